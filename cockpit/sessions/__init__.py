@@ -1,0 +1,1 @@
+"""Sessions of every client: their gauge, their state and what they did."""
