@@ -1,0 +1,127 @@
+"""What the hooks need from a client: its events as neutral calls, and our answers in its words.
+
+The after-tool hook imports this module and the client's `dialect`, so neither may import more than
+`os`, `json` and what those bring; even `typing` is too slow. Import the rest inside the functions
+that the after-tool hook never calls.
+"""
+
+from __future__ import annotations
+
+from enum import StrEnum
+
+TYPE_CHECKING = False
+
+
+class Door(StrEnum):
+    """How a context began."""
+
+    START = "start"
+    CLEAR = "clear"
+    COMPACT = "compact"
+    RESUME = "resume"
+    FORK = "fork"
+    PLAN = "plan"  # a plan was accepted into a fresh context
+
+
+class Moment(StrEnum):
+    """What a client's event means to the cockpit."""
+
+    START = "start"
+    PROMPT = "prompt"
+    TOOL = "tool"  # a tool call has ended, well or badly
+    REQUEST = "request"  # a request is about to go out, and compacts first if the context is full
+    WAIT = "wait"  # the agent needs a permission or an answer
+    ANSWER = "answer"  # and has got it
+    INTERRUPT = "interrupt"
+    STOP = "stop"
+    COMPACT = "compact"  # a compaction is about to begin
+    END = "end"
+
+
+class Call:
+    """One event from a client."""
+
+    def __init__(
+        self,
+        moment: Moment,
+        payload: Json,
+        *,
+        door: Door = Door.START,
+        text: str = "",
+        edits: tuple[str, ...] = (),
+        heard: bool = False,
+        subagent: bool = False,
+        again: bool = False,
+    ) -> None:
+        self.moment = moment
+        self.payload = payload
+        self.session: str = payload["session_id"]
+        self.cwd: str = payload["cwd"]
+        self.transcript: str | None = payload.get("transcript_path")
+        self.door = door  # START: how the context began. END: the door that follows, if known
+        self.text = text  # the prompt, what the agent waits for, or its last reply
+        self.edits = edits  # the files that the tool call changed, absolute or from `cwd`
+        self.heard = heard  # whether text in the answer reaches the model
+        self.subagent = subagent
+        self.again = again  # STOP: a hook has already sent the agent back in this turn
+
+
+class Traits:
+    """Where clients differ in ways that the hooks must allow for."""
+
+    def __init__(
+        self,
+        *,
+        limit: int,
+        unit: Literal["utf-8", "utf-16"],
+        announces_starts: bool = True,
+        repeats_starts: bool = False,
+        lingers: bool = False,
+        drops_failed_prompts: bool = False,
+    ) -> None:
+        self.limit = limit  # the most hook text that arrives whole, in code units of `unit`
+        self.unit = unit
+        # Without start events, a session's first prompt from each process counts as one.
+        self.announces_starts = announces_starts
+        # One prompt may bring several starts, and then the first digest is enough.
+        self.repeats_starts = repeats_starts
+        # A session stays loaded after the user has left it, so an idle one may be a predecessor.
+        self.lingers = lingers
+        # A prompt that gets no reply leaves the history, and takes our text with it.
+        self.drops_failed_prompts = drops_failed_prompts
+
+    def size(self, text: str) -> int:
+        """The length of `text` as this client counts it."""
+        if self.unit == "utf-8":
+            return len(text.encode("utf-8", "replace"))
+        return len(text.encode("utf-16-le", "replace")) // 2
+
+
+if TYPE_CHECKING:
+    from typing import Any, Literal, Protocol
+
+    Json = dict[str, Any]
+
+    class Dialect(Protocol):
+        """The module `cockpit.clients.NAME.dialect`."""
+
+        TRAITS: Traits
+
+        def parse(self, payload: Json) -> Call | None:
+            """The call that a payload stands for; None for an event that we have no use for."""
+
+        def answer(self, call: Call, *, context: str, notice: str, send_back: str) -> Json:
+            """What to print; nothing is printed for `{}`. Any of the texts may be empty.
+
+            `context` is for the model, and given only if `call.heard`. `notice` is for the user.
+            `send_back` comes only at STOP, and is the reason why the agent must go on.
+            """
+
+        def terminal(self, call: Call) -> int | None:
+            """The client process that serves this terminal alone, and so outlives `/clear`."""
+
+        def predecessor(self, call: Call) -> str | None:
+            """The session that a new one came from, where the client's own files tell."""
+
+        def accepted_plan(self, call: Call, predecessor: str) -> str | None:
+            """The plan's text, if a cleared session began by accepting its predecessor's plan."""

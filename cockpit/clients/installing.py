@@ -1,0 +1,120 @@
+"""What `install`, `uninstall` and `doctor` need from a client.
+
+An installer only describes changes to text. `workflows.install` reads, shows, backs up and writes.
+"""
+
+import re
+import shlex
+from collections.abc import Callable, Mapping
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+import msgspec
+
+from cockpit.clients.jsontext import JsonText
+
+# Any release's line, wherever that release was installed.
+_OUR_LINE = re.compile(r"cockpit(?:\.exe)?['\"]? (?:hook [a-z]|statusline)")
+
+HOOK_SECONDS = 10
+STOP_SECONDS = 330  # the user's end-of-turn checks may run a test suite
+
+
+class Setup(msgspec.Struct, frozen=True):
+    """What is being installed."""
+
+    program: tuple[str, ...]  # starts this cockpit, whatever the client's PATH
+    commands: tuple[str, ...]  # prefixes that an agent may run unasked, as "cockpit carry add"
+    folders: tuple[Path, ...]  # what those commands write
+    skill: str
+    statusline: bool = False
+
+    def hook_line(self, client: str) -> str:
+        """A shell line that stays silent and exits 0 even when the package is gone."""
+        return f"{shlex.join(self.program)} hook {client} 2>/dev/null || true"
+
+
+class FileEdit(msgspec.Struct, frozen=True):
+    """Our part of one file. The empty text stands for no file.
+
+    Both functions change nothing when there is nothing to do, and raise `Refused` with the place
+    of the fault when the text does not parse.
+    """
+
+    path: Path
+    add: Callable[[str], str]
+    remove: Callable[[str], str]
+
+
+class Diagnosis(msgspec.Struct, frozen=True):
+    name: str
+    status: Literal["ok", "note", "problem"]
+    detail: str
+    fix: str = ""
+
+
+class Installer(Protocol):
+    """The module `cockpit.clients.NAME.installer`."""
+
+    TITLE: str  # the client's name in prose
+    AFTERWARDS: str  # what the user must still do or know once it is installed; may be empty
+
+    def home(self) -> Path:
+        """The folder of the user's settings. The client counts as found if it exists."""
+
+    def edits(self, setup: Setup) -> list[FileEdit]:
+        """Every file that we have a part in."""
+
+    def installed_line(self) -> str | None:
+        """The shell line that the client runs for our hooks now, if any."""
+
+    def diagnose(self, setup: Setup) -> list[Diagnosis]:
+        """What only this client knows: trust, switches that turn hooks off, what it cannot do."""
+
+
+def is_ours(command: object) -> bool:
+    return isinstance(command, str) and _OUR_LINE.search(command) is not None
+
+
+def own_file(path: Path, text: str) -> FileEdit:
+    """A file that is ours from its first byte to its last."""
+    return FileEdit(path, add=lambda _: text, remove=lambda _: "")
+
+
+def add_hooks(settings: JsonText, handlers: Mapping[str, Mapping[str, Any]]) -> None:
+    """Make `handlers`, by event, our only ones, in the layout that the command-hook clients share.
+
+    Ours go last and are updated in place, because Codex trusts a hook by its position.
+    """
+    remove_hooks(settings, keep=set(handlers))
+    for event, handler in handlers.items():
+        if places := our_hooks(settings, event):
+            settings.set(places[0], handler)
+        else:
+            settings.append(("hooks", event), {"hooks": [handler]})
+
+
+def remove_hooks(settings: JsonText, keep: set[str] | None = None) -> None:
+    """Take out our handlers, but for the first of each event in `keep`."""
+    for event in settings.object_at(("hooks",)):
+        kept = 1 if keep and event in keep else 0
+        for place in reversed(our_hooks(settings, event)[kept:]):
+            alone = len(settings.list_at(place[:-1])) == 1
+            settings.delete(place[:3] if alone else place)
+
+
+def our_hooks(settings: JsonText, event: str) -> list[tuple[str, str, int, str, int]]:
+    """The paths of our handlers for one event."""
+    groups = settings.get(("hooks", event))
+    return [
+        ("hooks", event, position, "hooks", index)
+        for position, group in enumerate(groups if isinstance(groups, list) else [])
+        if isinstance(group, dict) and isinstance(group.get("hooks"), list)
+        for index, handler in enumerate(group["hooks"])
+        if isinstance(handler, dict) and is_ours(handler.get("command"))
+    ]
+
+
+def hook_line_in(settings: JsonText, event: str) -> str | None:
+    places = our_hooks(settings, event)
+    return str(settings.get((*places[0], "command"))) if places else None
