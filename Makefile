@@ -1,0 +1,46 @@
+PYTHON ?= python3
+BIN := .venv/bin
+PEERS := .scratch/peers
+
+.PHONY: run demo test lint e2e bench fuzz screenshots
+
+run: .venv/.run
+	@$(BIN)/cockpit
+
+demo: .venv/.run
+	@$(BIN)/cockpit --demo
+
+test: .venv/.dev
+	$(BIN)/pytest -q -n auto
+
+lint: .venv/.dev
+	$(BIN)/ruff check
+	$(BIN)/ruff format --check
+	$(BIN)/mypy
+	$(BIN)/lint-imports
+
+e2e: .venv/.dev
+	$(BIN)/python -m tests.e2e $(ARGS)
+
+bench: .venv/.dev $(PEERS)
+	$(BIN)/python -m tests.bench --peers $(PEERS) --scale 1 10 $(if $(LOCOMO),--locomo $(LOCOMO))
+
+fuzz: .venv/.dev
+	$(BIN)/pytest -q -n auto -m hypothesis --hypothesis-profile long
+
+screenshots: .venv/.dev
+	$(BIN)/python -m tests.screenshots
+
+$(BIN)/python:
+	$(PYTHON) -m venv .venv
+
+.venv/.run: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable .
+	@touch $@
+
+.venv/.dev: pyproject.toml | $(BIN)/python
+	$(BIN)/pip install --quiet --editable '.[dev]'
+	@touch $@ .venv/.run
+
+$(PEERS):
+	npm install --prefix $@ --ignore-scripts ccusage@20.0.24 ccstatusline@2.2.30

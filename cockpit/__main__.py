@@ -1,0 +1,24 @@
+"""The `cockpit` command."""
+
+import sys
+
+
+def main() -> None:
+    # Clients run these two thousands of times a day, so they are routed before any heavy import.
+    match sys.argv[1:]:
+        case ["hook", *arguments] if "--help" not in arguments:
+            from cockpit.hooks.entry import main as hook
+
+            hook(arguments)
+        case ["statusline", *arguments] if "--help" not in arguments:
+            from cockpit.hooks.statusline import main as statusline
+
+            statusline(arguments)
+        case _:
+            from cockpit.cli.root import cockpit
+
+            cockpit(prog_name="cockpit")
+
+
+if __name__ == "__main__":
+    main()

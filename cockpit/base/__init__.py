@@ -1,0 +1,1 @@
+"""What every layer stands on: folders, settings, safe writes, redaction, token counts."""

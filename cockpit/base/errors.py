@@ -1,0 +1,27 @@
+"""Failures that the user can act on, and the one place where any failure becomes a sentence."""
+
+import errno
+
+
+class Refused(Exception):
+    """A request that cannot be met. The message gives the cause and the way out."""
+
+
+def explain(error: Exception) -> str:
+    """What to tell the user about `error`. An unexpected one is logged with its traceback."""
+    from cockpit.base.log import log_error, log_path
+
+    if isinstance(error, Refused):
+        return str(error)
+    if isinstance(error, OSError) and error.strerror:
+        place = f": {error.filename}" if error.filename else ""
+        return f"{error.strerror}{place}. {_WAYS_OUT.get(error.errno or 0, '')}".strip()
+    log_error("bug", error)
+    return f"This is a bug in the cockpit ({type(error).__name__}). The details are in {log_path()}"
+
+
+_WAYS_OUT = {
+    errno.ENOSPC: "Free some space and try again; what was stored is unchanged.",
+    errno.EACCES: "Check its owner and permissions.",
+    errno.EROFS: "In an agent's sandbox, run `cockpit install` outside it to open this folder.",
+}

@@ -1,0 +1,18 @@
+"""Numbers as the screen shows them. It imports nothing, so the status line can use it."""
+
+
+def thousands(tokens: int) -> str:
+    """`850`, `1.2k`, `147k`, `1M`."""
+    if tokens < 1000:
+        return str(tokens)
+    if tokens < 999_500:
+        return f"{round(tokens / 1000, 1 if tokens < 10_000 else 0):g}k"
+    return f"{round(tokens / 1_000_000, 2):g}M"
+
+
+def duration(seconds: float) -> str:
+    """`12s`, `3m`, `5h`, `9d`. A clock that was turned back gives `0s`."""
+    for unit, length, shown_from in (("d", 86_400, 172_800), ("h", 3600, 3600), ("m", 60, 60)):
+        if seconds >= shown_from:
+            return f"{int(seconds // length)}{unit}"
+    return f"{max(int(seconds), 0)}s"

@@ -1,0 +1,136 @@
+"""Reading people's files, and writing them so that a crash leaves the old state or the new one."""
+
+import hashlib
+import os
+import stat
+from collections import defaultdict, deque
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+
+from cockpit.base.errors import Refused
+from cockpit.base.folders import state_dir
+from cockpit.base.xdg import make_private
+
+MIB = 1 << 20
+LOCK_TIMEOUT = 30.0
+_BOM = "\ufeff"
+
+
+def read_bytes(path: Path, *, limit: int = 16 * MIB) -> bytes | None:
+    """The file's content, or None if there is no such file."""
+    try:
+        status = path.stat()
+        if not stat.S_ISREG(status.st_mode):
+            raise Refused(f"{path} is not a regular file. Move it out of the way.")
+        if status.st_size > limit:
+            raise Refused(f"{path} is over the limit of {limit / MIB:g} MiB. Shorten or split it.")
+        return path.read_bytes()
+    except (FileNotFoundError, NotADirectoryError):
+        return None
+
+
+def read_text(path: Path, *, limit: int = 16 * MIB) -> str | None:
+    """The file's text with no BOM and `\\n` line ends, or None if there is no such file."""
+    content = read_bytes(path, limit=limit)
+    return None if content is None else decode(content, str(path))
+
+
+def decode(content: bytes, name: str) -> str:
+    try:
+        return content.decode("utf-8-sig").replace("\r\n", "\n")
+    except UnicodeDecodeError as error:
+        line = content.count(b"\n", 0, error.start) + 1
+        raise Refused(f"{name}, line {line}, is not UTF-8 text. Save it as UTF-8.") from error
+
+
+def write_text(path: Path, text: str, *, private: bool = True) -> None:
+    """The reverse of `read_text`: an existing file keeps its BOM and its line ends."""
+    before = path.read_bytes().decode(errors="replace") if path.is_file() else ""
+    write_bytes(path, _in_style_of(before, text).encode(errors="replace"), private=private)
+
+
+def write_bytes(path: Path, content: bytes, *, private: bool = True, durable: bool = True) -> None:
+    """Replace the file at the end of any symlinks, atomically, keeping its mode.
+
+    A new file is for this user alone, unless `private` is false, as suits a repository.
+    """
+    target = Path(os.path.realpath(path))
+    _make_parent(target, private=private)
+    draft = target.with_name(f".{target.name[:64]}.{os.urandom(4).hex()}.tmp")
+    try:
+        flags = os.O_WRONLY | os.O_CREAT | os.O_EXCL
+        with open(os.open(draft, flags, 0o600 if private else 0o666), "wb") as file:
+            if target.exists():
+                draft.chmod(stat.S_IMODE(target.stat().st_mode))
+            file.write(content)
+            file.flush()
+            if durable:
+                os.fsync(file.fileno())
+        draft.replace(target)
+    except OSError as error:
+        raise OSError(error.errno, error.strerror, str(path)) from error
+    finally:
+        if draft.exists():
+            draft.unlink()
+
+
+def append_bytes(path: Path, lines: bytes) -> None:
+    """Add whole lines to a log of ours without reading it. A failed write is taken back."""
+    _make_parent(path, private=True)
+    flags = os.O_RDWR | os.O_CREAT | os.O_APPEND
+    with locked(path), open(os.open(path, flags, 0o600), "r+b", buffering=0) as file:
+        size = file.seek(0, os.SEEK_END)
+        file.seek(max(size - 1, 0))
+        rest = lines if file.read(1) in (b"", b"\n") else b"\n" + lines
+        try:
+            while rest:
+                rest = rest[file.write(rest) :]
+            os.fsync(file.fileno())
+        except OSError as error:
+            file.truncate(size)
+            raise OSError(error.errno, error.strerror, str(path)) from error
+
+
+@contextmanager
+def locked(path: Path, *, timeout: float = LOCK_TIMEOUT) -> Iterator[None]:
+    """Hold the lock for `path` around a read and the write that follows. A thread may nest it."""
+    from filelock import FileLock, Timeout
+
+    # A replace changes the inode, and lock files stay behind: so each has a file of its own, here.
+    folder = state_dir() / "locks"
+    make_private(folder)
+    lock = FileLock(folder / f"{fingerprint(os.path.realpath(path))}.lock", is_singleton=True)
+    try:
+        held = lock.acquire(timeout=timeout, poll_interval=0.01)
+    except Timeout as error:
+        raise Refused(f"Another cockpit process is holding {path}. Try again.") from error
+    with held:
+        yield
+
+
+def fingerprint(content: str | bytes, length: int = 12) -> str:
+    """A short name for some content: a revision, a block's sum, a cache key."""
+    data = content.encode(errors="backslashreplace") if isinstance(content, str) else content
+    return hashlib.sha256(data).hexdigest()[:length]
+
+
+def _make_parent(path: Path, *, private: bool) -> None:
+    if private:
+        make_private(path.parent)
+    else:
+        path.parent.mkdir(parents=True, exist_ok=True)
+
+
+def _in_style_of(before: str, text: str) -> str:
+    bom = _BOM if before.startswith(_BOM) else ""
+    if "\r\n" not in before:
+        return bom + text
+    # Even in a file of mixed line ends, each line that stays keeps the one that it had.
+    usual = "\r\n" if before.count("\r\n") * 2 >= before.count("\n") else "\n"
+    ends: defaultdict[str, deque[str]] = defaultdict(deque)
+    for line in before.removeprefix(_BOM).split("\n")[:-1]:
+        ends[line.removesuffix("\r")].append("\r\n" if line.endswith("\r") else "\n")
+    *lines, last = text.split("\n")
+    ended = (line + (ends[line].popleft() if ends[line] else usual) for line in lines)
+    return bom + "".join(ended) + last

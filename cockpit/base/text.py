@@ -1,0 +1,34 @@
+"""Making foreign text safe for a terminal, and small pieces of wording."""
+
+import re
+
+_ESCAPES = re.compile(
+    r"\x1b\[[0-?]{0,64}[ -/]{0,4}[@-~]"  # colours and cursor moves
+    r"|\x1b[\]PX^_][^\x07\x1b\n]{0,4096}(?:\x07|\x1b\\)"  # titles, links, the clipboard
+    r"|[\x00-\x08\x0b-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"  # other controls, text direction
+)
+_SURROGATES = re.compile("[\ud800-\udfff]")
+
+
+def clean(text: str) -> str:
+    """`text` without terminal escapes, control characters (but tab and newline) or surrogates."""
+    return text if text.isprintable() else _SURROGATES.sub("\ufffd", _ESCAPES.sub("", text))
+
+
+def one_line(text: str, limit: int | None = None) -> str:
+    line = " ".join(text.split())
+    return line if limit is None else shorten(line, limit)
+
+
+def shorten(text: str, limit: int) -> str:
+    return text if len(text) <= limit else text[: max(limit - 1, 0)].rstrip() + "…"
+
+
+def plural(count: int, noun: str, nouns: str = "") -> str:
+    """`1 item`, `1,200 items`."""
+    return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"
+
+
+def slug(text: str, limit: int = 48) -> str:
+    """A name that is safe as one part of a path. It is empty if `text` has no letter or digit."""
+    return "-".join(re.findall(r"[^\W_]+", text.lower()))[:limit].strip("-")

@@ -1,0 +1,1 @@
+"""Proof that a handoff is true and that it arrived."""

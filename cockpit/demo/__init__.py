@@ -1,0 +1,1 @@
+"""A throwaway project with moving sessions."""

@@ -1,0 +1,1 @@
+"""What people and agents write down: carry items, decisions and messages."""

@@ -1,0 +1,103 @@
+"""Running git as a guest: no lock that an agent could hit, none of the repository's commands."""
+
+import os
+import subprocess
+from collections.abc import Mapping, Sequence
+from functools import cached_property
+from pathlib import Path
+
+from cockpit.base.errors import Refused
+
+_TIMEOUT = 30
+_ENVIRONMENT = {
+    "GIT_OPTIONAL_LOCKS": "0",
+    "GIT_TERMINAL_PROMPT": "0",
+    "GIT_NO_LAZY_FETCH": "1",
+    "GIT_ALLOW_PROTOCOL": "none",
+}
+_CONFIG = {
+    "color.ui": "false",
+    "core.fsmonitor": "false",
+    "core.quotePath": "false",
+    "diff.autoRefreshIndex": "false",
+    "diff.ignoreSubmodules": "dirty",  # a submodule has a configuration, and commands, of its own
+    "log.showSignature": "false",
+}
+_NO_DRIVERS = {
+    "blame": ["--no-textconv"],
+    "status": ["--ignore-submodules=dirty"],
+    **{name: ["--no-textconv", "--no-ext-diff"] for name in ("diff", "log", "show")},
+}
+_READS_WORKTREE = ("status", "diff", "blame", "ls-files")
+
+
+class GitFailed(Refused):
+    """git is missing, hung, or said no."""
+
+
+class Git:
+    """Output is text with its last newline removed. Clean it before it reaches a screen."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+
+    def run(self, command: str, *arguments: str, stdin: str = "", ok: Sequence[int] = (0,)) -> str:
+        """Run a command that only reads. `ok` lists the exit codes that are answers."""
+        config = _CONFIG | (self._filters_off if command in _READS_WORKTREE else {})
+        environment = _ENVIRONMENT | {"GIT_CONFIG_COUNT": str(len(config))}
+        for index, (key, value) in enumerate(config.items()):
+            environment |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+        line = [command, *_NO_DRIVERS.get(command, []), *arguments]
+        return self._execute(line, environment, stdin=stdin, ok=ok, timeout=_TIMEOUT)
+
+    def ask(self, command: str, *arguments: str, stdin: str = "") -> str | None:
+        """Like `run`, for a question that may have no answer, such as HEAD before any commit."""
+        try:
+            return self.run(command, *arguments, stdin=stdin)
+        except GitFailed:
+            return None
+
+    def change(self, *arguments: str) -> str:
+        """Run a command that the user asked for, such as a commit, with their hooks and filters."""
+        return self._execute(arguments, {}, stdin="", ok=(0,), timeout=None)
+
+    @cached_property
+    def _filters_off(self) -> dict[str, str]:
+        """Comparing a file with the index runs its filter, which the repository may have set."""
+        listed = self.ask("config", "-z", "--show-scope", "--name-only", "--get-regexp", "^filter")
+        fields = (listed or "").split("\0")
+        pairs = zip(fields[::2], fields[1::2], strict=False)
+        return {key: "" for scope, key in pairs if scope in ("local", "worktree")}
+
+    def _execute(
+        self,
+        arguments: Sequence[str],
+        environment: Mapping[str, str],
+        *,
+        stdin: str,
+        ok: Sequence[int],
+        timeout: float | None,
+    ) -> str:
+        # Imported late because it is slow, and quietly because without git the import would raise.
+        os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
+        import git
+
+        try:
+            # `-C`, because GitPython runs in our own folder when the one it is given is gone.
+            running = git.Git().execute(  # type: ignore[call-overload]
+                ["git", "-C", str(self.folder), *arguments],
+                as_process=True,
+                istream=subprocess.PIPE,
+                env=environment,
+            )
+            output, complaint = running.communicate(os.fsencode(stdin), timeout=timeout)
+        except git.GitCommandNotFound as error:
+            raise GitFailed("git is not installed, or not on PATH.") from error
+        except subprocess.TimeoutExpired as error:
+            raise GitFailed(
+                f"git {arguments[0]} took over {timeout} s in {self.folder}."
+            ) from error
+        if running.returncode not in ok:
+            reason = (complaint or output).decode(errors="replace").strip()
+            raise GitFailed(f"git {arguments[0]} failed in {self.folder}: {reason}")
+        return str(output.decode(errors="replace")).removesuffix("\n")

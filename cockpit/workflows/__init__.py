@@ -1,0 +1,1 @@
+"""Jobs that span sessions, notes and the repository."""

@@ -1,0 +1,102 @@
+"""Timing whole processes against each other in one run, and the table of goals that results.
+
+A benchmark is a module `bench_NAME.py` with `run(bench)`, which yields a `Goal` per measurement.
+"""
+
+import os
+import statistics
+import subprocess
+import sys
+import tempfile
+import time
+from dataclasses import dataclass
+from pathlib import Path
+
+COCKPIT = str(Path(sys.executable).with_name("cockpit"))
+
+
+@dataclass(frozen=True)
+class Goal:
+    name: str
+    value: float
+    unit: str
+    at_most: float | None = None
+    at_least: float | None = None
+    detail: str = ""
+
+    @property
+    def verdict(self):
+        if self.at_most is None and self.at_least is None:
+            return ""
+        is_met = (
+            self.value <= self.at_most if self.at_least is None else self.value >= self.at_least
+        )
+        return "met" if is_met else "MISSED"
+
+    def __str__(self):
+        bounds = (("≤", self.at_most), ("≥", self.at_least))
+        goal = "".join(f"{sign} {bound:g}" for sign, bound in bounds if bound is not None)
+        figure = f"{self.value:9.2f} {self.unit:4}"
+        return f"{self.name:62} {figure} {goal:7} {self.verdict:6} {self.detail}"
+
+
+@dataclass(frozen=True)
+class Command:
+    argv: tuple
+    stdin: str = ""
+    cwd: Path | None = None
+    env: dict | None = None
+
+
+@dataclass(frozen=True)
+class Cost:
+    cpu_ms: float  # user and system, children included
+    wall_ms: float
+    peak_mib: float
+    stdout: str
+
+
+BARE_PYTHON = Command((sys.executable, "-c", "pass"))
+
+
+@dataclass(frozen=True)
+class Bench:
+    """`os.environ` already points at a throwaway home inside `folder`."""
+
+    folder: Path  # empty for each benchmark
+    shared: Path  # lasts the whole run, for data that several benchmarks read
+    scale: int  # 1, or 10 for ten times the usual data
+    peers: Path | None  # the npm prefix that holds ccusage and ccstatusline
+    locomo: Path | None
+
+
+def measure(command):
+    with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stdout:
+        stdin.write(command.stdin.encode())
+        stdin.seek(0)
+        started = time.perf_counter()
+        environment = os.environ | {name: str(value) for name, value in (command.env or {}).items()}
+        process = subprocess.Popen(
+            command.argv, stdin=stdin, stdout=stdout, cwd=command.cwd, env=environment
+        )
+        _, status, usage = os.wait4(process.pid, 0)
+        wall = time.perf_counter() - started
+        process.returncode = os.waitstatus_to_exitcode(status)
+        assert process.returncode == 0, f"{command.argv} exited {process.returncode}"
+        stdout.seek(0)
+        cpu = usage.ru_utime + usage.ru_stime
+        return Cost(cpu * 1000, wall * 1000, usage.ru_maxrss / 1024, stdout.read().decode())
+
+
+def race(*commands, runs=15):
+    """Each command's median cost. Runs are interleaved, after one that is not counted."""
+    rounds = [[measure(command) for command in commands] for _ in range(runs + 1)][1:]
+    return [
+        Cost(
+            statistics.median(each.cpu_ms for each in costs),
+            statistics.median(each.wall_ms for each in costs),
+            max(each.peak_mib for each in costs),
+            costs[-1].stdout,
+        )
+        for costs in zip(*rounds, strict=True)
+    ]
