@@ -1,0 +1,1 @@
+"""Real coding clients, run offline against a scripted model."""

@@ -1,0 +1,1 @@
+"""One driver per client, all with the same interface."""

@@ -1,0 +1,1 @@
+"""The model APIs, as far as the clients use them."""
