@@ -5,7 +5,7 @@ import sys
 from pathlib import Path
 
 from tests.e2e.lab.isolation import isolated
-from tests.e2e.lab.releases import RELEASES, clients_folder
+from tests.e2e.lab.releases import CLIENTS, RELEASES
 
 for release in RELEASES.values():
     release.install()
@@ -13,5 +13,5 @@ for release in RELEASES.values():
 # The project's own options leave this folder out of a plain `pytest`.
 options = ["-o", "addopts=--import-mode=importlib", "-o", f"testpaths={Path(__file__).parent}"]
 pytest = [sys.executable, "-m", "pytest", "-p", "no:cacheprovider", *options, *sys.argv[1:]]
-command = isolated(pytest, COCKPIT_LAB=str(clients_folder()))
+command = isolated(pytest, COCKPIT_LAB=str(CLIENTS.resolve()))
 os.execvp(command[0], command)

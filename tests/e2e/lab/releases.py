@@ -7,10 +7,7 @@ from pathlib import Path
 
 from filelock import FileLock
 
-
-def clients_folder() -> Path:
-    default = Path(__file__).parents[3] / ".scratch/clients"
-    return Path(os.environ.get("COCKPIT_LAB", default)).resolve()
+CLIENTS = Path(os.environ.get("COCKPIT_LAB", Path(__file__).parents[3] / ".scratch/clients"))
 
 
 @dataclass(frozen=True)
@@ -22,7 +19,7 @@ class Release:
 
     @property
     def folder(self) -> Path:
-        return clients_folder() / f"{self.name}-{self.version}"
+        return CLIENTS.resolve() / f"{self.name}-{self.version}"
 
     @property
     def program(self) -> Path:
