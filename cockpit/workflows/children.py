@@ -1,0 +1,83 @@
+"""Running a program so that none of its processes outlives our interest in it."""
+
+import os
+import signal
+import subprocess
+import sys
+import threading
+from collections.abc import Iterator, Mapping, Sequence
+from contextlib import ExitStack, contextmanager, suppress
+from pathlib import Path
+
+import psutil
+
+_GRACE = 1.0
+
+
+class Child:
+    def __init__(self, process: subprocess.Popen[bytes]) -> None:
+        self._process = process
+        # Clients start their tools in process groups of their own, so the group is not enough.
+        self._family = {psutil.Process(process.pid)}
+
+    def wait(self, seconds: float) -> int | None:
+        """The exit code, or None if the program is still running after `seconds`."""
+        self._note_family()
+        with suppress(subprocess.TimeoutExpired):
+            return self._process.wait(seconds)
+        return None
+
+    def stop(self) -> None:
+        self._note_family()
+        for member in self._family:
+            with suppress(psutil.Error):
+                member.terminate()
+        self.wait(_GRACE)
+        for member in self._family:
+            with suppress(psutil.Error):
+                member.kill()
+        if sys.platform != "win32":
+            with suppress(ProcessLookupError, PermissionError):
+                os.killpg(self._process.pid, signal.SIGKILL)
+        self._process.wait()
+
+    def _note_family(self) -> None:
+        if self._process.returncode is None:
+            with suppress(psutil.Error):
+                self._family.update(psutil.Process(self._process.pid).children(recursive=True))
+
+
+@contextmanager
+def supervised(
+    argv: Sequence[str], folder: Path, env: Mapping[str, str], streams: tuple[Path, Path, Path]
+) -> Iterator[Child]:
+    """Start a program with files for stdin, stdout and stderr, and stop it however we leave."""
+    with ExitStack() as stack:
+        stack.enter_context(_unwinding_on_signals())
+        stdin, stdout, stderr = (
+            stack.enter_context(path.open(mode))
+            for path, mode in zip(streams, ("rb", "wb", "wb"), strict=True)
+        )
+        process = subprocess.Popen(
+            argv,
+            cwd=folder,
+            env=env,
+            stdin=stdin,
+            stdout=stdout,
+            stderr=stderr,
+            start_new_session=True,
+        )
+        child = Child(process)
+        stack.callback(child.stop)
+        yield child
+
+
+@contextmanager
+def _unwinding_on_signals() -> Iterator[None]:
+    """A kill or a closed terminal would end Python without running any `finally`."""
+    with ExitStack() as stack:
+        if threading.current_thread() is threading.main_thread() and sys.platform != "win32":
+            for number in (signal.SIGTERM, signal.SIGHUP):
+                before = signal.signal(number, lambda received, _: sys.exit(128 + received))
+                stack.callback(signal.signal, number, before)
+        yield
