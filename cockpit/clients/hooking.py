@@ -58,7 +58,7 @@ class Call:
         self.session: str = payload["session_id"]
         self.cwd: str = payload["cwd"]
         self.transcript: str | None = payload.get("transcript_path")
-        self.door = door  # START: how the context began. END: the door that follows, if known
+        self.door = door  # START: how the context began. END: CLEAR, if that is why it ended
         self.text = text  # the prompt, what the agent waits for, or its last reply
         self.edits = edits  # the files that the tool call changed, absolute or from `cwd`
         self.heard = heard  # whether text in the answer reaches the model
@@ -110,6 +110,9 @@ if TYPE_CHECKING:
         def parse(self, payload: Json) -> Call | None:
             """The call that a payload stands for; None for an event that we have no use for."""
 
+        def usage(self, call: Call) -> tuple[int | None, str | None]:
+            """The tokens in context and the model, read from the end of the record alone."""
+
         def answer(self, call: Call, *, context: str, notice: str, send_back: str) -> Json:
             """What to print; nothing is printed for `{}`. Any of the texts may be empty.
 
@@ -123,5 +126,5 @@ if TYPE_CHECKING:
         def predecessor(self, call: Call) -> str | None:
             """The session that a new one came from, where the client's own files tell."""
 
-        def accepted_plan(self, call: Call, predecessor: str) -> str | None:
-            """The plan's text, if a cleared session began by accepting its predecessor's plan."""
+        def accepted_plan(self, call: Call) -> str | None:
+            """At END: the plan's text, if the session ends to carry it out in a fresh context."""

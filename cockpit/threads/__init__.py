@@ -1,0 +1,1 @@
+"""Threads: the chains of sessions that carry one line of work."""

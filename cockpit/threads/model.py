@@ -1,0 +1,75 @@
+"""Threads, the links that make them, and what a starting session is offered."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+from cockpit.clients.hooking import Door
+
+# How a session came to be on its thread.
+Known = Literal[
+    "began it",
+    "same session",
+    "same terminal",
+    "client's record",
+    "only candidate",
+    "its branch",
+    "chosen",
+    "reserved",
+]
+
+
+class Entry(Struct, frozen=True, tag_field="kind", omit_defaults=True):
+    """A line of the thread log. `at` is in epoch seconds."""
+
+    id: str
+    at: float
+    thread: str
+
+
+class Named(Entry, frozen=True, tag="named"):
+    name: str
+
+
+class Worked(Entry, frozen=True, tag="worked"):
+    """The thread was alive on this branch; `written` if its handoff was set."""
+
+    branch: str | None = None
+    written: bool = False
+    when: float | None = None  # if the work was found later than it was done
+
+
+class Link(Entry, frozen=True, tag="link"):
+    """A session came through a door. It is not `certain` while the thread was only offered."""
+
+    session: str
+    door: Door
+    known: Known
+    certain: bool
+    predecessor: str | None = None
+    plan: str = ""
+
+
+class Thread(Struct, frozen=True):
+    id: str
+    name: str
+    branch: str | None = None
+    active: float = 0
+    sessions: tuple[str, ...] = ()  # oldest first, less those that moved to another thread
+    links: tuple[Link, ...] = ()  # its timeline, oldest first
+    written: bool = False
+    plan: str = ""  # the title of a plan accepted since the handoff was last set
+
+
+class Offer(Struct, frozen=True):
+    """What a digest presents as the work in hand.
+
+    A `certain` thread is the session's own; any other comes as earlier work that it may ignore.
+    `candidates`, newest first, get a line each. A `plan` is the goal, and replaces the next step.
+    """
+
+    door: Door = Door.START
+    thread: Thread | None = None
+    certain: bool = False
+    candidates: tuple[Thread, ...] = ()
+    plan: str = ""
