@@ -1,0 +1,1 @@
+"""Choosing and fitting what a starting session is given."""

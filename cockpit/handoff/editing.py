@@ -1,0 +1,194 @@
+"""Edits of a page. Each returns the new page, in which no other byte has changed."""
+
+import re
+from collections.abc import Sequence
+
+from cockpit.base.errors import Refused
+from cockpit.handoff import blocks
+from cockpit.handoff.outline import BOLD_LEVEL, BULLET
+from cockpit.handoff.page import Page, Work
+from cockpit.handoff.parts import Part, entry_text, label_end
+from cockpit.handoff.topics import Topic, topic_named
+
+_BLOCK_HEADINGS = {"carry": "Carry", "snapshot": "Snapshot"}
+_STRUCTURE = re.compile(r"^( *)(#{1,6}(?: |$)|```|~~~|<!--|[=-]{3,}$|\*\*[^*]*\*\*$)")
+_CONTINUED = "    "  # Too deep for Markdown to take what follows for a heading or a label.
+
+
+def set_now(page: Page, text: str) -> Page:
+    lines = [_STRUCTURE.sub(r"\1\\\2", line) for line in _lines_of(text)]
+    if not (now := page.now):
+        return _add_section(page, Topic.NOW, lines)
+    return _set_part(page, now, lines)
+
+
+def set_field(page: Page, thread: str, topic: Topic, text: str) -> Page:
+    """Sets a thread's goal, state or next step, and adds the thread if the page lacks it."""
+    if not (work := page.thread(thread)):
+        return set_field(_add_thread(page, thread), thread, topic, text)
+    lines = _lines_of(text)
+    if field := work.field(topic):
+        return _set_part(page, field, [_STRUCTURE.sub(r"\1\\\2", line) for line in lines])
+    if not lines:
+        return page
+    return page.inserted(_field_place(page, work, topic), _labelled(f"{topic}: ", lines))
+
+
+def remove_thread(page: Page, work: Work) -> Page:
+    return page.replaced(work.line, work.end, [])
+
+
+def add_entry(page: Page, section: str, text: str) -> Page:
+    """Adds a list item under a heading, unless it is there already."""
+    if not (lines := _lines_of(text)):
+        raise Refused("The entry is empty. Give the text to add.")
+    if not (part := _section_named(page, section)):
+        return _add_section(page, topic_named(section) or section, _labelled("- ", lines))
+    entries = part.entries()
+    if _folded(text) in (_folded(entry_text(entry)) for entry in entries):
+        return page
+    own = [entry for entry in entries if entry[0].number <= _own_end(page, part)]
+    if len(own) == 1 and re.fullmatch(
+        r"\W*(none|n/a|nothing)\W*", entry_text(own[0]), re.IGNORECASE
+    ):
+        return page.replaced(own[0][0].number, own[0][-1].number, _labelled("- ", lines))
+    last = own[-1][0].text if own else ""
+    bullet = f"{last[0]} " if last[:2] in ("* ", "+ ") else "- "
+    if number := re.match(r"(\d{1,9})([.)]) ", last):
+        bullet = f"{int(number[1]) + 1}{number[2]} "
+    gap = [""] if own and not BULLET.match(last.lstrip()) else []
+    return page.inserted(_own_end(page, part), [*gap, *_labelled(bullet, lines)])
+
+
+def remove_entry(page: Page, section: str, text: str) -> Page:
+    """Removes the entry that is `text`, or else the only one that holds it."""
+    wanted = _folded(text)
+    if topic_named(section) is Topic.IN_FLIGHT and (work := page.thread(text)):
+        return remove_thread(page, work)
+    topic = topic_named(section)
+    parts = [part for part in page.sections if _is_named(page, part, section, topic)]
+    entries = [(_folded(entry_text(each)), each) for part in parts for each in part.entries()]
+    found = [entry for words, entry in entries if words == wanted][:1]
+    found = found or [entry for words, entry in entries if wanted and wanted in words]
+    if not found:
+        raise Refused(f'No entry under "{section}" says that. See them: cockpit handoff show')
+    if len(found) > 1:
+        raise Refused(f'{len(found)} entries under "{section}" say that. Give more of the text.')
+    for line in reversed(found[0]):
+        page = page.replaced(line.number, line.number, [])
+    return page
+
+
+def set_block(page: Page, name: str, lines: Sequence[str]) -> Page:
+    """Replaces a generated block, or adds it under a heading of its own."""
+    wrapped = blocks.wrap(name, lines)
+    if block := page.block(name):
+        return page.replaced(block.line, block.end, wrapped)
+    return _add_section(page, _BLOCK_HEADINGS[name], wrapped)
+
+
+def _lines_of(text: str) -> list[str]:
+    return [line.rstrip() for line in re.split(r"\r\n?|\n", text.strip()) if line.strip()]
+
+
+def _folded(text: str) -> str:
+    return " ".join(text.replace("<\\!--", "<!--").casefold().split())
+
+
+def _labelled(label: str, lines: list[str]) -> list[str]:
+    first, *rest = lines or [""]
+    rest = [re.sub(r"^( *)(```|~~~|<!--)", r"\1\\\2", line) for line in rest]
+    return [f"{label}{first}".rstrip(), *(_CONTINUED + line for line in rest)]
+
+
+def _set_part(page: Page, part: Part, lines: list[str]) -> Page:
+    if not part.level:
+        opening = page.lines[part.line - 1]
+        label = opening[: label_end(opening)]
+        label += "" if label[-1] in " \t：" else " "
+        return page.replaced(part.line, part.end, _labelled(label, lines))
+    own_end = _own_end(page, part)
+    old = [line.number for line in part.body if line.number <= own_end]
+    # One line at a time, because comments and generated blocks among them must stay.
+    for number in reversed(old[1:]):
+        page = page.replaced(number, number, [])
+    return page.replaced(old[0], old[0], lines) if old else page.inserted(own_end, lines)
+
+
+def _own_end(page: Page, part: Part) -> int:
+    """The last filled line of a section before any of its subsections."""
+    below = (each.line - 1 for each in page.sections if part.line < each.line <= part.end)
+    return _last_filled(page, next(below, part.end))
+
+
+def _last_filled(page: Page, end: int) -> int:
+    while end and page.lines[end - 1].strip() in ("", "***", "___"):
+        end -= 1
+    is_rule = end > 1 and page.lines[end - 1].strip() == "---" and not page.lines[end - 2].strip()
+    return _last_filled(page, end - 1) if is_rule else end
+
+
+def _field_place(page: Page, work: Work, topic: Topic) -> int:
+    earlier = {Topic.GOAL: (), Topic.STATE: (work.goal,), Topic.NEXT: (work.goal, work.state)}
+    ends = [field.end for field in earlier[topic] if field and not field.level]
+    heading = next(each for each in page.outline.headings if each.line == work.line)
+    return max(ends, default=heading.end)
+
+
+def _add_thread(page: Page, name: str) -> Page:
+    if not name.strip() or len(_lines_of(name)) > 1 or name.rstrip().endswith(" #"):
+        raise Refused("A thread's name is one line of text. Name it like a branch: checkout-vat")
+    flight = next(iter(page.parts(Topic.IN_FLIGHT)), None)
+    if not flight:
+        return _add_thread(_add_section(page, Topic.IN_FLIGHT, []), name)
+    if flight.level >= BOLD_LEVEL - 1:
+        raise Refused(f'Line {flight.line}: make "{flight.title}" a heading: ## In flight')
+    end = _last_filled(page, flight.end)
+    return page.inserted(end, ["", f"{'#' * (flight.level + 1)} {name.strip()}"])
+
+
+def _is_named(page: Page, part: Part, name: str, topic: Topic | None) -> bool:
+    named = part.topic is topic if topic else _title_key(part.title) == _title_key(name)
+    return named and page.is_current(part.line) and not page.in_thread(part.line)
+
+
+def _title_key(title: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", title.casefold()))
+
+
+def _section_named(page: Page, name: str) -> Part | None:
+    topic = topic_named(name)
+    if topic in (Topic.NOW, Topic.IN_FLIGHT):
+        raise Refused(f'"{topic}" holds no list. Change it with: cockpit handoff set')
+    if not _title_key(name) or "\n" in name or "\r" in name:
+        raise Refused("Name the section in words, such as limits, blockers, ruled-out or verify.")
+    found = [part for part in page.sections if _is_named(page, part, name, topic)]
+    # "Push to main" under "Never" would say the opposite of what was meant.
+    found = [part for part in found if _title_key(part.title) not in ("never", "do not", "don t")]
+    return found[0] if found else None
+
+
+def _add_section(page: Page, title: str, lines: list[str]) -> Page:
+    level = _section_level(page)
+    peers = [part for part in page.sections if part.level == level]
+    order: list[str] = list(Topic)[: list(Topic).index(Topic.GOAL)]
+    place = order.index(title) if title in order else order.index(Topic.HINTS)
+    if title in (Topic.NOW, Topic.IN_FLIGHT):
+        later = [part for part in peers if part.topic is not Topic.NOW]
+    elif page.parts(Topic.IN_FLIGHT):
+        later = [part for part in peers if part.topic in order[place + 1 :]]
+    else:
+        later = []
+    section = [f"{'#' * level} {title.strip()}", *lines]
+    if later:
+        return page.inserted(later[0].line - 1, [*section, ""])
+    gap = [""] if page.lines and page.lines[-1].strip() else []
+    return page.inserted(len(page.lines), [*gap, *section])
+
+
+def _section_level(page: Page) -> int:
+    """The level of the page's main sections: the highest but for a lone title."""
+    levels = [part.level for part in page.sections if part.level < BOLD_LEVEL - 2]
+    if levels and levels[0] < min(levels[1:], default=BOLD_LEVEL):
+        return min(levels[1:], default=max(levels[0], 2))
+    return min(levels, default=2)

@@ -1,0 +1,144 @@
+"""A handoff page, read by meaning whatever its layout."""
+
+from collections.abc import Iterable, Sequence
+from functools import cached_property
+from pathlib import Path
+
+import msgspec
+
+from cockpit.base.files import fingerprint
+from cockpit.handoff.blocks import Block
+from cockpit.handoff.outline import Line, Outline, read_outline
+from cockpit.handoff.parts import Part, old_notes, read_fields, read_sections
+from cockpit.handoff.topics import Topic
+
+NOW_LIMIT = 500
+"""The characters that Now may hold."""
+
+
+class Work(msgspec.Struct, frozen=True):
+    """What the page says of one line of work."""
+
+    name: str
+    line: int
+    end: int
+    goal: Part | None
+    state: Part | None
+    next_step: Part | None
+
+    def field(self, topic: Topic) -> Part | None:
+        return {Topic.GOAL: self.goal, Topic.STATE: self.state, Topic.NEXT: self.next_step}[topic]
+
+    def says(self, topic: Topic) -> str:
+        return field.text if (field := self.field(topic)) else ""
+
+
+class Page:
+    """Never changes: an edit gives a new page. Line numbers count from 1."""
+
+    def __init__(self, path: Path, text: str, *, exists: bool = True) -> None:
+        self.path = path
+        self.text = text
+        self.exists = exists
+
+    @cached_property
+    def lines(self) -> list[str]:
+        return self.text.removesuffix("\n").split("\n") if self.text else []
+
+    @cached_property
+    def outline(self) -> Outline:
+        return read_outline(self.lines)
+
+    @cached_property
+    def sections(self) -> list[Part]:
+        """Every heading's part in page order, nested and superseded ones too."""
+        return read_sections(self.outline, len(self.lines))
+
+    @cached_property
+    def revision(self) -> str:
+        """Changes with the prose only: not with generated blocks, line ends or spacing."""
+        return revision_of(self.outline.prose)
+
+    @cached_property
+    def current(self) -> list[Line]:
+        """The prose that speaks of now: all but the older of its dated notes."""
+        return [line for line in self.outline.prose if self.is_current(line.number)]
+
+    def is_current(self, line: int) -> bool:
+        return line not in self._old_lines
+
+    def in_thread(self, line: int) -> bool:
+        return line in self._thread_lines
+
+    def block(self, name: str) -> Block | None:
+        return next((block for block in self.outline.blocks if block.name == name), None)
+
+    def parts(self, topic: Topic) -> list[Part]:
+        """Current sections and fields on a topic, outermost only. Threads keep their own brief."""
+        briefs = topic in (Topic.GOAL, Topic.STATE, Topic.NEXT, Topic.NOW)
+        found: list[Part] = []
+        for part in self._parts:
+            wanted = part.topic is topic and not (briefs and self.in_thread(part.line))
+            if wanted and not (found and found[-1].holds(part.line)):
+                found.append(part)
+        return found
+
+    @property
+    def now(self) -> Part | None:
+        return next(iter(self.parts(Topic.NOW)), None)
+
+    @cached_property
+    def threads(self) -> list[Work]:
+        """The blocks under In flight."""
+        threads: list[tuple[Part, list[Part]]] = []
+        flights = [part for part in self._parts if part.topic is Topic.IN_FLIGHT]
+        for part in self._parts:
+            if threads and threads[-1][0].holds(part.line):
+                threads[-1][1].append(part)
+            elif any(each.holds(part.line) and part.level == each.level + 1 for each in flights):
+                threads.append((part, []))
+        return [_work(part.title.strip("`"), part.line, part.end, own) for part, own in threads]
+
+    def thread(self, name: str) -> Work | None:
+        wanted = name.strip().strip("`").casefold()
+        return next((work for work in self.threads if work.name.casefold() == wanted), None)
+
+    @cached_property
+    def work(self) -> Work:
+        """Goal, state and next step outside any thread, as a page with no template gives them."""
+        loose = [part for part in self._parts if part.body and not self.in_thread(part.line)]
+        return _work("", 1, len(self.lines), loose)
+
+    def prose_of(self, work: Work) -> list[Line]:
+        return self.outline.between(work.line, work.end)
+
+    def replaced(self, first: int, last: int, lines: Sequence[str]) -> "Page":
+        """The page with `lines` in the place of lines `first` to `last`."""
+        spliced = [*self.lines[: first - 1], *lines, *self.lines[last:]]
+        unended = self.text[-1:] not in ("", "\n") and last < len(self.lines)
+        return Page(self.path, "\n".join(spliced) + ("" if unended or not spliced else "\n"))
+
+    def inserted(self, after: int, lines: Sequence[str]) -> "Page":
+        return self.replaced(after + 1, after, lines)
+
+    @cached_property
+    def _parts(self) -> list[Part]:
+        parts = [*self.sections, *read_fields(self.outline, self.sections)]
+        return sorted((each for each in parts if self.is_current(each.line)), key=lambda p: p.line)
+
+    @cached_property
+    def _old_lines(self) -> set[int]:
+        return {at for note in old_notes(self.sections) for at in range(note.line, note.end + 1)}
+
+    @cached_property
+    def _thread_lines(self) -> set[int]:
+        return {at for work in self.threads for at in range(work.line, work.end + 1)}
+
+
+def revision_of(lines: Iterable[Line]) -> str:
+    return fingerprint(" ".join(word for line in lines for word in line.text.split()))
+
+
+def _work(name: str, line: int, end: int, parts: list[Part]) -> Work:
+    first = {part.topic: part for part in reversed(parts)}
+    return Work(name, line, end, *map(first.get, (Topic.GOAL, Topic.STATE, Topic.NEXT)))

@@ -1,0 +1,137 @@
+"""Where a project's page is, changing it under a lock, and knowing when its prose was written."""
+
+import os
+import time
+from collections.abc import Callable
+from pathlib import Path
+
+from msgspec import Struct
+
+from cockpit.base.errors import Refused
+from cockpit.base.files import MIB, locked, read_text, write_text
+from cockpit.base.folders import confined, is_inside
+from cockpit.base.records import load_cached, save_cached
+from cockpit.handoff.page import Page, Work, revision_of
+from cockpit.repo.git import Git
+from cockpit.repo.project import Project
+from cockpit.repo.state import RepoState, read_repo_state
+
+PAGE_NAME = "HANDOFF.md"
+PAGE_LIMIT = 4 * MIB
+_STAMPS_KEPT = 1000
+_PLACES = (("handoff.md",), ("session_handoff.md",), ("docs", "handoff.md"))
+
+
+class _Stamps(Struct, frozen=True):
+    """When each revision was written. A file's own time also moves when a block is refreshed."""
+
+    written: dict[str, float] = {}
+    format: int = 1
+
+
+def find_page(project: Project) -> Path:
+    """The worktree's own page, or else the one in the notes, which may not exist yet."""
+    for place in _PLACES:
+        paths = [project.root]
+        for name in place:
+            paths = [child for path in paths for child in _children_named(path, name)]
+        for path in paths:
+            if confined(path, project.root).is_file():
+                return path
+    return project.notes / PAGE_NAME
+
+
+def read_page(project: Project) -> Page:
+    """The project's page. If it has none, an empty one whose `exists` is false."""
+    return read_page_at(find_page(project))
+
+
+def read_page_at(path: Path) -> Page:
+    text = read_text(path, limit=PAGE_LIMIT)
+    return Page(path, text or "", exists=text is not None)
+
+
+def in_repository(project: Project, page: Page) -> bool:
+    return project.checkout is not None and is_inside(page.path, project.root)
+
+
+def change_page(project: Project, change: Callable[[Page], Page], *, affirms: str = "") -> Page:
+    """Apply `change` to the page as it is now. `affirms` names a thread that counts as rewritten."""
+    with locked(project.notes / PAGE_NAME):  # One lock for all places, as `init` moves the page.
+        before = read_page(project)
+        after = change(before)
+        if after.text == before.text and not affirms:
+            return before
+        if len(after.text.encode(errors="replace")) > PAGE_LIMIT:
+            raise Refused(f"The page would pass the limit of {PAGE_LIMIT // MIB} MiB. Write less.")
+        stamps = _stamps_of(project, before)
+        known = _revisions(before)
+        rewritten = [each for each in _revisions(after) if each not in known]
+        if affirms and (work := after.thread(affirms)):
+            rewritten += [after.revision, _revision(after, work)]
+        stamps |= dict.fromkeys(rewritten, time.time())
+        # Saved first: should the page's write fail, these are still true of the old page.
+        save_cached(_stamps_file(project), _Stamps(stamps))
+        write_text(after.path, after.text, private=after.path.is_relative_to(project.notes))
+    return after
+
+
+def written_at(
+    project: Project, page: Page, repo: RepoState | None, work: Work | None = None
+) -> float | None:
+    """When the prose, or one thread's part of it, last changed. None if there is no page."""
+    if not page.exists or not page.path.exists():
+        return None
+    stamps = _read_stamps(project)
+    times = [page.path.stat().st_mtime, stamps.get(page.revision)]
+    if work:
+        times.append(stamps.get(_revision(page, work)))
+    if page.revision not in stamps:
+        times.append(_committed_at(project, page, repo))
+    return min(at for at in times if at is not None)
+
+
+def _committed_at(project: Project, page: Page, repo: RepoState | None) -> float | None:
+    """A clone or a checkout gives an old page a new time, so git knows better."""
+    if not repo or not repo.head or not in_repository(project, page):
+        return None
+    name = os.path.relpath(os.path.realpath(page.path), project.root)
+    if any(name.startswith(change.path) for change in repo.uncommitted):
+        return None
+    at = Git(project.root).ask("log", "-1", "--format=%at", "--", f":(literal){name}")
+    return float(at) if at else None
+
+
+def _stamps_of(project: Project, page: Page) -> dict[str, float]:
+    """The stamps to keep: those of other worktrees' pages, and all that is known of this one."""
+    stamps = _read_stamps(project)
+    if page.exists:
+        if page.revision not in stamps and in_repository(project, page):
+            stamps[page.revision] = written_at(project, page, read_repo_state(project)) or 0
+        at = stamps.setdefault(page.revision, page.path.stat().st_mtime)
+        stamps = dict.fromkeys(_revisions(page), at) | stamps
+    return dict(list(stamps.items())[-_STAMPS_KEPT:])
+
+
+def _revisions(page: Page) -> set[str]:
+    return {page.revision, *(_revision(page, work) for work in page.threads)}
+
+
+def _revision(page: Page, work: Work) -> str:
+    return f"thread {revision_of(page.prose_of(work))}"
+
+
+def _read_stamps(project: Project) -> dict[str, float]:
+    stamps = load_cached(_stamps_file(project), _Stamps)
+    return stamps.written if stamps else {}
+
+
+def _stamps_file(project: Project) -> Path:
+    return project.state / "page-times.json"
+
+
+def _children_named(folder: Path, name: str) -> list[Path]:
+    try:
+        return [folder / child for child in sorted(os.listdir(folder)) if child.lower() == name]
+    except OSError:
+        return []

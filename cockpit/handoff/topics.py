@@ -1,0 +1,127 @@
+"""What a heading or label is about, and the date it carries, in any wording that we know."""
+
+import re
+from enum import StrEnum
+from functools import cache
+
+
+class Topic(StrEnum):
+    """The value is the template's wording; sections are listed in the template's order."""
+
+    NOW = "Now"
+    IN_FLIGHT = "In flight"
+    BLOCKERS = "Blockers"
+    LIMITS = "Hard limits"
+    DECISIONS = "Decisions"
+    RULED_OUT = "Ruled out"
+    BEHAVIOUR = "Behaviour"
+    VERIFY = "How to verify"
+    HINTS = "Resume hints"
+    REPO = "Repo state"
+    GOAL = "Goal"
+    STATE = "State"
+    NEXT = "Next step"
+
+
+_WORDINGS = {
+    Topic.NOW: "right now, ahora, jetzt, maintenant, agora, сейчас",
+    Topic.IN_FLIGHT: "inflight",
+    Topic.BLOCKERS: "blocker, blocked, blocked on, blocked by, waiting on, waiting for, bloqueos,"
+    " bloqueios, blocages, blockiert, блокеры, 阻塞, ブロッカー, 블로커",
+    Topic.LIMITS: "limits, hard limit, constraints, rules, hard rules, ground rules, guardrails,"
+    " bright lines, do not, don t, don ts, never, non negotiables, restricciones, reglas,"
+    " restrições, regras, contraintes, règles, regeln, ограничения, правила, 禁止, 制約, 约束,"
+    " 红线, 제약, 금지",
+    Topic.DECISIONS: "key decisions, decisions made, decisiones, decisões, décisions,"
+    " entscheidungen, решения, 决策, 決定事項, 결정",
+    Topic.RULED_OUT: "dead ends, failed approaches, failed attempts, didn t work, did not work,"
+    " descartado, verworfen",
+    Topic.BEHAVIOUR: "behavior",
+    Topic.VERIFY: "verify, verification, validation, how to test, how to check, testing, tests,"
+    " verificación, verificação, vérification, prüfen, prüfung, проверка, 验证, 検証, 確認方法,"
+    " 검증",
+    Topic.HINTS: "hints, resume, how to resume, resume instructions, read first, start here",
+    Topic.REPO: "repository state, git state, git status",
+    Topic.GOAL: "goals, objective, objectives, purpose, mission, task, current task, current goal,"
+    " objetivo, objetivos, objectif, obiettivo, ziel, ziele, цель, 目标, 目標, 目的, ゴール, 목표",
+    Topic.STATE: "status, current state, current status, progress, current progress, in progress,"
+    " summary, tl dr, tldr, where things stand, where we are, left off, estado, estado actual,"
+    " estado atual, état, état actuel, stato, stand, aktueller stand, состояние, статус,"
+    " текущее состояние, 状态, 现状, 进度, 状態, 状況, 現状, 進捗, 상태, 현황",
+    Topic.NEXT: "next, next steps, next action, next actions, next up, up next, what s next,"
+    " next task, todo, to do, remaining work, siguiente paso, siguientes pasos, próximo paso,"
+    " próximos pasos, próximo passo, próximos passos, prochaine étape, prochaines étapes,"
+    " prossimi passi, nächster schritt, nächste schritte, следующий шаг, следующие шаги, 下一步,"
+    " 待办, 次の, 次に, 다음",
+}
+_TOPICS = {
+    wording: topic
+    for topic, wordings in _WORDINGS.items()
+    for wording in (topic.lower(), *wordings.split(", "))
+}
+_LONGEST_TITLE = 200
+_FIRST_UNSPACED_LETTER = "\u3040"
+_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
+
+
+def _words(text: str) -> str:
+    return " ".join(re.findall(r"[^\W\d_]+", text[:_LONGEST_TITLE].lower()))
+
+
+def topic_named(name: str) -> Topic | None:
+    """The topic that `name` is a wording of, apart from case, numbering and punctuation."""
+    return _TOPICS.get(_words(name))
+
+
+def topic_of(title: str) -> Topic | None:
+    """The topic of a heading, which may say more than its name: "Next steps (in order)"."""
+    head = re.split(r"[(（:：/&,—–]| - | and ", title[:_LONGEST_TITLE], maxsplit=1)[0]
+    if topic := topic_named(head):
+        return topic
+    words = f" {_words(title)} "
+    for wording, topic in _phrases():
+        if wording in words:
+            return topic
+    return None
+
+
+@cache
+def _phrases() -> list[tuple[str, Topic]]:
+    """Wordings that are telling wherever they stand. One word is not: "State machine"."""
+    vague = {"right now", "in flight", "do not", "don t", "to do", "waiting for"}
+    return [
+        (f" {wording} " if " " in wording else wording, topic)
+        for wording, topic in _TOPICS.items()
+        if wording not in vague and (" " in wording or wording >= _FIRST_UNSPACED_LETTER)
+    ]
+
+
+def date_in(title: str) -> str | None:
+    """The date in a heading, with its time if it has one, in a form that sorts."""
+    title = title[:_LONGEST_TITLE].lower()
+    if not re.search(r"20\d\d", title) or not (day := _day_in(title)):
+        return None
+    clock = re.search(r"(?<![\d:+-])(\d\d?):(\d\d)(?::\d\d)? ?([ap]m)?", title)
+    if not clock:
+        return day
+    hour = int(clock[1]) % 12 + 12 * (clock[3] == "pm") if clock[3] else int(clock[1])
+    return f"{day} {hour:02}:{clock[2]}"
+
+
+def _day_in(title: str) -> str | None:
+    if found := re.search(r"(?<!\d)(20\d\d)[-/.年년] ?(\d\d?)[-/.月월] ?(\d\d?)(?!\d)", title):
+        year, month, day = map(int, found.groups())
+    elif found := re.search(r"(?<!\d)(\d\d?)([-/.])(\d\d?)\2(20\d\d)", title):
+        day, month, year = int(found[1]), int(found[3]), int(found[4])
+        if month > 12:
+            day, month = month, day
+    else:
+        months = _MONTHS.split()
+        name, number = rf"(?P<month>{'|'.join(months)})[a-z]*\.?", r"(?P<day>\d\d?)(?:\w\w|\.)?"
+        found = re.search(rf"\b{name} {number},? (?P<year>20\d\d)", title) or re.search(
+            rf"\b{number} {name},? (?P<year>20\d\d)", title
+        )
+        if not found:
+            return None
+        year, month, day = int(found["year"]), months.index(found["month"]) + 1, int(found["day"])
+    return f"{year}-{month:02}-{day:02}" if 1 <= month <= 12 and 1 <= day <= 31 else None
