@@ -1,0 +1,1 @@
+"""The parts that every pane and screen is made of."""

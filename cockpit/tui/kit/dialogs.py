@@ -1,0 +1,108 @@
+"""Small questions. Each is dismissed with its answer, or with None on Escape."""
+
+from collections.abc import Callable, Sequence
+from typing import ClassVar, TypeVar
+
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+from textual.widget import Widget
+from textual.widgets import Input, Static
+
+from cockpit.base.text import clean
+from cockpit.tui.kit.document import Document
+from cockpit.tui.kit.ink import MUTED, Part, ink
+from cockpit.tui.kit.rows import Rows
+from cockpit.tui.kit.sheet import Sheet
+
+Value = TypeVar("Value")
+
+
+def ask(widget: Widget, dialog: Screen[Value | None], then: Callable[[Value], object]) -> None:
+    """Open `dialog`, and go on only if it is answered."""
+
+    def answered(value: Value | None) -> None:
+        if value is not None:
+            then(value)
+
+    widget.app.push_screen(dialog, answered)
+
+
+class Ask(Sheet[str]):
+    """One line of text. An empty one is an answer only if it is `optional`."""
+
+    DEFAULT_CLASSES = "-compact"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "answer", "ok", priority=True)]
+
+    def __init__(
+        self,
+        title: str,
+        *,
+        about: Part = None,
+        value: str = "",
+        hint: str = "",
+        optional: bool = False,
+    ) -> None:
+        super().__init__()
+        self.title = title
+        self._about, self._optional = about, optional
+        self._input = Input(clean(value), placeholder=hint, compact=True, select_on_focus=False)
+
+    def body(self) -> ComposeResult:
+        if self._about:
+            yield Static(
+                ink((self._about, MUTED) if isinstance(self._about, str) else self._about) + "\n"
+            )
+        yield self._input
+
+    def action_answer(self) -> None:
+        if (text := self._input.value.strip()) or self._optional:
+            self.dismiss(text)
+
+
+class Confirm(Sheet[bool]):
+    DEFAULT_CLASSES = "-compact"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("y,enter", "dismiss(True)", "yes"),
+        Binding("n", "close", "no"),
+    ]
+
+    def __init__(self, title: str, question: Part) -> None:
+        super().__init__()
+        self.title, self._question = title, question
+
+    def body(self) -> ComposeResult:
+        yield Static(ink(self._question))
+
+
+class Choose(Sheet[Value]):
+    DEFAULT_CLASSES = "-compact"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "answer", "choose", priority=True)]
+
+    def __init__(self, title: str, options: Sequence[tuple[Part, Value]]) -> None:
+        super().__init__()
+        self.title, self._options = title, options
+        self._rows: Rows[int] = Rows(lambda index, width: ink(options[index][0]))
+
+    def body(self) -> ComposeResult:
+        self._rows.styles.height = min(len(self._options), 14)
+        yield self._rows
+
+    def on_mount(self) -> None:
+        self._rows.show(range(len(self._options)))
+
+    @on(Rows.Chosen)
+    def action_answer(self) -> None:
+        self.dismiss(self._options[self._rows.index][1] if self._options else None)
+
+
+class Reading(Sheet[None]):
+    """A page of Markdown."""
+
+    def __init__(self, title: str, markdown: str) -> None:
+        super().__init__()
+        self.title, self._markdown = title, markdown
+
+    def body(self) -> ComposeResult:
+        yield Document(self._markdown)

@@ -1,0 +1,125 @@
+"""A framed part of the dashboard that shows something about the selected session."""
+
+from collections.abc import Callable
+from typing import ClassVar, Generic, TypeVar
+
+from msgspec import Struct
+from textual.containers import Vertical
+from textual.message import Message
+from textual.widgets import Static
+
+from cockpit.repo.project import Project
+from cockpit.sessions.model import Session
+from cockpit.tui.kit.ink import BAD, STRONG, Part, dotted, ink, keys
+from cockpit.tui.kit.jobs import attempt, toast
+
+Data = TypeVar("Data")
+
+
+class Selection(Struct, frozen=True):
+    project: Project
+    session: Session | None  # None when no session is listed: the project is the current folder's
+
+
+class NotesChanged(Message):
+    """Something was written, so every pane should look again."""
+
+
+class Frame(Vertical):
+    """The border: a title with facts on top, and the keys below while it has the focus."""
+
+    TITLE: ClassVar[str]
+    HINTS: ClassVar[tuple[tuple[str, str], ...]] = ()
+    ALLOW_MAXIMIZE = True
+    DEFAULT_CSS = """
+    Frame {
+        border: round $frame;
+        border-title-color: $foreground;
+        border-subtitle-align: right;
+        padding: 0 1 0 0;
+        &:focus-within { border: round $primary; border-title-color: $primary; }
+        & > Static { padding-left: 1; }
+        & > .problem { display: none; }
+        &.-failed > .problem { display: block; }
+    }
+    """
+
+    def on_mount(self) -> None:
+        self.entitle()
+
+    def entitle(self, *facts: Part) -> None:
+        title = dotted((self.TITLE, STRONG), *facts)
+        if not title.is_same(getattr(self, "_shown_title", ink())):
+            self.border_title = self._shown_title = title
+
+    def on_descendant_focus(self) -> None:
+        self.border_subtitle = keys(*self.HINTS)
+
+    def on_descendant_blur(self) -> None:
+        self.border_subtitle = None
+
+
+class Pane(Frame, Generic[Data]):
+    """`load` runs in a worker and only reads. `draw` gets its result, and only a new one."""
+
+    selection: Selection | None = None
+    data: Data | None = None
+    _loading = _outdated = False
+
+    def load(self, selection: Selection) -> Data:
+        raise NotImplementedError
+
+    def draw(self, data: Data) -> None:
+        raise NotImplementedError
+
+    def on_mount(self) -> None:
+        self.mount(Static(classes="problem"), before=0)
+
+    def show(self, selection: Selection) -> None:
+        self.selection = selection
+        self.reload()
+
+    def reload(self) -> None:
+        """Calls that come during a load become one more load."""
+        self._outdated = self._loading
+        if (selection := self.selection) and not self._loading:
+            self._loading = True
+            attempt(self, lambda: self.load(selection), self._loaded, self._failed)
+
+    def change(self, write: Callable[[Project], str]) -> None:
+        """Run `write` in a worker, toast what it returns, and have every pane look again."""
+
+        def done(message: str) -> None:
+            if message:
+                toast(self, message)
+            self.post_message(NotesChanged())
+
+        if selection := self.selection:
+            attempt(self, lambda: write(selection.project), done)
+
+    def _loaded(self, data: Data) -> None:
+        if data != self.data:
+            self.data = data
+            self._fail_with(None)
+            self.draw(data)
+        self._next()
+
+    def _failed(self, problem: str) -> None:
+        self.data = None
+        self._fail_with(problem)
+        self.entitle(("cannot be read", BAD))
+        self._next()
+
+    def _fail_with(self, problem: str | None) -> None:
+        if problem is None and not self.has_class("-failed"):
+            return
+        self.set_class(problem is not None, "-failed")
+        self.query_one(".problem", Static).update(ink((problem or "", BAD)))
+        for child in self.children:
+            if not child.has_class("problem"):
+                child.visible = problem is None
+
+    def _next(self) -> None:
+        self._loading = False
+        if self._outdated:
+            self.reload()

@@ -1,0 +1,69 @@
+"""Driving a Textual app as a user does: press keys, read the screen."""
+
+import asyncio
+import time
+from contextlib import asynccontextmanager
+from dataclasses import dataclass
+
+from textual.pilot import Pilot
+
+from cockpit.tui.kit.pane import Selection
+from cockpit.tui.kit.shell import Shell, Solo
+
+
+@dataclass
+class User:
+    pilot: Pilot
+
+    @property
+    def app(self):
+        return self.pilot.app
+
+    @property
+    def screen(self):
+        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+
+    async def press(self, *keys):
+        await self.pilot.press(*keys)
+
+    async def type(self, text, *then):
+        """Put `text` into the focused input, and press the keys that follow."""
+        await self.until(lambda: hasattr(self.app.focused, "insert_text_at_cursor"))
+        self.app.focused.insert_text_at_cursor(text)
+        await self.press(*then)
+
+    async def sees(self, *texts):
+        await self.until(lambda: all(text in self.screen for text in texts), texts)
+
+    async def sees_no(self, text):
+        await self.until(lambda: text not in self.screen, f"no {text}")
+
+    async def until(self, condition, expected="", timeout=30):
+        deadline = time.monotonic() + timeout
+        while not condition():
+            assert time.monotonic() < deadline, f"expected {expected}, saw:\n{self.screen}"
+            await asyncio.sleep(0.03)
+
+
+@asynccontextmanager
+async def using(app, size=(120, 40)):
+    async with app.run_test(size=size, notifications=True) as pilot:
+        yield User(pilot)
+
+
+def using_sheet(sheet, size=(80, 24)):
+    return using(Solo(sheet), size)
+
+
+def using_pane(pane, project, session=None, size=(80, 24)):
+    class OnePane(Shell):
+        def compose(self):
+            yield pane
+
+        def on_mount(self):
+            pane.show(Selection(project, session))
+
+        def on_notes_changed(self):
+            pane.reload()
+
+    return using(OnePane(), size)
