@@ -1,14 +1,15 @@
 """Running git as a guest: no lock that an agent could hit, none of the repository's commands."""
 
 import os
-import subprocess
 from collections.abc import Mapping, Sequence
 from functools import cached_property
 from pathlib import Path
+from subprocess import PIPE, Popen, TimeoutExpired
 
 from cockpit.base.errors import Refused
 
 _TIMEOUT = 30
+_MISSING = "git is not installed, or not on PATH."
 _ENVIRONMENT = {
     "GIT_OPTIONAL_LOCKS": "0",
     "GIT_TERMINAL_PROMPT": "0",
@@ -35,8 +36,32 @@ class GitFailed(Refused):
     """git is missing, hung, or said no."""
 
 
+def start_with_gitpython(line: list[str], environment: Mapping[str, str]) -> Popen[bytes]:
+    os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")  # or, without git, the import raises
+    import git
+
+    try:
+        running = git.Git().execute(line, as_process=True, istream=PIPE, env=environment)  # type: ignore[call-overload]
+    except git.GitCommandNotFound as error:
+        raise GitFailed(_MISSING) from error
+    process: Popen[bytes] = running.proc
+    running.proc = None  # or GitPython would end it along with its wrapper
+    return process
+
+
+def start_directly(line: list[str], environment: Mapping[str, str]) -> Popen[bytes]:
+    """For hooks: importing GitPython would take a fifth of the time that a session's start has."""
+    environment = {**os.environ, "LC_ALL": "C", **environment}
+    try:
+        return Popen(line, stdin=PIPE, stdout=PIPE, stderr=PIPE, env=environment)
+    except FileNotFoundError as error:
+        raise GitFailed(_MISSING) from error
+
+
 class Git:
     """Output is text with its last newline removed. Clean it before it reaches a screen."""
+
+    start = staticmethod(start_with_gitpython)
 
     def __init__(self, folder: Path) -> None:
         self.folder = folder
@@ -78,26 +103,14 @@ class Git:
         ok: Sequence[int],
         timeout: float | None,
     ) -> str:
-        # Imported late because it is slow, and quietly because without git the import would raise.
-        os.environ.setdefault("GIT_PYTHON_REFRESH", "quiet")
-        import git
-
-        try:
-            # `-C`, because GitPython runs in our own folder when the one it is given is gone.
-            running = git.Git().execute(  # type: ignore[call-overload]
-                ["git", "-C", str(self.folder), *arguments],
-                as_process=True,
-                istream=subprocess.PIPE,
-                env=environment,
-            )
-            output, complaint = running.communicate(os.fsencode(stdin), timeout=timeout)
-        except git.GitCommandNotFound as error:
-            raise GitFailed("git is not installed, or not on PATH.") from error
-        except subprocess.TimeoutExpired as error:
-            raise GitFailed(
-                f"git {arguments[0]} took over {timeout} s in {self.folder}."
-            ) from error
-        if running.returncode not in ok:
+        # `-C`, because GitPython runs in our own folder when the one that it is given is gone.
+        with self.start(["git", "-C", str(self.folder), *arguments], environment) as process:
+            try:
+                output, complaint = process.communicate(os.fsencode(stdin), timeout=timeout)
+            except TimeoutExpired as error:
+                process.kill()
+                raise GitFailed(f"git {arguments[0]} hung in {self.folder}.") from error
+        if process.returncode not in ok:
             reason = (complaint or output).decode(errors="replace").strip()
             raise GitFailed(f"git {arguments[0]} failed in {self.folder}: {reason}")
-        return str(output.decode(errors="replace")).removesuffix("\n")
+        return output.decode(errors="replace").removesuffix("\n")
