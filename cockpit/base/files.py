@@ -13,8 +13,8 @@ from cockpit.base.folders import state_dir
 from cockpit.base.xdg import make_private
 
 MIB = 1 << 20
-LOCK_TIMEOUT = 30.0
 _BOM = "\ufeff"
+_lock_timeout = 30.0
 
 
 def read_bytes(path: Path, *, limit: int = 16 * MIB) -> bytes | None:
@@ -92,8 +92,14 @@ def append_bytes(path: Path, lines: bytes) -> None:
             raise OSError(error.errno, error.strerror, str(path)) from error
 
 
+def wait_for_locks(seconds: float) -> None:
+    """Set how long this process waits for any lock. A hook cannot keep an agent waiting."""
+    global _lock_timeout
+    _lock_timeout = seconds
+
+
 @contextmanager
-def locked(path: Path, *, timeout: float = LOCK_TIMEOUT) -> Iterator[None]:
+def locked(path: Path, *, timeout: float | None = None) -> Iterator[None]:
     """Hold the lock for `path` around a read and the write that follows. A thread may nest it."""
     from filelock import FileLock, Timeout
 
@@ -102,7 +108,7 @@ def locked(path: Path, *, timeout: float = LOCK_TIMEOUT) -> Iterator[None]:
     make_private(folder)
     lock = FileLock(folder / f"{fingerprint(os.path.realpath(path))}.lock", is_singleton=True)
     try:
-        held = lock.acquire(timeout=timeout, poll_interval=0.01)
+        held = lock.acquire(_lock_timeout if timeout is None else timeout, poll_interval=0.01)
     except Timeout as error:
         raise Refused(f"Another cockpit process is holding {path}. Try again.") from error
     with held:

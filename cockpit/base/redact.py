@@ -33,10 +33,15 @@ _NAMES = ("password", "passwd", "passphrase", "secret", "token", "credential")
 _KEYS = r"(?:api|access|private|secret|signing|encryption|master|account|auth|license)[_-]?key"
 # Neither a reference to a secret, nor a mask, nor a placeholder.
 _LITERAL = r"(?![$<{(%*`…]|\[redacted|\.\.\.|(?i:true|false|null|none)\b)"
-_VALUE = rf"""(?:"{_LITERAL}([^"\n]{{4,}}+)"|'{_LITERAL}([^'\n]{{4,}}+)'|\\?["']?{_LITERAL}(%s))"""
 _ANY_WORD = r"""[^\s"'`\\]{4,}+"""
 # In prose and code a bare value is usually a word or a variable, unless it mixes in digits.
 _RANDOM_WORD = r"""(?=[^\s"'`]{0,200}\d)(?![\d.,_]+(?:[\s)]|$))[^\s"'`\\,;()\[\]]{6,}+(?![(\[])"""
+
+
+def _value(bare: str) -> str:
+    quoted = (rf"{mark}{_LITERAL}([^{mark}\n]{{4,}}+){mark}" for mark in "\"'")
+    return rf"""(?:{"|".join(quoted)}|\\?["']?{_LITERAL}({bare}))"""
+
 
 _RULES = (
     _Rule("private text", ("<private>",), r"(?is)(<private>.*?(?:</private>|\Z))"),
@@ -70,18 +75,18 @@ _RULES = (
         "secret variable",
         ("key", "pass", "pwd", "secret", "token", "credential"),
         r"(?:_KEY|APIKEY|_PASS|_PWD|PASSWORD|PASSWD|PASSPHRASE|SECRET|TOKEN|CREDENTIALS?)"
-        r"(?:_(?:BASE|PROD|LIVE|TEST|\d))?=" + _VALUE % _ANY_WORD,
+        r"(?:_(?:BASE|PROD|LIVE|TEST|\d))?=" + _value(_ANY_WORD),
     ),
     _Rule(
         "secret setting",
         (*_NAMES, "key"),
         rf"""(?:(?i:{"|".join(_NAMES)}|{_KEYS})|_KEY)\\?["']?[ \t]{{0,8}}[:=](?![:=])[ \t]{{0,8}}"""
-        + _VALUE % _RANDOM_WORD,
+        + _value(_RANDOM_WORD),
     ),
     _Rule(
         "secret option",
         ("--pass", "--token", "--secret", "--api-key"),
-        r"--(?:password|token|secret|api-key) " + _VALUE % _RANDOM_WORD,
+        r"--(?:password|token|secret|api-key) " + _value(_RANDOM_WORD),
     ),
     _Rule(
         "password option",

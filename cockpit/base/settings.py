@@ -1,6 +1,5 @@
 """Settings: the defaults, under the user's `config.toml`, under a project's `.cockpit.toml`."""
 
-import difflib
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal, get_args
@@ -57,6 +56,13 @@ class Entry(Struct, frozen=True):
     problem: str | None = None
 
 
+class Setting(Struct, frozen=True):
+    name: str
+    value: object
+    source: str  # a file, or `default`
+    about: str
+
+
 def user_file() -> Path:
     return config_dir() / "config.toml"
 
@@ -97,8 +103,26 @@ def save_setting(name: str, value: object, *, project_root: Path | None = None) 
     return path
 
 
-def describe(name: str) -> str:
-    return str(get_args(Settings.__annotations__[name])[1].description)
+def read_settings(project_root: Path | None = None) -> list[Setting]:
+    values = load_settings(project_root)
+    sources = {each.name: str(each.path) for each in read_entries(project_root) if not each.problem}
+    return [
+        Setting(name, getattr(values, name), sources.get(name, "default"), meta.description)
+        for name, annotation in Settings.__annotations__.items()
+        for meta in get_args(annotation)[1:]
+    ]
+
+
+def parse_value(name: str, typed: str) -> object:
+    """A value as typed on the command line: TOML, unless the setting takes text."""
+    import tomllib
+
+    if isinstance(getattr(Settings(), name, ""), str):
+        return typed
+    try:
+        return tomllib.loads(f"value = {typed}")["value"]
+    except tomllib.TOMLDecodeError:
+        return typed
 
 
 def _project_file(root: Path) -> Path:
@@ -118,7 +142,9 @@ def _read_table(path: Path) -> dict[str, object]:
 
 def _problem(name: str, value: object, *, in_project: bool) -> str | None:
     if name not in Settings.__struct_fields__:
-        near = difflib.get_close_matches(name.lower(), Settings.__struct_fields__, n=1)
+        from difflib import get_close_matches
+
+        near = get_close_matches(name.lower(), Settings.__struct_fields__, n=1)
         hint = f"Did you mean `{near[0]}`?" if near else "`cockpit config` lists them."
         return f"`{name}` is not a setting. {hint}"
     if in_project and name not in PROJECT_SETTINGS:

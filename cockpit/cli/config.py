@@ -1,0 +1,71 @@
+"""`cockpit config`: each setting, and where it came from."""
+
+import json
+
+import click
+
+from cockpit.base.folders import tilde
+from cockpit.base.settings import (
+    Settings,
+    parse_value,
+    read_settings,
+    save_setting,
+    settings_problems,
+    user_file,
+)
+from cockpit.cli.output import columns, emit, show
+from cockpit.cli.params import json_option, pass_project
+from cockpit.repo.project import Project, find_project
+
+name_argument = click.argument("name", shell_complete=lambda _, __, typed: _names(typed))
+project_option = click.option(
+    "--project", "in_project", is_flag=True, help="In this project's .cockpit.toml."
+)
+
+
+@click.group(invoke_without_command=True)
+@json_option
+@pass_project
+def config(project: Project, as_json: bool) -> None:
+    """Show each setting and where it came from."""
+    if click.get_current_context().invoked_subcommand:
+        return
+    settings, problems = read_settings(project.root), settings_problems(project.root)
+    rows = [
+        (each.name, json.dumps(each.value, ensure_ascii=False), tilde(each.source), each.about)
+        for each in settings
+    ]
+    text = f"{columns(rows)}\n\nChange one: cockpit config set NAME VALUE, or edit {tilde(user_file())}"
+    emit({"path": user_file(), "settings": settings, "problems": problems}, text, as_json=as_json)
+    if problems:
+        raise SystemExit(1)
+
+
+@config.command("set")
+@name_argument
+@click.argument("value")
+@project_option
+@pass_project
+def set_(project: Project, name: str, value: str, in_project: bool) -> None:
+    """Change a setting. VALUE is text, or TOML such as 0.6 or false."""
+    _save(project, name, parse_value(name, value), in_project)
+
+
+@config.command()
+@name_argument
+@project_option
+@pass_project
+def unset(project: Project, name: str, in_project: bool) -> None:
+    """Put a setting back to its default."""
+    _save(project, name, None, in_project)
+
+
+def _save(project: Project, name: str, value: object, in_project: bool) -> None:
+    path = save_setting(name, value, project_root=project.root if in_project else None)
+    show(f"Saved in {tilde(path)}")
+    if (notes := find_project(project.root).notes) != project.notes:
+        show(f"This project's notes are now in {tilde(notes)}")
+
+
+def _names(typed: str) -> list[str]:
+    return [name for name in Settings.__struct_fields__ if name.startswith(typed)]

@@ -1,0 +1,80 @@
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cockpit.base.redact import MASK, redact, scrub
+
+RANDOM = "q7Zp4Lm9Xc2Vb8Nw5Kd3Rt6Yh1Gs0FjA"
+
+SECRETS = [
+    ("<private>{}</private>", "my address"),
+    ("<PRIVATE>never closed: {}", "my address"),
+    ("-----BEGIN RSA PRIVATE KEY-----\n{}\n-----END RSA PRIVATE KEY-----", RANDOM),
+    ("-----BEGIN OPENSSH PRIVATE KEY-----\n{}", RANDOM),
+    ("postgres://shop:{}@db.example.com/shop", "hunter"),
+    ("redis://:{}@cache:6379", "p@ss"),
+    ("https://hooks.slack.com/services/{}", f"T000/B000/{RANDOM}"),
+    ("https://discord.com/api/webhooks/{}", f"123/{RANDOM}"),
+    *[
+        ("the key is {}.", prefix + RANDOM)
+        for prefix in ("sk-", "sk-ant-api03-", "sk_live_", "ghp_", "glpat-", "xoxb-", "AIza", "hf_")
+    ],
+    ("密钥是{}。", "ghp_" + RANDOM),
+    ("id {} here", "AKIA" + "Q7ZP4LM9XC2VB8NW"),
+    ("{}", f"SG.{RANDOM}.{RANDOM}"),
+    ("cookie {}", f"eyJ{RANDOM}.eyJ{RANDOM}.{RANDOM}"),
+    ("-H 'Authorization: Bearer {}'", RANDOM),
+    ("Authorization: Basic {}", "ZGVtbzpwYXNz"),
+    ("export STRIPE_KEY={}", "plainword"),
+    ('DB_PASSWORD="{}" make run', "two words"),
+    ('{{"api_key": "{}"}}', "swordfish"),
+    ('"export TOKEN=\\"{}\\""', "swordfish"),
+    ("password: {}", "hunter22"),
+    ("aws_secret_access_key = {}", RANDOM),
+    ("login --token {}", RANDOM),
+    ("curl -u admin:{} https://example.com", "swordfish"),
+    ("mysql -u root -p{} shop", "swordfish"),
+]
+
+HARMLESS = [
+    "3fa91c2b07e4d15d1e0aa77c01de4410923abcde",
+    "task-based-scheduling-for-workers",
+    "sk-learn-pipeline-for-the-2-models",
+    "export API_KEY=$API_KEY",
+    "TOKEN=<your token>",
+    "token = parse_v2(line)",
+    "max_tokens: 200000",
+    "token: 200,000",
+    "the password: required",
+    "if token == other1234:",
+    "https://example.com:8080/users/@me",
+    "git@github.com:acme/shop.git",
+    "Bearer authentication is supported",
+]
+
+
+@pytest.mark.parametrize(("template", "secret"), SECRETS)
+def test_a_secret_is_masked_and_masking_again_changes_nothing(template, secret):
+    once = redact(template.format(secret))
+
+    assert secret not in once
+    assert MASK in once
+    assert redact(once) == once
+
+
+@pytest.mark.parametrize("text", HARMLESS)
+def test_what_only_looks_like_a_secret_stays(text):
+    assert redact(text) == text
+
+
+def test_the_words_around_a_secret_stay():
+    assert redact("run DB_PASSWORD=abcd1 make seed") == f"run DB_PASSWORD={MASK} make seed"
+
+
+def test_a_terminal_escape_cannot_hide_a_secret():
+    assert scrub(f"ghp_\x1b[1m{RANDOM}\x1b[0m") == MASK
+
+
+@given(st.text(st.characters(codec=None) | st.sampled_from("\x1b[]\x07\x9b\ud800;0m")))
+def test_scrubbed_text_is_valid_and_cannot_steer_a_terminal(text):
+    assert not set(scrub(text).encode().decode()) & set("\x1b\x07\x9b\r\0")

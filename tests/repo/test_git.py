@@ -1,0 +1,53 @@
+import os
+
+import pytest
+
+from cockpit.repo.git import Git, GitFailed, start_directly, start_with_gitpython
+
+
+@pytest.fixture(autouse=True, params=[start_with_gitpython, start_directly])
+def either_start(request, monkeypatch):
+    monkeypatch.setattr(Git, "start", staticmethod(request.param))
+
+
+def read_everything(repo):
+    git = Git(repo.root)
+    git.run("diff", "HEAD")
+    git.run("log", "-p")
+    git.run("blame", "tax.py")
+    return git.run("status", "--porcelain")
+
+
+@pytest.mark.parametrize(
+    "key",
+    ["core.fsmonitor", "filter.x.clean", "filter.x.process", "diff.x.textconv", "diff.external"],
+)
+def test_reading_a_repository_runs_none_of_its_commands(repo, tmp_path, key):
+    repo.commit("Add attributes", {".gitattributes": "* filter=x diff=x\n"})
+    repo.git("config", key, f"touch {tmp_path}/ran; true")
+    repo.git("config", "filter.x.required", "true")
+    repo.write("tax.py", "RATE = 21\n")
+
+    assert read_everything(repo) == " M tax.py"
+    assert not (tmp_path / "ran").exists()
+
+
+def test_reading_never_rewrites_the_index_which_an_agent_may_be_adding_to(repo):
+    os.utime(repo.root / "tax.py", (1, 1))
+    before = (repo.root / ".git/index").read_bytes()
+
+    read_everything(repo)
+
+    assert (repo.root / ".git/index").read_bytes() == before
+
+
+def test_a_deleted_folder_is_an_error_and_not_our_own_repository(repo, tmp_path):
+    with pytest.raises(GitFailed, match="gone"):
+        Git(tmp_path / "gone").run("status")
+
+
+def test_without_git_the_message_says_so(repo, monkeypatch):
+    monkeypatch.setenv("PATH", "")
+
+    with pytest.raises(GitFailed, match="not installed"):
+        Git(repo.root).run("status")
