@@ -12,6 +12,7 @@ from cockpit.handoff.topics import Topic, topic_named
 
 _BLOCK_HEADINGS = {"carry": "Carry", "snapshot": "Snapshot"}
 _STRUCTURE = re.compile(r"^( *)(#{1,6}(?: |$)|```|~~~|<!--|[=-]{3,}$|\*\*[^*]*\*\*$)")
+_NOTHING = re.compile(r"(?i)\W*+(none|n/a|nothing)\W*")
 _CONTINUED = "    "  # Too deep for Markdown to take what follows for a heading or a label.
 
 
@@ -48,9 +49,7 @@ def add_entry(page: Page, section: str, text: str) -> Page:
     if _folded(text) in (_folded(entry_text(entry)) for entry in entries):
         return page
     own = [entry for entry in entries if entry[0].number <= _own_end(page, part)]
-    if len(own) == 1 and re.fullmatch(
-        r"\W*(none|n/a|nothing)\W*", entry_text(own[0]), re.IGNORECASE
-    ):
+    if len(own) == 1 and _NOTHING.fullmatch(entry_text(own[0])):
         return page.replaced(own[0][0].number, own[0][-1].number, _labelled("- ", lines))
     last = own[-1][0].text if own else ""
     bullet = f"{last[0]} " if last[:2] in ("* ", "+ ") else "- "
@@ -171,7 +170,7 @@ def _section_named(page: Page, name: str) -> Part | None:
 def _add_section(page: Page, title: str, lines: list[str]) -> Page:
     level = _section_level(page)
     peers = [part for part in page.sections if part.level == level]
-    order: list[str] = list(Topic)[: list(Topic).index(Topic.GOAL)]
+    order: Sequence[str] = list(Topic)[: list(Topic).index(Topic.GOAL)]
     place = order.index(title) if title in order else order.index(Topic.HINTS)
     if title in (Topic.NOW, Topic.IN_FLIGHT):
         later = [part for part in peers if part.topic is not Topic.NOW]

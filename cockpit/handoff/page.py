@@ -9,8 +9,8 @@ import msgspec
 from cockpit.base.files import fingerprint
 from cockpit.handoff.blocks import Block
 from cockpit.handoff.outline import Line, Outline, read_outline
-from cockpit.handoff.parts import Part, old_notes, read_fields, read_sections
-from cockpit.handoff.topics import Topic
+from cockpit.handoff.parts import Part, dated_notes, read_fields, read_sections
+from cockpit.handoff.topics import BRIEF, Topic
 
 NOW_LIMIT = 500
 """The characters that Now may hold."""
@@ -64,6 +64,11 @@ class Page:
         """The prose that speaks of now: all but the older of its dated notes."""
         return [line for line in self.outline.prose if self.is_current(line.number)]
 
+    @property
+    def newest_notes(self) -> list[Part]:
+        """Of a page that stacks dated notes, those with the latest date."""
+        return dated_notes(self.sections)[0]
+
     def is_current(self, line: int) -> bool:
         return line not in self._old_lines
 
@@ -75,7 +80,7 @@ class Page:
 
     def parts(self, topic: Topic) -> list[Part]:
         """Current sections and fields on a topic, outermost only. Threads keep their own brief."""
-        briefs = topic in (Topic.GOAL, Topic.STATE, Topic.NEXT, Topic.NOW)
+        briefs = topic in (*BRIEF, Topic.NOW)
         found: list[Part] = []
         for part in self._parts:
             wanted = part.topic is topic and not (briefs and self.in_thread(part.line))
@@ -128,7 +133,8 @@ class Page:
 
     @cached_property
     def _old_lines(self) -> set[int]:
-        return {at for note in old_notes(self.sections) for at in range(note.line, note.end + 1)}
+        _, old = dated_notes(self.sections)
+        return {at for note in old for at in range(note.line, note.end + 1)}
 
     @cached_property
     def _thread_lines(self) -> set[int]:
@@ -141,4 +147,4 @@ def revision_of(lines: Iterable[Line]) -> str:
 
 def _work(name: str, line: int, end: int, parts: list[Part]) -> Work:
     first = {part.topic: part for part in reversed(parts)}
-    return Work(name, line, end, *map(first.get, (Topic.GOAL, Topic.STATE, Topic.NEXT)))
+    return Work(name, line, end, *map(first.get, BRIEF))

@@ -130,8 +130,8 @@ def _continuation(
         yield line
 
 
-def old_notes(sections: list[Part]) -> list[Part]:
-    """Dated notes that a newer one has superseded, whichever way they are stacked."""
+def dated_notes(sections: list[Part]) -> tuple[list[Part], list[Part]]:
+    """The newest notes and those that they supersede, whichever way they are stacked."""
     dated = [(section, date) for section in sections if (date := date_in(section.title))]
     if dated and dated[0][0].holds(dated[-1][0].line):
         del dated[0]  # It dates the whole page.
@@ -143,4 +143,5 @@ def old_notes(sections: list[Part]) -> list[Part]:
             notes.append((section, date))
     newest = max((date for _, date in notes), default="")
     # A note with no time of day is as new as any other of that day.
-    return [note for note, date in notes if not newest.startswith(date)]
+    old = [note for note, date in notes if not newest.startswith(date)]
+    return [note for note, date in notes if old and newest.startswith(date)], old

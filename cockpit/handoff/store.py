@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Callable
+from contextlib import AbstractContextManager
 from pathlib import Path
 
 from msgspec import Struct
@@ -55,9 +56,14 @@ def in_repository(project: Project, page: Page) -> bool:
     return project.checkout is not None and is_inside(page.path, project.root)
 
 
+def page_lock(project: Project) -> AbstractContextManager[None]:
+    """One lock wherever the page is, since `init` moves it."""
+    return locked(project.notes / PAGE_NAME)
+
+
 def change_page(project: Project, change: Callable[[Page], Page], *, affirms: str = "") -> Page:
-    """Apply `change` to the page as it is now. `affirms` names a thread that counts as rewritten."""
-    with locked(project.notes / PAGE_NAME):  # One lock for all places, as `init` moves the page.
+    """Apply `change` to the page as it is now. `affirms` names a thread to count as fresh."""
+    with page_lock(project):
         before = read_page(project)
         after = change(before)
         if after.text == before.text and not affirms:
@@ -72,7 +78,9 @@ def change_page(project: Project, change: Callable[[Page], Page], *, affirms: st
         stamps |= dict.fromkeys(rewritten, time.time())
         # Saved first: should the page's write fail, these are still true of the old page.
         save_cached(_stamps_file(project), _Stamps(stamps))
-        write_text(after.path, after.text, private=after.path.is_relative_to(project.notes))
+        if in_notes := after.path == project.notes / PAGE_NAME:
+            project.prepare_notes()
+        write_text(after.path, after.text, private=in_notes)
     return after
 
 
@@ -80,8 +88,10 @@ def written_at(
     project: Project, page: Page, repo: RepoState | None, work: Work | None = None
 ) -> float | None:
     """When the prose, or one thread's part of it, last changed. None if there is no page."""
-    if not page.exists or not page.path.exists():
+    if not page.exists:
         return None
+    if not page.path.exists():
+        return time.time()  # A first draft.
     stamps = _read_stamps(project)
     times = [page.path.stat().st_mtime, stamps.get(page.revision)]
     if work:

@@ -23,6 +23,9 @@ class Topic(StrEnum):
     NEXT = "Next step"
 
 
+BRIEF = (Topic.GOAL, Topic.STATE, Topic.NEXT)
+"""What is said of each thread."""
+
 _WORDINGS = {
     Topic.NOW: "right now, ahora, jetzt, maintenant, agora, сейчас",
     Topic.IN_FLIGHT: "inflight",

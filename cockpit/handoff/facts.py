@@ -1,0 +1,90 @@
+"""All that a handoff is made from, each thing read once and only when it is asked for."""
+
+from functools import cached_property
+
+from cockpit.base.errors import Refused
+from cockpit.base.redact import MASK, find_secrets
+from cockpit.base.text import clean
+from cockpit.handoff.page import Page, Work
+from cockpit.handoff.snapshots import Snapshot, latest_snapshot, newest_snapshot
+from cockpit.handoff.store import read_page, written_at
+from cockpit.notes.carry.note import CarryNote
+from cockpit.notes.carry.state import Carry
+from cockpit.notes.decisions.adr import Adr, read_adrs
+from cockpit.notes.decisions.lines import Decision
+from cockpit.notes.decisions.log import read_decisions
+from cockpit.repo.project import Project
+from cockpit.repo.state import RepoState, read_repo_state
+from cockpit.threads.log import Threads, read_threads
+from cockpit.threads.model import Thread
+
+
+class Facts:
+    """A project as one session, or nobody in particular, sees it. `page` may be a draft."""
+
+    def __init__(
+        self, project: Project, session_id: str | None = None, *, page: Page | None = None
+    ) -> None:
+        self.project = project
+        self.session_id = session_id
+        self._draft = page
+
+    @cached_property
+    def page(self) -> Page:
+        return self._draft or read_page(self.project)
+
+    @cached_property
+    def shown(self) -> Page:
+        """The page with no secrets or terminal escapes, and each line still in its place."""
+        text = clean(self.page.text)
+        for secret in reversed(list(find_secrets(text))):
+            breaks = "\n" * text.count("\n", secret.start, secret.end)
+            text = text[: secret.start] + MASK + breaks + text[secret.end :]
+        if text == self.page.text:
+            return self.page
+        return Page(self.page.path, text, exists=self.page.exists)
+
+    @cached_property
+    def repo(self) -> RepoState | None:
+        return read_repo_state(self.project)
+
+    @cached_property
+    def written_at(self) -> float | None:
+        """When the prose last changed."""
+        return written_at(self.project, self.page, self.repo)
+
+    def thread_written_at(self, work: Work) -> float | None:
+        return written_at(self.project, self.page, self.repo, work)
+
+    @cached_property
+    def carry(self) -> Carry | Refused:
+        """The carry note, or why it cannot be read, which must not hide the rest."""
+        try:
+            return CarryNote(self.project).read()
+        except Refused as refusal:
+            return refusal
+
+    @cached_property
+    def decisions(self) -> list[Decision]:
+        """Those in force, newest first."""
+        return [each for each in reversed(read_decisions(self.project)) if each.active]
+
+    @cached_property
+    def adrs(self) -> list[Adr]:
+        return read_adrs(self.project)
+
+    @cached_property
+    def threads(self) -> Threads:
+        return read_threads(self.project)
+
+    @cached_property
+    def thread(self) -> Thread | None:
+        return self.threads.of_session(self.session_id)
+
+    @cached_property
+    def snapshot(self) -> Snapshot | None:
+        """The latest of the session's thread, or with no session, of the project."""
+        if not self.session_id:
+            return newest_snapshot(self.project)
+        sessions = self.thread.sessions if self.thread else ()
+        return latest_snapshot(self.project, *sessions, self.session_id)

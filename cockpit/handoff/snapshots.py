@@ -1,0 +1,168 @@
+"""Snapshots on disk: Markdown notes that are named by time and session, and pruned by count."""
+
+import os
+import re
+import time
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from enum import StrEnum
+from pathlib import Path
+
+from msgspec import Struct
+
+from cockpit.base import clock
+from cockpit.base.errors import Refused
+from cockpit.base.files import MIB, locked, read_text, write_text
+from cockpit.base.redact import scrub
+from cockpit.base.text import one_line, slug
+from cockpit.repo.project import Project
+from cockpit.threads.log import read_threads
+
+FORMAT = 1
+THREAD_KEPT_FOR = 30 * 86_400
+_TIME_IN_NAME = "%Y%m%dT%H%M%S.%fZ"
+_NAME = re.compile(r"\d{8}T\d{6}\.\d{6}Z_(.*)\.md")
+
+
+class Heading(StrEnum):
+    """A snapshot's sections, in the order in which it is read."""
+
+    FIRST_REQUEST = "First request"
+    REQUESTS = "Last requests"
+    REPLIES = "Last replies"
+    FAILURES = "Unresolved failures"
+    TODOS = "Open todos"
+    FILES = "Files edited"
+    COMMITS = "Commits"
+    REFERENCES = "Plans, pull requests and tickets"
+    CALLS = "Recent tool calls"
+
+
+class Snapshot(Struct, frozen=True):
+    session: str
+    client: str
+    at: float  # when the session last did something
+    sections: dict[str, list[str]]  # list items by heading, newest first; one may have many lines
+    thread: str = ""
+    branch: str = ""
+    reason: str = ""
+    path: Path | None = None
+
+    @property
+    def source(self) -> str:
+        """`claude session 1a2b3c4d on feat/vat, as of 2026-12-25 14:02`."""
+        on = f" on {self.branch}" if self.branch else ""
+        return f"{self.client} session {self.session[:8]}{on}, as of {clock.stamp(self.at)}"
+
+    def first(self, heading: Heading) -> str:
+        """The first item under a heading, on one line."""
+        return one_line(next(iter(self.sections.get(heading, [])), ""))
+
+    def lines(self, heading: str = "**{}**") -> Iterator[str]:
+        for title, items in self.sections.items():
+            yield from ("", heading.format(title))
+            for item in items:
+                yield from bullet(item).split("\n")
+
+
+def bullet(item: str) -> str:
+    """A list item. Its further lines are quoted, so none can pass for a heading of ours."""
+    return "- " + item.replace("\n", "\n  > ")
+
+
+def store_snapshot(project: Project, snapshot: Snapshot) -> Path:
+    facts = {
+        "format": FORMAT,
+        "session": snapshot.session,
+        "client": snapshot.client,
+        "thread": snapshot.thread,
+        "branch": snapshot.branch,
+        "at": clock.local(snapshot.at).isoformat(timespec="milliseconds"),
+        "reason": snapshot.reason,
+    }
+    front = [f"{name}: {one_line(str(value))}" for name, value in facts.items() if value]
+    lines = ["---", *front, "---", f"# Snapshot: {snapshot.source}", *snapshot.lines("## {}")]
+    project.prepare_notes()
+    with locked(_folder(project)):
+        path = _folder(project) / f"{_next_time(project)}_{_key(snapshot.session)}.md"
+        write_text(path, "\n".join(lines) + "\n")
+        _prune(project)
+    return path
+
+
+def read_snapshot(path: Path) -> Snapshot:
+    front, _, body = scrub(read_text(path, limit=MIB) or "").partition("\n---\n")
+    facts = dict(line.partition(": ")[::2] for line in front.split("\n"))
+    if facts.get("format", str(FORMAT)) != str(FORMAT):
+        raise Refused(f"{path} was written by a newer cockpit. Upgrade to read it.")
+    try:
+        session, at = facts["session"], datetime.fromisoformat(facts["at"]).timestamp()
+    except (KeyError, ValueError) as error:
+        raise Refused(f"{path} has lost its front matter. Delete it.") from error
+    sections: dict[str, list[str]] = {}
+    items: list[str] = []
+    for line in body.split("\n"):
+        if line.startswith("## "):
+            items = sections.setdefault(line[3:].strip(), [])
+        elif line.startswith("  >") and items:
+            items[-1] += "\n" + line[4:]
+        elif line.strip():
+            items.append(line.removeprefix("- "))
+    thread, branch, reason = (facts.get(name, "") for name in ("thread", "branch", "reason"))
+    return Snapshot(session, facts.get("client", ""), at, sections, thread, branch, reason, path)
+
+
+def snapshot_paths(project: Project, *session_ids: str) -> list[Path]:
+    """The project's snapshots, or those of these sessions, newest first."""
+    wanted = set(map(_key, session_ids))
+    try:
+        names = sorted(os.listdir(_folder(project)), reverse=True)
+    except OSError:
+        return []
+    found = filter(None, map(_NAME.fullmatch, names))
+    return [_folder(project) / name[0] for name in found if not wanted or name[1] in wanted]
+
+
+def latest_snapshot(project: Project, *session_ids: str) -> Snapshot | None:
+    """The snapshot of these sessions that shows the most recent work."""
+    # A killed session's snapshot is taken late, so the newest file may not be the latest work.
+    latest = (_first_readable(snapshot_paths(project, each)) for each in session_ids[-5:])
+    return max(filter(None, latest), key=lambda snapshot: snapshot.at, default=None)
+
+
+def newest_snapshot(project: Project) -> Snapshot | None:
+    return _first_readable(snapshot_paths(project))
+
+
+def _first_readable(paths: list[Path]) -> Snapshot | None:
+    for path in paths:
+        with suppress(Refused, OSError):
+            return read_snapshot(path)
+    return None
+
+
+def _prune(project: Project) -> None:
+    if not (old := snapshot_paths(project)[project.settings.keep_snapshots :]):
+        return
+    recent = (t for t in read_threads(project).all if time.time() - t.active < THREAD_KEPT_FOR)
+    latest = (latest_snapshot(project, *thread.sessions) for thread in recent)
+    for path in set(old) - {snapshot.path for snapshot in latest if snapshot}:
+        path.unlink(missing_ok=True)
+
+
+def _next_time(project: Project) -> str:
+    """Now, or just after the newest snapshot if the clock was turned back."""
+    at = time.time()
+    for newest in snapshot_paths(project)[:1]:
+        taken = datetime.strptime(newest.name.partition("_")[0], _TIME_IN_NAME).replace(tzinfo=UTC)
+        at = max(at, taken.timestamp() + 0.001)
+    return datetime.fromtimestamp(at, UTC).strftime(_TIME_IN_NAME)
+
+
+def _key(session_id: str) -> str:
+    return slug(session_id, 64)
+
+
+def _folder(project: Project) -> Path:
+    return project.notes / "snapshots"

@@ -1,0 +1,125 @@
+"""The changes to a page that commands ask for."""
+
+from collections.abc import Iterable, Mapping
+
+from cockpit.base.errors import Refused
+from cockpit.base.redact import scrub
+from cockpit.base.text import one_line
+from cockpit.handoff import blocks, editing
+from cockpit.handoff.facts import Facts
+from cockpit.handoff.generated import block_lines
+from cockpit.handoff.page import NOW_LIMIT, Page
+from cockpit.handoff.store import change_page
+from cockpit.handoff.topics import Topic
+from cockpit.repo.project import Project
+from cockpit.threads.binding import thread_to_write
+
+_TEMPLATE = """\
+# HANDOFF: {name}
+{header}
+
+## Now
+<!-- The first thing to read, in {limit} characters at most. -->
+
+## In flight
+<!-- A "### name" for each thread, with "Goal:", "State:" and "Next step:" lines. -->
+
+## Blockers
+
+## Hard limits
+
+## Decisions
+{decisions}
+
+## Ruled out
+
+## Behaviour
+
+## How to verify
+
+## Resume hints
+
+## Repo state
+{repo}
+"""
+
+
+def started(project: Project, page: Page) -> Page:
+    """The page itself, or the template if it has no text yet."""
+    if page.text.strip():
+        return page
+    empty = {name: "\n".join(blocks.wrap(name, [])) for name in blocks.NAMES}
+    name = one_line(scrub(project.name))
+    return Page(page.path, _TEMPLATE.format(name=name, limit=NOW_LIMIT, **empty))
+
+
+def with_parts(page: Page, thread: str, parts: Mapping[Topic, str]) -> Page:
+    for topic, text in parts.items():
+        if topic is Topic.NOW:
+            page = editing.set_now(page, scrub(text))
+        else:
+            page = editing.set_field(page, thread, topic, scrub(text))
+    return page
+
+
+def refreshed(facts: Facts, page: Page, names: Iterable[str], *, force: bool = False) -> Page:
+    """`page` with these blocks made anew. Only `force` replaces one that was edited by hand."""
+    for name in names:
+        if any(name in marker.text for marker in page.outline.unclosed):
+            line = page.outline.unclosed[0].number
+            raise Refused(f"{page.path}, line {line}: close that block with {blocks.closing(name)}")
+        block = page.block(name)
+        lines = block_lines(facts, name, stored=True)
+        if lines is not None and (force or not (block and block.edited)):
+            page = editing.set_block(page, name, lines)
+    return page
+
+
+def write_page(
+    project: Project,
+    extras: Iterable[str] = (),
+    *,
+    session_id: str | None = None,
+    force: bool = False,
+) -> Page:
+    """Create the page, or refresh the blocks that it has. `extras` names blocks to add."""
+
+    def write(page: Page) -> Page:
+        page = started(project, page)
+        opened = (blocks.OPENING.findall(marker.text)[0][0] for marker in page.outline.unclosed)
+        names = dict.fromkeys([*opened, *(block.name for block in page.outline.blocks), *extras])
+        return refreshed(Facts(project, session_id, page=page), page, names, force=force)
+
+    return change_page(project, write)
+
+
+def set_parts(
+    project: Project,
+    parts: Mapping[Topic, str],
+    *,
+    thread: str | None = None,
+    session_id: str | None = None,
+) -> Page:
+    """Set Now, or a thread's goal, state or next step. By default, the session's own thread."""
+    if parts.keys() - {Topic.NOW} or (thread and session_id):
+        thread = thread_to_write(project, thread, session_id).name
+    name = thread or ""
+    return change_page(
+        project, lambda page: with_parts(_ready(project, page), name, parts), affirms=name
+    )
+
+
+def add_entry(project: Project, section: str, text: str) -> Page:
+    return change_page(
+        project, lambda page: editing.add_entry(_ready(project, page), section, scrub(text))
+    )
+
+
+def remove_entry(project: Project, section: str, text: str) -> Page:
+    return change_page(project, lambda page: editing.remove_entry(page, section, text))
+
+
+def _ready(project: Project, page: Page) -> Page:
+    if (new := started(project, page)) is page:
+        return page
+    return refreshed(Facts(project, page=new), new, [block.name for block in new.outline.blocks])
