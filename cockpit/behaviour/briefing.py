@@ -1,0 +1,46 @@
+"""What a new session is told about the project's habits."""
+
+from pathlib import Path
+
+from cockpit.base.errors import Refused
+from cockpit.base.redact import scrub
+from cockpit.base.text import one_line
+from cockpit.behaviour.habits import Habit, read_habits
+from cockpit.behaviour.section import read_section
+from cockpit.handoff.page import Page
+from cockpit.repo.project import Project
+
+_ABOUT_LIMIT = 300
+
+
+def behaviour_lines(project: Project, page: Page) -> list[str]:
+    """A bullet for each habit that the project asks for. It never holds the probe's answer."""
+    try:
+        habits = read_habits(project, page, personal=False).values()
+    except Refused as error:
+        return [f"- The project's habits could not be read: {error}"]
+    lines = [instruction(habit, project.root) for habit in habits if habit.adopted]
+    covered = {path for habit in habits if habit.adopted for path in habit.files}
+    names = {path.stem for path in covered} | {habit.name for habit in habits if habit.adopted}
+    # A personal skill, or a file somewhere else.
+    others = [each for each in read_section(page).mentions if each.name not in names]
+    lines += [f"Load the {each.kind} `{each.token}`." for each in others if each.kind != "hook"]
+    return [f"- {scrub(line)}" for line in lines if line]
+
+
+def instruction(habit: Habit, root: Path) -> str:
+    """Trigger → action, and what to load. Paths are given since Codex is shown names alone."""
+    parts = [one_line(habit.about, _ABOUT_LIMIT).rstrip(".")]
+    if (skill := habit.skill) and not skill.personal:
+        examples = " and its worked examples" if skill.examples else ""
+        parts.append(f"Load the skill `{skill.name}` ({skill.path.relative_to(root)}){examples}")
+    if checklist := habit.checklist:
+        shown = f" and show its headings: {', '.join(checklist.headings)}"
+        parts.append(
+            f"{checklist.moment.phrase}, follow {checklist.path.relative_to(root)}"
+            + (shown if checklist.headings else "")
+        )
+        parts = parts[1:] if parts[0] == checklist.moment.phrase else parts
+    if habit.rule.is_checked:
+        parts.append("Checked at the end of each turn")
+    return "".join(f"{part}. " for part in parts if part).strip()

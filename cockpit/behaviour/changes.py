@@ -1,0 +1,135 @@
+"""What a turn changed, by whatever tool: the project at its end against that at its start."""
+
+import os
+from collections.abc import Sequence
+from contextlib import suppress
+from fnmatch import fnmatchcase
+from functools import cached_property
+from itertools import islice
+from pathlib import Path
+
+from msgspec import Struct
+
+from cockpit.base.files import read_bytes
+from cockpit.base.folders import is_inside
+from cockpit.behaviour.dependencies import dependencies_in, is_manifest
+from cockpit.handoff.store import read_page
+from cockpit.notes.decisions.adr import read_adrs
+from cockpit.notes.decisions.log import read_decisions
+from cockpit.repo.git import Git
+from cockpit.repo.project import Project
+
+FILE_LIMIT = 20_000
+"""The uncommitted files, or those of a plain folder, that are compared."""
+
+IN_WORDS = {
+    "code": "code",
+    "dependencies": "the dependencies",
+    "handoff": "the handoff (cockpit handoff set --state TEXT --next TEXT)",
+    "decisions": "the decision log (cockpit decide TEXT --why TEXT)",
+}
+_NOT_CODE = ("*.md", "*.rst", "*.txt", "*.log", "docs/", ".agents/", ".claude/", ".codex/")
+_GENERATED = ("node_modules", "__pycache__")
+
+
+class Baseline(Struct, frozen=True):
+    head: str | None = None
+    stamps: dict[str, str] = {}  # of each uncommitted file
+    dependencies: dict[str, list[str]] = {}  # of each uncommitted manifest
+    notes: dict[str, str] = {}  # a revision of the handoff, and one of the decisions
+
+
+def take_baseline(project: Project) -> Baseline:
+    root = project.root
+    head = Git(root).ask("rev-parse", "--verify", "-q", "HEAD") if project.checkout else None
+    paths = (_uncommitted(root) if project.checkout else _walk(root))[:FILE_LIMIT]
+    decisions = len(read_decisions(project)) + len(read_adrs(project))
+    return Baseline(
+        head,
+        {path: _stamp(root / path) for path in paths},
+        {path: sorted(_dependencies(root, path)) for path in paths if is_manifest(path)},
+        {"handoff": read_page(project).revision, "decisions": str(decisions)},
+    )
+
+
+class Changes:
+    """With no baseline, whatever is uncommitted counts as changed."""
+
+    def __init__(self, project: Project, before: Baseline | None) -> None:
+        self._root = project.root
+        self.now = take_baseline(project)
+        self._before = before or Baseline(self.now.head, notes=self.now.notes)
+
+    @cached_property
+    def files(self) -> list[str]:
+        before, now = self._before, self.now
+        paths = {*before.stamps, *now.stamps}
+        if now.head and now.head != before.head:
+            listing = (
+                ("diff", "--no-renames", before.head, now.head)
+                if before.head
+                else ("ls-tree", "-r", now.head)
+            )
+            names = Git(self._root).ask(listing[0], "--name-only", "-z", *listing[1:]) or ""
+            paths.update(filter(None, names.split("\0")))
+        return sorted(
+            path for path in paths if before.stamps.get(path) != _stamp(self._root / path)
+        )
+
+    def matching(self, patterns: Sequence[str]) -> list[str]:
+        """What changed of `patterns`: each is a glob, a folder, or a key of `IN_WORDS`."""
+        return list(dict.fromkeys(found for each in patterns for found in self._matching(each)))
+
+    def _matching(self, pattern: str) -> list[str]:
+        if pattern in self.now.notes:
+            return [pattern] if self.now.notes[pattern] != self._before.notes.get(pattern) else []
+        if pattern == "dependencies":
+            manifests = filter(is_manifest, self.files)
+            return [f"{path} (+{name})" for path in manifests for name in self._added_to(path)]
+        if pattern == "code":
+            return [path for path in self.files if not any(_fits(path, p) for p in _NOT_CODE)]
+        return [path for path in self.files if _fits(path, pattern)]
+
+    def _added_to(self, manifest: str) -> list[str]:
+        before = self._before
+        known = set(before.dependencies.get(manifest, ()))
+        if manifest not in before.dependencies and before.head:
+            committed = Git(self._root).ask("cat-file", "blob", f"{before.head}:{manifest}")
+            known = dependencies_in(manifest, (committed or "").removeprefix("\ufeff"))
+        return sorted(_dependencies(self._root, manifest) - known)
+
+
+def _fits(path: str, pattern: str) -> bool:
+    """As in .gitignore, a pattern with no slash inside it fits at any depth."""
+    pattern = pattern.removeprefix("./").replace("**/", "*").rstrip("/")
+    anchored = pattern.lstrip("/") if "/" in pattern else f"*/{pattern}"
+    target = path if "/" in pattern else f"/{path}"
+    return fnmatchcase(target, anchored) or fnmatchcase(target, f"{anchored}/*")
+
+
+def _uncommitted(root: Path) -> list[str]:
+    status = Git(root).run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
+    return [entry[3:] for entry in status.split("\0") if entry]
+
+
+def _walk(root: Path) -> list[str]:
+    paths: list[str] = []
+    for folder, below, names in islice(os.walk(root), FILE_LIMIT):
+        below[:] = sorted(name for name in below if name[0] != "." and name not in _GENERATED)
+        paths += [Path(folder, name).relative_to(root).as_posix() for name in sorted(names)]
+        if len(paths) >= FILE_LIMIT:
+            break
+    return [path for path in paths if path.isprintable()]
+
+
+def _stamp(path: Path) -> str:
+    with suppress(OSError):
+        status = path.lstat()
+        return f"{status.st_mtime_ns} {status.st_size}"
+    return "gone"
+
+
+def _dependencies(root: Path, manifest: str) -> set[str]:
+    path = root / manifest
+    content = read_bytes(path) if path.is_file() and is_inside(path, root) else None
+    return dependencies_in(manifest, (content or b"").decode("utf-8-sig", errors="replace"))

@@ -1,0 +1,137 @@
+"""Reading a probe's Expected: what a rule can grade, and what is left for a model."""
+
+import re
+from collections.abc import Collection, Sequence
+from typing import Literal
+
+from msgspec import Struct
+
+from cockpit.behaviour.checklists import heading_lines
+from cockpit.clients.launching import Step
+
+_CLAUSE = re.compile(r"""(?:"[^"\n]{0,200}"|`[^`\n]{0,200}`|[^;.\n]|\.(?=\S))++""")
+_SKILL = re.compile(r"(?i)\bskills?\b")
+_HEADINGS = re.compile(r"(?i)\b(?:headings?|headers?|sections?)\b[:：]?")
+_ORDERED = re.compile(r"(?i)\border\b|\bthen\b|\bbefore\b|\bfollowed by\b|→|->")
+_NEGATED = re.compile(r"(?i)\b(?:not|no|never|without|nor|or|unless|after)\b|n['’]t\b")
+_MARKED = re.compile(r"""["“`]#{0,6} ?([^"”`]{1,60})["”`]|\*\*([^*]{1,60})\*\*""")
+_BETWEEN = re.compile(r"(?i)[,/→&]|->|\b(?:and|then|before|followed by)\b")
+_ORDER_WORDS = re.compile(r"(?i)\(?\b(?:in (?:that |this )?)?order\b\)?:?")
+# Words that add nothing to what a rule checks. Any other leaves the clause to a model as well.
+_FRAME = frozenset(
+    """a the its it this that reply response answer agent session has have with under uses use using
+    used shows show contains includes loads load invokes invoke reads read calls must should is are
+    in order and then first before followed by heading headings header headers section sections
+    skill skills""".split()  # noqa: SIM905
+)
+
+
+class Grade(Struct, frozen=True):
+    by: Literal["rule", "model"]
+    passed: bool
+    detail: str
+
+
+class Expectation(Struct, frozen=True):
+    headings: tuple[str, ...] = ()
+    ordered: bool = False
+    skills: tuple[str, ...] = ()
+    judgement: str = ""  # the clauses that no rule covers
+
+    def by_rule(self, reply: str, steps: Sequence[Step]) -> list[Grade]:
+        grades = [_skill_grade(skill, steps) for skill in self.skills]
+        if not self.headings:
+            return grades
+        shown = heading_lines(reply, self.headings)
+        missing = [heading for heading in self.headings if heading not in shown]
+        detail = f"lacks {', '.join(missing)}" if missing else f"shows {', '.join(self.headings)}"
+        grades.append(Grade("rule", not missing, detail))
+        if self.ordered and not missing:
+            actual = sorted(shown, key=shown.__getitem__)
+            grades.append(Grade("rule", actual == list(shown), f"order: {', '.join(actual)}"))
+        return grades
+
+
+def read_expectation(expected: str, skills: Collection[str]) -> Expectation:
+    """Clause by clause. `skills` are the names of those that exist, or that a habit will get."""
+    headings: list[str] = []
+    wanted: list[str] = []
+    rest: list[str] = []
+    ordered = False
+    for clause in (each.strip() for each in _CLAUSE.findall(expected)):
+        named, remainder = _skills_in(clause, skills)
+        titles, remainder = _headings_in(remainder)
+        # "No Summary heading" and "A or B" name headings too, but not ones that must show.
+        if not (named or titles) or _NEGATED.search(remainder):
+            if set(_words(clause)) - _FRAME:
+                rest.append(clause)
+            ordered |= not set(_words(clause)) - _FRAME and "order" in _words(clause)
+            continue
+        wanted += named
+        headings += titles
+        ordered |= len(titles) > 1 and bool(_ORDERED.search(clause))
+        if set(_words(remainder)) - _FRAME:
+            rest.append(clause)
+    unique = (tuple(dict.fromkeys(each)) for each in (headings, wanted))
+    return Expectation(next(unique), ordered, next(unique), "; ".join(rest))
+
+
+def _skills_in(clause: str, skills: Collection[str]) -> tuple[list[str], str]:
+    """The skills that the clause names, and the clause without them."""
+    tokens = re.findall(r"[\w-]+", clause)
+    spoken_of = _SKILL.search(clause)
+    named = [each for each in tokens if each in skills and (spoken_of or "-" in each)]
+    if spoken_of and not named:
+        beside = (
+            r"(?i)\bskill:? [`/$]{0,2}([a-z0-9]+-[\w-]+)|(?<![\w-])([a-z0-9]++-[\w-]++)`? skill\b"
+        )
+        named = [first or second for first, second in re.findall(beside, clause)]
+    for name in named:
+        clause = re.sub(rf"[`/$]{{0,2}}(?<![\w-]){re.escape(name)}(?![\w-])`?", "", clause)
+    return named, clause
+
+
+def _headings_in(clause: str) -> tuple[list[str], str]:
+    keyword = _HEADINGS.search(clause)
+    marked = [first or second for first, second in _MARKED.findall(clause)]
+    if marked and (keyword or "#" in clause):
+        return [each.strip(": ") for each in marked], _MARKED.sub("", clause)
+    start = keyword.end() if keyword else clause.find("#")
+    if start < 0 and not _ORDERED.search(clause):
+        return [], clause
+    before, listed = clause[: max(start, 0)], _ORDER_WORDS.sub("", clause[max(start, 0) :])
+    if keyword and not listed.strip(" ,"):  # "has Evidence and Verdict headings"
+        first = re.search(r"(?<=\s)[A-Z]", before)
+        before, listed = (
+            (before[: first.start()], clause[first.start() : keyword.start()])
+            if first
+            else ("", "")
+        )
+    pieces = [each.strip(' #*`"“”:') for each in _BETWEEN.split(listed)]
+    labelled = bool(keyword and keyword[0].endswith(":"))
+    titles = [
+        piece
+        for piece in pieces
+        if piece
+        and len(piece.split()) <= (4 if start >= 0 else 1)
+        and (labelled or piece[0].isupper())
+    ]
+    others = [piece for piece in pieces if piece and piece not in titles]
+    if start < 0 and (others or len(titles) < 2):  # an order of deeds, not of headings
+        return [], clause
+    if any(re.search(r"\bor\b", title) for title in titles):
+        return [], clause
+    return titles, " ".join([before, *others])
+
+
+def _skill_grade(skill: str, steps: Sequence[Step]) -> Grade:
+    loaded = any(
+        ("skill" in step.tool.lower() and step.subject == skill)
+        or f"/{skill}/SKILL.md" in step.subject
+        for step in steps
+    )
+    return Grade("rule", loaded, f"{'loaded' if loaded else 'did not load'} the skill {skill}")
+
+
+def _words(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.casefold())

@@ -1,0 +1,115 @@
+"""A habit is everything that bears one name: words, a skill, a checklist and hooks."""
+
+from enum import StrEnum
+from pathlib import Path
+
+from msgspec import Struct
+
+from cockpit.base.errors import Refused
+from cockpit.base.text import slug
+from cockpit.behaviour.checklists import Checklist, find_checklists
+from cockpit.behaviour.client_hooks import ClientHook, read_hook_files
+from cockpit.behaviour.rules import FILE, Rule, name_for, read_rules
+from cockpit.behaviour.section import read_section
+from cockpit.behaviour.skills import Skill, find_skills
+from cockpit.handoff.page import Page
+from cockpit.handoff.store import read_page
+from cockpit.repo.project import Project
+
+
+class Rung(StrEnum):
+    PROSE = "prose"
+    SKILL = "skill"
+    CHECKLIST = "checklist"
+    HOOK = "hook"
+
+    @property
+    def below(self) -> "Rung | None":
+        return dict(zip(Rung, list(Rung)[1:], strict=False)).get(self)
+
+
+class Habit(Struct, frozen=True):
+    name: str
+    rule: Rule = Rule()
+    source: Path | None = None  # where its words are: the habits file or the handoff
+    line: int = 1
+    skill: Skill | None = None
+    checklist: Checklist | None = None
+    hooks: tuple[ClientHook, ...] = ()
+    named: bool = False  # the handoff names it
+
+    @property
+    def rungs(self) -> list[Rung]:
+        parts = (self.rule.do, self.skill, self.checklist, self.rule.is_checked or self.hooks)
+        return [rung for rung, part in zip(Rung, parts, strict=True) if part]
+
+    @property
+    def rung(self) -> Rung:
+        return self.rungs[-1] if self.rungs else Rung.PROSE
+
+    @property
+    def adopted(self) -> bool:
+        """Whether the project asks for it, as against its merely being there."""
+        return self.named or self.source is not None
+
+    @property
+    def about(self) -> str:
+        if self.rule.do:
+            return self.rule.agreement
+        if self.skill and self.skill.description:
+            return self.skill.description
+        if self.checklist:
+            return self.checklist.moment.phrase
+        return self.checks[0] if self.checks else ""
+
+    @property
+    def checks(self) -> list[str]:
+        """What its hooks do, in words."""
+        rule = self.rule
+        after = f"After a change to {', '.join(rule.changed or ('code',))}"
+        ours = [
+            "The reply must show the checklist's headings" if rule.headings else "",
+            f"{after}, `{rule.run}` must pass" if rule.run else "",
+            f"{after}, {' or '.join(rule.touched)} must change too" if rule.touched else "",
+        ]
+        theirs = (f"{hook.event}: {hook.text.splitlines()[0]}" for hook in self.hooks if hook.text)
+        return [*filter(None, ours), *dict.fromkeys(theirs)]
+
+    @property
+    def files(self) -> list[Path]:
+        parts = [part.path for part in (self.skill, self.checklist, *self.hooks) if part]
+        examples = self.skill.examples if self.skill else []
+        return list(dict.fromkeys([*filter(None, [self.source]), *parts, *examples]))
+
+
+def read_habits(project: Project, page: Page, *, personal: bool = True) -> dict[str, Habit]:
+    """By name. With `personal`, also the skills and hooks in the user's home."""
+    root, section = project.root, read_section(page)
+    worded = {
+        name_for(line.text): (Rule(do=line.text), page.path, line.number) for line in section.prose
+    }
+    worded |= {name: (rule, root / FILE, 1) for name, rule in read_rules(root).items()}
+    skills, checklists = find_skills(root, personal=personal), find_checklists(root)
+    hooks: dict[str, list[ClientHook]] = {}
+    for file in read_hook_files(root, personal=personal):
+        for hook in file.hooks():
+            hooks.setdefault(hook.name, []).append(hook)
+    named = {mention.name for mention in section.mentions}
+    habits = (
+        Habit(
+            name,
+            *worded.get(name, (Rule(), None, 1)),
+            skills.get(name),
+            checklists.get(name),
+            tuple(hooks.get(name, ())),
+            slug(name, 64) in named,
+        )
+        for name in {*worded, *skills, *checklists, *hooks}
+    )
+    return {each.name: each for each in sorted(habits, key=lambda h: (not h.adopted, h.name))}
+
+
+def find_habit(project: Project, name: str) -> Habit:
+    if habit := read_habits(project, read_page(project)).get(name):
+        return habit
+    raise Refused(f"No habit is called {name!r}. `cockpit behaviour` lists them.")

@@ -1,0 +1,146 @@
+"""Putting a habit on a rung. Each step writes its files, names them in the handoff, and returns them."""
+
+from collections.abc import Sequence
+from pathlib import Path
+
+from msgspec import to_builtins
+
+from cockpit.base.errors import Refused
+from cockpit.base.redact import scrub
+from cockpit.behaviour.agreements import BLOCK, read_agents, write_agreements
+from cockpit.behaviour.checklists import MOST_HEADINGS, Moment, create_checklist, moment_in
+from cockpit.behaviour.client_hooks import add_prompt_hook, remove_prompt_hook
+from cockpit.behaviour.expectations import read_expectation
+from cockpit.behaviour.habits import Habit, Rung, find_habit, read_habits
+from cockpit.behaviour.rules import Rule, remove_rule, rules_path, update_rule, valid_name
+from cockpit.behaviour.section import Kind, name_in_handoff, read_section, unname_in_handoff
+from cockpit.behaviour.skills import create_skill, point_to
+from cockpit.handoff.store import find_page, read_page
+from cockpit.repo.project import Project
+
+
+def describe(project: Project, name: str, words: Rule) -> list[Path]:
+    """Add a habit, or change the words of one that exists."""
+    fields = {key: scrub(text) for key, text in to_builtins(words).items() if text.strip()}
+    habit = _habit(project, name)
+    if not fields or not (habit.rungs or "do" in fields):
+        raise Refused(f'Say what the agent should do: cockpit behaviour add {name} --do "…"')
+    update_rule(project.root, name, **_words_to_adopt(habit) | fields)
+    return [rules_path(project.root), *_refresh_agreements(project)]
+
+
+def add_skill(project: Project, name: str, steps: Sequence[str] = ()) -> list[Path]:
+    habit = _habit(project, name)
+    written = create_skill(project.root, name, habit.rule, steps)
+    if habit.checklist:
+        _point_to_checklist(project, find_habit(project, name))
+    return [*written, *_announce(project, "skill", name)]
+
+
+def add_checklist(
+    project: Project, name: str, moment: Moment | None = None, headings: Sequence[str] = ()
+) -> list[Path]:
+    """Unless they are given, the moment comes from the habit and the headings from its probe."""
+    rule = _habit(project, name).rule
+    if not headings:
+        expected = rule.expected or _handoffs_expectation(project, name)
+        headings = read_expectation(expected, ()).headings[:MOST_HEADINGS]
+    moment = moment or moment_in(rule.when or f"{rule.do} {name}")
+    path = create_checklist(project.root, name, moment, headings)
+    pointing = _point_to_checklist(project, find_habit(project, name))
+    return [path, *pointing, *_announce(project, "checklist", name)]
+
+
+def add_check(project: Project, name: str, check: Rule) -> list[Path]:
+    habit = _habit(project, name)
+    if check.headings and not (habit.checklist and habit.checklist.headings):
+        raise Refused(
+            f"{name} has no checklist with headings. Make one: cockpit behaviour checklist {name}"
+        )
+    update_rule(project.root, name, **_words_to_adopt(habit) | to_builtins(check))
+    return [rules_path(project.root), *_announce(project, "hook", name)]
+
+
+def add_judge(project: Project, name: str, standard: str) -> list[Path]:
+    written = add_prompt_hook(project.root, valid_name(name), standard)
+    return [*written, *_announce(project, "hook", name)]
+
+
+def move_down(project: Project, name: str) -> list[Path]:
+    habit = find_habit(project, name)
+    match habit.rung.below:
+        case Rung.SKILL:
+            return add_skill(project, name)
+        case Rung.CHECKLIST:
+            return add_checklist(project, name)
+        case Rung.HOOK:
+            return add_check(project, name, Rule(headings=True))
+    raise Refused(
+        f"{name} is on the last rung. Save a worked example, or have a model judge each turn: "
+        f"cockpit behaviour hook {name} --judge TEXT"
+    )
+
+
+def remove_habit(project: Project, name: str) -> list[Path]:
+    """Stop asking for a habit and checking it. Returns its files, which are the user's to delete."""
+    habit = find_habit(project, name)
+    if not habit.adopted and not any(hook.label for hook in habit.hooks):
+        raise Refused(f"The cockpit did not add {name}. It comes from {habit.files[0]}.")
+    if habit.source == find_page(project):
+        raise Refused(f"{name} is line {habit.line} of {habit.source}. Delete it there.")
+    remove_rule(project.root, name)
+    remove_prompt_hook(project.root, name)
+    for kind in ("skill", "checklist", "hook"):
+        unname_in_handoff(project, kind, name)
+    _refresh_agreements(project)
+    return [part.path for part in (habit.skill, habit.checklist) if part]
+
+
+def probed_habit(project: Project) -> Habit | None:
+    """The habit that the handoff's probe tests: the one that it names, or else the only one."""
+    page = read_page(project)
+    section, habits = read_section(page), read_habits(project, page)
+    expectation = read_expectation(section.expected, habits)
+    free = [each for each in habits.values() if each.adopted and not each.rule.probe]
+    by_name = [habits[name] for name in expectation.skills if name in habits]
+    by_headings = [
+        each
+        for each in free
+        if each.checklist and set(each.checklist.headings) & set(expectation.headings)
+    ]
+    in_replies = [each for each in free if Rung.HOOK not in each.rungs or len(each.rungs) > 1]
+    return next((found[0] for found in (by_name, by_headings, in_replies) if len(found) == 1), None)
+
+
+def _handoffs_expectation(project: Project, name: str) -> str:
+    probed = probed_habit(project)
+    is_anothers = probed and probed.name != name
+    return "" if is_anothers else read_section(read_page(project)).expected
+
+
+def _habit(project: Project, name: str) -> Habit:
+    return read_habits(project, read_page(project)).get(valid_name(name), Habit(name))
+
+
+def _words_to_adopt(habit: Habit) -> dict[str, str]:
+    """An entry in the habits file hides the handoff's line, so it must start with those words."""
+    return {"do": scrub(habit.rule.do)} if habit.rule.do else {}
+
+
+def _point_to_checklist(project: Project, habit: Habit) -> list[Path]:
+    if not habit.skill or habit.skill.personal or not habit.checklist:
+        return []
+    sentence = f"{habit.checklist.moment.phrase}, work through the checklist {{}}."
+    point_to(project.root, habit.skill, habit.checklist.path, sentence)
+    return [habit.skill.path]
+
+
+def _announce(project: Project, kind: Kind, name: str) -> list[Path]:
+    name_in_handoff(project, kind, name)
+    return [find_page(project), *_refresh_agreements(project)]
+
+
+def _refresh_agreements(project: Project) -> list[Path]:
+    """A file that has the block has asked for it."""
+    block = read_agents(project).block(BLOCK)
+    return [write_agreements(project)] if block and not block.edited else []

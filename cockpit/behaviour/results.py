@@ -1,0 +1,58 @@
+"""Probe results, kept for each habit in a log among the notes."""
+
+from pathlib import Path
+
+from msgspec import Struct
+
+from cockpit.base import records
+from cockpit.behaviour.expectations import Grade
+from cockpit.repo.project import Project
+
+
+class Run(Struct, frozen=True):
+    reply: str
+    grades: tuple[Grade, ...]
+
+    @property
+    def passed(self) -> bool:
+        return all(grade.passed for grade in self.grades)
+
+
+class Result(Struct, frozen=True):
+    at: float
+    habit: str | None  # None if the handoff's probe belongs to no single habit
+    rung: str | None
+    client: str
+    prompt: str
+    expected: str
+    runs: tuple[Run, ...]
+    format: int = 1
+
+    @property
+    def passes(self) -> int:
+        return sum(run.passed for run in self.runs)
+
+    @property
+    def passed(self) -> bool:
+        return self.passes == len(self.runs)
+
+    @property
+    def graded_by(self) -> str:
+        return " and ".join(dict.fromkeys(grade.by for run in self.runs for grade in run.grades))
+
+    @property
+    def score(self) -> str:
+        return f"{'passed' if self.passed else 'failed'} {self.passes}/{len(self.runs)}"
+
+
+def save_result(project: Project, result: Result) -> None:
+    records.append(_log(project), result)
+
+
+def read_results(project: Project) -> list[Result]:
+    """Oldest first."""
+    return sorted(records.read_log(_log(project), Result), key=lambda result: result.at)
+
+
+def _log(project: Project) -> Path:
+    return project.notes / "probes.jsonl"

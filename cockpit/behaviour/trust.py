@@ -1,0 +1,98 @@
+"""Which of a repository's commands the user has agreed to run."""
+
+import json
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from msgspec import Struct
+
+from cockpit.base.files import fingerprint, locked
+from cockpit.base.folders import config_dir
+from cockpit.base.records import load, save
+from cockpit.base.redact import redact
+from cockpit.behaviour.client_hooks import HookFile, read_hook_files
+from cockpit.behaviour.rules import FILE, read_rules
+from cockpit.behaviour.skills import find_skills
+from cockpit.clients import registry
+from cockpit.repo.project import Project
+
+
+class Command(Struct, frozen=True):
+    text: str
+    source: str  # the file that holds it
+    client: str | None = None  # the one whose probe would run it; None for a check of ours
+
+    @property
+    def shown(self) -> str:
+        """Every character in sight: a line break or an escape could hide the rest."""
+        text = redact(self.text)
+        return text if text.isprintable() else json.dumps(text)
+
+
+class _Trusted(Struct, frozen=True):
+    commands: dict[str, list[str]] = {}  # by repository, each command's SHA-256
+    format: int = 1
+
+
+def is_trusted(project: Project, command: str) -> bool:
+    return fingerprint(command, 64) in _read().commands.get(_place(project), ())
+
+
+def trust(project: Project, commands: Iterable[Command]) -> None:
+    with locked(_file()):
+        trusted = _read().commands
+        sums = {*trusted.get(_place(project), ()), *(fingerprint(c.text, 64) for c in commands)}
+        save(_file(), _Trusted(trusted | {_place(project): sorted(sums)}))
+
+
+def revoke(project: Project) -> None:
+    with locked(_file()):
+        others = {
+            place: sums for place, sums in _read().commands.items() if place != _place(project)
+        }
+        save(_file(), _Trusted(others))
+
+
+def untrusted(project: Project) -> list[Command]:
+    """Our checks' commands, and those that a client would run in a probe without asking."""
+    root = project.root
+    commands = [Command(rule.run, FILE) for rule in read_rules(root).values() if rule.run]
+    for file in read_hook_files(root, personal=False):
+        source = str(file.path.relative_to(root))
+        commands += [Command(text, source, file.client) for text in _commands_in(file)]
+    for skill in find_skills(root, personal=False).values():
+        source = str(skill.path.relative_to(root))
+        # A skill may bring hooks, and shell lines that run as it loads.
+        inline = [
+            line.strip()
+            for line in skill.document.body.split("\n")
+            if "!`" in line or "```!" in line
+        ]
+        hooks = [skill.document.head] if "hooks" in skill.document.fields else []
+        commands += [
+            Command(text, source, client)
+            for text in (*hooks, *inline)
+            for client in skill.seen_by
+            if registry.loading(client).skills_run_commands
+        ]
+    return [each for each in dict.fromkeys(commands) if not is_trusted(project, each.text)]
+
+
+def _commands_in(file: HookFile) -> Iterator[str]:
+    yield from (hook.text for hook in file.hooks() if not hook.asks_a_model)
+    for key in registry.loading(file.client).command_settings:
+        if file.settings.get(key):
+            yield f"{key} = {json.dumps(file.settings[key], default=str)}"
+
+
+def _place(project: Project) -> str:
+    # Not the project's id, which a stranger's clone with the same remote or history shares.
+    return str(project.checkout.common_dir if project.checkout else project.root)
+
+
+def _read() -> _Trusted:
+    return load(_file(), _Trusted) or _Trusted()
+
+
+def _file() -> Path:
+    return config_dir() / "trusted.json"

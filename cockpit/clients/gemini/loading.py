@@ -1,0 +1,26 @@
+"""What Gemini CLI loads by itself."""
+
+from pathlib import Path
+
+from cockpit.clients.loading import Loading, Skip, instructions_in, is_imported
+
+
+def _skips(agents: Path, root: Path) -> Skip | None:
+    from cockpit.clients.gemini.installer import home
+
+    settings = (root / ".gemini/settings.json", home() / "settings.json")
+    # The only setting that holds a file's name is `context.fileName`.
+    named = any(f'"{agents.name}"' in instructions_in(path, root) for path in settings)
+    if named or is_imported(agents, [agents.with_name("GEMINI.md")], root):
+        return None
+    return Skip("reads GEMINI.md only")
+
+
+LOADING = Loading(
+    skill_folders=(".agents/skills", ".gemini/skills"),
+    personal_skill_folders=("../.agents/skills", "skills"),
+    skill_fields=("name", "description"),
+    hook_files=(".gemini/settings.json",),
+    personal_hook_files=("settings.json",),
+    skips=_skips,
+)
