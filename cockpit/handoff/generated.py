@@ -32,7 +32,7 @@ def safe_line(text: str, limit: int | None = None) -> str:
 
 
 def item_line(item: Item) -> str:
-    marks = [item.priority] if item.priority != "normal" else []
+    marks: list[str] = [item.priority] if item.priority != "normal" else []
     marks += [f"{'due since' if item.due else 'after'} {item.after}"] if item.after else []
     return f"- {item.id}{' (' + ', '.join(marks) + ')' if marks else ''} {safe_line(item.text)}"
 

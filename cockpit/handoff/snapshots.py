@@ -55,6 +55,10 @@ class Snapshot(Struct, frozen=True):
         on = f" on {self.branch}" if self.branch else ""
         return f"{self.client} session {self.session[:8]}{on}, as of {clock.stamp(self.at)}"
 
+    @property
+    def taken(self) -> float:
+        return _time_of(self.path) if self.path else self.at
+
     def first(self, heading: Heading) -> str:
         """The first item under a heading, on one line."""
         return one_line(next(iter(self.sections.get(heading, [])), ""))
@@ -155,9 +159,12 @@ def _next_time(project: Project) -> str:
     """Now, or just after the newest snapshot if the clock was turned back."""
     at = time.time()
     for newest in snapshot_paths(project)[:1]:
-        taken = datetime.strptime(newest.name.partition("_")[0], _TIME_IN_NAME).replace(tzinfo=UTC)
-        at = max(at, taken.timestamp() + 0.001)
+        at = max(at, _time_of(newest) + 0.001)
     return datetime.fromtimestamp(at, UTC).strftime(_TIME_IN_NAME)
+
+
+def _time_of(path: Path) -> float:
+    return datetime.fromisoformat(path.name.partition("_")[0]).timestamp()
 
 
 def _key(session_id: str) -> str:

@@ -1,0 +1,94 @@
+"""The digest's parts that come from the notes and from git."""
+
+from cockpit.base.errors import Refused
+from cockpit.base.text import one_line, shorten
+from cockpit.digest.fitting import Part
+from cockpit.digest.prose import EARLIER_WORK, SHOW
+from cockpit.handoff import generated
+from cockpit.handoff.facts import Facts
+from cockpit.handoff.generated import NEWEST_ITEMS, safe_line
+from cockpit.handoff.page import Work
+from cockpit.handoff.snapshots import Heading, Snapshot, bullet, latest_snapshot
+from cockpit.threads.model import Offer
+
+REPO = "Repo state"
+_MOST_ENTRIES = 300  # More than any client's limit has room for.
+_LONGEST_ENTRY = 400
+
+# Exact commands, paths and errors lead, because a client's summary loses those most.
+_SNAPSHOT_ITEMS = {
+    Heading.FAILURES: 3,
+    Heading.FILES: 12,
+    Heading.CALLS: 5,
+    Heading.TODOS: 10,
+    Heading.REFERENCES: 5,
+    Heading.REQUESTS: 3,
+    Heading.REPLIES: 1,
+    Heading.FIRST_REQUEST: 1,
+    Heading.COMMITS: 3,
+}
+
+
+def carry(facts: Facts) -> Part:
+    if isinstance(note := facts.carry, Refused):
+        raise note
+    items = generated.pressing_items(note)[:_MOST_ENTRIES]
+    return Part(
+        f"Carry: {generated.carry_counts(note)}; newest first",
+        [shorten(generated.item_line(item), _LONGEST_ENTRY) for item in items],
+        "cockpit carry list",
+        weight=14,
+        keep=NEWEST_ITEMS,
+        total=len(note.open),
+        noun="item",
+    )
+
+
+def snapshot(facts: Facts, offer: Offer, work: Work | None) -> Part | None:
+    if not (found := last_snapshot(facts, offer)):
+        return None
+    if work and found.taken <= (facts.thread_written_at(work) or 0):
+        return None
+    entries = [
+        "\n".join([f"{heading}:", *map(bullet, items[:count])])
+        + (f"\n- … {len(items) - count} more" if count > 1 and len(items) > count else "")
+        for heading, count in _SNAPSHOT_ITEMS.items()
+        if (items := found.sections.get(heading))
+    ]
+    title = f"Snapshot of {safe_line(found.source, 160)}"
+    if not offer.certain and found.session != facts.session_id:
+        title = f"{EARLIER_WORK}. {title}"
+    return Part(title, entries, SHOW, weight=14, keep=len(entries), noun="section")
+
+
+def last_snapshot(facts: Facts, offer: Offer) -> Snapshot | None:
+    sessions = (*(offer.thread.sessions if offer.thread else ()), facts.session_id)
+    return latest_snapshot(facts.project, *filter(None, sessions))
+
+
+def decisions(facts: Facts) -> Part:
+    lines = map(generated.decision_line, facts.decisions[:_MOST_ENTRIES])
+    entries = [shorten(line, _LONGEST_ENTRY) for line in lines]
+    adrs = [f"{adr.number} {safe_line(adr.title, 60)}" for adr in facts.adrs[:-4:-1]]
+    latest = [f"- Latest of {len(facts.adrs)} ADRs: {'; '.join(adrs)}"] if adrs else []
+    return Part(
+        "Decisions in force, newest first",
+        [*latest, *entries],
+        "cockpit decisions",
+        weight=12,
+        total=len(latest) + len(facts.decisions),
+        noun="decision",
+    )
+
+
+def repo(facts: Facts) -> Part | None:
+    if not (state := facts.repo):
+        return None
+    entries = [f"- {state.problem}"]
+    if not state.problem:
+        entries = [
+            f"- Branch: {state.where}",
+            f"- Uncommitted: {generated.changes_line(state.uncommitted)}",
+            *(f"- {commit.sha} {one_line(commit.subject, 100)}" for commit in state.commits),
+        ]
+    return Part(REPO, entries, "cockpit status", weight=4, keep=2)

@@ -1,0 +1,161 @@
+"""The digest's parts that people and agents wrote in the page, with lint findings beside them."""
+
+import shlex
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import takewhile
+
+from cockpit.base import clock
+from cockpit.base.findings import Finding
+from cockpit.base.text import one_line, shorten
+from cockpit.digest.fitting import Part
+from cockpit.handoff import parts as page_parts
+from cockpit.handoff.facts import Facts
+from cockpit.handoff.generated import safe_line
+from cockpit.handoff.outline import Line
+from cockpit.handoff.page import Work
+from cockpit.handoff.render import flags_by_line
+from cockpit.handoff.snapshots import Heading, latest_snapshot
+from cockpit.handoff.topics import BRIEF, Topic
+from cockpit.threads.model import Offer, Thread
+
+EARLIER_WORK = "Earlier work here; ignore it if the request is about something else"
+SHOW = "cockpit handoff show"
+_ELSEWHERE = (Topic.LIMITS, Topic.BLOCKERS, Topic.BEHAVIOUR)
+_NEAR_THE_TOP = 1500
+_THREADS_KEPT = 9
+
+
+class Prose:
+    def __init__(self, facts: Facts, offer: Offer, findings: Sequence[Finding]) -> None:
+        self.facts, self.offer, self.page = facts, offer, facts.shown
+        self.flags = flags_by_line(findings)
+        self.work = self._work_in_hand()
+
+    def now(self) -> Part:
+        entries = list(self._whole(self.page.now, "")) if self.page.now else []
+        return Part("Now", entries, SHOW, weight=6, keep=len(entries))
+
+    def thread(self) -> Part:
+        offer, work = self.offer, self.work
+        entries = []
+        if offer.plan:
+            entries.append(f"Goal: carry out the accepted plan, {safe_line(offer.plan)}")
+        for topic in BRIEF:
+            label = f"{topic} (before that plan): " if offer.plan else f"{topic}: "
+            entries += self._whole(work.field(topic), label) if work else []
+        keep = len(entries)
+        if work:
+            fields = [field for topic in BRIEF if (field := work.field(topic))]
+            spans = [*fields, *self.page.parts(Topic.LIMITS), *self.page.parts(Topic.BLOCKERS)]
+            entries += self._lines(_outside(self.page.prose_of(work)[1:], spans))
+        name = offer.thread.name if offer.thread else work.name if work else ""
+        title = "Your thread" if offer.certain or offer.plan else f"{EARLIER_WORK}. Thread"
+        return Part(f"{title}: {safe_line(name, 80)}".rstrip(": "), entries, SHOW, 12, keep)
+
+    def other_threads(self) -> Part:
+        """A line for each thread that may be meant, and for each block written by hand."""
+        lines = [self._thread_line(t.name, t) for t in self.offer.candidates]
+        recorded = {thread.name.casefold() for thread in self.facts.threads.all}
+        lines += [
+            self._thread_line(work.name, None)
+            for work in self.page.threads
+            if work.name.casefold() not in recorded and work is not self.work
+        ]
+        title = "Other threads, not yours unless the request says so" if self.work else EARLIER_WORK
+        keep = min(len(lines), _THREADS_KEPT)
+        return Part(title, lines, SHOW, 3 if self.work else 10, keep, noun="thread")
+
+    def section(self, topic: Topic, weight: int) -> Part:
+        lines: list[Line] = []
+        for part in self.page.parts(topic):
+            if not part.level:
+                lines += self.page.outline.between(part.line, part.end)
+            elif part.body:
+                # "Push to main" means something else without the "Never" above it.
+                own_words = part.title.casefold() != topic.casefold()
+                lines += [Line(f"{part.title}:")] * own_words + list(part.body)
+        return Part(topic, self._lines(lines), SHOW, weight)
+
+    def rest(self) -> Part:
+        """What no other part gives. Of a page with no template that is nearly everything."""
+        page = self.page
+        spans = [part for topic in _ELSEWHERE for part in page.parts(topic)]
+        spans += [page.now] if page.now else []
+        lines = [line for line in _outside(page.current, spans) if not page.in_thread(line.number)]
+        lines = self._without_empty_headings(lines)
+        undated = {line.number for line in _outside(lines, page.newest_notes)}
+        lines.sort(key=lambda line: line.number in undated)
+        entries = self._lines(lines)
+        hoisted = list(self._buried_next_step(lines))
+        weight = 3 if self.work else 14
+        return Part("From the page", [*hoisted, *entries], SHOW, weight, keep=len(hoisted))
+
+    def _work_in_hand(self) -> Work | None:
+        if self.offer.thread:
+            return self.page.thread(self.offer.thread.name)
+        # A block written by hand has no record, so only its name can say that it is meant.
+        checkout = self.facts.project.checkout
+        branch = checkout.branch if checkout else None
+        by_hand = [work for work in self.page.threads if not self.facts.threads.named(work.name)]
+        if len(self.page.threads) == len(by_hand) == 1 and not self.offer.candidates:
+            return by_hand[0]
+        return next((work for work in by_hand if work.name == branch), None)
+
+    def _thread_line(self, name: str, thread: Thread | None) -> str:
+        work = self.page.thread(name)
+        # A session's own state is no business of a neighbour's; a person's note is for anyone.
+        topics = (Topic.GOAL, Topic.NEXT) if thread and thread.sessions else BRIEF
+        fields = [(topic, field) for topic in topics if work and (field := work.field(topic))]
+        said = [f"{topic}: {one_line(field.text, 240)}" for topic, field in fields if field.text]
+        if work and not said:
+            said = [one_line(" ".join(line.text for line in self.page.prose_of(work)[1:]), 400)]
+        if thread and not (work and work.says(Topic.GOAL)):
+            snapshot = latest_snapshot(self.facts.project, *thread.sessions)
+            if goal := thread.plan or (snapshot and snapshot.first(Heading.FIRST_REQUEST)):
+                said.insert(
+                    0, f"{'Plan' if thread.plan else 'First request'}: {one_line(goal, 160)}"
+                )
+        said += [flag[2:] for _, field in fields for flag in self._flags(field.body)]
+        idle = f", idle {clock.age(thread.active)}" if thread else ""
+        take = f"`cockpit thread use {shlex.quote(name)}`"
+        return safe_line(f"- {name} ({take}{idle}) {' · '.join(said)}")
+
+    def _whole(self, part: page_parts.Part | None, label: str) -> Iterator[str]:
+        if part and part.text:
+            yield label + part.text
+            yield from self._flags(part.body)[:3]
+
+    def _flags(self, lines: Iterable[Line]) -> list[str]:
+        return [flag for line in lines for flag in self.flags.get(line.number, [])]
+
+    def _lines(self, lines: Iterable[Line]) -> list[str]:
+        filled = (line for line in lines if line.text.strip())
+        return ["\n".join([self._demoted(line), *self._flags([line])]) for line in filled]
+
+    def _demoted(self, line: Line) -> str:
+        """The page's headings go below the digest's own."""
+        is_top = line.text.startswith(("# ", "## ")) and line.number not in self.page.outline.fenced
+        return f"### {line.text.lstrip('# ')}" if is_top else line.text.rstrip()
+
+    def _without_empty_headings(self, lines: list[Line]) -> list[Line]:
+        page = self.page
+        headings = {part.line for part in page.sections}
+        said = {line.number for line in lines if line.text.strip()} - headings
+        # A heading may be all that a note says, but not the template's.
+        bare = [part for part in page.sections if part.topic or part.level == 1 or page.threads]
+        empty = {part.line for part in bare if said.isdisjoint(range(part.line, part.end + 1))}
+        if page.block("header"):
+            empty |= {part.line for part in page.sections if part.level == 1 or not part.body}
+        return [line for line in lines if line.number not in empty]
+
+    def _buried_next_step(self, lines: list[Line]) -> Iterator[str]:
+        if step := self.page.work.next_step:
+            above = takewhile(lambda line: line.number != step.line, lines)
+            if sum(len(line.text) for line in above) > _NEAR_THE_TOP:
+                yield f"{step.title} (line {step.line}): {shorten(step.text, 600)}"
+                yield from self._flags(step.body)[:3]
+
+
+def _outside(lines: Iterable[Line], parts: Iterable[page_parts.Part]) -> list[Line]:
+    covered = {number for part in parts for number in range(part.line, part.end + 1)}
+    return [line for line in lines if line.number not in covered]
