@@ -12,6 +12,7 @@ from typing import IO, TypeVar
 
 import msgspec
 
+from cockpit.base.children import supervised
 from cockpit.base.errors import Refused
 from cockpit.base.files import MIB
 from cockpit.base.progress import Progress, unwatched
@@ -21,7 +22,6 @@ from cockpit.clients import registry
 from cockpit.clients.launching import Failed, Launcher, Question, Report, Said, Step
 from cockpit.repo.project import Project
 from cockpit.sessions.signals import note_hidden
-from cockpit.workflows.children import supervised
 
 Shape = TypeVar("Shape", bound=msgspec.Struct)
 
