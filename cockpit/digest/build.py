@@ -1,6 +1,5 @@
 """The digest: what a starting session is given, in order of priority."""
 
-
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from functools import partial
 from typing import TypeVar

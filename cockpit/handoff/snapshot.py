@@ -1,0 +1,65 @@
+"""Taking a snapshot: what a session was doing, from its transcript alone."""
+
+from pathlib import Path
+
+from cockpit.base.errors import Refused, explain
+from cockpit.base.log import log_error
+from cockpit.handoff.daylog import log_snapshot
+from cockpit.handoff.facts import Facts
+from cockpit.handoff.snapshots import Snapshot, store_snapshot
+from cockpit.handoff.store import change_page, read_page
+from cockpit.handoff.telling import tell
+from cockpit.handoff.writing import refreshed
+from cockpit.repo.checkout import find_checkout
+from cockpit.repo.project import Project
+from cockpit.sessions.listing import current_session_id, find_session, project_sessions
+from cockpit.sessions.model import Session
+from cockpit.sessions.story import Story, read_story
+from cockpit.threads.binding import take_thread
+from cockpit.threads.log import read_threads
+
+
+class NothingToSave(Refused):
+    """The session has not been used."""
+
+
+def save_snapshot(project: Project, session: Session, reason: str = "") -> Path:
+    """Store a snapshot, note it in the day's log, and refresh a page's snapshot block."""
+    story = read_story(session)
+    if not (story.first_prompt or story.replies or story.calls or story.edited_at):
+        why = story.problem or session.problem or "it has had no request yet"
+        raise NothingToSave(f"Session {session.id[:8]} has nothing to save: {why}")
+    thread = read_threads(project).of_session(session.id) or take_thread(
+        project, session, found_later=not session.live and session.branch is not None
+    )
+    snapshot = describe(project, session, story, thread.name if thread else "", reason)
+    path = store_snapshot(project, snapshot)
+    log_snapshot(project, snapshot, path, story.commits)
+    try:
+        if read_page(project).block("snapshot"):
+            facts = Facts(project, session.id)
+            change_page(project, lambda page: refreshed(facts, page, ["snapshot"]))
+    except (Refused, OSError) as error:
+        log_error("snapshot block", explain(error))  # The snapshot itself is safe.
+    return path
+
+
+def describe(
+    project: Project, session: Session, story: Story, thread: str = "", reason: str = ""
+) -> Snapshot:
+    folder = Path(session.cwd or project.root)
+    checkout = find_checkout(folder)
+    sections = tell(story, checkout.root if checkout else folder)
+    branch = next(reversed(story.branches), session.branch) or ""
+    return Snapshot(session.id, session.client, session.active_at, sections, thread, branch, reason)
+
+
+def session_to_save(project: Project) -> Session:
+    """The session that is asking, or else the project's most recently used."""
+    if own := current_session_id():
+        return find_session(own)
+    if used := [session for session in project_sessions(project) if session.transcript]:
+        return used[0]
+    raise Refused(
+        f"No session has worked in {project.name}. Name one from `cockpit sessions` with --session."
+    )
