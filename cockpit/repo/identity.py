@@ -18,8 +18,13 @@ from cockpit.repo.git import Git
 class Identity(Struct, frozen=True):
     id: str
     name: str
-    known_as: tuple[str, ...] = ()  # `git:FOLDER`, `remote:HOST/PATH`, `root:COMMIT`, `path:FOLDER`
+    # `git:FOLDER`, `remote:HOST/PATH`, `root:COMMIT`, `path:FOLDER`, or `id:ID` after a link
+    known_as: tuple[str, ...] = ()
     checked: dict[str, int] = {}  # each git folder's config time when git last told who it is
+
+    @property
+    def roots(self) -> list[Path]:
+        return [Path(key.removeprefix("path:")) for key in self.known_as if key.startswith("path:")]
 
 
 class _Registry(Struct, frozen=True):
@@ -53,6 +58,19 @@ def identify(folder: Path, checkout: Checkout | None) -> tuple[Identity, Path]:
     return _register(checkout.main_root.name, keys, checked if portable else {}), checkout.root
 
 
+def reassign(keys: set[str], target: Identity) -> None:
+    """Make these keys mean `target` alone. A project left with no key is forgotten."""
+    with locked(_registry_path()):
+        others = [_without(each, keys) for each in known_projects() if each.id != target.id]
+        joined = tuple(dict.fromkeys([*target.known_as, *sorted(keys)]))
+        projects = (*(e for e in others if e.known_as), structs.replace(target, known_as=joined))
+        records.save(_registry_path(), _Registry(projects=projects))
+
+
+def _without(identity: Identity, keys: set[str]) -> Identity:
+    return structs.replace(identity, known_as=tuple(k for k in identity.known_as if k not in keys))
+
+
 def _register(name: str, keys: list[str], checked: dict[str, int]) -> Identity:
     """Join the project that has the first of these keys, or start one."""
     with suppress(OSError), locked(_registry_path()):
@@ -61,11 +79,7 @@ def _register(name: str, keys: list[str], checked: dict[str, int]) -> Identity:
         known_as = tuple(dict.fromkeys([*old.known_as, *keys]))
         new = structs.replace(old, known_as=known_as, checked=old.checked | checked)
         if new != old:
-            others = [
-                structs.replace(each, known_as=tuple(k for k in each.known_as if k != keys[-1]))
-                for each in known
-                if each.id != new.id
-            ]
+            others = [_without(each, {keys[-1]}) for each in known if each.id != new.id]
             records.save(_registry_path(), _Registry(projects=(*others, new)))
         return new
     # Nothing can be written here, and commands that only read must work all the same.

@@ -1,0 +1,58 @@
+"""`cockpit decide` and `cockpit decisions`."""
+
+import click
+
+from cockpit.cli.output import emit, tell
+from cockpit.cli.params import json_option, pass_project
+from cockpit.notes.decisions import log
+from cockpit.notes.decisions.adr import read_adrs
+from cockpit.notes.decisions.files import log_path
+from cockpit.notes.decisions.lines import Decision
+from cockpit.repo.project import Project
+
+
+@click.command()
+@click.argument("text")
+@click.option("--why", required=True, help="The reason, for whoever is tempted to reverse it.")
+@click.option("--adr", is_flag=True, help="Also write the next numbered decision record.")
+@click.option(
+    "--supersedes",
+    metavar="LINE|WORDS",
+    help="Retire the decision on that line or with those words.",
+)
+@json_option
+@pass_project
+def decide(
+    project: Project, text: str, why: str, adr: bool, supersedes: str | None, as_json: bool
+) -> None:
+    """Log a decision, with its reason."""
+    logged = log.decide(project, text, why, adr=adr, supersedes=supersedes)
+    decision = logged.decision
+    lines = [
+        f"Logged on line {decision.line} of {decision.path}",
+        decision.supersedes and f"It supersedes {decision.supersedes}",
+        f"Wrote {logged.adr}" if logged.adr else None,
+    ]
+    result = {"decisions": [decision], "adr": logged.adr}
+    emit(result, "\n".join(filter(None, lines)), as_json=as_json)
+
+
+@click.command()
+@click.option("--active", is_flag=True, help="Leave out those that were superseded.")
+@json_option
+@pass_project
+def decisions(project: Project, active: bool, as_json: bool) -> None:
+    """List the decisions, oldest first."""
+    found = [each for each in log.read_decisions(project) if each.active or not active]
+    adrs = read_adrs(project)
+    lines = [*map(_described, found), *(f" ADR {each.number}  {each.title}" for each in adrs)]
+    text = "\n".join(lines) or "None yet. Log one: cockpit decide TEXT --why TEXT"
+    emit({"path": log_path(project), "decisions": found, "adrs": adrs}, text, as_json=as_json)
+    for problem in filter(None, (each.problem for each in found)):
+        tell(problem)
+
+
+def _described(decision: Decision) -> str:
+    retired = "" if decision.active else "(superseded) "
+    why = f" — {decision.why}" if decision.why else ""
+    return f"{decision.line:4}  {decision.date or 'undated'!s:10}  {retired}{decision.text}{why}"

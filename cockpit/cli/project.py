@@ -1,0 +1,71 @@
+"""`cockpit project`: which project a folder belongs to, and where its notes are."""
+
+import click
+
+from cockpit.base.folders import tilde
+from cockpit.cli.output import columns, emit
+from cockpit.cli.params import current_project, json_option, pass_project
+from cockpit.repo import linking
+from cockpit.repo.project import Project, all_projects
+
+
+@click.group("project", invoke_without_command=True)
+@json_option
+@click.pass_context
+def project_group(context: click.Context, as_json: bool) -> None:
+    """Show this project and where its notes are, or change that."""
+    if context.invoked_subcommand is None:
+        _report(current_project(), as_json)
+
+
+@project_group.command("list")
+@json_option
+def list_projects(as_json: bool) -> None:
+    """List the projects known on this machine."""
+    projects = all_projects()
+    table = columns((each.id, each.name, tilde(each.root)) for each in projects)
+    text = table or "None yet. A folder becomes one when the cockpit first runs in it."
+    emit({"projects": list(map(_summary, projects))}, text, as_json=as_json)
+
+
+@project_group.command("move-notes")
+@click.argument("place", metavar="FOLDER|repo|default")
+@json_option
+@pass_project
+def move_notes(project: Project, place: str, as_json: bool) -> None:
+    """Change the `notes` setting, and take what exists along.
+
+    A FOLDER, such as one in an Obsidian vault, holds every project's notes. `repo` puts this
+    project's into its repository.
+    """
+    _report(linking.move_notes(project, place), as_json)
+
+
+@project_group.command()
+@click.argument("target", metavar="PROJECT")
+@json_option
+@pass_project
+def link(project: Project, target: str, as_json: bool) -> None:
+    """Make this folder part of another project, and merge the notes.
+
+    PROJECT is an id, a name, a project's folder, or a notes folder from another machine.
+    """
+    _report(linking.link(project, target), as_json)
+
+
+@project_group.command()
+@json_option
+@pass_project
+def unlink(project: Project, as_json: bool) -> None:
+    """Make this folder a project of its own, with empty notes."""
+    _report(linking.unlink(project), as_json)
+
+
+def _summary(project: Project) -> dict[str, object]:
+    return {"id": project.id, "name": project.name, "root": project.root, "notes": project.notes}
+
+
+def _report(project: Project, as_json: bool) -> None:
+    rows = [("Project", f"{project.name} ({project.id})")]
+    rows += [("Folder", tilde(project.root)), ("Notes", tilde(project.notes))]
+    emit(_summary(project), columns(rows), as_json=as_json)

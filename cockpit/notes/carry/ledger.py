@@ -1,0 +1,67 @@
+"""The append-only record of every item and every exit, which outlives a line's deletion."""
+
+from collections.abc import Iterable
+from datetime import datetime, timedelta
+from operator import attrgetter
+from pathlib import Path
+from typing import Literal
+
+import msgspec
+
+from cockpit.base import clock, records
+from cockpit.notes.carry.document import SECTION_OF, Entry
+from cockpit.notes.carry.item import Status
+
+LEDGER_FILE = "carry-ledger.jsonl"
+
+Cause = Literal["added", "changed", "by-hand", "restored", "reviewed"]
+
+
+class Record(msgspec.Struct, frozen=True, omit_defaults=True):
+    """An item as it stood at one moment."""
+
+    at: datetime
+    id: str
+    cause: Cause
+    status: Status
+    block: str
+    session: str | None = None
+
+    @property
+    def entry(self) -> Entry:
+        return Entry(self.id, self.block, SECTION_OF[self.status])
+
+    def describes(self, entry: Entry) -> bool:
+        # With the same words, only a move to or from the backlog can have changed the status.
+        unmoved = (self.status == "backlog") == (entry.section == "Backlog")
+        return self.block == entry.block and (unmoved or self.status == entry.status)
+
+
+class Ledger:
+    """Folded by time, not by line order, which a union merge changes."""
+
+    def __init__(self, path: Path) -> None:
+        self._path = path
+        history = sorted(records.read_log(path, Record), key=attrgetter("at", "block"))
+        self.latest = {record.id: record for record in history}
+        self.first = {record.id: record for record in reversed(history)}
+        self.reviewed = {record.id: record.at for record in history if record.cause == "reviewed"}
+
+    @property
+    def blocks(self) -> dict[str, str]:
+        return {item_id: record.block for item_id, record in self.latest.items()}
+
+    def record(self, entries: Iterable[Entry], cause: Cause, session: str | None = None) -> None:
+        added = [
+            Record(self._time_for(each.id), each.id, cause, each.status, each.block, session)
+            for each in entries
+        ]
+        for record in added:
+            self.latest[record.id] = record
+            self.first.setdefault(record.id, record)
+        records.append(self._path, *added)
+
+    def _time_for(self, item_id: str) -> datetime:
+        """Now, or just after the item's last record if a clock was wrong."""
+        last = self.latest.get(item_id)
+        return max(clock.now(), last.at + timedelta(microseconds=1)) if last else clock.now()

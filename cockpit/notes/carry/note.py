@@ -1,0 +1,227 @@
+"""Reading and changing a project's carry note."""
+
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import contextmanager, suppress
+from datetime import date
+
+from msgspec.structs import replace
+
+from cockpit.base.errors import Refused
+from cockpit.base.files import MIB, locked, read_text, write_text
+from cockpit.base.ids import new_id
+from cockpit.base.log import log_error
+from cockpit.notes.carry import revisions
+from cockpit.notes.carry.document import SECTION_OF, Document, Entry
+from cockpit.notes.carry.item import Item, Priority, Status
+from cockpit.notes.carry.ledger import Cause
+from cockpit.notes.carry.line import Line, escape
+from cockpit.notes.carry.state import Carry, State
+from cockpit.repo.moving import set_aside_copies
+from cockpit.repo.project import Project
+
+NOTE_FILE = "carry.md"
+TEXT_LIMIT = 100_000
+NOTE_LIMIT = 16 * MIB
+
+
+class CarryNote:
+    """Each change holds the lock from its read to its write, so commands never conflict."""
+
+    def __init__(self, project: Project) -> None:
+        self.project = project
+        self.path = project.notes / NOTE_FILE
+
+    def read(self) -> Carry:
+        return self._state().carry()
+
+    def check(self) -> Carry:
+        """Like `read`, but hand edits enter the ledger, so that their deletion is noticed too."""
+        return self._witnessed().carry()
+
+    def hand_out(self) -> Carry:
+        """Like `check`, for someone who may write the whole note back."""
+        state = self._witnessed()
+        revisions.remember(self.project, state.document)
+        return state.carry()
+
+    def add(
+        self,
+        text: str,
+        priority: Priority = "normal",
+        after: date | None = None,
+        session: str | None = None,
+    ) -> Item:
+        return self.add_all([text], priority, after, session)[0]
+
+    def add_all(
+        self,
+        texts: Sequence[str],
+        priority: Priority = "normal",
+        after: date | None = None,
+        session: str | None = None,
+    ) -> list[Item]:
+        fields = {"priority": _written(priority), "created": date.today(), "scheduled": after}
+        lines = {new_id("c"): Line(_item_text(text)).with_fields(**fields) for text in texts}
+        entries = [Entry(key, line.render(key), "Open") for key, line in lines.items()]
+        with self._changing() as state:
+            return self._save(state, entries, "added", session)
+
+    def done(self, item_id: str) -> Item:
+        return self._move(item_id, "done")
+
+    def drop(self, item_id: str, reason: str) -> Item:
+        if not reason.strip():
+            raise Refused("An item is dropped only with a reason. Say why it needs no doing.")
+        return self._move(item_id, "dropped", _within_limit(reason))
+
+    def promote(self, item_id: str) -> Item:
+        return self._move(item_id, "backlog")
+
+    def reopen(self, item_id: str) -> Item:
+        return self._move(item_id, "open")
+
+    def edit(self, item_id: str, text: str | None = None, priority: Priority | None = None) -> Item:
+        def change(entry: Entry) -> Entry:
+            line = entry.line if text is None else replace(entry.line, text=_item_text(text))
+            line = line if priority is None else line.with_fields(priority=_written(priority))
+            return entry.rewritten(line, entry.section)
+
+        return self._change(item_id, change)
+
+    def defer(self, item_id: str, until: date | None) -> Item:
+        def change(entry: Entry) -> Entry:
+            _refuse_closed(entry)
+            return entry.rewritten(entry.line.with_fields(scheduled=until), entry.section)
+
+        return self._change(item_id, change)
+
+    def revert(self, earlier: Item, later: Item) -> Item:
+        """Take back what differs between two states of an item, and nothing that happened since."""
+
+        def change(entry: Entry) -> Entry:
+            line = entry.line
+            if earlier.text != later.text:
+                line = replace(line, text=escape(earlier.text))
+            if earlier.priority != later.priority:
+                line = line.with_fields(priority=_written(earlier.priority))
+            if earlier.after != later.after:
+                line = line.with_fields(scheduled=earlier.after)
+            entry = entry.rewritten(line, entry.section)
+            unmoved = earlier.status == later.status
+            return entry if unmoved else _with_status(entry, earlier.status, earlier.reason)
+
+        return self._change(earlier.id, change)
+
+    def mark_reviewed(self, item_id: str) -> None:
+        with self._changing() as state:
+            self._save(state, [state.find(item_id)], "reviewed")
+
+    def restore(self) -> list[Item]:
+        """Put back the items that vanished, with their sub-bullets."""
+        with self._changing() as state:
+            vanished = [each for each in state.absent() if each.live]
+            return self._save(state, vanished, "restored") if vanished else []
+
+    def write(self, text: str, base: str, session: str | None = None) -> Carry:
+        """Replace the whole note, provided that it is still at revision `base`."""
+        with self._changing() as state:
+            proposed = Document(text, "The new note", state.ledger.blocks)
+            revisions.refuse_stale(self.project, state.document, base, proposed)
+            revisions.refuse_losses(state.document, proposed)
+            self._store(state, proposed.with_entries([]), [], "changed", session)
+            return state.carry()
+
+    def _move(self, item_id: str, status: Status, reason: str | None = None) -> Item:
+        def change(entry: Entry) -> Entry:
+            if status not in ("open", entry.status):
+                _refuse_closed(entry)
+            in_place = entry.status == status and entry.section == "Closed" and status == "done"
+            return entry if in_place else _with_status(entry, status, reason)
+
+        return self._change(item_id, change)
+
+    def _change(self, item_id: str, change: Callable[[Entry], Entry]) -> Item:
+        with self._changing() as state:
+            return self._save(state, [change(state.find(item_id))], "changed")[0]
+
+    @contextmanager
+    def _changing(self) -> Iterator[State]:
+        with locked(self.path):
+            state = self._state()
+            state.record_hand_edits()
+            yield state
+
+    def _witnessed(self) -> State:
+        state = self._state()
+        if state.hand_edits():
+            with suppress(OSError), self._changing() as recorded:
+                return recorded
+        return state
+
+    def _state(self) -> State:
+        """The present state, with the items of any note that a move of the folder set aside."""
+        if set_aside_copies(self.path):
+            with suppress(OSError), locked(self.path):
+                for copy in set_aside_copies(self.path):
+                    state, theirs = State(self.path), Document(read_text(copy) or "", copy)
+                    entries = Document(theirs.with_entries([]), copy).entries.values()
+                    new = [each for each in entries if each.id not in state.document.entries]
+                    self._save(state, new, "restored")
+                    copy.rename(copy.with_suffix(".merged"))
+        return State(self.path)
+
+    def _save(
+        self, state: State, entries: Sequence[Entry], cause: Cause, session: str | None = None
+    ) -> list[Item]:
+        ids = [entry.id for entry in entries]
+        if ids:
+            self._store(state, state.document.with_entries(entries), ids, cause, session)
+        return [state.item(state.document.entries[item_id]) for item_id in ids]
+
+    def _store(
+        self, state: State, text: str, ids: Iterable[str], cause: Cause, session: str | None
+    ) -> None:
+        if len(text.encode()) > NOTE_LIMIT:
+            raise Refused(f"{self.path} would pass 16 MiB. Delete some of its closed items.")
+        state.document = Document(text, self.path)
+        entries = [state.document.entries[item_id] for item_id in ids]
+        self.project.prepare_notes()
+        write_text(self.path, text)
+        # The change has happened. If the ledger misses it, the next look takes it for a hand edit.
+        try:
+            state.ledger.record(entries, cause, session)
+            state.record_hand_edits(session)
+        except OSError as error:
+            log_error("carry ledger", error)
+
+
+def _with_status(entry: Entry, status: Status, reason: str | None) -> Entry:
+    stamp = {"done": "completion", "dropped": "cancelled", "backlog": "promoted"}
+    stamps = {name: date.today() if each == status else None for each, name in stamp.items()}
+    box = {"done": "x", "dropped": "-"}.get(status, " ")
+    line = replace(entry.line.with_fields(**stamps, reason=reason), box=box)
+    indent = entry.block[: len(entry.block) - len(entry.block.lstrip())]
+    return entry.rewritten(replace(line, lead=f"{indent}- "), SECTION_OF[status])
+
+
+def _refuse_closed(entry: Entry) -> None:
+    if not entry.live:
+        raise Refused(f"{entry.id} is {entry.status}. First: cockpit carry reopen {entry.id}")
+
+
+def _item_text(text: str) -> str:
+    if not text.strip():
+        raise Refused("An item needs some text. Say what is to be done.")
+    return escape(_within_limit(text))
+
+
+def _within_limit(text: str) -> str:
+    if len(text) > TEXT_LIMIT:
+        raise Refused(
+            f"The text is over {TEXT_LIMIT:,} characters. Put it in a file and name that."
+        )
+    return text
+
+
+def _written(priority: Priority) -> str | None:
+    return None if priority == "normal" else priority

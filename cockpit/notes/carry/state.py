@@ -1,0 +1,122 @@
+"""What the carry note and its ledger say together."""
+
+from collections.abc import Iterator
+from datetime import date, datetime
+from pathlib import Path
+
+import msgspec
+
+from cockpit.base import clock
+from cockpit.base.errors import Refused
+from cockpit.base.files import read_text
+from cockpit.notes.carry.document import BLANK_NOTE, Document, Entry
+from cockpit.notes.carry.item import PRIORITIES, Item, Problem, problems_of, read_item, status_of
+from cockpit.notes.carry.ledger import LEDGER_FILE, Ledger
+
+
+class Carry(msgspec.Struct, frozen=True):
+    """The note at one revision. Items are in the order in which they were added."""
+
+    path: Path
+    revision: str
+    items: list[Item]
+    problems: list[Problem]
+    reviewed: dict[str, datetime]
+
+    @property
+    def open(self) -> list[Item]:
+        return [item for item in self.items if item.status == "open"]
+
+    @property
+    def backlog(self) -> list[Item]:
+        return [item for item in self.items if item.status == "backlog"]
+
+    @property
+    def due(self) -> list[Item]:
+        return [item for item in self.open if item.due]
+
+    @property
+    def newest(self) -> list[Item]:
+        return self.open[::-1]
+
+    def days_without_review(self, today: date) -> int:
+        """Counted from the last pass, or from the oldest item still waiting if that came later."""
+        oldest = min((each.created or today for each in self.items if each.live), default=today)
+        passes = (clock.local(at).date() for at in self.reviewed.values())
+        return (today - max([oldest, *passes])).days
+
+
+def by_urgency(item: Item) -> tuple[bool, bool, bool, int]:
+    """A sort key: vanished, then due, then by priority, with deferred items last."""
+    waits = item.after is not None and not item.due
+    return not item.vanished, not item.due, waits, PRIORITIES.index(item.priority)
+
+
+class State:
+    """The note wins for every id that it holds, and the ledger speaks for those that are absent."""
+
+    def __init__(self, path: Path) -> None:
+        self.path = path
+        # The ledger is written last, so read first it knows no item that the note is yet to get.
+        self.ledger = Ledger(path.with_name(LEDGER_FILE))
+        text = read_text(path) or ""
+        self.document = Document(text if text.strip() else BLANK_NOTE, path, self.ledger.blocks)
+
+    def absent(self) -> Iterator[Entry]:
+        held = self.document.entries
+        return (record.entry for record in self.ledger.latest.values() if record.id not in held)
+
+    def hand_edits(self) -> list[Entry]:
+        """What reached the note by an editor, a sync, or a write that was cut short."""
+        latest = self.ledger.latest
+        return [
+            entry
+            for entry in self.document.entries.values()
+            if entry.adopted and not (entry.id in latest and latest[entry.id].describes(entry))
+        ]
+
+    def record_hand_edits(self, session: str | None = None) -> None:
+        self.ledger.record(self.hand_edits(), "by-hand", session)
+
+    def find(self, typed: str) -> Entry:
+        """The entry with this id, or with the only id that starts so."""
+        prefix = "c-" + typed.strip().lower().removeprefix("^").removeprefix("c-")
+        entries = {entry.id: entry for entry in self.absent()} | self.document.entries
+        if prefix in entries:
+            return entries[prefix]
+        matches = [key for key in entries if key.lower().startswith(prefix) and prefix != "c-"]
+        if not matches:
+            raise Refused(f"No item has the id {typed}. `cockpit carry list --all` shows the ids.")
+        if len(matches) > 1:
+            raise Refused(f"{len(matches)} ids start with {typed}. Type more of the id.")
+        return entries[matches[0]]
+
+    def item(self, entry: Entry) -> Item:
+        return self._read(entry, date.today())[0]
+
+    def carry(self) -> Carry:
+        today, first = date.today(), self.ledger.first
+        read = [
+            self._read(each, today) for each in [*self.document.entries.values(), *self.absent()]
+        ]
+
+        def age(item: Item) -> tuple[date, float]:
+            seen = first[item.id].at.timestamp() if item.id in first else float("inf")
+            return item.created or today, seen
+
+        items = sorted((item for item, _ in read), key=age)
+        problems = [problem for _, problems in read for problem in problems]
+        return Carry(self.path, self.document.revision, items, problems, self.ledger.reviewed)
+
+    def _read(self, entry: Entry, today: date) -> tuple[Item, list[Problem]]:
+        line = entry.line
+        item = read_item(entry.id, line, status_of(line, entry.section), today)
+        first = self.ledger.first.get(entry.id)
+        item = msgspec.structs.replace(
+            item,
+            created=item.created or (first and clock.local(first.at).date()),
+            session=first and first.session,
+            line=None if entry.start is None else entry.start + 1,
+            vanished=entry.start is None and item.live,
+        )
+        return item, problems_of(item, line)

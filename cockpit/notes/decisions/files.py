@@ -1,0 +1,49 @@
+"""Where a project's decisions are kept: in its worktrees, or else in the notes."""
+
+from pathlib import Path
+
+from cockpit.base.folders import confined, is_inside
+from cockpit.repo.checkout import find_checkout
+from cockpit.repo.project import Project
+
+LOG_IN_REPO = "docs/decisions.log"
+_ADR_FOLDERS = ("docs/decisions", "docs/adr", "docs/adrs", "doc/adr", "docs/architecture/decisions")
+
+
+def log_path(project: Project) -> Path:
+    """The log that this worktree writes to."""
+    own = project.root / LOG_IN_REPO
+    return confined(own, project.root) if own.exists() else project.notes / "decisions.log"
+
+
+def log_paths(project: Project) -> list[Path]:
+    """Every log to read, the one written to first."""
+    logs = [*_in_worktrees(project, (LOG_IN_REPO,)), project.notes / "decisions.log"]
+    own = project.root / LOG_IN_REPO
+    return logs if own in logs else [logs[-1], *logs[:-1]]
+
+
+def adr_folder(project: Project) -> Path:
+    """The folder in which this worktree's next record goes."""
+    own = (project.root / name for name in _ADR_FOLDERS)
+    found = (confined(folder, project.root) for folder in own if folder.is_dir())
+    return next(found, project.notes / "decisions")
+
+
+def adr_folders(project: Project) -> list[Path]:
+    return [*_in_worktrees(project, _ADR_FOLDERS), project.notes / "decisions"]
+
+
+def _in_worktrees(project: Project, names: tuple[str, ...]) -> list[Path]:
+    places = ((root, root / name) for root in _worktrees(project) for name in names)
+    return [path for root, path in places if path.exists() and is_inside(path, root)]
+
+
+def _worktrees(project: Project) -> list[Path]:
+    roots = [project.root, project.main_root]
+    if checkout := project.checkout:
+        for link in sorted(checkout.common_dir.glob("worktrees/*/gitdir")):
+            root = (link.parent / link.read_text(errors="replace").strip()).resolve().parent
+            if (found := find_checkout(root)) and found.common_dir == checkout.common_dir:
+                roots.append(found.root)
+    return list(dict.fromkeys(roots))

@@ -1,0 +1,139 @@
+"""Reading the decision log, and adding to it."""
+
+from collections import defaultdict
+from datetime import date
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from cockpit.base.errors import Refused
+from cockpit.base.files import locked, read_text, write_text
+from cockpit.base.text import clean, one_line
+from cockpit.notes.dates import read_date
+from cockpit.notes.decisions.adr import write_adr
+from cockpit.notes.decisions.files import log_path, log_paths
+from cockpit.notes.decisions.lines import Decision, format_decision, parse_log, split_date
+from cockpit.repo.project import Project
+
+TEXT_LIMIT = 20_000
+
+
+class Logged(Struct, frozen=True):
+    decision: Decision
+    adr: Path | None = None
+
+
+def read_decisions(project: Project) -> list[Decision]:
+    """The decisions of the notes and of every worktree, oldest first, each once."""
+    dated: list[tuple[date, Decision]] = []
+    seen: set[tuple[object, ...]] = set()
+    for path in log_paths(project):
+        found = parse_log(read_text(path) or "", path)
+        day = date.min
+        for decision in found:
+            day = decision.date or day  # one with no date stays where it was written
+            if _content(decision) not in seen:
+                dated.append((day, decision))
+        seen.update(map(_content, found))
+    return _with_retired([decision for _, decision in sorted(dated, key=lambda each: each[0])])
+
+
+def decide(
+    project: Project, text: str, why: str, *, adr: bool = False, supersedes: str | None = None
+) -> Logged:
+    """Append a line. `supersedes` is an earlier decision's line number, or words from it."""
+    text, why = _field(text, "what was decided"), _field(why, "why")
+    path, today = log_path(project), date.today()
+    with locked(project.notes / "decisions"), locked(path):
+        retired = find_decision(project, supersedes).reference if supersedes else None
+        before = read_text(path) or ""
+        before += "\n" if before and not before.endswith("\n") else ""
+        line = format_decision(today, text, why, retired)
+        if path.is_relative_to(project.notes):
+            project.prepare_notes()
+        record = write_adr(project, today, text, why, retired) if adr else None
+        try:
+            write_text(path, f"{before}{line}\n")
+        except OSError:
+            if record:
+                record.unlink()
+            raise
+    return Logged(Decision(before.count("\n") + 1, today, text, why, path, retired), record)
+
+
+def retract(logged: Logged) -> None:
+    """Undo `decide`: take its line out again, and its record."""
+    decision = logged.decision
+    assert decision.date is not None
+    line = format_decision(decision.date, decision.text, decision.why, decision.supersedes)
+    with locked(decision.path):
+        lines = (read_text(decision.path) or "").split("\n")
+        if line not in lines:
+            raise Refused(f"That line has been edited since. Remove it from {decision.path}.")
+        del lines[len(lines) - 1 - lines[::-1].index(line)]
+        write_text(decision.path, "\n".join(lines))
+    if logged.adr:
+        logged.adr.unlink(missing_ok=True)
+
+
+def find_decision(project: Project, typed: str) -> Decision:
+    active = [decision for decision in read_decisions(project) if decision.active]
+    wanted = _folded(typed)
+    if wanted.isdecimal():
+        numbered = [each for each in active if str(each.line) == wanted]
+        matches = [each for each in numbered if each.path == log_path(project)] or numbered
+    else:
+        exact = [each for each in active if wanted in (_folded(each.reference), _folded(each.text))]
+        matches = exact or [each for each in active if wanted in _folded(each.reference)]
+    if not matches:
+        raise Refused(f"No active decision matches {typed!r}. `cockpit decisions` lists them.")
+    if len({each.reference for each in matches}) > 1:
+        shown = "".join(f"\n  {each.line}  {each.reference}" for each in matches[:10])
+        raise Refused(f"Several decisions match {typed!r}. Give a line number:{shown}")
+    return matches[0]
+
+
+def _with_retired(decisions: list[Decision]) -> list[Decision]:
+    by_name: defaultdict[tuple[date | None, str], list[int]] = defaultdict(list)
+    by_day: defaultdict[date | None, list[int]] = defaultdict(list)
+    for index, decision in enumerate(decisions):
+        by_day[decision.date].append(index)
+        for day in {decision.date, None}:
+            by_name[day, _folded(decision.text)].append(index)
+    for index, decision in enumerate(decisions):
+        if not decision.supersedes:
+            continue
+        spelling, rest = split_date(decision.supersedes)
+        day, words = read_date(spelling or ""), _folded(rest)
+        named = by_name.get((day, words)) or by_name.get((None, _folded(decision.supersedes)))
+        if named is None:  # by hand, people write only the start of the text, or only the date
+            starts = [i for i in by_day[day] if _folded(decisions[i].text).startswith(words)]
+            named = starts if len(set(starts) - {index}) == 1 else []
+        # Deciding the same again after a reversal must not be retired by that reversal.
+        retired = [i for i in named if i < index] or [i for i in named if i > index]
+        for other in retired:
+            decisions[other] = replace(decisions[other], active=False)
+        if not retired:
+            place = f"{decision.path}, line {decision.line}"
+            problem = (
+                f"{place}: no one decision is {decision.supersedes!r}. Copy its date and text."
+            )
+            decisions[index] = replace(decisions[index], problem=problem)
+    return decisions
+
+
+def _content(decision: Decision) -> tuple[object, ...]:
+    return decision.date, decision.text, decision.why, decision.supersedes
+
+
+def _folded(text: str) -> str:
+    return one_line(text).casefold().strip(" .|")
+
+
+def _field(text: str, meaning: str) -> str:
+    if len(text) > TEXT_LIMIT:
+        raise Refused(f"The text is over {TEXT_LIMIT:,} characters. Put the detail in an ADR.")
+    if not (line := " ".join(part.strip() for part in clean(text).splitlines() if part.strip())):
+        raise Refused(f"A decision needs some text. Say {meaning}.")
+    return line

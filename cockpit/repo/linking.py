@@ -1,0 +1,83 @@
+"""Changing which notes a folder uses: by moving them, or by joining or leaving a project."""
+
+from pathlib import Path
+
+from cockpit.base.errors import Refused
+from cockpit.base.folders import tilde
+from cockpit.base.ids import new_id
+from cockpit.base.settings import NOTES_IN_REPO, PROJECT_FILE, save_setting
+from cockpit.repo.checkout import find_checkout
+from cockpit.repo.identity import Identity, identify, known_projects, reassign
+from cockpit.repo.places import read_label
+from cockpit.repo.project import Project, all_projects, find_project
+
+
+def move_notes(project: Project, place: str) -> Project:
+    """`place` is `repo`, which holds for this project, or a folder or `default`, for all."""
+    if place == NOTES_IN_REPO:
+        save_setting("notes", place, project_root=project.main_root)
+        return find_project(project.root)
+    folder = None if place == "default" else Path(place).expanduser().absolute()
+    if folder:
+        folder.mkdir(parents=True, exist_ok=True)
+    save_setting("notes", folder and tilde(folder.resolve()))
+    if (project.main_root / PROJECT_FILE).exists():
+        save_setting("notes", None, project_root=project.main_root)
+    all_projects()  # finding a project is what moves its notes
+    return find_project(project.root)
+
+
+def link(project: Project, target: str) -> Project:
+    """Join the project with this id, name, folder or notes folder. The notes are merged."""
+    own = identify(project.root, project.checkout)[0]
+    other = _find(target, own)
+    if other.id == own.id:
+        raise Refused(f"This folder already belongs to {own.name} ({own.id}).")
+    if _is_shared(own, project):
+        reassign(_keys_here(own, project), other)  # the notes stay with those that still use them
+    else:
+        reassign({*own.known_as, f"id:{own.id}"}, other)
+    return find_project(project.root)
+
+
+def unlink(project: Project) -> Project:
+    """Make this repository or folder a new project. The notes stay with the old one."""
+    own = identify(project.root, project.checkout)[0]
+    if not _is_shared(own, project):
+        raise Refused(f"No other folder belongs to {own.name}, so there is nothing to leave.")
+    reassign(_keys_here(own, project), Identity(new_id("p"), project.main_root.name))
+    return find_project(project.root)
+
+
+def _find(target: str, own: Identity) -> Identity:
+    known = known_projects()
+    named = [each for each in known if target in (each.id, each.name)]
+    named = [each for each in named if each.id != own.id] or named
+    if len(named) > 1:
+        ids = ", ".join(each.id for each in named)
+        raise Refused(f"Several projects are called {target}. Give one of their ids: {ids}.")
+    if named:
+        return named[0]
+    folder = Path(target).expanduser().resolve()
+    if label := read_label(folder):
+        return next((each for each in known if each.id == label.id), Identity(label.id, own.name))
+    if folder.is_dir():
+        return identify(folder, find_checkout(folder))[0]
+    for each in known:
+        if folder in each.roots:
+            return each
+    raise Refused(f"No project or folder is called {target}. See `cockpit project list`.")
+
+
+def _keys_here(own: Identity, project: Project) -> set[str]:
+    """What the project is known as through this repository and its worktrees."""
+    if project.checkout is None:
+        return {f"path:{project.root}"}
+    common = project.checkout.common_dir
+    worktrees = (r for r in own.roots if (found := find_checkout(r)) and found.common_dir == common)
+    return {f"git:{common}", *(f"path:{root}" for root in worktrees)}
+
+
+def _is_shared(own: Identity, project: Project) -> bool:
+    here = _keys_here(own, project)
+    return any(f"path:{root}" not in here and root.is_dir() for root in own.roots)
