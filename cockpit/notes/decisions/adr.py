@@ -27,7 +27,9 @@ _TITLE = re.compile(
     r"(?P<after>\]?[ .:)—–-]{1,4}))?(?P<title>.*)",
     re.IGNORECASE,
 )
-_PROPERTY = re.compile(r"([-*|]? ?\**(status|date|title)\**(?::| +\|)\**) *[^|]*?( *+\|?)", re.IGNORECASE)
+_PROPERTY = re.compile(
+    r"([-*|]? ?\**(status|date|title)\**(?::| +\|)\**) *[^|]*?( *+\|?)", re.IGNORECASE
+)
 _OWN_STYLE = "# 0. Title\n\nDate:\n## Status\n## Context\n## Decision\n## Consequences\n"
 
 

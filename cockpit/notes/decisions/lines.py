@@ -1,5 +1,6 @@
 """The decision log's lines: written one way, read however people keep them."""
 
+import csv
 import datetime
 import re
 from collections.abc import Iterator
@@ -100,7 +101,7 @@ def _unwrapped(text: str) -> Iterator[tuple[int, str]]:
         bare = _BULLET.sub("", content, count=1) if _BULLET.match(content) else content
         continues = parts and split_date(parts[-1].lstrip("#-* "))[1].strip(": ") and depth > indent
         if content and continues and not _DATED.match(bare):
-            parts.append(f"| {bare}" if bare.lower().startswith(("why:", "supersedes:")) else bare)
+            parts.append(re.sub(r"(?i)^(?:why: *|(?=supersedes:))", "| ", bare))
             continue
         if parts:
             yield start, " ".join(parts)
@@ -114,7 +115,11 @@ def _fields(rest: str, *, dated: bool) -> list[str]:
     assert lead is not None  # it matches the empty text
     separator, rest = lead[1], rest[lead.end() :].strip()
     spaced = separator if separator in "\t;,—" else f" {separator} "
-    if separator and separator != ":" and spaced in rest:
+    if separator in (",", ";", "\t") and (rest.startswith('"') or f'{separator}"' in rest):
+        fields = next(
+            csv.reader([rest[: csv.field_size_limit()].replace("\r", " ")], delimiter=separator)
+        )
+    elif separator and separator != ":" and spaced in rest:
         fields = _split_once(re.compile(re.escape(spaced)), rest)
     elif _BAR.search(rest):
         fields = [field.replace(r"\|", "|") for field in _BAR.split(rest.removeprefix("|"))]

@@ -1,0 +1,170 @@
+"""Which notes a folder gets: across worktrees, moves, clones, settings and machines."""
+
+import shutil
+from pathlib import Path
+
+import pytest
+
+from cockpit.base.settings import save_setting
+from cockpit.repo.project import all_projects, find_project
+from tests.support.carry import Carry
+from tests.support.homes import move_into
+from tests.support.repos import Repo
+
+
+@pytest.fixture
+def texts(cockpit):
+    return lambda folder: sorted(Carry(cockpit, folder).statuses)
+
+
+@pytest.fixture
+def add(cockpit):
+    return lambda folder, text: Carry(cockpit, folder).add(text)
+
+
+def test_worktrees_share_a_note_that_outlives_them(repo, add, texts):
+    other = repo.worktree("other")
+    add(other.root, "Shared")
+    repo.git("worktree", "remove", other.root)
+
+    assert texts(repo.root) == ["Shared"]
+    assert repo.project.known_roots == [repo.root, other.root]
+    assert [project.root for project in all_projects()] == [repo.root]
+
+
+def test_two_projects_with_one_name_stay_apart(tmp_path, add, texts):
+    work, hobby = (Repo.create(tmp_path / side / "api") for side in ("work", "hobby"))
+    work.commit("Work")
+    hobby.commit("Hobby")
+    add(work.root, "Work item")
+
+    assert texts(hobby.root) == []
+
+
+def test_notes_survive_git_init_a_first_commit_a_move_and_a_second_clone(tmp_path, add, texts):
+    repo = Repo(tmp_path / "plain")
+    repo.root.mkdir()
+    add(repo.root, "Early")
+    repo.git("init", "-q")
+    assert texts(repo.root) == ["Early"]
+    repo.commit("First")
+    assert texts(repo.root) == ["Early"]
+
+    moved = Repo(repo.root.rename(tmp_path / "moved"))
+
+    assert texts(moved.root) == texts(moved.clone(tmp_path / "clone").root) == ["Early"]
+
+
+def test_one_setting_takes_the_notes_to_a_vault_the_repository_and_back(repo, cockpit, add, home):
+    add(repo.root, "Kept")
+    cockpit("decide", "Keep", "--why", "x")
+    usual = repo.project.notes
+
+    for setting, parent in (("~/Vault", home / "Vault"), ("repo", repo.root), (None, usual.parent)):
+        save_setting("notes", setting)
+
+        listed = cockpit.json("carry", "list")
+        assert Path(listed["path"]).parent.parent == parent
+        assert [item["text"] for item in listed["items"]] == ["Kept"]
+        assert len(cockpit.json("decisions")["decisions"]) == 1
+        assert usual.exists() == (setting is None)
+
+
+def test_in_the_repository_worktrees_share_one_note_and_git_sees_no_snapshot(repo, cockpit, add):
+    other = repo.worktree("older-than-the-setting")
+    cockpit("project", "move-notes", "repo", cwd=other.root)
+    add(other.root, "Shared")
+    repo.write(".cockpit/snapshots/one.md", "From a transcript")
+
+    assert "Shared" in repo.read(".cockpit/carry.md")
+    assert repo.git("ls-files", "--others", "--exclude-standard").split() == [
+        *(".cockpit.toml", ".cockpit/carry-ledger.jsonl", ".cockpit/carry.md")
+    ]
+
+
+@pytest.mark.parametrize("link", [".cockpit", ".cockpit/carry.md"])
+def test_a_cloned_repository_cannot_link_its_notes_out_of_itself(repo, cockpit, tmp_path, link):
+    repo.write(".cockpit.toml", 'notes = "repo"\n')
+    (repo.root / link).parent.mkdir(exist_ok=True)
+    (repo.root / link).symlink_to(tmp_path / "outside")
+
+    assert "leads outside" in cockpit("carry", "add", "x", exits=1).stderr
+    assert not (tmp_path / "outside").exists()
+
+
+def test_a_vault_that_cannot_be_written_leaves_the_notes_in_use(repo, add, texts, tmp_path):
+    add(repo.root, "Kept")
+    (tmp_path / "file").touch()
+    save_setting("notes", str(tmp_path / "file/vault"))
+
+    assert texts(repo.root) == ["Kept"]
+
+
+def test_a_second_machine_finds_the_synced_notes_and_adds_its_own(
+    repo, cockpit, add, texts, tmp_path, monkeypatch
+):
+    repo.git("remote", "add", "origin", "git@example.com:Shop/api.git")
+    cockpit("project", "move-notes", tmp_path / "vault")
+    add(repo.root, "From the desk")
+
+    move_into(tmp_path / "laptop", monkeypatch)
+    laptop = Repo.create(tmp_path / "laptop/another-name")
+    laptop.git("remote", "add", "origin", "https://example.com/shop/api")
+    add(laptop.root, "From the laptop")
+    save_setting("notes", str(tmp_path / "vault"))
+
+    assert texts(laptop.root) == ["From the desk", "From the laptop"]
+    cockpit("carry", "check", cwd=laptop.root)
+    assert len(list((tmp_path / "vault").iterdir())) == 1
+
+
+def test_folders_that_two_machines_made_before_they_synced_become_one(
+    repo, cockpit, add, texts, tmp_path, monkeypatch
+):
+    add(repo.root, "From the desk")
+    desk = repo.project.notes
+    move_into(tmp_path / "laptop", monkeypatch)
+    laptop = repo.clone(tmp_path / "laptop/shop-api")
+    add(laptop.root, "From the laptop")
+
+    shutil.copytree(desk, laptop.project.notes.with_name(desk.name))
+
+    assert texts(laptop.root) == ["From the desk", "From the laptop"]
+    assert len(list(laptop.project.notes.parent.iterdir())) == 1
+
+
+def test_link_joins_a_moved_folder_to_its_old_notes(cockpit, add, texts, tmp_path):
+    (tmp_path / "thesis").mkdir()
+    add(tmp_path / "thesis", "Before the move")
+    moved = (tmp_path / "thesis").rename(tmp_path / "dissertation")
+    add(moved, "After the move")
+
+    cockpit("project", "link", "thesis", cwd=moved)
+
+    assert texts(moved) == ["After the move", "Before the move"]
+    assert len(cockpit.json("project", "list")["projects"]) == 1
+    assert "project list" in cockpit("project", "link", "nothing", cwd=moved, exits=1).stderr
+
+
+def test_link_takes_a_notes_folder_from_another_machine(cockpit, add, texts, tmp_path, monkeypatch):
+    for name in ("here", "there"):
+        (tmp_path / name).mkdir()
+    save_setting("notes", str(tmp_path / "vault"))
+    add(tmp_path / "there", "Theirs")
+    theirs = find_project(tmp_path / "there").notes
+    move_into(tmp_path / "laptop", monkeypatch)
+    save_setting("notes", str(tmp_path / "vault"))
+
+    cockpit("project", "link", theirs, cwd=tmp_path / "here")
+
+    assert texts(tmp_path / "here") == ["Theirs"]
+
+
+def test_unlink_parts_two_repositories_made_from_one_template(repo, cockpit, add, texts, tmp_path):
+    add(repo.root, "Of the first")
+    second = repo.clone(tmp_path / "second")
+
+    cockpit("project", "unlink", cwd=second.root)
+    add(second.root, "Of the second")
+
+    assert (texts(repo.root), texts(second.root)) == (["Of the first"], ["Of the second"])
