@@ -48,7 +48,9 @@ class Glance(msgspec.Struct, frozen=True):
     cwd: str | None = None
     branch: str | None = None
     title: str | None = None  # the session's own name, or else its first request
+    version: str | None = None
     model: str | None = None
+    requested_model: str | None = None  # where that name says more, such as the size of the window
     used: int | None = None
     window: int | None = None  # only if the transcript states it
     compacted_at: int | None = None  # the size that set off a recent automatic compaction
@@ -118,6 +120,9 @@ class Reader(Protocol):
 
     def transcripts(self, profile: Path) -> Iterable[Transcript]:
         """One for each session, without reading any."""
+
+    def locate(self, profile: Path, session: str, hint: str) -> Transcript | None:
+        """The session's transcript without a search, from the path that a hook was given."""
 
     def glance(self, transcript: Transcript) -> Glance | None:
         """None if this is no session after all, such as a subagent's record."""

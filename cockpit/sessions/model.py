@@ -43,6 +43,7 @@ class Session(msgspec.Struct, frozen=True):
     since: float = 0  # when it came into this state
     started_at: float | None = None
     active_at: float = 0
+    seen_at: float = 0  # when the user last looked at it
     scripted: bool = False
     forked_from: str | None = None
     lineage: str | None = None  # shared by the sessions that one process held in turn

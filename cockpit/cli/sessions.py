@@ -1,0 +1,114 @@
+"""`cockpit sessions` and `cockpit session`."""
+
+from collections.abc import Iterator
+
+import click
+
+from cockpit.base import clock
+from cockpit.base.folders import tilde
+from cockpit.base.text import one_line, plural
+from cockpit.cli.output import columns, emit
+from cockpit.cli.params import json_option
+from cockpit.sessions.listing import find_session, list_sessions
+from cockpit.sessions.model import Session
+from cockpit.sessions.wording import gauge_text, plan_limit_text, short_ids, state_text
+
+_NONE_FOUND = "No session is live or was used in the last day. `--all` has no age limit."
+
+
+@click.command()
+@click.option("--all", "everything", is_flag=True, help="Have no age limit.")
+@json_option
+def sessions(everything: bool, as_json: bool) -> None:
+    """List every project's live sessions, and the last day's."""
+    found = sorted(list_sessions(everything=everything), key=lambda each: not each.live)
+    text = "" if as_json else _table(found) or ("No sessions." if everything else _NONE_FOUND)
+    emit({"sessions": [session_fields(each) for each in found]}, text, as_json=as_json)
+
+
+@click.command()
+@click.argument("session_id", metavar="ID")
+@json_option
+def session(session_id: str, as_json: bool) -> None:
+    """Show one session, read whole. The start of its id will do."""
+    from cockpit.sessions.story import read_story
+
+    story = read_story(find_session(session_id))
+    found = find_session(session_id)  # reading it whole may have shown where it compacts
+    result = session_fields(found) | {
+        "problem": found.problem or story.problem,
+        "compactions": story.compactions,
+        "turns": story.turns,
+        "turns_left": story.turns_left(found.context),
+        "first_prompt": story.first_prompt,
+        "last_prompt": story.last_prompt,
+        "files_edited": story.files_edited,
+        "open_todos": story.open_todos,
+    }
+    facts = [
+        *_facts(found),
+        ("So far", f"{plural(story.turns, 'turn')}, {plural(story.compactions, 'compaction')}"),
+        ("First asked", one_line(story.first_prompt or "", 300)),
+        ("Last asked", one_line(story.last_prompt or "", 300) if story.turns > 1 else ""),
+        *_listed("Edited", [tilde(path) for path in story.files_edited]),
+        *_listed("Still to do", story.open_todos or []),
+        ("Problem", found.problem or story.problem or ""),
+    ]
+    emit(result, columns((name, one_line(text)) for name, text in facts if text), as_json=as_json)
+
+
+def session_fields(session: Session) -> dict[str, object]:
+    """A session as `--json` promises it."""
+    return {
+        "id": session.id,
+        "client": session.client,
+        "cwd": session.cwd,
+        "model": session.model,
+        "state": session.state,
+        "context": session.context,
+        "title": session.title,
+        "branch": session.branch,
+        "asking": session.asking,
+        "active_at": clock.iso(session.active_at) if session.active_at else None,
+        "plan_limits": [
+            {
+                "minutes": each.minutes,
+                "used_percent": each.used_percent,
+                "resets_at": clock.iso(each.resets_at) if each.resets_at else None,
+            }
+            for each in session.plan_limits
+        ],
+        "transcript": session.transcript.path if session.transcript else None,
+        "problem": session.problem,
+    }
+
+
+def _table(found: list[Session]) -> str:
+    ids = short_ids(found)
+    return columns(
+        (
+            ids[each.id],
+            state_text(each),
+            each.client,
+            one_line(tilde(each.cwd or "?")),
+            gauge_text(each.context),
+            one_line(each.asking or each.title or "", 60)
+            + (f"  ({each.problem})" if each.problem else ""),
+        )
+        for each in found
+    )
+
+
+def _facts(session: Session) -> list[tuple[str, str]]:
+    source = f" (limit: {session.context.source})" if session.context.source else ""
+    return [
+        ("Session", f"{session.id} ({session.client}, {session.model or 'no reply yet'})"),
+        ("Folder", tilde(session.cwd or "") + (f" on {session.branch}" if session.branch else "")),
+        ("State", state_text(session) + (f": {session.asking}" if session.asking else "")),
+        ("Context", gauge_text(session.context) + source),
+        *_listed("Plan", [plan_limit_text(each) for each in session.plan_limits]),
+    ]
+
+
+def _listed(name: str, texts: list[str]) -> Iterator[tuple[str, str]]:
+    return (("" if index else name, text) for index, text in enumerate(texts))

@@ -1,0 +1,213 @@
+"""Turning the records of a Claude Code transcript into events."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from cockpit.clients import events as ev
+from cockpit.clients.claude.records import INTERRUPTED, blocks, content, prompt_text, tool_call
+from cockpit.clients.claude.usage import context_tokens, is_boundary, is_reply
+from cockpit.clients.jsonl import count, string, table, tables, text_of
+from cockpit.clients.transcribing import (
+    OpenCalls,
+    edit,
+    finish,
+    headline,
+    moment,
+    safe,
+    todo,
+)
+
+Record = dict[str, Any]
+Events = Iterator[ev.Event]
+
+_PLAN_OPENING = "Implement the following plan:"
+_PLAN_CLOSING = "If you need specific details from before exiting plan mode"
+_PLAN_SOURCE = re.compile(r"([0-9a-f-]{36})\.jsonl")
+_REFUSALS = (
+    "The user doesn't want",
+    "Permission to use",
+    "Permission for this",
+    "<tool_use_error>Sibling tool call",
+    "<tool_use_error>Cancelled",
+    INTERRUPTED,
+)
+_TOOLS_THAT_CHANGE = ("Bash", "Edit", "MultiEdit", "NotebookEdit", "Write")
+_USER_SAID = "the user said:\n"
+_CANNED_FEEDBACK = "The user wants to clarify"
+# Of all other events, the client records a hook's plain output without sending it to the model.
+_EVENTS_THAT_SEND_STDOUT = ("SessionStart", "UserPromptSubmit")
+
+
+class Translator:
+    """Keeps what it must remember between records in `state`, which is part of a cursor."""
+
+    def __init__(self, state: dict[str, Any]) -> None:
+        self._state = state
+        self._calls = OpenCalls(state)
+        self._todos: dict[str, list[str]] = state.setdefault("todos", {})
+
+    def events(self, record: Record) -> Events:
+        at = moment(record.get("timestamp"))
+        if record.get("type") == "progress":  # older clients copy a subagent's records here
+            inner = table(table(record.get("data")).get("message"))
+            yield from self._subagent(at, inner | {"cwd": record.get("cwd")})
+        elif record.get("isSidechain"):
+            yield from self._subagent(at, record)
+        else:
+            yield from self._branch(at, record)
+            yield from self._own(at, record)
+
+    def _own(self, at: float, record: Record) -> Events:
+        match record.get("type"):
+            case "assistant":
+                yield from self._assistant(at, record)
+            case "user":
+                yield from self._user(at, record)
+            case "attachment":
+                yield from _prompt(at, record)
+                yield from _hook_text(at, table(record.get("attachment")))
+            case "system" if is_boundary(record):
+                facts = table(record.get("compactMetadata"))
+                trigger = (
+                    facts.get("trigger") if facts.get("trigger") in ("auto", "manual") else None
+                )
+                yield ev.Compaction(at, trigger, count(facts.get("preTokens")) or None)
+            case "system" if record.get("subtype") == "turn_duration":
+                yield ev.TurnEnd(at)
+            case "pr-link" if url := safe(record.get("prUrl")):
+                yield ev.PullRequest(at, url)
+
+    def _branch(self, at: float, record: Record) -> Events:
+        name = string(record.get("gitBranch"))
+        if name and name != self._state.get("branch") and safe(name) != self._state.get("branch"):
+            self._state["branch"] = safe(name)
+            yield ev.Branch(at, safe(name))
+
+    def _subagent(self, at: float, record: Record) -> Events:
+        for block in blocks(record, "tool_use"):
+            if block.get("name") in _TOOLS_THAT_CHANGE:
+                self._calls.add(block.get("id"), tool_call(at, block))
+        for block in blocks(record, "tool_result"):
+            made = self._result(at, record, block)
+            yield from (event for event in made if isinstance(event, ev.Edit | ev.Commit))
+
+    def _assistant(self, at: float, record: Record) -> Events:
+        text = text_of(content(record))
+        if record.get("isApiErrorMessage"):
+            yield ev.TurnEnd(at, "error", headline(text) or "")
+        if not is_reply(record):
+            return
+        yield from self._usage(at, record["message"])
+        if text := safe(text):
+            yield ev.Reply(at, text)
+        for block in blocks(record, "tool_use"):
+            call = tool_call(at, block)
+            self._calls.add(block.get("id"), call, _todo_changes(call, table(block.get("input"))))
+            yield call
+
+    def _usage(self, at: float, message: Record) -> Events:
+        """A reply's records repeat its usage, though the count of written tokens may grow."""
+        usage, reply = table(message.get("usage")), ascii(message.get("id"))
+        tokens, written = context_tokens(usage), count(usage.get("output_tokens"))
+        last_reply, last_tokens, last_written = self._state.get("usage", (None, 0, 0))
+        if reply != last_reply or tokens != last_tokens:
+            last_written = -1
+        if tokens and written > last_written:
+            self._state["usage"] = [reply, tokens, written]
+            model = headline(message.get("model"))
+            yield ev.Usage(at, tokens, model, written - max(last_written, 0))
+
+    def _user(self, at: float, record: Record) -> Events:
+        if record.get("isCompactSummary"):
+            yield ev.Summary(at, safe(text_of(content(record))))
+        elif results := blocks(record, "tool_result"):
+            for block in results:
+                yield from self._result(at, record, block)
+        elif text_of(content(record)).startswith(INTERRUPTED):
+            yield ev.TurnEnd(at, "interrupted")
+        else:
+            yield from _prompt(at, record)
+
+    def _result(self, at: float, record: Record, block: Record) -> Events:
+        call, changes = self._calls.take(block.get("tool_use_id"))
+        if call is None:
+            return
+        output, details = text_of(block.get("content")), table(record.get("toolUseResult"))
+        if block.get("is_error"):
+            refused = output.startswith(_REFUSALS)
+            yield from finish(at, call, "refused" if refused else "failed", output)
+            said = output.partition(_USER_SAID)[2]
+            if refused and said and not said.startswith(_CANNED_FEEDBACK):
+                yield ev.Answer(at, f"{call.name} {call.target}".strip(), safe(said), refusal=True)
+            return
+        yield from finish(at, call, "ok", output)
+        if call.kind == "edit" and call.target:
+            yield edit(at, record.get("cwd"), call.target)
+        elif call.kind == "question":
+            yield from _choices(at, details, output)
+        elif changes is not None:
+            yield self._change_todos(at, call, changes, details)
+
+    def _change_todos(
+        self, at: float, call: ev.ToolCall, changes: Any, details: Record
+    ) -> ev.Todos:
+        if call.name == "TodoWrite":
+            self._todos.clear()
+            self._todos.update({f"#{index}": pair for index, pair in enumerate(changes)})
+        elif call.name == "TaskCreate":
+            task = table(details.get("task")).get("id", len(self._todos) + 1)
+            self._todos[safe(str(task))] = [call.target, "pending"]
+        elif changes["status"] == "deleted":
+            self._todos.pop(changes["id"], None)
+        elif known := self._todos.get(changes["id"]):
+            known[:] = changes["text"] or known[0], changes["status"] or known[1]
+        return ev.Todos(at, tuple(todo(*pair) for pair in self._todos.values()))
+
+
+def _todo_changes(call: ev.ToolCall, arguments: Record) -> object:
+    """What a call will do to the todo list if it succeeds; None if it is about something else."""
+    match call.name:
+        case "TodoWrite":
+            todos = tables(arguments.get("todos"))
+            return [[safe(each.get("content")), safe(each.get("status"))] for each in todos]
+        case "TaskCreate":
+            return {}
+        case "TaskUpdate":
+            return {
+                "id": safe(str(arguments.get("taskId"))),
+                "text": safe(arguments.get("subject")),
+                "status": safe(arguments.get("status")),
+            }
+    return None
+
+
+def _prompt(at: float, record: Record) -> Events:
+    if not (text := prompt_text(record)):
+        return
+    yield ev.Prompt(at, safe(text))
+    if text.startswith(_PLAN_OPENING):
+        plan, _, closing = text.removeprefix(_PLAN_OPENING).partition(_PLAN_CLOSING)
+        source = _PLAN_SOURCE.search(closing)
+        yield ev.Plan(
+            at, safe(plan), fresh_context=True, from_session=source[1] if source else None
+        )
+
+
+def _choices(at: float, details: Record, output: str) -> Events:
+    for question, answer in table(details.get("answers")).items():
+        yield ev.Answer(at, safe(question), safe(answer))
+    if plan := string(details.get("plan")) or output.partition("## Approved Plan:")[2]:
+        yield ev.Plan(at, safe(plan), safe(details.get("filePath")) or None)
+
+
+def _hook_text(at: float, attachment: Record) -> Events:
+    sent: object = attachment.get("content")
+    if attachment.get("type") == "hook_success":
+        event = attachment.get("hookEvent") or string(attachment.get("hookName")).partition(":")[0]
+        sent = sent if event in _EVENTS_THAT_SEND_STDOUT else None
+    elif attachment.get("type") != "hook_additional_context":
+        return
+    for text in map(string, sent if isinstance(sent, list) else [sent]):
+        if text:
+            yield ev.HookText(at, text, cut=text.startswith("<persisted-output>"))

@@ -1,0 +1,41 @@
+"""Looking into a client's settings files, which are only read again once they change."""
+
+import os
+import stat
+from collections.abc import Callable
+from functools import lru_cache
+from pathlib import Path
+from typing import Any
+
+from cockpit.clients.jsonl import table
+
+_LARGEST_CONFIG = 4 << 20
+
+
+def read_config(path: str, parse: Callable[[str], object]) -> dict[str, Any]:
+    """Empty if the file is missing or broken, for then the client doesn't heed it either."""
+    try:
+        status = os.stat(path)
+    except (OSError, ValueError):
+        return {}
+    if not stat.S_ISREG(status.st_mode) or status.st_size > _LARGEST_CONFIG:
+        return {}
+    return _parsed(path, parse, status.st_mtime_ns, status.st_size)
+
+
+def project_folders(cwd: str | None) -> list[str]:
+    """The folder, and those above it up to the root of its repository if it is in one."""
+    folders = [cwd] if cwd else []
+    while folders and not os.path.exists(f"{folders[-1]}/.git"):
+        if (parent := os.path.dirname(folders[-1])) == folders[-1]:
+            return folders[:1]
+        folders.append(parent)
+    return folders
+
+
+@lru_cache(maxsize=512)
+def _parsed(path: str, parse: Callable[[str], object], *_revision: int) -> dict[str, Any]:
+    try:
+        return table(parse(Path(path).read_text(encoding="utf-8-sig")))
+    except (OSError, ValueError, RecursionError):
+        return {}

@@ -1,0 +1,1 @@
+"""Scripted agents that leave the same files as real clients do."""

@@ -1,0 +1,149 @@
+"""Making one session out of its transcript, its process and its signals."""
+
+import os
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from msgspec import structs
+
+from cockpit.base.redact import scrub
+from cockpit.base.settings import Settings
+from cockpit.clients import registry
+from cockpit.clients.reading import Evidence, Glance, Limit, PlanLimit, Presence, Transcript
+from cockpit.sessions.hints import Hints, Status
+from cockpit.sessions.model import Context, Session, State
+
+# A transcript is written a moment after the hook that announces its content.
+_TRANSCRIPT_LAG = 2.0
+
+
+def assemble(
+    client: str,
+    profile: Path,
+    session_id: str,
+    *,
+    transcript: Transcript | None,
+    glance: Glance,
+    presence: Presence | None,
+    hints: Hints,
+    settings: Settings,
+) -> Session:
+    process = presence or Presence(session_id)
+    started_at = glance.started_at or process.started_at
+    active_at = glance.active_at or (transcript.modified if transcript else started_at) or 0
+    glance, status = _with_status(glance, hints.status, active_at)
+    glance = structs.replace(glance, cwd=glance.cwd or process.cwd)
+    state, since, asking = _state(glance, presence, hints, transcript, active_at)
+    host = hints.host if presence and hints.host and not process.shared else None
+    reported = hints.status.limits if hints.status else ()
+    return Session(
+        id=session_id,
+        client=client,
+        cwd=glance.cwd,
+        model=glance.model,
+        state=state,
+        context=_context(
+            client, profile, glance, _evidence(client, glance, hints, status), settings
+        ),
+        title=glance.title,
+        branch=glance.branch,
+        asking=asking,
+        since=since,
+        started_at=started_at,
+        active_at=active_at,
+        seen_at=hints.seen.at if hints.seen else 0,
+        scripted=glance.scripted,
+        forked_from=glance.forked_from,
+        lineage=glance.lineage,
+        pid=None if process.shared else process.pid,
+        pane=process.pane or (host.pane if host else None),
+        plan_limits=glance.plan_limits or tuple(PlanLimit(*each) for each in reported),
+        problem=glance.problem or _folder_problem(glance.cwd),
+        transcript=transcript,
+    )
+
+
+def _state(
+    glance: Glance,
+    presence: Presence | None,
+    hints: Hints,
+    transcript: Transcript | None,
+    active_at: float,
+) -> tuple[State, float, str | None]:
+    """The state, when it began, and what the session asks if it is waiting."""
+    if presence is None:
+        return "ended", active_at, None
+    noted = hints.activity
+    written_at = max(active_at, transcript.modified - _TRANSCRIPT_LAG if transcript else 0)
+    if presence.activity:
+        # A client that publishes its state knows best, though a hook hears of a question first.
+        since = presence.since or active_at
+        asked = noted if noted and noted.state == "waiting" and noted.at >= active_at else None
+        if presence.activity == "waiting":
+            return "waiting", since, (asked and asked.asking) or glance.asking or presence.asking
+        if asked and presence.activity == "working" and asked.at > max(since, written_at):
+            return "waiting", asked.at, asked.asking or glance.asking
+        return presence.activity, since, None
+    if noted and noted.at >= written_at and noted.state != "ended":
+        asking = noted.asking or glance.asking if noted.state == "waiting" else None
+        return noted.state, noted.at, asking
+    return glance.activity, active_at, glance.asking if glance.activity == "waiting" else None
+
+
+def _with_status(
+    glance: Glance, status: Status | None, active_at: float
+) -> tuple[Glance, Status | None]:
+    """The model follows the newest evidence, and a status line about another model is void."""
+    if status is None or status.model is None:
+        return glance, status
+    name = _plain_name(status.model)
+    if name in (glance.model, _plain_name(glance.requested_model or "")):
+        return structs.replace(glance, requested_model=status.model), status
+    if glance.model and status.at < active_at:
+        return glance, None
+    return structs.replace(glance, model=scrub(name), requested_model=status.model), status
+
+
+def _plain_name(model: str) -> str:
+    return model.partition("[")[0]
+
+
+def _evidence(client: str, glance: Glance, hints: Hints, status: Status | None) -> Evidence:
+    # Until a hook has seen the session's variables, ours are the best guess: both come from a shell.
+    names = registry.reader(client).LIMIT_VARIABLES
+    ours = {name: os.environ[name] for name in names if name in os.environ}
+    seen = hints.compaction
+    return Evidence(
+        environment=hints.host.environment if hints.host else ours,
+        window=status.window if status else None,
+        used=status.used if status else None,
+        percent=status.percent if status else None,
+        compacted_at=seen.tokens if seen and seen.model == glance.model else None,
+    )
+
+
+def _context(
+    client: str, profile: Path, glance: Glance, evidence: Evidence, settings: Settings
+) -> Context:
+    limit = registry.reader(client).limit(profile, glance, evidence)
+    names = [name for name in (glance.requested_model, glance.model) if name]
+    for pattern, own in (
+        getattr(settings, "limits", {}).items() if limit.source != "client settings" else ()
+    ):
+        if any(name == pattern or fnmatchcase(name, pattern) for name in names):
+            limit = _overridden(limit, own.get("window"), own.get("compacts_at"))
+            break
+    return Context(glance.used, limit.window, limit.compacts_at, limit.source, limit.estimated)
+
+
+def _overridden(limit: Limit, window: int | None, compacts_at: int | None) -> Limit:
+    if limit.source == "environment":
+        return limit
+    window = window or limit.window
+    if compacts_at is None and limit.compacts_at and window and limit.compacts_at < window:
+        compacts_at = limit.compacts_at
+    return Limit(window, compacts_at, "cockpit settings")
+
+
+def _folder_problem(cwd: str | None) -> str | None:
+    return "its folder is gone" if cwd and not os.path.isdir(cwd) else None
