@@ -34,6 +34,10 @@ class Settings(Struct, frozen=True):
     profiles: Annotated[
         dict[str, list[str]], Meta(description="Further config folders of each client")
     ] = {}
+    limits: Annotated[
+        dict[str, dict[Literal["window", "compacts_at"], Annotated[int, Meta(gt=0)]]],
+        Meta(description="A model's window and compacts_at, by name or pattern"),
+    ] = {}
     theme: Annotated[str, Meta(description="The dashboard's theme")] = "cockpit-dark"
     notify: Annotated[
         Literal["bell", "desktop", "off"], Meta(description="How the dashboard calls you")

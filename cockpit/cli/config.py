@@ -35,7 +35,8 @@ def config(project: Project, as_json: bool) -> None:
         (each.name, json.dumps(each.value, ensure_ascii=False), tilde(each.source), each.about)
         for each in settings
     ]
-    text = f"{columns(rows)}\n\nChange one: cockpit config set NAME VALUE, or edit {tilde(user_file())}"
+    how = f"Change one with `cockpit config set NAME VALUE`, or edit {tilde(user_file())}"
+    text = f"{columns(rows)}\n\n{how}"
     emit({"path": user_file(), "settings": settings, "problems": problems}, text, as_json=as_json)
     if problems:
         raise SystemExit(1)
