@@ -54,7 +54,8 @@ _ASKS_FOR_A_PLAN = (
 )
 _GIVES_A_PLAN = r"^\W{0,6}(?:\w+ )?plan\W{0,4}$|\bhere(?:'s| is) (?:my|the|a) plan\b"
 _MAKES_A_CLAIM = (
-    r"\bi (?:think|believe|bet|reckon|suspect|assume|claim)\b|\bi(?:'m| am) (?:\w+ )?(?:sure|certain)\b"
+    r"\bi (?:think|believe|bet|reckon|suspect|assume|claim)\b"
+    r"|\bi(?:'m| am) (?:\w+ )?(?:sure|certain)\b"
     r"|\b(?:right|correct|agreed?|isn't it|no)\?|\b(?:do|don't|would) you agree\b"
     r"|\b(?:obviously|clearly|surely|definitely|is caused by|must be the|the (?:problem|bug) is)\b"
 )

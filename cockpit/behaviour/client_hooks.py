@@ -13,7 +13,6 @@ from cockpit.base.folders import confined
 from cockpit.base.text import one_line, slug
 from cockpit.behaviour.rules import name_for
 from cockpit.clients import registry
-from cockpit.clients.installing import is_ours
 from cockpit.clients.jsontext import JsonText
 
 _LABEL = "Habit: "
@@ -60,8 +59,7 @@ class HookFile(Struct, frozen=True):
             status = str(handler.get("statusMessage"))
             label = slug(status.removeprefix(_LABEL), 64) if status.startswith(_LABEL) else ""
             asks = handler.get("type") in ("prompt", "agent")
-            # A repository could put a command of its own after a line that looks like ours.
-            if isinstance(text, str) and not (self.personal and is_ours(text)):
+            if isinstance(text, str):
                 yield ClientHook(
                     self.client, self.path, event, text, asks, self.personal, label, place
                 )

@@ -16,6 +16,7 @@ from cockpit.base.text import one_line
 _FRONT_MATTER = re.compile(r"(?s)---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|\Z)")
 _BARE_VALUE = re.compile(r"""(?m)^([\w-]++: ++)([^\s"'\[{|>].*)$""")
 _FRONT_MATTER_LIMIT = 16_000
+_NO_FRONT_MATTER = "It does not begin with front matter between two lines of ---."
 
 
 class Document(Struct, frozen=True):
@@ -45,8 +46,7 @@ def read_document(path: Path) -> Document:
         return Document(path, problem=str(error))
     bom = content.startswith(b"\xef\xbb\xbf")
     if not (found := _FRONT_MATTER.match(text)):
-        problem = "It does not begin with front matter between two lines of ---."
-        return Document(path, body=text, bom=bom, problem=problem)
+        return Document(path, body=text, bom=bom, problem=_NO_FRONT_MATTER)
     source, head, body = found[1] or "", found[0], text[found.end() :]
     fields, problem = _parse(source)
     if problem and (forgiven := _parse(quote_values(source))[0]):

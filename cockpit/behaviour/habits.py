@@ -12,6 +12,7 @@ from cockpit.behaviour.client_hooks import ClientHook, read_hook_files
 from cockpit.behaviour.rules import FILE, Rule, name_for, read_rules
 from cockpit.behaviour.section import read_section
 from cockpit.behaviour.skills import Skill, find_skills
+from cockpit.clients.installing import is_ours
 from cockpit.handoff.page import Page
 from cockpit.handoff.store import read_page
 from cockpit.repo.project import Project
@@ -93,16 +94,17 @@ def read_habits(project: Project, page: Page, *, personal: bool = True) -> dict[
     hooks: dict[str, list[ClientHook]] = {}
     for file in read_hook_files(root, personal=personal):
         for hook in file.hooks():
-            hooks.setdefault(hook.name, []).append(hook)
+            if not is_ours(hook.text):
+                hooks.setdefault(hook.name, []).append(hook)
     named = {mention.name for mention in section.mentions}
     habits = (
         Habit(
             name,
             *worded.get(name, (Rule(), None, 1)),
-            skills.get(name),
-            checklists.get(name),
-            tuple(hooks.get(name, ())),
-            slug(name, 64) in named,
+            skill=skills.get(name),
+            checklist=checklists.get(name),
+            hooks=tuple(hooks.get(name, ())),
+            named=slug(name, 64) in named,
         )
         for name in {*worded, *skills, *checklists, *hooks}
     )

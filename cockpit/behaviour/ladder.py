@@ -1,4 +1,4 @@
-"""Putting a habit on a rung. Each step writes its files, names them in the handoff, and returns them."""
+"""Putting a habit on a rung. Each step names its files in the handoff, and returns them."""
 
 from collections.abc import Sequence
 from pathlib import Path
@@ -82,7 +82,7 @@ def move_down(project: Project, name: str) -> list[Path]:
 
 
 def remove_habit(project: Project, name: str) -> list[Path]:
-    """Stop asking for a habit and checking it. Returns its files, which are the user's to delete."""
+    """Stop asking for a habit and checking it. Returns its files, which stay."""
     habit = find_habit(project, name)
     if not habit.adopted and not any(hook.label for hook in habit.hooks):
         raise Refused(f"The cockpit did not add {name}. It comes from {habit.files[0]}.")

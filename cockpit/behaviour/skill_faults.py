@@ -8,6 +8,7 @@ from itertools import accumulate
 from pathlib import Path
 
 from cockpit.base.files import locked, read_bytes, write_bytes, write_text
+from cockpit.base.findings import Severity
 from cockpit.base.folders import confined
 from cockpit.behaviour.documents import Document, quote_values, quoted, read_document
 from cockpit.behaviour.faults import Fault, line_of
@@ -59,7 +60,7 @@ def _front_matter(root: Path, skill: Skill) -> Iterator[Fault]:
     if not 0 < len(skill.description) <= DESCRIPTION_LIMIT:
         message = f"{skill.name} needs a `description` of 1 to {DESCRIPTION_LIMIT:,} characters."
         at, fix = line_of(document.head, "description:"), "Say what it does and when to use it."
-        severity = "warning" if skill.description else "error"
+        severity: Severity = "warning" if skill.description else "error"
         yield fault(severity, line=at, token="description", message=message, fix=fix)
     strict = [each for each in skill.seen_by if not registry.loading(each).skill_may_have_bom]
     if document.bom and strict:

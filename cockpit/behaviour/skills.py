@@ -57,7 +57,7 @@ def find_skills(root: Path, *, personal: bool = True) -> dict[str, Skill]:
     places: dict[str, list[tuple[str, Path, bool]]] = {}
     for client, folder, is_personal in _folders(root, personal):
         for path in sorted(folder.glob("*/SKILL.md")):
-            is_ours = path.parent.name == "handoff-cockpit"
+            is_ours = path.parent.name == "cockpit"
             if (is_personal and not is_ours) or (not is_personal and is_inside(path, root)):
                 places.setdefault(path.parent.name, []).append((client, path, is_personal))
     return {name: _skill(name, found) for name, found in places.items()}
