@@ -1,0 +1,1 @@
+"""Observations, search, and the learned codebase."""

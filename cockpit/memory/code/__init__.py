@@ -1,0 +1,1 @@
+"""What `cockpit learn` knows about source files."""

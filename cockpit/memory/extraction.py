@@ -1,0 +1,239 @@
+"""Turning a session's events into exchanges and observations, with no model."""
+
+import re
+from collections.abc import Callable, Iterator
+
+import msgspec
+from msgspec import structs
+
+from cockpit.base.ids import id_from
+from cockpit.base.text import one_line, shorten
+from cockpit.clients import events
+from cockpit.memory import phrases
+from cockpit.memory.record import EXCHANGE, OBSERVATION, Kind, Record, Speaker
+
+MESSAGE_LIMIT = 200_000  # the characters of one message that are indexed
+_CHUNK = 1500
+_MOST_FILES = 12
+_MOST_DEEDS = 60
+_SENTENCE = 200
+_STATEMENT = 700
+_OUR_COMMAND = re.compile(r"(?:^|[;&|(\n] ?)(?:(?:uvx|uv run) )?(?:[\w./~-]{0,200}/)?cockpit (\w+)")
+_OUR_ID = re.compile(rf"\b{OBSERVATION}-[0-9a-z]{{8}}\b")
+_ERROR = re.compile(r"error|fail|exception|panic|fatal|denied|not found", re.IGNORECASE)
+
+
+class Cause(msgspec.Struct):
+    """A stated cause, waiting for the edits that mend it."""
+
+    record: Record
+    failure: str = ""
+    is_mended: bool = False
+
+
+class Turn(msgspec.Struct):
+    request: str = ""
+    edited: list[str] = []
+    deeds: list[str] = []
+    failed_command: str = ""
+    failure: str = ""
+    causes: list[Cause] = []
+    decisions: list[Record] = []
+    commits: list[Record] = []
+    used_memory: bool = False
+    work: int = 0  # tokens that entered the context and that no observation accounts for yet
+
+
+class Reading(msgspec.Struct):
+    """What is carried from one event to the next, and so from one capture to the next."""
+
+    turn: Turn = msgspec.field(default_factory=Turn)
+    at: float = 0
+    last_exchange: str | None = None
+    last_reply: str = ""
+    uncommitted: list[str] = []
+    context: int | None = None
+
+
+class Extractor:
+    def __init__(self, session: str, reading: Reading, relative: Callable[[str], str | None]):
+        """`relative` gives a file's path from the project's root, or None if it lies outside."""
+        self._session = session
+        self._now = reading
+        self._relative = relative
+
+    def after(self, event: events.Event) -> Iterator[Record]:
+        now = self._now
+        if isinstance(event, events.Prompt | events.TurnEnd):
+            yield from self.end_turn()
+        now.at = event.at or now.at
+        match event:
+            case events.Prompt():
+                yield from self._prompt(event.text)
+            case events.Reply() if not phrases.is_narration(event.text):
+                yield from self._reply(event.text)
+            case events.Answer():
+                yield from self._answer(event)
+            case events.Plan():
+                yield from self._plan(event)
+            case events.ToolResult():
+                yield from self._tool_result(event)
+            case events.Edit():
+                self._edit(event.path)
+            case events.Commit():
+                self._commit(event)
+            case events.Usage():
+                now.turn.work += max(event.tokens - (now.context or event.tokens), 0)
+                now.context = event.tokens
+
+    def end_turn(self) -> Iterator[Record]:
+        """What the turn has come to. If it goes on after all, nothing is given twice."""
+        turn = self._now.turn
+        if turn.deeds:
+            yield from self._exchange("tool", "\n".join(turn.deeds), turn.edited)
+        decisions = [structs.replace(each, files=_as_files(turn.edited)) for each in turn.decisions]
+        if found := [*decisions, *self._findings(), *turn.commits]:
+            yield from (structs.replace(each, work=turn.work // len(found)) for each in found)
+            turn.work = 0
+        turn.deeds, turn.causes, turn.decisions, turn.commits = [], [], [], []
+
+    def _findings(self) -> Iterator[Record]:
+        turn = self._now.turn
+        # An agent that used `remember` has said it better, and one that searched is quoting us.
+        for cause in [] if turn.used_memory else turn.causes:
+            files = cause.record.files or _as_files(turn.edited)
+            asked = f"Asked: {turn.request}" if turn.request else ""
+            text = "\n".join(filter(None, [f"{cause.record.text}\n", cause.failure, asked]))
+            kind: Kind = "bugfix" if files else "discovery"
+            yield structs.replace(cause.record, kind=kind, text=text.strip(), files=files)
+
+    def _prompt(self, text: str) -> Iterator[Record]:
+        self._now.turn = Turn(request=one_line(text[:_CHUNK], _SENTENCE))
+        yield from self._exchange("user", text)
+        self._hear(text, follows_a_reply=bool(self._now.last_reply))
+
+    def _hear(self, text: str, *, follows_a_reply: bool) -> None:
+        if said := phrases.correction(text, follows_a_reply=follows_a_reply):
+            after = f"\n\nIn answer to: {self._now.last_reply}" if self._now.last_reply else ""
+            self._decide(f"The user said: {said}{after}")
+        elif choice := phrases.reasoned_choice(text[:_CHUNK]):
+            self._decide(choice)
+
+    def _reply(self, text: str) -> Iterator[Record]:
+        yield from self._exchange("agent", text)
+        self._now.last_reply = one_line(text[:_CHUNK], _SENTENCE)
+        if _OUR_ID.search(text):
+            return
+        if choice := phrases.reasoned_choice(text[:MESSAGE_LIMIT]):
+            self._decide(choice)
+        if stated := phrases.stated_cause(text[:MESSAGE_LIMIT]):
+            self._suspect(self._observation("bugfix", stated))
+
+    def _suspect(self, record: Record) -> None:
+        """A later cause overrules an earlier one, unless that is mended and the fault is new."""
+        turn = self._now.turn
+        if turn.causes and not (turn.causes[-1].is_mended and turn.failed_command):
+            record = structs.replace(record, files=turn.causes.pop().record.files)
+        turn.causes.append(Cause(record, turn.failure))
+
+    def _answer(self, answer: events.Answer) -> Iterator[Record]:
+        yield from self._exchange("user", f"{answer.question}\n{answer.text}".strip())
+        if answer.refusal:
+            self._hear(answer.text, follows_a_reply=True)
+        elif phrases.settles_something(answer.question, answer.text):
+            self._decide(f"{one_line(answer.question, _STATEMENT // 2)} The user: {answer.text}")
+
+    def _plan(self, plan: events.Plan) -> Iterator[Record]:
+        if not plan.fresh_context:  # or else the prompt before it held the plan
+            yield from self._exchange("agent", plan.text)
+        self._decide(f"Accepted plan: {phrases.plan_in_brief(plan.text)}")
+
+    def _tool_result(self, result: events.ToolResult) -> Iterator[Record]:
+        turn, call = self._now.turn, result.call
+        if call.kind != "command" or result.outcome == "refused":
+            return
+        if ours := _OUR_COMMAND.search(call.target):
+            turn.used_memory |= ours[1] == "remember" or (ours[1] == "recall" and not turn.failure)
+            return
+        command = one_line(call.target[:_CHUNK], _SENTENCE)
+        if result.outcome == "failed":
+            yield from self._exchange("tool", shorten(f"$ {command}\n{result.output}", _CHUNK * 2))
+            lines = result.output.split("\n")
+            error = next(filter(_ERROR.search, lines), "") or result.output.strip()
+            turn.failed_command = command
+            turn.failure = f"Failed: `{command}`: {one_line(error, _SENTENCE)}"
+            return
+        _note(turn.deeds, f"$ {command}", _MOST_DEEDS)
+        if command == turn.failed_command:
+            turn.failed_command = ""
+            for cause in turn.causes:
+                cause.is_mended = bool(cause.record.files)
+
+    def _edit(self, absolute: str) -> None:
+        turn = self._now.turn
+        if path := self._relative(absolute):
+            _note(turn.edited, path, _MOST_FILES)
+            _note(turn.deeds, f"Edited {path}", 2 * _MOST_DEEDS)
+            _note(self._now.uncommitted, path, _MOST_FILES)
+            for cause in turn.causes[-1:]:
+                cause.record = structs.replace(
+                    cause.record, files=_as_files([*cause.record.files, path])
+                )
+
+    def _commit(self, commit: events.Commit) -> None:
+        files, self._now.uncommitted = _as_files(self._now.uncommitted), []
+        if not phrases.is_small_commit(commit.subject):
+            text = f"{commit.subject}\n\nCommit {commit.sha}"
+            change = structs.replace(self._observation("change", text), files=files)
+            self._now.turn.commits.append(change)
+
+    def _decide(self, text: str) -> None:
+        self._now.turn.decisions.append(self._observation("decision", text))
+
+    def _observation(self, kind: Kind, text: str) -> Record:
+        """Its id comes from its statement, so that a forked or reread session adds nothing."""
+        statement, gap, rest = text.partition("\n\n")
+        return Record(
+            id=id_from(OBSERVATION, statement),
+            kind=kind,
+            text=shorten(statement, _STATEMENT) + gap + rest,
+            at=self._now.at,
+            session=self._session,
+            exchange=self._now.last_exchange,
+        )
+
+    def _exchange(
+        self, speaker: Speaker, text: str, files: list[str] | None = None
+    ) -> Iterator[Record]:
+        at = self._now.at
+        for number, chunk in enumerate(_chunks(text[:MESSAGE_LIMIT])):
+            name = id_from(EXCHANGE, f"{at} {chunk}")
+            if number == 0:
+                self._now.last_exchange = name
+            yield Record(
+                name, "exchange", chunk, at, self._session, speaker, _as_files(files or [])
+            )
+
+
+def _chunks(text: str) -> Iterator[str]:
+    """Pieces that end with a line, or failing that with a word."""
+    start = 0
+    while start < len(text):
+        end = start + _CHUNK
+        if len(text) - start < _CHUNK * 1.5:
+            end = len(text)
+        else:
+            breaks = (text.rfind(gap, end - _CHUNK // 2, end) for gap in ("\n\n", "\n", " "))
+            end = next((each for each in breaks if each > 0), end)
+        if chunk := text[start:end].strip():
+            yield chunk
+        start = end
+
+
+def _note(seen: list[str], entry: str, limit: int) -> None:
+    if entry not in seen and len(seen) < limit:
+        seen.append(entry)
+
+
+def _as_files(paths: list[str]) -> dict[str, str]:
+    return dict.fromkeys(paths[:_MOST_FILES], "")

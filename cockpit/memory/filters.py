@@ -1,0 +1,76 @@
+"""Narrowing a search by kind, file and date."""
+
+import os
+import re
+from collections.abc import Iterable, Sequence
+from datetime import date, datetime, time, timedelta
+
+import msgspec
+
+from cockpit.base.errors import Refused
+from cockpit.base.text import clean
+from cockpit.memory.freshness import path_from_root
+from cockpit.memory.record import Kind
+from cockpit.memory.words import any_of
+from cockpit.repo.project import Project
+
+_DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
+_NAMED_DAYS = {"today": "0d", "yesterday": "1d"}
+
+
+class Filters(msgspec.Struct, frozen=True):
+    kinds: tuple[Kind, ...] = ()
+    file: str | None = None  # a path, its last parts, or a folder
+    since: float | None = None
+    until: float | None = None
+    only_observations: bool = False
+
+    def as_sql(self) -> tuple[str, list[object]]:
+        """A condition on `records`, and its values."""
+        conditions: list[tuple[str, Iterable[object]]] = []
+        if self.kinds:
+            conditions.append((f"kind IN ({','.join('?' * len(self.kinds))})", self.kinds))
+        if self.file:
+            named = "row IN (SELECT rowid FROM words WHERE words MATCH ?)"
+            values = [f"/{self.file.strip('/')}/", any_of([self.file])]
+            conditions.append((f"(instr(files, ?) OR (files = '' AND {named}))", values))
+        if self.since is not None:
+            conditions.append(("at >= ?", [self.since]))
+        if self.until is not None:
+            conditions.append(("at <= ?", [self.until]))
+        if self.only_observations:
+            conditions.append(("tokens IS NOT NULL", []))
+        condition = " AND ".join(sql for sql, _ in conditions) or "TRUE"
+        return condition, [value for _, values in conditions for value in values]
+
+
+def read_filters(
+    project: Project,
+    kinds: Sequence[Kind] = (),
+    file: str | None = None,
+    since: str | None = None,
+    until: str | None = None,
+) -> Filters:
+    """Filters as a person types them. Both days are included."""
+    if file and (os.path.exists(file := clean(file)) or os.path.isabs(file)):
+        file = path_from_root(project, os.path.abspath(file)) or file
+    return Filters(
+        kinds=tuple(kinds),
+        file=None if file == "." else file,
+        since=_at(_day(since), time.min) if since else None,
+        until=_at(_day(until), time.max) if until else None,
+    )
+
+
+def _day(typed: str) -> date:
+    from cockpit.notes.dates import read_date
+
+    if span := re.fullmatch(r"(\d{1,3})([dwmy])", _NAMED_DAYS.get(typed.lower(), typed.lower())):
+        return date.today() - timedelta(int(span[1]) * _DAYS[span[2]])
+    if day := read_date(typed):
+        return day
+    raise Refused(f"{typed!r} is not one date. Write it as {date.today()}, 3d, 2w or yesterday.")
+
+
+def _at(day: date, moment: time) -> float:
+    return datetime.combine(min(max(day, date(1970, 1, 2)), date(9000, 1, 1)), moment).timestamp()

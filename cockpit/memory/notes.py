@@ -1,0 +1,172 @@
+"""Keeping the index in step with observations, snapshots, decisions and carry items."""
+
+import os
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
+from datetime import date, datetime, time
+from pathlib import Path
+
+from cockpit.base.errors import Refused, explain
+from cockpit.base.files import MIB, fingerprint, read_text
+from cockpit.base.ids import id_from
+from cockpit.base.records import encode
+from cockpit.base.redact import scrub
+from cockpit.base.tokens import count_tokens, has_vocabulary
+from cockpit.memory.index import Index
+from cockpit.memory.observations import Observations, markdown_files, read_observation
+from cockpit.memory.record import Record
+from cockpit.repo.project import Project
+
+OBSERVED, LEARNED = "observation:", "code:"  # how the keys of their sources begin
+_BATCH = 50
+
+
+def index_notes(index: Index, project: Project) -> list[str]:
+    """Returns what is wrong with the notes that could not be read. They cost only themselves."""
+    from cockpit.handoff.snapshots import snapshot_paths
+
+    problems = [
+        *index_observations(index, project),
+        *index_learned(index, project),
+        *_index_files(index, "snapshot:", snapshot_paths(project), _snapshot),
+    ]
+    for key, read in (("decisions", _decisions), ("carry", _carry_items)):
+        try:
+            _index_list(index, key, list(read(project)))
+        except (Refused, OSError) as error:
+            problems.append(explain(error))
+    count_exactly(index)
+    return problems
+
+
+def index_observations(index: Index, project: Project) -> list[str]:
+    store = Observations(project)
+    problems = _index_observations(index, store, OBSERVED, store.folder)
+    _erase_forgotten(index, store)
+    return problems
+
+
+def index_learned(index: Index, project: Project) -> list[str]:
+    store = Observations(project)
+    return _index_observations(index, store, LEARNED, store.code_folder)
+
+
+def count_exactly(index: Index) -> None:
+    """Replace the estimated sizes of observations, now that there is time to load tiktoken."""
+    estimated = "tokens IS NOT NULL AND estimated"
+    if index.select(f"{estimated} LIMIT 1") and has_vocabulary():
+        sizes = [(count_tokens(it.line).tokens, row) for row, it in index.select(estimated).items()]
+        with index.transaction():
+            change = "UPDATE records SET tokens = ?, estimated = FALSE WHERE row = ?"
+            index.db.executemany(change, sizes)
+
+
+def note_path(index: Index, row: int) -> str | None:
+    """The file that holds an observation."""
+    prefix, _, path = index.key_of(row).partition(":")
+    return path if f"{prefix}:" in (OBSERVED, LEARNED) else None
+
+
+def _index_observations(index: Index, store: Observations, prefix: str, folder: Path) -> list[str]:
+    forgotten = store.forgotten()
+
+    def read(path: Path) -> list[Record]:
+        record = read_observation(path)
+        return [record] if record and record.id not in forgotten else []
+
+    return _index_files(index, prefix, markdown_files(folder), read)
+
+
+def _index_files(
+    index: Index,
+    prefix: str,
+    paths: Iterable[os.PathLike[str]],
+    read: Callable[[Path], list[Record]],
+) -> list[str]:
+    indexed = index.stamps(prefix)
+    present = {prefix + os.fspath(path): _stamp(path) for path in paths}
+    if gone := indexed.keys() - present.keys():
+        with index.transaction():
+            index.drop(gone)
+    changed = sorted((key for key in present if present[key] != indexed.get(key)), reverse=True)
+    problems = []
+    for start in range(0, len(changed), _BATCH):
+        index.progress("Reading notes", start, len(changed))
+        with index.transaction():
+            for key in changed[start : start + _BATCH]:
+                source = index.source(key)
+                try:
+                    index.replace(source, read(Path(key.removeprefix(prefix))))
+                    index.mark(source, present[key])
+                except (Refused, OSError) as error:
+                    index.replace(source, [])
+                    problems.append(explain(error))
+    return problems
+
+
+def _index_list(index: Index, key: str, records: list[Record]) -> None:
+    stamp = fingerprint(encode(records))
+    if index.stamps(key).get(key) != stamp:
+        with index.transaction():
+            source = index.source(key)
+            index.replace(source, records)
+            index.mark(source, stamp)
+
+
+def _erase_forgotten(index: Index, store: Observations) -> None:
+    """The list may also have grown on another machine."""
+    key, stamp = "forgotten", _stamp(store.forgotten_list)
+    if index.stamps(key).get(key) != stamp:
+        with index.transaction():
+            index.erase(store.forgotten())
+            index.mark(index.source(key), stamp)
+
+
+def _stamp(path: os.PathLike[str]) -> str:
+    with suppress(OSError):
+        status = os.stat(path)
+        return f"{status.st_mtime_ns} {status.st_size}"
+    return "absent"
+
+
+def _snapshot(path: Path) -> list[Record]:
+    from cockpit.handoff.snapshots import Heading, read_snapshot
+
+    snapshot = read_snapshot(path)
+    text = "\n".join(snapshot.lines("{}:")).strip()
+    files = dict.fromkeys(snapshot.sections.get(Heading.FILES, []), "")
+    name = id_from("s", path.name)
+    return [Record(name, "snapshot", text, snapshot.at, snapshot.session, None, files, str(path))]
+
+
+def _decisions(project: Project) -> Iterator[Record]:
+    from cockpit.notes.decisions.adr import read_adrs
+    from cockpit.notes.decisions.log import read_decisions
+
+    for each in read_decisions(project):
+        said = [each.text if each.active else f"Superseded: {each.text}", each.why]
+        text = scrub("\nWhy: ".join(filter(None, said)))
+        name = id_from("d", f"{each.reference} {each.why}")
+        yield Record(name, "decision", text, _time(each.date, each.path), source=str(each.path))
+    for adr in read_adrs(project):
+        text = scrub(read_text(adr.path, limit=MIB) or adr.title)
+        name = id_from("d", adr.path.name)
+        yield Record(name, "decision", text, _time(adr.date, adr.path), source=str(adr.path))
+
+
+def _carry_items(project: Project) -> Iterator[Record]:
+    from cockpit.notes.carry.note import CarryNote
+
+    carry = CarryNote(project).read()
+    for item in carry.items:
+        fate = ": ".join(filter(None, [item.status, item.reason]))
+        text = scrub(item.text if item.status == "open" else f"{item.text} ({fate})")
+        at = _time(item.created, carry.path)
+        yield Record(item.id, "carry", text, at, item.session, source=str(carry.path))
+
+
+def _time(day: date | None, path: Path) -> float:
+    """The start of that day, or for an entry with no date the time of its file."""
+    if day and day.year > 1970:
+        return datetime.combine(day, time.min).timestamp()
+    return path.stat().st_mtime if path.exists() else 0

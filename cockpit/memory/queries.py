@@ -1,0 +1,64 @@
+"""Asking the index. A user's text reaches SQL only as a bound value, and FTS5 only in quotes."""
+
+from collections.abc import Iterable
+
+from cockpit.memory.filters import Filters
+from cockpit.memory.index import Index, listed
+from cockpit.memory.ranking import CANDIDATES, Candidate
+from cockpit.memory.record import Record
+from cockpit.memory.words import any_of, as_phrase
+
+_AROUND = 3
+
+
+def by_words(index: Index, terms: list[str], filters: Filters) -> dict[int, float]:
+    """The BM25 scores of the rows that best match any of the terms."""
+    if not terms:
+        return {}
+    condition, values = filters.as_sql()
+    tables = "words" if filters == Filters() else "words CROSS JOIN records ON row = words.rowid"
+    query = f"""SELECT words.rowid, -bm25(words) FROM {tables} WHERE words MATCH ? AND {condition}
+        ORDER BY 2 DESC, 1 DESC LIMIT {CANDIDATES}"""
+    return dict(index.db.execute(query, [any_of(terms), *values]))
+
+
+def holding(index: Index, text: str, filters: Filters, *, in_whole_words: bool) -> list[int]:
+    """The rows that hold `text` as typed, but for letter case. Whole words are quicker to find."""
+    condition, values = filters.as_sql()
+    if in_whole_words and (phrase := as_phrase(text)):
+        condition += " AND row IN (SELECT rowid FROM words WHERE words MATCH ?)"
+        values.append(phrase)
+    query = f"""SELECT row FROM records WHERE {condition} AND instr(lower(text), lower(?))
+        ORDER BY row DESC LIMIT {CANDIDATES}"""
+    return [row for (row,) in index.db.execute(query, [*values, text])]
+
+
+def candidates(index: Index, rows: Iterable[int], typed: str) -> list[Candidate]:
+    """Newest first."""
+    query = f"""SELECT row, source, position, length(text), instr(text, '?') > 0,
+        instr(lower(text), lower(?)) > 0 FROM records WHERE row IN ({listed(rows)})
+        ORDER BY at DESC"""
+    return [Candidate(*each) for each in index.db.execute(query, [typed])]
+
+
+def newest(index: Index, filters: Filters, limit: int) -> dict[int, Record]:
+    condition, values = filters.as_sql()
+    return index.select(f"{condition} ORDER BY at DESC, row DESC LIMIT ?", [*values, limit])
+
+
+def find(index: Index, record_id: str) -> tuple[int, Record] | None:
+    return next(iter(index.select("id = ? LIMIT 1", [record_id]).items()), None)
+
+
+def around(index: Index, row: int) -> list[Record]:
+    """An exchange among those before and after it."""
+    condition = f"""row IN (SELECT near.row FROM records AS near JOIN records AS it USING (source)
+        WHERE it.row = ? AND near.position BETWEEN it.position - {_AROUND}
+        AND it.position + {_AROUND}) ORDER BY position"""
+    return list(index.select(condition, [row]).values())
+
+
+def count_terms(index: Index, row: int, terms: list[str]) -> int:
+    """How many of the terms the row holds, in any form of each word."""
+    query = "SELECT count(*) FROM words WHERE words MATCH ? AND rowid = ?"
+    return sum(index.db.execute(query, [any_of([term]), row]).fetchone()[0] for term in terms)

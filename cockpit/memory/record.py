@@ -1,0 +1,43 @@
+"""The one shape of everything that can be searched."""
+
+from typing import Literal, get_args
+
+import msgspec
+
+from cockpit.base import clock
+from cockpit.base.text import one_line
+
+Kind = Literal["decision", "bugfix", "discovery", "change", "code", "exchange", "carry", "snapshot"]
+Speaker = Literal["user", "agent", "tool"]
+
+KINDS: tuple[Kind, ...] = get_args(Kind)
+OBSERVED_KINDS: tuple[Kind, ...] = ("decision", "bugfix", "discovery", "change", "code")
+
+OBSERVATION, EXCHANGE = "o", "x"  # how their ids begin
+_HEADLINE = 200
+_FILES_IN_A_LINE = 2
+
+
+class Record(msgspec.Struct, frozen=True, omit_defaults=True):
+    id: str
+    kind: Kind
+    text: str
+    at: float
+    session: str | None = None
+    speaker: Speaker | None = None
+    files: dict[str, str] = {}  # paths from the project's root, and how each stood (see freshness)
+    source: str | None = None  # the transcript or note that it came from
+    exchange: str | None = None  # the place in that transcript
+    work: int = 0  # the tokens that it took to find out
+
+    @property
+    def is_observation(self) -> bool:
+        return self.id.startswith(f"{OBSERVATION}-")
+
+    @property
+    def line(self) -> str:
+        """The bullet that an agent is given."""
+        headline = one_line(self.text.partition("\n\n")[0], _HEADLINE)
+        unnamed = [path for path in self.files if path not in headline][:_FILES_IN_A_LINE]
+        files = f" ({one_line(', '.join(unnamed), _HEADLINE)})" if unnamed else ""
+        return f"- {self.id} {self.kind}, {clock.local(self.at):%Y-%m-%d}: {headline}{files}"

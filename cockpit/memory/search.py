@@ -1,0 +1,206 @@
+"""Finding records, and showing one with what surrounded it."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import islice
+from pathlib import Path
+
+import msgspec
+
+from cockpit.base import clock
+from cockpit.base.errors import Refused
+from cockpit.base.files import fingerprint, write_bytes
+from cockpit.base.folders import state_dir
+from cockpit.base.progress import Progress, unwatched
+from cockpit.base.text import clean, one_line, plural
+from cockpit.memory import meaning, queries
+from cockpit.memory.embedding import NoModel
+from cockpit.memory.filters import Filters
+from cockpit.memory.freshness import Change, changes
+from cockpit.memory.index import Index, with_index
+from cockpit.memory.indexing import update
+from cockpit.memory.notes import note_path
+from cockpit.memory.ranking import rank
+from cockpit.memory.record import Kind, Record, Speaker
+from cockpit.memory.words import query_terms
+from cockpit.repo.project import Project, all_projects, find_project
+from cockpit.sessions.listing import list_sessions
+
+QUERY_LIMIT = 20_000
+EXCERPT = 320
+EMBEDDED_PER_SEARCH = 1000
+_LEAD_IN = 60
+
+
+class Hit(msgspec.Struct, frozen=True):
+    """A record as commands give it."""
+
+    id: str
+    kind: Kind
+    text: str
+    session: str | None
+    at: str
+    speaker: Speaker | None
+    files: list[str]
+    stale: dict[str, Change]
+    project: str
+
+
+class Found(msgspec.Struct, frozen=True):
+    results: list[Hit]
+    notices: list[str]
+
+
+class Recalled(Hit, frozen=True):
+    """With its whole text."""
+
+    path: str | None  # the note that holds it
+    transcript: str | None
+    around: list[Hit]
+
+
+class Query(msgspec.Struct, frozen=True):
+    text: str = ""  # with none, the newest observations
+    filters: Filters = Filters()
+    limit: int = 10
+    by_meaning: bool = True
+
+
+def search(
+    projects: Sequence[Project], query: Query, progress: Progress = unwatched, *, fresh: bool = True
+) -> Found:
+    """With `fresh`, each index is brought up to date first."""
+    if len(query.text) > QUERY_LIMIT:
+        raise Refused(f"The query is over {QUERY_LIMIT:,} characters. Give its telling part.")
+    typed = one_line(clean(query.text))
+    is_quoted = len(typed) > 2 and typed[0] == typed[-1] == '"'
+    query = msgspec.structs.replace(query, text=typed[1:-1] if is_quoted else typed)
+    notices: list[str] = []
+
+    def search_one(project: Project, index: Index) -> list[tuple[float, Hit]]:
+        notices.extend(update(index, project) if fresh else [])
+        ranked = _ranked(index, query, notices) if query.text else _newest(index, query)
+        return [
+            (score, as_hit(project, record, _excerpt(record, query.text)))
+            for score, record in islice(_distinct(ranked), query.limit)
+        ]
+
+    found = [hit for p in projects for hit in with_index(p, partial(search_one, p), progress)]
+    best = sorted(found, key=lambda each: -each[0])[: query.limit]
+    return Found([hit for _, hit in best], list(dict.fromkeys(notices)))
+
+
+def recall(projects: Sequence[Project], record_id: str, progress: Progress = unwatched) -> Recalled:
+    for project in projects:
+        if recalled := with_index(project, partial(_recall, project, record_id), progress):
+            return recalled
+    raise Refused(
+        f"No memory here has the id {record_id!r}. `cockpit search` gives ids; "
+        "for another project's, add --all."
+    )
+
+
+def every_project(first: Project) -> list[Project]:
+    """Also those that only a client's transcripts tell of."""
+    projects = {each.id: each for each in all_projects()}
+    for folder in {each.cwd for each in list_sessions(everything=True) if each.cwd}:
+        with suppress(Refused):
+            project = find_project(Path(folder))
+            projects.setdefault(project.id, project)
+    return [first, *(each for each in projects.values() if each.id != first.id)]
+
+
+def look_up(index: Index, project: Project, record_id: str) -> tuple[int, Record] | None:
+    update(index, project)
+    return queries.find(index, clean(record_id).strip().lower())
+
+
+def as_hit(project: Project, record: Record, text: str) -> Hit:
+    return Hit(
+        id=record.id,
+        kind=record.kind,
+        text=text,
+        session=record.session,
+        at=clock.iso(record.at),
+        speaker=record.speaker,
+        files=list(record.files),
+        stale=changes(project.root, record),
+        project=project.name,
+    )
+
+
+def _ranked(index: Index, query: Query, notices: list[str]) -> list[tuple[float, Record]]:
+    terms = query_terms(query.text)
+    by_words = queries.by_words(index, terms, query.filters)
+    rows = set(by_words)
+    if not (by_words and terms == [query.text.lower()] and query.text.isalnum()):
+        rows.update(queries.holding(index, query.text, query.filters, in_whole_words=bool(rows)))
+    by_meaning = _by_meaning(index, query, notices) if terms and query.by_meaning else {}
+    candidates = queries.candidates(index, rows | set(by_meaning), query.text)
+    scores = rank(candidates, by_words, by_meaning)
+    records = index.at_rows(scores)
+    return [(score, records[row]) for row, score in scores.items() if row in records]
+
+
+def _by_meaning(index: Index, query: Query, notices: list[str]) -> dict[int, float]:
+    try:
+        if left := meaning.embed_records(index, EMBEDDED_PER_SEARCH):
+            behind = plural(left, "older record")
+            notices.append(f"{behind} are found by words only, until `cockpit reindex`.")
+        return meaning.by_meaning(index, query.text, query.filters)
+    except NoModel as problem:
+        notices.extend(_once(str(problem)))
+        return {}
+
+
+def _once(notice: str) -> list[str]:
+    marker = state_dir() / "said" / fingerprint(notice)
+    with suppress(OSError):
+        if marker.exists():
+            return []
+        write_bytes(marker, notice.encode(), durable=False)
+    return [notice]
+
+
+def _newest(index: Index, query: Query) -> list[tuple[float, Record]]:
+    filters = query.filters
+    if filters == Filters():
+        filters = Filters(kinds=("decision", "bugfix", "discovery", "change"))
+    return [(each.at, each) for each in queries.newest(index, filters, 2 * query.limit).values()]
+
+
+def _distinct(ranked: list[tuple[float, Record]]) -> Iterator[tuple[float, Record]]:
+    """A fork repeats its parent's exchanges, and a session's snapshots repeat each other."""
+    seen: set[str | None] = set()
+    for score, record in ranked:
+        key = record.session if record.kind == "snapshot" else record.id
+        if key not in seen:
+            seen.add(key)
+            yield score, record
+
+
+def _excerpt(record: Record, typed: str) -> str:
+    """The record's opening, or else the part where the query first shows."""
+    text = one_line(record.text)
+    lowered = text.lower()
+    wanted = [typed.lower(), *(term.split()[0] for term in query_terms(typed))]
+    place = next((at for at in map(lowered.find, wanted) if at >= 0), 0)
+    if len(text) <= EXCERPT or place + len(typed[:_LEAD_IN]) < EXCERPT - _LEAD_IN:
+        return one_line(text, EXCERPT)
+    start = max(text.rfind(" ", 0, place - _LEAD_IN) + 1, place - 2 * _LEAD_IN)
+    return one_line(f"…{text[start:]}", EXCERPT)
+
+
+def _recall(project: Project, record_id: str, index: Index) -> Recalled | None:
+    if not (found := look_up(index, project, record_id)):
+        return None
+    row, record = found
+    origin = queries.find(index, record.exchange) if record.exchange else found
+    around = queries.around(index, origin[0]) if origin else []
+    return Recalled(
+        **msgspec.structs.asdict(as_hit(project, record, record.text)),
+        path=note_path(index, row) if record.is_observation else record.source,
+        transcript=record.source if record.is_observation else None,
+        around=[as_hit(project, each, one_line(each.text, 2 * EXCERPT)) for each in around],
+    )

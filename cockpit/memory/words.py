@@ -1,0 +1,87 @@
+"""Text and queries as full-text terms, so that code, punctuation and CJK are found as typed."""
+
+import re
+import time
+from itertools import pairwise
+from unicodedata import normalize
+
+MOST_TERMS = 32
+
+# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul don't put spaces around every word. Each of their
+# characters is indexed as a word, and a query asks for pairs of them.
+_UNSPACED = (
+    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
+    "\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003134f"
+)
+_HAS_LETTERS = re.compile(r"[^\W_]")
+_WORD = re.compile(r"[^\W_]+")
+_HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
+_CAMEL_CASE = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
+_CONTRACTION = re.compile(r"['’](?:s|t|d|m|ll|re|ve)\b", re.IGNORECASE)
+_MONTHS = (
+    *("January", "February", "March", "April", "May", "June", "July", "August", "September"),
+    *("October", "November", "December"),
+)
+_STOP_WORDS = frozenset(
+    """a about after again all already also am an and any are as at be because been before being
+    both but by can could did didn do does doesn doing don done for from had has have having he her
+    here hers him his how i if in into is isn it its just many me might more most much my no nor not
+    of on once only or other our out over own same shall she should so some such than that the their
+    them then there these they this those through to too under until up us very was we were what
+    when where which while who whom whose why will with would you your""".split()  # noqa: SIM905
+)
+
+
+def indexed_words(text: str, at: float) -> str:
+    """The text, the parts of its camelCase names, and its date for queries that name a month."""
+    names = dict.fromkeys(filter(_CAMEL_CASE.search, text.split()))
+    day = time.localtime(at)
+    dates = _dates(_MONTHS[day.tm_mon - 1], [str(day.tm_mday), str(day.tm_year)])
+    return _spaced(" ".join([text, *(_HUMP.sub(" ", name) for name in names), *dates]))
+
+
+def query_terms(query: str) -> list[str]:
+    """Words and phrases, any of which makes a match. `PAY-358` is one phrase, `pay 358`."""
+    pieces = _CONTRACTION.sub("", normalize("NFC", query)).split()
+    terms = list(dict.fromkeys(term for piece in pieces for term in _terms(piece) if term))
+    terms = ([term for term in terms if term not in _STOP_WORDS] or terms)[:MOST_TERMS]
+    numbers = [term for term in terms if term.isdecimal()]
+    months = [month for month in _MONTHS if month.lower() in terms and month in query]
+    return terms + [term for month in months for term in _dates(month, numbers)]
+
+
+def any_of(terms: list[str]) -> str:
+    """An FTS5 expression. Quoting keeps `NOT`, `*` and `a:b` from being read as its syntax."""
+    return " OR ".join('"{}"'.format(term.replace('"', " ")) for term in terms)
+
+
+def as_phrase(query: str) -> str | None:
+    """An FTS5 expression for the query's words in order, if it has any."""
+    return any_of([_spaced(query)]) if _HAS_LETTERS.search(query) else None
+
+
+def _dates(month: str, numbers: list[str]) -> list[str]:
+    """Words that no text holds, such as `inMay`, `inMay8` and `inMay2026`."""
+    return [f"in{month}{number}" for number in ("", *numbers)]
+
+
+def _terms(piece: str) -> list[str]:
+    if piece.isascii():
+        return _spellings(piece)
+    terms = []
+    for index, run in enumerate(re.split(f"([{_UNSPACED}]+)", piece)):
+        pairs = [" ".join(pair) for pair in pairwise(run)]
+        terms += (pairs or [run]) if index % 2 else _spellings(run)
+    return terms
+
+
+def _spellings(piece: str) -> list[str]:
+    """As typed, split at its humps, and for a path also the file's name alone."""
+    name = piece.rpartition("/")[2]
+    spellings = [piece, _HUMP.sub(" ", piece), name if "." in name.strip(".") else ""]
+    return [" ".join(_WORD.findall(each)).lower() for each in spellings]
+
+
+def _spaced(text: str) -> str:
+    # Compiled on first use: this class of characters costs more than the rest of the module.
+    return text if text.isascii() else re.sub(f"([{_UNSPACED}])", r" \1 ", text)
