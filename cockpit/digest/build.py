@@ -71,11 +71,13 @@ def _makers(
     yield partial(prose.section, Topic.LIMITS, weight=10)
     yield partial(prose.section, Topic.BLOCKERS, weight=5)
     yield partial(notes.carry, facts)
+    yield partial(notes.behaviour, facts)
     yield partial(notes.snapshot, facts, offer, prose.work)
     yield partial(notes.decisions, facts)
     if prose.work:
         yield prose.rest
     yield partial(notes.repo, facts)
+    yield partial(notes.memories, facts, offer, prose.work)
 
 
 def _attempt(make: Callable[[], Result], problems: list[str]) -> Result | None:

@@ -11,6 +11,7 @@ Size = Callable[[str], int]
 """The length of a text in the client's unit. It must add up, and be at least one per character."""
 
 _SHORTEST_EXCERPT = 120
+_LONG_ENTRY = 600  # A shorter one is shown whole or not at all.
 
 
 class Part(Struct, frozen=True):
@@ -89,7 +90,8 @@ class _Draft:
             return self._text([])
         for entry in self.entries[keep:]:
             if size(entry) >= left:
-                shown += [cut(entry, left - 1, size)] if left > _SHORTEST_EXCERPT else []
+                if left > _SHORTEST_EXCERPT and (len(entry) > _LONG_ENTRY or not shown):
+                    shown.append(cut(entry, left - 1, size))
                 break
             shown.append(entry)
             left -= size(entry) + 1

@@ -2,6 +2,7 @@
 
 from cockpit.base.errors import Refused
 from cockpit.base.text import one_line, shorten
+from cockpit.behaviour.briefing import behaviour_lines
 from cockpit.digest.fitting import Part
 from cockpit.digest.prose import EARLIER_WORK, SHOW
 from cockpit.handoff import generated
@@ -9,6 +10,8 @@ from cockpit.handoff.facts import Facts
 from cockpit.handoff.generated import NEWEST_ITEMS, safe_line
 from cockpit.handoff.page import Work
 from cockpit.handoff.snapshots import Heading, Snapshot, bullet, latest_snapshot
+from cockpit.handoff.topics import Topic
+from cockpit.memory import briefing
 from cockpit.threads.model import Offer
 
 REPO = "Repo state"
@@ -42,6 +45,11 @@ def carry(facts: Facts) -> Part:
         total=len(note.open),
         noun="item",
     )
+
+
+def behaviour(facts: Facts) -> Part:
+    lines = behaviour_lines(facts.project, facts.shown)
+    return Part("Behaviour to load", lines, "cockpit behaviour", weight=6)
 
 
 def snapshot(facts: Facts, offer: Offer, work: Work | None) -> Part | None:
@@ -92,3 +100,19 @@ def repo(facts: Facts) -> Part | None:
             *(f"- {commit.sha} {one_line(commit.subject, 100)}" for commit in state.commits),
         ]
     return Part(REPO, entries, "cockpit status", weight=4, keep=2)
+
+
+def memories(facts: Facts, offer: Offer, work: Work | None) -> Part:
+    found = last_snapshot(facts, offer)
+    goal = (work or facts.shown.work).says(Topic.GOAL)
+    goal = goal or (found.first(Heading.FIRST_REQUEST) if found else "")
+    files = [item.strip("`") for item in found.sections.get(Heading.FILES, [])] if found else []
+    chosen = briefing.memories(facts.project, goal, files[::-1])
+    return Part(
+        f"Memories: {briefing.header(chosen)}  ",
+        [memory.line for memory in chosen],
+        "cockpit search WORDS",
+        weight=4,
+        noun="observation",
+        retitle=lambda shown: f"Memories: {briefing.header(chosen[:shown])}",
+    )

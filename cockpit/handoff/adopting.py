@@ -8,7 +8,7 @@ from cockpit.base.files import locked, read_text, write_text
 from cockpit.base.folders import confined
 from cockpit.handoff.store import PAGE_NAME, page_lock, read_page
 from cockpit.handoff.writing import write_page
-from cockpit.notes.decisions.files import LOG_IN_REPO, log_path
+from cockpit.notes.decisions.files import LOG_IN_REPO
 from cockpit.repo.project import Project
 
 UNION_MERGE = f"{LOG_IN_REPO} merge=union"
@@ -21,7 +21,7 @@ class Adopted(Struct, frozen=True):
 
 
 def put_in_repository(project: Project) -> Adopted:
-    """The notes keep their copies, for worktrees and branches that lack these files."""
+    """The notes keep their copy of the page, for worktrees and branches that have none."""
     root, written = project.root, []
     log, attributes = (confined(root / name, root) for name in (LOG_IN_REPO, ".gitattributes"))
     with page_lock(project):
@@ -30,13 +30,25 @@ def put_in_repository(project: Project) -> Adopted:
             written.append(confined(root / PAGE_NAME, root))
             write_text(written[-1], page.text, private=False)
             page = write_page(project)
-    with locked(source := log_path(project)):
-        if not log.exists():
-            write_text(log, read_text(source) or "", private=False)
-            written.append(log)
+    if _move_log(project.notes / log.name, log):
+        written.append(log)
     rules = read_text(attributes) or ""
     if project.checkout and UNION_MERGE not in " ".join(rules.split()):
-        gap = "\n" if rules and not rules.endswith("\n") else ""
-        write_text(attributes, f"{rules}{gap}{UNION_MERGE}\n", private=False)
+        write_text(attributes, f"{_ended(rules)}{UNION_MERGE}\n", private=False)
         written.append(attributes)
     return Adopted(page.path, log, written)
+
+
+def _move_log(source: Path, target: Path) -> bool:
+    with locked(source), locked(target):
+        held, lines = read_text(target), (read_text(source) or "").split("\n")
+        known = {"", *(held or "").split("\n")}
+        moved = "".join(f"{line}\n" for line in lines if line not in known)
+        if changed := held is None or bool(moved):
+            write_text(target, _ended(held or "") + moved, private=False)
+        source.unlink(missing_ok=True)
+    return changed
+
+
+def _ended(text: str) -> str:
+    return text + "\n" if text and not text.endswith("\n") else text

@@ -86,7 +86,8 @@ def store_snapshot(project: Project, snapshot: Snapshot) -> Path:
         "reason": snapshot.reason,
     }
     front = [f"{name}: {one_line(str(value))}" for name, value in facts.items() if value]
-    lines = ["---", *front, "---", f"# Snapshot: {snapshot.source}", *snapshot.lines("## {}")]
+    title = f"# Snapshot: {one_line(snapshot.source)}"
+    lines = ["---", *front, "---", title, "", "Lists are newest first.", *snapshot.lines("## {}")]
     project.prepare_notes()
     with locked(_folder(project)):
         path = _folder(project) / f"{_next_time(project)}_{_key(snapshot.session)}.md"

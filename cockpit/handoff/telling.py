@@ -5,14 +5,18 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from cockpit.base.folders import tilde
-from cockpit.base.text import one_line, shorten
-from cockpit.clients.events import Plan, ToolCall, ToolResult
+from cockpit.base.text import one_line, plural, shorten
+from cockpit.clients.events import Plan, ToolCall, ToolResult, TurnEnd
 from cockpit.handoff.snapshots import Heading
 from cockpit.sessions.story import Story
 
-_REQUESTS, _FAILURES, _CALLS, _FILES, _TODOS, _COMMITS = 3, 5, 10, 40, 30, 10
-_TELLING = 60  # A request or reply shorter than this, such as "yes", needs the one before it.
-_ERROR = re.compile(r"(?i)error|fail|fatal|panic|exception|denied|not found|cannot|no such|:\d+:")
+_REQUESTS, _FAILURES, _CALLS, _LOOKS, _FILES, _TODOS, _COMMITS = 3, 5, 10, 3, 40, 30, 10
+_WHOLE_ACCOUNT = 700  # A reply this long says where things stand by itself.
+_TELLING = 60  # A request shorter than this, such as "yes", needs the one before it.
+_ERROR = re.compile(
+    r"(?i)error|fail|fatal|panic|exception|denied|not found|cannot|no such|\.[a-z]{1,5}:\d"
+)
+_CONFLICTED = re.compile(r"\bgit (?:merge|rebase|pull|cherry-pick|stash pop)\b")
 _PLAN_FILE = re.compile(r"(?i)(?<![a-z])(plans?|tasks?|todo|roadmap|spec|design)(?![a-z])")
 _TICKET = re.compile(r"(?<![\w/-])([A-Z]{2,8})-\d{1,6}(?![\w.-]\w)|(?i:\b(?:PR|issue) #?\d{1,6})\b")
 _NOT_TRACKERS = {"AES", "CRC", "CVE", "GPT", "HTTP", "ISO", "RFC", "RSA", "SHA", "UTC", "UTF"}
@@ -28,7 +32,7 @@ def tell(story: Story, root: Path) -> dict[str, list[str]]:
         Heading.FIRST_REQUEST: [_excerpt(_request(story.first_prompt or "", story.plan), 900)],
         Heading.REQUESTS: _requests(story),
         Heading.REPLIES: _replies(story),
-        Heading.FAILURES: [_failure(each, root) for each in story.failures[::-1][:_FAILURES]],
+        Heading.FAILURES: list(_failures(story, root))[:_FAILURES],
         Heading.TODOS: _capped([one_line(todo, 240) for todo in story.open_todos or []], _TODOS),
         Heading.FILES: _capped([f"`{_from(root, path)}`" for path in _edited(story)], _FILES),
         Heading.COMMITS: [
@@ -63,41 +67,51 @@ def _requests(story: Story) -> list[str]:
 
 
 def _replies(story: Story) -> list[str]:
-    stop = story.last_turn
-    stopped = {
-        "interrupted": "The user interrupted the turn.",
-        "error": "The turn ended in an error.",
-    }
-    ending = (
-        [f"({stopped[stop.outcome]} {one_line(stop.error, 200)}".strip() + ")"]
-        if (stop and stop.outcome in stopped)
-        else []
-    )
     if not story.replies:
-        return ending
+        return [_ending(story)]
     *before, last = story.replies
-    # The last word is often "Pushed.", and the account of the work came just before it.
-    fullest = max(before[-4:], key=lambda reply: min(len(reply.text), 600), default=None)
-    texts = [_excerpt(last.text, 1400), *([_excerpt(fullest.text, 700)] if fullest else [])]
-    if story.prompts and story.prompts[-1].at > last.at:
-        ending.append("(The last request has had no reply.)")
-    return ["\n".join([texts[0], *ending]), *texts[1:]]
+    texts = [f"{_excerpt(last.text, 1400)}\n{_ending(story)}".strip()]
+    if before and len(last.text) < _WHOLE_ACCOUNT:
+        # The last word is often "Pushed.", and the account of the work came shortly before it.
+        fullest = max(before[:-5:-1], key=lambda reply: min(len(reply.text), _WHOLE_ACCOUNT))
+        texts.append(_excerpt(fullest.text, 900))
+    return texts
 
 
-def _failure(result: ToolResult, root: Path) -> str:
-    lines = [_from(root, line.strip()) for line in result.output.split("\n") if line.strip()]
-    telling = list(dict.fromkeys(line for line in lines if _ERROR.search(line))) or lines[-3:]
-    shown = telling if len(telling) <= 4 else [*telling[:2], *telling[-2:]]
-    return "\n".join([_call(result.call, root, 300), *(shorten(line, 200) for line in shown)])
+def _ending(story: Story) -> str:
+    match story.last_turn:
+        case TurnEnd(outcome="interrupted"):
+            return "(The user interrupted the last turn.)"
+        case TurnEnd(outcome="error", error=error):
+            return f"(The last turn ended in an error: {one_line(error, 200)})"
+    replied = max((reply.at for reply in story.replies), default=0)
+    asked = max((prompt.at for prompt in story.prompts), default=0)
+    return "(The last request has had no reply.)" if asked > replied else ""
+
+
+def _failures(story: Story, root: Path) -> Iterator[str]:
+    for result in reversed(story.failures):
+        commits = sum(commit.at > result.at for commit in story.commits)
+        if commits and _CONFLICTED.search(result.call.target):
+            continue  # Such a command is never run again: a commit is what resolves it.
+        lines = [_from(root, line.strip()) for line in result.output.split("\n") if line.strip()]
+        telling = list(dict.fromkeys(line for line in lines if _ERROR.search(line))) or lines[-3:]
+        shown = telling if len(telling) <= 4 else [*telling[:2], *telling[-2:]]
+        since = f" (not run again; {plural(commits, 'commit')} since)" if commits else ""
+        yield "\n".join([_call(result.call, root, 300) + since, *(shorten(s, 200) for s in shown)])
 
 
 def _calls(story: Story, root: Path) -> list[str]:
-    outcomes: dict[str, str] = {}
+    latest: dict[str, ToolResult] = {}
     for result in reversed(story.calls):
         if result.call.target:
-            outcomes.setdefault(_call(result.call, root, 160), result.outcome)
-    calls = (call if how == "ok" else f"{call} ({how})" for call, how in outcomes.items())
-    return list(calls)[:_CALLS]
+            latest.setdefault(_call(result.call, root, 160), result)
+    looks = [call for call, result in latest.items() if result.call.kind in ("read", "search")]
+    return [
+        call if result.outcome == "ok" else f"{call} ({result.outcome})"
+        for call, result in latest.items()
+        if call not in looks[_LOOKS:]
+    ][:_CALLS]
 
 
 def _call(call: ToolCall, root: Path, limit: int) -> str:
@@ -131,11 +145,15 @@ def _from(root: Path, text: str) -> str:
 
 def _excerpt(text: str, limit: int) -> str:
     """The opening and the close, where the request or the conclusion usually is."""
-    text = "\n".join(line.rstrip() for line in text.strip().split("\n") if line.strip())
+    lines = (re.sub(r"(?<=\S) {3,}", "  ", line.rstrip()) for line in text.strip().split("\n"))
+    text = "\n".join(filter(None, lines))
     if len(text) <= limit:
         return text
     head, tail = text[: limit * 2 // 3], text[-limit // 3 :]
-    return f"{head.rsplit(None, 1)[0]} […] {tail.split(None, 1)[-1]}"
+    joint = next((each for each in ("\n", ". ", " ") if each in head[-120:]), "")
+    head = head.rpartition(joint)[0] if joint else head
+    joint = next((each for each in ("\n", ". ", " ") if each in tail[:120]), "")
+    return f"{head} […] {tail.partition(joint)[2] if joint else tail}"
 
 
 def _capped(items: Iterable[str], most: int) -> list[str]:
