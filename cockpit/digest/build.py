@@ -16,6 +16,7 @@ from cockpit.digest.fitting import Part, Size, fit
 from cockpit.digest.prose import Prose
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.generated import safe_line
+from cockpit.handoff.marks import DIGEST_OPENING, END_MARKER
 from cockpit.handoff.page import Page
 from cockpit.handoff.store import PAGE_NAME
 from cockpit.handoff.topics import Topic
@@ -24,7 +25,6 @@ from cockpit.threads.model import Offer
 
 Result = TypeVar("Result")
 
-END_MARKER = "[end of cockpit digest]"
 HOW_TO = """\
 To note something for later: `cockpit carry add 'TEXT'`
 To log a decision: `cockpit decide 'TEXT' --why 'TEXT'`
@@ -53,8 +53,8 @@ def build_digest(
     filled = [part for part in parts if part and part.entries]
     name = safe_line(project.name, 80)
     if not problems and all(part.title == notes.REPO for part in filled):
-        return f"# Handoff Cockpit: nothing is noted for {name} yet\n{HOW_TO}{END_MARKER}"
-    top = f"# Handoff Cockpit: {name}\n{_advice(facts, findings)}\n"
+        return f"{DIGEST_OPENING} nothing is noted for {name} yet\n{HOW_TO}{END_MARKER}"
+    top = f"{DIGEST_OPENING} {name}\n{_advice(facts, findings)}\n"
     trouble = Part("Could not be read", dict.fromkeys(problems), "cockpit doctor", keep=1)
     safe = [replace(part, entries=_safe(part.entries)) for part in (trouble, *filled)]
     bottom = f"\n{HOW_TO}{END_MARKER}"
@@ -66,7 +66,7 @@ def _makers(
 ) -> Iterator[Callable[[], Part | None]]:
     prose = Prose(facts, offer, findings)
     yield from (prose.now, prose.thread, prose.other_threads)
-    if not prose.work:
+    if not facts.shown.threads:
         yield prose.rest
     yield partial(prose.section, Topic.LIMITS, weight=10)
     yield partial(prose.section, Topic.BLOCKERS, weight=5)
@@ -74,7 +74,7 @@ def _makers(
     yield partial(notes.behaviour, facts)
     yield partial(notes.snapshot, facts, offer, prose.work)
     yield partial(notes.decisions, facts)
-    if prose.work:
+    if facts.shown.threads:
         yield prose.rest
     yield partial(notes.repo, facts)
     yield partial(notes.memories, facts, offer, prose.work)

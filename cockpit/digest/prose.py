@@ -22,7 +22,8 @@ EARLIER_WORK = "Earlier work here; ignore it if the request is about something e
 SHOW = "cockpit handoff show"
 _ELSEWHERE = (Topic.LIMITS, Topic.BLOCKERS, Topic.BEHAVIOUR)
 _NEAR_THE_TOP = 1500
-_THREADS_KEPT = 9
+_THREADS_KEPT, _THREADS_LISTED = 9, 40
+_FIELD_IN_A_LINE, _FIELDS_IN_ALL = 160, 1200
 
 
 class Prose:
@@ -54,16 +55,18 @@ class Prose:
 
     def other_threads(self) -> Part:
         """A line for each thread that may be meant, and for each block written by hand."""
-        lines = [self._thread_line(t.name, t) for t in self.offer.candidates]
+        named: list[tuple[str, Thread | None]] = [(t.name, t) for t in self.offer.candidates]
         recorded = {thread.name.casefold() for thread in self.facts.threads.all}
-        lines += [
-            self._thread_line(work.name, None)
+        named += [
+            (work.name, None)
             for work in self.page.threads
             if work.name.casefold() not in recorded and work is not self.work
         ]
+        room = max(_FIELD_IN_A_LINE, _FIELDS_IN_ALL // max(len(named), 1))
+        lines = [self._thread_line(name, thread, room) for name, thread in named[:_THREADS_LISTED]]
         title = "Other threads, not yours unless the request says so" if self.work else EARLIER_WORK
         keep = min(len(lines), _THREADS_KEPT)
-        return Part(title, lines, SHOW, 3 if self.work else 10, keep, noun="thread")
+        return Part(title, lines, SHOW, 3 if self.work else 10, keep, len(named), "thread")
 
     def section(self, topic: Topic, weight: int) -> Part:
         lines: list[Line] = []
@@ -87,7 +90,7 @@ class Prose:
         lines.sort(key=lambda line: line.number in undated)
         entries = self._lines(lines)
         hoisted = list(self._buried_next_step(lines))
-        weight = 3 if self.work else 14
+        weight = 3 if page.threads else 14
         return Part("From the page", [*hoisted, *entries], SHOW, weight, keep=len(hoisted))
 
     def _work_in_hand(self) -> Work | None:
@@ -101,14 +104,14 @@ class Prose:
             return by_hand[0]
         return next((work for work in by_hand if work.name == branch), None)
 
-    def _thread_line(self, name: str, thread: Thread | None) -> str:
+    def _thread_line(self, name: str, thread: Thread | None, room: int) -> str:
         work = self.page.thread(name)
         # A session's own state is no business of a neighbour's; a person's note is for anyone.
         topics = (Topic.GOAL, Topic.NEXT) if thread and thread.sessions else BRIEF
         fields = [(topic, field) for topic in topics if work and (field := work.field(topic))]
-        said = [f"{topic}: {one_line(field.text, 240)}" for topic, field in fields if field.text]
+        said = [f"{topic}: {one_line(field.text, room)}" for topic, field in fields if field.text]
         if work and not said:
-            said = [one_line(" ".join(line.text for line in self.page.prose_of(work)[1:]), 400)]
+            said = [one_line(" ".join(line.text for line in self.page.prose_of(work)[1:]), room)]
         if thread and not (work and work.says(Topic.GOAL)):
             snapshot = latest_snapshot(self.facts.project, *thread.sessions)
             if goal := thread.plan or (snapshot and snapshot.first(Heading.FIRST_REQUEST)):

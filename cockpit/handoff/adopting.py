@@ -6,12 +6,10 @@ from msgspec import Struct
 
 from cockpit.base.files import locked, read_text, write_text
 from cockpit.base.folders import confined
-from cockpit.handoff.store import PAGE_NAME, page_lock, read_page
+from cockpit.handoff.store import PAGE_NAME, UNION_MERGE, page_lock, read_page
 from cockpit.handoff.writing import write_page
 from cockpit.notes.decisions.files import LOG_IN_REPO
 from cockpit.repo.project import Project
-
-UNION_MERGE = f"{LOG_IN_REPO} merge=union"
 
 
 class Adopted(Struct, frozen=True):
@@ -29,13 +27,14 @@ def put_in_repository(project: Project) -> Adopted:
         if page.path == project.notes / PAGE_NAME:
             written.append(confined(root / PAGE_NAME, root))
             write_text(written[-1], page.text, private=False)
-            page = write_page(project)
     if _move_log(project.notes / log.name, log):
         written.append(log)
     rules = read_text(attributes) or ""
     if project.checkout and UNION_MERGE not in " ".join(rules.split()):
         write_text(attributes, f"{_ended(rules)}{UNION_MERGE}\n", private=False)
         written.append(attributes)
+    if root / PAGE_NAME in written:
+        page = write_page(project)
     return Adopted(page.path, log, written)
 
 

@@ -9,6 +9,7 @@ from cockpit.base.folders import tilde
 from cockpit.base.redact import scrub
 from cockpit.base.text import one_line, plural
 from cockpit.handoff.facts import Facts
+from cockpit.handoff.store import other_changes
 from cockpit.notes.carry.item import Item
 from cockpit.notes.carry.state import Carry
 from cockpit.notes.decisions.lines import Decision
@@ -101,9 +102,8 @@ def _repo(facts: Facts, stored: bool) -> list[str]:
         return []
     if repo.problem:
         return [] if stored else [f"- {repo.problem}"]
-    own = ("docs/decisions.log", facts.page.path.as_posix().removeprefix(f"{facts.project.root}/"))
     # The page is about to be committed, and must be true afterwards.
-    changes = [each for each in repo.uncommitted if not (stored and each.path in own)]
+    changes = other_changes(facts.project, facts.page, repo) if stored else repo.uncommitted
     commits = [f"  - {commit.sha} {one_line(commit.subject, 100)}" for commit in repo.commits]
     return [
         *_worktrees(repo, stored),

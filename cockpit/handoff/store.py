@@ -13,12 +13,14 @@ from cockpit.base.files import MIB, locked, read_text, write_text
 from cockpit.base.folders import confined, is_inside
 from cockpit.base.records import load_cached, save_cached
 from cockpit.handoff.page import Page, Work, revision_of
+from cockpit.notes.decisions.files import LOG_IN_REPO
 from cockpit.repo.git import Git
 from cockpit.repo.project import Project
-from cockpit.repo.state import RepoState, read_repo_state
+from cockpit.repo.state import Change, RepoState, read_repo_state
 
 PAGE_NAME = "HANDOFF.md"
 PAGE_LIMIT = 4 * MIB
+UNION_MERGE = f"{LOG_IN_REPO} merge=union"
 _STAMPS_KEPT = 1000
 _PLACES = (("handoff.md",), ("session_handoff.md",), ("docs", "handoff.md"))
 
@@ -54,6 +56,27 @@ def read_page_at(path: Path) -> Page:
 
 def in_repository(project: Project, page: Page) -> bool:
     return project.checkout is not None and is_inside(page.path, project.root)
+
+
+def own_files(project: Project, page: Page) -> list[Path]:
+    """The files in the repository that hold nothing but the handoff and the decisions."""
+    attributes = project.root / ".gitattributes"
+    small = attributes.is_file() and attributes.stat().st_size <= len(UNION_MERGE) + len("\r\n")
+    paths = [page.path, project.root / LOG_IN_REPO]
+    if small and attributes.read_bytes().startswith(UNION_MERGE.encode()):
+        paths.append(attributes)
+    return [path.resolve() for path in paths if path.is_file() and is_inside(path, project.root)]
+
+
+def other_changes(project: Project, page: Page, repo: RepoState) -> list[Change]:
+    """What is uncommitted apart from the page's own files."""
+    own = set(own_files(project, page))
+
+    def is_own(path: Path) -> bool:
+        holds_own = any(each.parent == path for each in own)
+        return path in own or (holds_own and own.issuperset(path.iterdir()))
+
+    return [change for change in repo.uncommitted if not is_own(project.root / change.path)]
 
 
 def page_lock(project: Project) -> AbstractContextManager[None]:
