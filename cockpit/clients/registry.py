@@ -12,8 +12,9 @@ if TYPE_CHECKING:
     from cockpit.clients.launching import Launcher
     from cockpit.clients.loading import Loading
     from cockpit.clients.reading import Reader
+    from cockpit.clients.support import Gap
 
-NAMES = ("claude", "codex")
+NAMES = ("claude", "codex", "gemini", "opencode")
 
 
 def reader(client: str) -> "Reader":
@@ -34,6 +35,10 @@ def launcher(client: str) -> "Launcher":
 
 def loading(client: str) -> "Loading":
     return cast("Loading", vars(_side(client, "loading"))["LOADING"])
+
+
+def gaps(client: str) -> tuple["Gap", ...]:
+    return tuple(vars(_side(client, "gaps"))["GAPS"])
 
 
 def _side(client: str, side: str) -> object:

@@ -1,0 +1,19 @@
+"""What the cockpit cannot do for Codex."""
+
+from cockpit.clients.support import Feature, Gap
+
+GAPS = (
+    Gap(
+        Feature.STATE,
+        "partly",
+        "Waiting is known only through hooks, and a session lingers for a minute after you leave.",
+    ),
+    Gap(
+        Feature.THREADS,
+        "partly",
+        "The link is in a private log that is written late; without it, threads are listed.",
+    ),
+    Gap(Feature.LOSS, "partly", "OpenAI's provider encrypts the summary."),
+    Gap(Feature.PANE, "partly", "The shared daemon hides which terminal a session is in."),
+    Gap(Feature.STATUS_LINE, "no", "The client has no place for one."),
+)

@@ -1,0 +1,1 @@
+"""Gemini CLI: chats as change logs, and command hooks."""

@@ -1,0 +1,88 @@
+"""The end of a Gemini CLI chat file, which is a log of changes to its messages. On the hot path."""
+
+from __future__ import annotations
+
+import io
+import json
+
+from cockpit.clients import jsonl
+from cockpit.clients.jsonl import count, string, table, tables
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import IO
+
+    from cockpit.clients.jsonl import Record
+
+PROGRAMS = ("gemini", "gemini.js")
+DELEGATION = "invoke_agent"
+_LARGEST_OLD_CHAT = 64 << 20
+
+
+def open_chat(path: str) -> IO[bytes]:
+    """Older releases wrote one JSON object, which is given here as the log that it would be now."""
+    if not path.endswith(".json"):
+        return open(path, "rb")
+    with open(path, "rb") as file:
+        chat = table(next(iter(jsonl.decode(file.read(_LARGEST_OLD_CHAT))[0]), None))
+    header = {key: chat.get(key) for key in ("sessionId", "startTime", "kind")}
+    lines = (f"{json.dumps(record)}\n" for record in (header, *tables(chat.get("messages"))))
+    return io.BytesIO("".join(lines).encode())
+
+
+def unpacked(record: Record) -> list[Record]:
+    """A record, and the messages that it holds if it replaces the whole list."""
+    return [record, *tables(table(record.get("$set")).get("messages"))]
+
+
+def newest_first(file: IO[bytes]) -> Iterator[Record]:
+    """Messages and reopenings, less what was rewound. A message's last version comes first."""
+    rewound_to = None
+    for line in jsonl.backwards(file, b'"type"', b'"sessionId"', b'"$rewindTo"'):
+        for record in reversed(unpacked(line)):
+            if rewound_to:
+                rewound_to = None if record.get("id") == rewound_to else rewound_to
+            elif "type" in record or reopens(record):
+                yield record
+            else:
+                rewound_to = record.get("$rewindTo")
+
+
+def last_message(file: IO[bytes]) -> Record:
+    return next((each for each in newest_first(file) if "type" in each), {})
+
+
+def read_usage(file: IO[bytes]) -> tuple[int | None, str | None]:
+    """The tokens in context, unknown after a compaction, and the model of the newest reply."""
+    compacted = False
+    following: list[Record] = []
+    for record in newest_first(file):
+        if used := context_tokens(record):
+            return None if compacted else used, string(record.get("model")) or None
+        if reopens(record) and len(following) == 2:
+            compacted |= following[0].get("type") == "user" and is_staged(following[1])
+        following = [record, *following[:1]]
+    return None, None
+
+
+def context_tokens(message: Record) -> int:
+    return count(table(message.get("tokens")).get("input"))
+
+
+def reopens(record: Record) -> bool:
+    """A resume writes this, and so does a compaction: then a summary and a staged reply follow."""
+    return "sessionId" in table(record.get("$set"))
+
+
+def is_staged(message: Record) -> bool:
+    """Whether the client put this reply into the model's mouth, or copied an earlier one."""
+    return message.get("type") == "gemini" and not (message.get("model") or message.get("tokens"))
+
+
+def open_calls(message: Record) -> list[Record]:
+    return [call for call in tables(message.get("toolCalls")) if is_open(call)]
+
+
+def is_open(call: Record) -> bool:
+    return call.get("status") not in ("success", "error", "cancelled")

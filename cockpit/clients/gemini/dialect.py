@@ -1,0 +1,118 @@
+"""Gemini CLI's hook events and answers. On the hot path."""
+
+from __future__ import annotations
+
+import os
+
+from cockpit.clients.gemini import chat
+from cockpit.clients.hooking import Call, Door, Moment, Traits, command_answer
+from cockpit.clients.jsonl import string, table, text_of
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from cockpit.clients.hooking import Json
+
+# The client has no limit of its own. This one keeps a digest the same size as elsewhere.
+TRAITS = Traits(limit=10_000, unit="utf-16", compacts_after_hooks=True, drops_failed_prompts=True)
+
+_DOORS = {"clear": Door.CLEAR, "resume": Door.RESUME}
+_SENT_BACK = "[cockpit] "  # the client passes our reason off as a new prompt
+
+
+def parse(payload: Json) -> Call | None:
+    match payload.get("hook_event_name"):
+        case "AfterTool":
+            return _tool(payload)
+        case "PreCompress" if payload.get("trigger") == "manual":
+            return Call(Moment.COMPACT, payload)
+        case "SessionStart":  # its text is lost after a clear or a resume
+            return Call(
+                Moment.START, payload, door=_DOORS.get(string(payload.get("source")), Door.START)
+            )
+        case "BeforeAgent" if not string(payload.get("prompt")).startswith(_SENT_BACK):
+            return Call(Moment.PROMPT, payload, text=string(payload.get("prompt")), heard=True)
+        case "Notification" if payload.get("notification_type") == "ToolPermission":
+            return Call(Moment.WAIT, payload, text=_asked(table(payload.get("details"))))
+        case "AfterAgent":
+            return _stop(payload)
+        case "SessionEnd":
+            return Call(
+                Moment.END, payload, door=_DOORS.get(string(payload.get("reason")), Door.START)
+            )
+    return None
+
+
+def usage(call: Call) -> tuple[int | None, str | None]:
+    with chat.open_chat(call.transcript or "") as file:
+        return chat.read_usage(file)
+
+
+def answer(call: Call, *, context: str, notice: str, send_back: str) -> Json:
+    # The client escapes `<` and `>` but not `&`, and a receipt must be able to undo that exactly.
+    for entity in ("amp;", "lt;", "gt;"):
+        context = context.replace(f"&{entity}", f"&amp;{entity}")
+    reason = send_back and _SENT_BACK + send_back
+    return command_answer(call, context=context, notice=notice, send_back=reason)
+
+
+def terminal(call: Call) -> int | None:
+    from cockpit.clients.programs import ancestor
+
+    client = ancestor(chat.PROGRAMS)
+    return client.pid if client else None
+
+
+def scripted(call: Call) -> bool:
+    from cockpit.clients.programs import ancestor
+
+    if (client := ancestor(chat.PROGRAMS)) is None:
+        return False
+    options = {word.partition("=")[0] for word in client.cmdline()}
+    if options & {"--acp", "--experimental-acp"}:  # an editor drives it for a person
+        return False
+    stdin = f"/proc/{client.pid}/fd/0"
+    piped = os.path.exists(stdin) and not os.readlink(stdin).startswith(("/dev/pts", "/dev/tty"))
+    return piped or bool(options & {"-p", "--prompt"})
+
+
+def predecessor(call: Call) -> str | None:
+    return None
+
+
+def accepted_plan(call: Call) -> str | None:
+    return None
+
+
+def _tool(payload: Json) -> Call:
+    name, arguments = payload.get("tool_name"), table(payload.get("tool_input"))
+    succeeded = not table(payload.get("tool_response")).get("error")
+    path = string(arguments.get("file_path"))
+    edits = (path,) if path and succeeded and name in ("write_file", "replace") else ()
+    # A subagent's calls carry its parent's id, but the parent's chat does not list them.
+    awaited = [(each.get("name"), each.get("args")) for each in chat.open_calls(_last(payload))]
+    delegating = any(tool == chat.DELEGATION for tool, _ in awaited)
+    subagent = delegating and (name, arguments) not in awaited
+    return Call(Moment.TOOL, payload, edits=edits, heard=succeeded, subagent=subagent)
+
+
+def _stop(payload: Json) -> Call:
+    reply, again = string(payload.get("prompt_response")), payload.get("stop_hook_active") is True
+    last = _last(payload)
+    if last.get("type") == "gemini":  # the payload joins all the replies of the turn
+        reply = text_of(last.get("content"))
+    failed = reply == "[no response text]" or last.get("type") in ("error", "info")
+    return Call(Moment.STOP, payload, text=reply, again=again, failed=failed)
+
+
+def _asked(details: Json) -> str:
+    """Empty for a question, whose words only the chat has."""
+    subjects = (string(details.get(key)) for key in ("command", "fileName", "toolName", "prompt"))
+    return next(filter(None, subjects), "")
+
+
+def _last(payload: Json) -> Json:
+    path = string(payload.get("transcript_path"))
+    if not os.path.isfile(path):
+        return {}
+    with chat.open_chat(path) as file:
+        return chat.last_message(file)

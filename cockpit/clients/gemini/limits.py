@@ -1,0 +1,35 @@
+"""Where Gemini CLI will compact: at a share of the model's window."""
+
+import math
+from collections.abc import Mapping
+from pathlib import Path
+
+from cockpit.clients.jsonc import Settings, read_jsonc, setting
+from cockpit.clients.jsonl import number
+from cockpit.clients.reading import Evidence, Glance, Limit
+
+_SYSTEM_FILES = {
+    "GEMINI_CLI_SYSTEM_DEFAULTS_PATH": "/etc/gemini-cli/system-defaults.json",
+    "GEMINI_CLI_SYSTEM_SETTINGS_PATH": "/etc/gemini-cli/settings.json",
+}
+LIMIT_VARIABLES = tuple(_SYSTEM_FILES)
+_USUAL_WINDOW = 1_048_576
+_WINDOWS = {"gemma-4-31b-it": 256_000, "gemma-4-26b-a4b-it": 256_000}
+_USUAL_THRESHOLD = 0.5
+
+
+def limit(profile: Path, glance: Glance, evidence: Evidence) -> Limit:
+    layers = settings(profile, glance.cwd, evidence.environment)
+    window = _WINDOWS.get(glance.model or "", _USUAL_WINDOW)
+    if setting(layers, "experimental", "contextManagement") is True:
+        return Limit(window, None, "client settings")
+    if threshold := number(setting(layers, "model", "compressionThreshold")):
+        return Limit(window, math.ceil(window * min(threshold, 1)), "client settings")
+    return Limit(window, math.ceil(window * _USUAL_THRESHOLD), "model table")
+
+
+def settings(profile: Path, cwd: str | None, environment: Mapping[str, str]) -> list[Settings]:
+    """The client's settings in one folder, the weakest first."""
+    defaults, overrides = (environment.get(name, path) for name, path in _SYSTEM_FILES.items())
+    project = [f"{cwd}/.gemini/settings.json"] if cwd else []
+    return [read_jsonc(each) for each in (defaults, profile / "settings.json", *project, overrides)]

@@ -1,0 +1,72 @@
+"""What one message of a Gemini CLI chat holds: a prompt, hook text or tool calls."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from cockpit.clients.events import ToolCall, ToolKind
+from cockpit.clients.jsonl import string, table, tables, text_of
+from cockpit.clients.transcribing import LONGEST_TOOL_TEXT, safe
+
+Record = dict[str, Any]
+
+_TOOLS: dict[str, tuple[ToolKind, str]] = {
+    "run_shell_command": ("command", "command"),
+    "write_file": ("edit", "file_path"),
+    "replace": ("edit", "file_path"),
+    "read_file": ("read", "file_path"),
+    "list_directory": ("search", "dir_path"),
+    "glob": ("search", "pattern"),
+    "grep_search": ("search", "pattern"),
+    "google_web_search": ("search", "query"),
+    "web_fetch": ("read", "prompt"),
+    "activate_skill": ("skill", "name"),
+    "invoke_agent": ("agent", "prompt"),
+}
+_HOOK_OPENS, _HOOK_CLOSES = "<hook_context>", "</hook_context>"
+
+
+def prompt_text(message: Record) -> str:
+    """What the person typed, without hook text or attached files."""
+    if message.get("type") != "user" or any(responses(message.get("content"))):
+        return ""
+    text = without_hook_text(text_of(message.get("displayContent") or message.get("content")))
+    return "" if text.startswith("<session_context>") else text
+
+
+def responses(parts: object) -> Iterator[str]:
+    """The tool results among a message's parts."""
+    for part in tables(parts):
+        if response := table(table(part.get("functionResponse")).get("response")):
+            yield string(response.get("output")) or string(response.get("error"))
+
+
+def hook_texts(text: str) -> Iterator[str]:
+    for piece in text.split(_HOOK_OPENS)[1:]:
+        inside, closed, _ = piece.partition(_HOOK_CLOSES)
+        if closed:
+            yield inside.replace("&lt;", "<").replace("&gt;", ">").replace("&amp;", "&")
+
+
+def without_hook_text(text: str) -> str:
+    before, *pieces = text.split(_HOOK_OPENS)
+    rest = (
+        each.partition(_HOOK_CLOSES)[2] if _HOOK_CLOSES in each else _HOOK_OPENS + each
+        for each in pieces
+    )
+    return "".join([before, *rest]).strip()
+
+
+def questions(call: Record) -> list[str]:
+    return [
+        string(each.get("question")) for each in tables(table(call.get("args")).get("questions"))
+    ]
+
+
+def tool_call(at: float, call: Record) -> ToolCall:
+    name = safe(call.get("name"))
+    if name == "ask_user":
+        return ToolCall(at, name, "question", safe(" ".join(questions(call)), LONGEST_TOOL_TEXT))
+    if name == "exit_plan_mode":
+        return ToolCall(at, name, "question", "Accept the plan?")
+    kind, field = _TOOLS.get(name, ("other", "description"))
+    return ToolCall(at, name, kind, safe(table(call.get("args")).get(field), LONGEST_TOOL_TEXT))

@@ -1,0 +1,170 @@
+"""Finding and reading Gemini CLI's sessions."""
+
+import json
+import os
+from collections.abc import Iterator
+from contextlib import suppress
+from functools import lru_cache
+from glob import escape, iglob
+from pathlib import Path
+from typing import IO, Any
+
+from cockpit.clients import jsonl
+from cockpit.clients.configs import read_config
+from cockpit.clients.events import Commit, Damage, Edit, Event, Restart
+from cockpit.clients.following import Bookmark, transcript_at
+from cockpit.clients.gemini import chat
+from cockpit.clients.gemini.limits import LIMIT_VARIABLES as LIMIT_VARIABLES
+from cockpit.clients.gemini.limits import limit as limit
+from cockpit.clients.gemini.messages import Record, prompt_text, responses, tool_call
+from cockpit.clients.gemini.translator import Translator
+from cockpit.clients.jsonl import table, tables
+from cockpit.clients.reading import Activity, Cursor, Glance, Presence, Transcript
+from cockpit.clients.transcribing import describe, file_name, headline, moment
+
+
+def default_profile() -> Path:
+    return Path(os.environ.get("GEMINI_CLI_HOME") or "~").expanduser() / ".gemini"
+
+
+def folders(profile: Path) -> list[Path]:
+    return [profile / "tmp"]
+
+
+def transcripts(profile: Path) -> list[Transcript]:
+    return _chats(profile, f"{escape(str(profile))}/tmp/*/chats/session-*.json*")
+
+
+def locate(profile: Path, session: str, hint: str) -> Transcript | None:
+    """After a resume the hint may be a stub, beside the real file."""
+    pattern = f"{escape(os.path.dirname(hint))}/session-*{escape(session[:8])}.json*"
+    return next((each for each in _chats(profile, pattern) if each.id == session), None)
+
+
+def running(profile: Path) -> list[Presence]:
+    if not profile.is_dir():
+        return []
+    from cockpit.clients.programs import running_as
+
+    return running_as(chat.PROGRAMS)
+
+
+def own_session() -> str | None:
+    """The agent's shell is told no id. Its chat is the one that waits for this very command."""
+    if not os.environ.get("GEMINI_CLI"):
+        return None
+    from cockpit.clients.programs import ancestor
+
+    if (client := ancestor(chat.PROGRAMS)) is None:
+        return None
+    since, cwd = client.create_time(), client.cwd()
+    here = (
+        each
+        for each in transcripts(default_profile())
+        if each.modified >= since and _cwd(each) == cwd
+    )
+    callers = [each.id for each in here if _is_calling_us(each)]
+    return callers[0] if len(callers) == 1 else None
+
+
+def glance(transcript: Transcript) -> Glance | None:
+    with chat.open_chat(transcript.path) as file:
+        header = _header(file)
+        if header.get("kind") == "subagent":
+            return None
+        lines = jsonl.opening(file, b'"user"')
+        prompts = (prompt_text(message) for line in lines for message in chat.unpacked(line))
+        title = headline(next(filter(None, prompts), ""))
+        used, model = chat.read_usage(file)
+        last = chat.last_message(file)
+        activity, asking = _activity(last)
+        return Glance(
+            cwd=_cwd(transcript),
+            title=title,
+            model=headline(model),
+            used=used,
+            activity=activity,
+            asking=asking,
+            started_at=moment(header.get("startTime")) or None,
+            active_at=moment(last.get("timestamp") or header.get("startTime")) or None,
+            problem=jsonl.last_line_problem(file),
+        )
+
+
+def read(transcript: Transcript, cursor: Cursor) -> Iterator[Event]:
+    cwd = _cwd(transcript)
+    with chat.open_chat(transcript.path) as file:
+        if not Bookmark(cursor.state).holds(file):
+            cursor.state.clear()
+            yield Restart(0)
+        yield from _follow(file, cursor.state, cwd)
+    folder = os.path.join(os.path.dirname(transcript.path), os.path.basename(transcript.id))
+    for path in sorted(filter(os.path.isfile, iglob(f"{escape(folder)}/*.jsonl"))):
+        state = cursor.state.setdefault("subagents", {}).setdefault(ascii(Path(path).name), {})
+        try:
+            with open(path, "rb") as file:
+                yield from (e for e in _follow(file, state, cwd) if isinstance(e, Edit | Commit))
+        except OSError as error:
+            yield Damage(0, f"a subagent's transcript cannot be read: {error.strerror}")
+
+
+def _follow(file: IO[bytes], state: dict[str, Any], cwd: str | None) -> Iterator[Event]:
+    translator = Translator(state, cwd)
+    for found in Bookmark(state).follow(file):
+        if isinstance(found, Damage):
+            yield found
+        else:
+            yield from translator.events(found)
+
+
+def _chats(profile: Path, pattern: str) -> list[Transcript]:
+    """Of the files with one id, the real one is in the newer format, and larger than a stub."""
+    found = []
+    for path in filter(os.path.isfile, iglob(pattern)):
+        with suppress(OSError, LookupError):
+            if path.endswith((".json", ".jsonl")):
+                found.append(transcript_at("gemini", _session_id(path), profile, path))
+    ranked = sorted(filter(None, found), key=lambda each: (each.path.endswith(".jsonl"), each.size))
+    return list({each.id: each for each in ranked}.values())
+
+
+@lru_cache(maxsize=8192)
+def _session_id(path: str) -> str:
+    """A file's name has only the start of it. A miss raises, so that it is not remembered."""
+    with chat.open_chat(path) as file:
+        if session := file_name(_header(file).get("sessionId")):
+            return session
+    raise LookupError(path)
+
+
+def _header(file: IO[bytes]) -> Record:
+    return next(jsonl.opening(file, b'"sessionId"'), {})
+
+
+def _cwd(transcript: Transcript) -> str | None:
+    project = Path(transcript.path).parents[1]
+    if root := read_config(str(project / ".project_root"), _as_root).get("root"):
+        return file_name(root)
+    slugs = table(
+        read_config(str(project.parents[1] / "projects.json"), json.loads).get("projects")
+    )
+    return next((file_name(root) for root, slug in slugs.items() if slug == project.name), None)
+
+
+def _as_root(text: str) -> dict[str, str]:
+    return {"root": text.strip()}
+
+
+def _is_calling_us(transcript: Transcript) -> bool:
+    with suppress(OSError), chat.open_chat(transcript.path) as file:
+        calls = (tool_call(0, each) for each in chat.open_calls(chat.last_message(file)))
+        return any(each.kind == "command" and "cockpit" in each.target for each in calls)
+    return False
+
+
+def _activity(last: Record) -> tuple[Activity, str | None]:
+    if calls := [tool_call(0, each) for each in chat.open_calls(last)]:
+        question = next((each for each in calls if each.kind == "question"), None)
+        return "waiting" if question else "working", describe(question or calls[0])
+    has_results = tables(last.get("toolCalls")) or any(responses(last.get("content")))
+    return "working" if has_results or prompt_text(last) else "idle", None

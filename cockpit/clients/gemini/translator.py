@@ -1,0 +1,157 @@
+"""Turning the changes in a Gemini CLI chat into what happened. Removals undo nothing here."""
+
+import re
+from collections.abc import Iterator
+from typing import Any
+
+from cockpit.base.files import fingerprint
+from cockpit.clients import events as ev
+from cockpit.clients.gemini.chat import context_tokens, is_open, is_staged, reopens, unpacked
+from cockpit.clients.gemini.messages import (
+    Record,
+    hook_texts,
+    prompt_text,
+    questions,
+    responses,
+    tool_call,
+    without_hook_text,
+)
+from cockpit.clients.jsonl import count, decode, string, table, tables, text_of
+from cockpit.clients.transcribing import edit, finish, headline, moment, safe, todo
+
+Events = Iterator[ev.Event]
+
+_REMEMBERED = 200  # only the newest messages are written again
+_EXIT_CODE = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
+_SHELL_WRAPPING = re.compile(
+    r"^(?:</?untrusted_context>|Process Group PGID: \d+)$\n?|^Output: ", re.MULTILINE
+)
+_REFUSALS = ("denied by policy", "requires user confirmation")
+
+
+class Translator:
+    """Keeps what it must remember between records in `state`, which is part of a cursor.
+
+    `phase` follows a compaction: the chat is `reopened`; a message is `held` until the next shows
+    whether it was a summary or a resumed session's prompt; `copies` of the kept turns follow.
+    """
+
+    def __init__(self, state: dict[str, Any], cwd: str | None) -> None:
+        self._state = state
+        self._cwd = cwd
+        self._told: list[str] = state.setdefault("told", [])
+
+    def events(self, record: Record) -> Events:
+        if reopens(record) or "$patch" in record:
+            yield from self._release()
+            self._state["phase"] = "reopened" if reopens(record) else None
+        known_until = self._state.get("at", 0)
+        for message in unpacked(record):
+            at = moment(message.get("timestamp"))
+            if "type" in message and (message is record or at > known_until):
+                self._state["at"] = at
+                yield from self._in_phase(at, message)
+
+    def _in_phase(self, at: float, message: Record) -> Events:
+        phase = self._state.get("phase")
+        if phase == "reopened" and message["type"] == "user" and "displayContent" not in message:
+            self._state.update(phase="held", held=[at, safe(prompt_text(message))])
+            yield from _hook_texts(at, message)
+        elif phase == "held" and is_staged(message):
+            self._state["phase"] = "copies"
+            yield ev.Compaction(at, None, self._state.get("used"))
+            yield ev.Summary(*self._state.pop("held"))
+        elif phase != "copies" or context_tokens(message):
+            yield from self._release()
+            self._state["phase"] = None
+            yield from self._message(at, message)
+
+    def _release(self) -> Events:
+        at, text = self._state.pop("held", (0, ""))
+        if text:
+            yield ev.Prompt(at, text)
+
+    def _message(self, at: float, message: Record) -> Events:
+        text = text_of(message.get("content"))
+        match message["type"]:
+            case "user" if self._is_new(message, "user"):
+                yield from self._prompt(at, message)
+                yield from _hook_texts(at, message)
+            case "gemini" if not is_staged(message) or isinstance(message.get("content"), str):
+                yield from self._reply(at, message, text)
+            case "error":
+                yield ev.TurnEnd(at, "error", headline(text) or "")
+            case "info" if text.startswith("Request cancelled"):
+                yield ev.TurnEnd(at, "interrupted")
+
+    def _prompt(self, at: float, message: Record) -> Events:
+        if not (typed := prompt_text(message)):
+            return
+        # When a hook sends the agent back, its reason is shown as the person's prompt once more.
+        sent = without_hook_text(text_of(tables(message.get("content"))[:1]))
+        marks = [fingerprint(typed), fingerprint(sent)]
+        shown_before, sent_before = self._state.get("prompt", (None, None))
+        if marks[0] != shown_before or marks[1] == sent_before:
+            self._state["prompt"] = marks
+            yield ev.Prompt(at, safe(typed))
+
+    def _reply(self, at: float, message: Record, text: str) -> Events:
+        if (used := context_tokens(message)) and self._is_new(message, "usage"):
+            self._state["used"] = used
+            written = sum(count(message["tokens"].get(key)) for key in ("output", "thoughts"))
+            yield ev.Usage(at, used, headline(message.get("model")), written)
+        if text.strip() and self._is_new(message, "text"):
+            yield ev.Reply(at, safe(text))
+        for record in tables(message.get("toolCalls")):
+            call = tool_call(at, record)
+            if self._is_new(record, "call"):
+                yield call
+            if not is_open(record) and self._is_new(record, "result"):
+                yield from self._result(moment(record.get("timestamp")) or at, call, record)
+
+    def _result(self, at: float, call: ev.ToolCall, record: Record) -> Events:
+        output = without_hook_text("\n".join(responses(record.get("result"))))
+        if call.kind == "command":
+            output = _SHELL_WRAPPING.sub("", output)
+        outcome = _outcome(call, record["status"], output)
+        yield from finish(at, call, outcome, output)
+        if outcome != "ok":
+            return
+        if call.kind == "edit" and call.target:
+            yield edit(
+                at, self._cwd, table(record.get("resultDisplay")).get("filePath") or call.target
+            )
+        elif call.name == "write_todos":
+            items = tables(table(record.get("args")).get("todos"))
+            yield ev.Todos(
+                at, tuple(todo(each.get("description"), each.get("status")) for each in items)
+            )
+        elif call.name == "ask_user":
+            yield from _answers(at, record, output)
+
+    def _is_new(self, record: Record, aspect: str) -> bool:
+        """A reply is written again each time that it or one of its calls moves on."""
+        key = fingerprint(f"{aspect} {record.get('id')}")
+        if key in self._told:
+            return False
+        self._told[:] = [*self._told[-_REMEMBERED:], key]
+        return True
+
+
+def _hook_texts(at: float, message: Record) -> Events:
+    for text in (text_of(message.get("content")), *responses(message.get("content"))):
+        yield from (ev.HookText(at, each) for each in hook_texts(text))
+
+
+def _outcome(call: ev.ToolCall, status: str, output: str) -> ev.Outcome:
+    if status == "success":
+        return "failed" if call.kind == "command" and _EXIT_CODE.search(output) else "ok"
+    refused = status == "cancelled" or any(words in output for words in _REFUSALS)
+    return "refused" if refused else "failed"
+
+
+def _answers(at: float, call: Record, output: str) -> Events:
+    given = table(next(iter(decode(output.encode(errors="replace"))[0]), {}).get("answers"))
+    for index, question in enumerate(questions(call)):
+        if answer := string(given.get(str(index))):
+            yield ev.Answer(at, safe(question), safe(answer))

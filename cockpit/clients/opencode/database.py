@@ -1,0 +1,155 @@
+"""OpenCode's database, opened so that we can neither block it nor see its logins. On the hot path.
+
+Every query is short and fetched whole, so no read stays open while the caller works.
+"""
+
+from __future__ import annotations
+
+import errno
+import os
+import sqlite3
+
+from cockpit.clients.jsonl import LONGEST_RECORD, count, decode, string, table
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterator
+    from typing import Any, Self
+
+    from cockpit.clients.jsonl import Record
+
+_CONVERSATION_TABLES = ("session", "message", "part")
+_WAIT_SECONDS = 0.5
+_PAGE = 8
+_DEEPEST_NESTING = 16
+_DATA = f"substr(CAST(data AS BLOB), 1, {LONGEST_RECORD})"
+
+
+def folder(kind: str, default: str) -> str:
+    """OpenCode's folder under one of the XDG homes."""
+    home = os.environ.get(f"XDG_{kind}_HOME") or os.path.expanduser(f"~/{default}")
+    return os.path.join(home, "opencode")
+
+
+def data_folder() -> str:
+    return folder("DATA", ".local/share")
+
+
+def database_paths(profile: str) -> list[str]:
+    """Each release channel has a database of its own, unless a variable names one."""
+    if named := os.environ.get("OPENCODE_DB"):
+        names = [named]
+    else:
+        listed = (
+            sorted(os.listdir(profile), reverse=True)
+            if os.access(profile, os.R_OK | os.X_OK)
+            else []
+        )
+        names = [name for name in listed if name.startswith("opencode") and name.endswith(".db")]
+    return [path for name in names if os.path.isfile(path := os.path.join(profile, name))]
+
+
+class Database:
+    """A read-only connection. Every failure is an `OSError`."""
+
+    def __init__(self, path: str) -> None:
+        self._path = os.path.abspath(path)
+        self._connection: sqlite3.Connection | None = None
+
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_: object) -> None:
+        if self._connection:
+            self._connection.close()
+
+    def rows(self, query: str, *values: object) -> list[Any]:
+        try:
+            self._connection = self._connection or self._connect()
+            return self._connection.execute(query, values).fetchall()
+        except (sqlite3.Error, UnicodeError) as error:
+            raise OSError(errno.EIO, str(error), self._path) from error
+
+    def root_of(self, session: str) -> str | None:
+        """The session that a subagent works for, or the session itself; None if it is not here."""
+        for _ in range(_DEEPEST_NESTING):
+            if not (found := self.rows("SELECT parent_id FROM session WHERE id = ?", session)):
+                return None
+            if not found[0][0]:
+                break
+            session = found[0][0]
+        return session
+
+    def messages(self, session: str, start: tuple[int, str] = (0, "")) -> Iterator[Record]:
+        """From `start`, which is a message's `key`, to the end."""
+        yield from self._page(session, "= (?, ?)", start)
+        while page := self._page(session, "> (?, ?) ORDER BY time_created, id", start):
+            yield from page
+            start = page[-1]["key"]
+
+    def newest_first(self, session: str) -> Iterator[Record]:
+        """The messages in context, so without those that `/undo` has set aside."""
+        reverts = self.rows("SELECT CAST(revert AS BLOB) FROM session WHERE id = ?", session)
+        undone = _record(reverts[0][0]).get("messageID") if reverts and reverts[0][0] else None
+        keys = self.rows("SELECT time_created, id FROM message WHERE id = ?", string(undone))
+        end = keys[0] if keys else (1 << 62, "")
+        while page := self._page(session, "< (?, ?) ORDER BY time_created DESC, id DESC", end):
+            yield from page
+            end = page[-1]["key"]
+
+    def parts(self, message: Record) -> list[Record]:
+        query = f"SELECT id, {_DATA} FROM part WHERE message_id = ? ORDER BY id"
+        return [_record(data) | {"id": key} for key, data in self.rows(query, message["id"])]
+
+    def usage(self, session: str) -> tuple[int | None, Record]:
+        """The tokens in context, unknown after a compaction, and the reply that tells them."""
+        compacted = False
+        for message in self.newest_first(session):
+            if message.get("summary") is True:
+                compacted |= is_compaction(message)
+            elif used := context_tokens(message):
+                return None if compacted else used, message
+        return None, {}
+
+    def _page(self, session: str, condition: str, key: tuple[int, str]) -> list[Record]:
+        query = (
+            f"SELECT time_created, id, {_DATA} FROM message "
+            f"WHERE session_id = ? AND (time_created, id) {condition} LIMIT {_PAGE}"
+        )
+        rows = self.rows(query, session, *key)
+        return [_record(data) | {"id": name, "key": (at, name)} for at, name, data in rows]
+
+    def _connect(self) -> sqlite3.Connection:
+        quoted = self._path.replace("%", "%25").replace("?", "%3f").replace("#", "%23")
+        connection = sqlite3.connect(f"file:{quoted}?mode=ro", uri=True, timeout=_WAIT_SECONDS)
+        connection.set_authorizer(_authorize)
+        connection.text_factory = lambda text: text.decode(errors="replace")
+        return connection
+
+
+def context_tokens(message: Record) -> int:
+    tokens = table(message.get("tokens"))
+    cache = table(tokens.get("cache"))
+    shares = (
+        *map(tokens.get, ("input", "output", "reasoning")),
+        *map(cache.get, ("read", "write")),
+    )
+    return count(tokens.get("total")) or sum(map(count, shares))
+
+
+def is_compaction(message: Record) -> bool:
+    """Whether this is the summary of a compaction that succeeded."""
+    return message.get("summary") is True and "finish" in message and not message.get("error")
+
+
+def _record(data: bytes | None) -> Record:
+    records, problem = decode(data or b"")
+    return records[0] if records else {"damage": problem or "a record is empty"}
+
+
+def _authorize(action: int, subject: str | None, *_: object) -> int:
+    """The same file holds login tokens, which no query of ours can reach."""
+    if action == sqlite3.SQLITE_READ:
+        return sqlite3.SQLITE_OK if subject in _CONVERSATION_TABLES else sqlite3.SQLITE_DENY
+    asks = action in (sqlite3.SQLITE_SELECT, sqlite3.SQLITE_FUNCTION)
+    return sqlite3.SQLITE_OK if asks else sqlite3.SQLITE_DENY

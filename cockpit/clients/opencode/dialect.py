@@ -1,0 +1,110 @@
+"""What our OpenCode plugin sends and understands. On the hot path."""
+
+from __future__ import annotations
+
+from cockpit.clients.hooking import Call, Door, Moment, Traits
+from cockpit.clients.jsonl import count, string, table, tables
+from cockpit.clients.opencode.database import Database, data_folder, database_paths
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from cockpit.clients.hooking import Json
+
+# The client has no limit of its own. This one keeps a digest the same size as elsewhere.
+TRAITS = Traits(limit=10_000, unit="utf-16", announces_starts=False)
+
+_ANSWERS = ("permission.replied", "question.replied", "question.rejected")
+
+
+def parse(payload: Json) -> Call | None:
+    """A subagent fires every event under its own id; only its tools and questions concern us."""
+    path, root = _find(payload["session_id"])
+    subagent = root != payload["session_id"]
+    payload = payload | {"session_id": root, "transcript_path": path}
+    match event := payload.get("hook_event_name"):
+        case "tool.execute.after":
+            heard = payload.get("heard", True) is True
+            return Call(Moment.TOOL, payload, edits=_edits(payload), heard=heard, subagent=subagent)
+        case "permission.asked" | "question.asked":
+            return Call(Moment.WAIT, payload, text=_asked(payload), subagent=subagent)
+        case _ if event in _ANSWERS:
+            return Call(Moment.ANSWER, payload, subagent=subagent)
+        case _ if subagent:
+            return None
+        case "chat.message":
+            return Call(Moment.PROMPT, payload, text=string(payload.get("prompt")), heard=True)
+        case "session.compacting":
+            return Call(Moment.COMPACT, payload)
+        case "compaction.autocontinue":
+            return Call(Moment.START, payload, door=Door.COMPACT, heard=True)
+        case "session.idle":
+            return _idle(payload)
+    return None
+
+
+def usage(call: Call) -> tuple[int | None, str | None]:
+    with Database(call.transcript or "") as database:
+        used, reply = database.usage(call.session)
+    return used, string(reply.get("modelID")) or None
+
+
+def answer(call: Call, *, context: str, notice: str, send_back: str) -> Json:
+    texts = {"context": context, "notice": notice, "send_back": send_back}
+    return {name: text for name, text in texts.items() if text}
+
+
+def terminal(call: Call) -> int | None:
+    return count(call.payload.get("pid")) or None
+
+
+def scripted(call: Call) -> bool:
+    return False  # the database tells
+
+
+def predecessor(call: Call) -> str | None:
+    return None
+
+
+def accepted_plan(call: Call) -> str | None:
+    return None
+
+
+def _find(session: str) -> tuple[str | None, str]:
+    """The database that holds a session, and the session that it works for."""
+    for path in database_paths(data_folder()):
+        try:
+            with Database(path) as database:
+                if root := database.root_of(session):
+                    return path, root
+        except OSError:
+            continue
+    return None, session
+
+
+def _edits(payload: Json) -> tuple[str, ...]:
+    editing = payload.get("tool") in ("edit", "write", "multiedit")
+    files = [table(payload.get("args"))] if editing else tables(payload.get("patched"))
+    return tuple(path for each in files if (path := string(each.get("filePath"))))
+
+
+def _asked(payload: Json) -> str:
+    request = table(payload.get("properties"))
+    patterns = request.get("patterns") if isinstance(request.get("patterns"), list) else []
+    questions = (each.get("question") for each in tables(request.get("questions")))
+    return " ".join(map(string, [request.get("permission"), *(patterns or []), *questions])).strip()
+
+
+def _idle(payload: Json) -> Call:
+    """A session also goes idle after Esc, an error, a refused call or `/compact`."""
+    from cockpit.clients.opencode.translator import written_text
+
+    reply, failed = "", False
+    if path := payload["transcript_path"]:
+        with Database(path) as database:
+            last = next(database.newest_first(payload["session_id"]), {})
+            reply = written_text(database.parts(last)) if last else ""
+        error = table(last.get("error")).get("name")
+        if error == "MessageAbortedError" or last.get("summary") is True:
+            return Call(Moment.INTERRUPT, payload)
+        failed = bool(error) or last.get("finish") in (None, "tool-calls")
+    return Call(Moment.STOP, payload, text=reply, again=payload.get("again") is True, failed=failed)

@@ -1,0 +1,63 @@
+"""OpenCode's files: a plugin and the skill. Its settings need no change."""
+
+import json
+import os
+import re
+from pathlib import Path
+
+from cockpit.base.files import read_text
+from cockpit.clients import installing
+from cockpit.clients.installing import Diagnosis, FileEdit, Setup
+from cockpit.clients.opencode.database import Database, data_folder, database_paths
+from cockpit.clients.opencode.limits import settings_folder
+
+TITLE = "OpenCode"
+AFTERWARDS = (
+    "OpenCode loads plugins when it starts, and then installs a package of its own from npm. "
+    "Offline, that delays each start by over a minute unless `npm_config_offline=true` is set."
+)
+
+_PLUGIN = "plugins/cockpit.js"
+_HOOK_LINE = re.compile(r'^const HOOK = (".*");$', re.MULTILINE)
+
+
+def home() -> Path:
+    return settings_folder()
+
+
+def edits(setup: Setup) -> list[FileEdit]:
+    return [
+        installing.own_file(home() / _PLUGIN, _plugin(setup)),
+        installing.own_file(home() / "skills/cockpit/SKILL.md", setup.skill),
+    ]
+
+
+def installed_line() -> str | None:
+    found = _HOOK_LINE.search(read_text(home() / _PLUGIN) or "")
+    return str(json.loads(found[1])) if found else None
+
+
+def diagnose(setup: Setup) -> list[Diagnosis]:
+    found = []
+    if os.environ.get("OPENCODE_PURE", "").lower() in ("1", "true"):
+        detail, fix = "Every plugin is disabled.", "Unset OPENCODE_PURE."
+        found.append(Diagnosis("switched on", "problem", detail, fix))
+    for path in database_paths(data_folder()):
+        try:
+            with Database(path) as database:
+                database.root_of("")
+        except OSError as error:
+            detail = f"{path} cannot be read, so its sessions are not listed: {error.strerror}."
+            found.append(Diagnosis("database", "problem", detail, "Check that OpenCode starts."))
+    return found
+
+
+def _plugin(setup: Setup) -> str:
+    values = {
+        "MARK": installing.MARK,
+        "HOOK": json.dumps(setup.hook_line("opencode")),
+        "HOOK_SECONDS": installing.HOOK_SECONDS,
+        "STOP_SECONDS": installing.STOP_SECONDS,
+    }
+    template = Path(__file__).with_name("plugin.js").read_text(encoding="utf-8")
+    return re.sub(r"@(\w+)@", lambda blank: str(values[blank[1]]), template)

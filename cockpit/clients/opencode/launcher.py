@@ -1,0 +1,65 @@
+"""Command lines for OpenCode, and what a headless run of it prints."""
+
+import json
+import os
+from collections.abc import Iterator, Mapping
+from pathlib import Path
+from typing import Any
+
+from cockpit.clients.jsonc import parse_jsonc
+from cockpit.clients.launching import (
+    Failed,
+    Invocation,
+    Question,
+    Report,
+    Said,
+    Step,
+    prompt_with_schema,
+)
+from cockpit.clients.opencode.translator import tool_call
+
+PROGRAM = "opencode"
+
+# The built-in plan agent is not read-only: it runs commands.
+_AGENT = "cockpit-reader"
+_READING = ("read", "grep", "glob")
+
+
+def headless(question: Question, scratch: Path) -> Invocation:
+    allowed = [*_READING, "skill"] if question.equipped else _READING
+    permission = {"*": "deny"} | dict.fromkeys(allowed, "allow")
+    settings = parse_jsonc(os.environ.get("OPENCODE_CONFIG_CONTENT", "")) | {
+        "agent": {_AGENT: {"mode": "primary", "permission": permission}},
+        "share": "disabled",
+        "snapshot": False,
+    }
+    env = {
+        "OPENCODE_CONFIG_CONTENT": json.dumps(settings),
+        "OPENCODE_DB": ":memory:",
+        # The client asks for no trust, and a repository's settings and plugins can run commands.
+        "OPENCODE_DISABLE_PROJECT_CONFIG": "1",
+        "PWD": str(question.folder),
+    }
+    argv = [PROGRAM, "run", "--agent", _AGENT, "--format", "json", "--title", "cockpit"]
+    if not question.equipped:
+        argv.append("--pure")
+    return Invocation(argv, stdin=prompt_with_schema(question), env=env)
+
+
+def reports(record: Mapping[str, Any]) -> Iterator[Report]:
+    match record:
+        case {"type": "text", "part": {"text": str(text)}}:
+            yield Said(text)
+        case {"type": "tool_use", "part": dict(part)}:
+            call = tool_call(0, part)
+            yield Step(call.name, call.target)
+        case {"type": "error", "error": {"data": {"message": str(why)}} | {"name": str(why)}}:
+            yield Failed(why)
+
+
+def start(prompt: str | None = None) -> list[str]:
+    return [PROGRAM, f"--prompt={prompt}"] if prompt else [PROGRAM]
+
+
+def resume(session_id: str) -> list[str]:
+    return [PROGRAM, "--session", session_id]

@@ -1,0 +1,178 @@
+"""Turning OpenCode's messages, which change in place until they are done, into events."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from cockpit.clients import events as ev
+from cockpit.clients.jsonl import count, number, string, table, tables
+from cockpit.clients.opencode.database import context_tokens, is_compaction
+from cockpit.clients.transcribing import LONGEST_TOOL_TEXT, edit, finish, headline, safe, todo
+
+Record = dict[str, Any]
+Events = Iterator[ev.Event]
+
+_TOOLS: dict[str, tuple[ev.ToolKind, str]] = {
+    "bash": ("command", "command"),
+    "edit": ("edit", "filePath"),
+    "write": ("edit", "filePath"),
+    "multiedit": ("edit", "filePath"),
+    "apply_patch": ("edit", "filePath"),
+    "read": ("read", "filePath"),
+    "webfetch": ("read", "url"),
+    "glob": ("search", "pattern"),
+    "grep": ("search", "pattern"),
+    "websearch": ("search", "query"),
+    "skill": ("skill", "name"),
+    "task": ("agent", "description"),
+}
+_DECLINED = ("The user rejected", "The user dismissed")
+_REFUSALS = (*_DECLINED, "The user has specified a rule", "Tool execution aborted")
+_FEEDBACK = "with the following feedback: "
+# The plugin wraps what it appends to a tool's output in these.
+_HOOK_OPENS, _HOOK_CLOSES = "\n\n<hook_context>\n", "\n</hook_context>"
+
+
+class Translator:
+    """Keeps what it must remember in `state`, which is part of a cursor.
+
+    All before a session's newest reply is final. `start` is that reply's key, and `told` lists what
+    has been yielded of it and of the messages after it.
+    """
+
+    def __init__(self, state: dict[str, Any], cwd: str) -> None:
+        self._state = state
+        self._cwd = cwd
+
+    def events(self, message: Record, parts: list[Record]) -> Events:
+        at = number(message["key"][0]) / 1000
+        if message.get("role") == "assistant" and self._state.get("start") != [*message["key"]]:
+            self._state.update(start=[*message["key"]], told=[])
+        for record in (message, *parts):
+            if "damage" in record and self._is_new(record, "damage"):
+                yield ev.Damage(at, string(record["damage"]))
+        if message.get("role") == "user":
+            yield from self._user(at, message, parts)
+        elif is_compaction(message) and self._is_new(message, "summary"):
+            yield ev.Compaction(at, self._state.get("trigger"), self._state.get("used"))
+            yield ev.Summary(at, safe(written_text(parts)))
+        elif message.get("role") == "assistant" and message.get("summary") is not True:
+            yield from self._assistant(at, message, parts)
+
+    def _user(self, at: float, message: Record, parts: list[Record]) -> Events:
+        if (typed := written_text(parts)) and self._is_new(message, "prompt"):
+            yield ev.Prompt(at, safe(typed))
+        for part in parts:
+            if part.get("type") == "compaction":
+                self._state["trigger"] = "auto" if part.get("auto") else "manual"
+            elif part.get("synthetic") and self._is_new(part, "hook"):
+                yield ev.HookText(at, string(part.get("text")))
+
+    def _assistant(self, at: float, message: Record, parts: list[Record]) -> Events:
+        for part in parts:
+            is_whole = is_done(message) or table(part.get("time")).get("end")
+            if part.get("type") == "tool":
+                yield from self._tool(at, part)
+            elif is_whole and (text := written_text([part])) and self._is_new(part, "text"):
+                yield ev.Reply(at, safe(text))
+        if (used := context_tokens(message)) and self._is_new(message, "usage"):
+            self._state["used"] = used
+            written = sum(count(message["tokens"].get(key)) for key in ("output", "reasoning"))
+            yield ev.Usage(at, used, headline(message.get("modelID")), written)
+        if ends_turn(message) and self._is_new(message, "end"):
+            yield _turn_end(at, table(message.get("error")))
+
+    def _tool(self, at: float, part: Record) -> Events:
+        state = table(part.get("state"))
+        if state.get("status") == "pending":  # its arguments are still arriving
+            return
+        call = tool_call(at, part)
+        if self._is_new(part, "call"):
+            yield call
+        if state.get("status") in ("completed", "error") and self._is_new(part, "result"):
+            ended = number(table(state.get("time")).get("end")) / 1000 or at
+            yield from self._result(ended, call, state)
+
+    def _result(self, at: float, call: ev.ToolCall, state: Record) -> Events:
+        if state["status"] == "error":
+            error = string(state.get("error"))
+            yield from finish(
+                at, call, "refused" if error.startswith(_REFUSALS) else "failed", error
+            )
+            if error.startswith(_REFUSALS) and (said := error.partition(_FEEDBACK)[2]):
+                yield ev.Answer(at, f"{call.name} {call.target}".strip(), safe(said), refusal=True)
+            return
+        output, ours, facts = string(state.get("output")), "", table(state.get("metadata"))
+        if output.endswith(_HOOK_CLOSES):
+            output, _, ours = output.removesuffix(_HOOK_CLOSES).partition(_HOOK_OPENS)
+        failed = call.kind == "command" and facts.get("exit", 0) != 0
+        yield from finish(at, call, "failed" if failed else "ok", output)
+        if ours:
+            yield ev.HookText(at, ours)
+        yield from self._effects(at, call, table(state.get("input")), facts)
+
+    def _effects(self, at: float, call: ev.ToolCall, arguments: Record, facts: Record) -> Events:
+        if call.kind == "edit":
+            patched = (
+                f.get(key) for f in tables(facts.get("files")) for key in ("filePath", "movePath")
+            )
+            yield from (edit(at, self._cwd, path) for path in (call.target, *patched) if path)
+        elif call.name == "todowrite":
+            items = tables(arguments.get("todos"))
+            yield ev.Todos(
+                at, tuple(todo(each.get("content"), each.get("status")) for each in items)
+            )
+        elif call.name == "question" and isinstance(facts.get("answers"), list):
+            for question, labels in zip(_questions(arguments), facts["answers"], strict=False):
+                if isinstance(labels, list) and labels:
+                    yield ev.Answer(at, safe(question), safe(", ".join(map(string, labels))))
+
+    def _is_new(self, record: Record, aspect: str) -> bool:
+        told, key = self._state.setdefault("told", []), f"{aspect} {record['id']}"
+        if key in told:
+            return False
+        told.append(key)
+        return True
+
+
+def written_text(parts: list[Record]) -> str:
+    """What a person or the model wrote, and not the client or a plugin."""
+    own = (part for part in parts if part.get("type") == "text" and not part.get("synthetic"))
+    return "\n".join(string(part.get("text")) for part in own).strip()
+
+
+def is_done(message: Record) -> bool:
+    return bool(table(message.get("time")).get("completed") or message.get("error"))
+
+
+def ends_turn(message: Record) -> bool:
+    return bool(message.get("error")) or (
+        is_done(message) and message.get("finish") != "tool-calls"
+    )
+
+
+def was_stopped(part: Record) -> bool:
+    """A call that the person turns down without a word ends the turn, unmarked."""
+    error = string(table(part.get("state")).get("error"))
+    return error.startswith(_DECLINED) and _FEEDBACK not in error
+
+
+def tool_call(at: float, part: Record) -> ev.ToolCall:
+    name, arguments = safe(part.get("tool")), table(table(part.get("state")).get("input"))
+    if name == "question":
+        return ev.ToolCall(
+            at, name, "question", safe(" ".join(_questions(arguments)), LONGEST_TOOL_TEXT)
+        )
+    kind, field = _TOOLS.get(name, ("other", "description"))
+    return ev.ToolCall(at, name, kind, safe(arguments.get(field), LONGEST_TOOL_TEXT))
+
+
+def _questions(arguments: Record) -> list[str]:
+    return [string(each.get("question")) for each in tables(arguments.get("questions"))]
+
+
+def _turn_end(at: float, error: Record) -> ev.TurnEnd:
+    if not error:
+        return ev.TurnEnd(at)
+    if error.get("name") == "MessageAbortedError":
+        return ev.TurnEnd(at, "interrupted")
+    return ev.TurnEnd(at, "error", headline(table(error.get("data")).get("message")) or "")
