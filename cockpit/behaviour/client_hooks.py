@@ -10,6 +10,7 @@ from msgspec import Struct
 from cockpit.base.errors import Refused
 from cockpit.base.files import MIB, locked, read_text, write_text
 from cockpit.base.folders import confined
+from cockpit.base.redact import scrub
 from cockpit.base.text import one_line, slug
 from cockpit.behaviour.rules import name_for
 from cockpit.clients import registry
@@ -43,7 +44,7 @@ class ClientHook(Struct, frozen=True):
 
     @property
     def name(self) -> str:
-        return self.label or slug(Path(self.script).stem) or name_for(self.text)
+        return self.label or slug(Path(self.script).stem) or name_for(scrub(self.text))
 
 
 class HookFile(Struct, frozen=True):

@@ -4,8 +4,10 @@ from enum import StrEnum
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cockpit.base.errors import Refused
+from cockpit.base.redact import scrub
 from cockpit.base.text import slug
 from cockpit.behaviour.checklists import Checklist, find_checklists
 from cockpit.behaviour.client_hooks import ClientHook, read_hook_files
@@ -86,10 +88,11 @@ class Habit(Struct, frozen=True):
 def read_habits(project: Project, page: Page, *, personal: bool = True) -> dict[str, Habit]:
     """By name. With `personal`, also the skills and hooks in the user's home."""
     root, section = project.root, read_section(page)
-    worded = {
-        name_for(line.text): (Rule(do=line.text), page.path, line.number) for line in section.prose
-    }
-    worded |= {name: (rule, root / FILE, 1) for name, rule in read_rules(root).items()}
+    prose = (
+        Habit(name_for(scrub(e.text)), Rule(do=e.text), page.path, e.number) for e in section.prose
+    )
+    worded = {habit.name: habit for habit in prose}
+    worded |= {name: Habit(name, rule, root / FILE) for name, rule in read_rules(root).items()}
     skills, checklists = find_skills(root, personal=personal), find_checklists(root)
     hooks: dict[str, list[ClientHook]] = {}
     for file in read_hook_files(root, personal=personal):
@@ -97,17 +100,16 @@ def read_habits(project: Project, page: Page, *, personal: bool = True) -> dict[
             if not is_ours(hook.text):
                 hooks.setdefault(hook.name, []).append(hook)
     named = {mention.name for mention in section.mentions}
-    habits = (
-        Habit(
-            name,
-            *worded.get(name, (Rule(), None, 1)),
+    habits = [
+        replace(
+            worded.get(name, Habit(name)),
             skill=skills.get(name),
             checklist=checklists.get(name),
             hooks=tuple(hooks.get(name, ())),
             named=slug(name, 64) in named,
         )
         for name in {*worded, *skills, *checklists, *hooks}
-    )
+    ]
     return {each.name: each for each in sorted(habits, key=lambda h: (not h.adopted, h.name))}
 
 

@@ -7,6 +7,7 @@ from msgspec import Struct
 
 from cockpit.base.errors import Refused
 from cockpit.base.folders import tilde
+from cockpit.base.redact import scrub
 from cockpit.behaviour.agreements import BLOCK, read_agents
 from cockpit.behaviour.habits import Habit, Rung, read_habits
 from cockpit.behaviour.results import Result, read_results
@@ -20,6 +21,14 @@ class Entry(Struct, frozen=True):
     clients: tuple[str, ...]  # those in which its lowest rung is in force
     files: tuple[str, ...]
     probes: tuple[Result, ...]  # oldest first
+
+    @property
+    def about(self) -> str:
+        return scrub(self.habit.about)
+
+    @property
+    def checks(self) -> list[str]:
+        return [scrub(check) for check in self.habit.checks]
 
 
 def read_inventory(project: Project) -> list[Entry]:

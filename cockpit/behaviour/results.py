@@ -3,8 +3,10 @@
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import asdict
 
 from cockpit.base import records
+from cockpit.base.clock import iso
 from cockpit.behaviour.expectations import Grade
 from cockpit.repo.project import Project
 
@@ -43,6 +45,17 @@ class Result(Struct, frozen=True):
     @property
     def score(self) -> str:
         return f"{'passed' if self.passed else 'failed'} {self.passes}/{len(self.runs)}"
+
+    @property
+    def summary(self) -> dict[str, object]:
+        """As JSON output gives it."""
+        stored = {key: value for key, value in asdict(self).items() if key != "format"}
+        return stored | {
+            "at": iso(self.at),
+            "passed": self.passed,
+            "pass_rate": self.passes / len(self.runs),
+            "graded_by": self.graded_by,
+        }
 
 
 def save_result(project: Project, result: Result) -> None:
