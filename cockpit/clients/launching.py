@@ -39,6 +39,8 @@ class Said(msgspec.Struct, frozen=True):
     """A reply. The last one is the answer: JSON text, if the question had a schema."""
 
     text: str
+    # A further piece of the reply just before it, from a client that streams.
+    more: bool = False
 
 
 class Failed(msgspec.Struct, frozen=True):

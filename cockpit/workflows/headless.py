@@ -7,8 +7,9 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import pairwise
 from pathlib import Path
-from typing import IO, TypeVar
+from typing import IO, TypeVar, cast
 
 import msgspec
 
@@ -113,7 +114,7 @@ def _run(
         stdin, stdout, stderr = (scratch / stream for stream in ("stdin", "stdout", "stderr"))
         stdin.write_text(invocation.stdin, encoding="utf-8", errors="replace")
         ours = {"COCKPIT_RUN": "probe"} if question.equipped else {"COCKPIT_OFF": "1"}
-        env = {**os.environ, **invocation.env, **ours}
+        env = {**os.environ, "PWD": str(question.folder), **invocation.env, **ours}
         if not shutil.which(invocation.argv[0]):
             raise CouldNotRun(f"{invocation.argv[0]} is not on PATH. Install it and log in.")
         with (
@@ -153,7 +154,12 @@ def _read_new(launcher: Launcher, output: IO[bytes], *, finished: bool) -> Itera
 
 
 def _last_reply(client: str, reports: list[Report], exit_code: int, complaint: str) -> str:
-    outcomes = [each for each in reports if not isinstance(each, Step)]
+    outcomes: list[Said | Failed] = []
+    for before, report in pairwise([None, *reports]):
+        if isinstance(report, Said) and report.more and isinstance(before, Said):
+            outcomes[-1] = Said(cast(Said, outcomes[-1]).text + report.text)
+        elif not isinstance(report, Step):
+            outcomes.append(report)
     match outcomes[-1:]:
         case [Said(text)] if exit_code == 0 and text.strip():
             return text

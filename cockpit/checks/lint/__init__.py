@@ -1,0 +1,1 @@
+"""Checks what a handoff claims against the repository, and stays quiet when unsure."""

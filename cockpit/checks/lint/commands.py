@@ -1,0 +1,107 @@
+"""Package scripts, make targets and just recipes that no manifest defines."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+from difflib import get_close_matches
+from functools import cache, reduce
+from operator import or_
+
+from cockpit.base.findings import Finding
+from cockpit.checks.lint.elsewhere import is_elsewhere
+from cockpit.checks.lint.evidence import Evidence
+from cockpit.checks.lint.manifests import MANIFESTS, Defined
+from cockpit.checks.lint.passages import Mention, Passage
+from cockpit.checks.lint.wording import ABSENT, GONE, Wording
+
+_NAME = r"(?P<name>[A-Za-z](?:[:./-]?+\w){0,60}+)(?![=<{*$/-]|:[<{*$])"
+_OPTIONS = (
+    r"(?:(?:--filter|-F|--prefix|--dir|--cwd|-C|-w|--workspace) \S++ |-\S++ |\w++=\S++ ){0,6}+"
+)
+_USUAL_SCRIPT = r"(?=\w++:\w|(?:dev|build|lint|typecheck|e2e|seed|format)\b(?!-))"
+_COMMAND = re.compile(
+    r"(?a)(?<![\w./-])(?P<tool>npm|pnpm|yarn|bun|make|just) " + _OPTIONS
+    + rf"(?P<run>run(?:-script)? {_OPTIONS}(?=\w))?" + _NAME
+)  # fmt: skip
+_OPENS_COMMAND = re.compile(r"(?:^|[`$;(]|&&|\|\||\bsudo|\btime|\b[A-Z_]++=\S*+)\s*+$")
+_TOLD_TO_RUN = re.compile(r"(?:\b[Rr]un|\bwith|\bvia|\bthen|&&|:|^\W*+|\b[A-Z_]++=\S*+) ?$")
+_ENGLISH = Wording(
+    "sure, it, a, an, the, this, that, them, these, those, one, any, all, no, sense, changes"
+    ", progress, use, do, in, to, and, or, is, target, targets, script, scripts, commands, works"
+)
+_TO_BE_MADE = Wording(
+    "add, adding, create, planned, propos*, todo, will, would, e.g, such as, if, no, hinzufüg*"
+    ", añadir, agregar, adicionar, ajouter, добавить, 新增, 添加, 追加, 추가"
+)
+
+
+def check_commands(passages: list[Passage], evidence: Evidence) -> Iterator[Finding]:
+    @cache
+    def defined(tool: str, folder: str | None) -> Defined | None:
+        return _read_defined(tool, folder, evidence)
+
+    for passage in passages:
+        for found in _COMMAND.finditer(passage.bare):
+            tool, name, mention = found["tool"], found["name"], Mention(passage, *found.span())
+            if tool in ("make", "just") and found["run"]:
+                name, mention = "run", Mention(passage, found.start(), found.start("run") + 3)
+            if not _names_a_definition(tool, name, bool(found["run"]), mention):
+                continue
+            known = defined(tool, _folder_of(mention))
+            if known is None or name in known or _is_excused(tool, name, mention, evidence):
+                continue
+            manifest = MANIFESTS[tool]
+            near = get_close_matches(name, sorted(known.names), n=1, cutoff=0.5)
+            offer = f"; the nearest is {near[0]}" if near else ""
+            message = f"{manifest.files[0]} has no {manifest.noun} {name}{offer}"
+            fix = f"Write the command that works now, or add the {manifest.noun}."
+            yield Finding("missing-command", "error", mention.line, mention.token, message, fix)
+
+
+def _names_a_definition(tool: str, name: str, says_run: bool, mention: Mention) -> bool:
+    """As opposed to a built-in command, or to `make` and `just` as English."""
+    if "--if-present" in mention.token + mention.after:
+        return False
+    if tool not in ("make", "just"):
+        if says_run:
+            return mention.in_code or not _ENGLISH.ends(name)
+        is_shorthand = tool != "npm" and re.match(_USUAL_SCRIPT, name) is not None
+        is_built_in = tool == "bun" and name in ("test", "build")
+        return mention.in_code and (is_shorthand or name == "test") and not is_built_in
+    if _ENGLISH.ends(name) and name != "all":
+        return False
+    if mention.in_code:
+        return "#" not in mention.before[-80:].rpartition("`")[2] and bool(
+            _OPENS_COMMAND.search(mention.before)
+        )
+    ends_there = re.match(r"\s*+(?:$|[,.)|]|&&|(?:first|before|to|and|then)\b)", mention.after)
+    opens = _TOLD_TO_RUN.search(mention.before)
+    return bool(opens and ends_there) and (tool == "make" or "un" in mention.before[-4:])
+
+
+def _folder_of(mention: Mention) -> str | None:
+    """The folder that the same command line enters."""
+    entered = re.search(r"\bcd ([\w./-]++) ?&& ?(?:\w++=\S++ )*+$", mention.before)
+    return posixpath.normpath(entered[1]) if entered and " -" not in mention.token else None
+
+
+def _read_defined(tool: str, folder: str | None, evidence: Evidence) -> Defined | None:
+    """None if the repository has no such manifest: the command is then for somewhere else."""
+    manifest = MANIFESTS[tool]
+    if not (files := evidence.tree.named(*manifest.files)):
+        return None
+    files = [each for each in files if posixpath.dirname(each) == folder] or files
+    if manifest.included:
+        files += evidence.tree.matching(manifest.included)
+    return reduce(or_, (manifest.read(evidence.root, each) for each in files))
+
+
+def _is_excused(tool: str, name: str, mention: Mention, evidence: Evidence) -> bool:
+    builds_a_file = tool == "make" and ("." in name or "/" in name)
+    clause = f"{mention.before[-60:]} … {mention.after[:40]}"
+    return (
+        builds_a_file
+        or (tool == "make" and bool(evidence.tree.named("CMakeLists.txt", "configure.ac")))
+        or (GONE | ABSENT | _TO_BE_MADE).is_in(clause)
+        or is_elsewhere(mention, evidence)
+    )

@@ -1,0 +1,98 @@
+"""What is wrong with the page itself: its length, its generated blocks, secrets and lost items."""
+
+import re
+from bisect import bisect_right
+from collections.abc import Iterator
+from itertools import accumulate
+
+from cockpit.base.findings import Finding
+from cockpit.base.redact import MASK, find_secrets, scrub
+from cockpit.base.text import one_line, plural
+from cockpit.checks.lint.evidence import Evidence
+from cockpit.handoff.outline import BULLET
+from cockpit.handoff.page import NOW_LIMIT, Page
+from cockpit.handoff.parts import entry_text
+from cockpit.handoff.topics import Topic
+from cockpit.notes.similar import SimilarTexts
+
+LINE_LIMIT = 100
+_ITEMS_COMPARED = 200
+_ITEMS_SHOWN = 5
+
+
+def check_form(page: Page) -> Iterator[Finding]:
+    generated = sum(block.end - block.line + 1 for block in page.outline.blocks)
+    if (length := len(page.lines) - generated) > LINE_LIMIT:
+        message = f"the page has {length:,} lines; a newcomer reads about {LINE_LIMIT}"
+        fix = "Move history to the decision log or the commit messages, and open items to carry."
+        yield Finding("too-long", "advice", LINE_LIMIT + 1, "", message, fix)
+    if page.now and (length := len(page.now.text)) > NOW_LIMIT:
+        message = f"Now has {length:,} characters, over its limit of {NOW_LIMIT}"
+        fix = "Keep what the next session needs in its first minute."
+        yield Finding("now-too-long", "advice", page.now.line, page.now.title, message, fix)
+    for block in page.outline.blocks:
+        if block.edited:
+            message = (
+                f"the generated {block.name} block was edited by hand; no reader is shown that"
+            )
+            fix = "Move your text outside the markers, then run `cockpit handoff write --force`."
+            token = f"cockpit:{block.name}"
+            yield Finding("edited-block", "warning", block.line, token, message, fix)
+    for marker in page.outline.unclosed:
+        fix = "Put its closing marker back, or delete this one."
+        message = "this generated block has no end"
+        yield Finding("edited-block", "warning", marker.number, marker.text, message, fix)
+
+
+def check_secrets(page: Page) -> Iterator[Finding]:
+    line_ends = list(accumulate(len(line) + 1 for line in page.lines))
+    for secret in find_secrets(page.text):
+        if secret.kind != "private text":
+            line = bisect_right(line_ends, secret.start) + 1
+            message = f"this looks like a secret ({secret.kind})"
+            fix = "Say where it is kept instead. If it was ever pushed, replace it."
+            yield Finding("secret", "warning", line, MASK, message, fix)
+
+
+def check_dropped_items(evidence: Evidence) -> Iterator[Finding]:
+    """Most were finished or reworded, so this is a list to look over and never a fault."""
+    page = evidence.facts.page
+    if not (before := _previous_revision(evidence)):
+        return
+    kept = SimilarTexts(line.text for line in page.outline.prose)
+    whole = one_line(page.text)
+    dropped = [
+        item
+        for item in list(_open_items(before))[:_ITEMS_COMPARED]
+        if item not in whole and not kept.matches(item, overlap=0.5)
+    ]
+    if dropped:
+        shown = "; ".join(one_line(scrub(item), 60) for item in dropped[:_ITEMS_SHOWN])
+        message = f"{plural(len(dropped), 'open item')} left the page in its last change: {shown}"
+        fix = "Keep any that is still open: `cockpit carry add TEXT`."
+        yield Finding("dropped-item", "advice", 1, "", message, fix)
+
+
+def _previous_revision(evidence: Evidence) -> Page | None:
+    if not (name := evidence.page_name):
+        return None
+    page = evidence.facts.page
+    commits = evidence.git.ask("rev-list", "-2", "HEAD", "--", f":(literal){name}") or ""
+    for sha in commits.split():
+        text = evidence.git.ask("cat-file", "blob", f"{sha}:{name}") or ""
+        before = Page(page.path, text.removeprefix("\ufeff").replace("\r\n", "\n"))
+        if before.revision != page.revision:
+            return before
+    return None
+
+
+def _open_items(page: Page) -> Iterator[str]:
+    lists = [*page.parts(Topic.NEXT), *page.parts(Topic.BLOCKERS)]
+    listed = {line.number for part in lists for line in part.body}
+    for line in page.current:
+        if BULLET.match(line.text):
+            item = one_line(entry_text([line]))
+            if item.startswith("[ ]") or (
+                line.number in listed and not re.match(r"\[\S]|~~", item)
+            ):
+                yield item.removeprefix("[ ] ")

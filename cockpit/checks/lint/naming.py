@@ -1,0 +1,113 @@
+"""Picking out the words of a passage that could be paths in this repository."""
+
+import posixpath
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from cockpit.checks.lint.links import INLINE_LINK
+from cockpit.checks.lint.passages import Mention, Passage
+from cockpit.checks.lint.tree import Tree
+from cockpit.handoff.page import Page
+from cockpit.handoff.topics import Topic
+
+LONGEST_PATH = 240
+
+# Chinese, Japanese and Korean touch a path with no space, so outside backticks they end it.
+_CHARACTER = r"(?:[^\W\u2e80-\ud7af\uf900-\uffef]|[./\\*@~$%+<>{}\[\]…-])"
+_WORD = re.compile(
+    rf"(?:\b[A-Za-z]:(?=[\\/]))?(?:{_CHARACTER}|(?<=/)\([\w.-]++\)(?=/)|(?<=\w),(?=[\w,.-]*+\}}))++"
+)
+_HAS_EXTENSION = re.compile(r"[\w*\]]\.[A-Za-z*]\w{0,11}$|(?:^|/)\.[a-z][\w-]+$")
+_PLACEHOLDER = re.compile(
+    r"[<>{}$%…@~]|\.\.\.|(?<![A-Za-z])(?:N{2,}|X{1,8}|x{3,}|N|YYYY\w*|foo|bar|NAME|ID|your\w*)"
+    r"(?![A-Za-z])|path/to/"
+)
+_OTHER_MACHINE = re.compile(r"[A-Za-z]:|~|\\\\|/(?:Users|home|Volumes|mnt|media|opt|srv)/")
+
+
+class Named(Struct, frozen=True):
+    mention: Mention
+    path: str  # with forward slashes, and none at either end
+
+    @property
+    def is_pattern(self) -> bool:
+        return "*" in self.path
+
+    def find_in(self, tree: Tree) -> str | None:
+        path = re.sub(r"^(?:\.\./)+", "", self.path)
+        found = tree.matching(path) if self.is_pattern else tree.ending_with(path)
+        if first := next(iter(found), None):
+            return first
+        return next(tree.matching(path), None) if "[" in path else None
+
+
+def paths_named(passage: Passage) -> Iterator[Named]:
+    text = INLINE_LINK.sub(_blanked_link, passage.bare)
+    foreign_until = 0
+    for word in _WORD.finditer(text):
+        if word.start() < foreign_until or not re.search(r"[./\\]", word[0]):
+            continue
+        if _OTHER_MACHINE.match(word[0].lstrip("*[<")):
+            foreign_until = _end_of_spaced_path(text, word)
+        elif len(word[0]) <= LONGEST_PATH and (named := _named(_widened(passage, word))):
+            yield named
+
+
+def next_step_lines(page: Page) -> set[int]:
+    steps = [*page.parts(Topic.NEXT), *(work.next_step for work in page.threads)]
+    return {line.number for step in steps if step for line in step.body}
+
+
+def _blanked_link(link: re.Match[str]) -> str:
+    """A link is checked once, as a link."""
+    return " " * len(link[0])
+
+
+def _end_of_spaced_path(text: str, start: re.Match[str]) -> int:
+    r"""Where `E:\My Code\shop\a.md` ends, given its first word."""
+    if _HAS_EXTENSION.search(start[0]):
+        return start.end()
+    rest = re.compile(
+        r"(?:(?: [A-Z(\d-][^\s/\\`]{0,40}+){0,3} [^\s/\\`&]{1,40}+[/\\][^\s`]*+){0,4}"
+    )
+    spaced = rest.match(text, start.end())
+    return spaced.end() if spaced else start.end()
+
+
+def _widened(passage: Passage, word: re.Match[str]) -> Mention:
+    """The word, or its whole code span if that is one name in any script."""
+    span = passage.code_span_at(word.start())
+    if span and span[1] - span[0] <= LONGEST_PATH:
+        whole = passage.text[span[0] : span[1]]
+        if not whole.isascii() and re.fullmatch(r"[\w./-]+", whole):
+            return Mention(passage, *span)
+    return Mention(passage, *word.span())
+
+
+def _named(mention: Mention) -> Named | None:
+    token = _without_markup(mention)
+    start = mention.start + mention.token.find(token)
+    path = token.replace("\\_", "_").replace("\\", "/")
+    could_be_path = "/" in path or _HAS_EXTENSION.search(path)
+    if not could_be_path or path.startswith(("/", "-")) or _PLACEHOLDER.search(path):
+        return None
+    # After a colon it is on a host or in a revision; after a letter, part of a longer name.
+    if re.search(r"[\w}>]:$", mention.passage.text[max(start - 2, 0) : start], re.ASCII):
+        return None
+    path = posixpath.normpath(path)
+    if not re.search(r"[^\W\d]", path) or re.search(r"\.\w{1,4}/\w*\.\w", path):
+        return None
+    return Named(Mention(mention.passage, start, start + len(token)), path)
+
+
+def _without_markup(mention: Mention) -> str:
+    token = mention.token.rstrip(".\\")
+    if not mention.in_code:
+        is_pattern = token.startswith("*.") or token.endswith(("/*", "/**"))
+        token = token if is_pattern else token.strip("*")
+        token = token[1:-1] if token.startswith("_") and token.endswith("_") else token
+    if token.count("[") != token.count("]") or (token[:1], token[-1:]) == ("[", "]"):
+        token = token.strip("[]")
+    return token.rstrip(".")

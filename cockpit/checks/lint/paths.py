@@ -1,0 +1,207 @@
+"""Paths that the page names and the repository lacks. Git is asked before the sentence is read."""
+
+import os
+import posixpath
+import re
+from collections.abc import Iterator
+
+from msgspec import Struct
+
+from cockpit.base.findings import Finding, Severity
+from cockpit.checks.lint.elsewhere import is_elsewhere
+from cockpit.checks.lint.evidence import Difference, Evidence
+from cockpit.checks.lint.naming import Named, next_step_lines, paths_named
+from cockpit.checks.lint.passages import Passage
+from cockpit.checks.lint.tree import Tree
+from cockpit.checks.lint.wording import ABSENT, GONE, PLANNED
+
+_RUN = re.compile(r"(?:\b(?:bash|sh|zsh|source|python3?|node|tsx|ts-node|ruby|php|pwsh|run) )$")
+_USUAL_EXTENSIONS = {
+    *(".md", ".txt", ".json", ".yaml", ".yml", ".toml", ".xml", ".csv", ".sql", ".sh", ".html"),
+    *(".css", ".py", ".js", ".mjs", ".ts", ".tsx", ".jsx", ".go", ".rs", ".rb", ".ini", ".pdf"),
+}
+
+
+class _Loss(Struct, frozen=True):
+    """A path that was there when its line was written."""
+
+    named: Named
+    path: str  # in full
+    since: str
+
+
+def check_paths(passages: list[Passage], evidence: Evidence) -> Iterator[Finding]:
+    named = (each for passage in passages for each in paths_named(passage))
+    absent = [each for each in named if not _is_present(each, evidence)]
+    losses = _losses(absent, evidence)
+    lost = {loss.named for loss in losses}
+    unknown = [each for each in absent if each not in lost and _is_checkable(each, evidence)]
+
+    places = {each: _places(each, evidence) for each in unknown}
+    places |= {loss.named: [loss.path] for loss in losses}
+    ignored = evidence.ignored({place for own in places.values() for place in own})
+    places = {each: own for each, own in places.items() if ignored.isdisjoint(own)}
+    losses = [loss for loss in losses if loss.named in places and not _reports_loss(loss.named)]
+    unknown = [each for each in unknown if each in places and not _is_excused(each, evidence)]
+
+    asked = [*unknown, *(loss.named for loss in losses)]
+    past = _Past(evidence, {place for each in asked for place in places[each]})
+    yield from _lost_findings(losses, past, evidence)
+    urgent = next_step_lines(evidence.facts.page) if unknown else set()
+    for each in unknown:
+        if finding := _unknown_finding(each, places[each], past, each.mention.line in urgent):
+            yield finding
+
+
+class _Past:
+    """Which of some paths any branch ever held, and the commits that deleted them."""
+
+    def __init__(self, evidence: Evidence, places: set[str]) -> None:
+        specs = [f":(glob){each}" if "*" in each else f":(literal){each}" for each in places]
+        changes = evidence.comings_and_goings(specs)
+        self._held = Tree(change.path for _, change in changes)
+        self._deleted_in: dict[str, str] = {}
+        for sha, change in reversed(changes):
+            path = change.path
+            while path and change.status == "D":
+                self._deleted_in[path] = sha[:7]
+                path = posixpath.dirname(path)
+
+    def held(self, place: str) -> bool:
+        return place in self._held or ("*" in place and any(self._held.matching(place)))
+
+    def deleted_in(self, place: str) -> str | None:
+        return self._deleted_in.get(place)
+
+
+def _places(named: Named, evidence: Evidence) -> list[str]:
+    """Where it would be: from the root, and from the page's folder."""
+    joined = (posixpath.join(folder, named.path) for folder in ("", evidence.page_folder))
+    normal = dict.fromkeys(map(posixpath.normpath, joined))
+    return [place for place in normal if not place.startswith("..")]
+
+
+def _is_present(named: Named, evidence: Evidence) -> bool:
+    """Or is somewhere that git cannot see."""
+    places = _places(named, evidence)
+    return (
+        not places
+        or bool(named.find_in(evidence.tree))
+        or any(os.path.lexists(evidence.root / place) for place in places)
+        or any(map(evidence.is_opaque, places))
+    )
+
+
+def _losses(absent: list[Named], evidence: Evidence) -> list[_Loss]:
+    if not absent or not (head := evidence.refs.get("HEAD")):
+        return []
+    written = {each: since for each in absent if (since := evidence.written_on(each.mention.line))}
+    pairs = ((since, head) for since in written.values())
+    differences = evidence.differences(pairs, "--no-renames", "--diff-filter=D")
+    gone = {since: Tree(each.path for each in own) for (since, _), own in differences.items()}
+    removed = Tree(each.path for each in evidence.uncommitted_removals)
+    losses = []
+    for each, since in written.items():
+        # An uncommitted line may well be reporting an uncommitted deletion.
+        predates_edits = evidence.is_committed(each.mention.line) or since != head
+        if path := each.find_in(gone[since]) or (predates_edits and each.find_in(removed)):
+            losses.append(_Loss(each, path, since))
+    return losses
+
+
+def _is_checkable(named: Named, evidence: Evidence) -> bool:
+    """Whether a path that was not there when it was written is surely meant to be here."""
+    if evidence.is_shallow:
+        return False
+    extension = posixpath.splitext(named.path)[1].lower()
+    is_file = extension in _USUAL_EXTENSIONS or extension in evidence.tree.extensions
+    first, slash, _ = named.path.partition("/")
+    starts_here = any(
+        posixpath.join(folder, first) in evidence.tree.folders
+        for folder in ("", evidence.page_folder)
+    )
+    return (is_file or named.is_pattern) and (starts_here or not slash or _is_run(named))
+
+
+def _is_run(named: Named) -> bool:
+    mention = named.mention
+    opens_command = mention.token.startswith("./") and mention.before[-1:] in ("", "`")
+    return mention.in_code and (opens_command or bool(_RUN.search(mention.before)))
+
+
+def _reports_loss(named: Named) -> bool:
+    mention = named.mention
+    renamed = re.match(r"[`*\s]*+(?:→|->|=>)[`*\s]*+[\w-]*+[./]", mention.after)
+    clause = f"{mention.before[-80:]} … {mention.after[:60]}"
+    return bool(renamed) or GONE.is_in(clause)
+
+
+def _is_excused(named: Named, evidence: Evidence) -> bool:
+    mention = named.mention
+    redirected = re.search(r"(?:[^-=]>|\s-o|--out[\w-]*+)[ =]?$", mention.before)
+    return (
+        bool(redirected)
+        or _reports_loss(named)
+        or (GONE | ABSENT | PLANNED).is_in(mention.sentence, mention.passage.lead)
+        or is_elsewhere(mention, evidence)
+    )
+
+
+def _lost_findings(losses: list[_Loss], past: _Past, evidence: Evidence) -> Iterator[Finding]:
+    if not losses:
+        return
+    head = evidence.refs["HEAD"]
+    renames = evidence.differences(((loss.since, head) for loss in losses), "-M", "--diff-filter=R")
+    moves = {
+        since: _moves([*own, *evidence.uncommitted_removals]) for (since, _), own in renames.items()
+    }
+    for loss in losses:
+        token, new_place = loss.named.mention.token, moves[loss.since].get(loss.path)
+        commit = past.deleted_in(loss.path)
+        when = f"in {commit}" if commit else "since this was written"
+        if new_place and new_place in evidence.tree and not loss.named.is_pattern:
+            new_place += "/" if token.endswith("/") else ""
+            new_place = ("./" if token.startswith("./") else "") + new_place
+            message = f"{token} was moved to {new_place} {when}"
+            safe = new_place if re.fullmatch(r"[\w./@+\[\]-]+", new_place) else None
+            yield _finding(loss.named, "error", message, f"Write {new_place}.", safe)
+        else:
+            fix = "Name what took its place, or remove the claim."
+            yield _finding(loss.named, "error", f"{token} was deleted {when}", fix)
+
+
+def _moves(renames: list[Difference]) -> dict[str, str | None]:
+    """Where each file went, and each folder whose files all went to one place."""
+    moves: dict[str, str | None] = {}
+    for rename in renames:
+        old, new = rename.path, rename.new_path or ""
+        while old and new:
+            moves[old] = new if moves.get(old, new) == new else None
+            if posixpath.basename(old) != posixpath.basename(new):
+                break
+            old, new = posixpath.dirname(old), posixpath.dirname(new)
+    return moves
+
+
+def _unknown_finding(named: Named, places: list[str], past: _Past, urgent: bool) -> Finding | None:
+    token = named.mention.token
+    if not any(map(past.held, places)):
+        if "/" not in named.path:
+            return None  # A bare name is often a program's output.
+        message = f"{token} {'matches no file' if named.is_pattern else 'does not exist'}"
+        fix = "Commit it if it is on your machine; otherwise correct the path."
+        return _finding(named, "warning", f"{message}, and no commit ever held it", fix)
+    # Written after its deletion, it is most often a report of that. A thing to run or do is not.
+    commit = next(filter(None, map(past.deleted_in, places)), None)
+    if commit and (urgent or _is_run(named)):
+        severity: Severity = "error" if _is_run(named) else "warning"
+        fix = "Name what took its place, or remove the claim."
+        return _finding(named, severity, f"{token} was deleted in {commit}", fix)
+    return None
+
+
+def _finding(
+    named: Named, severity: Severity, message: str, fix: str, replacement: str | None = None
+) -> Finding:
+    mention = named.mention
+    return Finding("missing-path", severity, mention.line, mention.token, message, fix, replacement)

@@ -1,0 +1,147 @@
+"""Claims about where the work stands: all committed, all pushed, and where to resume."""
+
+import re
+from collections.abc import Iterator
+
+from cockpit.base.findings import Finding
+from cockpit.base.text import plural
+from cockpit.checks.lint.branches import branch_near
+from cockpit.checks.lint.elsewhere import is_elsewhere
+from cockpit.checks.lint.evidence import Evidence
+from cockpit.checks.lint.naming import next_step_lines, paths_named
+from cockpit.checks.lint.passages import Mention, Passage
+from cockpit.checks.lint.wording import UNSURE
+from cockpit.notes.similar import key_words
+
+MOVED_ON_AFTER = 2
+"""The commits elsewhere that it takes to doubt a next step. One is often a quick fix."""
+
+_ALL = r"\b(?:everything|all(?: (?:the |my )?(?:work|changes|commits|code))?|alles|todo|tudo|tout)"
+_IS = r"(?:'s| is| are| has been| have been| ist| está| est)?+(?: now)?+"
+_COMMITTED = r"(?:committed|committet|eingecheckt|commiteado|commitado|commité)"
+_PUSHED = r"(?:pushed|gepusht|pusheado|poussé)"
+_CLEAN = re.compile(
+    rf"(?i){_ALL}{_IS} {_COMMITTED}|\b(?:working (?:tree|directory|copy)|work ?tree|git status)"
+    r"[:*`]{0,4}(?: is)?+[ *]{1,3}clean\b|\bclean (?:working |work)?tree\b|\bnothing (?:is |left )?"
+    r"uncommitted|\bno uncommitted (?:changes|work|files)|工作区干净|全部已提交|すべてコミット済み?"
+)
+_ALL_PUSHED = re.compile(
+    rf"(?i){_ALL}{_IS} (?:{_COMMITTED}(?: and| und| y| e| et| &|,) )?{_PUSHED}"
+    r"|\bcommitted (?:and|&|\+) pushed|\b(?:is|fully) pushed|\bnothing (?:to push|unpushed)"
+    r"|\b(?:in sync|up[ -]to[ -]date) with `?origin|\bno unpushed \w++|全部已推送|プッシュ済み?"
+)
+_RESUME = re.compile(r"(?i)\b(?:resume|continue|pick up|carry on)\b(?: with| on| in| at)?+ ")
+
+
+def check_progress(passages: list[Passage], evidence: Evidence) -> Iterator[Finding]:
+    yield from _false_clean(_claims(passages, _CLEAN, evidence), evidence)
+    yield from _false_pushed(_claims(passages, _ALL_PUSHED, evidence), evidence)
+    yield from _stale_next_step(passages, evidence)
+
+
+def _claims(passages: list[Passage], wording: re.Pattern[str], evidence: Evidence) -> list[Mention]:
+    """Statements, as opposed to denials, conditions, instructions and pasted output."""
+    return [
+        mention
+        for passage in passages
+        for mention in passage.find(wording)
+        if not mention.in_code
+        and not UNSURE.is_in(re.split(r"[,—]", mention.before)[-1], passage.lead, "")
+        and not re.search(r"(?i)\b(?:except|but|apart|besides|other than|before)\b", mention.after)
+        and "[ ]" not in mention.before
+        and not is_elsewhere(mention, evidence)
+    ]
+
+
+def _uncommitted(evidence: Evidence) -> list[str]:
+    changes = evidence.facts.repo.uncommitted if evidence.facts.repo else ()
+    return [each.path for each in changes if not evidence.is_note(each.path)]
+
+
+def _false_clean(claims: list[Mention], evidence: Evidence) -> Iterator[Finding]:
+    if not claims:
+        return
+    # A new folder is listed as one entry, and may hold nothing but the page.
+    files = [each for each in _uncommitted(evidence) if not _holds_only_notes(each, evidence)]
+    if files:
+        message = f"not everything is committed: {plural(len(files), 'file')}, such as {files[0]}"
+        fix = "Commit them, or say in the page what they are."
+        yield Finding("not-committed", "warning", claims[0].line, claims[0].token, message, fix)
+
+
+def _holds_only_notes(path: str, evidence: Evidence) -> bool:
+    inside = (each for each in evidence.tree.files if each.startswith(path))
+    return path.endswith("/") and all(map(evidence.is_note, inside))
+
+
+def _false_pushed(claims: list[Mention], evidence: Evidence) -> Iterator[Finding]:
+    if not claims or not evidence.remote_tips or evidence.is_shallow:
+        return
+    claim = claims[0]
+    checkout = evidence.facts.project.checkout
+    named = branch_near(claim, evidence) or evidence.stated_branch or (checkout and checkout.branch)
+    branch = (named or "").removeprefix("origin/")
+    if not (tip := evidence.refs.get(f"refs/heads/{branch}")):
+        return
+    unpushed = evidence.ancestors(tip) - evidence.ancestors(*evidence.remote_tips.values())
+    changed = _files_changed_by(unpushed, evidence)
+    if count := sum(not all(map(evidence.is_note, files)) for files in changed.values()):
+        message = f"{branch} has {plural(count, 'commit')} that no remote has"
+        fix = "Push them, or say that they are local."
+        yield Finding("not-pushed", "warning", claim.line, claim.token, message, fix)
+
+
+def _files_changed_by(commits: set[str], evidence: Evidence) -> dict[str, list[str]]:
+    """Of the newest few hundred, and leaving out merges."""
+    own = [each for each in evidence.history.values() if each.sha in commits][:300]
+    pairs = [(each.parents[0], each.sha) for each in own if len(each.parents) == 1]
+    differences = evidence.differences(pairs)
+    return {sha: [each.path for each in changes] for (_, sha), changes in differences.items()}
+
+
+def _stale_next_step(passages: list[Passage], evidence: Evidence) -> Iterator[Finding]:
+    """Parallel threads share a branch, so work on any of the page's next steps clears them all."""
+    lines = next_step_lines(evidence.facts.page)
+    steps = [
+        passage
+        for passage in passages
+        if passage.lines[-1].number in lines or _RESUME.search(passage.bare[:40])
+    ]
+    subjects = [subject for step in steps for subject in _subjects(step, evidence)]
+    if not subjects or not (head := evidence.refs.get("HEAD")):
+        return
+    mention = subjects[0][0]
+    since = evidence.written_on(mention.line)
+    if not since or since == head:
+        return
+    changed = _files_changed_by(evidence.ancestors(head) - evidence.ancestors(since), evidence)
+    commits = [sha for sha, files in changed.items() if not all(map(evidence.is_doc, files))]
+    if len(commits) < MOVED_ON_AFTER:
+        return
+    touched = {file for files in changed.values() for file in files} | {*_uncommitted(evidence)}
+    topics = key_words(" ".join([*touched, *(evidence.history[sha].title for sha in changed)]))
+    if any(words <= topics for _, words in subjects):
+        return
+    latest = next(file for file in changed[commits[0]] if not evidence.is_doc(file))
+    yield Finding(
+        "stale-next-step",
+        "warning",
+        mention.line,
+        mention.token,
+        f"the {plural(len(commits), 'commit')} since this was written left {mention.token} alone;"
+        f" the last changed {latest}",
+        "Say what the next step is now: `cockpit handoff set --next TEXT`.",
+    )
+
+
+def _subjects(step: Passage, evidence: Evidence) -> Iterator[tuple[Mention, frozenset[str]]]:
+    """The code that a step is about, with the words that any work on it would show."""
+    for named in paths_named(step):
+        if (path := named.find_in(evidence.tree)) and not evidence.is_doc(path):
+            yield named.mention, key_words(path.rpartition("/")[2].partition(".")[0] or path)
+    if resume := _RESUME.search(step.bare):
+        for word in re.compile(r"(?<![\w./-])[^\W\d]{3,}+(?![./-]?\w)").finditer(
+            step.bare, resume.end(), resume.end() + 40
+        ):
+            if word[0].lower() in evidence.tree.stems:
+                yield Mention(step, *word.span()), key_words(word[0])
