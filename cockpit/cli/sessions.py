@@ -9,6 +9,7 @@ from cockpit.base.folders import tilde
 from cockpit.base.text import one_line, plural
 from cockpit.cli.output import columns, emit
 from cockpit.cli.params import json_option
+from cockpit.clients.reading import PlanLimit
 from cockpit.sessions.listing import find_session, list_sessions
 from cockpit.sessions.model import Session
 from cockpit.sessions.wording import gauge_text, plan_limit_text, short_ids, state_text
@@ -70,17 +71,15 @@ def session_fields(session: Session) -> dict[str, object]:
         "branch": session.branch,
         "asking": session.asking,
         "active_at": clock.iso(session.active_at) if session.active_at else None,
-        "plan_limits": [
-            {
-                "minutes": each.minutes,
-                "used_percent": each.used_percent,
-                "resets_at": clock.iso(each.resets_at) if each.resets_at else None,
-            }
-            for each in session.plan_limits
-        ],
+        "plan_limits": [plan_limit_fields(each) for each in session.plan_limits],
         "transcript": session.transcript.path if session.transcript else None,
         "problem": session.problem,
     }
+
+
+def plan_limit_fields(limit: PlanLimit) -> dict[str, object]:
+    resets_at = clock.iso(limit.resets_at) if limit.resets_at else None
+    return {"minutes": limit.minutes, "used_percent": limit.used_percent, "resets_at": resets_at}
 
 
 def _table(found: list[Session]) -> str:

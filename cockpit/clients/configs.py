@@ -9,7 +9,7 @@ from typing import Any
 
 from cockpit.clients.jsonl import table
 
-_LARGEST_CONFIG = 4 << 20
+_LARGEST_CONFIG = 32 << 20
 
 
 def read_config(path: str, parse: Callable[[str], object]) -> dict[str, Any]:

@@ -1,6 +1,6 @@
 """What happened in a session, in terms that no client owns.
 
-A reader passes all text through `transcribing.safe` on its way in, so it is clean and redacted here.
+A reader passes all text through `transcribing.safe`, so here it is clean and redacted.
 Of a subagent's work only `Edit` and `Commit` appear.
 """
 

@@ -34,13 +34,13 @@ class Bookmark:
             if not finished and len(line) == LONGEST_RECORD:
                 del line
                 _skip_line(file)
-                records, problem = [], f"a record of {(file.tell() - offset) >> 20} MB was skipped"
+                yield Damage(0, f"a record of {(file.tell() - offset) >> 20} MB was skipped")
                 offset = file.tell()
-            else:
-                records, problem = decode(line)
-                if problem and not finished:
-                    break
-                offset += len(line)
+                continue
+            records, problem = decode(line)
+            if problem and not finished:
+                break
+            offset += len(line)
             if problem:
                 yield Damage(0, problem)
             yield from records

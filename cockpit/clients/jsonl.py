@@ -18,8 +18,8 @@ LONGEST_RECORD = 20 << 20
 FURTHEST_BACK = 128 << 20
 _FIRST_BLOCK = 16 << 10
 _LARGEST_BLOCK = 1 << 20
-_RECORD_OPENINGS = ('{"parentUuid":', '{"timestamp":')
-_MOST_FRAGMENTS = 8
+_RECORD_OPENINGS = ('{"parentUuid":', '{"timestamp":', '{"id":')
+_MOST_FRAGMENTS = 16
 _decoder = json.JSONDecoder()
 
 

@@ -79,7 +79,7 @@ def _locked_inodes() -> dict[int, int]:
 
 @lru_cache(maxsize=8)
 def _openers(files: frozenset[tuple[Path, float]], _period: float) -> dict[Path, int]:
-    """Asking every process is slow, and a file that a crash left behind would repeat it for ever."""
+    """Asking every process is slow, and a file that a crash left would repeat it for ever."""
     import psutil
 
     wanted = {path.resolve(): path for path, _ in files}

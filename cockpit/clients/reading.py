@@ -115,6 +115,9 @@ class Reader(Protocol):
     def default_profile(self) -> Path:
         """Where the client keeps its data, by its own variables. It need not exist."""
 
+    def profile_variables(self, profile: Path) -> dict[str, str]:
+        """The environment in which the client uses this profile."""
+
     def folders(self, profile: Path) -> list[Path]:
         """The folders to watch, with all below them, for a change to any session."""
 
@@ -134,7 +137,7 @@ class Reader(Protocol):
         """The clients that are alive now."""
 
     def read(self, transcript: Transcript, cursor: Cursor) -> Iterator[Event]:
-        """The events after the cursor, each once. A record still being written is left for later."""
+        """The events after the cursor, each once. A half-written record is left for later."""
 
     def own_session(self) -> str | None:
         """The session whose agent started this process, if the client tells it."""

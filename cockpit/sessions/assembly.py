@@ -109,7 +109,7 @@ def _plain_name(model: str) -> str:
 
 
 def _evidence(client: str, glance: Glance, hints: Hints, status: Status | None) -> Evidence:
-    # Until a hook has seen the session's variables, ours are the best guess: both come from a shell.
+    # Until a hook has seen the session's variables, ours are the best guess at them.
     names = registry.reader(client).LIMIT_VARIABLES
     ours = {name: os.environ[name] for name in names if name in os.environ}
     seen = hints.compaction
@@ -127,9 +127,7 @@ def _context(
 ) -> Context:
     limit = registry.reader(client).limit(profile, glance, evidence)
     names = [name for name in (glance.requested_model, glance.model) if name]
-    for pattern, own in (
-        getattr(settings, "limits", {}).items() if limit.source != "client settings" else ()
-    ):
+    for pattern, own in settings.limits.items() if limit.source != "client settings" else ():
         if any(name == pattern or fnmatchcase(name, pattern) for name in names):
             limit = _overridden(limit, own.get("window"), own.get("compacts_at"))
             break

@@ -91,6 +91,10 @@ def current_session_id() -> str | None:
     )
 
 
+def live_sessions() -> list[Session]:
+    return [each for each in list_sessions(days=0) if each.live]
+
+
 def live_session_ids() -> set[str]:
     book, profiles = HintBook(), find_profiles(load_settings())
     for profile in profiles:

@@ -26,8 +26,8 @@ class Monitor:
 
     def __init__(self, *, everything: bool = False) -> None:
         self.everything = everything
-        self._settings = load_settings()
-        self._profiles = find_profiles(self._settings)
+        self.settings = load_settings()
+        self._profiles = find_profiles(self.settings)
         self._stories: dict[str, tuple[Transcript | None, Story]] = {}
 
     def folders(self) -> list[Path]:
@@ -41,8 +41,8 @@ class Monitor:
         A killed process changes no file, so call it with None every few seconds.
         """
         paths = None if changed is None else {str(path) for path in changed}
-        if paths is None and (settings := load_settings()) != self._settings:
-            self._settings, self._profiles = settings, find_profiles(settings)
+        if paths is None and (settings := load_settings()) != self.settings:
+            self.settings, self._profiles = settings, find_profiles(settings)
         book = HintBook()
         for profile in self._profiles:
             if paths is None:

@@ -23,14 +23,15 @@ class Profile:
         self.running: dict[str, Presence] = {}
         self._settings = settings
         self._glances: dict[str, tuple[Transcript, Glance | None]] = {}
+        self._ended: dict[str, tuple[object, Session | None]] = {}
 
     def find_transcripts(self) -> None:
         # A transcript that is being moved is briefly in two places; the newer one counts.
         found = sorted(self.reader.transcripts(self.folder), key=lambda each: each.modified)
         self.transcripts = {each.id: each for each in found}
-        self._glances = {
-            key: each for key, each in self._glances.items() if key in self.transcripts
-        }
+        for gone in self._glances.keys() - self.transcripts.keys():
+            del self._glances[gone]
+            self._ended.pop(gone, None)
 
     def update_transcripts(self, paths: set[str]) -> None:
         """Look at just these files if each is one session's transcript, and else at all."""
@@ -61,7 +62,14 @@ class Profile:
         """The live ones, and those that were written to since then."""
         recent = (key for key, each in self.transcripts.items() if each.modified >= since)
         for session_id in dict.fromkeys([*self.running, *recent]):
-            if not book.of(session_id).hidden and (session := self.session(session_id, book)):
+            hints = book.of(session_id)
+            sources = self.transcripts.get(session_id), hints
+            made_from, session = self._ended.get(session_id, (None, None))
+            if made_from != sources or session_id in self.running:
+                session = None if hints.hidden else self.session(session_id, book)
+            if session_id in self._glances and session_id not in self.running:
+                self._ended[session_id] = sources, session
+            if session:
                 yield session
 
     def session(self, session_id: str, book: HintBook, cwd: str | None = None) -> Session | None:

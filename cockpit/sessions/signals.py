@@ -70,6 +70,22 @@ def note_hidden(session_id: str) -> None:
     _write(session_id, "hidden")
 
 
+def note_ping() -> None:
+    """Wake any dashboard, which watches this folder, to look for a new note."""
+    _write("operator", "ping")
+
+
+def first_time(session_id: str, occasion: str) -> bool:
+    """True for just one of all the callers that name this session and occasion."""
+    try:
+        make_private(signals_folder())
+        path = f"{signals_folder()}/once.{file_stem(session_id)}.{file_stem(occasion)}"
+        os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
+    except OSError:
+        return False
+    return True
+
+
 def signals_folder() -> str:
     return os.path.join(locate("state"), "signals")
 

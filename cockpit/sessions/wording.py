@@ -2,8 +2,7 @@
 
 import time
 from collections.abc import Iterable
-from itertools import pairwise
-from os.path import commonprefix
+from itertools import pairwise, takewhile
 
 from cockpit.base import clock
 from cockpit.base.figures import duration, thousands
@@ -40,7 +39,8 @@ def plan_limit_text(limit: PlanLimit) -> str:
 def short_ids(sessions: Iterable[Session]) -> dict[str, str]:
     """Each id cut to what tells it from the others: some clients start theirs with a clock."""
     lengths = dict.fromkeys(sorted(each.id for each in sessions), _SHORTEST_ID)
-    for pair in pairwise(lengths):
-        for key in pair:
-            lengths[key] = max(lengths[key], len(commonprefix(pair)) + 1)
+    for first, second in pairwise(lengths):
+        shared = sum(1 for _ in takewhile(bool, map(str.__eq__, first, second)))
+        for key in (first, second):
+            lengths[key] = max(lengths[key], shared + 1)
     return {key: key[:length] for key, length in lengths.items()}

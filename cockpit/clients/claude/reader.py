@@ -38,6 +38,10 @@ def default_profile() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
 
 
+def profile_variables(profile: Path) -> dict[str, str]:
+    return {} if profile == Path.home() / ".claude" else {"CLAUDE_CONFIG_DIR": str(profile)}
+
+
 def folders(profile: Path) -> list[Path]:
     return [profile / "projects", profile / "sessions"]
 

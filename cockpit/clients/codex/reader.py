@@ -39,6 +39,10 @@ def default_profile() -> Path:
     return Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser()
 
 
+def profile_variables(profile: Path) -> dict[str, str]:
+    return {} if profile == Path.home() / ".codex" else {"CODEX_HOME": str(profile)}
+
+
 def folders(profile: Path) -> list[Path]:
     return [profile / "sessions", profile / "thread-writer-locks"]
 
