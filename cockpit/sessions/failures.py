@@ -1,6 +1,7 @@
 """Which of an agent's failed tool calls are still unresolved."""
 
 import re
+from functools import lru_cache
 
 from cockpit.clients.events import ToolCall, ToolResult
 
@@ -31,12 +32,19 @@ def _settles(later: ToolCall, failed: ToolCall) -> bool:
         return later.kind == failed.kind and later.target == failed.target
     tried = _steps(later.target)
     return later.target == failed.target or any(
-        step[0] == narrow[0] and set(step) <= set(narrow)
-        for narrow in _steps(failed.target)[-1:]
-        for step in tried
+        _covers(step, narrow) for narrow in _steps(failed.target)[-1:] for step in tried
     )
 
 
+def _covers(step: list[str], failed: list[str]) -> bool:
+    if step[0] != failed[0]:
+        return False
+    if step[0] in ("git", "gh"):  # a retry has other arguments, and a conflict ends in a commit
+        return step[1:2] == failed[1:2] or (step[1:2] == ["commit"] and failed[1:2] != ["push"])
+    return set(step) <= set(failed)
+
+
+@lru_cache(maxsize=64)
 def _steps(command: str) -> list[list[str]]:
     """The words of each program in a command line, less options, quoted text and filters."""
     bare = re.sub(r"""'[^']*+'|"[^"]*+\"""", "", command.partition("<<")[0])

@@ -96,7 +96,7 @@ def glance(transcript: Transcript) -> Glance | None:
         activity, asking = _activity(last)
         return Glance(
             cwd=file_name(_in_tail(tail, b'"relocatedCwd"').get("relocatedCwd"))
-            or _folder(file, transcript, string(first.get("cwd"))),
+            or _folder(file, transcript, string(first.get("cwd")), string(last.get("cwd"))),
             branch=headline(last.get("gitBranch")),
             title=headline(_in_tail(tail, b'"customTitle"').get("customTitle") or request),
             version=string(last.get("version")) or None,
@@ -153,14 +153,19 @@ def _beginning(file: IO[bytes]) -> tuple[Record, str]:
     return first, ""
 
 
-def _folder(file: IO[bytes], transcript: Transcript, first_cwd: str) -> str | None:
-    """A transcript that is filed under another folder than its first has moved to a worktree."""
+def _folder(file: IO[bytes], transcript: Transcript, first_cwd: str, last_cwd: str) -> str | None:
+    """A session that enters a worktree is filed anew, unlike one whose agent only runs `cd`."""
     filed_under = os.path.basename(os.path.dirname(transcript.path))[:_LONGEST_SLUG]
-    if re.sub(r"[^A-Za-z0-9]", "-", first_cwd)[:_LONGEST_SLUG] != filed_under:
-        for record in jsonl.backwards(file, b'"relocatedCwd"'):
-            if record.get("type") == "relocated":
-                return file_name(record.get("relocatedCwd"))
-    return file_name(first_cwd)
+    if last_cwd == first_cwd or _slug(first_cwd) == filed_under:
+        return file_name(first_cwd)
+    if _slug(last_cwd) == filed_under:
+        return file_name(last_cwd)
+    moves = (each.get("relocatedCwd") for each in jsonl.backwards(file, b'"relocatedCwd"'))
+    return file_name(next(filter(None, moves), first_cwd))
+
+
+def _slug(cwd: str) -> str:
+    return re.sub(r"[^A-Za-z0-9]", "-", cwd[:_LONGEST_SLUG])
 
 
 def _origin(file: IO[bytes], transcript: Transcript, first: Record) -> str | None:

@@ -135,7 +135,7 @@ class Translator:
             return
         output, details = text_of(block.get("content")), table(record.get("toolUseResult"))
         if block.get("is_error"):
-            refused = output.startswith(_REFUSALS)
+            refused = output.startswith(_REFUSALS) or INTERRUPTED in output[:80]
             yield from finish(at, call, "refused" if refused else "failed", output)
             said = output.partition(_USER_SAID)[2]
             if refused and said and not said.startswith(_CANNED_FEEDBACK):
