@@ -49,10 +49,7 @@ def list_items(project: Project, everything: bool, as_json: bool) -> None:
     """List the open items, and the note's revision."""
     note = CarryNote(project).hand_out()
     items = note.items if everything else note.open
-    ranked = sorted(
-        items, key=lambda item: (not item.live, item.status != "open", by_urgency(item))
-    )
-    lines = [f"{item.id}  {_described(item)}" for item in ranked]
+    lines = [f"{item.id}  {_described(item)}" for item in sorted(items, key=by_urgency)]
     lines = lines or ["Nothing is open. Add an item: cockpit carry add TEXT"]
     result = {
         "path": note.path,

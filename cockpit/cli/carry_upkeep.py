@@ -1,18 +1,24 @@
 """`cockpit carry`: the commands that look after the whole note."""
 
 import sys
+from collections import Counter
 from pathlib import Path
-from typing import BinaryIO
+from typing import TYPE_CHECKING, Any, BinaryIO
 
 import click
+from msgspec.structs import asdict
 
 from cockpit.base.errors import Refused
 from cockpit.base.files import decode
 from cockpit.base.text import one_line
-from cockpit.cli.output import emit
+from cockpit.cli.output import columns, emit, is_interactive, progress_bar, show, tell
 from cockpit.cli.params import current_project, json_option, pass_project
 from cockpit.notes.carry.note import NOTE_LIMIT, CarryNote
-from cockpit.repo.project import Project
+from cockpit.notes.carry.review import gather_cases
+from cockpit.repo.project import Project, all_projects
+
+if TYPE_CHECKING:
+    from cockpit.tui.screens.verdicts import Verdicts
 
 
 @click.command()
@@ -77,4 +83,74 @@ def git_hook(project: Project, remove: bool, as_json: bool) -> None:
     emit({"path": path}, message, as_json=as_json)
 
 
-COMMANDS: list[click.Command] = [write, check, restore, git_hook]
+@click.command()
+@click.option("--accept", "accepted", multiple=True, metavar="ID", help="Add this proposal.")
+@click.option("--decline", "declined", multiple=True, metavar="ID", help="Never propose it again.")
+@click.option("--yes", is_flag=True, help="Add every proposal that is not declined.")
+@json_option
+@pass_project
+def seed(
+    project: Project, accepted: tuple[str, ...], declined: tuple[str, ...], yes: bool, as_json: bool
+) -> None:
+    """Recover items from transcripts and the handoff's history.
+
+    In a terminal you accept or decline each. Otherwise they are listed, and only those that you
+    name are added.
+    """
+    from cockpit.workflows import seed as seeding
+
+    if is_interactive() and sys.stdout.isatty() and not (accepted or declined or yes or as_json):
+        from cockpit.tui.screens.proposals import Proposals
+
+        return _work_through(Proposals(project))
+    with progress_bar() as progress:
+        found = seeding.propose(project, progress)
+    to_decline = seeding.pick(found, declined)
+    rest = [each for each in found if each not in to_decline]
+    to_accept = rest if yes else seeding.pick(rest, accepted)
+    added = seeding.accept(project, to_accept)
+    seeding.decline(project, to_decline)
+    left = [each for each in rest if each not in to_accept]
+    lines = [f"Added {item.id}: {item.text}" for item in added]
+    lines += [f"Declined: {each.text}" for each in to_decline]
+    lines += [f"{each.id}  {each.text}\n{'':12}{each.source}" for each in left]
+    result = {"proposals": left, "added": added, "declined": to_decline}
+    emit(result, "\n".join(lines) or "Nothing to propose.", as_json=as_json)
+    if left:
+        tell("To add or decline: cockpit carry seed --accept ID --decline ID, or --yes for all")
+    return None
+
+
+@click.command()
+@click.option("--all", "everywhere", is_flag=True, help="Every project, not only this one.")
+@json_option
+def review(everywhere: bool, as_json: bool) -> None:
+    """Go through due, oldest and backlog items: the weekly pass.
+
+    In a terminal one key gives each verdict. Otherwise the items are listed.
+    """
+    projects = all_projects() if everywhere else [current_project()]
+    if is_interactive() and sys.stdout.isatty() and not as_json:
+        from cockpit.tui.screens.review import Review
+
+        return _work_through(Review(projects))
+    cases, unreadable = gather_cases(projects)
+    rows = [(c.item.id, c.project.name, c.ground, one_line(c.item.text)) for c in cases]
+    items = [asdict(c.item) | {"ground": c.ground, "project": c.project.name} for c in cases]
+    emit({"items": items}, columns(rows) or "Nothing needs a look.", as_json=as_json)
+    if unreadable:
+        raise Refused("\n".join(unreadable))
+    return None
+
+
+def _work_through(sheet: "Verdicts[Any]") -> None:
+    from cockpit.tui.kit.shell import Solo
+
+    app = Solo(sheet)
+    app.run()
+    counts = Counter(sheet.verdicts.values())
+    show(", ".join(f"{count} {verdict}" for verdict, count in counts.items()) or "Nothing changed.")
+    sys.exit(app.return_code)
+
+
+COMMANDS: list[click.Command] = [write, check, restore, seed, review, git_hook]

@@ -5,55 +5,53 @@ from collections import Counter, defaultdict
 from collections.abc import Iterable
 
 _FILLER = frozenset(
-    """a about an and are as at be but by can could do for from has have i if in into is it its of
-    on or our should so that the their them then there these this to up was we which will with
-    would you your""".split()  # noqa: SIM905
+    """a about add added adding all also an and are as at be but by can could d do done feat fix
+    fixed fixing for from has have i if implement implemented implementing in into is it its ll m
+    need needs of on or our s should so still that the their them then there these this those to
+    up update updated updating was we which will with would write writing you your""".split()  # noqa: SIM905
 )
 
 
 def key_words(text: str) -> frozenset[str]:
-    """The words that carry the meaning, without their endings, so `fixing` matches `fixed`."""
+    """The words that carry the meaning, without their endings, so `caching` matches `cached`."""
     words = re.findall(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+", text.casefold())
-    stems = {_stem(word) for word in words if word not in _FILLER}
-    return frozenset(stems or [text.strip()])
+    return frozenset(_stem(word) for word in words if word not in _FILLER)
 
 
 def _stem(word: str) -> str:
-    stem = re.sub(r"(?<=\w{3})(?:ing|ed|es|s|e)$", "", word)
+    stem = re.sub(r"(?<=\w{3})(?:ing|ies|ed|es|s|e|y)$", "", word)
     return stem[:-1] if len(stem) > 3 and stem[-1] == stem[-2] and stem.isalpha() else stem
 
 
 class SimilarTexts:
-    """A set of texts that is asked for near matches. Each text has the number of its turn."""
+    """Texts that can be asked for near matches. Each is known by its place in the order added."""
 
     def __init__(self, texts: Iterable[str] = ()) -> None:
-        self._words: list[frozenset[str]] = []
+        self._sizes: list[int] = []
         self._holders: defaultdict[str, list[int]] = defaultdict(list)
         for text in texts:
             self.add(text)
 
     def add(self, text: str) -> None:
-        words = key_words(text)
+        words = key_words(text) or {text}
         for word in words:
-            self._holders[word].append(len(self._words))
-        self._words.append(words)
+            self._holders[word].append(len(self._sizes))
+        self._sizes.append(len(words))
 
-    def matches(self, text: str, overlap: float = 0.75) -> list[int]:
-        """The texts that share this much of their words with `text`, the closest first."""
-        words = key_words(text)
+    def matches(self, text: str, overlap: float = 0.85) -> list[int]:
+        """The texts that share this much of their words with `text`, or only add a few to it.
+
+        One word in the place of another usually makes another task, so the bar for that is high.
+        """
+        words = key_words(text) or {text}
         shared = Counter(number for word in words for number in self._holders.get(word, ()))
-        scores = {
-            number: 2 * common / (len(words) + len(self._words[number]))
-            for number, common in shared.items()
-            if not _numbered_apart(words, self._words[number])
-        }
-        close = (number for number, score in scores.items() if score >= overlap)
-        return sorted(close, key=lambda number: (-scores[number], number))
+
+        def is_close(number: int) -> bool:
+            common, size = shared[number], self._sizes[number]
+            only_adds = common == min(size, len(words)) > 1
+            return 2 * common / (size + len(words)) >= (0.55 if only_adds else overlap)
+
+        return sorted(filter(is_close, shared))
 
     def __contains__(self, text: str) -> bool:
         return bool(self.matches(text))
-
-
-def _numbered_apart(first: frozenset[str], second: frozenset[str]) -> bool:
-    """`Migrate shard 1` and `Migrate shard 2` are two tasks, however alike."""
-    return all(any(map(str.isdigit, "".join(own))) for own in (first - second, second - first))

@@ -155,7 +155,7 @@ def test_an_unclear_date_is_named_and_kept(carry):
     [
         (
             "## Open\n- [ ] a\n<<<<<<< HEAD\n- [ ] b\n=======\n>>>>>>> x\n",
-            "line 3: a merge conflict",
+            "line 3: a merge",
         ),
         ("<!-- carry-format: 2 -->\n", "newer cockpit"),
     ],

@@ -14,7 +14,7 @@ from cockpit.notes.carry.item import Status
 
 LEDGER_FILE = "carry-ledger.jsonl"
 
-Cause = Literal["added", "changed", "by-hand", "restored", "reviewed"]
+Cause = Literal["added", "changed", "by-hand", "restored", "reviewed", "unreviewed"]
 
 
 class Record(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -45,7 +45,8 @@ class Ledger:
         history = sorted(records.read_log(path, Record), key=attrgetter("at", "block"))
         self.latest = {record.id: record for record in history}
         self.first = {record.id: record for record in reversed(history)}
-        self.reviewed = {record.id: record.at for record in history if record.cause == "reviewed"}
+        looks = {record.id: record for record in history if record.cause.endswith("reviewed")}
+        self.reviewed = {key: look.at for key, look in looks.items() if look.cause == "reviewed"}
 
     @property
     def blocks(self) -> dict[str, str]:

@@ -3,6 +3,7 @@
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date
+from pathlib import Path
 
 from msgspec.structs import replace
 
@@ -11,7 +12,7 @@ from cockpit.base.files import MIB, locked, read_text, write_text
 from cockpit.base.ids import new_id
 from cockpit.base.log import log_error
 from cockpit.notes.carry import revisions
-from cockpit.notes.carry.document import SECTION_OF, Document, Entry
+from cockpit.notes.carry.document import BLANK_NOTE, SECTION_OF, Document, Entry
 from cockpit.notes.carry.item import Item, Priority, Status
 from cockpit.notes.carry.ledger import Cause
 from cockpit.notes.carry.line import Line, escape
@@ -43,6 +44,25 @@ class CarryNote:
         state = self._witnessed()
         revisions.remember(self.project, state.document)
         return state.carry()
+
+    def get(self, item_id: str) -> Item:
+        state = self._state()
+        return state.item(state.find(item_id))
+
+    def stamp(self) -> object:
+        """Changes whenever one of the note's files does, and costs no read."""
+        with suppress(FileNotFoundError):
+            files = {path: path.stat() for path in self.path.parent.glob(f"{self.path.stem}*")}
+            return {path: (s.st_ino, s.st_mtime_ns, s.st_size) for path, s in files.items()}
+        return object()
+
+    def existing_path(self) -> Path:
+        """For an editor, which needs the headings to be there."""
+        with locked(self.path):
+            if not self.path.exists():
+                self.project.prepare_notes()
+                write_text(self.path, BLANK_NOTE)
+        return self.path
 
     def add(
         self,
@@ -112,9 +132,9 @@ class CarryNote:
 
         return self._change(earlier.id, change)
 
-    def mark_reviewed(self, item_id: str) -> None:
+    def mark_reviewed(self, item_id: str, *, reviewed: bool = True) -> None:
         with self._changing() as state:
-            self._save(state, [state.find(item_id)], "reviewed")
+            self._save(state, [state.find(item_id)], "reviewed" if reviewed else "unreviewed")
 
     def restore(self) -> list[Item]:
         """Put back the items that vanished, with their sub-bullets."""

@@ -39,17 +39,12 @@ class Carry(msgspec.Struct, frozen=True):
     def newest(self) -> list[Item]:
         return self.open[::-1]
 
-    def days_without_review(self, today: date) -> int:
-        """Counted from the last pass, or from the oldest item still waiting if that came later."""
-        oldest = min((each.created or today for each in self.items if each.live), default=today)
-        passes = (clock.local(at).date() for at in self.reviewed.values())
-        return (today - max([oldest, *passes])).days
 
-
-def by_urgency(item: Item) -> tuple[bool, bool, bool, int]:
-    """A sort key: vanished, then due, then by priority, with deferred items last."""
+def by_urgency(item: Item) -> tuple[int, ...]:
+    """A sort key: vanished, due, by priority, deferred, backlog, closed."""
     waits = item.after is not None and not item.due
-    return not item.vanished, not item.due, waits, PRIORITIES.index(item.priority)
+    place = (not item.vanished, not item.live, item.status == "backlog", not item.due, waits)
+    return *place, PRIORITIES.index(item.priority)
 
 
 class State:

@@ -1,0 +1,43 @@
+"""Changes made by key: done in the order of the keys, off the screen's thread, and undoable."""
+
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+
+from msgspec import Struct
+from textual.widget import Widget
+
+from cockpit.base.errors import Refused
+from cockpit.tui.kit.jobs import attempt
+
+
+class Step(Struct, frozen=True):
+    verb: str
+    subject: str
+    undo: Callable[[], object] | None = None
+
+
+class Steps:
+    def __init__(self, widget: Widget, report: Callable[[Step], object]) -> None:
+        self._widget, self._report = widget, report
+        self._queue = ThreadPoolExecutor(max_workers=1)
+        self._taken: list[Step] = []
+
+    def take(self, work: Callable[[], Step]) -> None:
+        def run() -> Step:
+            step = work()
+            if step.undo:
+                self._taken.append(step)
+            return step
+
+        attempt(self._widget, self._queue.submit(run).result, self._report)
+
+    def undo(self) -> None:
+        self.take(self._undo_last)
+
+    def _undo_last(self) -> Step:
+        if not self._taken:
+            raise Refused("There is nothing to undo.")
+        step = self._taken.pop()
+        assert step.undo is not None
+        step.undo()
+        return Step("Undone", f"{step.verb.lower()} {step.subject}")

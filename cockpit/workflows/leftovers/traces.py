@@ -1,0 +1,30 @@
+"""What a transcript or an old handoff says was left to do, and what it says was done."""
+
+from typing import Literal
+
+from msgspec import Struct
+
+Kind = Literal["todo", "replaced-todo", "deferral", "handoff"]
+TEXT_LIMIT = 300
+CONTEXT_LIMIT = 900
+
+
+class Trace(Struct, frozen=True):
+    kind: Kind
+    text: str
+    at: float
+    origin: str  # a session's id, or a commit and the page's name
+    context: str = ""
+
+
+class Traces(Struct):
+    left: dict[str, Trace] = {}  # by text
+    finished: dict[str, float] = {}  # when each text was last said to be done
+
+    def finish(self, text: str, at: float) -> None:
+        self.left.pop(text, None)
+        self.finished[text] = max(at, self.finished.get(text, at))
+
+    def without(self, kind: Kind | None) -> "Traces":
+        left = {text: trace for text, trace in self.left.items() if trace.kind != kind}
+        return Traces(left, self.finished)
