@@ -11,6 +11,10 @@ from enum import StrEnum
 
 TYPE_CHECKING = False
 
+# The installed line hides every failure, so `doctor` needs a call that is answered.
+DOCTORS_CALL = {"hook_event_name": "CockpitDoctor"}
+DOCTORS_ANSWER = {"cockpit": "ok"}
+
 
 class Door(StrEnum):
     """How a context began."""
@@ -52,6 +56,7 @@ class Call:
         heard: bool = False,
         subagent: bool = False,
         again: bool = False,
+        failed: bool = False,
     ) -> None:
         self.moment = moment
         self.payload = payload
@@ -64,6 +69,7 @@ class Call:
         self.heard = heard  # whether text in the answer reaches the model
         self.subagent = subagent
         self.again = again  # STOP: a hook has already sent the agent back in this turn
+        self.failed = failed  # STOP: the turn ended in an error, so there is nothing to check
 
 
 class Traits:
@@ -76,6 +82,7 @@ class Traits:
         unit: Literal["utf-8", "utf-16"],
         announces_starts: bool = True,
         repeats_starts: bool = False,
+        compacts_after_hooks: bool = False,
         lingers: bool = False,
         drops_failed_prompts: bool = False,
     ) -> None:
@@ -85,6 +92,8 @@ class Traits:
         self.announces_starts = announces_starts
         # One prompt may bring several starts, and then the first digest is enough.
         self.repeats_starts = repeats_starts
+        # No event follows a compaction, but what a hook says just before one survives it.
+        self.compacts_after_hooks = compacts_after_hooks
         # A session stays loaded after the user has left it, so an idle one may be a predecessor.
         self.lingers = lingers
         # A prompt that gets no reply leaves the history, and takes our text with it.
@@ -95,6 +104,19 @@ class Traits:
         if self.unit == "utf-8":
             return len(text.encode("utf-8", "replace"))
         return len(text.encode("utf-16-le", "replace")) // 2
+
+
+def command_answer(call: Call, *, context: str, notice: str, send_back: str) -> Json:
+    """An answer in the shape that the clients with command hooks share."""
+    answer: Json = {}
+    if context:
+        event = call.payload["hook_event_name"]
+        answer["hookSpecificOutput"] = {"hookEventName": event, "additionalContext": context}
+    if send_back:
+        answer |= {"decision": "block", "reason": send_back}
+    if notice:
+        answer["systemMessage"] = notice
+    return answer
 
 
 if TYPE_CHECKING:
@@ -122,6 +144,9 @@ if TYPE_CHECKING:
 
         def terminal(self, call: Call) -> int | None:
             """The client process that serves this terminal alone, and so outlives `/clear`."""
+
+        def scripted(self, call: Call) -> bool:
+            """Whether no person is at this session, where a hook can tell and the record cannot."""
 
         def predecessor(self, call: Call) -> str | None:
             """The session that a new one came from, where the client's own files tell."""

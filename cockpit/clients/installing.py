@@ -16,6 +16,7 @@ from cockpit.clients.jsontext import JsonText
 # Any release's line, wherever that release was installed.
 _OUR_LINE = re.compile(r"cockpit(?:\.exe)?['\"]? (?:hook [a-z]|statusline)")
 
+MARK = "Written by `cockpit install`, and removed by `cockpit uninstall`."
 HOOK_SECONDS = 10
 STOP_SECONDS = 330  # the user's end-of-turn checks may run a test suite
 
@@ -72,13 +73,18 @@ class Installer(Protocol):
         """What only this client knows: trust, switches that turn hooks off, what it cannot do."""
 
 
+def seconds(event: str) -> int:
+    """How long the client should wait for us."""
+    return STOP_SECONDS if event == "Stop" else HOOK_SECONDS
+
+
 def is_ours(command: object) -> bool:
     return isinstance(command, str) and _OUR_LINE.search(command) is not None
 
 
 def own_file(path: Path, text: str) -> FileEdit:
-    """A file that is ours from its first byte to its last."""
-    return FileEdit(path, add=lambda _: text, remove=lambda _: "")
+    """A file that is ours from its first byte to its last. It must hold `MARK`."""
+    return FileEdit(path, add=lambda _: text, remove=lambda old: "" if MARK in old else old)
 
 
 def add_hooks(settings: JsonText, handlers: Mapping[str, Mapping[str, Any]]) -> None:

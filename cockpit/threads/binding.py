@@ -2,6 +2,8 @@
 
 import time
 
+from msgspec.structs import replace
+
 from cockpit.base.errors import Refused
 from cockpit.base.ids import new_id
 from cockpit.clients.hooking import Door
@@ -85,8 +87,8 @@ def _own_thread(project: Project, threads: Threads, session_id: str, branch: str
         claim = Claim(claim.at, claim.door, predecessor=claim.predecessor, plan=claim.plan)
     elif link:
         return thread
-    way = (claim.door, claim.known, claim.certain, claim.predecessor, claim.plan)
-    return threads.add(Link(*threads.stamp(), thread.id, session_id, *way))
+    link = Link(*threads.stamp(), thread.id, session_id, claim.door, claim.known, claim.certain)
+    return threads.add(replace(link, predecessor=claim.predecessor, plan=claim.plan))
 
 
 def _thread_of_branch(project: Project, threads: Threads, branch: str | None) -> Thread:

@@ -75,14 +75,14 @@ class Threads:
         self._threads = {key: self._thread(key, entries) for key, entries in by_thread.items()}
 
     def _thread(self, thread_id: str, entries: Iterable[Entry]) -> Thread:
-        name, branch, active, written, plan, links = thread_id, None, 0.0, False, "", []
+        name, branch, active, written, plan, links = thread_id, None, 0.0, 0.0, "", []
         for entry in entries:
             match entry:
                 case Named():
                     name = entry.name
                 case Worked():
                     branch, active = entry.branch, max(active, entry.when or entry.at)
-                    written, plan = written or entry.written, "" if entry.written else plan
+                    written, plan = (entry.at, "") if entry.written else (written, plan)
                 case Link():
                     links.append(entry)
                     plan = entry.plan or plan

@@ -57,7 +57,7 @@ class Thread(Struct, frozen=True):
     active: float = 0
     sessions: tuple[str, ...] = ()  # oldest first, less those that moved to another thread
     links: tuple[Link, ...] = ()  # its timeline, oldest first
-    written: bool = False
+    written: float = 0  # when its handoff was last set
     plan: str = ""  # the title of a plan accepted since the handoff was last set
 
 

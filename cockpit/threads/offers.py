@@ -35,8 +35,10 @@ def claim_offer(project: Project, arrival: Arrival, others: Sequence[Session]) -
         field = _Field(project, threads, others, arrival)
         offer, claim = field.choose()
         if link := threads.link_of(session.id):
-            passage = (arrival.door, "same session", link.certain)
-            threads.add(Link(*threads.stamp(), link.thread, session.id, *passage))
+            door, certain = arrival.door, link.certain
+            threads.add(
+                Link(*threads.stamp(), link.thread, session.id, door, "same session", certain)
+            )
         else:
             field.claims.by_session[session.id] = claim
             field.claims.reservations = [
@@ -53,7 +55,7 @@ def preview(
     if others is None:
         from cockpit.sessions.listing import project_sessions
 
-        others = project_sessions(project)
+        others = project_sessions(project, days=7)
     arrival = arrival or Arrival(Session(id="", client=""))
     return _Field(project, read_threads(project), others, arrival).choose()[0]
 
@@ -100,7 +102,7 @@ class _Field:
 
     def _guess(self) -> tuple[list[Thread], Known | None]:
         """The threads that may be meant, and why the only one is safe to offer whole, if it is."""
-        free = [t for t in self.recent if all(map(_may_have_left, self._holders(t)))]
+        free = [t for t in self.recent if all(map(may_have_left, self._holders(t)))]
         if len(free) != 1:
             return free, None
         if self.arrival.door is Door.CLEAR:
@@ -137,7 +139,7 @@ class _Field:
         return structs.replace(claim, thread=thread, known=known, certain=certain)
 
 
-def _may_have_left(session: Session) -> bool:
+def may_have_left(session: Session) -> bool:
     return session.state == "idle" and registry.dialect(session.client).TRAITS.lingers
 
 

@@ -1,0 +1,37 @@
+"""`receipts`."""
+
+import click
+from msgspec.structs import asdict
+
+from cockpit.base import clock
+from cockpit.base.errors import Refused
+from cockpit.base.text import plural
+from cockpit.checks.receipts import list_receipts
+from cockpit.cli.output import columns, emit
+from cockpit.cli.params import current_project, json_option
+from cockpit.sessions.listing import find_session
+
+
+@click.command()
+@click.option("--session", "prefix", metavar="ID", help="One session's, in any project.")
+@json_option
+def receipts(prefix: str | None, as_json: bool) -> None:
+    """Show whether each digest reached the model.
+
+    whole: all of it. cut: the client sent only a part. missing: the model answered without it.
+    pending: the model has not been asked anything yet.
+    """
+    found = list_receipts(prefix=prefix) if prefix else list_receipts(current_project())
+    if prefix and not found:
+        find_session(prefix)
+    if prefix and len({each.session for each in found}) > 1:
+        raise Refused(f"Several sessions start with {prefix!r}. Give more of the id.")
+    rows = [
+        (clock.stamp(r.at), r.status, r.door, r.client, r.session, plural(r.size, "character"))
+        for r in found
+    ]
+    emit(
+        {"receipts": [asdict(each) | {"at": clock.iso(each.at)} for each in found]},
+        columns(rows) or "No digest was delivered yet. `cockpit doctor` checks the hooks.",
+        as_json=as_json,
+    )

@@ -1,0 +1,97 @@
+"""Claude Code's hook events and answers. On the hot path."""
+
+from __future__ import annotations
+
+import os
+import time
+
+from cockpit.clients.claude.usage import is_reply, read_usage
+from cockpit.clients.hooking import Call, Door, Moment, Traits, command_answer
+from cockpit.clients.jsonl import backwards, string, table, tables
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from cockpit.clients.hooking import Json
+
+TRAITS = Traits(limit=10_000, unit="utf-16")
+answer = command_answer
+
+_DOORS = {"clear": Door.CLEAR, "compact": Door.COMPACT, "resume": Door.RESUME, "fork": Door.FORK}
+_EDITING = ("Edit", "Write", "MultiEdit", "NotebookEdit")
+_SUBJECTS = ("command", "file_path", "url")
+_QUICKER_THAN_TYPING = 2.0
+
+
+def parse(payload: Json) -> Call | None:
+    subagent = bool(payload.get("agent_id"))
+    tool, arguments = string(payload.get("tool_name")), table(payload.get("tool_input"))
+    match event := payload.get("hook_event_name"):
+        case "PostToolUse" | "PostToolUseFailure" | "PostToolBatch":
+            path = string(arguments.get("file_path") or arguments.get("notebook_path"))
+            edits = (path,) if path and tool in _EDITING and event == "PostToolUse" else ()
+            return Call(Moment.TOOL, payload, edits=edits, heard=True, subagent=subagent)
+        case "SessionStart":
+            door = _DOORS.get(string(payload.get("source")), Door.START)
+            return Call(Moment.START, payload, door=door, heard=True, subagent=subagent)
+        case "UserPromptSubmit":
+            prompt = string(payload.get("prompt"))
+            return Call(Moment.PROMPT, payload, text=prompt, heard=True, subagent=subagent)
+        case "PermissionRequest":
+            subject = next((string(arguments[key]) for key in _SUBJECTS if key in arguments), "")
+            return Call(Moment.WAIT, payload, text=f"{tool} {subject}".strip(), subagent=subagent)
+        case "Stop" | "StopFailure":
+            reply = string(payload.get("last_assistant_message"))
+            again, failed = payload.get("stop_hook_active") is True, event == "StopFailure"
+            return Call(
+                Moment.STOP, payload, text=reply, again=again, failed=failed, subagent=subagent
+            )
+        case "PreCompact":
+            return Call(Moment.COMPACT, payload, subagent=subagent)
+        case "SessionEnd":
+            door = Door.CLEAR if payload.get("reason") == "clear" else Door.START
+            return Call(Moment.END, payload, door=door, subagent=subagent)
+    return None
+
+
+def usage(call: Call) -> tuple[int | None, str | None]:
+    return read_usage(call.transcript or "", call.session)[:2]
+
+
+def terminal(call: Call) -> int | None:
+    if (pid := os.environ.get("CLAUDE_PID", "")).isdecimal():
+        return int(pid)
+    # Older releases don't tell, but theirs is the ancestor with a file in the registry.
+    import psutil
+
+    from cockpit.clients.claude.reader import default_profile
+
+    registry = default_profile() / "sessions"
+    ancestors = (parent.pid for parent in psutil.Process().parents())
+    return next((each for each in ancestors if (registry / f"{each}.json").exists()), None)
+
+
+def scripted(call: Call) -> bool:
+    return os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli"
+
+
+def predecessor(call: Call) -> str | None:
+    return None  # no payload or file names it before the first request
+
+
+def accepted_plan(call: Call) -> str | None:
+    """The client records this as a refused plan and a `/clear`, with no time between the two."""
+    from datetime import datetime
+
+    if call.door is not Door.CLEAR or not os.path.isfile(call.transcript or ""):
+        return None
+    with open(call.transcript or "", "rb") as file:
+        for record in backwards(file, b'"tool_result"', b'"assistant"'):
+            blocks = tables(table(record.get("message")).get("content"))
+            if is_reply(record):
+                plans = (each for each in blocks if each.get("name") == "ExitPlanMode")
+                return string(table(next(plans, {}).get("input")).get("plan")) or None
+            if any(each.get("type") == "tool_result" for each in blocks):
+                answered = datetime.fromisoformat(record["timestamp"]).timestamp()
+                if time.time() - answered > _QUICKER_THAN_TYPING:
+                    return None
+    return None

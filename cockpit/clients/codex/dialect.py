@@ -1,0 +1,68 @@
+"""Codex's hook events and answers. On the hot path."""
+
+from __future__ import annotations
+
+from cockpit.clients.codex.usage import read_usage
+from cockpit.clients.hooking import Call, Door, Moment, Traits, command_answer
+from cockpit.clients.jsonl import string, table
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from cockpit.clients.hooking import Json
+
+TRAITS = Traits(limit=10_000, unit="utf-8", repeats_starts=True, lingers=True)
+answer = command_answer
+
+_DOORS = {"clear": Door.CLEAR, "compact": Door.COMPACT, "resume": Door.RESUME, "fork": Door.FORK}
+_PLAIN = {"Interrupt": Moment.INTERRUPT, "PreCompact": Moment.COMPACT, "SessionEnd": Moment.END}
+_PATCHED = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
+
+
+def parse(payload: Json) -> Call | None:
+    subagent = bool(payload.get("agent_id"))
+    tool = string(payload.get("tool_name"))
+    command = string(table(payload.get("tool_input")).get("command"))
+    match payload.get("hook_event_name"):
+        case "PostToolUse":
+            lines = command.split("\n") if tool == "apply_patch" else []
+            edits = tuple(line.partition(": ")[2] for line in lines if line.startswith(_PATCHED))
+            return Call(Moment.TOOL, payload, edits=edits, heard=True, subagent=subagent)
+        case "SessionStart":
+            door = _DOORS.get(string(payload.get("source")), Door.START)
+            return Call(Moment.START, payload, door=door, heard=True, subagent=subagent)
+        case "UserPromptSubmit":
+            prompt = string(payload.get("prompt"))
+            return Call(Moment.PROMPT, payload, text=prompt, heard=True, subagent=subagent)
+        case "PermissionRequest":
+            return Call(Moment.WAIT, payload, text=f"{tool} {command}".strip(), subagent=subagent)
+        case "Stop":
+            reply = string(payload.get("last_assistant_message"))
+            again = payload.get("stop_hook_active") is True
+            return Call(Moment.STOP, payload, text=reply, again=again, subagent=subagent)
+        case str(event) if event in _PLAIN:
+            return Call(_PLAIN[event], payload, subagent=subagent)
+    return None
+
+
+def usage(call: Call) -> tuple[int | None, str | None]:
+    return read_usage(call.transcript or "", call.session)[:2]
+
+
+def terminal(call: Call) -> int | None:
+    from cockpit.clients.codex.terminals import own_process
+
+    return own_process(call.session)
+
+
+def scripted(call: Call) -> bool:
+    return False  # the rollout tells
+
+
+def predecessor(call: Call) -> str | None:
+    from cockpit.clients.codex.terminals import earlier_in_terminal
+
+    return earlier_in_terminal(call.session)
+
+
+def accepted_plan(call: Call) -> str | None:
+    return None

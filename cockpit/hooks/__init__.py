@@ -1,0 +1,1 @@
+"""The front door for clients: hook events and the status line."""

@@ -1,0 +1,105 @@
+"""Telling from a client's events that a context has begun, and what came before it."""
+
+from pathlib import Path
+
+from cockpit.clients import registry
+from cockpit.clients.events import Plan
+from cockpit.clients.hooking import Call, Door, Moment
+from cockpit.clients.transcribing import safe
+from cockpit.sessions.model import Session
+from cockpit.sessions.story import read_story
+from cockpit.workflows import visits
+from cockpit.workflows.capture import is_quick_to_read
+from cockpit.workflows.visits import Due, Visit
+
+
+class Doors:
+    def __init__(self, call: Call, session: Session, visit: Visit, host: int | None) -> None:
+        self.call, self.session, self.visit, self.host = call, session, visit, host
+        self.dialect = registry.dialect(session.client)
+
+    def opened(self) -> Due | None:
+        """The digest that this event makes due, if any."""
+        call, visit, traits = self.call, self.visit, self.dialect.TRAITS
+        if call.moment is Moment.START:
+            return None if self._is_repeat() else self._through(call.door)
+        is_new_here = visit.given is None or visit.host != self.host
+        if call.moment is Moment.PROMPT and is_new_here and not traits.announces_starts:
+            return self._through(Door.RESUME if self.session.context.used else Door.START)
+        if visit.due or not call.heard:
+            return None
+        if traits.compacts_after_hooks and self._compaction_is_new():
+            return Due(Door.COMPACT)
+        if traits.drops_failed_prompts and call.moment is Moment.PROMPT and self._is_unanswered():
+            return visit.given
+        return None
+
+    def served(self, due: Due) -> None:
+        self.visit.due, self.visit.given, self.visit.given_at = None, due, self._progress()
+
+    def left(self) -> None:
+        """At END: keep what the next session in this terminal will want to know."""
+        plan = self.dialect.accepted_plan(self.call)
+        if plan:
+            from cockpit.handoff.telling import plan_title
+
+            plan = plan_title(Plan(0, safe(plan)))
+        if self.call.door is not Door.CLEAR:
+            return
+        if self.host:
+            visits.take_seat(self.session.client, self.host, self.session.id, plan or "")
+        else:
+            folder = Path(self.call.cwd)
+            visits.leave_folder(self.session.client, folder, self.session.id, plan or "")
+
+    def _through(self, door: Door) -> Due:
+        if self.dialect.TRAITS.compacts_after_hooks:
+            self.visit.compactions = read_story(self.session).compactions
+        if door in (Door.COMPACT, Door.RESUME):
+            return Due(door)
+        forked_from = self.session.forked_from
+        if earlier := forked_from or self.dialect.predecessor(self.call):
+            return Due(Door.FORK if forked_from else Door.CLEAR, earlier, exact=True)
+        seat = self._seat(door)
+        if seat is None or seat.session in (None, self.session.id):
+            return Due(door)
+        door = Door.PLAN if seat.plan else Door.CLEAR if door is Door.START else door
+        return Due(door, seat.session, plan=seat.plan)
+
+    def _seat(self, door: Door) -> visits.Seat | None:
+        client = self.session.client
+        if self.host is None:
+            return visits.just_left(client, Path(self.call.cwd)) if door is Door.CLEAR else None
+        is_new_process = door is Door.START and self.dialect.TRAITS.announces_starts
+        return None if is_new_process else visits.seat_of(client, self.host)
+
+    def _is_repeat(self) -> bool:
+        given = self.visit.given
+        return (
+            self.dialect.TRAITS.repeats_starts
+            and self.call.door is Door.COMPACT
+            and self.visit.last is Moment.START
+            and given is not None
+            and given.door in (Door.COMPACT, Door.RESUME)
+            and self._is_unanswered()
+        )
+
+    def _is_unanswered(self) -> bool:
+        return self.visit.given_at == self._progress()
+
+    def _compaction_is_new(self) -> bool:
+        """One that is about to happen counts, since what is said now outlives it."""
+        context = self.session.context
+        is_full = bool(context.compacts_at and (context.used or 0) >= context.compacts_at)
+        compactions = read_story(self.session).compactions + is_full
+        is_new = compactions > self.visit.compactions and self.visit.last is not None
+        self.visit.compactions = max(compactions, self.visit.compactions)
+        return is_new
+
+    def _progress(self) -> str:
+        """Changes whenever the model answers or the context is compacted."""
+        if not is_quick_to_read(self.session):
+            return str(self.session.context.used)
+        story = read_story(self.session)
+        last = [*story.replies[-1:], *story.calls[-1:]]
+        return str([story.compactions, len(story.history), *(each.at for each in last)])

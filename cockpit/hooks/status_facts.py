@@ -1,0 +1,40 @@
+"""The status line's slow half, which runs only when something that it rests on has changed."""
+
+from typing import Any
+
+from cockpit.base.settings import PROJECT_FILE, user_file
+from cockpit.clients.claude.status import Status
+from cockpit.handoff.facts import Facts
+from cockpit.hooks.encounter import hurry, project_of
+from cockpit.hooks.guard import Contained
+from cockpit.hooks.memo import Memo
+from cockpit.notes.carry.note import CarryNote
+from cockpit.sessions.listing import session_at
+from cockpit.sessions.story import read_story
+from cockpit.workflows import visits
+from cockpit.workflows.capture import in_background, is_nearly_spent, is_quick_to_read
+
+
+def gather(status: Status, memo: Memo) -> dict[str, Any]:
+    hurry()
+    session = session_at(status.client, status.session, status.transcript, status.cwd)
+    project = project_of(session, status.cwd)
+    facts: dict[str, Any] = {
+        "limit": session.context.limit or status.window,
+        "estimated": session.context.estimated,
+        "warn_at": project.settings.warn_at,
+    }
+    carry = CarryNote(project)
+    memo.rest_on([user_file(), project.root / PROJECT_FILE, carry.path])
+    with Contained("statusline, carry"):
+        facts["open"] = len(carry.read().open)
+    with Contained("statusline, handoff"):
+        handoff = Facts(project)
+        memo.rest_on([handoff.page.path])
+        facts["written_at"] = handoff.written_at if handoff.page.exists else None
+    if is_quick_to_read(session) and (growth := list(filter(None, read_story(session).growth))):
+        facts["per_turn"] = sum(growth) / len(growth)
+    at_risk = is_nearly_spent(session.plan_limits) and not visits.is_captured(session)
+    if at_risk and project.settings.enabled:
+        in_background(project, session, "near a plan limit")
+    return facts

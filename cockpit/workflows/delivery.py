@@ -1,0 +1,81 @@
+"""Giving a starting session its digest: the offer, the text within the limit, and the record."""
+
+import shlex
+import shutil
+from collections.abc import Sequence
+from pathlib import Path
+
+from cockpit.base.errors import Refused
+from cockpit.base.folders import is_inside
+from cockpit.base.log import log_error
+from cockpit.checks.receipts import new_stamp, record_delivery
+from cockpit.clients import registry
+from cockpit.clients.hooking import Door
+from cockpit.digest.build import build_digest
+from cockpit.repo.project import Project
+from cockpit.sessions.listing import project_sessions, session_at
+from cockpit.sessions.model import Session
+from cockpit.sessions.story import read_story
+from cockpit.threads.binding import branch_of
+from cockpit.threads.model import Known, Offer
+from cockpit.threads.offers import Arrival, claim_offer, preview
+from cockpit.workflows.capture import is_quick_to_read, recover, recover_one
+from cockpit.workflows.program import program
+from cockpit.workflows.visits import Due
+
+
+def deliver(project: Project, session: Session, due: Due) -> str:
+    """The digest for this session. Notes that cannot be written are still read to it."""
+    known: Known = "client's record" if due.exact else "same terminal"
+    arrival = Arrival(session, due.door, due.predecessor, known, due.plan)
+    others = _others(project, arrival)
+    try:
+        _capture_earlier_work(project, arrival, others)
+    except Exception as error:  # noqa: BLE001 - an odd transcript must not cost the digest
+        log_error("capture", error)
+    try:
+        offer = claim_offer(project, arrival, others)
+    except (Refused, OSError) as error:
+        log_error("threads", error)
+        offer = preview(project, arrival, others)
+    text = digest_text(project, session, offer)
+    try:
+        cursor = read_story(session).cursor if is_quick_to_read(session) else None
+        record_delivery(project, session, due.door, text, cursor)
+    except (Refused, OSError) as error:
+        log_error("receipts", error)
+    return text
+
+
+def digest_text(project: Project, session: Session, offer: Offer) -> str:
+    traits = registry.dialect(session.client).TRAITS
+    head = f"{new_stamp()}\n"
+    if not shutil.which("cockpit"):
+        head += f"`cockpit` is not on PATH; run it as `{shlex.join(program())}`.\n"
+    limit = traits.limit - traits.size(head)
+    digest = build_digest(project, offer, limit=limit, size=traits.size, session_id=session.id)
+    return head + digest.rstrip()
+
+
+def _others(project: Project, arrival: Arrival) -> list[Session]:
+    """Listing is the slow part of a start, and only a guess needs it."""
+    continues = arrival.door in (Door.COMPACT, Door.RESUME)
+    if continues or (arrival.predecessor and arrival.door is not Door.FORK):
+        return []
+    return [each for each in project_sessions(project, days=7) if each.id != arrival.session.id]
+
+
+def _capture_earlier_work(project: Project, arrival: Arrival, others: Sequence[Session]) -> None:
+    session = arrival.session
+    if arrival.door in (Door.COMPACT, Door.RESUME):
+        recover_one(project, session)
+    elif arrival.predecessor:
+        recover_one(project, session_at(session.client, arrival.predecessor, None))
+    else:
+        recover(project, (each for each in others if _was_here(project, each)))
+
+
+def _was_here(project: Project, session: Session) -> bool:
+    if session.branch and session.branch == branch_of(project):
+        return True
+    return is_inside(Path(session.cwd or ""), project.root)

@@ -1,0 +1,133 @@
+"""What the hooks remember between one event and the next. It holds for this machine only."""
+
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager, suppress
+from pathlib import Path
+
+from msgspec import Struct
+
+from cockpit.base import records
+from cockpit.base.files import fingerprint, locked, write_bytes
+from cockpit.base.folders import state_dir
+from cockpit.clients import processes
+from cockpit.clients.hooking import Door, Moment
+from cockpit.sessions.model import Session
+from cockpit.sessions.signals import file_stem
+
+KEPT_FOR = 30 * 86_400
+_FOLDERS = ("visits", "captured", "terminals", "memos", "deliveries")
+_CLEAR_TAKES_AT_MOST = 10
+
+
+class Due(Struct, frozen=True):
+    """A digest that is owed, at the first event whose answer the model hears."""
+
+    door: Door
+    predecessor: str | None = None
+    exact: bool = False  # the client's own record names the predecessor
+    plan: str = ""
+
+
+class Visit(Struct):
+    """One session's dealings with the hooks."""
+
+    host: int | None = None
+    scripted: bool = False
+    due: Due | None = None
+    given: Due | None = None  # the last digest
+    given_at: str = ""  # how far the conversation had come then
+    last: Moment | None = None
+    compactions: int = 0  # those that were served with a digest
+    warnings: int = 0  # in this context
+    warned_at: float = 0
+    warned_page: str = ""  # the page's revision then
+
+
+class Seat(Struct, frozen=True):
+    """The session that a terminal held last, and the title of any plan that it left with."""
+
+    session: str | None
+    at: float
+    mark: str | None = None
+    plan: str = ""
+
+
+def read_visit(session_id: str) -> Visit | None:
+    return records.load_cached(_visit_path(session_id), Visit)
+
+
+def save_visit(session_id: str, visit: Visit) -> None:
+    write_bytes(_visit_path(session_id), records.encode(visit), durable=False)
+
+
+@contextmanager
+def visit_lock(session_id: str) -> Iterator[None]:
+    """Parallel tool calls fire their hooks at once, and only one of them may speak."""
+    with locked(_visit_path(session_id)):
+        yield
+
+
+def note_captured(session: Session) -> None:
+    records.save_cached(_captured_path(session.id), session.active_at)
+
+
+def is_captured(session: Session) -> bool:
+    """Whether a snapshot holds the session's last activity."""
+    return (records.load_cached(_captured_path(session.id), float) or 0) >= session.active_at
+
+
+def take_seat(client: str, pid: int, session_id: str, plan: str = "") -> None:
+    seat = Seat(session_id, time.time(), processes.start_mark(pid), plan)
+    records.save_cached(_seat_path(client, pid), seat)
+
+
+def seat_of(client: str, pid: int) -> Seat | None:
+    seat = records.load_cached(_seat_path(client, pid), Seat)
+    return seat if seat and seat.mark == processes.start_mark(pid) else None
+
+
+def leave_folder(client: str, folder: Path, session_id: str, plan: str) -> None:
+    """For a `/clear` in a terminal that has no known process. Two at once cannot be told apart."""
+    contested = just_left(client, folder) is not None
+    seat = Seat(None if contested else session_id, time.time(), plan="" if contested else plan)
+    records.save_cached(_seat_path(client, folder), seat)
+
+
+def just_left(client: str, folder: Path) -> Seat | None:
+    """Who cleared here a moment ago. It answers once."""
+    seat = records.load_cached(_seat_path(client, folder), Seat)
+    _seat_path(client, folder).unlink(missing_ok=True)
+    return seat if seat and time.time() - seat.at < _CLEAR_TAKES_AT_MOST else None
+
+
+def note_fired(client: str) -> None:
+    records.save_cached(_fired_path(client), time.time())
+
+
+def last_fired(client: str) -> float | None:
+    return records.load_cached(_fired_path(client), float)
+
+
+def prune() -> None:
+    for folder in _FOLDERS:
+        for path in (state_dir() / folder).glob("*.json"):
+            with suppress(OSError):
+                if time.time() - path.stat().st_mtime > KEPT_FOR:
+                    path.unlink()
+
+
+def _visit_path(session_id: str) -> Path:
+    return state_dir() / "visits" / f"{file_stem(session_id)}.json"
+
+
+def _captured_path(session_id: str) -> Path:
+    return state_dir() / "captured" / f"{file_stem(session_id)}.json"
+
+
+def _seat_path(client: str, place: int | Path) -> Path:
+    return state_dir() / "terminals" / f"{client}-{fingerprint(str(place))}.json"
+
+
+def _fired_path(client: str) -> Path:
+    return state_dir() / "fired" / f"{client}.json"

@@ -1,0 +1,302 @@
+"""What a session is given at each door."""
+
+import json
+import sqlite3
+import time
+from contextlib import closing
+
+import pytest
+
+from cockpit.digest.build import END_MARKER
+from cockpit.digest.prose import EARLIER_WORK
+from cockpit.handoff.snapshots import snapshot_paths
+from cockpit.notes.carry.note import CarryNote
+from cockpit.threads.log import log_path, read_threads
+from tests.support.hooks import Hooked
+
+
+def write_next(cockpit, session, step, *options):
+    cockpit("handoff", "set", "--next", step, *options, env=session.shell)
+
+
+def test_compaction_and_resume_continue_the_thread(start, cockpit, repo):
+    session = start().work("Add VAT to shipping")
+    write_next(cockpit, session, "Round half up")
+
+    for digest in (session.compact().digest, session.door("resume").digest):
+        assert "Round half up" in digest
+        assert EARLIER_WORK not in digest
+    [thread] = read_threads(repo.project).all
+    assert {"compact", "resume"} <= {link.door for link in thread.links}
+
+
+def test_two_sessions_that_both_clear_each_get_their_own_work(claude, cockpit):
+    one, other = claude().work("Add VAT to shipping"), claude().work("Rename the tax tables")
+    write_next(cockpit, one, "Round half up", "--thread", "a")
+    write_next(cockpit, other, "Drop the old names", "--thread", "b")
+
+    first, second = one.clear().digest, other.clear().digest
+
+    assert EARLIER_WORK in first
+    assert "Round half up" in first
+    assert "Drop the old names" in second
+    assert not any(text in first for text in ("Drop the old names", "Rename the tax tables"))
+    assert not any(text in second for text in ("Round half up", "Add VAT to shipping"))
+
+
+def test_clearing_twice_loses_nothing_and_leaves_no_thread_for_the_unused_session(claude, repo):
+    worked = claude().work("Add VAT to shipping")
+
+    assert "Add VAT to shipping" in worked.clear().clear().digest
+    assert [thread.sessions for thread in read_threads(repo.project).all] == [(worked.id,)]
+
+
+def test_a_clear_is_linked_by_its_timing_when_the_process_is_unknown(claude):
+    claude().work("Rename the tax tables")
+    session = claude(env={"CLAUDE_PID": ""}).work("Add VAT to shipping")
+
+    digest = session.clear().digest
+
+    assert "Add VAT to shipping" in digest
+    assert "Rename the tax tables" not in digest
+
+
+def test_a_new_task_on_another_branch_does_not_join_the_offered_thread(claude, cockpit, repo):
+    old = claude().work("Add VAT to shipping")
+    write_next(cockpit, old, "Round half up")
+    new = old.clear().work("Look at the refunds")
+    repo.git("checkout", "-qb", "refunds")
+    write_next(cockpit, new, "Refund by card")
+
+    digest = new.compact().digest
+
+    assert "Refund by card" in digest
+    assert "Round half up" not in digest
+    assert "Round half up" in cockpit("handoff", "show").stdout
+
+
+def test_an_offered_thread_stays_an_offer_after_a_compaction(claude, cockpit):
+    old = claude().work("Add VAT to shipping")
+    write_next(cockpit, old, "Round half up")
+    new = old.clear().work("Look at the refunds")
+
+    assert EARLIER_WORK in new.compact().digest
+    cockpit("thread", "use", "main", env=new.shell)
+    assert EARLIER_WORK not in new.compact().digest
+
+
+def test_a_killed_session_gets_its_snapshot_when_its_successor_starts(start, repo):
+    repo.git("checkout", "-qb", "vat")
+    killed = start()
+    killed.agent.prompt("Add VAT to shipping").run("pytest -k vat", "KeyError: 'DE'", exit_code=1)
+    killed.kill()
+
+    digest = start().digest
+
+    assert EARLIER_WORK in digest
+    assert "pytest -k vat" in digest
+    assert len(snapshot_paths(repo.project, killed.id)) == 1
+
+
+def test_only_one_of_two_new_sessions_is_offered_a_free_thread(claude, repo):
+    repo.git("checkout", "-qb", "vat")
+    claude().work("Add VAT to shipping").end()
+
+    first, second = claude(), claude()
+
+    assert "Add VAT to shipping" in first.digest
+    assert "Add VAT to shipping" not in second.digest
+
+
+def test_on_the_default_branch_threads_are_listed_and_none_is_taken(start, cockpit, repo):
+    old = start()
+    old.agent.prompt("Add VAT to shipping").run("pytest -k vat", "KeyError", exit_code=1)
+    write_next(cockpit, old, "Round half up")
+    old.end()
+
+    new = start().work("Look at the refunds")
+
+    [line] = [each for each in new.digest.split("\n") if "cockpit thread use main" in each]
+    assert "Add VAT to shipping" in line
+    assert "Round half up" in line
+    assert "pytest -k vat" not in new.digest
+    assert read_threads(repo.project).of_session(new.id).name == "main-2"
+
+
+def test_threads_of_other_branches_and_of_last_week_are_not_offered(claude, cockpit, repo):
+    repo.git("checkout", "-qb", "vat")
+    write_next(cockpit, old := claude().work("Add VAT to shipping"), "Round half up")
+    old.end()
+    repo.git("checkout", "-qb", "refunds")
+    assert "Round half up" not in claude().end().digest
+
+    repo.git("checkout", "-q", "vat")
+    entries = map(json.loads, log_path(repo.project).read_text().splitlines())
+    aged = (json.dumps(each | {"at": each["at"] - 8 * 86_400}) for each in entries)
+    log_path(repo.project).write_text("\n".join(aged))
+    assert "Round half up" not in claude().digest
+
+
+def test_what_a_person_wrote_arrives_through_every_door(start, cockpit):
+    cockpit("handoff", "set", "--next", "Round half up")
+
+    session = start().work("Look around")
+
+    assert "Round half up" in session.digest
+    assert "Round half up" in session.compact().digest
+    assert "Round half up" in session.clear().digest
+
+
+def test_a_scripted_run_takes_no_thread_but_keeps_its_work_across_compaction(start, repo):
+    script = start(scripted=True).work("Summarise the changelog")
+
+    assert "Summarise the changelog" in script.compact().digest
+    script.end()
+    assert read_threads(repo.project).all == []
+
+
+def test_a_reserved_thread_goes_to_the_next_session_in_any_client(claude, codex, cockpit, repo):
+    write_next(cockpit, claude().work("Add VAT"), "Round half up", "--thread", "vat")
+    cockpit("thread", "use", "vat")
+
+    successor = codex().work("Go on")
+
+    assert "Round half up" in successor.digest
+    assert EARLIER_WORK not in successor.digest
+    assert read_threads(repo.project).of_session(successor.id).name == "vat"
+    assert "Your thread" not in codex().digest
+
+
+@pytest.mark.parametrize(("seconds_before_clear", "is_a_door"), [(0, True), (30, False)])
+def test_a_plan_accepted_into_a_fresh_context_is_a_door(claude, seconds_before_clear, is_a_door):
+    planner = claude().work("Plan the checkout")
+    planner.agent.ago = seconds_before_clear
+    plan = {"plan": "# Add VAT to shipping\n\n1. Edit tax.py\n"}
+    planner.agent.tool("ExitPlanMode", plan, "The user doesn't want to proceed", ok=False)
+
+    digest = planner.clear().digest
+
+    assert ("accepted plan, Add VAT to shipping" in digest) == is_a_door
+    assert (EARLIER_WORK not in digest) == is_a_door
+
+
+def test_codex_lists_the_candidates_until_its_log_names_the_predecessor(codex, repo, home):
+    own, neighbour = codex().work("Add VAT to shipping"), codex().work("Rename the tax tables")
+    guessed = own.clear().kill().digest
+    assert guessed.count("cockpit thread use") == 2
+
+    successor = Hooked("codex", repo)
+    with closing(sqlite3.connect(home / ".codex/logs_2.sqlite")) as database, database:
+        database.execute("CREATE TABLE logs (id, thread_id, process_uuid, feedback_log_body)")
+        for row, (session, connection) in enumerate([(own, 2), (neighbour, 25), (successor, 2)]):
+            body = f"rpc.request_id=8 app_server.connection_id={connection} app_server.api_version"
+            database.execute("INSERT INTO logs VALUES (?, ?, 'p', ?)", [row, session.id, body])
+    digest = successor.door("clear").digest
+
+    assert "Add VAT to shipping" in digest
+    assert "Rename the tax tables" not in digest
+
+
+def test_queued_compact_starts_of_codex_get_one_digest(codex):
+    session = codex().work("Add VAT").compact()
+
+    assert session.digest
+    assert [session.door("compact").digest for _ in range(2)] == ["", ""]
+    session.agent.run("ls").compact()
+    assert session.door("compact").digest
+
+
+@pytest.mark.parametrize("word", ["plain words ", "😀🎉", "세금 계산 "])
+def test_a_crowded_project_fits_the_limit_in_the_clients_unit(start, repo, word):
+    CarryNote(repo.project).add_all([f"Item {n:03} {word * 8}" for n in range(300)])
+    repo.write("HANDOFF.md", "".join(f"- Line {n} {word * 3}\n" for n in range(2000)))
+
+    session = start()
+
+    encoded = session.digest.encode("utf-16-le" if session.client == "claude" else "utf-8")
+    assert 7000 < len(encoded) // (2 if session.client == "claude" else 1) <= 10_000
+    assert session.digest.endswith(END_MARKER)
+    assert "Item 299" in session.digest
+    assert "cockpit carry list" in session.digest
+
+
+def test_an_empty_project_gets_a_few_lines(start):
+    assert 1 < len(start().digest.splitlines()) <= 7
+
+
+def test_a_whole_session_leaves_the_repository_clean(start, repo):
+    start().prompt("Add VAT").tool(tokens=200_000).stop().compact().clear().work("Go on").end()
+
+    assert repo.git("status", "--porcelain", "--ignored") == ""
+
+
+def test_a_snapshot_goes_into_a_page_that_has_the_block(claude, cockpit, repo):
+    cockpit("init")
+    cockpit("handoff", "write", "--with", "snapshot")
+
+    claude().work("Add VAT to shipping").send("PreCompact", trigger="manual")
+
+    assert "Add VAT to shipping" in repo.read("HANDOFF.md")
+
+
+def test_the_session_stays_with_its_project_when_the_agent_changes_folder(claude, repo, home):
+    session = claude().work("Add VAT").send("PreCompact", trigger="auto", cwd=str(home))
+
+    assert snapshot_paths(repo.project, session.id)
+
+
+@pytest.mark.parametrize("switch", ["setting", "variable"])
+def test_one_switch_turns_capture_and_delivery_off(start, cockpit, repo, switch):
+    cockpit("carry", "add", "Rotate the password")
+    if switch == "setting":
+        repo.write(".cockpit.toml", "enabled = false\n")
+
+    session = start(env={"COCKPIT_OFF": "1"} if switch == "variable" else {})
+
+    assert session.digest == session.prompt("Add VAT").tool(tokens=240_000).said == ""
+    assert snapshot_paths(session.end().repo.project) == []
+
+
+def test_a_probe_gets_the_digest_and_leaves_no_trace(claude, cockpit, repo):
+    cockpit("carry", "add", "Rotate the password")
+
+    probe = claude(env={"COCKPIT_RUN": "probe"}).work("Is it safe?").end()
+
+    assert "Rotate the password" in probe.digest
+    assert read_threads(repo.project).all == snapshot_paths(repo.project) == []
+    assert cockpit.json("sessions")["sessions"] == cockpit.json("receipts")["receipts"] == []
+
+
+def test_a_nearly_spent_plan_limit_brings_a_snapshot(codex, repo):
+    session = codex().work("Add VAT")
+    assert snapshot_paths(repo.project) == []
+
+    session.agent.plan_use(five_hours=95, week=40)
+    session.work("Go on")
+
+    assert len(snapshot_paths(repo.project)) == 1
+
+
+def test_waiting_and_an_interrupt_show_in_the_listing(codex, cockpit):
+    def state():
+        return cockpit.json("session", session.id)["state"]
+
+    session = codex().prompt("Push the branch").tool()
+    session.send("PermissionRequest", tool_name="Bash", tool_input={"command": "git push"})
+    assert (session.answer, state()) == ({}, "waiting")
+    session.send("PostToolUse", tool_name="Bash", tool_input={"command": "git push"})
+    assert state() == "working"
+    session.send("Interrupt")
+    assert state() == "idle"
+
+
+def test_the_end_of_a_turn_gathers_memories_after_the_hook_has_returned(claude, cockpit, repo):
+    session = claude()
+    session.agent.prompt("Fix the rounding").finish("Rounding is mended.")
+
+    cockpit.process("hook", "claude", stdin=json.dumps(session.payload("Stop")))
+
+    deadline = time.monotonic() + 60
+    while not list(repo.project.cache.glob("*.sqlite*")) and time.monotonic() < deadline:
+        time.sleep(0.1)
+    assert list(repo.project.cache.glob("*.sqlite*"))
