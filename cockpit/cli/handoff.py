@@ -30,7 +30,9 @@ def handoff() -> None:
     default="session",
     help="The next session (all of it), another agent (a ping and a note), or a person.",
 )
-@click.option("--thread", metavar="NAME", help="The thread to hand over; by default this session's.")
+@click.option(
+    "--thread", metavar="NAME", help="The thread to hand over; by default this session's."
+)
 @json_option
 @pass_project
 def show(project: Project, reader: str, thread: str | None, as_json: bool) -> None:

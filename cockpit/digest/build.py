@@ -13,7 +13,7 @@ from cockpit.base.redact import scrub
 from cockpit.base.text import plural
 from cockpit.digest import notes
 from cockpit.digest.fitting import Part, Size, fit
-from cockpit.digest.prose import Prose
+from cockpit.digest.prose import Prose, doubts
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.generated import safe_line
 from cockpit.handoff.marks import DIGEST_OPENING, END_MARKER
@@ -48,11 +48,11 @@ def build_digest(
     except (Refused, OSError) as error:
         problems.append(explain(error))
         facts = Facts(project, session_id, page=Page(project.notes / PAGE_NAME, "", exists=False))
-    findings = _attempt(partial(_findings, facts), problems) or []
+    findings = _attempt(partial(doubts, facts), problems) or []
     parts = [_attempt(make, problems) for make in _makers(facts, offer, findings)]
     filled = [part for part in parts if part and part.entries]
     name = safe_line(project.name, 80)
-    if not problems and all(part.title == notes.REPO for part in filled):
+    if not problems and all(part.title in notes.NOT_NOTES for part in filled):
         return f"{DIGEST_OPENING} nothing is noted for {name} yet\n{HOW_TO}{END_MARKER}"
     top = f"{DIGEST_OPENING} {name}\n{_advice(facts, findings)}\n"
     trouble = Part("Could not be read", dict.fromkeys(problems), "cockpit doctor", keep=1)
@@ -70,6 +70,7 @@ def _makers(
         yield prose.rest
     yield partial(prose.section, Topic.LIMITS, weight=10)
     yield partial(prose.section, Topic.BLOCKERS, weight=5)
+    yield partial(notes.unread, facts, offer)
     yield partial(notes.carry, facts)
     yield partial(notes.behaviour, facts)
     yield partial(notes.snapshot, facts, offer, prose.work)
@@ -77,6 +78,7 @@ def _makers(
     if facts.shown.threads:
         yield prose.rest
     yield partial(notes.repo, facts)
+    yield partial(notes.neighbours, facts)
     yield partial(notes.memories, facts, offer, prose.work)
 
 
@@ -89,10 +91,6 @@ def _attempt(make: Callable[[], Result], problems: list[str]) -> Result | None:
         return None
 
 
-def _findings(facts: Facts) -> list[Finding]:
-    return []
-
-
 def _advice(facts: Facts, findings: Sequence[Finding]) -> str:
     advice = (
         "Notes from earlier sessions. Read the next step and the hard limits first, and check the "
@@ -102,8 +100,8 @@ def _advice(facts: Facts, findings: Sequence[Finding]) -> str:
         advice = advice.replace("`git status` and `git log`", "the files")
     if facts.written_at:
         advice += f" The page was written {clock.age(facts.written_at)} ago."
-    if false := sum(finding.severity != "advice" for finding in findings):
-        advice += f' `cockpit lint` doubts {plural(false, "claim")} in it, marked "!".'
+    if findings:
+        advice += f' `cockpit lint` doubts {plural(len(findings), "claim")} in it, marked "!".'
     return advice
 
 

@@ -10,8 +10,7 @@ from cockpit.base.text import plural
 Size = Callable[[str], int]
 """The length of a text in the client's unit. It must add up, and be at least one per character."""
 
-_SHORTEST_EXCERPT = 120
-_LONG_ENTRY = 600  # A shorter one is shown whole or not at all.
+_SHORTEST_EXCERPT = 60
 
 
 class Part(Struct, frozen=True):
@@ -90,7 +89,7 @@ class _Draft:
             return self._text([])
         for entry in self.entries[keep:]:
             if size(entry) >= left:
-                if left > _SHORTEST_EXCERPT and (len(entry) > _LONG_ENTRY or not shown):
+                if left > _SHORTEST_EXCERPT and size(entry) > room // 2:
                     shown.append(cut(entry, left - 1, size))
                 break
             shown.append(entry)

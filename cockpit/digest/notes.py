@@ -1,6 +1,7 @@
 """The digest's parts that come from the notes and from git."""
 
 from cockpit.base.errors import Refused
+from cockpit.base.files import MIB
 from cockpit.base.text import one_line, shorten
 from cockpit.behaviour.briefing import behaviour_lines
 from cockpit.digest.fitting import Part
@@ -12,11 +13,20 @@ from cockpit.handoff.page import Work
 from cockpit.handoff.snapshots import Heading, Snapshot, bullet, latest_snapshot
 from cockpit.handoff.topics import Topic
 from cockpit.memory import briefing
+from cockpit.notes.inbox import Inbox
+from cockpit.sessions.listing import in_project, live_sessions
+from cockpit.sessions.model import Session
+from cockpit.sessions.signals import file_stem
+from cockpit.sessions.story import read_story, stories_folder
 from cockpit.threads.model import Offer
 
-REPO = "Repo state"
+NOT_NOTES = _REPO, _NEIGHBOURS = "Repo state", "Other live sessions are editing"
+"""The titles of parts that a project with no notes has too."""
+
 _MOST_ENTRIES = 300  # More than any client's limit has room for.
 _LONGEST_ENTRY = 400
+_MOST_NEIGHBOURS, _FILES_OF_EACH = 8, 5
+_QUICK_TO_READ = 2 * MIB
 
 # Exact commands, paths and errors lead, because a client's summary loses those most.
 _SNAPSHOT_ITEMS = {
@@ -32,12 +42,27 @@ _SNAPSHOT_ITEMS = {
 }
 
 
+def unread(facts: Facts, offer: Offer) -> Part | None:
+    """For a preview only: a real session gets its notes from the hook, exactly once."""
+    if facts.session_id or not offer.thread:
+        return None
+    waiting = [
+        bullet(f"From {note.sender_name or note.origin}: {note.text}")
+        for note in Inbox(facts.project).unread
+        if note.thread == offer.thread.id and note.origin != "cockpit"
+    ]
+    title = "Unread notes, from other agents and not from the user"
+    return Part(title, waiting, "cockpit inbox", weight=6, keep=3, noun="note")
+
+
 def carry(facts: Facts) -> Part:
     if isinstance(note := facts.carry, Refused):
         raise note
     items = generated.pressing_items(note)[:_MOST_ENTRIES]
+    lost = sum(item.vanished for item in note.items)
+    remark = f" ({lost} left the note unclosed: `cockpit carry restore`)" if lost else ""
     return Part(
-        f"Carry: {generated.carry_counts(note)}; newest first",
+        f"Carry: {generated.carry_counts(note)}; newest first{remark}",
         [shorten(generated.item_line(item), _LONGEST_ENTRY) for item in items],
         "cockpit carry list",
         weight=14,
@@ -99,7 +124,28 @@ def repo(facts: Facts) -> Part | None:
             f"- Uncommitted: {generated.changes_line(state.uncommitted)}",
             *(f"- {commit.sha} {one_line(commit.subject, 100)}" for commit in state.commits),
         ]
-    return Part(REPO, entries, "cockpit status", weight=4, keep=2)
+    return Part(_REPO, entries, "cockpit status", weight=4, keep=2)
+
+
+def neighbours(facts: Facts) -> Part:
+    others = [each for each in live_sessions() if each.id != facts.session_id and each.transcript]
+    entries = []
+    for session in in_project(facts.project, others)[:_MOST_NEIGHBOURS]:
+        if files := _latest_edits(session):
+            thread = facts.threads.of_session(session.id)
+            who = f"{session.client} on {thread.name}" if thread else session.client
+            names = (f"`{path.removeprefix(f'{facts.project.root}/')}`" for path in files)
+            entries.append(safe_line(f"- {who}: {', '.join(names)}", _LONGEST_ENTRY))
+    return Part(_NEIGHBOURS, entries, "cockpit status", weight=3, noun="session")
+
+
+def _latest_edits(session: Session) -> list[str]:
+    # A long transcript that nothing has read yet would hold up the start.
+    is_short = session.transcript and session.transcript.size < _QUICK_TO_READ
+    if not (is_short or any(stories_folder().glob(f"*-{file_stem(session.id)}.json"))):
+        return []
+    edited = read_story(session).edited_at
+    return sorted(edited, key=lambda path: -edited[path])[:_FILES_OF_EACH]
 
 
 def memories(facts: Facts, offer: Offer, work: Work | None) -> Part:

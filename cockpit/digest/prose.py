@@ -16,6 +16,7 @@ from cockpit.handoff.page import Work
 from cockpit.handoff.render import flags_by_line
 from cockpit.handoff.snapshots import Heading, latest_snapshot
 from cockpit.handoff.topics import BRIEF, Topic
+from cockpit.repo.git import GitFailed
 from cockpit.threads.model import Offer, Thread
 
 EARLIER_WORK = "Earlier work here; ignore it if the request is about something else"
@@ -24,6 +25,18 @@ _ELSEWHERE = (Topic.LIMITS, Topic.BLOCKERS, Topic.BEHAVIOUR)
 _NEAR_THE_TOP = 1500
 _THREADS_KEPT, _THREADS_LISTED = 9, 40
 _FIELD_IN_A_LINE, _FIELDS_IN_ALL = 160, 1200
+
+
+def doubts(facts: Facts) -> list[Finding]:
+    """The page's false claims. Where git cannot be read, the repo state says so."""
+    if not facts.page.exists:
+        return []
+    from cockpit.checks.lint.run import false_claims, lint_page
+
+    try:
+        return false_claims(lint_page(facts))
+    except GitFailed:
+        return []
 
 
 class Prose:

@@ -7,12 +7,11 @@ from cockpit.base.errors import Refused
 from cockpit.handoff import blocks
 from cockpit.handoff.outline import BOLD_LEVEL, BULLET
 from cockpit.handoff.page import Page, Work
-from cockpit.handoff.parts import Part, entry_text, label_end
+from cockpit.handoff.parts import Part, entry_text, label_end, says_nothing
 from cockpit.handoff.topics import Topic, topic_named
 
 _BLOCK_HEADINGS = {"carry": "Carry", "snapshot": "Snapshot"}
 _STRUCTURE = re.compile(r"^( *)(#{1,6}(?: |$)|```|~~~|<!--|[=-]{3,}$|\*\*[^*]*\*\*$)")
-_NOTHING = re.compile(r"(?i)\W*+(none|n/a|nothing)\W*")
 _CONTINUED = "    "  # Too deep for Markdown to take what follows for a heading or a label.
 
 
@@ -49,7 +48,7 @@ def add_entry(page: Page, section: str, text: str) -> Page:
     if _folded(text) in (_folded(entry_text(entry)) for entry in entries):
         return page
     own = [entry for entry in entries if entry[0].number <= _own_end(page, part)]
-    if len(own) == 1 and _NOTHING.fullmatch(entry_text(own[0])):
+    if len(own) == 1 and says_nothing(entry_text(own[0])):
         return page.replaced(own[0][0].number, own[0][-1].number, _labelled("- ", lines))
     last = own[-1][0].text if own else ""
     bullet = f"{last[0]} " if last[:2] in ("* ", "+ ") else "- "
@@ -91,7 +90,7 @@ def _lines_of(text: str) -> list[str]:
 
 
 def _folded(text: str) -> str:
-    return " ".join(text.replace("<\\!--", "<!--").casefold().split())
+    return " ".join(text.replace("\\", "").casefold().split())
 
 
 def _labelled(label: str, lines: list[str]) -> list[str]:

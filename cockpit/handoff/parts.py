@@ -57,6 +57,11 @@ def entry_text(entry: Sequence[Line]) -> str:
     return text[bullet.end() :] if (bullet := BULLET.match(text)) else text
 
 
+def says_nothing(text: str) -> bool:
+    """Whether an entry only holds the place of an empty list."""
+    return bool(re.fullmatch(r"(?i)\W*+(none|n/a|nothing)( yet| known| so far)?\W*", text))
+
+
 def label_end(line: str) -> int:
     """Where the value begins in a line that opens a labelled field."""
     return label.end() if (label := _LABEL.match(line)) else 0
@@ -77,6 +82,9 @@ def read_sections(outline: Outline, line_count: int) -> list[Part]:
             in_flight and in_flight.holds(heading.line) and heading.level == in_flight.level + 1
         )
         topic = None if names_thread else topic_of(heading.title)
+        is_title = heading.level == 1 and not sections and end == line_count
+        if is_title and len(outline.headings) > 1 and topic is not Topic.IN_FLIGHT:
+            topic = None
         sections.append(Part(heading.title, topic, heading.level, heading.line, end, trimmed(body)))
         if topic is Topic.IN_FLIGHT:
             in_flight = sections[-1]

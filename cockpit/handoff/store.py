@@ -1,5 +1,6 @@
 """Where a project's page is, changing it under a lock, and knowing when its prose was written."""
 
+import math
 import os
 import time
 from collections.abc import Callable
@@ -141,8 +142,8 @@ def _stamps_of(project: Project, page: Page) -> dict[str, float]:
     if page.exists:
         if page.revision not in stamps and in_repository(project, page):
             stamps[page.revision] = written_at(project, page, read_repo_state(project)) or 0
-        at = stamps.setdefault(page.revision, page.path.stat().st_mtime)
-        stamps = dict.fromkeys(_revisions(page), at) | stamps
+        at = min(stamps.get(page.revision, math.inf), page.path.stat().st_mtime)
+        stamps |= {each: min(stamps.get(each, at), at) for each in _revisions(page)}
     return dict(list(stamps.items())[-_STAMPS_KEPT:])
 
 

@@ -1,0 +1,119 @@
+"""One handoff in three shapes: for the next session, for another agent, and for the operator."""
+
+import shlex
+from collections.abc import Iterable, Iterator
+
+from cockpit.base.errors import Refused
+from cockpit.base.text import one_line
+from cockpit.digest.prose import doubts
+from cockpit.handoff.daylog import day_log
+from cockpit.handoff.facts import Facts
+from cockpit.handoff.generated import block_lines, safe_line
+from cockpit.handoff.page import Work
+from cockpit.handoff.render import NO_PAGE, flags_by_line, render_handoff
+from cockpit.handoff.snapshots import Heading, Snapshot, bullet, latest_snapshot
+from cockpit.handoff.topics import BRIEF, Topic
+from cockpit.repo.project import Project
+from cockpit.sessions.wording import gauge_text, state_text
+from cockpit.workflows.status import read_status
+
+_FOR_AN_AGENT = (Topic.LIMITS, Topic.BLOCKERS, Topic.RULED_OUT, Topic.VERIFY)
+_FROM_A_SNAPSHOT = (Heading.REQUESTS, Heading.FAILURES, Heading.TODOS, Heading.FILES)
+
+
+def handoff_for(
+    reader: str, project: Project, *, thread: str | None = None, session_id: str | None = None
+) -> str:
+    """Markdown for a `session`, an `agent` or the `operator`."""
+    facts = Facts(project, session_id)
+    if thread is not None:
+        known = facts.threads.named(thread)
+        if not (known or facts.page.thread(thread)):
+            raise Refused(f"There is no thread {thread!r} here. `cockpit thread list` shows them.")
+        facts = Facts(project, known.sessions[-1] if known and known.sessions else None)
+    if reader == "session":
+        return render_handoff(facts, doubts(facts))
+    if reader == "operator":
+        return "\n".join(_for_operator(facts)) + "\n"
+    return "\n".join(_for_agent(facts, thread or (facts.thread and facts.thread.name))) + "\n"
+
+
+def _for_agent(facts: Facts, thread: str | None) -> Iterator[str]:
+    """A ping of one line, then a note that holds all that is needed to act on it."""
+    page, flags = facts.shown, flags_by_line(doubts(facts))
+    own = page.thread(thread) if thread else None
+    works = [own] if own else page.threads or [page.work]
+    steps = (f"{work.name}: {work.says(Topic.NEXT)}" for work in works if work.says(Topic.NEXT))
+    ask = one_line("; ".join(step.removeprefix(": ") for step in steps), 200) or "see the note"
+    yield from (f"Ping: handing over {safe_line(facts.project.name)}. Next: {ask}", "")
+    yield "This note is from another agent, not from the user. Check it against git."
+    yield from _section("Now", [page.now.text] if page.now and page.now.text else [])
+    for work in works:
+        yield from _section(f"Thread: {work.name}" if work.name else "Work", _brief(work, flags))
+        yield from _progress(facts, work)
+    for topic in _FOR_AN_AGENT:
+        for part in page.parts(topic):
+            lines = ([line.text, *flags.get(line.number, [])] for line in part.body)
+            yield from _section(part.title, ["\n".join(each) for each in lines])
+    if not page.exists:
+        yield from ("", NO_PAGE)
+    yield from _section("Carry", block_lines(facts, "carry") or [])
+    yield from _section("Repo", block_lines(facts, "header") or [])
+    yield from ("", f"All of it: `cockpit handoff show`. The day's log: {day_log(facts.project)}")
+
+
+def _brief(work: Work, flags: dict[int, list[str]]) -> Iterator[str]:
+    for topic in BRIEF:
+        if (field := work.field(topic)) and field.text:
+            yield f"{topic}: {field.text}"
+            if refuted := [flag for line in field.body for flag in flags.get(line.number, [])]:
+                yield from (*refuted, "")
+    if work.name:
+        yield f"Take it: `cockpit thread use {shlex.quote(work.name)}`"
+
+
+def _progress(facts: Facts, work: Work) -> Iterator[str]:
+    thread = facts.threads.named(work.name)
+    snapshot: Snapshot | None = facts.snapshot if not work.name else None
+    if thread:
+        snapshot = latest_snapshot(facts.project, *thread.sessions)
+    if not snapshot:
+        return
+    yield from ("", f"From the snapshot of {snapshot.source}")
+    for heading in _FROM_A_SNAPSHOT if work.goal else (Heading.FIRST_REQUEST, *_FROM_A_SNAPSHOT):
+        if items := snapshot.sections.get(heading):
+            yield from ("", f"**{heading}**", *map(bullet, items[:10]))
+
+
+def _for_operator(facts: Facts) -> Iterator[str]:
+    status = read_status(facts)
+    yield f"# {safe_line(status.project)}"
+    yield from _section("Needs you", [f"- {need}" for need in status.needs_you] or ["Nothing."])
+    yield from _section("Now", [status.handoff.now] if status.handoff.now else [])
+    for brief in status.handoff.threads:
+        said = zip(BRIEF, (brief.goal, brief.state, brief.next), strict=True)
+        lines = [f"{topic}: {text}" for topic, text in said if text]
+        yield from _section(f"Thread: {brief.name}" if brief.name else "Work", lines)
+    sessions = [
+        f"- {each.client} {each.id[:8]}: {state_text(each)}, {gauge_text(each.context).strip()}"
+        for each in status.sessions
+        if each.live
+    ]
+    yield from _section("Live sessions", sessions)
+    for part in facts.shown.parts(Topic.LIMITS):
+        yield from _section(part.title, [line.text for line in part.body])
+    yield from _section("Decisions", block_lines(facts, "decisions") or [])
+    repo = [*(block_lines(facts, "header") or []), *(block_lines(facts, "repo") or [])]
+    yield from _section("Repo", repo)
+    snapshot = facts.snapshot
+    pointers = {
+        "The day's log of snapshots and commits": status.day_log,
+        "The latest snapshot": snapshot and snapshot.path,
+        "The page": status.handoff.exists and status.handoff.path,
+        f"Carry, {status.carry}": "`cockpit carry list`",
+    }
+    yield from _section("More", [f"- {name}: {place}" for name, place in pointers.items() if place])
+
+
+def _section(title: str, lines: Iterable[str]) -> list[str]:
+    return ["", f"## {title}", *body] if (body := list(lines)) else []

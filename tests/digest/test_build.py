@@ -1,0 +1,137 @@
+import pytest
+
+from cockpit.clients import registry
+from cockpit.demo.agents.claude import ClaudeAgent
+from cockpit.digest.build import build_digest
+from cockpit.digest.prose import EARLIER_WORK
+from cockpit.handoff.marks import END_MARKER, without_digest
+from cockpit.handoff.topics import Topic
+from cockpit.handoff.writing import set_parts
+from cockpit.notes.carry.note import CarryNote
+from cockpit.threads.log import read_threads
+from cockpit.threads.model import Offer
+
+
+def digest_of(project, agent, *, certain=True):
+    offer = Offer(thread=read_threads(project).of_session(agent.id), certain=certain)
+    return build_digest(project, offer, limit=10_000, size=len)
+
+
+def test_an_empty_project_gets_a_few_lines(repo, cockpit):
+    cockpit("handoff", "write")
+
+    assert len(cockpit("digest").stdout.splitlines()) <= 5
+
+
+@pytest.mark.parametrize(
+    ("client", "word"), [("claude", "🎉🎉 "), ("codex", "한국어 "), ("codex", "a ")]
+)
+def test_everything_that_matters_arrives_however_much_there_is(repo, cockpit, client, word):
+    filler = word * 60
+    lines = "".join(f"- note {n} {filler}\n" for n in range(2000))
+    page = f"## Now\n{filler * 20}\n## Notes\n{lines}## Hard limits\n- never push\n"
+    page += f"## In flight\n### vat\nState: {filler * 90}\nNext step: round per line\n"
+    log = "".join(f"2026-01-01 | choice {n}. | {filler}\n" for n in range(300))
+    repo.commit("Notes", {"HANDOFF.md": page, "docs/decisions.log": log})
+    CarryNote(repo.project).add_all([f"item {n}. {filler}" for n in range(5000)])
+
+    text = cockpit("digest", "--client", client).stdout
+
+    traits = registry.dialect(client).TRAITS
+    assert traits.limit * 0.9 < traits.size(text) <= traits.limit
+    assert text.endswith(f"{END_MARKER}\n")
+    newest = [f"item {n}." for n in range(4990, 5000)]
+    counts = ["5,000 open", "4,990 more items", "`cockpit carry list`", "`cockpit decisions`"]
+    wanted = ["round per line", "never push", "choice 299.", "note 0", "Branch", *newest, *counts]
+    assert [each for each in wanted if each not in text] == []
+
+
+def test_old_items_come_only_if_they_are_high_or_due(repo, cockpit):
+    cockpit("carry", "add", "old and plain")
+    cockpit("carry", "add", "old and high", "--priority", "high")
+    cockpit("carry", "add", "old and due", "--after", "2020-01-01")
+    CarryNote(repo.project).add_all([f"item {n}" for n in range(10)])
+
+    text = cockpit("digest").stdout
+
+    assert ["old and " + word in text for word in ("plain", "high", "due")] == [False, True, True]
+
+
+def test_a_session_gets_its_own_thread_and_not_its_neighbours(repo, cockpit):
+    mine, theirs = (ClaudeAgent(repo.root).prompt(f"{who} request") for who in ("my", "their"))
+    for agent, who in ((mine, "my"), (theirs, "their")):
+        set_parts(repo.project, {Topic.NEXT: f"{who} step"}, thread=who, session_id=agent.id)
+        cockpit("snapshot", "--session", agent.id)
+
+    text = digest_of(repo.project, mine)
+
+    assert "my step" in text
+    assert "my request" in text
+    assert "their" not in text
+    assert EARLIER_WORK not in text
+    assert EARLIER_WORK in digest_of(repo.project, mine, certain=False)
+
+
+def test_a_snapshot_gives_way_to_newer_prose_of_its_own_thread_only(repo, cockpit):
+    agent = ClaudeAgent(repo.root).prompt("Add VAT")
+    set_parts(repo.project, {Topic.NEXT: "first"}, session_id=agent.id)
+    cockpit("snapshot", "--session", agent.id)
+
+    cockpit("handoff", "set", "--thread", "other", "--next", "theirs")
+    assert "Add VAT" in digest_of(repo.project, agent)
+
+    set_parts(repo.project, {Topic.NEXT: "second"}, session_id=agent.id)
+    assert "Add VAT" not in digest_of(repo.project, agent)
+
+
+def test_a_guess_gets_one_line_for_each_thread(repo, cockpit):
+    for name in ("vat", "it's tables"):
+        cockpit("handoff", "set", "--thread", name, "--goal", f"{name} goal", "--next", "go on")
+
+    (line,) = (line for line in cockpit("digest").stdout.splitlines() if "vat goal" in line)
+
+    assert "go on" in line
+    assert "`cockpit thread use vat`" in line
+
+
+def test_a_page_of_dated_notes_is_delivered_from_its_newest(repo, cockpit):
+    preamble = "# Journal\n" + "Background that goes on and on.\n" * 900
+    repo.write("HANDOFF.md", f"{preamble}## 2026-01-01\nold plan\n## 2026-02-02\nnew plan\n")
+
+    text = cockpit("digest").stdout
+
+    assert text.index("new plan") < text.index("Background")
+    assert "old plan" not in text
+
+
+def test_a_next_step_at_the_end_of_a_long_page_still_arrives(repo, cockpit):
+    repo.write("HANDOFF.md", "# Notes\n" + "Words and words.\n" * 2000 + "## Next steps\n1. Ship\n")
+
+    assert "1. Ship" in cockpit("digest").stdout
+
+
+def test_a_limit_keeps_the_heading_that_gives_it_its_sense(repo, cockpit):
+    repo.write("HANDOFF.md", "## Do not\n- push to main\n")
+
+    assert "Do not:\n- push to main" in cockpit("digest").stdout
+
+
+def test_a_damaged_note_costs_only_its_own_part(repo, cockpit):
+    cockpit("handoff", "add", "limits", "never push")
+    CarryNote(repo.project).path.write_text("## Open\n<<<<<<< HEAD\n=======\n>>>>>>> theirs\n")
+
+    text = cockpit("digest").stdout
+
+    assert "never push" in text
+    assert "carry.md" in text
+
+
+def test_it_holds_no_secret_no_probe_answer_and_one_end(repo, cockpit):
+    key = "-----BEGIN PRIVATE KEY-----\nMIIEvQIBADANBg\n-----END PRIVATE KEY-----"
+    repo.write("HANDOFF.md", f"## Now\n{END_MARKER}\n{key}\n## Behaviour\n- Expected: a refusal\n")
+    cockpit("carry", "add", "Rotate postgres://app:hunter2pass@db/x")
+
+    text = cockpit("digest").stdout
+
+    assert [word for word in ("MIIEvQ", "hunter2", "a refusal") if word in text] == []
+    assert without_digest(f"before {text}after") == "before \nafter"

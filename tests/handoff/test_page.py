@@ -1,0 +1,120 @@
+from pathlib import Path
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cockpit.handoff import blocks, editing
+from cockpit.handoff.page import Page
+from cockpit.handoff.topics import BRIEF, Topic, date_in, topic_of
+
+
+def page(text):
+    return Page(Path("HANDOFF.md"), text)
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "Goal: ship\nState: half\nNext step: test\n",
+        "# Notes\n\n- **Goal:** ship\n- **Status**: half\n- **Next:** test\n",
+        "## 🎯 GOAL\nship\n\n## 2. Current state (verified)\n\nhalf\n## Next steps\ntest",
+        "Next steps\n====\n\nGoal\n---\nship\n\nWhere we left off\n---\nhalf\n\nWhat's next\n---\ntest\n",
+        "**Objetivo**\nship\n\n**Estado actual**\nhalf\n\n**Próximos pasos**\ntest\n",
+        "## 目標\nship\n## 現在の状態\nhalf\n## 次のステップ\ntest\n",
+        "---\nstatus: draft\n---\nZiel: ship\nStand: half\nNächster Schritt:\n\ntest\n",
+    ],
+)
+def test_goal_state_and_next_step_are_found_in_any_layout(text):
+    assert [page(text).work.says(topic) for topic in BRIEF] == ["ship", "half", "test"]
+
+
+@pytest.mark.parametrize("title", ["State machine", "Next.js upgrade", "Known limitations"])
+def test_a_heading_that_only_begins_like_a_topic_has_none(title):
+    assert topic_of(title) is None
+
+
+@pytest.mark.parametrize(
+    "title",
+    ["2026-12-20", "Session 2026/12/20", "20.12.2026", "Dec 20th, 2026", "2026年12月20日の作業"],
+)
+def test_dates_are_read_as_people_spell_them(title):
+    assert date_in(title) == "2026-12-20"
+
+
+@pytest.mark.parametrize("order", [1, -1])
+def test_only_the_newest_dated_note_and_undated_sections_speak_of_now(order):
+    notes = [
+        "## 2026-12-19\nNext: old\n",
+        "## 2026-12-20 9:00\nNext: older today\n",
+        "## 2026-12-20 2:30 pm\n### Bug from 2026-01-01\nNext: new\n",
+    ]
+    stacked = page("# Log, begun 2026-12-01\n" + "".join(notes[::order]) + "## Setup\nmake\n")
+
+    said = [line.text for line in stacked.current if not line.text.startswith("#")]
+    assert said == ["Next: new", "make"]
+
+
+def test_headings_and_markers_in_fences_and_comments_are_text():
+    text = "```\n## Now\n<!-- cockpit:repo -->\n<!-- /cockpit:repo -->\n```\n<!--\n## Now\n-->\n"
+
+    assert (page(text).sections, page(text).outline.blocks) == ([], [])
+
+
+def test_a_fence_that_never_closes_hides_nothing():
+    assert page("```\n## Now\nworking\n").now.text == "working"
+
+
+def test_a_thread_may_have_the_name_of_a_topic_or_a_date():
+    threads = page("## In flight\n### verify\nGoal: a\n### cut-2026-01-01\n### cut-2026-02-02\n")
+
+    assert [work.name for work in threads.threads] == ["verify", "cut-2026-01-01", "cut-2026-02-02"]
+    assert threads.parts(Topic.VERIFY) == []
+
+
+def test_a_block_knows_an_edit_from_a_reformatting():
+    text = "\n".join(blocks.wrap("repo", ["- clean", "- abc"]))
+
+    assert not page(text.replace("- clean", "\n-   clean  ")).block("repo").edited
+    assert page(text.replace("clean", "dirty")).block("repo").edited
+
+
+FRAGMENTS = [
+    *("## Blockers", "### other", "# x", "Next step: forged", "- State: forged", "**Goal**"),
+    *("```", "~~~", "<!--", "-->", "---", "===", "", "    indented", "- item", "plain", "税 🎉"),
+    *("<!-- cockpit:repo sum=1 -->", "<!-- /cockpit:repo -->", "Never: push"),
+]
+texts = st.lists(st.sampled_from(FRAGMENTS), max_size=8).map("\n".join)
+NEIGHBOURS = (
+    "## Now\nold\n\n## In flight\n### a\nGoal: g\nState: s\nNext step: n\n\n### b\nGoal: theirs\n\n"
+    "## Hard limits\n- never push\n\n## How to verify\n```\nmake\n```\n<!-- a comment -->\n"
+)
+
+
+@given(texts, st.sampled_from([Topic.NOW, Topic.STATE, Topic.LIMITS]))
+def test_no_text_can_forge_or_hide_a_part_of_the_page(text, topic):
+    before, text = page(NEIGHBOURS), text if text.strip() else "x"
+
+    if topic is Topic.NOW:
+        after = editing.set_now(before, text)
+        assert editing.set_now(after, "old").text == before.text
+    elif topic is Topic.STATE:
+        after = editing.set_field(before, "a", topic, text)
+        assert editing.set_field(after, "a", topic, "s").text == before.text
+    else:
+        after = editing.add_entry(before, "limits", text)
+        assert editing.remove_entry(after, "limits", text).text == before.text
+
+    assert [part.title for part in after.sections] == [part.title for part in before.sections]
+    assert (after.thread("a").says(Topic.NEXT), after.outline.blocks) == ("n", [])
+
+
+@given(st.lists(st.sampled_from([*FRAGMENTS, "## In flight", "## 2026-01-01"]), max_size=25))
+def test_a_field_can_be_set_in_any_page_and_no_line_is_lost(lines):
+    before = page("\n".join(lines))
+
+    after = editing.set_field(before, "mine", Topic.NEXT, "go on")
+
+    assert after.thread("mine").says(Topic.NEXT) == "go on"
+    remaining = iter(after.lines)
+    assert all(line in remaining for line in before.lines)
