@@ -4,6 +4,7 @@ import os
 import re
 from collections.abc import Iterator
 from datetime import UTC, datetime
+from functools import lru_cache
 from typing import Any
 
 from cockpit.base.redact import scrub
@@ -24,6 +25,7 @@ from cockpit.clients.jsonl import string
 LONGEST_TEXT = 100_000
 LONGEST_TOOL_TEXT = 2_000
 _LONGEST_HEADLINE = 120
+_LONGEST_NAME = 200
 _LONGEST_SECRET = 8_000
 _MOST_OPEN_CALLS = 200
 _COMMIT = re.compile(
@@ -35,6 +37,8 @@ _PULL_REQUEST = re.compile(r"^https://\S{1,300}/(?:pull|merge_requests)/\d+$", r
 def safe(text: object, limit: int = LONGEST_TEXT) -> str:
     """Text fit to store and to show. Past the limit it loses its middle, after redaction."""
     text = string(text)
+    if len(text) <= _LONGEST_NAME:
+        return _safe_name(text)
     half = limit // 2
     margin = half + _LONGEST_SECRET
     if len(text) > 2 * margin:
@@ -46,9 +50,15 @@ def safe(text: object, limit: int = LONGEST_TEXT) -> str:
     return f"{start[:half]}\n[…]\n{end[-half:]}".strip()
 
 
+@lru_cache(maxsize=4096)
+def _safe_name(text: str) -> str:
+    """The names of tools, models, branches and files recur all through a transcript."""
+    return scrub(text).strip()
+
+
 def headline(text: object) -> str | None:
     """The start of a text as one short, safe line."""
-    return one_line(scrub(string(text)[:_LONGEST_SECRET]), _LONGEST_HEADLINE) or None
+    return one_line(safe(string(text)[:LONGEST_TOOL_TEXT]), _LONGEST_HEADLINE) or None
 
 
 def file_name(text: object) -> str | None:

@@ -70,7 +70,7 @@ class HintBook:
 
     def of(self, session_id: str) -> Hints:
         found = {}
-        for entry in self._files.get(file_stem(session_id), ()) if self._files else ():
+        for entry in self._files.get(file_stem(session_id), ()):
             if (kind := entry.name.partition(".")[2]) in _KINDS:
                 with suppress(OSError):
                     found[kind] = _read(entry.path, kind, entry.inode(), entry.stat().st_mtime_ns)

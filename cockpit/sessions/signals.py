@@ -8,6 +8,7 @@ from __future__ import annotations
 
 import json
 import os
+import re
 import time
 
 from cockpit.base.xdg import locate, make_private
@@ -17,6 +18,8 @@ if TYPE_CHECKING:
     from collections.abc import Iterable, Mapping
 
     from cockpit.sessions.model import State
+
+_UNSAFE = re.compile("[^A-Za-z0-9_-]")
 
 
 def note_activity(session_id: str, state: State, asking: str | None = None) -> None:
@@ -92,9 +95,7 @@ def signals_folder() -> str:
 
 def file_stem(session_id: str) -> str:
     """A session's id as part of a file name. Real ids pass unchanged."""
-    return "".join(
-        c if c.isascii() and (c.isalnum() or c in "-_") else "_" for c in session_id[:99]
-    )
+    return _UNSAFE.sub("_", session_id[:99])
 
 
 def _write(session_id: str, kind: str, **fields: object) -> None:

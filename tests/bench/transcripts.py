@@ -31,7 +31,10 @@ SECONDS_BETWEEN_SESSIONS = 120
 LARGEST_RESULT_CHARS = 60_000
 SUBAGENT_BYTES = 50_000
 
-WORDS = ["order", "cart", "invoice", "total", "refund", "retry", "cache", "schema", "handler", "session", "token", "queue", "price", "customer", "migration", "fixture", "timeout", "index", "route", "payload"]
+WORDS = """
+order cart invoice total refund retry cache schema handler session token queue price
+customer migration fixture timeout index route payload
+""".split()  # noqa: SIM905
 # Brackets, quotes, escapes, non-ASCII text and look-alike keys are there to trip careless readers.
 CODE_LINES = (
     "def {0}_{1}({2}: list[str]) -> dict[str, int]:",
@@ -60,7 +63,8 @@ class Filler:
         self._rng = rng
         templates = rng.choices(CODE_LINES * 40 + AWKWARD_LINES, k=8_000)
         self._code = "\n".join(line.format(*rng.choices(WORDS, k=3)) for line in templates)
-        self._prose = " ".join(rng.choices(WORDS + ["the", "a", "and", "then", "is", "to", "of"], k=20_000))
+        words = [*WORDS, "the", "a", "and", "then", "is", "to", "of"]
+        self._prose = " ".join(rng.choices(words, k=20_000))
 
     def code(self, chars: int) -> str:
         return self._slice(self._code, chars)

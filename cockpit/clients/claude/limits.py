@@ -1,7 +1,6 @@
 """Where Claude Code will compact: by its settings, by what it was seen to do, or by a table."""
 
 import json
-import os
 import re
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
@@ -47,9 +46,8 @@ class _Settings:
         folders = project_folders(cwd)
         paths = [f"{folder}/.claude/settings.local.json" for folder in folders]
         paths += [f"{folder}/.claude/settings.json" for folder in folders[:1]]
-        self._files = [
-            read_config(path, json.loads) for path in (*paths, f"{profile}/settings.json")
-        ]
+        files = (read_config(path, json.loads) for path in (*paths, f"{profile}/settings.json"))
+        self._files = [file for file in files if file]
         self._shell = environment
 
     def variable(self, name: str) -> tuple[object, LimitSource]:
@@ -175,11 +173,11 @@ def _row(model: str, version: str | None) -> _Row | None:
 
 @cache
 def _table() -> list[_Row]:
-    text = Path(os.path.dirname(__file__), "models.toml").read_bytes()
+    text = Path(__file__).with_name("models.toml").read_bytes()
     return msgspec.toml.decode(text, type=dict[str, list[_Row]])["models"]
 
 
 def _amount(value: Any) -> int:
     """A number as settings and variables spell it, such as 300000, "300000" or "300k"; else 0."""
-    found = _AMOUNT.fullmatch(str(value).strip().lower())
+    found = value and _AMOUNT.fullmatch(str(value).strip().lower())
     return int(float(found[1]) * {"": 1, "k": 1_000, "m": 1_000_000}[found[2]]) if found else 0
