@@ -9,6 +9,7 @@ from msgspec import structs
 from cockpit.base.ids import id_from
 from cockpit.base.text import one_line, shorten
 from cockpit.clients import events
+from cockpit.handoff.marks import without_digest
 from cockpit.memory import phrases
 from cockpit.memory.record import EXCHANGE, OBSERVATION, Kind, Record, Speaker
 
@@ -69,9 +70,9 @@ class Extractor:
         now.at = event.at or now.at
         match event:
             case events.Prompt():
-                yield from self._prompt(event.text)
+                yield from self._prompt(without_digest(event.text))
             case events.Reply() if not phrases.is_narration(event.text):
-                yield from self._reply(event.text)
+                yield from self._reply(without_digest(event.text))
             case events.Answer():
                 yield from self._answer(event)
             case events.Plan():

@@ -39,10 +39,11 @@ _ANNOUNCEMENT = re.compile(
     rf"(?:i(?:'ve| have)? )?(?:can )?(?:now |clearly )?(?:found|identified|see) "
     rf"(?:it|the (?:real |actual |root )?{_FAULT})(?: now)?(?:[.!:]+| [-—]|$)"
     rf"|(?:the )?(?:root )?{_FAULT} (?:is |was )?(?:now |becoming )?"
-    r"(?:clear(?:er)?|real|confirmed|found|analysis|identified|exactly what)\b[^.!:]{0,40}[.!:]?"
+    r"(?:clear(?:er)?|real|confirmed|found|analysis|identified|exactly what)"
+    r"(?: [\w ]{1,30})?(?:[.!:](?= |$)| [-—]|$)"
     rf"|(?:the )?(?:(?:real|actual|underlying|root|main|core|key) )?{_FAULT}"
     r"(?:(?: here)? (?:is|was)(?: that\b|:)|:|$)"
-    r"|here(?:'s| is) (?:what|why|the)\b[^.!:]{0,50}[.!:]?"
+    r"|here(?:'s| is) (?:what|why|the)\b[^.!:]{0,50}(?:[.!:](?= |$)|$)"
     r") ?",
     re.IGNORECASE,
 )
@@ -55,6 +56,7 @@ _HEDGE = _any(
     r"\bi (?:think|suspect|guess)\b",
     r"\b(?:if|whether|what|where|not) the (?:\w{1,12} )?(?:root cause|issue|problem|bug)\b",
     rf"\b{_FAULT} (?:is|was) (?:now |already |still )?(?:fixed|resolved|gone|unrelated|pre-)",
+    r"\bwill (?:\w{1,8} )?(?:fail|break|crash)\b",
     r"\?$",
 )
 _TIDYING = _any(

@@ -13,7 +13,7 @@ from cockpit.base.errors import Refused
 from cockpit.base.files import fingerprint, write_bytes
 from cockpit.base.folders import state_dir
 from cockpit.base.progress import Progress, unwatched
-from cockpit.base.text import clean, one_line, plural
+from cockpit.base.text import clean, one_line
 from cockpit.memory import meaning, queries
 from cockpit.memory.embedding import NoModel
 from cockpit.memory.filters import Filters
@@ -45,6 +45,7 @@ class Hit(msgspec.Struct, frozen=True):
     files: list[str]
     stale: dict[str, Change]
     project: str
+    root: Path
 
 
 class Found(msgspec.Struct, frozen=True):
@@ -79,7 +80,7 @@ def search(
     notices: list[str] = []
 
     def search_one(project: Project, index: Index) -> list[tuple[float, Hit]]:
-        notices.extend(update(index, project) if fresh else [])
+        notices.extend(_catch_up(index, project, query) if fresh else [])
         ranked = _ranked(index, query, notices) if query.text else _newest(index, query)
         return [
             (score, as_hit(project, record, _excerpt(record, query.text)))
@@ -127,7 +128,15 @@ def as_hit(project: Project, record: Record, text: str) -> Hit:
         files=list(record.files),
         stale=changes(project.root, record),
         project=project.name,
+        root=project.root,
     )
+
+
+def _catch_up(index: Index, project: Project, query: Query) -> Iterator[str]:
+    yield from update(index, project)
+    with suppress(NoModel):
+        if query.by_meaning and query.text and meaning.embed_records(index, EMBEDDED_PER_SEARCH):
+            yield "Older records are found by words only, until `cockpit reindex` has run."
 
 
 def _ranked(index: Index, query: Query, notices: list[str]) -> list[tuple[float, Record]]:
@@ -145,9 +154,6 @@ def _ranked(index: Index, query: Query, notices: list[str]) -> list[tuple[float,
 
 def _by_meaning(index: Index, query: Query, notices: list[str]) -> dict[int, float]:
     try:
-        if left := meaning.embed_records(index, EMBEDDED_PER_SEARCH):
-            behind = plural(left, "older record")
-            notices.append(f"{behind} are found by words only, until `cockpit reindex`.")
         return meaning.by_meaning(index, query.text, query.filters)
     except NoModel as problem:
         notices.extend(_once(str(problem)))

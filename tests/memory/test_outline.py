@@ -13,7 +13,7 @@ SOURCES = {
     "export const total = () => <b>1</b>;\n",
     "a.go": "// Copyright 2026\n\n//go:build linux\n\n// Tax rules.\npackage tax\n"
     'import (\n"money"\n)\ntype Rate struct{}\nfunc (r Rate) total() {}\n',
-    "a.rs": "//! Tax\n//! rules.\nuse money::{A, B};\npub struct Rate;\nimpl Rate { fn total() {} }",
+    "a.rs": "//! Tax\n//! rules.\nuse money::{A, B};\nstruct Rate;\nimpl Rate { fn total() {} }",
     "a.java": "package tax;\nimport money.Cents;\n/**\n * Tax rules.\n */\n"
     "class Rate { int total() { return 1; } }\n",
     "a.cs": "// Tax rules.\nusing money;\nnamespace T { class Rate { int total() => 1; } }\n",

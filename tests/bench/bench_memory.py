@@ -1,0 +1,106 @@
+"""Memory: recall, the first index, a search of many records, and captures at once."""
+
+import json
+import random
+import sys
+from functools import partial
+from itertools import accumulate
+
+from cockpit.demo.agents.claude import ClaudeAgent
+from cockpit.memory.embedding import NoModel, fetch_model
+from cockpit.memory.observations import Observations
+from cockpit.memory.record import Record
+from tests.bench import locomo
+from tests.bench.harness import BARE_PYTHON, COCKPIT, Command, Goal, measure, race
+from tests.bench.transcripts import usual_data
+from tests.support.memories import capture_at_once
+from tests.support.repos import Repo
+
+PARSE_ONLY = """
+import json, pathlib, sys
+for path in pathlib.Path(sys.argv[1]).rglob("*.jsonl"):
+    for line in path.open("rb"):
+        json.loads(line)
+"""
+SESSIONS, TURNS, OBSERVATIONS = 200, 245, 2000  # 100,000 records
+VOCABULARY = 30_000
+STOP_WORDS = 100  # the ranks of a language's words that a query leaves out
+
+
+def run(bench):
+    yield from first_index(bench)
+    yield from word_search(bench)
+    yield from captures_at_once(bench)
+    if bench.locomo and bench.scale == 1:
+        yield from recall(bench)
+
+
+def first_index(bench):
+    profile, cwd, _ = usual_data(bench)
+    parsing = Command((sys.executable, "-c", PARSE_ONLY, profile / "projects"))
+    floor = measure(parsing)
+    cost = measure(Command((COCKPIT, "reindex", "--json"), "", cwd, {"CLAUDE_CONFIG_DIR": profile}))
+    floor_ms = min(floor.cpu_ms, measure(parsing).cpu_ms)
+    name = f"first index of {600 * bench.scale:,} MB"
+    detail = f"{json.loads(cost.stdout)['records']:,} records in {cost.cpu_ms / 1000:.1f} s"
+    yield Goal(f"{name} / parsing its JSON", cost.cpu_ms / floor_ms, "×", 10, detail=detail)
+    yield Goal(f"{name}, peak memory", cost.peak_mib * 1.048576, "MB", 300)
+
+
+def word_search(bench):
+    """Words follow Zipf's law, as a language's do; the usual transcripts have only thirty."""
+    repo, rng = Repo.create(bench.folder / "many"), random.Random(0)
+    repo.commit("Start")
+    words = ["".join(rng.choices("bdfgklmnprtaeiou", k=8)) for _ in range(VOCABULARY)]
+    weights = list(accumulate(1 / rank for rank in range(1, VOCABULARY + 1)))
+
+    def sentence():
+        return " ".join(rng.choices(words, cum_weights=weights, k=rng.randint(10, 70)))
+
+    for _ in range(SESSIONS):
+        agent = ClaudeAgent(repo.root)
+        for _ in range(TURNS * bench.scale):
+            agent.prompt(sentence()).finish(sentence())
+        agent.exit()
+    store = Observations(repo.project)
+    for number in range(OBSERVATIONS):
+        store.save(Record(f"o-{number:08}", "discovery", sentence(), 1.7e9 + number))
+    indexed = json.loads(measure(Command((COCKPIT, "reindex", "--json"), cwd=repo.root)).stdout)
+    assert indexed["records"] == 2 * SESSIONS * TURNS * bench.scale + OBSERVATIONS
+
+    usual, worst = words[STOP_WORDS : STOP_WORDS + 4], words[:1]
+    searches = (
+        Command((COCKPIT, "search", "--words", "--json", *query), cwd=repo.root)
+        for query in (usual, worst)
+    )
+    bare, *costs = race(BARE_PYTHON, *searches, runs=9)
+    assert all(len(json.loads(cost.stdout)["results"]) == 10 for cost in costs)
+    name = f"word search of {indexed['records']:,} records / bare Python"
+    goal = 25 if bench.scale == 1 else None
+    yield Goal(name, costs[0].cpu_ms / bare.cpu_ms, "×", goal, detail="four common words")
+    yield Goal(name, costs[1].cpu_ms / bare.cpu_ms, "×", detail="a word in nearly every record")
+
+
+def captures_at_once(bench):
+    repo = Repo.create(bench.folder / "crowd")
+    repo.commit("Start")
+    causes = capture_at_once(repo.root, sessions=9, turns=4)
+    kept = [note.read_text() for note in Observations(repo.project).folder.glob("*.md")]
+    wrong = sum(sum(cause in note for note in kept) != 1 for cause in causes)
+    yield Goal("nine sessions capturing at once: lost or doubled", wrong, "", at_most=0)
+
+
+def recall(bench):
+    conversations = locomo.load(bench.locomo, bench.folder)
+    detail = f"{sum(len(each.questions) for each in conversations)} held-out questions"
+    score = partial(locomo.recall_at_10, conversations)
+    yield Goal("LoCoMo recall@10, plain BM25", score(locomo.plain_bm25), "%", detail=detail)
+    by_words = score(partial(locomo.cockpit_search, by_meaning=False))
+    yield Goal("LoCoMo recall@10, by words", by_words, "%", at_least=70)
+    try:
+        fetch_model()
+    except NoModel as problem:
+        print(f"  Recall with embeddings was not measured. {problem}")
+        return
+    by_both = score(partial(locomo.cockpit_search, by_meaning=True))
+    yield Goal("LoCoMo recall@10, with embeddings", by_both, "%", at_least=75)

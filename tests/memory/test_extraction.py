@@ -1,0 +1,129 @@
+import pytest
+
+from cockpit.demo.agents.claude import ClaudeAgent
+from cockpit.demo.agents.codex import CodexAgent
+from cockpit.memory import phrases
+from tests.support.memories import CAUSE, fix_a_bug
+
+
+@pytest.mark.parametrize("client", [ClaudeAgent, CodexAgent])
+def test_a_stated_cause_is_a_bugfix_with_its_failure_and_edits(client, repo, cockpit, search):
+    agent = fix_a_bug(client(repo.root))
+
+    [hit] = search()
+    detail = cockpit.json("recall", hit["id"])
+
+    assert (hit["kind"], hit["session"], hit["files"]) == ("bugfix", agent.id, ["tax.py"])
+    assert detail["text"].split("\n") == [
+        CAUSE,
+        "",
+        "Failed: `pytest -q`: FAILED test_total - AssertionError: 1001 != 1000",
+        "Asked: The invoice total is wrong",
+    ]
+    assert detail["transcript"] == str(agent.path)
+    assert detail["around"][0]["text"] == "The invoice total is wrong"
+
+
+def test_a_failure_that_passes_with_no_stated_cause_is_no_observation(agent, repo, search):
+    agent.prompt("Tidy").run("ruff check", "F401", 1).edit(repo.root / "tax.py")
+    agent.run("ruff check").finish("Done.")
+
+    assert search() == []
+
+
+def test_the_last_word_on_a_cause_counts_and_a_second_fault_is_a_second_fix(agent, repo, search):
+    agent.prompt("Fix both").run("pytest", "FAILED rates", 1)
+    agent.reply("The problem is that the cache keeps old rates.")
+    agent.reply("Root cause: the rate table is loaded before the settings.")
+    agent.edit(repo.root / "tax.py").run("pytest").run("pytest e2e", "FAILED cart", 1)
+    agent.reply("The issue is that an empty cart has no currency.").edit(repo.root / "cart.py")
+    agent.finish("Fixed. The issue was that `Cart()` left its currency unset.")
+
+    assert {hit["text"].partition(" Failed")[0]: hit["files"] for hit in search()} == {
+        "the rate table is loaded before the settings.": ["tax.py"],
+        "`Cart()` left its currency unset.": ["cart.py"],
+    }
+
+
+def test_a_turn_that_is_read_halfway_still_becomes_one_bugfix(agent, repo, search):
+    agent.prompt("Fix the total").reply(f"Root cause: {CAUSE}")
+    assert search() == []
+
+    agent.edit(repo.root / "tax.py").finish("Done.")
+
+    assert [(hit["kind"], hit["files"]) for hit in search()] == [("bugfix", ["tax.py"])]
+    assert len(search("Fix the total", "--kind", "exchange")) == 2
+
+
+def test_plans_answers_corrections_and_commits_are_kept(agent, repo, texts):
+    agent.prompt("Store carts").answer("Which store holds carts?", "Postgres")
+    agent.answer("Ready to proceed?", "Yes")
+    agent.accept_plan("# Plan: Move carts\n\n## Context\nSessions lose them on deploy.")
+    agent.run("git commit -m x", "[main 1a2b3c4] Keep carts in Postgres\n 1 file changed")
+    agent.run("git commit -m y", "[main 2a2b3c4] fix lint\n 1 file changed").finish("Stored.")
+    agent.prompt("No, use Decimal for money, never float").finish("Right.")
+
+    assert set(texts()) == {
+        "Which store holds carts? The user: Postgres",
+        "Accepted plan: Move carts. Sessions lose them on deploy.",
+        "Keep carts in Postgres Commit 1a2b3c4",
+        "The user said: No, use Decimal for money, never float In answer to: Stored.",
+    }
+
+
+def test_what_the_cockpit_said_is_not_captured_again(agent, cockpit, remember, search):
+    remember("Root cause: the zebra cache was never emptied.", "--kind", "bugfix")
+    digest = cockpit("digest").stdout
+    assert "zebra" in digest
+    agent.hook_text(digest).prompt(f"{digest}\nGo on")
+    agent.run("cockpit search zebra", digest, 1)
+    agent.run("cd web && cockpit remember 'zebra again'").finish("Done.")
+
+    assert len(search("zebra")) == 1
+
+
+def test_an_agent_that_quotes_a_memory_does_not_make_another(agent, remember, search):
+    known = remember(CAUSE)
+    agent.prompt("Why?").finish(f"As {known} says, the root cause is that `tax()` rounds early.")
+
+    assert [hit["id"] for hit in search()] == [known]
+
+
+@pytest.mark.parametrize(
+    ("reply", "cause"),
+    [
+        ("## Root Cause\n\nEach retry leaks a socket.", "Each retry leaks a socket."),
+        ("The issue is clear: `a.go` imports the old module.", "`a.go` imports the old module."),
+        ("It fails because CI is UTC. Let me fix it.", "It fails because CI is UTC."),
+        ("The issue is likely that the pool leaks a socket.", None),
+        ("Let me check whether this is the root cause: the pool leaks.", None),
+        ("The issue is that the linter wants a comment here.", None),
+        ("```\nRoot cause: only a line of a log file\n```", None),
+        ("I found the bug! Let me fix it now for you.", None),
+    ],
+)  # fmt: skip
+def test_a_cause_is_stated_not_guessed_announced_or_quoted(reply, cause):
+    assert phrases.stated_cause(reply) == cause
+
+
+@pytest.mark.parametrize(
+    ("prompt", "is_kept"),
+    [
+        ("no, we removed the session commands on purpose", True),
+        ("Looks good. From now on run the tests with -race.", True),
+        ("Don't touch the migrations folder", True),
+        ("no, this is fine. Go on with the rest", False),
+        ("no, write the plan", False),
+        ("why don't we always use the cache?", False),
+        ("never mind, we will look at it later", False),
+    ],
+)
+def test_a_correction_says_something_that_lasts(prompt, is_kept):
+    assert bool(phrases.correction(prompt, follows_a_reply=True)) is is_kept
+
+
+def test_a_choice_needs_its_reason():
+    reasoned = "I chose Postgres over Redis because carts must survive a restart."
+
+    assert phrases.reasoned_choice(f"Done. {reasoned}") == reasoned
+    assert phrases.reasoned_choice("I chose Postgres. I'll use grep since it is here.") is None
