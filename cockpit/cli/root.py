@@ -15,6 +15,8 @@ SECTIONS = {
         "sessions": "sessions",
         "session": "sessions",
         "attention": "fleet",
+        "go": "fleet",
+        "timeline": "fleet",
         "receipts": "receipts",
         "loss": "loss",
     },

@@ -9,6 +9,8 @@ _FOREIGN = (
 _FOLDERS = {
     "HOME": "",
     "GEMINI_CLI_HOME": "",
+    "GEMINI_CLI_SYSTEM_SETTINGS_PATH": "system/settings.json",
+    "GEMINI_CLI_SYSTEM_DEFAULTS_PATH": "system/defaults.json",
     "COCKPIT_HOME": "cockpit",
     "CLAUDE_CONFIG_DIR": ".claude",
     "CODEX_HOME": ".codex",

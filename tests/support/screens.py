@@ -38,6 +38,13 @@ class User:
     async def sees_no(self, text):
         await self.until(lambda: text not in self.screen, f"no {text}")
 
+    async def settled(self):
+        """Until no worker runs and the screen holds still."""
+        before = None
+        while before != self.screen or any(each.is_running for each in self.app.workers):
+            before = self.screen
+            await asyncio.sleep(0.3)
+
     async def until(self, condition, expected="", timeout=30):
         deadline = time.monotonic() + timeout
         while not condition():

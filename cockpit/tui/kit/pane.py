@@ -30,7 +30,6 @@ class Frame(Vertical):
 
     TITLE: ClassVar[str]
     HINTS: ClassVar[tuple[tuple[str, str], ...]] = ()
-    ALLOW_MAXIMIZE = True
     DEFAULT_CSS = """
     Frame {
         border: round $frame;
@@ -44,12 +43,20 @@ class Frame(Vertical):
     }
     """
 
+    _shown_title = ink()
+
     def on_mount(self) -> None:
         self.entitle()
 
+    def take_focus(self) -> None:
+        for widget in self.query("*"):
+            if widget.focusable and widget.display:
+                widget.focus()
+                return
+
     def entitle(self, *facts: Part) -> None:
         title = dotted((self.TITLE, STRONG), *facts)
-        if not title.is_same(getattr(self, "_shown_title", ink())):
+        if not title.is_same(self._shown_title):
             self.border_title = self._shown_title = title
 
     def on_descendant_focus(self) -> None:
@@ -84,7 +91,17 @@ class Pane(Frame, Generic[Data]):
         self._outdated = self._loading
         if (selection := self.selection) and not self._loading:
             self._loading = True
-            attempt(self, lambda: self.load(selection), self._loaded, self._failed)
+            attempt(
+                self,
+                lambda: self.load(selection),
+                lambda data: self._finish(selection, lambda: self._accept(data)),
+                lambda problem: self._finish(selection, lambda: self.fail(problem)),
+            )
+
+    def fail(self, problem: str) -> None:
+        self.data = None
+        self._set_problem(problem)
+        self.entitle(("cannot be read", BAD))
 
     def change(self, write: Callable[[Project], str]) -> None:
         """Run `write` in a worker, toast what it returns, and have every pane look again."""
@@ -97,29 +114,23 @@ class Pane(Frame, Generic[Data]):
         if selection := self.selection:
             attempt(self, lambda: write(selection.project), done)
 
-    def _loaded(self, data: Data) -> None:
+    def _finish(self, loaded_for: Selection, outcome: Callable[[], None]) -> None:
+        if self.selection and self.selection.project == loaded_for.project:
+            outcome()
+        self._loading = False
+        if self._outdated:
+            self.reload()
+
+    def _accept(self, data: Data) -> None:
         if data != self.data:
             self.data = data
-            self._fail_with(None)
+            if self.has_class("-failed"):
+                self._set_problem(None)
             self.draw(data)
-        self._next()
 
-    def _failed(self, problem: str) -> None:
-        self.data = None
-        self._fail_with(problem)
-        self.entitle(("cannot be read", BAD))
-        self._next()
-
-    def _fail_with(self, problem: str | None) -> None:
-        if problem is None and not self.has_class("-failed"):
-            return
+    def _set_problem(self, problem: str | None) -> None:
         self.set_class(problem is not None, "-failed")
         self.query_one(".problem", Static).update(ink((problem or "", BAD)))
         for child in self.children:
             if not child.has_class("problem"):
                 child.visible = problem is None
-
-    def _next(self) -> None:
-        self._loading = False
-        if self._outdated:
-            self.reload()

@@ -1,8 +1,9 @@
 """The application under any of our screens: themes, and the look that they all share."""
 
+from rich.text import Text
 from textual.app import App
 
-from cockpit.base.errors import Refused
+from cockpit.base.errors import Refused, explain
 from cockpit.base.settings import Settings, load_settings
 from cockpit.tui.kit.jobs import warn
 from cockpit.tui.kit.sheet import Sheet
@@ -32,6 +33,10 @@ class Shell(App[None]):
     def on_ready(self) -> None:
         for problem in self._theme_problems:
             warn(self.screen, problem)
+
+    def _fatal_error(self) -> None:
+        """Textual's own report prints every local variable, and one may hold a secret."""
+        self.panic(Text(explain(self._exception or RuntimeError())))
 
     def _chosen_theme(self, names: list[str]) -> str:
         try:

@@ -1,0 +1,55 @@
+"""The application: the dashboard, its palette, and the theme that is remembered."""
+
+from collections.abc import Iterator
+from functools import partial
+from typing import ClassVar
+
+from textual.app import SystemCommand
+from textual.binding import Binding, BindingType
+from textual.screen import Screen
+
+from cockpit.base.settings import save_setting
+from cockpit.tui.dashboard import Dashboard
+from cockpit.tui.kit.jobs import attempt
+from cockpit.tui.kit.shell import Shell
+
+
+class Cockpit(Shell):
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("D", "demo", show=False)]
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.dashboard = Dashboard()
+        self.wants_demo = False
+        self._remembered_theme = self.theme
+
+    def get_default_screen(self) -> Screen[None]:
+        return self.dashboard
+
+    def on_mount(self) -> None:
+        self.theme_changed_signal.subscribe(self, lambda theme: self._remember(theme.name))
+
+    def get_system_commands(self, screen: Screen[object]) -> Iterator[SystemCommand]:
+        from cockpit.tui.screens.help import keys_of
+
+        yield SystemCommand("Theme", "Change the colours", self.action_change_theme)
+        for node in (self.dashboard, *self.dashboard.frames) if screen is self.dashboard else ():
+            place = "" if node is self.dashboard else f"{node.TITLE}: "
+            for key in keys_of(node):
+                run = partial(self.run_action, key.action, node)
+                yield SystemCommand(f"{place}{key.does}", f"Key: {key.name}", run)
+
+    def action_help(self) -> None:
+        from cockpit.tui.screens.help import HelpSheet
+
+        self.push_screen(HelpSheet(self.dashboard, self.dashboard.frames))
+
+    def action_demo(self) -> None:
+        if not self.dashboard.view.rows:
+            self.wants_demo = True
+            self.exit()
+
+    def _remember(self, theme: str) -> None:
+        if theme != self._remembered_theme:
+            self._remembered_theme = theme
+            attempt(self.screen, lambda: save_setting("theme", theme))

@@ -1,0 +1,22 @@
+"""Opening the dashboard, on the user's own sessions or on the demo's."""
+
+import sys
+
+from cockpit.base.errors import Refused
+
+
+def run_dashboard(*, demo: bool) -> int:
+    """The exit code."""
+    if not (sys.stdin.isatty() and sys.stdout.isatty()):
+        raise Refused("The dashboard needs a terminal. `cockpit sessions` and `status` print text.")
+    from cockpit.tui.app import Cockpit
+
+    app = Cockpit()  # before the demo moves the folders, so that it has the user's theme
+    if demo:
+        from cockpit.demo.stage import staged
+
+        with staged() as play, play.moving():
+            app.run()
+    else:
+        app.run()
+    return run_dashboard(demo=True) if app.wants_demo else app.return_code or 0

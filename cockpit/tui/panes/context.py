@@ -1,0 +1,133 @@
+"""The Context pane: how full the selected session is, how it got there, and what it was given."""
+
+from typing import ClassVar
+
+from msgspec import Struct
+from textual.app import ComposeResult
+from textual.content import Content
+from textual.widget import Widget
+
+from cockpit.base import clock
+from cockpit.base.figures import thousands
+from cockpit.base.text import one_line, plural
+from cockpit.checks.receipts import Receipt, read_receipts
+from cockpit.sessions.model import Context, Session
+from cockpit.sessions.story import read_story
+from cockpit.sessions.wording import plan_limit_text
+from cockpit.tui.gauges import bar, chart, heat
+from cockpit.tui.kit.ink import BAD, GOOD, MUTED, WARN, dotted, fit, ink, spread, stacked
+from cockpit.tui.kit.pane import Pane, Selection
+
+_RECEIPTS = {
+    "whole": ("✓ digest delivered whole", GOOD),
+    "cut": ("× digest was cut", BAD),
+    "missing": ("× digest is missing", BAD),
+    "pending": ("… digest pending", MUTED),
+}
+
+
+class Reading(Struct, frozen=True):
+    session: Session | None = None
+    warn_at: float = 0
+    history: list[int] = []
+    compactions: int = 0
+    turns_left: int | None = None
+    receipt: Receipt | None = None
+    loss: str = ""
+    problem: str | None = None
+
+
+class Dial(Widget, can_focus=True):
+    """The chart takes whatever height the lines of text leave."""
+
+    DEFAULT_CSS = "Dial { height: 1fr; padding-left: 1; text-wrap: nowrap; }"
+
+    reading = Reading()
+
+    def render(self) -> Content:
+        reading, (width, height) = self.reading, self.size
+        if not (session := reading.session):
+            return ink(("The gauge of the selected session shows here.", MUTED))
+        context = session.context
+        above = [_headline(reading, context, width), bar(context.fill, reading.warn_at, width)]
+        below = _facts(reading, session, width)[: max(height - 3, 0)]
+        room = height - len(above) - len(below)
+        history = chart(reading.history, context.limit or 0, reading.warn_at, width, room)
+        return stacked(*above, history if room > 0 else None, *below)
+
+
+class ContextPane(Pane[Reading]):
+    TITLE: ClassVar[str] = "Context"
+    HINTS = (("l", "what compaction lost"), ("t", "timeline"))
+
+    def compose(self) -> ComposeResult:
+        self._dial = Dial()
+        yield self._dial
+
+    def load(self, selection: Selection) -> Reading:
+        if not (session := selection.session):
+            return Reading()
+        story, receipts = read_story(session), read_receipts(session)
+        return Reading(
+            session,
+            selection.project.settings.warn_at,
+            story.history,
+            story.compactions,
+            story.turns_left(session.context) if session.live else None,
+            receipts[-1] if receipts else None,
+            self._loss(selection, story.compactions),
+            session.problem or story.problem,
+        )
+
+    def draw(self, data: Reading) -> None:
+        self._dial.reading = data
+        self._dial.refresh()
+        self.entitle(
+            (data.session.model, MUTED) if data.session and data.session.model else None,
+            plural(data.compactions, "compaction") if data.compactions else None,
+        )
+
+    def _loss(self, selection: Selection, compactions: int) -> str:
+        return ""
+
+
+def _headline(reading: Reading, context: Context, width: int) -> Content:
+    if context.used is None:
+        return fit(("Unknown until the next reply", MUTED), width)
+    used = thousands(context.used)
+    if context.fill is None or context.limit is None:
+        return fit(ink(used, (" of an unknown limit", MUTED)), width)
+    percent = (f"{context.fill:.0%}", f"bold {heat(context.fill, reading.warn_at)}")
+    left = None if reading.turns_left is None else f"~{plural(reading.turns_left, 'turn')} left"
+    return spread(
+        ink(percent, f"  {used}", (f" of {thousands(context.limit)}", MUTED)), left, width
+    )
+
+
+def _facts(reading: Reading, session: Session, width: int) -> list[Content]:
+    """The most pressing first, since a low pane cuts the last."""
+    receipt = reading.receipt
+    lines = (
+        (f"◆ {one_line(session.asking)}", WARN) if session.asking else None,
+        (_limit(session.context), MUTED),
+        ink(_RECEIPTS[receipt.status], (f", {clock.local(receipt.at):%H:%M}", MUTED))
+        if receipt
+        else None,
+        (reading.loss, WARN) if reading.loss else None,
+        dotted(*((plan_limit_text(limit), MUTED) for limit in session.plan_limits)),
+    )
+    problem = ink((f"! {reading.problem}", BAD)).wrap(width) if reading.problem else []
+    return [*problem, *(fit(line, width) for line in lines if line)]
+
+
+def _limit(context: Context) -> str:
+    if not context.limit:
+        return "no limit is known: set `limits` in the settings"
+    about, source = (
+        "~" if context.estimated else "",
+        f" ({context.source})" if context.source else "",
+    )
+    if not context.compacts_at:
+        return f"window {about}{thousands(context.limit)}, no compaction point{source}"
+    window = f" of {thousands(context.window)}" if context.window else ""
+    return f"compacts at {about}{thousands(context.compacts_at)}{window}{source}"

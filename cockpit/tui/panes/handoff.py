@@ -1,0 +1,58 @@
+"""The Handoff pane: the rendered page, with each finding below the claim that it refutes."""
+
+from contextlib import suppress
+from typing import ClassVar
+
+from msgspec import Struct
+from textual.app import ComposeResult
+
+from cockpit.base.clock import age
+from cockpit.base.findings import Finding
+from cockpit.base.text import plural
+from cockpit.base.tokens import Size, count_tokens
+from cockpit.checks.lint.run import false_claims, lint_page
+from cockpit.handoff.facts import Facts
+from cockpit.handoff.render import placed, trace_handoff
+from cockpit.repo.git import GitFailed
+from cockpit.tui.kit.document import Document
+from cockpit.tui.kit.ink import BAD, MUTED, Part
+from cockpit.tui.kit.markdown import Remark
+from cockpit.tui.kit.pane import Pane, Selection
+
+
+class Handoff(Struct, frozen=True):
+    text: str
+    findings: list[Finding]
+    age: str | None  # None if there is no page
+    size: Size
+
+
+class HandoffPane(Pane[Handoff]):
+    TITLE: ClassVar[str] = "Handoff"
+    HINTS = (("e", "edit"), ("y", "copy"), ("z", "zoom"))
+
+    def compose(self) -> ComposeResult:
+        self._document = Document()
+        yield self._document
+
+    def load(self, selection: Selection) -> Handoff:
+        facts = Facts(selection.project, selection.session.id if selection.session else None)
+        lines, findings = trace_handoff(facts), []
+        with suppress(GitFailed):  # the Repo pane says why
+            findings = placed(lint_page(facts), lines)
+        text = "\n".join(line.text for line in lines)
+        written = age(facts.written_at) if facts.written_at else None
+        if written and written.endswith("s"):
+            written = "<1m"
+        return Handoff(text, findings, written, count_tokens(text))
+
+    def draw(self, data: Handoff) -> None:
+        remarks = [Remark(each.line, each.severity, each.message) for each in data.findings]
+        self._document.show(data.text, remarks)
+        stale = len(false_claims(data.findings))
+        facts: list[Part] = [
+            f"{data.age} old" if data.age else ("not written yet", MUTED),
+            (plural(stale, "stale claim"), BAD) if stale else None,
+            (str(data.size), MUTED),
+        ]
+        self.entitle(*facts)

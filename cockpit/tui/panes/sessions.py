@@ -1,0 +1,159 @@
+"""The Sessions pane: every session, those that need the user first."""
+
+import os
+import time
+from typing import ClassVar
+
+from rich.cells import cell_len
+from textual import on
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.content import Content
+from textual.message import Message
+
+from cockpit.base.clock import age
+from cockpit.base.text import plural
+from cockpit.sessions.signals import note_seen
+from cockpit.sessions.wording import gauge_text
+from cockpit.tui.gauges import bar, heat
+from cockpit.tui.kit.ink import BAD, GOOD, MUTED, PRIMARY, STRONG, WARN, dotted, fit, ink, keys
+from cockpit.tui.kit.jobs import attempt, toast
+from cockpit.tui.kit.pane import Frame
+from cockpit.tui.kit.rows import Rows
+from cockpit.workflows.attention import Row, next_in_need
+
+_STATES = {
+    "waiting": ("◆", f"bold {WARN}"),
+    "working": ("●", GOOD),
+    "idle": ("○", ""),
+    "ended": ("·", MUTED),
+}
+_NEEDS = {"waiting": WARN, "compacting": BAD, "delivery": BAD, "finished": PRIMARY}
+_FEW_TURNS = 10
+_READ_AFTER = 1.5  # seconds on a row, so that passing over one leaves it unread
+
+
+class SessionsPane(Frame):
+    TITLE: ClassVar[str] = "Sessions"
+    HINTS = (("⏎", "go there"), ("F", "filter"), ("h", "hide ended"), ("r", "rename"))
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("F", "filter", "Filter by project or text", show=False),
+        Binding("h", "toggle_ended", "Hide or show the sessions that have ended", show=False),
+        Binding("escape", "unfilter", "Clear the filter", show=False),
+    ]
+
+    class Selected(Message):
+        """Another session is selected, or the selected one has changed."""
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.warn_at = 0.7
+        self.rows: Rows[Row] = Rows(self._draw, key=lambda row: row.session.id, steady=True)
+        self._all: list[Row] = []
+        self._filter = ""
+        self._hide_ended = False
+        self._place_width = 0
+        self._announced: Row | None = None
+        self._looking_since = time.monotonic()
+
+    def compose(self) -> ComposeResult:
+        yield self.rows
+
+    def show(self, rows: list[Row]) -> None:
+        self._all = rows
+        kept = [
+            r for r in rows if r.matches(self._filter) and (r.session.live or not self._hide_ended)
+        ]
+        self._place_width = max((cell_len(row.place) for row in kept), default=0)
+        self.rows.empty = "No session matches. Escape shows them all." if rows else _NO_SESSION
+        self.rows.show(kept)
+        self.styles.height = max(len(kept), 1 if rows else 2) + 2
+        self.entitle(
+            (f"{len(kept)} of {len(rows)}", MUTED) if len(kept) < len(rows) else None,
+            (f"filter: {self._filter}", WARN) if self._filter else None,
+            ("ended hidden", MUTED) if self._hide_ended else None,
+        )
+        if self.rows.current != self._announced or not kept:
+            self._announce()
+
+    def select_next_in_need(self) -> None:
+        current = self.rows.current
+        if row := next_in_need(self._all, current.session.id if current else None):
+            if row not in self.rows.items:
+                self.action_unfilter()
+            self.rows.select(row.session.id)
+        else:
+            toast(self, "No session needs you.")
+
+    def action_filter(self) -> None:
+        from cockpit.tui.kit.dialogs import Ask, ask
+
+        hint = "a project, branch, client, state or words of the request"
+        ask(
+            self, Ask("Filter sessions", value=self._filter, hint=hint, optional=True), self._narrow
+        )
+
+    def action_unfilter(self) -> None:
+        self._hide_ended = False
+        self._narrow("")
+
+    def action_toggle_ended(self) -> None:
+        self._hide_ended = not self._hide_ended
+        self.show(self._all)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "unfilter" or bool(self._filter or self._hide_ended)
+
+    @on(Rows.Moved)
+    def _announce(self) -> None:
+        left, self._announced = self._announced, self.rows.current
+        if left and (not self._announced or self._announced.session.id != left.session.id):
+            if left.need and time.monotonic() - self._looking_since > _READ_AFTER:
+                attempt(self, lambda: note_seen(left.session.id))
+            self._looking_since = time.monotonic()
+        self.post_message(self.Selected())
+
+    def _narrow(self, text: str) -> None:
+        self._filter = text
+        self.show(self._all)
+
+    def _draw(self, row: Row, width: int) -> Content:
+        session, is_roomy = row.session, width >= 96
+        quiet = "" if session.live else MUTED
+        glyph, style = _STATES[session.state]
+        is_timed = (
+            session.state != "working" and session.since and time.time() - session.since >= 60
+        )
+        state = f"{glyph} {session.state} {age(session.since) if is_timed else ''}"
+        percent, _, figures = gauge_text(session.context).lstrip().partition(" ")
+        fill = session.context.fill
+        cells = (
+            fit((state, style), 13),
+            fit((session.client, MUTED), max(len(each.session.client) for each in self._all)),
+            fit((row.place, quiet or STRONG), min(self._place_width, width // 4 - 2)),
+            bar(fill, self.warn_at, 20 if width > 130 else 10, live=session.live)
+            if width > 70
+            else None,
+            fit((percent, quiet or heat(fill, self.warn_at)), 4, right=True),
+            fit((figures, MUTED), 10) if is_roomy else None,
+            _remarks(row),
+        )
+        return ink("  " if is_roomy else " ").join(cell for cell in cells if cell is not None)
+
+
+_NO_SESSION = ink(
+    "No session in the last day. Start an agent, and it shows here.\n",
+    keys(("D", "see the demo")),
+)
+
+
+def _remarks(row: Row) -> Content:
+    session, left = row.session, row.turns_left
+    shared = ", ".join(dict.fromkeys(os.path.basename(each.path) for each in row.collisions))
+    return dotted(
+        (row.need.words, _NEEDS[row.need.kind]) if row.need else None,
+        (f"! {session.problem}", BAD if session.live else MUTED) if session.problem else None,
+        (f"! shares {shared}", WARN) if shared else None,
+        f"~{plural(left, 'turn')} left" if left is not None and left <= _FEW_TURNS else None,
+        (session.title or "", MUTED) if session.title else None,
+    )

@@ -1,0 +1,83 @@
+"""Waiting for files to change, including those in folders that do not exist yet."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from threading import Event
+
+_REST = 7  # after each change, rest this many times the CPU that dealing with it took
+_LONGEST_REST = 2.0
+
+
+class Watch:
+    """Iterating gives each set of changed paths, and None whenever anything may have changed.
+
+    None comes first, then every `rescan` seconds. `folders` is asked again each time.
+    """
+
+    def __init__(
+        self,
+        folders: Callable[[], Iterable[Path]],
+        *,
+        recursive: bool,
+        rescan: float,
+        on_polling: Callable[[], object] = lambda: None,
+    ) -> None:
+        self._folders, self._recursive, self._rescan = folders, recursive, rescan
+        self._on_polling = on_polling
+        self._polling = False
+        self._stopped = Event()
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+    def __iter__(self) -> Iterator[set[str] | None]:
+        while not self._stopped.is_set():
+            try:
+                for changed in self._until_folders_change():
+                    started = time.thread_time()
+                    yield changed
+                    spent = time.thread_time() - started
+                    self._stopped.wait(min(spent * _REST, _LONGEST_REST) if changed else 0)
+            except FileNotFoundError:
+                self._stopped.wait(0.1)  # a folder went while its watch was being set
+            except (OSError, RuntimeError):
+                if self._polling:
+                    yield None
+                    self._stopped.wait(self._rescan)
+                else:
+                    self._polling = True
+                    self._on_polling()
+
+    def _until_folders_change(self) -> Iterator[set[str] | None]:
+        from watchfiles import watch
+
+        folders = self._existing()
+        batches = watch(
+            *folders,
+            watch_filter=None,
+            debounce=150,
+            step=40,
+            stop_event=self._stopped,
+            rust_timeout=500,
+            yield_on_timeout=True,
+            recursive=self._recursive,
+            ignore_permission_denied=True,
+            force_polling=self._polling,
+            poll_delay_ms=1000,
+        )
+        # The first rescan follows the first batch, so that nothing falls between scan and watch.
+        due = 0.0
+        for batch in batches:
+            if time.monotonic() >= due:
+                yield None
+                due = time.monotonic() + self._rescan
+                if self._existing() != folders:
+                    return
+            if batch:
+                yield {path for _, path in batch}
+
+    def _existing(self) -> dict[Path, int]:
+        """With inodes, since the watch on a folder that was deleted and made again is dead."""
+        return {path: path.stat().st_ino for path in self._folders() if os.path.exists(path)}

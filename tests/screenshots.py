@@ -1,0 +1,58 @@
+"""`python -m tests.screenshots [NAME...]` draws `screenshots/` from the demo, as a user reaches it.
+
+The pictures need the Fira Code font.
+"""
+
+import asyncio
+import re
+import sys
+from dataclasses import dataclass
+from pathlib import Path
+
+import resvg_py
+
+from cockpit.demo.stage import staged
+from cockpit.tui.app import Cockpit
+from tests.support.screens import using
+
+FOLDER = Path(__file__).parents[1] / "screenshots"
+
+
+@dataclass
+class Shot:
+    keys: str = ""
+    shows: str = "tokens"
+    size: tuple = (140, 40)
+    theme: str = "cockpit-dark"
+
+
+SHOTS = {
+    "dashboard": Shot(),
+    "light": Shot(theme="cockpit-light"),
+    "high-contrast": Shot(size=(80, 24), theme="high-contrast", shows="turns left"),
+    "small": Shot(size=(80, 24), shows="turns left"),
+    "wide": Shot(size=(200, 50), theme="ember"),
+    "cold-start": Shot("c", "next step", (120, 34)),
+    "finish": Shot("f", "Next step", (120, 34)),
+    "search": Shot("slash c e n t", "root cause", (120, 34)),
+    "timeline": Shot("t", "compacted", (120, 34)),
+}
+
+
+async def take(name, shot):
+    async with using(Cockpit(), shot.size) as user:
+        user.app.theme = shot.theme
+        await user.sees("digest delivered whole")
+        await user.press(*shot.keys.split())
+        await user.sees(shot.shows)
+        await user.settled()
+        svg = user.app.export_screenshot(title="cockpit")
+    svg = re.sub(r"@font-face\s*{[^}]*}", "", svg).replace("font-family: arial", "font-family: Fira Code")
+    picture = resvg_py.svg_to_bytes(svg_string=svg, font_family="Fira Code")
+    (FOLDER / f"{name}.png").write_bytes(bytes(picture))
+
+
+if __name__ == "__main__":
+    with staged():
+        for name in sys.argv[1:] or SHOTS:
+            asyncio.run(take(name, SHOTS[name]))
