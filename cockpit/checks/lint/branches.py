@@ -8,28 +8,23 @@ from cockpit.base.findings import Finding
 from cockpit.checks.lint.elsewhere import is_elsewhere
 from cockpit.checks.lint.evidence import Evidence
 from cockpit.checks.lint.passages import Mention, Passage
-from cockpit.checks.lint.wording import ABSENT, FINISHED, GONE, PLANNED
+from cockpit.checks.lint.wording import ABSENT, FINISHED, GONE, TO_BE_MADE, Wording
 
-_NAME = r"([A-Za-z0-9](?:[./+-]?+[A-Za-z0-9_]){0,120}+)(?![/<{*$…-]|\.\.)"
-_BRANCH = (
-    r"(?:(?<![a-z/_-])(?:branch|branche|rama|ramo|zweig|gałąź|ветк[аеуи])|分支|ブランチ|브랜치)"
+_NAME = r"([A-Za-z0-9](?:[./+-]?+[A-Za-z0-9_]){0,120}+)(?![/<{$…-]|\*(?!\*)|\.\.)"
+_WORD = (
+    r"(?:(?<![a-z/_-])(?:branche?|ram[ao]|zweig|gałąź|ветк[аеуи])(?![a-z-])|分支|ブランチ|브랜치)"
 )
-_CALLED_BRANCH = re.compile(
-    rf"(?i){_BRANCH}(?: is| name| actual| atual)?+(?:[\s*`'\":：=|]{{1,10}}+|(?<![a-z])){_NAME}"
-    rf"|(?<![A-Za-z0-9_./+-]){_NAME}(?=[`*\s]{{0,4}}+{_BRANCH}(?![a-z-]))"
-)
-_USED_AS_BRANCH = re.compile(
-    r"\bgit (?:switch|checkout|merge|rebase|(?:pull|push|fetch)(?: -u)?+ origin) " + _NAME
-    + r"|(?<![\w./-])(?=origin/)" + _NAME
-)  # fmt: skip
-_WORKED_ON = re.compile(r"(?i)\b(?:continue|resume|stay|work|working|currently) on `" + _NAME + "`")
-_MADE = re.compile(
-    r"(?:checkout -[bB]|switch -[cC]|worktree add [^\n]{0,80}?-b|git branch) " + _NAME
-)
-_PLACEHOLDER = re.compile(
-    r"(?i)(?:^|[/_-])(?:x{1,3}|n{1,3}|foo|name|your|my|branch|slug)(?:$|[/_-])"
-)
+_GAP = r"""(?: is| name| actual| atual|[\u3040-\ud7af]{1,3})?+[\s*`'":：=|]{0,10}+"""
+_CALLED_BRANCH = re.compile(rf"(?i){_WORD}{_GAP}{_NAME}")
+_BEFORE_THE_WORD = re.compile(rf"(?i)(?<![a-z0-9_./+-]){_NAME}(?=[`*\s]{{0,4}}+{_WORD})")
+_GIT_TAKES_A_BRANCH = r"\bgit (?:switch|checkout|merge|rebase|(?:pull|push|fetch)(?: -u)?+ origin) "
+_USED_AS_BRANCH = re.compile(rf"(?:{_GIT_TAKES_A_BRANCH}|(?<![\w./-])(?=origin/)){_NAME}")
+_WORKED_ON = re.compile(rf"(?i)\b(?:continue|resume|stay|work|working|currently) on `{_NAME}`")
+_MADE = re.compile(rf"(?:checkout -[bB]|switch -[cC]|worktree add .{{0,80}}?-b|git branch) {_NAME}")
+_PLACEHOLDER = re.compile(r"(?i)(?:^|/)(?:x+|n+|foo|name|your\S*|my-\S*|branch\S*|slug)$")
 _ANY_NAME = re.compile(_NAME)
+_NOT_A_CLAIM = FINISHED | GONE | ABSENT | TO_BE_MADE | Wording("new branch, neuen branch")
+_STILL_OPEN = re.compile(r"(?i)(?:not|n't|to be|once|until|after)(?: yet| been| it's| is)* merged")
 
 
 def check_branches(passages: list[Passage], evidence: Evidence) -> Iterator[Finding]:
@@ -40,7 +35,7 @@ def check_branches(passages: list[Passage], evidence: Evidence) -> Iterator[Find
     made = {mention.token for passage in passages for mention in passage.find(_MADE)}
     for mention in missing:
         name = mention.token
-        excused = (FINISHED | GONE | ABSENT | PLANNED).is_in(_clause(mention))
+        excused = _NOT_A_CLAIM.is_in(_clause(mention))
         if name in made or excused or is_elsewhere(mention, evidence):
             continue
         near = get_close_matches(name, list(evidence.branches)[:500], n=1, cutoff=0.75)
@@ -62,15 +57,22 @@ def branch_near(mention: Mention, evidence: Evidence) -> str | None:
 
 
 def _mentions(passage: Passage) -> Iterator[Mention]:
-    for mention in passage.find(_CALLED_BRANCH):
-        span = passage.code_span_at(mention.start)
-        is_field = re.search(r"[:：][*\s]*+$", mention.before) and not mention.after.strip(" *.")
-        if "/" in mention.token or span == (mention.start, mention.end) or is_field or (re.search(r"[\d_-]", mention.token) and re.search(r"(?i)on branch $", mention.before)):
+    for mention in (*passage.find(_CALLED_BRANCH), *passage.find(_BEFORE_THE_WORD)):
+        if "/" in mention.token or _is_set_apart(mention):
             yield mention
     for mention in passage.find(_USED_AS_BRANCH):
         if mention.in_code or "/" in mention.token:
             yield mention
     yield from (mention for mention in passage.find(_WORKED_ON) if "/" in mention.token)
+
+
+def _is_set_apart(mention: Mention) -> bool:
+    """Whether a name with no slash is more than the next word, as in "branch protection"."""
+    before = mention.before[-20:]
+    is_quoted = mention.passage.code_span_at(mention.start) == (mention.start, mention.end)
+    is_field = re.search(r"[:：][*\s]*+$", before) and not mention.after.strip(" *.")
+    is_coined = re.search(r"[\d_-]", mention.token) and before.lower().endswith("on branch ")
+    return bool(is_quoted or is_field or is_coined)
 
 
 def _exists(name: str, evidence: Evidence) -> bool:
@@ -92,4 +94,4 @@ def _exists(name: str, evidence: Evidence) -> bool:
 def _clause(mention: Mention) -> str:
     """What is said of the branch, as opposed to the work to do on it: "… and add the tests"."""
     after = re.split(r" (?:and|to|then) |: |&&", mention.after)[0]
-    return f"{mention.before} … {after}"
+    return _STILL_OPEN.sub("", f"{mention.before[-80:]} … {after[:80]}")

@@ -12,7 +12,7 @@ from cockpit.checks.lint.elsewhere import is_elsewhere
 from cockpit.checks.lint.evidence import Evidence
 from cockpit.checks.lint.manifests import MANIFESTS, Defined
 from cockpit.checks.lint.passages import Mention, Passage
-from cockpit.checks.lint.wording import ABSENT, GONE, Wording
+from cockpit.checks.lint.wording import ABSENT, GONE, TO_BE_MADE, Wording
 
 _NAME = r"(?P<name>[A-Za-z](?:[:./-]?+\w){0,60}+)(?![=<{*$/-]|:[<{*$])"
 _OPTIONS = (
@@ -29,10 +29,7 @@ _ENGLISH = Wording(
     "sure, it, a, an, the, this, that, them, these, those, one, any, all, no, sense, changes"
     ", progress, use, do, in, to, and, or, is, target, targets, script, scripts, commands, works"
 )
-_TO_BE_MADE = Wording(
-    "add, adding, create, planned, propos*, todo, will, would, e.g, such as, if, no, hinzufüg*"
-    ", añadir, agregar, adicionar, ajouter, добавить, 新增, 添加, 追加, 추가"
-)
+_NOT_A_CLAIM = GONE | ABSENT | TO_BE_MADE | Wording("no")
 
 
 def check_commands(passages: list[Passage], evidence: Evidence) -> Iterator[Finding]:
@@ -98,10 +95,11 @@ def _read_defined(tool: str, folder: str | None, evidence: Evidence) -> Defined 
 
 def _is_excused(tool: str, name: str, mention: Mention, evidence: Evidence) -> bool:
     builds_a_file = tool == "make" and ("." in name or "/" in name)
-    clause = f"{mention.before[-60:]} … {mention.after[:40]}"
+    purpose = re.split(r" to | for |#", mention.after)[0]  # "… to add the demo users"
+    clause = f"{mention.before[-60:]} … {purpose[:40]}"
     return (
         builds_a_file
         or (tool == "make" and bool(evidence.tree.named("CMakeLists.txt", "configure.ac")))
-        or (GONE | ABSENT | _TO_BE_MADE).is_in(clause)
+        or _NOT_A_CLAIM.is_in(clause)
         or is_elsewhere(mention, evidence)
     )

@@ -1,52 +1,43 @@
-"""Hashes that name no commit, and pins that the code has moved past."""
+"""Hashes that name no commit."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
 from cockpit.base.findings import Finding
-from cockpit.base.text import plural, shorten
-from cockpit.checks.lint.branches import branch_near
+from cockpit.base.text import shorten
 from cockpit.checks.lint.elsewhere import is_elsewhere
 from cockpit.checks.lint.evidence import HISTORY_LIMIT, Evidence, Revision
 from cockpit.checks.lint.passages import Mention, Passage
-from cockpit.checks.lint.wording import ABSENT, GONE, HISTORY, NOT_A_COMMIT, Wording
+from cockpit.checks.lint.pins import check_pins
+from cockpit.checks.lint.wording import ABSENT, NOT_A_COMMIT, REWRITTEN, Wording
 
 _HASH = re.compile(
     r"(?a)(?<![\w#$%/\\-])(?<!\w[.=])(?<!sha\d:)(?<!sha\d{3}:)(?<!md5:)"
     r"[0-9a-f]{7,40}+(?![\w/\\-]|\.\w|…|\.\.\.(?!\w))"
 )
-_WORDS = re.compile(r"[\u3040-\ud7af]++|[^\W_](?:[./_-]?+[^\W_\u3040-\ud7af])*+|[^\s`*_\"']")
 _TITLE_EDGE = re.compile(r"""[|"“”«»—–…`]| - |\.\.\.|\s\(|\)[,.]?\s|\b[0-9a-f]{7,40}\b""")
 _KEY_LENGTH, _SHORTEST_PREFIX = 5, 12
 
-_COMMIT = Wording(
-    "commit, commits, committed, head, sha, rev, tip, show, revert, reverted, pick, checkout"
-    ", коммит, коммите, 提交, コミット, 커밋"
-)
-_LINKING = Wording(
-    "in, at, as, by, is, to, of, on, and, with, via, see, since, from, after, before, now, sits"
-    ", stands, points, currently, still, hash, en, em, no, im, bei, auf, mit, dans, à, в, на, 是, 为"
-    ", 在, は, :, ：, =, @, (, （, [, |, -, —, –, →, >, +, /, ., ·"
-)
-_PIN = Wording(
-    "head, tip, head commit, head sha, last commit, latest commit, current commit, newest commit"
-    ", most recent commit, last pushed commit, último commit, ultimo commit, commit actual"
-    ", commit atual, dernier commit, letzter commit, aktueller commit, laatste commit"
-    ", ostatni commit, son commit, commit terakhir, последний коммит, текущий коммит, 最新提交, 最后提交"
-    ", 当前提交, 最近提交, 最新 commit, 最新コミット, 最終コミット, 최신 커밋, 마지막 커밋, 최근 커밋, 현재 커밋"
-)
-_IS_AT = Wording(
-    "at, is, now, sits, stands, points, to, currently, still, on, auf, bei, steht, ist, en, em"
-    ", está, est, à, на, 是, 为, 在, は, :, ：, =, @, (, （, |, -, —, –, →, >"
-)
+_COMMIT = Wording("""
+    commit, commits, committed, head, sha, rev, tip, show, revert, reverted, pick, checkout, коммит,
+    коммите, 提交, コミット, 커밋
+""")
+_LINKING = Wording("""
+    in, at, as, by, is, to, of, on, and, with, via, see, since, from, after, before, now, sits,
+    stands, points, currently, still, hash, en, em, no, im, bei, auf, mit, dans, à, в, на, 是, 为,
+    在, は, :, ：, =, @, (, （, [, |, -, —, –, →, >, +, /, ., ·
+""")
+_DISOWNED = ABSENT | REWRITTEN
+_EXAMPLES = ("ed25519", "abc1234", "a1b2c3d")
 
 
 def check_commits(passages: list[Passage], evidence: Evidence) -> Iterator[Finding]:
     mentions = [mention for passage in passages for mention in passage.find(_HASH)]
     known = evidence.objects(sorted({mention.token for mention in mentions}))
     yield from _stale_refs(mentions, known, evidence)
-    yield from _stale_pins([each for each in mentions if each.token in known], known, evidence)
+    commits = {mention: known[mention.token] for mention in mentions if mention.token in known}
+    yield from check_pins(commits, evidence)
 
 
 def _stale_refs(
@@ -120,95 +111,28 @@ def _shared(title: str, written: str) -> int:
 def _claims_a_commit(mention: Mention, lengths: set[int], evidence: Evidence) -> bool:
     """Whether a hex word that git doesn't know is meant as a commit of this repository."""
     token = mention.token
-    if evidence.is_shallow or token.isalpha() or token in ("ed25519", "abc1234", "a1b2c3d"):
+    if evidence.is_shallow or token.isalpha() or token in _EXAMPLES:
         return False
-    words = _words_before(mention)
-    linked, called_commit = False, False
-    while words and (_LINKING.ends(words[-1]) or _COMMIT.ends(words[-1]) or _is_list(words[-1])):
-        called_commit |= _COMMIT.ends(words.pop())
-        linked = True
+    words = mention.words_before
+    links: list[str] = []
+    while words and _is_link(words[-1]):
+        links.append(words.pop())
     owner = words[-1] if words else ""
-    if owner in evidence.branches:
-        called_commit = True
-    elif (
-        (owner and not linked)
-        or (re.search(r"(?a)\w[/_-]\w", owner)
-        and not _is_here(owner, evidence))
-    ):
+    on_a_branch = owner in evidence.branches
+    is_a_name = re.search(r"(?a)\w[/_-]\w", owner) and not evidence.tree.ending_with(owner)
+    if owner and not on_a_branch and (is_a_name or not links):
         return False  # The word before a hash says whose it is.
-    if not called_commit and (
+    could_be_an_id = (
         token.isdigit()
         or len(token) not in lengths
         or NOT_A_COMMIT.ends(owner)
-        or (mention.passage.fenced and owner)
-    ):
-        return False
-    return not (is_elsewhere(mention, evidence) or _is_disowned(mention))
-
-
-def _is_list(word: str) -> bool:
-    return word == "," or bool(_HASH.fullmatch(word))
-
-
-def _is_here(name: str, evidence: Evidence) -> bool:
-    return bool(evidence.tree.ending_with(name))
-
-
-def _is_disowned(mention: Mention) -> bool:
-    rewritten = Wording(
-        "squashed, rebased, amended, rewritten, force-push*, dropped, stash*, local"
+        or (mention.passage.fenced and bool(owner))
     )
-    return (ABSENT | rewritten).is_in(mention.sentence)
+    if could_be_an_id and not (on_a_branch or any(map(_COMMIT.ends, links))):
+        return False
+    return not (is_elsewhere(mention, evidence) or _DISOWNED.is_in(mention.sentence))
 
 
-def _words_before(mention: Mention) -> list[str]:
-    return _WORDS.findall(mention.before[-120:])
-
-
-def _stale_pins(
-    mentions: list[Mention], known: dict[str, str], evidence: Evidence
-) -> Iterator[Finding]:
-    pins = []
-    for mention in mentions:
-        if (branch := _pinned_branch(mention, evidence)) is not None:
-            tip, sha = (
-                evidence.branches.get(branch) or evidence.refs.get("HEAD"),
-                known[mention.token],
-            )
-            if tip and sha != tip and sha in evidence.ancestors(tip):
-                pins.append((mention, branch or "HEAD", sha, tip))
-    differences = evidence.differences((sha, tip) for _, _, sha, tip in pins)
-    for mention, branch, sha, tip in pins:
-        if code := [each.path for each in differences[sha, tip] if not evidence.is_doc(each.path)]:
-            since = plural(evidence.count_between(sha, tip), "commit")
-            yield Finding(
-                "stale-head",
-                "warning",
-                mention.line,
-                mention.token,
-                f"{branch} is {since} past {mention.token}, with {plural(len(code), 'file')} changed",
-                f"Read `git log {mention.token}..{branch}` and update the page. Leave the pin out:"
-                " the rendered handoff always shows the last commit.",
-            )
-
-
-def _pinned_branch(mention: Mention, evidence: Evidence) -> str | None:
-    """The branch that is said to stand at this hash: empty for whichever is checked out."""
-    if mention.after.startswith(("..", "^", "~")) or mention.before.endswith(".."):
-        return None
-    words = _words_before(mention)
-    linked = False
-    while words and _IS_AT.ends(words[-1]):
-        words.pop()
-        linked = True
-    named = words.pop() if words and words[-1] in evidence.branches else ""
-    while named and words and (_IS_AT.ends(words[-1]) or words[-1].lower() in ("of", "branch")):
-        words.pop()
-    label = re.sub(r"\([^()]*+\)? ?$", "", " ".join(words[-8:]))
-    decorated = re.match(r"[`* ]*+\((?:HEAD|tip)\b", mention.after)
-    if not (decorated or _PIN.ends(label.replace("-", " ")) or (named and linked)):
-        return None
-    clause = re.split(r"[,·|]", mention.before)[-1][-60:]
-    if (HISTORY | GONE).is_in(clause) or Wording("or later, or newer").is_in(mention.after):
-        return None
-    return named or branch_near(mention, evidence) or evidence.stated_branch or ""
+def _is_link(word: str) -> bool:
+    """Whether it can stand between a hash and what the hash belongs to."""
+    return word == "," or _LINKING.ends(word) or _COMMIT.ends(word) or bool(_HASH.fullmatch(word))

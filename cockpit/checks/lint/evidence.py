@@ -10,14 +10,14 @@ from msgspec import Struct
 
 from cockpit.checks.lint.tree import Tree
 from cockpit.handoff.facts import Facts
-from cockpit.handoff.store import in_repository
+from cockpit.handoff.store import in_repository, own_files
 from cockpit.repo.git import Git
 
 HISTORY_LIMIT = 20_000
 """The commits that are searched for a title or counted. Older ones raise no finding."""
 
 _DOCS = re.compile(
-    r"(?i)(?:^|/)(?:docs?/|\.cockpit|licen[sc]e[^/]*$|decisions\.log$)"
+    r"(?i)(?:^|/)(?:docs?/|licen[sc]e[^/]*$)"
     r"|\.(?:md|mdx|markdown|rst|adoc|org)$|(?<!requirements)(?<!cmakelists)\.txt$"
 )
 
@@ -134,6 +134,13 @@ class Evidence:
         on_disk = self.root / path
         return self.tree.passes_through_file(path) or os.path.realpath(on_disk) != str(on_disk)
 
+    def pages_at(self, revisions: Collection[str]) -> dict[str, str]:
+        """The page's text in each revision; empty where there was none."""
+        asked = "".join(f"{each}:{self.page_name}\n" for each in revisions)
+        answer = self.git.ask("cat-file", "--batch=%(objectname) page", stdin=asked) or ""
+        texts = re.split(r"(?m)^(?:[0-9a-f]{40,64} page|\S+:.* missing)$\n?", answer)[1:]
+        return dict.fromkeys(revisions, "") | dict(zip(revisions, texts, strict=False))
+
     def is_committed(self, line: int) -> bool:
         return line in self._blame
 
@@ -178,9 +185,12 @@ class Evidence:
 
     def is_note(self, path: str) -> bool:
         """Whether it is written along with a handoff, which cannot speak of its own commit."""
-        notes = self.facts.project.notes
-        is_log = path.endswith("decisions.log")
-        return path == self.page_name or is_log or (self.root / path).is_relative_to(notes)
+        return path in self._own_files or path.startswith(".cockpit/")
+
+    @cached_property
+    def _own_files(self) -> set[str]:
+        own = own_files(self.facts.project, self.facts.page)
+        return {path.relative_to(self.root).as_posix() for path in own}
 
     @cached_property
     def _blame(self) -> dict[int, str]:

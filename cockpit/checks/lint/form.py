@@ -18,6 +18,11 @@ from cockpit.notes.similar import SimilarTexts
 LINE_LIMIT = 100
 _ITEMS_COMPARED = 200
 _ITEMS_SHOWN = 5
+# Redaction takes these too, to be safe. A warning about them would be a false alarm.
+_STAND_IN = re.compile(
+    r"(?i)^\S{0,12}(?:xxxx|\*\*\*|\.\.\.|your[_ -]|change-?me|[^\x00-\x7f])"
+    r"|^(?:pass|password|test)$"
+)
 
 
 def check_form(page: Page) -> Iterator[Finding]:
@@ -47,7 +52,8 @@ def check_form(page: Page) -> Iterator[Finding]:
 def check_secrets(page: Page) -> Iterator[Finding]:
     line_ends = list(accumulate(len(line) + 1 for line in page.lines))
     for secret in find_secrets(page.text):
-        if secret.kind != "private text":
+        value = page.text[secret.start : secret.end]
+        if secret.kind != "private text" and not _STAND_IN.search(value):
             line = bisect_right(line_ends, secret.start) + 1
             message = f"this looks like a secret ({secret.kind})"
             fix = "Say where it is kept instead. If it was ever pushed, replace it."
@@ -78,8 +84,7 @@ def _previous_revision(evidence: Evidence) -> Page | None:
         return None
     page = evidence.facts.page
     commits = evidence.git.ask("rev-list", "-2", "HEAD", "--", f":(literal){name}") or ""
-    for sha in commits.split():
-        text = evidence.git.ask("cat-file", "blob", f"{sha}:{name}") or ""
+    for text in evidence.pages_at(commits.split()).values():
         before = Page(page.path, text.removeprefix("\ufeff").replace("\r\n", "\n"))
         if before.revision != page.revision:
             return before

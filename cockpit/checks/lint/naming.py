@@ -3,6 +3,7 @@
 import posixpath
 import re
 from collections.abc import Iterator
+from itertools import chain
 
 from msgspec import Struct
 
@@ -37,10 +38,9 @@ class Named(Struct, frozen=True):
 
     def find_in(self, tree: Tree) -> str | None:
         path = re.sub(r"^(?:\.\./)+", "", self.path)
-        found = tree.matching(path) if self.is_pattern else tree.ending_with(path)
-        if first := next(iter(found), None):
-            return first
-        return next(tree.matching(path), None) if "[" in path else None
+        if self.is_pattern:
+            return next(chain(tree.matching(path), tree.matching(f"{path}.*")), None)
+        return next(chain(tree.ending_with(path), tree.matching(path) if "[" in path else ()), None)
 
 
 def paths_named(passage: Passage) -> Iterator[Named]:
@@ -93,13 +93,14 @@ def _named(mention: Mention) -> Named | None:
     could_be_path = "/" in path or _HAS_EXTENSION.search(path)
     if not could_be_path or path.startswith(("/", "-")) or _PLACEHOLDER.search(path):
         return None
-    # After a colon it is on a host or in a revision; after a letter, part of a longer name.
-    if re.search(r"[\w}>]:$", mention.passage.text[max(start - 2, 0) : start], re.ASCII):
+    # After a colon it is on a host or in a revision; before `()` it is a function.
+    text, end = mention.passage.text, start + len(token)
+    if re.search(r"(?a)[\w}>]:$", text[max(start - 2, 0) : start]) or text[end : end + 2] == "()":
         return None
     path = posixpath.normpath(path)
     if not re.search(r"[^\W\d]", path) or re.search(r"\.\w{1,4}/\w*\.\w", path):
         return None
-    return Named(Mention(mention.passage, start, start + len(token)), path)
+    return Named(Mention(mention.passage, start, end), path)
 
 
 def _without_markup(mention: Mention) -> str:

@@ -19,6 +19,7 @@ REACH = 300
 
 _CODE_SPAN = re.compile(r"`++([^`]++)`++")
 _URL = re.compile(r"(?a)\b(?:[a-z]{2,12}+://|git@)[^\s<>`)\]\u3000-\uffff]*+|<!--[^<>]*+-->")
+_WORDS = re.compile(r"[\u3040-\ud7af]++|[^\W_](?:[./_-]?+[^\W_\u3040-\ud7af])*+|[^\s`*_\"']")
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)[.!?;][*_)]{0,3}\s|[。；！？]")
 _OPENS_WITH_DATE = re.compile(r"\W{0,8}(20\d\d\W\d\d?\W\d\d?|\d\d?\W\d\d?\W20\d\d)")
 _NUMBERED_NOTE = re.compile(r"(?i)\W*+(?:session|sesi[oó]n|sessão|handoff|shift|day) #?(\d{1,4})\b")
@@ -93,6 +94,11 @@ class Mention(Struct, frozen=True):
         return f"{self.before} … {self.after}"
 
     @property
+    def words_before(self) -> list[str]:
+        """The last few words and marks of `before`, without emphasis and quotes."""
+        return _WORDS.findall(self.before[-120:])
+
+    @property
     def nearby(self) -> str:
         return self.passage.text[max(self.start - REACH, 0) : self.end + REACH]
 
@@ -128,7 +134,10 @@ def _unstruck(line: Line) -> Line:
 def _past_sections(page: Page) -> Iterator[Part]:
     """Notes that have no date, but say by a word or a number that they are not the newest."""
     sections = [each for each in page.sections[1:] if not page.in_thread(each.line)]
-    yield from (each for each in sections if OLD_NOTE.is_in(each.title[:REACH]))
+    for section in sections:
+        title = section.title[:REACH]
+        if OLD_NOTE.is_in(title) and not re.search(r"(?i)commit|\bgit\b|提交|コミット|커밋", title):
+            yield section
     numbered = [
         (int(number[1]), each)
         for each in page.sections
@@ -154,7 +163,8 @@ def _blocks(lines: list[Line], fenced: set[int]) -> Iterator[list[Line]]:
 
 def _breaks(previous: str, line: str) -> bool:
     line = line.lstrip("> \t")
-    starts_anew = not line or line[0] in "|#" or BULLET.match(line) or label_end(line)
+    is_labelled = label_end(line) and not line[0].islower()
+    starts_anew = not line or line[0] in "|#" or BULLET.match(line) or is_labelled
     return bool(starts_anew) or previous.startswith(("|", "#")) or bool(_date_of(line))
 
 

@@ -4,6 +4,8 @@ import os
 import posixpath
 import re
 from collections.abc import Iterator
+from contextlib import suppress
+from itertools import islice
 
 from msgspec import Struct
 
@@ -13,9 +15,13 @@ from cockpit.checks.lint.evidence import Difference, Evidence
 from cockpit.checks.lint.naming import Named, next_step_lines, paths_named
 from cockpit.checks.lint.passages import Passage
 from cockpit.checks.lint.tree import Tree
-from cockpit.checks.lint.wording import ABSENT, GONE, PLANNED
+from cockpit.checks.lint.wording import ABSENT, GONE, NOT_YET_THERE, REMOVED
+from cockpit.notes.similar import SimilarTexts
+from cockpit.repo.git import GitFailed
 
 _RUN = re.compile(r"(?:\b(?:bash|sh|zsh|source|python3?|node|tsx|ts-node|ruby|php|pwsh|run) )$")
+_NAME_ITS_SUCCESSOR = "Name what took its place, or remove the claim."
+_NOT_A_CLAIM = GONE | ABSENT | NOT_YET_THERE
 _USUAL_EXTENSIONS = {
     *(".md", ".txt", ".json", ".yaml", ".yml", ".toml", ".xml", ".csv", ".sql", ".sh", ".html"),
     *(".css", ".py", ".js", ".mjs", ".ts", ".tsx", ".jsx", ".go", ".rs", ".rb", ".ini", ".pdf"),
@@ -47,10 +53,11 @@ def check_paths(passages: list[Passage], evidence: Evidence) -> Iterator[Finding
     asked = [*unknown, *(loss.named for loss in losses)]
     past = _Past(evidence, {place for each in asked for place in places[each]})
     yield from _lost_findings(losses, past, evidence)
-    urgent = next_step_lines(evidence.facts.page) if unknown else set()
     for each in unknown:
-        if finding := _unknown_finding(each, places[each], past, each.mention.line in urgent):
-            yield finding
+        if "/" in each.path and not any(map(past.held, places[each])):  # A bare name is output.
+            yield _never_existed(each)
+    deleted = {each: sha for each in unknown for sha in map(past.deleted_in, places[each]) if sha}
+    yield from _deleted_earlier(deleted, evidence)
 
 
 class _Past:
@@ -132,8 +139,10 @@ def _is_run(named: Named) -> bool:
 def _reports_loss(named: Named) -> bool:
     mention = named.mention
     renamed = re.match(r"[`*\s]*+(?:→|->|=>)[`*\s]*+[\w-]*+[./]", mention.after)
-    clause = f"{mention.before[-80:]} … {mention.after[:60]}"
-    return bool(renamed) or GONE.is_in(clause)
+    # "Delete the flag in cart.py" is about the flag.
+    before = re.split(r" (?:in|from|see|into|to) ", mention.before.lower())[-1]
+    clause = f"{before[-120:]} … {re.split(r' (?:and|to) ', mention.after)[0][:30]}"
+    return bool(renamed) or REMOVED.is_in(clause)
 
 
 def _is_excused(named: Named, evidence: Evidence) -> bool:
@@ -142,7 +151,7 @@ def _is_excused(named: Named, evidence: Evidence) -> bool:
     return (
         bool(redirected)
         or _reports_loss(named)
-        or (GONE | ABSENT | PLANNED).is_in(mention.sentence, mention.passage.lead)
+        or _NOT_A_CLAIM.is_in(mention.sentence, mention.passage.lead)
         or is_elsewhere(mention, evidence)
     )
 
@@ -151,9 +160,11 @@ def _lost_findings(losses: list[_Loss], past: _Past, evidence: Evidence) -> Iter
     if not losses:
         return
     head = evidence.refs["HEAD"]
-    renames = evidence.differences(((loss.since, head) for loss in losses), "-M", "--diff-filter=R")
+    pairs = {(loss.since, head): list[Difference]() for loss in losses}
+    with suppress(GitFailed):  # A partial clone lacks the old contents that tell a move.
+        pairs = evidence.differences(pairs, "-M", "-l300", "--diff-filter=R")
     moves = {
-        since: _moves([*own, *evidence.uncommitted_removals]) for (since, _), own in renames.items()
+        since: _moves([*own, *evidence.uncommitted_removals]) for (since, _), own in pairs.items()
     }
     for loss in losses:
         token, new_place = loss.named.mention.token, moves[loss.since].get(loss.path)
@@ -166,8 +177,7 @@ def _lost_findings(losses: list[_Loss], past: _Past, evidence: Evidence) -> Iter
             safe = new_place if re.fullmatch(r"[\w./@+\[\]-]+", new_place) else None
             yield _finding(loss.named, "error", message, f"Write {new_place}.", safe)
         else:
-            fix = "Name what took its place, or remove the claim."
-            yield _finding(loss.named, "error", f"{token} was deleted {when}", fix)
+            yield _finding(loss.named, "error", f"{token} was deleted {when}", _NAME_ITS_SUCCESSOR)
 
 
 def _moves(renames: list[Difference]) -> dict[str, str | None]:
@@ -183,21 +193,28 @@ def _moves(renames: list[Difference]) -> dict[str, str | None]:
     return moves
 
 
-def _unknown_finding(named: Named, places: list[str], past: _Past, urgent: bool) -> Finding | None:
-    token = named.mention.token
-    if not any(map(past.held, places)):
-        if "/" not in named.path:
-            return None  # A bare name is often a program's output.
-        message = f"{token} {'matches no file' if named.is_pattern else 'does not exist'}"
-        fix = "Commit it if it is on your machine; otherwise correct the path."
-        return _finding(named, "warning", f"{message}, and no commit ever held it", fix)
-    # Written after its deletion, it is most often a report of that. A thing to run or do is not.
-    commit = next(filter(None, map(past.deleted_in, places)), None)
-    if commit and (urgent or _is_run(named)):
-        severity: Severity = "error" if _is_run(named) else "warning"
-        fix = "Name what took its place, or remove the claim."
-        return _finding(named, severity, f"{token} was deleted in {commit}", fix)
-    return None
+def _never_existed(named: Named) -> Finding:
+    absence = "matches no file" if named.is_pattern else "does not exist"
+    message = f"{named.mention.token} {absence}, and no commit ever held it"
+    fix = "Commit it if it is on your machine; otherwise correct the path."
+    return _finding(named, "warning", message, fix)
+
+
+def _deleted_earlier(deleted: dict[Named, str], evidence: Evidence) -> Iterator[Finding]:
+    """Such a line most often reports the deletion. A command, a next step or old words do not."""
+    if not deleted:
+        return
+    page = evidence.facts.page
+    urgent = next_step_lines(page)
+    pages_then = evidence.pages_at({f"{commit}^" for commit in deleted.values()})
+    for named, commit in deleted.items():
+        token, line = named.mention.token, page.lines[named.mention.line - 1][:2000]
+        then = (each[:2000] for each in pages_then[f"{commit}^"].split("\n") if token in each)
+        only_reworded = SimilarTexts(islice(then, 20)).matches(line, overlap=0.7)
+        is_sure = _is_run(named) or bool(only_reworded)
+        if is_sure or named.mention.line in urgent:
+            message = f"{token} was deleted in {commit}"
+            yield _finding(named, "error" if is_sure else "warning", message, _NAME_ITS_SUCCESSOR)
 
 
 def _finding(

@@ -11,6 +11,7 @@ from cockpit.checks.lint.evidence import Evidence
 from cockpit.checks.lint.naming import next_step_lines, paths_named
 from cockpit.checks.lint.passages import Mention, Passage
 from cockpit.checks.lint.wording import UNSURE
+from cockpit.handoff.store import other_changes
 from cockpit.notes.similar import key_words
 
 MOVED_ON_AFTER = 2
@@ -46,7 +47,7 @@ def _claims(passages: list[Passage], wording: re.Pattern[str], evidence: Evidenc
         for passage in passages
         for mention in passage.find(wording)
         if not mention.in_code
-        and not UNSURE.is_in(re.split(r"[,—]", mention.before)[-1], passage.lead, "")
+        and not UNSURE.is_in(re.split(r"[,—]", mention.before)[-1], passage.lead)
         and not re.search(r"(?i)\b(?:except|but|apart|besides|other than|before)\b", mention.after)
         and "[ ]" not in mention.before
         and not is_elsewhere(mention, evidence)
@@ -54,24 +55,16 @@ def _claims(passages: list[Passage], wording: re.Pattern[str], evidence: Evidenc
 
 
 def _uncommitted(evidence: Evidence) -> list[str]:
-    changes = evidence.facts.repo.uncommitted if evidence.facts.repo else ()
-    return [each.path for each in changes if not evidence.is_note(each.path)]
+    facts = evidence.facts
+    changes = other_changes(facts.project, facts.page, facts.repo) if facts.repo else ()
+    return [each.path for each in changes]
 
 
 def _false_clean(claims: list[Mention], evidence: Evidence) -> Iterator[Finding]:
-    if not claims:
-        return
-    # A new folder is listed as one entry, and may hold nothing but the page.
-    files = [each for each in _uncommitted(evidence) if not _holds_only_notes(each, evidence)]
-    if files:
+    if claims and (files := _uncommitted(evidence)):
         message = f"not everything is committed: {plural(len(files), 'file')}, such as {files[0]}"
         fix = "Commit them, or say in the page what they are."
         yield Finding("not-committed", "warning", claims[0].line, claims[0].token, message, fix)
-
-
-def _holds_only_notes(path: str, evidence: Evidence) -> bool:
-    inside = (each for each in evidence.tree.files if each.startswith(path))
-    return path.endswith("/") and all(map(evidence.is_note, inside))
 
 
 def _false_pushed(claims: list[Mention], evidence: Evidence) -> Iterator[Finding]:

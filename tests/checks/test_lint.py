@@ -1,0 +1,265 @@
+"""`cockpit lint` on whole pages."""
+
+import os
+import time
+
+import pytest
+from hypothesis import HealthCheck, given, settings
+from hypothesis import strategies as st
+
+from cockpit.checks.lint.run import lint_page
+from cockpit.handoff.facts import Facts
+from cockpit.handoff.page import Page
+from cockpit.repo.git import Git
+
+
+@pytest.fixture
+def lint(cockpit, repo):
+    def run(page=None, **options):
+        if page is not None:
+            repo.write("HANDOFF.md", page)
+        findings = cockpit.json("lint", exits=None, **options)["findings"]
+        return [(each["kind"], each["line"], each["token"]) for each in findings]
+
+    return run
+
+
+def kinds(findings):
+    return [kind for kind, _, _ in findings]
+
+
+def test_only_an_error_fails_unless_strict(cockpit, repo):
+    repo.write("HANDOFF.md", "Landed in commit 3fa91c2\n")
+    assert "HANDOFF.md:1: warning 3fa91c2 is no commit" in cockpit("lint").stdout
+    cockpit("lint", "--strict", exits=1)
+
+    repo.write("NOTES.md", "3fa91c2 Add cart and tax\n")
+    assert "--fix` mends 1" in cockpit("lint", "HANDOFF.md", "NOTES.md", exits=1).stdout
+
+
+def test_no_page_and_no_such_file_are_refused(cockpit, repo):
+    assert "no handoff yet" in cockpit("lint", exits=1).stderr
+    assert "no file nope.md" in cockpit("lint", "nope.md", exits=1).stderr
+
+
+def test_a_file_is_checked_against_the_repository_that_holds_it(cockpit, repo, tmp_path):
+    page = repo.write("HANDOFF.md", "3fa91c2 Add cart and tax\n")
+
+    assert cockpit.json("lint", page, cwd=tmp_path, exits=1)["findings"][0]["kind"] == "stale-ref"
+
+
+def test_a_hash_of_digits_alone_can_be_a_pin(repo, lint):
+    tree, sha, attempt = repo.git("rev-parse", "HEAD^{tree}"), "x", 0
+    while not sha[:7].isdigit():
+        sha = repo.git("commit-tree", tree, "-p", "HEAD", "-m", f"Try {(attempt := attempt + 1)}")
+    repo.git("reset", "-q", sha)
+    repo.commit("More", {"cart.py": "x"})
+
+    assert lint(f"Shipped in {sha[:7]}\n") == []
+    assert lint(f"HEAD: {sha[:7]}\n") == [("stale-head", 1, sha[:7])]
+
+
+def test_an_amended_commit_is_stale_though_its_object_lingers(repo, lint):
+    old = repo.commit("Round tax per line", {"tax.py": "1"})
+    repo.write("tax.py", "2")
+    repo.git("commit", "-qa", "--amend", "--no-edit")
+
+    assert lint(f"{old} Round tax per line\n") == [("stale-ref", 1, old)]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    "titles", [("## 2026-03-02", "## 2026-01-15"), ("## Session 10", "## Session 9")]
+)
+def test_only_the_newest_note_and_undated_sections_speak_of_now(lint, order, titles):
+    new, old = (
+        f"{title}\nOn branch feat/{name}\n" for title, name in zip(titles, "ab", strict=True)
+    )
+    page = "# Log\n" + "".join([new, old][::order]) + "## Setup\nUse branch feat/c\n"
+
+    assert [token for _, _, token in lint(page)] == ["feat/a", "feat/c"]
+
+
+def test_dated_list_items_are_notes_too(lint):
+    page = "- 2026-01-15: on branch feat/a\n  - branch feat/b\n- 2026-03-02: on branch feat/c\n"
+
+    assert lint(page) == [("missing-branch", 3, "feat/c")]
+
+
+def test_a_path_named_five_times_is_one_finding(repo, lint):
+    repo.commit("Hand off", {"HANDOFF.md": "# Notes\n" + "See tax.py.\n" * 4 + "[t](tax.py)\n"})
+    repo.commit("Drop tax", {"tax.py": None})
+
+    assert lint() == [("missing-path", 2, "tax.py")]
+
+
+def test_a_line_that_was_only_reworded_after_the_deletion_is_still_false(repo, lint):
+    repo.commit("Hand off", {"HANDOFF.md": "The rates for each region are in tax.py\n"})
+    repo.commit("Drop tax", {"tax.py": None})
+    repo.commit("Reword", {"HANDOFF.md": "The VAT rates for each region are in tax.py\n"})
+
+    assert lint() == [("missing-path", 1, "tax.py")]
+
+
+def test_an_uncommitted_page_dates_from_when_it_was_saved(repo, lint):
+    page = repo.write("HANDOFF.md", "tax.py poistettu\n")
+    (repo.root / "tax.py").unlink()
+    repo.git(
+        "commit", "-qam", "Drop tax", env={"GIT_COMMITTER_DATE": f"{int(time.time()) + 60} +0000"}
+    )
+    assert lint() == [("missing-path", 1, "tax.py")]
+
+    os.utime(page, (time.time() + 120,) * 2)
+    assert lint() == []
+
+
+def test_a_page_in_the_notes_is_checked_too(cockpit, repo, lint):
+    cockpit("handoff", "set", "--next", "Round per line in tax.py")
+    repo.commit("Drop tax", {"tax.py": None})
+
+    assert kinds(lint()) == ["missing-path"]
+
+
+def test_a_shallow_clone_is_quiet_about_what_it_cannot_see(repo, lint, tmp_path):
+    first = repo.git("rev-parse", "--short", "HEAD")
+    repo.git("branch", "feat/vat")
+    repo.commit("Add", {"api/a.py": "", "api/b.py": ""})
+    page = f"Landed in commit {first} on branch feat/vat. api/b.py poistettu. [x](nope.md)\n"
+    repo.commit("Hand off", {"HANDOFF.md": page, "api/b.py": None})
+
+    assert kinds(lint(cwd=repo.clone(tmp_path / "ci", "--depth=1").root)) == ["broken-link"]
+
+
+def test_a_plain_folder_and_a_repository_with_no_commit_are_linted(repo, lint, tmp_path):
+    empty, plain = type(repo).create(tmp_path / "empty").root, tmp_path / "plain"
+    plain.mkdir()
+    for folder in (empty, plain):
+        (folder / "HANDOFF.md").write_text("[x](nope.md), a/b.py. Everything is pushed.\n")
+        assert kinds(lint(cwd=folder)) == ["broken-link"]
+
+
+def test_everything_is_committed_is_checked_but_the_page_does_not_count(repo, lint):
+    assert lint("Everything is committed.\n") == []
+    repo.write("cart.py", "changed")
+
+    assert lint() == [("not-committed", 1, "Everything is committed")]
+    assert lint("Not everything is committed. Working tree clean except cart.py.\n") == []
+
+
+def test_pushed_is_checked_but_the_pages_own_commit_does_not_count(repo, lint, tmp_path):
+    clone = repo.clone(tmp_path / "clone")
+    clone.commit("Hand off", {"HANDOFF.md": "All work is committed and pushed.\n"})
+    assert lint(cwd=clone.root) == []
+    clone.commit("More", {"cart.py": "x"})
+
+    assert kinds(lint(cwd=clone.root)) == ["not-pushed"]
+
+
+@pytest.mark.parametrize("step", ["Next step: round per line in tax.py", "Resume the tax work."])
+def test_a_next_step_is_doubted_when_all_work_since_was_elsewhere(repo, lint, step):
+    repo.commit("Hand off", {"HANDOFF.md": f"{step}\n"})
+    for number in range(2):
+        repo.commit("Speed up the cart", {"cart.py": str(number)})
+    assert kinds(lint()) == ["stale-next-step"]
+
+    repo.write("tax.py", "under way")
+    assert lint() == []
+
+
+def test_a_block_edited_by_hand_is_found_and_an_old_one_is_not(cockpit, repo, lint):
+    cockpit("init")
+    repo.commit("More", {"cart.py": "x"})
+    assert lint() == []
+
+    assert "edited-block" in kinds(lint(repo.read("HANDOFF.md").replace("Add cart", "Add kart")))
+
+
+def test_a_secret_is_reported_and_never_repeated(cockpit, repo, lint):
+    page = "# Notes\npostgres://shop:hunter2secret@db/shop\nAPI_TOKEN=your-token-here\n"
+
+    assert lint(page) == [("secret", 2, "[redacted]")]
+    assert "hunter2" not in cockpit("lint").output + cockpit("lint", "--json").output
+
+
+def test_length_is_advice(cockpit, lint):
+    assert kinds(lint("## Now\n" + "Six more\n" * 100)) == ["now-too-long", "too-long"]
+    cockpit("lint", "--strict")
+    assert lint("Une ligne\n" * 100) == []
+
+
+def test_items_that_left_a_list_are_offered_for_review(cockpit, repo):
+    items = ["Rotate the staging password", "Split the tax tables", "Rename the cart module"]
+    repo.commit("Hand off", {"HANDOFF.md": "## Next\n" + "".join(f"- {i}\n" for i in items)})
+    repo.write(
+        "HANDOFF.md", "## Next\n- Split the tax tables by region\n- Rename the cart module\n"
+    )
+
+    [finding] = cockpit.json("lint", "--strict")["findings"]
+    assert finding["message"].endswith("1 open item left the page in its last change: " + items[0])
+
+
+@pytest.mark.parametrize(
+    ("page", "left"),
+    [
+        ("[a](a.md) <!-- lint: ignore -->\n[b](b.md)\n", ["b.md"]),
+        ("<!-- lint: ignore -->\n[a](a.md)\n[b](b.md)\n", ["b.md"]),
+        ("[a](a.md) [b](b.md) <!-- lint: ignore a.md -->\n", ["b.md"]),
+        ("[a](a.md) <!-- lint: ignore stale-ref -->\n", ["a.md"]),
+        ("<!-- lint: ignore -->\n```\ngit switch feat/a\n```\n", []),
+        ("<!-- lint: ignore too-long -->\n" + "x\n" * 200, []),
+    ],
+)
+def test_a_comment_silences_a_finding(lint, page, left):
+    assert [token for _, _, token in lint(page)] == left
+
+
+def test_fix_changes_the_tokens_and_no_other_byte(cockpit, repo, lint):
+    page = "\ufeff3fa91c2 Add cart and tax\r\n\r\nSee tax.py, tax.py and syntax.py.\r\n[x](no.md)"
+    sha = repo.git("rev-parse", "--short", "HEAD")
+    repo.commit("Hand off", {"HANDOFF.md": page})
+    repo.git("mv", "tax.py", "vat.py")
+
+    cockpit("lint", "--fix", exits=1)
+
+    mended = page.replace("3fa91c2", sha).replace(" tax.py", " vat.py")
+    assert (repo.root / "HANDOFF.md").read_bytes() == mended.encode()
+    assert lint() == [("broken-link", 4, "no.md")]
+
+
+def test_a_long_page_takes_no_more_git_calls_than_a_short_one(repo, lint, monkeypatch):
+    calls, run = [], Git.run
+    monkeypatch.setattr(Git, "run", lambda *given, **more: calls.append(1) or run(*given, **more))
+    pin = repo.git("rev-parse", "--short", "HEAD")
+
+    def calls_for(count):
+        claims = "- commit 3fa{n:04}, api/g{n}.py, api/n{n}.py\n- branch feat/b{n}; HEAD: {pin}\n"
+        page = "".join(claims.format(n=n, pin=pin) for n in range(count))
+        files = {f"api/g{n}.py": str(n) for n in range(count)}
+        repo.commit("Hand off", {"HANDOFF.md": f"# {count}\n{page}", "api/keep.py": "", **files})
+        repo.commit("Purge", dict.fromkeys(files))
+        calls.clear()
+        assert len(lint()) >= 3 * count
+        return len(calls)
+
+    calls_for(1)  # Both pages then have an earlier revision.
+    assert calls_for(2) == calls_for(40) <= 25
+
+
+def test_links_and_manifests_never_lead_outside(repo, lint, tmp_path):
+    (tmp_path / "package.json").write_text('{"scripts": {"outside-name": "x"}}')
+    (repo.root / "package.json").symlink_to(tmp_path / "package.json")
+    (repo.root / "out").symlink_to(tmp_path)
+
+    assert lint("npm run outside-nam, out/a.py, [a](out/a.md), [b](../b.md)\n") == []
+
+
+PIECES = [*"`*[]()|<>~:.-/\\ \n\0é设", "```", "3fa91c2", "tax.py", "branch ", "make ", "## ", "../"]
+
+
+@settings(max_examples=10, suppress_health_check=[HealthCheck.function_scoped_fixture])
+@given(st.lists(st.sampled_from(PIECES), min_size=30, max_size=200).map("".join))
+def test_any_text_gives_findings_on_its_own_lines(repo, text):
+    page = Page(repo.write("HANDOFF.md", text), text)
+
+    for finding in lint_page(Facts(repo.project, page=page)):
+        assert finding.token in page.lines[finding.line - 1]

@@ -1,0 +1,169 @@
+"""What real handoffs say, against one repository with a past. Each line is linted on its own."""
+
+import shutil
+
+import pytest
+
+from cockpit.checks.lint.pages import open_page
+from cockpit.checks.lint.run import lint_page
+from tests.support.homes import move_into
+from tests.support.repos import Repo
+
+LONG_AGO = "2020-01-01T12:00:00"
+ERROR, WARNING = "error", "warning"
+
+FALSE = [
+    ("`3fa91c2` fix: round tax per line", "stale-ref", ERROR, "3fa91c2", "{titled}"),
+    ("- fix: round tax per (3fa91c3)", "stale-ref", ERROR, "3fa91c3", "{titled}"),
+    ('| 3fa91c4 | "Fix: round tax per li…" |', "stale-ref", ERROR, "3fa91c4", "{titled}"),
+    ("Landed in commit 3fa91c5", "stale-ref", WARNING, "3fa91c5", "no commit"),
+    ("已在提交3fa91c6中修复", "stale-ref", WARNING, "3fa91c6", "no commit"),
+    ("HEAD: {pin0}", "stale-head", WARNING, "{pin0}", "7 commits"),
+    ("trunk sits at {pin1}", "stale-head", WARNING, "{pin1}", "6 commits"),
+    ("trunk @ `{pin2}`", "stale-head", WARNING, "{pin2}", "trunk"),
+    ("**Último commit:** {pin3}", "stale-head", WARNING, "{pin3}", "4 commits"),
+    ("Start in api/cart/sums.py", "missing-path", ERROR, "api/cart/sums.py", "api/cart/vat.py"),
+    ("Workers live in services/mailer.", "missing-path", ERROR, "services/mailer", "{purge}"),
+    ("请先看`prices.py:12`文件", "missing-path", ERROR, "prices.py", "{purge}"),
+    ("入口在api/door.py里", "missing-path", ERROR, "api/door.py", "{purge}"),
+    ("Remove the flag in api/flags.py", "missing-path", ERROR, "api/flags.py", "{purge}"),
+    ("The runbook is docs/oncall.md", "missing-path", WARNING, "docs/oncall.md", "not exist"),
+    ("See **docs/alerts.md**.", "missing-path", WARNING, "docs/alerts.md", "not exist"),
+    ("Fixtures: tests/golden/*.xml", "missing-path", WARNING, "tests/golden/*.xml", "no file"),
+    ("bash tools/reset.sh", "missing-path", ERROR, "tools/reset.sh", "{purge}"),
+    ("`sh tools/early.sh`", "missing-path", ERROR, "tools/early.sh", "deleted"),
+    ("[risks](risks.md#top)", "broken-link", ERROR, "risks.md#top", "docs/risks.md"),
+    ("[api/cart/x.py](../api/cart/x.py)", "broken-link", ERROR, "../api/cart/x.py", "x.py"),
+    ("Continue on branch feat/vat", "missing-branch", ERROR, "feat/vat", "no branch"),
+    ("**Branch:** `spike` (not merged yet)", "missing-branch", ERROR, "spike", "no branch"),
+    ("`git switch fix/cents`", "missing-branch", ERROR, "fix/cents", "no branch"),
+    ("当前分支：feat/tax", "missing-branch", ERROR, "feat/tax", "no branch"),
+    ("pnpm run e2ee", "missing-command", ERROR, "pnpm run e2ee", "nearest is e2e"),
+    ("`make seed`", "missing-command", ERROR, "make seed", "nearest is seeds"),
+    ("Run make reseed first", "missing-command", ERROR, "make reseed", "no target"),
+    ("`DEBUG=1 just bench`", "missing-command", ERROR, "just bench", "no recipe"),
+    ("`npm ci && npm run smoke`", "missing-command", ERROR, "npm run smoke", "no script"),
+    ("`cd web && npm run db`", "missing-command", ERROR, "npm run db", "no script"),
+    ("`yarn test:unit`", "missing-command", ERROR, "yarn test:unit", "no script"),
+]
+
+TRUE_OR_UNDECIDED = [
+    "Needs billing-sdk 77c01de",
+    "Needs billing-sdk at commit 77c01de",
+    "```\ncd ../billing-sdk\ngit show 77c01de\nnpm run publish\n```",
+    "Pinned in the billing repo, which\nwe follow, to commit 77c01de",
+    "(server {titled}, mobile 77c01de)",
+    "Run 550e8400-e29b-41d4-a716-446655440000, job-9e1f03ab77, sha256:9e1f03ab77aa",
+    "Colour #ffaa00cc since 20270114, see https://example.com/commit/77c01de",
+    "Session id: 9e1f03ab",
+    "HEAD: {purge}",
+    "Fixed by {pin4}",
+    "review {pin4}..HEAD",
+    "Branched from trunk at {pin4}",
+    "review/refunds is at {side}",
+    "The fix is on trunk ({pin4})",
+    "totals.py, cart/totals.py:88, totals.py::test_vat",
+    "```\napi/\n└── cart/\n    └── totals.py\n```",
+    "Removed api/legacy.py",
+    "api/legacy.py poistettu",
+    "old.py → totals.py",
+    "Deleted, since nothing\nimports it: api/never.py",
+    "Next: add api/returns.py",
+    "api/returns.py (to write)",
+    "To create:\n\n- api/returns.py\n- api/labels.py",
+    "api/refunds.py, waiting in review",
+    "coverage/index.html, api/secrets.toml, docs/scratch.md",
+    "Each run leaves summary.csv",
+    r"/srv/shop/app.ini, ~/notes/a.md, E:\My Code\api\a.md, /Users/me/Old api/a.py",
+    "api/<date>_x.sql, api/{{id}}.pdf, docs/day-NN.md, api/{{a,b}}.py",
+    "app/[slug]/view.tsx, app/(shop)/page.tsx, app/[slug]/*.tsx, tests/golden/*.json",
+    "GET /v2/carts, /deploy, Vue.js, @acme/ui, acme/shop, image/png, api/web/worker split",
+    r"api\cart\totals.py, `docs/設計.md`, API/Cart/Totals.py",
+    "[plan](plan.md), [mine](my%20plan.md), [mine](<my plan.md>), [up](#top)",
+    "[board](https://example.com/b), `[x](nope.md)`, handlers[0](event), [route](/pricing)",
+    "Continue on branch feat/remote",
+    "Merged branch feat/old",
+    "`git switch -c feat/refunds`, then `git push -u origin feat/refunds`",
+    "docs/api, fix/retry logic, branch protection is on",
+    "`cd web && pnpm run e2e`, `pnpm run e2e`",
+    "`pnpm run db migrate`, `pnpm install`, make sure it builds, `make sure it builds`",
+    "`make test-unit`, `make seeds`, `just fmt`; just wait",
+    "`terraform plan`",
+    "~~Start in api/flagged.py~~",
+    "Make sure everything is committed",
+]
+
+
+@pytest.fixture(scope="module")
+def linted(tmp_path_factory):
+    """All cases as one page, and each case's findings. One page keeps the tests quick."""
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        move_into(tmp_path_factory.mktemp("home"), monkeypatch)
+        repo = Repo.create(tmp_path_factory.mktemp("lint") / "shop")
+        hashes = _build_history(repo)
+        cases = [*(case[0] for case in FALSE), *TRUE_OR_UNDECIDED]
+        page = repo.root / "docs/handoff.md"
+        # The page is committed before the purge, and its one true pin after it.
+        for purged in (False, True):
+            text = "".join(f"{case.format(**hashes)}\n\n---\n\n" for case in cases)
+            repo.commit("Hand off", {"docs/handoff.md": text})
+            if not purged:
+                hashes["purge"] = _purge(repo)
+        repo.write("docs/scratch.md", "untracked")
+        findings = lint_page(open_page(repo.project, page))
+    found, line = {}, 1
+    for case in cases:
+        end = line + case.count("\n") + 4
+        found[case] = [f for f in findings if line <= f.line < end and f.severity != "advice"]
+        line = end
+    return found, hashes
+
+
+def _build_history(repo):
+    repo.git("symbolic-ref", "HEAD", "refs/heads/trunk")
+    names = (
+        "api/cart/totals.py api/cart/sums.py api/prices.py api/door.py api/flags.py api/flagged.py"
+        " api/legacy.py old.py services/mailer/main.py services/web.py tools/reset.sh"
+        " tools/early.sh tools/keep.sh docs/plan.md docs/設計.md docs/api/index.md"
+        " tests/golden/a.json app/[slug]/view.tsx app/(shop)/page.tsx"
+    )
+    files = {name: f"# {name}\n" for name in [*names.split(), "docs/my plan.md"]}
+    files |= {
+        ".gitignore": "coverage/\nsecrets.toml\n",
+        "package.json": '{"scripts": {"db": "x"}}',
+        "web/package.json": '{"scripts": {"e2e": "x"}}',
+        "Makefile": "seeds: x\n\ttrue\ntest-%:\n\ttrue\n",
+        "justfile": "fmt:\n  true\n",
+    }
+    hashes = {"purge": "HEAD", "titled": repo.commit("fix: round tax per line", files, LONG_AGO)}
+    repo.commit("Tidy", {"api/legacy.py": None, "old.py": None, "tools/early.sh": None})
+    repo.git("switch", "-qc", "review/refunds")
+    hashes["side"] = repo.commit("Refunds", {"api/refunds.py": "x"})
+    repo.git("switch", "-q", "trunk")
+    repo.git("update-ref", "refs/remotes/origin/feat/remote", "HEAD")
+    for number in range(5):
+        hashes[f"pin{number}"] = repo.commit("Work", {"api/cart/totals.py": str(number)})
+    return hashes
+
+
+def _purge(repo):
+    repo.git("mv", "api/cart/sums.py", "api/cart/vat.py")
+    shutil.rmtree(repo.root / "services/mailer")
+    gone = ("api/prices.py", "api/door.py", "api/flags.py", "api/flagged.py", "tools/reset.sh")
+    return repo.commit("Purge", dict.fromkeys(gone))
+
+
+@pytest.mark.parametrize(("text", "kind", "severity", "token", "says"), FALSE)
+def test_a_false_claim_is_found_once(linted, text, kind, severity, token, says):
+    found, hashes = linted
+
+    assert [(f.kind, f.severity, f.token) for f in found[text]] == [
+        (kind, severity, token.format(**hashes))
+    ]
+    assert says.format(**hashes) in found[text][0].message
+    assert found[text][0].fix
+
+
+@pytest.mark.parametrize("text", TRUE_OR_UNDECIDED)
+def test_what_is_true_or_cannot_be_decided_is_left_alone(linted, text):
+    assert linted[0][text] == []
