@@ -47,7 +47,9 @@ async def take(name, shot):
         await user.sees(shot.shows)
         await user.settled()
         svg = user.app.export_screenshot(title="cockpit")
-    svg = re.sub(r"@font-face\s*{[^}]*}", "", svg).replace("font-family: arial", "font-family: Fira Code")
+    svg = re.sub(r"@font-face\s*{[^}]*}", "", svg).replace(
+        "font-family: arial", "font-family: Fira Code"
+    )
     picture = resvg_py.svg_to_bytes(svg_string=svg, font_family="Fira Code")
     (FOLDER / f"{name}.png").write_bytes(bytes(picture))
 

@@ -85,14 +85,14 @@ def _checkout(project: Project) -> Agent:
         agent.ago = ago
         _compact(project, agent)
         agent.prompt("Carry on, and always keep amounts in whole cents.")
-    _work(agent, "shop/checkout.py", 112_000, steps=9)
+    _work(agent, "shop/checkout.py", 112_500, steps=9)
     agent.run("pytest tests/test_shipping.py", "FAILED test_mixed_rates: 1189 != 1190", 1)
     agent.edit("shop/shipping.py").reply(_ROOT_CAUSE).run(
         "pytest tests/test_shipping.py", "4 passed"
     )
     agent.ago = 200
-    for request in ("Now the invoice.", "And the order's email.", "Store the rate too."):
-        _work(agent.finish("Done.").prompt(request), "shop/checkout.py", agent.tokens + 10_700, 2)
+    for request in ("Now the invoice.", "And the receipt.", "Refunds too.", "Run it.", "Store it."):
+        agent.finish("Done.").prompt(request).edit("shop/checkout.py", tokens=agent.tokens + 6000)
     return agent.ask_permission("make migrate")
 
 
@@ -111,6 +111,8 @@ def _tax(project: Project) -> Agent:
 def _work(agent: Agent, path: str, until: int, steps: int = 14) -> Agent:
     start = agent.tokens
     for step in range(1, steps + 1):
+        if step % 2 == 0:
+            agent.finish("Done.").prompt("Go on.")
         agent.edit(path, tokens=start + (until - start) * step // steps)
     return agent
 
@@ -118,7 +120,7 @@ def _work(agent: Agent, path: str, until: int, steps: int = 14) -> Agent:
 def _step(project: Project, agent: Agent, path: str, *, growth: int, limit: int) -> None:
     if agent.tokens >= limit:
         _compact(project, agent)
-    agent.edit(path, tokens=agent.tokens + growth)
+    agent.prompt("Go on.").edit(path, tokens=agent.tokens + growth)
 
 
 def _compact(project: Project, agent: Agent) -> None:

@@ -32,7 +32,8 @@ class Repository:
         write_text(self.root / path, f"# {title}\n")
         when = datetime.now().astimezone() - timedelta(hours=hours_ago)
         self.git.change("add", "--all")
-        self.git.change("commit", "--quiet", f"--date={when.isoformat()}", "--message", title)
+        dates = dict.fromkeys(("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"), when.isoformat())
+        self.git.change("commit", "--quiet", "--message", title, environment=dates)
 
 
 def build_shop(home: Path) -> tuple[Project, Project]:

@@ -82,9 +82,9 @@ class Git:
         except GitFailed:
             return None
 
-    def change(self, *arguments: str) -> str:
+    def change(self, *arguments: str, environment: Mapping[str, str] | None = None) -> str:
         """Run a command that the user asked for, such as a commit, with their hooks and filters."""
-        return self._execute(arguments, {}, stdin="", ok=(0,), timeout=None)
+        return self._execute(arguments, environment or {}, stdin="", ok=(0,), timeout=None)
 
     @cached_property
     def _filters_off(self) -> dict[str, str]:

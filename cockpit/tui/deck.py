@@ -30,8 +30,8 @@ class Deck(Vertical):
         Tab.-front { color: $foreground; background: $primary 20%; text-style: bold underline; }
         #facts { width: 1fr; }
         HandoffPane { width: 1fr; }
-        #work { height: 5fr; }
-        #notes { height: 4fr; }
+        #work { height: 3fr; }
+        #notes { height: 2fr; }
         ContextPane { height: 1fr; min-height: 8; max-height: 16; }
         CarryPane { height: 3fr; }
         DecisionsPane { height: 2fr; }

@@ -4,6 +4,7 @@ from collections.abc import Sequence
 
 from textual.content import Content
 
+from cockpit.base.text import plural
 from cockpit.sessions.story import COMPACTED
 from cockpit.tui.kit.ink import BAD, FAINT, GOOD, MUTED, WARN, ink, stacked
 
@@ -15,6 +16,10 @@ def heat(fill: float | None, warn_at: float) -> str:
     if fill is None:
         return MUTED
     return GOOD if fill < warn_at else WARN if fill < max(_NEARLY_FULL, warn_at) else BAD
+
+
+def turns_left(turns: int) -> str:
+    return f"~{plural(turns, 'turn')} left" if turns else "<1 turn left"
 
 
 def bar(fill: float | None, warn_at: float, width: int, *, live: bool = True) -> Content:

@@ -15,6 +15,7 @@ def run_dashboard(*, demo: bool) -> int:
     if demo:
         from cockpit.demo.stage import staged
 
+        print("Building the demo…", file=sys.stderr)
         with staged() as play, play.moving():
             app.run()
     else:

@@ -7,6 +7,7 @@ from dataclasses import dataclass
 
 from textual.pilot import Pilot
 
+from cockpit.tui.app import Cockpit
 from cockpit.tui.kit.pane import Selection
 from cockpit.tui.kit.shell import Shell, Solo
 
@@ -20,8 +21,12 @@ class User:
         return self.pilot.app
 
     @property
+    def lines(self):
+        return [strip.text for strip in self.app.screen._compositor.render_strips()]
+
+    @property
     def screen(self):
-        return "\n".join(strip.text for strip in self.app.screen._compositor.render_strips())
+        return "\n".join(self.lines)
 
     async def press(self, *keys):
         await self.pilot.press(*keys)
@@ -74,3 +79,10 @@ def using_pane(pane, project, session=None, size=(80, 24)):
             pane.reload()
 
     return using(OnePane(), size)
+
+
+@asynccontextmanager
+async def using_dashboard(size=(140, 44)):
+    async with using(Cockpit(), size) as user:
+        await user.until(lambda: user.app.dashboard.selection, "a selection")
+        yield user

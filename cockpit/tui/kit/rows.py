@@ -110,7 +110,7 @@ class Rows(ScrollView, Generic[Item], can_focus=True):
             if y < len(lines):
                 return lines[y]
         elif index < len(self.items):
-            row = self._draw(self.items[index], width - 1)
+            row = self._draw(self.items[index], width - 1 - self.show_vertical_scrollbar)
             parts = row.split("\n") if self._row_height > 1 else [row]
             part = (y + self.scroll_offset.y) % self._row_height
             marked = index == self.index and (self.has_focus or self.has_class("-steady"))

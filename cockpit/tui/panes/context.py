@@ -14,7 +14,7 @@ from cockpit.checks.receipts import Receipt, read_receipts
 from cockpit.sessions.model import Context, Session
 from cockpit.sessions.story import read_story
 from cockpit.sessions.wording import plan_limit_text
-from cockpit.tui.gauges import bar, chart, heat
+from cockpit.tui.gauges import bar, chart, heat, turns_left
 from cockpit.tui.kit.ink import BAD, GOOD, MUTED, WARN, dotted, fit, ink, spread, stacked
 from cockpit.tui.kit.pane import Pane, Selection
 
@@ -98,7 +98,7 @@ def _headline(reading: Reading, context: Context, width: int) -> Content:
     if context.fill is None or context.limit is None:
         return fit(ink(used, (" of an unknown limit", MUTED)), width)
     percent = (f"{context.fill:.0%}", f"bold {heat(context.fill, reading.warn_at)}")
-    left = None if reading.turns_left is None else f"~{plural(reading.turns_left, 'turn')} left"
+    left = None if reading.turns_left is None else turns_left(reading.turns_left)
     return spread(
         ink(percent, f"  {used}", (f" of {thousands(context.limit)}", MUTED)), left, width
     )

@@ -12,10 +12,9 @@ from textual.content import Content
 from textual.message import Message
 
 from cockpit.base.clock import age
-from cockpit.base.text import plural
 from cockpit.sessions.signals import note_seen
 from cockpit.sessions.wording import gauge_text
-from cockpit.tui.gauges import bar, heat
+from cockpit.tui.gauges import bar, heat, turns_left
 from cockpit.tui.kit.ink import BAD, GOOD, MUTED, PRIMARY, STRONG, WARN, dotted, fit, ink, keys
 from cockpit.tui.kit.jobs import attempt, toast
 from cockpit.tui.kit.pane import Frame
@@ -154,6 +153,6 @@ def _remarks(row: Row) -> Content:
         (row.need.words, _NEEDS[row.need.kind]) if row.need else None,
         (f"! {session.problem}", BAD if session.live else MUTED) if session.problem else None,
         (f"! shares {shared}", WARN) if shared else None,
-        f"~{plural(left, 'turn')} left" if left is not None and left <= _FEW_TURNS else None,
+        turns_left(left) if left is not None and left <= _FEW_TURNS else None,
         (session.title or "", MUTED) if session.title else None,
     )

@@ -1,0 +1,153 @@
+"""The dashboard in a real pseudo-terminal: start, latency, CPU and memory, idle and under load."""
+
+import os
+import statistics
+import sys
+import threading
+import time
+from contextlib import contextmanager
+
+import psutil
+
+from cockpit.demo.agents.claude import ClaudeAgent
+from tests.bench.harness import COCKPIT, Goal
+from tests.bench.transcripts import usual_data
+from tests.support.terminal import in_terminal
+from tests.support.vocabulary import install_vocabulary
+
+EMPTY_APP = """
+from textual.app import App
+from textual.widgets import Static
+class Empty(App):
+    def compose(self):
+        yield Static("ready")
+Empty().run()
+"""
+FLEET, RECORDS_A_SECOND = 50, 5
+
+
+def run(bench):
+    config, repo, _ = usual_data(bench)
+    os.environ["CLAUDE_CONFIG_DIR"] = str(config)
+    root = getattr(repo, "root", repo)
+    install_vocabulary()
+    yield from start(root)
+    with agents_in(root, 1) as (agent,), in_terminal(COCKPIT, cwd=root) as terminal:
+        terminal.shows("tokens")
+        yield from at_rest(terminal, agent)
+    with agents_in(root, FLEET) as agents, in_terminal(COCKPIT, cwd=root) as terminal:
+        terminal.shows("tokens")
+        with all_writing(agents, RECORDS_A_SECOND):
+            yield from under_load(terminal)
+        with all_writing(agents, RECORDS_A_SECOND * 4):
+            yield from long_run(terminal)
+
+
+def start(root):
+    def until(pattern, *argv):
+        with in_terminal(*argv, cwd=root) as terminal:
+            return [terminal.shows(each) for each in pattern]
+
+    rounds = [
+        until(["ready"], sys.executable, "-c", EMPTY_APP)
+        + until(["Sessions", r"k/\d+k", "tokens"], COCKPIT)
+        for _ in range(8)
+    ]
+    empty, frame, rows, panes = (statistics.median(each) for each in zip(*rounds[1:], strict=True))
+    detail = f"{frame * 1000:.0f} ms, empty app {empty * 1000:.0f} ms"
+    yield Goal("first frame ÷ an empty Textual app's", frame / empty, "×", 1.5, detail=detail)
+    yield Goal("  until the sessions show", rows / empty, "×")
+    yield Goal("  until every pane is filled", panes / empty, "×")
+
+
+def at_rest(terminal, agent):
+    time.sleep(3)
+    delays = []
+    for thousands in range(101, 116):
+        terminal.mark()
+        agent.reply("More", tokens=thousands * 1000)
+        delays.append(terminal.shows(f"{thousands}k/167k") * 1000)
+        time.sleep(0.5)
+    slowest = f"slowest {max(delays):.0f} ms"
+    yield Goal("a new reply on screen", statistics.median(delays), "ms", 250, detail=slowest)
+    time.sleep(3)
+    yield Goal("CPU when idle, git included", cpu_percent(terminal, lambda: time.sleep(30)), "%", 1)
+    yield Goal("resident memory, with tiktoken's vocabulary", resident(terminal), "MB", 150)
+
+
+def under_load(terminal):
+    time.sleep(5)
+    busy = cpu_percent(terminal, lambda: time.sleep(20))
+    yield Goal(
+        f"CPU with {FLEET} sessions writing {RECORDS_A_SECOND} records a second", busy, "%", 25
+    )
+    delays = []
+    for key, title in [("h", "ended hidden"), ("h", "Sessions ─")] * 10:
+        terminal.mark()
+        terminal.press(key)
+        delays.append(terminal.shows(title) * 1000)
+        time.sleep(0.3)
+    slowest = f"slowest {max(delays):.0f} ms"
+    yield Goal("  a key's answer meanwhile", statistics.median(delays), "ms", 100, detail=slowest)
+
+
+def long_run(terminal):
+    """Two equal spells of hard use. The first fills the caches; the second must add nothing."""
+    process, samples = psutil.Process(terminal.process.pid), []
+    for _ in range(2):
+        for _ in range(12):
+            for key in "jjjj?\x1bkkkkt\x1b":
+                terminal.press(key)
+                time.sleep(0.35)
+        handles = min(time.sleep(0.2) or process.num_fds() for _ in range(10))
+        samples.append((resident(terminal), handles))
+    (memory, handles), (later_memory, later_handles) = samples
+    growth = (later_memory / memory - 1) * 100
+    yield Goal(
+        "long run: memory growth in its second half",
+        growth,
+        "%",
+        5,
+        detail=f"{later_memory:.0f} MB",
+    )
+    yield Goal("long run: more file handles in its second half", later_handles - handles, "", 0)
+
+
+@contextmanager
+def agents_in(root, count):
+    agents = [ClaudeAgent(root).prompt(f"Task {number}").reply("Hi") for number in range(count)]
+    try:
+        yield agents
+    finally:
+        for agent in agents:
+            agent.exit().path.unlink()
+
+
+@contextmanager
+def all_writing(agents, records_a_second):
+    stopped = threading.Event()
+
+    def write():
+        due = time.monotonic()
+        while not stopped.wait(max((due := due + 1 / records_a_second) - time.monotonic(), 0)):
+            for agent in agents:
+                agent.reply("Working on it. " * 40, tokens=agent.tokens % 100_000 + 300)
+
+    writer = threading.Thread(target=write)
+    writer.start()
+    try:
+        yield
+    finally:
+        stopped.set()
+        writer.join()
+
+
+def cpu_percent(terminal, meanwhile):
+    process = psutil.Process(terminal.process.pid)
+    before, started = sum(process.cpu_times()[:4]), time.monotonic()
+    meanwhile()
+    return (sum(process.cpu_times()[:4]) - before) / (time.monotonic() - started) * 100
+
+
+def resident(terminal):
+    return psutil.Process(terminal.process.pid).memory_info().rss / 1e6

@@ -1,0 +1,89 @@
+from cockpit.demo.agents.claude import ClaudeAgent
+from cockpit.demo.agents.codex import CodexAgent
+from tests.support.screens import using_dashboard
+
+
+def selected(user):
+    return next((line for line in user.lines if "▌" in line), "")
+
+
+async def test_the_cursor_stays_on_its_row_and_n_goes_to_who_needs_the_user(repo, monkeypatch):
+    agents = [ClaudeAgent(repo.root).prompt(f"Task {n}").reply("Hi", n * 30_000) for n in (3, 2, 1)]
+    rings = []
+
+    async with using_dashboard() as user:
+        monkeypatch.setattr(user.app, "bell", lambda: rings.append("ring"))
+        await user.settled()
+        await user.press("j")
+        agents[2].ask_permission("make migrate")
+        await user.sees("1 needs you")
+        assert "Task 2" in selected(user)
+
+        agents[0].reply("More")
+        await user.press("n")
+        await user.until(lambda: "Task 1" in selected(user))
+        await user.settled()
+
+    assert rings == ["ring"]
+
+
+async def test_sessions_can_be_filtered_hidden_and_named(repo):
+    ClaudeAgent(repo.root).prompt("Add VAT").reply("Hi")
+    CodexAgent(repo.root).prompt("Split the tables").finish("Done").exit()
+
+    async with using_dashboard() as user:
+        await user.press("r")
+        await user.type("checkout", "enter")
+        await user.sees("shop-api/checkout")
+        await user.press("h")
+        await user.sees("1 of 2", "ended hidden")
+        await user.press("h", "F")
+        await user.type("codex", "enter")
+        await user.sees_no("shop-api/checkout")
+        await user.press("escape")
+        await user.sees("shop-api/checkout")
+
+
+async def test_enter_on_an_ended_session_shows_its_end_and_how_to_resume(repo):
+    agent = ClaudeAgent(repo.root).prompt("Add VAT").finish("Shipping is next.").exit()
+
+    async with using_dashboard((200, 40)) as user:
+        await user.press("enter")
+        await user.sees("Shipping is next.", "--resume", agent.id[:8])
+
+
+async def test_a_note_to_the_operator_shows_and_an_answer_waits_for_the_agent(repo, cockpit):
+    agent = ClaudeAgent(repo.root).prompt("Add VAT")
+
+    async with using_dashboard() as user:
+        await user.settled()
+        cockpit("send", "Which rate for [books]?")
+        await user.sees("1 note")
+        await user.press("m")
+        await user.sees("Which rate for [books]?", "new")
+        await user.type("Seven percent", "enter")
+        await user.sees("Seven percent", "waiting")
+        read = cockpit("inbox", env={"CLAUDE_CODE_SESSION_ID": agent.id})
+        await user.sees("✓ arrived")
+
+    assert "Seven percent" in read.stdout
+
+
+async def test_the_timeline_opens_a_snapshot(repo, cockpit):
+    agent = ClaudeAgent(repo.root).prompt("Add VAT").edit("tax.py")
+    cockpit("thread", "use", "checkout", "--new", env={"CLAUDE_CODE_SESSION_ID": agent.id})
+    cockpit("snapshot")
+
+    async with using_dashboard() as user:
+        await user.press("t")
+        await user.sees("Timeline · checkout", "◆ snapshot")
+        await user.press("enter")
+        await user.sees(".md", "tax.py")
+
+
+async def test_two_sessions_on_one_file_and_a_plan_limit_show(repo):
+    ClaudeAgent(repo.root).prompt("Add VAT").edit("tax.py")
+    CodexAgent(repo.root).plan_use(five_hours=82, week=10).prompt("Rename").edit("tax.py")
+
+    async with using_dashboard() as user:
+        await user.sees("! shares tax.py", "5h limit 82% used, resets in")
