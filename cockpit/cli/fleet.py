@@ -103,9 +103,9 @@ def inbox(project: Project, everything: bool, as_json: bool) -> None:
     """Read your new notes, and see which others have arrived."""
     reader = current_session_id()
     new = [] if everything else messages.take_own(project, reader)
-    letters = messages.letters(project)
-    if reader and not everything:
-        letters = [each for each in letters if reader in (each.note.sender, each.reader)]
+    letters = (
+        messages.letters_of(reader) if reader and not everything else messages.letters(project)
+    )
     earlier = [each for each in letters if each.note not in new]
     table = columns(map(_letter_cells, earlier if everything else earlier[-_RECENT_NOTES:]))
     told = [

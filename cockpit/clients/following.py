@@ -53,7 +53,8 @@ def transcript_at(client: str, session: str, profile: object, path: str) -> Tran
         return None
     try:
         status = os.stat(path)
-    except OSError:
+        path.encode()  # no client makes a name that isn't text, and no output could hold it
+    except (OSError, UnicodeError):
         return None
     return Transcript(client, session, str(profile), path, status.st_mtime, status.st_size)
 

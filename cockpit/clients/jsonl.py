@@ -116,6 +116,12 @@ def number(value: object) -> float:
     return value if sound else 0  # type: ignore[return-value]
 
 
+def epoch(value: object, per_second: int = 1) -> float | None:
+    """A time in seconds, if it is one that a calendar can show."""
+    seconds = number(value) / per_second
+    return seconds if 0 < seconds < 1e11 else None
+
+
 def count(value: object) -> int:
     return int(number(value))
 

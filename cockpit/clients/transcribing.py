@@ -20,7 +20,7 @@ from cockpit.clients.events import (
     ToolCall,
     ToolResult,
 )
-from cockpit.clients.jsonl import string
+from cockpit.clients.jsonl import epoch, string
 
 LONGEST_TEXT = 100_000
 LONGEST_TOOL_TEXT = 2_000
@@ -70,7 +70,7 @@ def moment(timestamp: object) -> float:
     """An ISO time as epoch seconds, or 0."""
     try:
         parsed = datetime.fromisoformat(string(timestamp))
-        return parsed.replace(tzinfo=parsed.tzinfo or UTC).timestamp()
+        return epoch(parsed.replace(tzinfo=parsed.tzinfo or UTC).timestamp()) or 0
     except (ValueError, OverflowError):
         return 0
 

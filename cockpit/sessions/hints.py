@@ -4,12 +4,14 @@ import os
 from collections import defaultdict
 from contextlib import suppress
 from functools import lru_cache
-from typing import Any
+from typing import Annotated, Any
 
 import msgspec
 
 from cockpit.sessions.model import State
 from cockpit.sessions.signals import file_stem, signals_folder
+
+_Time = Annotated[float, msgspec.Meta(ge=0, lt=1e11)]
 
 
 class Signal(msgspec.Struct, frozen=True):
@@ -32,7 +34,7 @@ class Status(Signal, frozen=True):
     used: int | None = None
     percent: float | None = None
     model: str | None = None
-    limits: tuple[tuple[int, float, float | None], ...] = ()
+    limits: tuple[tuple[int, float, _Time | None], ...] = ()
 
 
 class OpenTodos(Signal, frozen=True):

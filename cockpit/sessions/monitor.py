@@ -64,7 +64,7 @@ class Monitor:
             try:
                 story = read_story(session) if story is None else continued(story, session)
             except Exception as error:  # noqa: BLE001 - one odd transcript must not hide the others
-                story = Story(problem=explain(error))
+                story = Story(damage=explain(error))
             self._stories[session.id] = session.transcript, story
         return story
 
@@ -76,7 +76,7 @@ class Monitor:
         for session in sessions:
             if session.id in self._stories:
                 read_from, story = self._stories[session.id]
-                is_stale = delegated and session.state == "working"
+                is_stale = story.unreadable or (delegated and session.state == "working")
                 stories[session.id] = None if is_stale else read_from, story
         self._stories = stories
 

@@ -18,6 +18,7 @@ from cockpit.sessions.signals import file_stem, note_compaction
 
 _RECENT_TEXTS, _RECENT_CALLS, _RECENT_TURNS = 8, 20, 5
 _LONGEST_HISTORY = 600
+_READING = 2  # raise it when readers or the fold change, so that cached stories are read anew
 COMPACTED = 0
 
 
@@ -41,8 +42,13 @@ class Story(msgspec.Struct):
     history: list[int] = []  # the gauge over time, with COMPACTED where it compacted
     growth: list[int] = []  # the tokens that each of the last turns added
     model: str | None = None
-    problem: str | None = None
+    damage: str | None = None  # the last record that had to be skipped
+    unreadable: str | None = None  # why the story may be behind its transcript
     cursor: Cursor = msgspec.field(default_factory=Cursor)
+
+    @property
+    def problem(self) -> str | None:
+        return self.unreadable or self.damage
 
     @property
     def last_prompt(self) -> str | None:
@@ -76,7 +82,7 @@ class Story(msgspec.Struct):
             case ev.TurnEnd() if not (self.last_turn and event.outcome == "done"):
                 self.last_turn = event
             case ev.Damage():
-                self.problem = event.problem
+                self.damage = event.problem
             case _:
                 self._add_work(event)
 
@@ -142,10 +148,11 @@ def read_story(session: Session) -> Story:
 def continued(story: Story, session: Session) -> Story:
     """A new story with what the transcript has gained. The old one stays as it was."""
     new = msgspec.json.decode(msgspec.json.encode(story), type=Story)
+    new.unreadable = None
     for event in events(session, new.cursor):
         match event:
             case Unreadable():
-                return msgspec.structs.replace(story, problem=event.problem)
+                return msgspec.structs.replace(story, unreadable=event.problem)
             case ev.Restart():
                 new = Story(cursor=new.cursor)
             case ev.Compaction(trigger="auto", tokens_before=int(tokens)):
@@ -156,9 +163,6 @@ def continued(story: Story, session: Session) -> Story:
 
 def stories_folder() -> Path:
     return cache_dir() / "stories"
-
-
-_READING = 1  # raise it when readers or the fold change, so that cached stories are read anew
 
 
 class _Cached(msgspec.Struct, frozen=True):

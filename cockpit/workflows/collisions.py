@@ -44,7 +44,8 @@ def find_collisions(
             # A fork has its source's edits as its own, and a successor goes on with the same files.
             inherited = one_at == other_at and (one.forked_from or other.forked_from)
             thread = thread_of(one.id)
-            if not inherited and not (thread and other.id in thread.sessions):
+            in_turn = min(one_at, other_at) < max(one.started_at or 0, other.started_at or 0)
+            if not inherited and not (in_turn and thread and other.id in thread.sessions):
                 yield Collision(path, one, other)
 
 

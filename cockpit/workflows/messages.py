@@ -13,7 +13,7 @@ from cockpit.base.ids import new_id
 from cockpit.base.redact import scrub
 from cockpit.base.text import one_line
 from cockpit.notes.inbox import OPERATOR, Inbox, Note, Origin, changing_inbox, checked_text
-from cockpit.repo.project import Project, find_project
+from cockpit.repo.project import Project, all_projects, find_project
 from cockpit.sessions.listing import find_session, live_session_ids
 from cockpit.sessions.signals import note_ping
 from cockpit.threads.log import Threads, read_threads
@@ -104,6 +104,13 @@ def letters(project: Project) -> list[Letter]:
         for note in inbox.notes
         if note.origin != "cockpit"
     ]
+
+
+def letters_of(session_id: str) -> list[Letter]:
+    """What a session has sent or got. A note lies in the project of its reader."""
+    found = (letter for project in all_projects() for letter in letters(project))
+    own = (each for each in found if session_id in (each.note.sender, each.reader))
+    return sorted(own, key=lambda letter: letter.note.at)
 
 
 def take_own(project: Project, session_id: str | None) -> list[Note]:

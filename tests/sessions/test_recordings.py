@@ -1,4 +1,3 @@
-import json
 import shutil
 from pathlib import Path
 
@@ -9,44 +8,16 @@ from cockpit.clients import events as ev
 from cockpit.clients.reading import Cursor
 from cockpit.sessions.listing import find_session
 from cockpit.sessions.story import events
-
-RECORDINGS = Path(__file__).parents[1] / "recordings"
-SCENARIOS = sorted(
-    f"{client}/{path.name}"
-    for client in ("claude", "codex")
-    for path in (RECORDINGS / client).iterdir()
-)
-
-
-def install(scenario, home):
-    client = scenario.partition("/")[0]
-    shutil.copytree(RECORDINGS / scenario / "config", home / f".{client}")
-    return json.loads((RECORDINGS / scenario / "expected.json").read_text())["sessions"]
+from tests.support.recordings import Recording
 
 
 def of_kind(kind, session_id):
     return [event for event in events(find_session(session_id)) if isinstance(event, kind)]
 
 
-@pytest.mark.parametrize("scenario", SCENARIOS)
-def test_a_real_clients_files_give_the_recorded_answers(scenario, home, cockpit):
-    expected = install(scenario, home)
-
-    rows = {row["id"]: row for row in cockpit.json("sessions", "--all")["sessions"]}
-
-    assert rows.keys() == {each["id"] for each in expected}
-    for wanted in expected:
-        found = cockpit.json("session", wanted["id"])
-        assert rows[wanted["id"]].items() <= found.items()
-        assert (found["state"], found["problem"]) == ("ended", "its folder is gone")
-        assert sorted(found.pop("files_edited")) == sorted(wanted.pop("files_edited"))
-        assert wanted.pop("context").items() <= found["context"].items()
-        assert {name: found[name] for name in wanted} == wanted
-
-
 @pytest.mark.parametrize("scenario", ["claude/basic", "codex/basic", "codex/legacy-dialect"])
 def test_a_transcript_followed_as_it_grows_gives_the_events_of_reading_it_whole(scenario, home):
-    [expected] = install(scenario, home)
+    [expected] = Recording(scenario, home).sessions
     session = find_session(expected["id"])
     whole, path = list(events(session)), Path(session.transcript.path)
     content, followed, stored = path.read_bytes(), [], b"{}"
@@ -68,14 +39,14 @@ def test_a_transcript_followed_as_it_grows_gives_the_events_of_reading_it_whole(
     ],
 )
 def test_hook_text_is_what_the_model_got_and_not_what_the_hook_printed(scenario, cuts, home):
-    found = [of_kind(ev.HookText, each["id"]) for each in install(scenario, home)]
+    found = [of_kind(ev.HookText, each["id"]) for each in Recording(scenario, home).sessions]
 
     assert [[text.cut for text in texts] for texts in found] == cuts
 
 
 @pytest.mark.parametrize("scenario", ["codex/basic", "codex/legacy-dialect", "codex/old-client"])
 def test_each_codex_dialect_reports_a_call_once_with_its_outcome(scenario, home):
-    [session] = install(scenario, home)
+    [session] = Recording(scenario, home).sessions
 
     results = [each for each in of_kind(ev.ToolResult, session["id"]) if each.call.kind != "other"]
 
@@ -95,17 +66,19 @@ def test_each_codex_dialect_reports_a_call_once_with_its_outcome(scenario, home)
     ],
 )
 def test_a_codex_summary_is_read_unless_it_is_encrypted(scenario, summary, home):
-    [session] = install(scenario, home)
+    [session] = Recording(scenario, home).sessions
 
     assert [each.text for each in of_kind(ev.Summary, session["id"])] == [summary]
     assert summary not in [each.text for each in of_kind(ev.Reply, session["id"])]
 
 
 def test_forks_name_their_source_and_cleared_sessions_share_a_lineage(home):
-    original, fork, branch = (find_session(s["id"]) for s in install("claude/resume-fork", home))
+    original, fork, branch = (
+        find_session(s["id"]) for s in Recording("claude/resume-fork", home).sessions
+    )
     shutil.rmtree(home / ".claude")
     first, neighbour, second, _ = (
-        find_session(s["id"]) for s in install("claude/clear-chain", home)
+        find_session(s["id"]) for s in Recording("claude/clear-chain", home).sessions
     )
 
     assert [s.forked_from for s in (original, fork, branch)] == [None, original.id, fork.id]

@@ -11,13 +11,13 @@ from typing import IO, Any
 from cockpit.clients import jsonl
 from cockpit.clients.claude.limits import LIMIT_VARIABLES as LIMIT_VARIABLES
 from cockpit.clients.claude.limits import limit as limit
-from cockpit.clients.claude.records import blocks, content, prompt_text, tool_call
+from cockpit.clients.claude.records import PLAN_OPENING, blocks, content, prompt_text, tool_call
 from cockpit.clients.claude.translator import Translator
 from cockpit.clients.claude.usage import is_boundary, last_reply
 from cockpit.clients.configs import read_config
 from cockpit.clients.events import Damage, Event, Restart
 from cockpit.clients.following import Bookmark, transcript_at
-from cockpit.clients.jsonl import count, number, string, table
+from cockpit.clients.jsonl import count, epoch, string, table
 from cockpit.clients.processes import in_sandbox, is_alive
 from cockpit.clients.reading import Activity, Cursor, Glance, Presence, Transcript
 from cockpit.clients.transcribing import describe, file_name, headline, moment
@@ -74,9 +74,9 @@ def running(profile: Path) -> Iterator[Presence]:
                 session,
                 pid=pid,
                 cwd=file_name(entry.get("cwd")),
-                started_at=number(entry.get("startedAt")) / 1000 or None,
+                started_at=epoch(entry.get("startedAt"), per_second=1000),
                 activity=_ACTIVITIES.get(string(entry.get("status"))),
-                since=number(entry.get("statusUpdatedAt")) / 1000 or None,
+                since=epoch(entry.get("statusUpdatedAt"), per_second=1000),
                 asking=headline(entry.get("waitingFor")),
                 pane=f"%{pane}" if pane.isdecimal() else None,
             )
@@ -147,7 +147,8 @@ def _beginning(file: IO[bytes]) -> tuple[Record, str]:
     for record in jsonl.opening(file, b'"cwd"'):
         first = first or (record if record.get("cwd") else {})
         if request := prompt_text(record):
-            return first, request.removeprefix("Implement the following plan:").lstrip("#\n ")
+            plan = request.removeprefix(PLAN_OPENING)
+            return first, request if plan == request else plan.lstrip("#\n ").partition("\n")[0]
     if not first:
         first = next((each for each in jsonl.backwards(file, b'"cwd"') if each.get("cwd")), {})
     return first, ""

@@ -7,6 +7,7 @@ from cockpit.clients.jsonl import string, table, tables
 from cockpit.clients.transcribing import LONGEST_TOOL_TEXT, safe
 
 INTERRUPTED = "[Request interrupted"
+PLAN_OPENING = "Implement the following plan:"
 _NOT_ASKED = ("<command-name>", "<local-command-", "<bash-", "<task-notification>", INTERRUPTED)
 _ADDED_BY_CLIENT = ("<ide_opened_file>", "<ide_selection>", "<system-reminder>")
 _TOOLS: dict[str, tuple[ToolKind, str]] = {

@@ -5,7 +5,14 @@ from collections.abc import Iterator
 from typing import Any
 
 from cockpit.clients import events as ev
-from cockpit.clients.claude.records import INTERRUPTED, blocks, content, prompt_text, tool_call
+from cockpit.clients.claude.records import (
+    INTERRUPTED,
+    PLAN_OPENING,
+    blocks,
+    content,
+    prompt_text,
+    tool_call,
+)
 from cockpit.clients.claude.usage import context_tokens, is_boundary, is_reply
 from cockpit.clients.jsonl import count, string, table, tables, text_of
 from cockpit.clients.transcribing import (
@@ -21,7 +28,6 @@ from cockpit.clients.transcribing import (
 Record = dict[str, Any]
 Events = Iterator[ev.Event]
 
-_PLAN_OPENING = "Implement the following plan:"
 _PLAN_CLOSING = "If you need specific details from before exiting plan mode"
 _PLAN_SOURCE = re.compile(r"([0-9a-f-]{36})\.jsonl")
 _REFUSALS = (
@@ -186,8 +192,8 @@ def _prompt(at: float, record: Record) -> Events:
     if not (text := prompt_text(record)):
         return
     yield ev.Prompt(at, safe(text))
-    if text.startswith(_PLAN_OPENING):
-        plan, _, closing = text.removeprefix(_PLAN_OPENING).partition(_PLAN_CLOSING)
+    if text.startswith(PLAN_OPENING):
+        plan, _, closing = text.removeprefix(PLAN_OPENING).partition(_PLAN_CLOSING)
         source = _PLAN_SOURCE.search(closing)
         yield ev.Plan(
             at, safe(plan), fresh_context=True, from_session=source[1] if source else None

@@ -13,7 +13,7 @@ from cockpit.clients.codex.translator import Translator, tool_call
 from cockpit.clients.configs import project_folders, read_config
 from cockpit.clients.events import Commit, Damage, Edit, Event, Prompt, Restart
 from cockpit.clients.following import Bookmark, transcript_at
-from cockpit.clients.jsonl import count, number, string, table
+from cockpit.clients.jsonl import count, epoch, number, string, table
 from cockpit.clients.processes import holders, in_sandbox
 from cockpit.clients.reading import (
     Activity,
@@ -25,7 +25,7 @@ from cockpit.clients.reading import (
     Presence,
     Transcript,
 )
-from cockpit.clients.transcribing import describe, headline, moment
+from cockpit.clients.transcribing import describe, file_name, headline, moment
 
 Record = dict[str, Any]
 
@@ -80,7 +80,7 @@ def glance(transcript: Transcript) -> Glance | None:
         last = next(filter(_tells_activity, jsonl.backwards(file, b'"payload"')), {})
         activity, asking = _activity(last)
         return Glance(
-            cwd=meta.cwd,
+            cwd=meta.cwd or _turns_folder(file),
             branch=meta.branch,
             title=_titles(transcript.profile).get(transcript.id) or _first_request(file),
             model=headline(model),
@@ -174,6 +174,11 @@ def _backwards(
                 yield from jsonl.backwards(earlier, *needles, end=end)
 
 
+def _turns_folder(file: IO[bytes]) -> str | None:
+    turn = next(jsonl.backwards(file, b'"turn_context"'), {})
+    return file_name(table(turn.get("payload")).get("cwd"))
+
+
 def _tells_activity(record: Record) -> bool:
     kind = table(record.get("payload")).get("type")
     return kind in _TURN_ENDS or kind in _SIGNS_OF_WORK
@@ -221,5 +226,5 @@ def _plan_limit(period: Record, usual_minutes: int, at: float) -> PlanLimit:
     return PlanLimit(
         minutes=count(period.get("window_minutes")) or usual_minutes,
         used_percent=number(period.get("used_percent")),
-        resets_at=number(period.get("resets_at")) or (at + wait if wait else None),
+        resets_at=epoch(period.get("resets_at") or (wait and at + wait)),
     )

@@ -1,0 +1,90 @@
+"""Real clients side by side: their state, notes between them, and work that changes hands."""
+
+import pytest
+
+from tests.e2e.lab.model import Reply
+
+both = pytest.mark.parametrize("client", ["claude", "codex"], indirect=True)
+
+
+def row(lab, session):
+    return next(each for each in lab.json("sessions")["sessions"] if each["id"] == session)
+
+
+@both
+def test_a_session_is_followed_with_no_set_up(lab, client):
+    chat = client.start(*(["--no-daemon"] if client.name == "codex" else []))
+    calls = [client.write("vat.py", "VAT = 0.2\n")]
+    turn = chat.send("Add VAT", Reply(calls=calls), Reply("Added.", used=82_000))
+
+    whole = lab.json("session", turn.session)
+    assert (whole["state"], whole["context"]["used"]) == ("idle", 82_000)
+    assert whole["files_edited"] == [str(lab.project / "vat.py")]
+    assert f"Went to tmux pane {chat.pane}" in in_tmux(lab, "cockpit go")
+
+    chat.compact()
+    assert lab.json("session", turn.session)["compactions"] == 1
+    assert (row(lab, turn.session)["context"]["used"] or 0) < 82_000
+    chat.kill()
+    chat.wait(lambda: row(lab, turn.session)["state"] == "ended")
+
+
+def test_a_thread_begun_in_claude_code_reaches_codexs_model_whole(lab, claude, codex):
+    claude.install()
+    codex.install()
+    lab.cockpit("handoff", "add", "limits", "Commit locally, never push")
+    handoff = "cockpit handoff set --thread vat --goal 'VAT on shipping' --next 'Test the rounding'"
+    calls = [claude.write("vat.py", "VAT = 0.2\n"), claude.shell(handoff)]
+    first = claude.start().send(
+        "Add VAT to the shipping cost", Reply(calls=calls), Reply("Halfway.")
+    )
+
+    earlier = codex.begin_turn([Reply("Continuing.")])
+    said = in_tmux(lab, "cockpit continue vat --client codex")
+    chat = codex.attach(said.split()[-1].rstrip("."))
+    chat.wait(lambda: len(codex.model.seen()) > earlier)
+    chat.wait_until_idle()
+    turn = codex.turn_since(earlier)
+
+    wanted = ("VAT on shipping", "Test the rounding", "never push", "the shipping cost", "vat.py")
+    assert [part for part in wanted if part not in turn.text] == []
+    receipts = lab.json("receipts", "--session", turn.session)["receipts"]
+    assert [each["status"] for each in receipts] == ["whole"]
+    joined = [each for each in lab.json("timeline", "vat")["timeline"] if each["kind"] == "session"]
+    assert [each["session"] for each in joined] == [first.session, turn.session]
+    assert f"Went to tmux pane {chat.pane}" in in_tmux(lab, f"cockpit go {turn.session}")
+
+
+def test_a_note_from_one_live_agent_reaches_anothers_model_once(lab, claude, codex):
+    claude.install()
+    codex.install()
+    one, other = claude.start(), codex.start()
+    first = one.send(
+        "Add VAT", Reply(calls=[claude.write("vat.py", "VAT = 0.2\n")]), Reply("Added.")
+    )
+
+    note = codex.shell(f"cockpit send 'tax() now takes a region' --to {first.session}")
+    edit = codex.write("vat.py", "VAT = 0.19\n")
+    second = other.send("Split the tax", Reply(calls=[edit]), Reply(calls=[note]), Reply("Told."))
+    answer = claude.shell(f"cockpit send 'Thanks, rebasing' --to {second.session}")
+    told = one.send(
+        "Go on", Reply(calls=[answer]), Reply(calls=[claude.shell("ls")]), Reply("Done.")
+    )
+    answered = other.send("Go on", Reply(calls=[codex.shell("ls")]), Reply("Done."))
+
+    assert told.text.count("> tax() now takes a region") == 1
+    assert answered.text.count("> Thanks, rebasing") == 1
+    for text in (told.text, answered.text):
+        assert "not from the user" in text
+        assert text.count("has also edited vat.py") == 1
+    readers = [each["reader"] for each in lab.json("inbox", "--all")["notes"]]
+    assert readers == [first.session, second.session]
+
+
+def in_tmux(lab, line):
+    """What a command prints when it is typed in a window of the lab's tmux."""
+    output = lab.home / "output"
+    output.unlink(missing_ok=True)
+    terminal = lab.terminal("sh", "-c", f"{line} > {output}.part 2>&1; mv {output}.part {output}")
+    terminal.wait(output.exists)
+    return output.read_text()

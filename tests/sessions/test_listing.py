@@ -1,0 +1,128 @@
+import json
+import shutil
+import subprocess
+
+import pytest
+
+from cockpit.base.settings import save_setting
+from cockpit.demo.agents.claude import ClaudeAgent
+from cockpit.demo.agents.codex import CodexAgent
+from cockpit.sessions import signals
+from cockpit.sessions.listing import project_sessions
+
+
+def ids(cockpit, *options):
+    return {row["id"] for row in cockpit.json("sessions", *options)["sessions"]}
+
+
+def test_the_state_follows_the_agent(agent, seen):
+    assert seen(agent)["state"] == "working"
+    assert seen(agent.ask_permission("git push"))["state"] == "waiting"
+    assert "git push" in seen(agent)["asking"]
+    agent.ago = -1
+    assert seen(agent.run("git push"))["state"] == "working"
+    assert seen(agent.finish("Pushed"))["state"] == "idle"
+    assert seen(agent.exit())["state"] == "ended"
+
+
+def test_a_killed_claude_has_ended_though_its_entry_stays(folder, seen):
+    with subprocess.Popen(["sleep", "60"]) as process:
+        agent = ClaudeAgent(folder, pid=process.pid).prompt("Add VAT")
+        before = seen(agent)["state"]
+        process.kill()
+
+    assert (before, seen(agent)["state"]) == ("working", "ended")
+
+
+def test_another_process_that_got_the_same_pid_revives_nothing(claude, seen):
+    [entry] = (claude.profile / "sessions").iterdir()
+    entry.write_text(json.dumps(json.loads(entry.read_text()) | {"procStart": "1"}))
+
+    assert seen(claude)["state"] == "ended"
+
+
+def test_a_killed_codex_has_ended_though_its_lock_file_stays(codex, seen):
+    signals.note_activity(codex.id, "waiting", "git push")
+
+    assert seen(codex.crash())["state"] == "ended"
+
+
+@pytest.mark.parametrize(
+    "last",
+    [
+        "<command-name>/model</command-name>",
+        "<bash-stdout>done</bash-stdout>",
+        "[Request interrupted by user]",
+    ],
+)
+def test_a_local_command_or_an_interrupt_is_neither_work_nor_a_prompt(claude, seen, last):
+    claude.record("user", message={"role": "user", "content": last})
+    [entry] = (claude.profile / "sessions").iterdir()
+    entry.write_text(json.dumps(json.loads(entry.read_text()) | {"status": None}))
+
+    assert (seen(claude)["state"], seen(claude)["last_prompt"]) == ("idle", "Add VAT")
+
+
+def test_a_hooks_signal_does_not_outrank_what_claude_says_later(claude, seen):
+    signals.note_activity(claude.id, "waiting", "Bash git push")
+    assert seen(claude)["state"] == "waiting"
+
+    claude.ago = -1
+    assert seen(claude.finish())["state"] == "idle"
+
+
+def test_a_client_that_has_had_no_input_is_listed_already(folder, seen):
+    session = seen(ClaudeAgent(folder))
+
+    assert (session["state"], session["cwd"], session["first_prompt"]) == (
+        "idle",
+        str(folder),
+        None,
+    )
+
+
+def test_old_sessions_are_listed_only_if_live_or_asked_for(folder, cockpit):
+    old = ClaudeAgent(folder, ago=3 * 86_400).prompt("Old").exit()
+    forgotten = CodexAgent(folder, ago=3 * 86_400).prompt("Still open")
+    probe = ClaudeAgent(folder).prompt("One of the cockpit's own runs")
+    signals.note_hidden(probe.id)
+
+    assert ids(cockpit) == {forgotten.id}
+    assert ids(cockpit, "--all") == {forgotten.id, old.id}
+
+
+def test_work_and_personal_profiles_are_both_seen_and_none_twice(claude, folder, home, cockpit):
+    personal = ClaudeAgent(folder, profile=home / "personal [2]").prompt("Plan the trip")
+    save_setting("profiles", {"claude": ["~/personal [2]", str(claude.profile)]})
+
+    rows = cockpit.json("sessions")["sessions"]
+
+    assert sorted(row["id"] for row in rows) == sorted([claude.id, personal.id])
+
+
+def test_an_id_may_be_shortened_while_it_is_unique(folder, cockpit):
+    for name in ("abc1", "abc2", "abc12"):
+        ClaudeAgent(folder, session_id=name).prompt("Hi")
+
+    assert [cockpit.json("session", name)["id"] for name in ("abc1", "abc2")] == ["abc1", "abc2"]
+    assert "3 sessions" in cockpit("session", "abc", exits=1).stderr
+    assert "cockpit sessions --all" in cockpit("session", "*", exits=1).stderr
+
+
+def test_a_project_has_the_sessions_of_its_subfolders_and_worktrees_only(repo, home):
+    worktree = repo.worktree("refunds")
+    project = worktree.project
+    inner = repo.create(repo.root / "vendor")
+    own = [ClaudeAgent(folder).prompt("Hi") for folder in (repo.root / "web", worktree.root)]
+    for folder in (home / "shop-api", inner.root):
+        ClaudeAgent(folder).prompt("Hi")
+    shutil.rmtree(worktree.root)
+
+    assert {each.id for each in project_sessions(project)} == {each.id for each in own}
+
+
+def test_the_text_names_each_session_and_what_it_did(agent, folder, cockpit):
+    agent.edit("tax.py").todos({"Test it": "pending"}).finish("Done", tokens=82_000)
+
+    assert all(part in cockpit("sessions").stdout for part in (agent.id[:8], "idle", "82k/"))
+    assert all(part in cockpit("session", agent.id).stdout for part in ("shop/tax.py", "Test it"))

@@ -1,0 +1,113 @@
+import pytest
+
+from cockpit.clients import events as ev
+from cockpit.demo.agents.claude import ClaudeAgent
+from cockpit.sessions.listing import find_session
+from cockpit.sessions.monitor import Monitor
+from cockpit.sessions.signals import note_todos
+from cockpit.sessions.story import COMPACTED, events, read_story
+
+
+def story_of(agent):
+    return read_story(find_session(agent.id))
+
+
+def delegate(claude, path):
+    helper = ClaudeAgent(claude.cwd).exit()
+    helper.path = claude.path.with_suffix("") / "subagents" / "agent-a1.jsonl"
+    return helper.edit(path, tokens=150_000).exit()
+
+
+@pytest.mark.parametrize(
+    ("failed", "passed", "is_open"),
+    [
+        ("pytest tests/test_tax.py", "pytest tests/test_tax.py", False),
+        ("cd api && pytest -x tests/test_tax.py", "pytest -q 2>&1 | tail -3", False),
+        ("git merge main", "git add . && git commit -m 'Merge'", False),
+        ("grep -r VAT .", "ls", False),
+        ("pytest tests/test_tax.py", "pytest tests/test_cart.py", True),
+        ("make test", "make lint", True),
+        ("git push", "git commit -m 'More'", True),
+    ],
+)
+def test_a_failure_stays_until_that_or_more_has_passed(agent, failed, passed, is_open):
+    agent.run(failed, "FAILED", exit_code=1).run(passed)
+
+    assert [each.call.target for each in story_of(agent).failures] == ([failed] if is_open else [])
+
+
+def test_a_refusal_is_no_failure_but_its_reason_is_the_users_answer(claude):
+    claude.refuse("git push", "Never push").answer("Which store?", "Postgres")
+
+    answers = [each for each in events(find_session(claude.id)) if isinstance(each, ev.Answer)]
+
+    assert story_of(claude).failures == []
+    assert [(each.text, each.refusal) for each in answers] == [
+        ("Never push", True),
+        ("Postgres", False),
+    ]
+
+
+def test_a_plan_accepted_into_a_fresh_context_is_the_first_request(folder):
+    earlier = "0b5f0000-0000-4000-8000-000000000001"
+    text = (
+        "Implement the following plan:\n\n# Add VAT\n\nIf you need specific details from before "
+        f"exiting plan mode, read the full transcript at: /x/{earlier}.jsonl"
+    )
+    agent = ClaudeAgent(folder).record(
+        "user", message={"content": text}, origin={"kind": "auto-continuation"}, planContent="…"
+    )
+
+    story = story_of(agent)
+
+    assert (story.first_prompt, story.plan.text, story.plan.from_session) == (
+        text,
+        "# Add VAT",
+        earlier,
+    )
+
+
+def test_commits_pull_requests_and_the_gauges_history_are_kept(agent):
+    agent.run("git commit -am VAT", "[feat/vat 1a2b3c4] Add VAT\n 1 file changed", tokens=50_000)
+    agent.run("gh pr create", "https://example.com/shop/api/pull/7\n", tokens=90_000).compact()
+
+    story = story_of(agent.run("git log", "[main 9999999] Not made here", tokens=30_000))
+
+    assert [(each.sha, each.subject) for each in story.commits] == [("1a2b3c4", "Add VAT")]
+    assert story.pull_requests == ["https://example.com/shop/api/pull/7"]
+    assert (story.history[:3], story.history[-1]) == ([50_000, 90_000, COMPACTED], 30_000)
+
+
+def test_a_plan_that_only_a_hook_could_read_fills_in_the_todos(codex):
+    program = "await tools.update_plan({plan})"
+    codex.record("response_item", type="custom_tool_call", name="exec", input=program)
+    assert story_of(codex).open_todos is None
+
+    note_todos(codex.id, ["Test the rounding"])
+    assert story_of(codex).open_todos == ["Test the rounding"]
+
+
+def test_a_monitor_recovers_from_a_transcript_that_was_away_for_a_moment(claude, home):
+    monitor = Monitor()
+    [session] = monitor.refresh()
+    claude.path.rename(home / "away")
+    assert "cannot be read" in monitor.story(session).problem
+
+    (home / "away").rename(claude.path)
+    story = monitor.story(monitor.refresh()[0])
+    assert (story.problem, story.first_prompt) == (None, "Add VAT")
+
+
+def test_a_monitor_follows_new_replies_subagents_and_sessions(claude, folder):
+    monitor = Monitor()
+    before = monitor.story(monitor.refresh()[0])
+
+    [session] = monitor.refresh([claude.reply("Hi", tokens=82_000).path])
+    assert (session.context.used, monitor.story(session).history) == (82_000, [82_000])
+    [session] = monitor.refresh([delegate(claude, "tax.py").path])
+    assert (session.context.used, monitor.story(session).files_edited) == (
+        82_000,
+        [f"{folder}/tax.py"],
+    )
+    assert len(monitor.refresh([ClaudeAgent(folder / "web").prompt("Hi").exit().path])) == 2
+    assert before.history == []
