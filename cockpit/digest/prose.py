@@ -102,6 +102,8 @@ class Prose:
         undated = {line.number for line in _outside(lines, page.newest_notes)}
         lines.sort(key=lambda line: line.number in undated)
         entries = self._lines(lines)
+        if page.newest_notes:
+            entries.append(f"(Older dated notes are left out: `{SHOW}`)")
         hoisted = list(self._buried_next_step(lines))
         weight = 3 if page.threads else 14
         return Part("From the page", [*hoisted, *entries], SHOW, weight, keep=len(hoisted))
@@ -138,7 +140,7 @@ class Prose:
 
     def _whole(self, part: page_parts.Part | None, label: str) -> Iterator[str]:
         if part and part.text:
-            yield label + part.text
+            yield part.after(label) if label else part.text
             yield from self._flags(part.body)[:3]
 
     def _flags(self, lines: Iterable[Line]) -> list[str]:

@@ -7,12 +7,11 @@ from cockpit.base.errors import Refused
 from cockpit.handoff import blocks
 from cockpit.handoff.outline import BOLD_LEVEL, BULLET
 from cockpit.handoff.page import Page, Work
-from cockpit.handoff.parts import Part, entry_text, label_end, says_nothing
+from cockpit.handoff.parts import CONTINUED, Part, entry_text, label_end, says_nothing
 from cockpit.handoff.topics import Topic, topic_named
 
 _BLOCK_HEADINGS = {"carry": "Carry", "snapshot": "Snapshot"}
 _STRUCTURE = re.compile(r"^( *)(#{1,6}(?: |$)|```|~~~|<!--|[=-]{3,}$|\*\*[^*]*\*\*$)")
-_CONTINUED = "    "  # Too deep for Markdown to take what follows for a heading or a label.
 
 
 def set_now(page: Page, text: str) -> Page:
@@ -47,7 +46,8 @@ def add_entry(page: Page, section: str, text: str) -> Page:
     entries = part.entries()
     if _folded(text) in (_folded(entry_text(entry)) for entry in entries):
         return page
-    own = [entry for entry in entries if entry[0].number <= _own_end(page, part)]
+    end = _own_end(page, part)
+    own = [entry for entry in entries if entry[0].number <= end]
     if len(own) == 1 and says_nothing(entry_text(own[0])):
         return page.replaced(own[0][0].number, own[0][-1].number, _labelled("- ", lines))
     last = own[-1][0].text if own else ""
@@ -55,7 +55,7 @@ def add_entry(page: Page, section: str, text: str) -> Page:
     if number := re.match(r"(\d{1,9})([.)]) ", last):
         bullet = f"{int(number[1]) + 1}{number[2]} "
     gap = [""] if own and not BULLET.match(last.lstrip()) else []
-    return page.inserted(_own_end(page, part), [*gap, *_labelled(bullet, lines)])
+    return page.inserted(end, [*gap, *_labelled(bullet, lines)])
 
 
 def remove_entry(page: Page, section: str, text: str) -> Page:
@@ -72,9 +72,7 @@ def remove_entry(page: Page, section: str, text: str) -> Page:
         raise Refused(f'No entry under "{section}" says that. See them: cockpit handoff show')
     if len(found) > 1:
         raise Refused(f'{len(found)} entries under "{section}" say that. Give more of the text.')
-    for line in reversed(found[0]):
-        page = page.replaced(line.number, line.number, [])
-    return page
+    return page.without(found[0])
 
 
 def set_block(page: Page, name: str, lines: Sequence[str]) -> Page:
@@ -96,7 +94,7 @@ def _folded(text: str) -> str:
 def _labelled(label: str, lines: list[str]) -> list[str]:
     first, *rest = lines or [""]
     rest = [re.sub(r"^( *)(```|~~~|<!--)", r"\1\\\2", line) for line in rest]
-    return [f"{label}{first}".rstrip(), *(_CONTINUED + line for line in rest)]
+    return [f"{label}{first}".rstrip(), *(CONTINUED + line for line in rest)]
 
 
 def _set_part(page: Page, part: Part, lines: list[str]) -> Page:
@@ -106,11 +104,9 @@ def _set_part(page: Page, part: Part, lines: list[str]) -> Page:
         label += "" if label[-1] in " \t：" else " "
         return page.replaced(part.line, part.end, _labelled(label, lines))
     own_end = _own_end(page, part)
-    old = [line.number for line in part.body if line.number <= own_end]
-    # One line at a time, because comments and generated blocks among them must stay.
-    for number in reversed(old[1:]):
-        page = page.replaced(number, number, [])
-    return page.replaced(old[0], old[0], lines) if old else page.inserted(own_end, lines)
+    if not (old := [line for line in part.body if line.number <= own_end]):
+        return page.inserted(own_end, lines)
+    return page.without(old[1:]).replaced(old[0].number, old[0].number, lines)
 
 
 def _own_end(page: Page, part: Part) -> int:
@@ -120,10 +116,11 @@ def _own_end(page: Page, part: Part) -> int:
 
 
 def _last_filled(page: Page, end: int) -> int:
-    while end and page.lines[end - 1].strip() in ("", "***", "___"):
+    """The line `end`, or the nearest above it that is neither empty nor a rule."""
+    underlines = {heading.end for heading in page.outline.headings}
+    while end and end not in underlines and page.lines[end - 1].strip() in ("", "---", "***"):
         end -= 1
-    is_rule = end > 1 and page.lines[end - 1].strip() == "---" and not page.lines[end - 2].strip()
-    return _last_filled(page, end - 1) if is_rule else end
+    return end
 
 
 def _field_place(page: Page, work: Work, topic: Topic) -> int:

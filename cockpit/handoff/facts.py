@@ -1,5 +1,6 @@
 """All that a handoff is made from, each thing read once and only when it is asked for."""
 
+import time
 from functools import cached_property
 
 from cockpit.base.errors import Refused
@@ -20,14 +21,22 @@ from cockpit.threads.model import Thread
 
 
 class Facts:
-    """A project as one session, or nobody in particular, sees it. `page` may be a draft."""
+    """A project as one session, or nobody in particular, sees it.
+
+    `page` may be a draft, and a `fresh` one counts as written now.
+    """
 
     def __init__(
-        self, project: Project, session_id: str | None = None, *, page: Page | None = None
+        self,
+        project: Project,
+        session_id: str | None = None,
+        *,
+        page: Page | None = None,
+        fresh: bool = False,
     ) -> None:
         self.project = project
         self.session_id = session_id
-        self._draft = page
+        self._draft, self._fresh = page, fresh
 
     @cached_property
     def page(self) -> Page:
@@ -36,11 +45,12 @@ class Facts:
     @cached_property
     def shown(self) -> Page:
         """The page with no secrets or terminal escapes, and each line still in its place."""
-        text = clean(self.page.text)
-        for secret in reversed(list(find_secrets(text))):
-            breaks = "\n" * text.count("\n", secret.start, secret.end)
-            text = text[: secret.start] + MASK + breaks + text[secret.end :]
-        if text == self.page.text:
+        cleaned, kept, at = clean(self.page.text), [], 0
+        for secret in find_secrets(cleaned):
+            breaks = "\n" * cleaned.count("\n", secret.start, secret.end)
+            kept += [cleaned[at : secret.start], MASK, breaks]
+            at = secret.end
+        if (text := "".join(kept) + cleaned[at:]) == self.page.text:
             return self.page
         return Page(self.page.path, text, exists=self.page.exists)
 
@@ -51,10 +61,10 @@ class Facts:
     @cached_property
     def written_at(self) -> float | None:
         """When the prose last changed."""
-        return written_at(self.project, self.page, self.repo)
+        return self.thread_written_at(None)
 
-    def thread_written_at(self, work: Work) -> float | None:
-        return written_at(self.project, self.page, self.repo, work)
+    def thread_written_at(self, work: Work | None) -> float | None:
+        return time.time() if self._fresh else written_at(self.project, self.page, self.repo, work)
 
     @cached_property
     def carry(self) -> Carry | Refused:

@@ -17,6 +17,7 @@ from cockpit.handoff.topics import date_in, topic_of
 BOLD_LEVEL = 7
 """The level of a bold line that serves as a heading."""
 
+_LONGEST_FENCE = 12
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]|$)")
 _UNDERLINE = re.compile(r" {0,3}(={3,}|-{3,})$")
 _FENCE = re.compile(r"`{3,}+(?=[^`]*+$)|~{3,}")
@@ -71,7 +72,7 @@ def read_outline(lines: Sequence[str]) -> Outline:
         else:
             end = number
             if fence := _FENCE.match(bare):
-                end = spans.fence_end(at, fence[0]) or number
+                end = spans.fence_end(at, fence[0][:_LONGEST_FENCE]) or number
                 outline.fenced.update(range(number, end + 1))
             elif heading := _heading_at(lines, at):
                 outline.headings.append(heading)

@@ -96,11 +96,13 @@ class Page:
     def threads(self) -> list[Work]:
         """The blocks under In flight."""
         threads: list[tuple[Part, list[Part]]] = []
-        flights = [part for part in self._parts if part.topic is Topic.IN_FLIGHT]
+        flight: Part | None = None
         for part in self._parts:
             if threads and threads[-1][0].holds(part.line):
                 threads[-1][1].append(part)
-            elif any(each.holds(part.line) and part.level == each.level + 1 for each in flights):
+            elif part.topic is Topic.IN_FLIGHT:
+                flight = part
+            elif flight and flight.holds(part.line) and part.level == flight.level + 1:
                 threads.append((part, []))
         return [_work(part.title.strip("`"), part.line, part.end, own) for part, own in threads]
 
@@ -122,6 +124,14 @@ class Page:
         spliced = [*self.lines[: first - 1], *lines, *self.lines[last:]]
         unended = self.text[-1:] not in ("", "\n") and last < len(self.lines)
         return Page(self.path, "\n".join(spliced) + ("" if unended or not spliced else "\n"))
+
+    def without(self, gone: Sequence[Line]) -> "Page":
+        """The page less these lines, which are in order. Whatever lies between them stays."""
+        if not gone:
+            return self
+        numbers, first, last = {line.number for line in gone}, gone[0].number, gone[-1].number
+        kept = [self.lines[at - 1] for at in range(first, last) if at not in numbers]
+        return self.replaced(first, last, kept)
 
     def inserted(self, after: int, lines: Sequence[str]) -> "Page":
         return self.replaced(after + 1, after, lines)

@@ -9,6 +9,8 @@ import msgspec
 from cockpit.handoff.outline import BULLET, Heading, Line, Outline
 from cockpit.handoff.topics import Topic, date_in, topic_named, topic_of
 
+CONTINUED = "    "  # Too deep for Markdown to take what follows for a heading.
+
 _LABEL = re.compile(
     r" ?(?P<bullet>[-*+•] {1,3}|\d\d?[.)] )?[^\w*`]{0,4}(?:\*\*|__)?(?P<name>\w[\w ';’-]{0,30}?)"
     r"(?:\*\*|__)? ?(?::(?!//)|：)(?:\*\*|__)?[ \t]*"
@@ -33,6 +35,10 @@ class Part(msgspec.Struct, frozen=True):
         lines = (line.text if self.level else line.text.lstrip() for line in self.body)
         return "\n".join(lines).strip()
 
+    def after(self, label: str) -> str:
+        """Its text as the value of a field, in which no line can pass for a heading or label."""
+        return label + self.text.replace("\n", f"\n{CONTINUED}")
+
     def holds(self, line: int) -> bool:
         return self.line <= line <= self.end
 
@@ -41,7 +47,7 @@ class Part(msgspec.Struct, frozen=True):
         entries: list[list[Line]] = []
         after_gap = True
         for line in self.body:
-            if line.text.strip():
+            if line.text.strip() not in ("", "---", "***"):
                 indented = line.text.startswith(("  ", "\t"))
                 starts = after_gap or BULLET.match(line.text.lstrip())
                 if not entries or (starts and not indented):

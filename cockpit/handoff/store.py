@@ -3,7 +3,7 @@
 import math
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Collection
 from contextlib import AbstractContextManager
 from pathlib import Path
 
@@ -85,8 +85,10 @@ def page_lock(project: Project) -> AbstractContextManager[None]:
     return locked(project.notes / PAGE_NAME)
 
 
-def change_page(project: Project, change: Callable[[Page], Page], *, affirms: str = "") -> Page:
-    """Apply `change` to the page as it is now. `affirms` names a thread to count as fresh."""
+def change_page(
+    project: Project, change: Callable[[Page], Page], *, affirms: Collection[str] = ()
+) -> Page:
+    """Apply `change` to the page as it is now. The threads in `affirms` count as fresh."""
     with page_lock(project):
         before = read_page(project)
         after = change(before)
@@ -97,7 +99,7 @@ def change_page(project: Project, change: Callable[[Page], Page], *, affirms: st
         stamps = _stamps_of(project, before)
         known = _revisions(before)
         rewritten = [each for each in _revisions(after) if each not in known]
-        if affirms and (work := after.thread(affirms)):
+        for work in filter(None, map(after.thread, affirms)):
             rewritten += [after.revision, _revision(after, work)]
         stamps |= dict.fromkeys(rewritten, time.time())
         # Saved first: should the page's write fail, these are still true of the old page.

@@ -120,7 +120,7 @@ def _call(call: ToolCall, root: Path, limit: int) -> str:
 
 
 def _edited(story: Story) -> list[str]:
-    return sorted(story.files_edited[::-1], key=lambda path: -story.edited_at[path])
+    return sorted(story.files_edited, key=lambda path: story.edited_at[path])[::-1]
 
 
 def _references(story: Story, root: Path) -> Iterator[str]:

@@ -64,15 +64,21 @@ def with_parts(page: Page, thread: str, parts: Mapping[Topic, str]) -> Page:
 
 def refreshed(facts: Facts, page: Page, names: Iterable[str], *, force: bool = False) -> Page:
     """`page` with these blocks made anew. Only `force` replaces one that was edited by hand."""
+    for marker in page.outline.unclosed:
+        raise Refused(
+            f"{page.path}, line {marker.number}: nothing closes that block. "
+            "Delete the line, or put its <!-- /cockpit:NAME --> back."
+        )
     for name in names:
-        if any(name in marker.text for marker in page.outline.unclosed):
-            line = page.outline.unclosed[0].number
-            raise Refused(f"{page.path}, line {line}: close that block with {blocks.closing(name)}")
         block = page.block(name)
         lines = block_lines(facts, name, stored=True)
         if lines is not None and (force or not (block and block.edited)):
             page = editing.set_block(page, name, lines)
     return page
+
+
+def block_names(page: Page) -> list[str]:
+    return [block.name for block in page.outline.blocks]
 
 
 def write_page(
@@ -86,8 +92,7 @@ def write_page(
 
     def write(page: Page) -> Page:
         page = started(project, page)
-        opened = (blocks.OPENING.findall(marker.text)[0][0] for marker in page.outline.unclosed)
-        names = dict.fromkeys([*opened, *(block.name for block in page.outline.blocks), *extras])
+        names = dict.fromkeys([*block_names(page), *extras])
         return refreshed(Facts(project, session_id, page=page), page, names, force=force)
 
     return change_page(project, write)
@@ -103,9 +108,10 @@ def set_parts(
     """Set Now, or a thread's goal, state or next step. By default, the session's own thread."""
     if parts.keys() - {Topic.NOW} or (thread and session_id):
         thread = thread_to_write(project, thread, session_id).name
-    name = thread or ""
     return change_page(
-        project, lambda page: with_parts(_ready(project, page), name, parts), affirms=name
+        project,
+        lambda page: with_parts(_ready(project, page), thread or "", parts),
+        affirms=[thread] if thread and parts.keys() - {Topic.NOW} else [],
     )
 
 
@@ -122,4 +128,4 @@ def remove_entry(project: Project, section: str, text: str) -> Page:
 def _ready(project: Project, page: Page) -> Page:
     if (new := started(project, page)) is page:
         return page
-    return refreshed(Facts(project, page=new), new, [block.name for block in new.outline.blocks])
+    return refreshed(Facts(project, page=new), new, block_names(new))

@@ -35,7 +35,8 @@ def handoff_for(
         return render_handoff(facts, doubts(facts))
     if reader == "operator":
         return "\n".join(_for_operator(facts)) + "\n"
-    return "\n".join(_for_agent(facts, thread or (facts.thread and facts.thread.name))) + "\n"
+    thread = thread or (facts.thread.name if facts.thread else None)
+    return "\n".join(_for_agent(facts, thread)) + "\n"
 
 
 def _for_agent(facts: Facts, thread: str | None) -> Iterator[str]:
@@ -65,7 +66,7 @@ def _for_agent(facts: Facts, thread: str | None) -> Iterator[str]:
 def _brief(work: Work, flags: dict[int, list[str]]) -> Iterator[str]:
     for topic in BRIEF:
         if (field := work.field(topic)) and field.text:
-            yield f"{topic}: {field.text}"
+            yield field.after(f"{topic}: ")
             if refuted := [flag for line in field.body for flag in flags.get(line.number, [])]:
                 yield from (*refuted, "")
     if work.name:

@@ -19,7 +19,7 @@ def page(text):
         "Goal: ship\nState: half\nNext step: test\n",
         "# Notes\n\n- **Goal:** ship\n- **Status**: half\n- **Next:** test\n",
         "## 🎯 GOAL\nship\n\n## 2. Current state (verified)\n\nhalf\n## Next steps\ntest",
-        "Next steps\n====\n\nGoal\n---\nship\n\nWhere we left off\n---\nhalf\n\nWhat's next\n---\ntest\n",
+        "Todo\n====\n\nGoal\n---\nship\n\nWhere we left off\n---\nhalf\n\nUp next\n---\ntest\n",
         "**Objetivo**\nship\n\n**Estado actual**\nhalf\n\n**Próximos pasos**\ntest\n",
         "## 目標\nship\n## 現在の状態\nhalf\n## 次のステップ\ntest\n",
         "---\nstatus: draft\n---\nZiel: ship\nStand: half\nNächster Schritt:\n\ntest\n",
