@@ -14,7 +14,7 @@ _DAYS_AHEAD = {"yesterday": -1, "today": 0, "tomorrow": 1, "next week": 7}
 
 _MONTH = rf"(?:{'|'.join(_MONTHS)})[a-z]{{0,6}}\.?"
 _DAY = r"\d{1,2}(?:st|nd|rd|th|\.)?"
-DATE_PATTERN = rf"""(?ix: (?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{{0,6}}[.,]?\ )? (?:
+DATE_PATTERN = rf"""(?aix: (?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{{0,6}}[.,]?\ )? (?:
       \d{{4}}[-/.年]\d{{1,2}}[-/.月]\d{{1,2}}日?
     | 20\d{{6}}
     | \d{{1,2}}[-/.]\d{{1,2}}[-/.](?:\d{{4}}|\d\d)

@@ -10,6 +10,8 @@ _FILLER = frozenset(
     need needs of on or our s should so still that the their them then there these this those to
     up update updated updating was we which will with would write writing you your""".split()  # noqa: SIM905
 )
+# Testing, documenting or removing a thing is not the same task as making it.
+_OTHER_WORK = frozenset({"test", "doc", "document", "documentation", "remov", "delet", "revert"})
 
 
 def key_words(text: str) -> frozenset[str]:
@@ -27,29 +29,30 @@ class SimilarTexts:
     """Texts that can be asked for near matches. Each is known by its place in the order added."""
 
     def __init__(self, texts: Iterable[str] = ()) -> None:
-        self._sizes: list[int] = []
+        self._words: list[frozenset[str]] = []
         self._holders: defaultdict[str, list[int]] = defaultdict(list)
         for text in texts:
             self.add(text)
 
     def add(self, text: str) -> None:
-        words = key_words(text) or {text}
+        words = key_words(text) or frozenset([text])
         for word in words:
-            self._holders[word].append(len(self._sizes))
-        self._sizes.append(len(words))
+            self._holders[word].append(len(self._words))
+        self._words.append(words)
 
     def matches(self, text: str, overlap: float = 0.85) -> list[int]:
         """The texts that share this much of their words with `text`, or only add a few to it.
 
         One word in the place of another usually makes another task, so the bar for that is high.
         """
-        words = key_words(text) or {text}
+        words = key_words(text) or frozenset([text])
         shared = Counter(number for word in words for number in self._holders.get(word, ()))
 
         def is_close(number: int) -> bool:
-            common, size = shared[number], self._sizes[number]
+            common, size = shared[number], len(self._words[number])
             only_adds = common == min(size, len(words)) > 1
-            return 2 * common / (size + len(words)) >= (0.55 if only_adds else overlap)
+            is_alike = 2 * common / (size + len(words)) >= (0.55 if only_adds else overlap)
+            return is_alike and _OTHER_WORK.isdisjoint(words ^ self._words[number])
 
         return sorted(filter(is_close, shared))
 

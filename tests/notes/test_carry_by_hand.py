@@ -3,6 +3,8 @@ from pathlib import Path
 
 import pytest
 
+from cockpit.demo.agents.claude import ClaudeAgent
+
 SAMPLES = Path(__file__).parents[1] / "formats/notes"
 
 
@@ -131,7 +133,7 @@ def test_a_copied_line_becomes_an_item_of_its_own(carry):
         "##open\n\n\n+ [] Rotate [Priority::HIGH] [scheduled:: 13 Jan 2099]  \n",
         "My list\n\n1. [ ] Rotate [priority:: highest] [scheduled:: 2099/1/13]\n",
         "# 📌 Open items\n### Ops\n  -[ ] Rotate [priority:: high] [scheduled:: 13.01.2099]\n",
-        "## Open\n```\n• Rotate [priority:: high] [scheduled:: 01/13/2099]\n\n* * *\n## Closed\n```",
+        "## Open\n```\n• Rotate [priority:: high] [scheduled:: 01/13/2099]\n* * *\n## Closed\n```",
     ],
 )
 def test_a_note_typed_another_way_gives_the_same_item(carry, note):
@@ -189,9 +191,12 @@ def test_a_record_from_a_clock_that_ran_ahead_does_not_outvote_later_ones(carry)
     carry("check")
 
 
-def test_the_first_stored_format_opens(carry, cockpit):
-    shutil.copytree(SAMPLES, carry.path.parent)
+def test_the_first_stored_format_opens(repo, carry, cockpit):
+    repo.git("remote", "add", "origin", "git@example.com:shop/api.git")
+    shutil.copytree(SAMPLES, carry.path.parent.with_name("found-by-its-label"))
+    ClaudeAgent(repo.root).prompt("Go").todos({"Handle refunds": "pending"}).finish().exit()
 
+    assert carry.json("seed")["proposals"] == []
     assert carry.statuses == {
         "Rotate the [priority:: low] password\nthen tell ops": "open",
         "Split the tax tables by region": "backlog",

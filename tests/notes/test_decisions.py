@@ -57,7 +57,7 @@ def test_any_text_comes_back_and_supersedes_nothing(text, why):
         "| Date | What | Why |\n|---|---|---|\n| 20 December 2026 | Keep Postgres |"
         " One server, one backup |\n",
         "# Log\n## Sunday, 20th Dec 2026\n* Keep Postgres | One server,\n  one backup\n",
-        "Keep Postgres | One server, one backup | 2026-12-20\n",
+        "Our log||\nWhat|Why|Date\nKeep\xa0Postgres | One server, one backup | 2026-12-20\n",
         "2026-12-20 Keep Postgres\n  Why: One server, one backup\n",
         '2026-12-20,Keep Postgres,"One server, one backup"\n',
         "<<<<<<< HEAD\n2026-12-20 | Keep Postgres | One server, one backup\n=======\n>>>>>>> x\n",

@@ -3,6 +3,7 @@
 import re
 import textwrap
 from collections.abc import Iterable, Iterator, Mapping
+from functools import lru_cache
 from itertools import count
 from typing import Literal
 
@@ -15,6 +16,7 @@ from cockpit.notes.carry.item import Status, status_of
 from cockpit.notes.carry.line import ID_PATTERN, LIST_ITEM, Line, parse_line, split_id
 
 FORMAT = 1
+LINE_LIMIT = 200_000
 FORMAT_MARK = re.compile(r"<!-- carry-format: (\d{1,9}) -->", re.IGNORECASE)
 BLANK_NOTE = f"# Carry\n<!-- carry-format: {FORMAT} -->\n\n## Open\n\n## Backlog\n\n## Closed\n"
 
@@ -64,8 +66,8 @@ class Document:
         _refuse_unreadable(text, name)
         self.text = text
         self._lines = text.split("\n")
-        self._ends: dict[Section, int] = {}
-        self.entries = _identify(list(self._scan()), known or {})
+        found, self._ends = _scan(text)
+        self.entries = _identify(found, known or {})
 
     @property
     def revision(self) -> str:
@@ -100,40 +102,48 @@ class Document:
                 lines.append(["", f"## {section}", *block])
         return "".join(f"{line}\n" for group in lines for line in group)
 
-    def _scan(self) -> Iterator[Entry]:
-        """Yield what reads as an item, and note the line after which each section grows."""
-        section: Section | None = None
-        level = 0
-        growing: Section | None = None
-        foreign = False
-        parent_indent: int | None = None
-        index = _front_matter_end(self._lines)
-        while index < len(self._lines):
-            line = self._lines[index]
-            end = index + 1
-            if heading := _HEADING.match(line):
-                depth, named = len(heading[1]), _section_named(line)
-                if named or section is None or depth <= level:
-                    section, level, foreign = named, depth, not named and depth > 1
-                growing = named if named not in self._ends else None
-                parent_indent = None
-            elif _FENCE.match(line):
-                end = _fence_end(self._lines, index)
-            elif (start := LIST_ITEM.match(line)) and (start["bullet"] or start["box"]):
-                indent = _width(start["indent"])
-                nested = parent_indent is not None and indent >= parent_indent + 2
-                parent_indent = parent_indent if nested else indent
-                item_id = split_id(line)[1]
-                if item_id or _is_new_item(start, section, elsewhere=nested or foreign):
-                    end = _block_end(self._lines, index, indent)
-                    block = "\n".join(self._lines[index:end])
-                    yield Entry(item_id or "", block, section, index, adopted=bool(item_id))
-            if growing and line.strip() not in ("", "---"):
-                self._ends[growing] = end - 1
-            index = end
+
+@lru_cache(maxsize=2)  # the dashboard reads what it has just written
+def _scan(text: str) -> tuple[list[Entry], dict[Section, int]]:
+    """What reads as an item, and the line after which each section grows."""
+    lines = text.split("\n")
+    found = []
+    ends: dict[Section, int] = {}
+    section: Section | None = None
+    level = 0
+    growing: Section | None = None
+    foreign = False
+    parent_indent: int | None = None
+    index = _front_matter_end(lines)
+    while index < len(lines):
+        line = lines[index]
+        end = index + 1
+        if heading := _HEADING.match(line):
+            depth, named = len(heading[1]), _section_named(line)
+            if named or section is None or depth <= level:
+                section, level, foreign = named, depth, not named and depth > 1
+            growing = named if named not in ends else None
+            parent_indent = None
+        elif _FENCE.match(line):
+            end = _fence_end(lines, index)
+        elif (start := LIST_ITEM.match(line)) and (start["bullet"] or start["box"]):
+            indent = _width(start["indent"])
+            nested = parent_indent is not None and indent >= parent_indent + 2
+            parent_indent = parent_indent if nested else indent
+            item_id = split_id(line)[1]
+            if item_id or _is_new_item(start, section, elsewhere=nested or foreign):
+                end = _block_end(lines, index, indent)
+                block = "\n".join(lines[index:end])
+                found.append(Entry(item_id or "", block, section, index, adopted=bool(item_id)))
+        if growing and line.strip() not in ("", "---"):
+            ends[growing] = end - 1
+        index = end
+    return found, ends
 
 
 def _refuse_unreadable(text: str, name: object) -> None:
+    if text.count("\n") > LINE_LIMIT:
+        raise Refused(f"{name} is over the limit of {LINE_LIMIT:,} lines. Delete closed items.")
     if conflict := _CONFLICT.search(text):
         number = text.count("\n", 0, conflict.start()) + 1
         raise Refused(

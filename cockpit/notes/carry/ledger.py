@@ -4,7 +4,7 @@ from collections.abc import Iterable
 from datetime import datetime, timedelta
 from operator import attrgetter
 from pathlib import Path
-from typing import Literal
+from typing import Annotated, Literal
 
 import msgspec
 
@@ -20,7 +20,7 @@ Cause = Literal["added", "changed", "by-hand", "restored", "reviewed", "unreview
 class Record(msgspec.Struct, frozen=True, omit_defaults=True):
     """An item as it stood at one moment."""
 
-    at: datetime
+    at: Annotated[datetime, msgspec.Meta(tz=True)]
     id: str
     cause: Cause
     status: Status

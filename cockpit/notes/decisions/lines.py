@@ -8,7 +8,10 @@ from pathlib import Path
 
 import msgspec
 
+from cockpit.base.errors import Refused
 from cockpit.notes.dates import DATE_PATTERN, readings
+
+LINE_LIMIT = 50_000
 
 _BULLET = re.compile(r"(?:[-*+•–]|\d{1,4}[.)])\s+")
 _DATED = re.compile(rf"""[\[(*_`"]{{0,2}}({DATE_PATTERN})[\])*_`"]{{0,2}}(?=\W|$)""")
@@ -16,7 +19,8 @@ _BAR = re.compile(r"(?<!\\)\|")
 _AFTER_DATE = re.compile(r" *+(\t|::|->|--|[;,:—–→·-]|)")
 _LOOSE_SEPARATOR = re.compile(r"\t| (?:--?|[–→·]|->|::) |—|; ")
 _SUPERSEDES = re.compile(r"supersedes ?:\s*", re.IGNORECASE)
-_NOT_A_DECISION = re.compile(r"#|//|<!--|[<>]{7}|[\W_]*+$|date\s*+[|\t;,]", re.IGNORECASE)
+_TABLE_HEAD = re.compile(r'(?:^|[|\t;,])[ "*]*+date[ "*]*+(?:[|\t;,]|$)', re.IGNORECASE)
+_NOT_A_DECISION = re.compile(r"#|//|<!--|[<>]{7}|[\W_]*+$", re.IGNORECASE)
 
 
 class Decision(msgspec.Struct, frozen=True):
@@ -47,6 +51,8 @@ def split_date(text: str) -> tuple[str | None, str]:
 
 
 def parse_log(text: str, path: Path) -> list[Decision]:
+    if text.count("\n") > LINE_LIMIT:
+        raise Refused(f"{path} is over the limit of {LINE_LIMIT:,} lines. Move old ones out of it.")
     rows = list(_rows(text))
     meanings = {spelling: readings(spelling) for _, spelling, _ in rows if spelling}
     # 25/12/2026 on one line settles what 03/04/2026 means on another.
@@ -82,12 +88,12 @@ def _rows(text: str) -> Iterator[tuple[int, str | None, list[str]]]:
         fields = _fields(rest, dated=spelling is not None)
         if not fields:
             heading_date = spelling or heading_date
-        elif spelling or not _NOT_A_DECISION.match(line):
+        elif spelling or not (_NOT_A_DECISION.match(line) or _TABLE_HEAD.search(line)):
             if not spelling and len(fields) > 1 and (last := split_date(fields[-1]))[1] == "":
                 spelling, fields = last[0], fields[:-1]
             spelling = spelling or heading_date
             # Prose with no date above the first decision is a title or an introduction.
-            begun = begun or bool(spelling or bullet or _BAR.search(line))
+            begun = begun or bool(spelling or bullet or (_BAR.search(line) and any(fields[1:])))
             if begun:
                 yield number, spelling, fields
 
@@ -95,7 +101,7 @@ def _rows(text: str) -> Iterator[tuple[int, str | None, list[str]]]:
 def _unwrapped(text: str) -> Iterator[tuple[int, str]]:
     """Lines by number, each with the indented lines that continue it."""
     start, indent, parts = 0, 0, list[str]()
-    for number, line in enumerate(text.split("\n"), 1):
+    for number, line in enumerate(text.replace("\xa0", " ").split("\n"), 1):
         content = line.strip()
         depth = len(line) - len(line.lstrip())
         bare = _BULLET.sub("", content, count=1) if _BULLET.match(content) else content

@@ -1,6 +1,6 @@
 """Reading the decision log, and adding to it."""
 
-from collections import defaultdict
+from bisect import bisect_left
 from datetime import date
 from pathlib import Path
 
@@ -95,32 +95,36 @@ def find_decision(project: Project, typed: str) -> Decision:
 
 
 def _with_retired(decisions: list[Decision]) -> list[Decision]:
-    by_name: defaultdict[tuple[date | None, str], list[int]] = defaultdict(list)
-    by_day: defaultdict[date | None, list[int]] = defaultdict(list)
-    for index, decision in enumerate(decisions):
-        by_day[decision.date].append(index)
-        for day in {decision.date, None}:
-            by_name[day, _folded(decision.text)].append(index)
+    names = sorted(
+        (_folded(name), index)
+        for index, decision in enumerate(decisions)
+        for name in {decision.reference, decision.text}
+    )
     for index, decision in enumerate(decisions):
         if not decision.supersedes:
             continue
-        spelling, rest = split_date(decision.supersedes)
-        day, words = read_date(spelling or ""), _folded(rest)
-        named = by_name.get((day, words)) or by_name.get((None, _folded(decision.supersedes)))
-        if named is None:  # by hand, people write only the start of the text, or only the date
-            starts = [i for i in by_day[day] if _folded(decisions[i].text).startswith(words)]
-            named = starts if len(set(starts) - {index}) == 1 else []
+        named = _named(decision.supersedes, names) - {index}
         # Deciding the same again after a reversal must not be retired by that reversal.
-        retired = [i for i in named if i < index] or [i for i in named if i > index]
-        for other in retired:
+        for other in {each for each in named if each < index} or named:
             decisions[other] = replace(decisions[other], active=False)
-        if not retired:
-            place = f"{decision.path}, line {decision.line}"
+        if not named:
             problem = (
-                f"{place}: no one decision is {decision.supersedes!r}. Copy its date and text."
+                f"{decision.path}, line {decision.line}: {decision.supersedes!r} names no single"
+                " decision. Copy its date and text."
             )
             decisions[index] = replace(decisions[index], problem=problem)
     return decisions
+
+
+def _named(reference: str, names: list[tuple[str, int]]) -> set[int]:
+    """The decisions of that name. By hand, people write only its start, which must fit just one."""
+    spelling, rest = split_date(reference)
+    day = read_date(spelling or "")
+    wanted = _folded(f"{day} {rest.lstrip(':| ')}" if day else reference)
+    first = bisect_left(names, (wanted,))
+    starting = [each for each in names[first : first + 50] if each[0].startswith(wanted)]
+    exact = {index for name, index in starting if name == wanted}
+    return exact or {index for _, index in starting if len(starting) == 1}
 
 
 def _content(decision: Decision) -> tuple[object, ...]:

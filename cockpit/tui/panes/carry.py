@@ -39,12 +39,11 @@ class Loaded(Struct, frozen=True):
 
 class CarryPane(ListPane[Loaded, Item]):
     TITLE: ClassVar[str] = "Carry"
-    HINTS = (("x", "done"), ("d", "drop"), ("w", "wait"), ("u", "undo"))
+    HINTS = (("x", "done"), ("d", "drop"), ("w", "wait"), ("F", "filter"), ("u", "undo"))
     DEFAULT_CSS = """
     CarryPane > #notices { height: auto; text-wrap: nowrap; text-overflow: ellipsis; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("a", "add", "Add an item", show=False),
         Binding("x", "item('done')", "Close the item as done", show=False),
         Binding("d", "item('drop')", "Drop the item, with a reason", show=False),
         Binding("B", "item('promote')", "Promote the item to the backlog", show=False),
@@ -84,7 +83,8 @@ class CarryPane(ListPane[Loaded, Item]):
         if self.data and self.data.stamp == stamp:
             return self.data
         carry = note.check()
-        ranked = sorted(carry.items[::-1], key=by_urgency)
+        newest_first = carry.items[::-1]
+        ranked = sorted(newest_first, key=by_urgency)
         return Loaded(stamp, carry, ranked, days_overdue(selection.project, carry))
 
     def draw(self, data: Loaded) -> None:
@@ -97,7 +97,7 @@ class CarryPane(ListPane[Loaded, Item]):
             (f"{len(carry.backlog):,} in backlog", MUTED) if carry.backlog else None,
         )
         notices = list(self._what_needs_doing(data))
-        self._notices.update(stacked(*notices[:2]))
+        self._notices.update(stacked(*notices[:3]))
         self._notices.display = bool(notices)
         self._count_offers()
 

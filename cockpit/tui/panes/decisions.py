@@ -17,7 +17,7 @@ from cockpit.notes.decisions.log import decide, read_decisions, retract
 from cockpit.repo.project import Project
 from cockpit.tui.kit.dialogs import Ask, ask
 from cockpit.tui.kit.editor import open_in_editor
-from cockpit.tui.kit.ink import FAINT, MUTED, STRONG, WARN, ink, spread, stacked
+from cockpit.tui.kit.ink import MUTED, STRONG, WARN, ink, spread, stacked
 from cockpit.tui.kit.pane import Selection
 from cockpit.tui.kit.rows import Rows
 from cockpit.tui.panes.listing import ListPane
@@ -32,7 +32,7 @@ class Log(Struct, frozen=True):
 
 class DecisionsPane(ListPane[Log, Decision]):
     TITLE: ClassVar[str] = "Decisions"
-    HINTS = (("d", "decide"), ("x", "supersede"), ("u", "undo"))
+    HINTS = (("d", "decide"), ("x", "supersede"), ("F", "filter"), ("u", "undo"))
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("d", "decide", "Log a decision", show=False),
         Binding("D", "decide(True)", "Log a decision and write its ADR", show=False),
@@ -95,7 +95,7 @@ def _draw(decision: Decision, width: int) -> Content:
     day = decision.date
     when = f"{day:%b %d}" if day and (date.today() - day).days < 330 else str(day or "undated")
     text = decision.text[: width * 2], "" if decision.active else f"strike {MUTED}"
-    line = ink((when, MUTED), " ", text, "  ", (decision.why[: width * 2], FAINT))
+    line = ink((when, MUTED), " ", text, "  ", (decision.why[: width * 2], MUTED))
     remark = ("superseded", MUTED) if not decision.active else None
     return spread(line, ("unclear", WARN) if decision.problem else remark, width)
 

@@ -14,14 +14,14 @@ from cockpit.notes.carry.note import CarryNote
 from cockpit.notes.dates import parse_when
 from cockpit.repo.project import Project
 from cockpit.tui.kit.dialogs import Ask, ask
-from cockpit.tui.kit.ink import BAD, FAINT, GOOD, MUTED, WARN, Part, dotted, ink, spread, stacked
+from cockpit.tui.kit.ink import BAD, GOOD, MUTED, WARN, Part, dotted, ink, spread, stacked
 from cockpit.tui.kit.jobs import warn
 from cockpit.tui.panes.steps import Step
 
 UNDONE = "Added by mistake"
 
 _CLOSED_MARKS = {"done": ("✓", GOOD), "dropped": ("×", MUTED), "backlog": ("≡", MUTED)}
-_OPEN_MARKS = {"high": ("▲", WARN), "normal": ("○", MUTED), "low": ("▽", FAINT)}
+_OPEN_MARKS = {"high": ("▲", WARN), "normal": ("○", MUTED), "low": ("▽", MUTED)}
 
 
 def item_row(item: Item, width: int) -> Content:
@@ -53,7 +53,7 @@ def _standing(item: Item) -> Part:
     if item.after:
         return f"in {(item.after - date.today()).days}d", MUTED
     days = (date.today() - (item.created or date.today())).days
-    return (f"{days}d", FAINT) if days > 0 else None
+    return (f"{days}d", MUTED) if days > 0 else None
 
 
 class ItemActions:

@@ -22,7 +22,8 @@ Row = TypeVar("Row")
 class ListPane(Pane[Data], Generic[Data, Row]):
     DEFAULT_CSS = "ListPane > Input { display: none; margin-left: 1; }"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("F", "filter", "Filter the list", show=False),
+        # With priority, the input has the focus before the next key arrives, however fast.
+        Binding("F", "filter", "Filter the list", show=False, priority=True),
         Binding("u", "undo", "Undo the last change", show=False),
         Binding("escape", "unfilter", "Clear the filter", show=False),
     ]

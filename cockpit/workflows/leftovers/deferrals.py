@@ -27,7 +27,7 @@ _PHRASES = (
     r"(?:leave|leaving|left) [^.!?]{1,50}? (?:for|until) (?:later|another day)(?=[.,;:!]|$)",
     r"(?:deferred|postponed|(?:defer|postpone)(?:ring)? (?:it|this|that|these|those))"
     rf" (?:to|until|for) (?:a |the )?(?:{_SOME_DAY}|{_MILESTONE})",
-    r"(?:I'll|I will|I'm|I've|I|we|we'll|let's) (?:defer(?:ring|red)?|postponed?)(?! to\b)",
+    r"(?:(?:I'll|I will|we'll|let's) (?:defer|postpone)|(?:I|I've|we've) deferred)(?! to\b)",
 )
 _PHRASE = re.compile(rf"\b(?:{'|'.join(_PHRASES)})\b", re.IGNORECASE)
 _POINTS_BACK = re.compile(
@@ -35,7 +35,7 @@ _POINTS_BACK = re.compile(
     r"|(?:that|these|those|out of scope for)\b"
 )
 _LIST_TITLE = re.compile(
-    r"\W{0,6}(?:out of scope|not in scope|deferred|future work|follow-?ups|follow-?up (?:work|items)"
+    r"\W{0,6}(?:out of scope|not in scope|deferred|future work|follow-?up(?:s| work| items)"
     r"|left for later)(?: (?:items|work|(?:for|to) [\w -]{1,30}))?(?: \([^()]{0,60}\))?\W{0,4}",
     re.IGNORECASE,
 )
@@ -87,10 +87,11 @@ def _put_off_in(paragraph: str, previous: str) -> Iterator[str]:
         # A question offers to put something off, and the answer is usually no.
         if _PHRASE.search(sentence) and not sentence.endswith("?"):
             says_what = not _POINTS_BACK.match(sentence) and key_words(subject_of(sentence))
-            yield sentence if says_what else f"{_last_part(before)} {sentence}".strip()
+            yield sentence if says_what else f"{_last_part(before)} {sentence}".lstrip(". ")
 
 
 def _last_part(sentence: str) -> str:
+    sentence += "" if sentence.endswith((".", "?", "!", ":")) else "."
     return sentence if len(sentence) <= 200 else "…" + sentence[-200:].partition(" ")[2]
 
 
