@@ -10,14 +10,15 @@ from tests.e2e.lab.drivers.claude import Claude
 from tests.e2e.lab.drivers.codex import Codex
 from tests.e2e.lab.drivers.gemini import Gemini
 from tests.e2e.lab.drivers.opencode import OpenCode
+from tests.e2e.lab.isolation import HOMES, require_isolation
 from tests.e2e.lab.lab import Lab
 from tests.e2e.lab.releases import RELEASES
 
 
 @pytest.fixture
 def lab():
-    # Not under /tmp, where Codex's sandbox would let an agent write anywhere.
-    home = Path(tempfile.mkdtemp(prefix="lab-", dir="/var/tmp"))
+    require_isolation()
+    home = Path(tempfile.mkdtemp(prefix="lab-", dir=HOMES))
     lab = Lab(home)
     yield lab
     lab.close()

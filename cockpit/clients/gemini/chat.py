@@ -16,7 +16,6 @@ if TYPE_CHECKING:
     from cockpit.clients.jsonl import Record
 
 PROGRAMS = ("gemini", "gemini.js")
-DELEGATION = "invoke_agent"
 _LARGEST_OLD_CHAT = 64 << 20
 
 
@@ -36,28 +35,15 @@ def unpacked(record: Record) -> list[Record]:
     return [record, *tables(table(record.get("$set")).get("messages"))]
 
 
-def newest_first(file: IO[bytes]) -> Iterator[Record]:
-    """Messages and reopenings, less what was rewound. A message's last version comes first."""
-    rewound_to = None
-    for line in jsonl.backwards(file, b'"type"', b'"sessionId"', b'"$rewindTo"'):
-        for record in reversed(unpacked(line)):
-            if rewound_to:
-                rewound_to = None if record.get("id") == rewound_to else rewound_to
-            elif "type" in record or reopens(record):
-                yield record
-            else:
-                rewound_to = record.get("$rewindTo")
-
-
 def last_message(file: IO[bytes]) -> Record:
-    return next((each for each in newest_first(file) if "type" in each), {})
+    return next((each for each in _newest_first(file) if "type" in each), {})
 
 
 def read_usage(file: IO[bytes]) -> tuple[int | None, str | None]:
     """The tokens in context, unknown after a compaction, and the model of the newest reply."""
     compacted = False
     following: list[Record] = []
-    for record in newest_first(file):
+    for record in _not_rewound(_newest_first(file)):
         if used := context_tokens(record):
             return None if compacted else used, string(record.get("model")) or None
         if reopens(record) and len(following) == 2:
@@ -86,3 +72,17 @@ def open_calls(message: Record) -> list[Record]:
 
 def is_open(call: Record) -> bool:
     return call.get("status") not in ("success", "error", "cancelled")
+
+
+def _newest_first(file: IO[bytes]) -> Iterator[Record]:
+    for line in jsonl.backwards(file, b'"type"', b'"sessionId"', b'"$rewindTo"'):
+        yield from reversed(unpacked(line))
+
+
+def _not_rewound(records: Iterator[Record]) -> Iterator[Record]:
+    """A rewind's own target stays: a reply whose call was refused still tells the size."""
+    for record in records:
+        if target := record.get("$rewindTo"):
+            record = next((each for each in records if each.get("id") == target), {})
+        if "type" in record or reopens(record):
+            yield record

@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 TRAITS = Traits(limit=10_000, unit="utf-16", compacts_after_hooks=True, drops_failed_prompts=True)
 
 _DOORS = {"clear": Door.CLEAR, "resume": Door.RESUME}
-_SENT_BACK = "[cockpit] "  # the client passes our reason off as a new prompt
 
 
 def parse(payload: Json) -> Call | None:
@@ -25,11 +24,13 @@ def parse(payload: Json) -> Call | None:
             return _tool(payload)
         case "PreCompress" if payload.get("trigger") == "manual":
             return Call(Moment.COMPACT, payload)
+        case "PreCompress":  # before every request, whether it compacts or not
+            return Call(Moment.REQUEST, payload, subagent=_is_delegating(_awaited(payload)))
         case "SessionStart":  # its text is lost after a clear or a resume
             return Call(
                 Moment.START, payload, door=_DOORS.get(string(payload.get("source")), Door.START)
             )
-        case "BeforeAgent" if not string(payload.get("prompt")).startswith(_SENT_BACK):
+        case "BeforeAgent":
             return Call(Moment.PROMPT, payload, text=string(payload.get("prompt")), heard=True)
         case "Notification" if payload.get("notification_type") == "ToolPermission":
             return Call(Moment.WAIT, payload, text=_asked(table(payload.get("details"))))
@@ -51,8 +52,7 @@ def answer(call: Call, *, context: str, notice: str, send_back: str) -> Json:
     # The client escapes `<` and `>` but not `&`, and a receipt must be able to undo that exactly.
     for entity in ("amp;", "lt;", "gt;"):
         context = context.replace(f"&{entity}", f"&amp;{entity}")
-    reason = send_back and _SENT_BACK + send_back
-    return command_answer(call, context=context, notice=notice, send_back=reason)
+    return command_answer(call, context=context, notice=notice, send_back=send_back)
 
 
 def terminal(call: Call) -> int | None:
@@ -89,10 +89,17 @@ def _tool(payload: Json) -> Call:
     path = string(arguments.get("file_path"))
     edits = (path,) if path and succeeded and name in ("write_file", "replace") else ()
     # A subagent's calls carry its parent's id, but the parent's chat does not list them.
-    awaited = [(each.get("name"), each.get("args")) for each in chat.open_calls(_last(payload))]
-    delegating = any(tool == chat.DELEGATION for tool, _ in awaited)
-    subagent = delegating and (name, arguments) not in awaited
+    awaited = _awaited(payload)
+    subagent = _is_delegating(awaited) and (name, arguments) not in awaited
     return Call(Moment.TOOL, payload, edits=edits, heard=succeeded, subagent=subagent)
+
+
+def _awaited(payload: Json) -> list[tuple[object, object]]:
+    return [(each.get("name"), each.get("args")) for each in chat.open_calls(_last(payload))]
+
+
+def _is_delegating(awaited: list[tuple[object, object]]) -> bool:
+    return any(tool == "invoke_agent" for tool, _ in awaited)
 
 
 def _stop(payload: Json) -> Call:

@@ -27,6 +27,10 @@ def default_profile() -> Path:
     return Path(os.environ.get("GEMINI_CLI_HOME") or "~").expanduser() / ".gemini"
 
 
+def profile_variables(profile: Path) -> dict[str, str]:
+    return {} if profile.parent == Path.home() else {"GEMINI_CLI_HOME": str(profile.parent)}
+
+
 def folders(profile: Path) -> list[Path]:
     return [profile / "tmp"]
 

@@ -6,6 +6,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from cockpit.base.folders import is_inside
 from cockpit.clients.jsonc import parse_jsonc
 from cockpit.clients.launching import (
     Failed,
@@ -33,6 +34,8 @@ def headless(question: Question, scratch: Path) -> Invocation:
         "share": "disabled",
         "snapshot": False,
     }
+    if question.equipped:
+        settings |= _harmless_part_of(question.folder)
     env = {
         "OPENCODE_CONFIG_CONTENT": json.dumps(settings),
         "OPENCODE_DB": ":memory:",
@@ -63,3 +66,14 @@ def start(prompt: str | None = None) -> list[str]:
 
 def resume(session_id: str) -> list[str]:
     return [PROGRAM, "--session", session_id]
+
+
+def _harmless_part_of(project: Path) -> dict[str, object]:
+    """The instructions and skills that go unread along with the project's settings."""
+
+    def found(*names: str) -> list[str]:
+        paths = (project / name for name in names)
+        return [str(path) for path in paths if path.exists() and is_inside(path, project)]
+
+    instructions = found("AGENTS.md", "CLAUDE.md")[:1]
+    return {"instructions": instructions, "skills": {"paths": found(".opencode/skills")}}

@@ -9,7 +9,6 @@ const STOP_SECONDS = @STOP_SECONDS@;
 const QUESTIONS = /^(permission|question)\.(asked|replied|rejected)$/;
 
 export const Cockpit = async ({ client, directory }) => {
-  if (process.env.COCKPIT_OFF) return {};
   const turns = new Map(); // by session: who is answering the last prompt, and whether sent back
 
   // Never rejects: an error thrown from a hook would fail the user's turn.

@@ -47,6 +47,11 @@ def default_profile() -> Path:
     return Path(data_folder())
 
 
+def profile_variables(profile: Path) -> dict[str, str]:
+    usual = profile.parent == Path.home() / ".local/share"
+    return {} if usual else {"XDG_DATA_HOME": str(profile.parent)}
+
+
 def folders(profile: Path) -> list[Path]:
     """Just the files that take the writes: the rest of the folder holds whole worktrees."""
     return [Path(f"{path}-wal") for path in database_paths(str(profile))]

@@ -10,7 +10,6 @@ from pathlib import Path
 
 import psutil
 
-from tests.e2e.lab.isolation import require_isolation
 from tests.e2e.lab.releases import RELEASES
 from tests.e2e.lab.terminal import PATIENCE, Terminal
 
@@ -19,7 +18,6 @@ class Lab:
     """Nothing of the caller's environment gets in. Change `env` before starting a terminal."""
 
     def __init__(self, home: Path) -> None:
-        require_isolation()
         self.home = home
         self.project = home / "shop-api"
         self.env = {

@@ -6,6 +6,13 @@ from tests.e2e.lab.drivers.driver import DUMMY_KEY, Driver
 from tests.e2e.lab.model import Call, Reply, Request
 from tests.e2e.lab.wire.gemini import GeminiWire
 
+_ALLOWED = """[[rule]]
+toolName = ["run_shell_command", "write_file", "replace", "invoke_agent"]
+decision = "allow"
+priority = 10
+allowRedirection = true
+"""
+
 
 class Gemini(Driver):
     name = "gemini"
@@ -27,11 +34,9 @@ class Gemini(Driver):
                 "privacy": {"usageStatisticsEnabled": False},
                 "security": {"auth": {"selectedType": "gemini-api-key"}},
                 "model": {"name": "gemini-2.5-pro"},
-                "tools": {
-                    "allowed": ["run_shell_command", "write_file", "replace", "invoke_agent"]
-                },
             }
         )
+        self.permissions = self.lab.write(self.settings.parent / "policies/user.toml", _ALLOWED)
 
     def session_of(self, request: Request) -> str:
         """Requests do not name their session, so this is the one with the newest reply."""
