@@ -7,7 +7,7 @@ from cockpit.base.errors import Refused
 from cockpit.handoff import blocks
 from cockpit.handoff.outline import BOLD_LEVEL, BULLET
 from cockpit.handoff.page import Page, Work
-from cockpit.handoff.parts import CONTINUED, Part, entry_text, label_end, says_nothing
+from cockpit.handoff.parts import CONTINUED, RULES, Part, entry_text, label_end, says_nothing
 from cockpit.handoff.topics import Topic, topic_named
 
 _BLOCK_HEADINGS = {"carry": "Carry", "snapshot": "Snapshot"}
@@ -118,7 +118,7 @@ def _own_end(page: Page, part: Part) -> int:
 def _last_filled(page: Page, end: int) -> int:
     """The line `end`, or the nearest above it that is neither empty nor a rule."""
     underlines = {heading.end for heading in page.outline.headings}
-    while end and end not in underlines and page.lines[end - 1].strip() in ("", "---", "***"):
+    while end and end not in underlines and page.lines[end - 1].rstrip() in ("", *RULES):
         end -= 1
     return end
 

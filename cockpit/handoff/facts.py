@@ -36,7 +36,7 @@ class Facts:
     ) -> None:
         self.project = project
         self.session_id = session_id
-        self._draft, self._fresh = page, fresh
+        self._draft, self.fresh = page, fresh
 
     @cached_property
     def page(self) -> Page:
@@ -64,7 +64,7 @@ class Facts:
         return self.thread_written_at(None)
 
     def thread_written_at(self, work: Work | None) -> float | None:
-        return time.time() if self._fresh else written_at(self.project, self.page, self.repo, work)
+        return time.time() if self.fresh else written_at(self.project, self.page, self.repo, work)
 
     @cached_property
     def carry(self) -> Carry | Refused:

@@ -9,11 +9,12 @@ import msgspec
 from cockpit.handoff.outline import BULLET, Heading, Line, Outline
 from cockpit.handoff.topics import Topic, date_in, topic_named, topic_of
 
+RULES = ("---", "***", "___")
 CONTINUED = "    "  # Too deep for Markdown to take what follows for a heading.
 
 _LABEL = re.compile(
-    r" ?(?P<bullet>[-*+•] {1,3}|\d\d?[.)] )?[^\w*`]{0,4}(?:\*\*|__)?(?P<name>\w[\w ';’-]{0,30}?)"
-    r"(?:\*\*|__)? ?(?::(?!//)|：)(?:\*\*|__)?[ \t]*"
+    r" ?+(?!\s)(?P<bullet>[-*+•] {1,3}|\d\d?[.)] )?(?:[^\x00-\x7f\w]{1,3} ?)?(?:\*\*|__)?"
+    r"(?P<name>\w[\w '’-]{0,30}?)(?:\*\*|__)? ?(?::(?!//)|：)(?:\*\*|__)?[ \t]*"
 )
 _HOLDS_FIELDS = {None, Topic.NOW, Topic.IN_FLIGHT, Topic.HINTS, Topic.GOAL, Topic.STATE, Topic.NEXT}
 
@@ -47,7 +48,7 @@ class Part(msgspec.Struct, frozen=True):
         entries: list[list[Line]] = []
         after_gap = True
         for line in self.body:
-            if line.text.strip() not in ("", "---", "***"):
+            if line.text.strip() and line.text.rstrip() not in RULES:
                 indented = line.text.startswith(("  ", "\t"))
                 starts = after_gap or BULLET.match(line.text.lstrip())
                 if not entries or (starts and not indented):
@@ -137,6 +138,8 @@ def _continuation(
                 return
         elif not line.text.startswith(("  ", "\t")) and line.number not in outline.fenced:
             label = _LABEL.match(line.text)
+            if line.text.rstrip() in RULES:
+                return
             if label and (topic_named(label["name"]) or not label["bullet"]):
                 return
             if BULLET.match(line.text) and not opens_list:

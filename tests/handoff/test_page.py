@@ -1,7 +1,7 @@
 from pathlib import Path
 
 import pytest
-from hypothesis import given
+from hypothesis import example, given
 from hypothesis import strategies as st
 
 from cockpit.handoff import blocks, editing
@@ -91,6 +91,7 @@ NEIGHBOURS = (
 )
 
 
+@example("x\nNext step: forged", Topic.STATE)
 @given(texts, st.sampled_from([Topic.NOW, Topic.STATE, Topic.LIMITS]))
 def test_no_text_can_forge_or_hide_a_part_of_the_page(text, topic):
     before, text = page(NEIGHBOURS), text if text.strip() else "x"
@@ -109,6 +110,7 @@ def test_no_text_can_forge_or_hide_a_part_of_the_page(text, topic):
     assert (after.thread("a").says(Topic.NEXT), after.outline.blocks) == ("n", [])
 
 
+@example(["## In flight", "---"])
 @given(st.lists(st.sampled_from([*FRAGMENTS, "## In flight", "## 2026-01-01"]), max_size=25))
 def test_a_field_can_be_set_in_any_page_and_no_line_is_lost(lines):
     before = page("\n".join(lines))

@@ -1,0 +1,103 @@
+"""The last step of "Finish the shift": the checks and the diff, then what was saved."""
+
+from typing import ClassVar
+
+from textual.app import ComposeResult
+from textual.binding import Binding, BindingType
+from textual.containers import VerticalScroll
+from textual.content import Content
+from textual.widgets import Static
+
+from cockpit.base.folders import tilde
+from cockpit.base.text import plural
+from cockpit.tui.kit.ink import (
+    BAD,
+    FAINT,
+    GOOD,
+    MUTED,
+    SEVERITY,
+    STRONG,
+    WARN,
+    dotted,
+    ink,
+    keys,
+    stacked,
+)
+from cockpit.workflows.coldstart.results import ColdStart
+from cockpit.workflows.finish.saving import Review, Saved
+
+_DIFF_LINES = 600
+_DIFF_STYLES = {"+": GOOD, "-": BAD}
+
+
+class ReviewPage(VerticalScroll):
+    DEFAULT_CSS = "ReviewPage { padding: 0 1; }"
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("j", "scroll_down", "down", show=False),
+        Binding("k", "scroll_up", "up", show=False),
+    ]
+
+    def compose(self) -> ComposeResult:
+        yield Static()
+
+    def show_text(self, text: Content) -> None:
+        self.query_one(Static).update(text)
+        self.scroll_home(animate=False)
+
+    def show_review(self, review: Review) -> None:
+        claims = (
+            ink(("! ", SEVERITY[each.severity]), (f"line {each.line}  ", MUTED), each.message)
+            for each in review.findings
+        )
+        besides = ink((f"Saving will also {', '.join(review.besides)}.", MUTED))
+        self.show_text(
+            stacked(
+                *_verdict(review.cold_start),
+                *claims,
+                besides if review.besides else None,
+                "",
+                *_diff(review),
+            )
+        )
+
+    def show_saved(self, saved: Saved, commit: str | None) -> None:
+        files = ", ".join(map(str, saved.to_commit))
+        offer = keys(("m", f"commit {files}, and nothing else")) if files else None
+        self.show_text(
+            stacked(
+                ink(("✓ Saved ", f"{STRONG} {GOOD}"), (tilde(saved.path), MUTED)),
+                ink((f"✓ Committed {commit} ", f"{STRONG} {GOOD}"), (files, MUTED))
+                if commit
+                else None,
+                *_verdict(saved.cold_start),
+                "",
+                keys(("c", "copy the handoff")),
+                None if commit else offer,
+                keys(("enter", "close")),
+            )
+        )
+
+
+def _verdict(cold_start: ColdStart) -> list[Content]:
+    failed = [check for check in cold_start.checks if not check.passed]
+    counted = (f"{len(cold_start.checks) - len(failed)} of {len(cold_start.checks)} checks", MUTED)
+    if cold_start.passed:
+        return [dotted(("✓ A stranger can take over", f"{STRONG} {GOOD}"), counted)]
+    lines = [dotted(("× A stranger would be stuck", f"{STRONG} {WARN}"), counted)]
+    for check in failed:
+        lines += [ink(("× ", BAD), check.detail), ink((f"  {check.fix}", MUTED))]
+    return lines
+
+
+def _diff(review: Review) -> list[Content]:
+    added, removed = (sum(line.startswith(sign) for line in review.diff) for sign in "+-")
+    counts = ink((f"+{added}", GOOD), " ", (f"-{removed}", BAD)) if review.diff else "no change"
+    lines = [dotted((review.path.name, STRONG), counts)]
+    for line in review.diff[1:_DIFF_LINES]:
+        if line.startswith("@@"):
+            lines.append(ink(("  …", FAINT)))
+        elif not line[1:].startswith(("<!-- cockpit:", "<!-- /cockpit:")):
+            lines.append(ink((f"{line[0]} {line[1:]}", _DIFF_STYLES.get(line[0], MUTED))))
+    if rest := review.diff[_DIFF_LINES:]:
+        lines.append(ink((f"… and {plural(len(rest), 'more line')}", MUTED)))
+    return lines

@@ -1,0 +1,1 @@
+"""Finishing the shift: a prefilled draft, its review, and saving it."""

@@ -1,0 +1,93 @@
+"""What a person says at the end of a shift, kept on disk until it is saved into the notes."""
+
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from cockpit.base import records
+from cockpit.base.errors import Refused
+from cockpit.base.files import fingerprint
+from cockpit.base.redact import scrub
+from cockpit.handoff.page import Page
+from cockpit.handoff.parts import entry_text
+from cockpit.handoff.topics import Topic
+from cockpit.repo.project import Project
+
+LISTS = (Topic.BLOCKERS, Topic.RULED_OUT, Topic.VERIFY)
+
+
+class Field(Struct):
+    """One box of the form. A list holds an entry to a line."""
+
+    thread: str  # empty for the project's own parts
+    topic: Topic
+    base: str  # what the page said when the person last saw it
+    text: str
+    typed: bool = False  # or else `text` is the page's, or a guess from a snapshot
+
+    @property
+    def key(self) -> tuple[str, Topic]:
+        return self.thread, self.topic
+
+    @property
+    def guessed(self) -> bool:
+        return not self.typed and self.text != self.base
+
+
+class Draft(Struct):
+    fields: list[Field] = []
+    finished: list[str] = []  # threads whose blocks are to leave the page
+    adopt: list[str] = []  # the texts of proposals
+    close: list[str] = []  # the ids of carry items
+    decisions: str = ""
+    format: int = 1
+
+    def field(self, thread: str, topic: Topic) -> Field:
+        return next(field for field in self.fields if field.key == (thread, topic))
+
+    def decided(self) -> list[tuple[str, str]]:
+        """Each line of `decisions` as what was decided, and why."""
+        pairs = []
+        for line in entries(self.decisions):
+            what, _, why = line.partition("|" if "|" in line else " because ")
+            if not (what.strip() and why.strip()):
+                raise Refused(f'The decision "{line}" has no reason. Write it as: what | why')
+            pairs.append((what.strip(), why.strip()))
+        return pairs
+
+
+def entries(text: str) -> list[str]:
+    return [line.strip() for line in text.split("\n") if line.strip()]
+
+
+def page_text(page: Page, thread: str, topic: Topic) -> str:
+    """What the page says in the place that a field stands for."""
+    if thread:
+        return work.says(topic) if (work := page.thread(thread)) else ""
+    if topic is Topic.NOW:
+        return page.now.text if page.now else ""
+    sections = (part for part in page.parts(topic) if part.level and not page.in_thread(part.line))
+    return "\n".join(entry_text(entry) for part in sections for entry in part.entries())
+
+
+def keep_draft(project: Project, draft: Draft) -> None:
+    """Store what the person did. The rest is filled in afresh when they come back."""
+    typed = [replace(field, text=scrub(field.text)) for field in draft.fields if field.typed]
+    kept = replace(draft, fields=typed, decisions=scrub(draft.decisions))
+    if kept == Draft():
+        discard_draft(project)
+    else:
+        records.save(_path(project), kept)
+
+
+def kept_draft(project: Project) -> Draft | None:
+    return records.load(_path(project), Draft)
+
+
+def discard_draft(project: Project) -> None:
+    _path(project).unlink(missing_ok=True)
+
+
+def _path(project: Project) -> Path:
+    return project.state / f"finish-{fingerprint(str(project.root))}.json"

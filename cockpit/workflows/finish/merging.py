@@ -1,0 +1,53 @@
+"""Putting a draft into a page that an agent may have changed meanwhile. Neither loses a word."""
+
+from cockpit.base.redact import scrub
+from cockpit.handoff import editing
+from cockpit.handoff.page import Page
+from cockpit.handoff.parts import entry_text
+from cockpit.handoff.topics import Topic
+from cockpit.handoff.writing import with_parts
+from cockpit.workflows.finish.draft import LISTS, Draft, Field, entries, page_text
+
+MEANWHILE = "Meanwhile an agent wrote:"
+
+
+def merged(page: Page, draft: Draft) -> Page:
+    for field in draft.fields:
+        if field.text.strip() != field.base and field.thread not in draft.finished:
+            merge = _merge_list if field.topic in LISTS else _merge_text
+            page = merge(page, field)
+    for name in draft.finished:
+        fields = (field for field in draft.fields if field.thread == name)
+        untouched = all(_theirs(page, field) == field.base for field in fields)
+        if untouched and (work := page.thread(name)):
+            page = editing.remove_thread(page, work)
+    return page
+
+
+def _theirs(page: Page, field: Field) -> str:
+    return scrub(page_text(page, *field.key))
+
+
+def _merge_text(page: Page, field: Field) -> Page:
+    text, theirs = field.text.strip(), _theirs(page, field)
+    if theirs not in (field.base, text, ""):
+        if field.guessed:
+            return page
+        text = f"{text}\n{MEANWHILE} {theirs}" if text else theirs
+    return with_parts(page, field.thread, {field.topic: text})
+
+
+def _merge_list(page: Page, field: Field) -> Page:
+    before, after = entries(field.base), entries(field.text)
+    for gone in (entry for entry in before if entry not in after):
+        if held := _entry_shown_as(page, field.topic, gone):
+            page = editing.remove_entry(page, field.topic, held)
+    for new in (entry for entry in after if entry not in before):
+        page = editing.add_entry(page, field.topic, scrub(new.removeprefix("- ")))
+    return page
+
+
+def _entry_shown_as(page: Page, topic: Topic, shown: str) -> str | None:
+    """The entry as it is written, secrets and all, unless an agent has changed or removed it."""
+    held = (entry_text(entry) for part in page.parts(topic) for entry in part.entries())
+    return next((text for text in held if scrub(text) == shown), None)

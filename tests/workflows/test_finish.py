@@ -1,0 +1,168 @@
+import pytest
+
+from cockpit.base.errors import Refused
+from cockpit.demo.agents.claude import ClaudeAgent
+from cockpit.handoff.store import read_page
+from cockpit.handoff.topics import BRIEF, Topic
+from cockpit.tui.screens.finish import FinishSheet
+from cockpit.tui.screens.finish_form import Box
+from cockpit.workflows.finish.draft import keep_draft, page_text
+from cockpit.workflows.finish.saving import ask_to_recheck, review_shift, save_shift
+from cockpit.workflows.finish.shift import open_shift
+from tests.support.hooks import Hooked
+from tests.support.screens import using_sheet
+
+
+@pytest.fixture
+def agent(repo):
+    agent = ClaudeAgent(repo.root).prompt("Add VAT to [/shipping] costs")
+    agent.edit(repo.root / "tax.py").todos({"Round the rate in tax.py": "pending"})
+    return agent.finish("The rate is in, but it is not rounded yet.")
+
+
+def type_into(shift, thread, topic, text):
+    field = shift.draft.field(thread, topic)
+    field.text, field.typed = text, True
+
+
+async def write(user, text, *then):
+    await user.until(lambda: isinstance(user.app.focused, Box))
+    user.app.focused.insert(text)
+    await user.press(*then)
+
+
+def test_each_live_session_prefills_a_thread_of_its_own(repo, agent):
+    ClaudeAgent(repo.root, ago=60).prompt("Rename the tables").run("pytest", "FAILED", 1)
+
+    draft = open_shift(repo.project).draft
+
+    assert [draft.field("main", topic).text for topic in BRIEF] == [
+        "Add VAT to [/shipping] costs",
+        "The rate is in, but it is not rounded yet.",
+        "Round the rate in tax.py",
+    ]
+    assert draft.field("main-2", Topic.NEXT).text == "Make `pytest` pass"
+
+
+def test_what_an_agent_wrote_meanwhile_is_kept_beside_what_the_person_typed(repo, cockpit, agent):
+    cockpit("handoff", "set", "--thread", "main", "--state", "old state")
+    for blocker in ("stays", "is over"):
+        cockpit("handoff", "add", "blockers", blocker)
+    shift = open_shift(repo.project)
+    type_into(shift, "main", Topic.STATE, "my state")
+    type_into(shift, "", Topic.BLOCKERS, "stays\nmine")
+
+    cockpit("handoff", "set", "--thread", "main", "--state", "its state", "--next", "its step")
+    cockpit("handoff", "set", "--thread", "new", "--goal", "its goal")
+    cockpit("handoff", "add", "blockers", "theirs")
+    save_shift(shift)
+
+    page = read_page(repo.project)
+    assert page_text(page, "main", Topic.STATE) == "my state\nMeanwhile an agent wrote: its state"
+    assert page_text(page, "main", Topic.NEXT) == "its step"
+    assert page_text(page, "new", Topic.GOAL) == "its goal"
+    assert page_text(page, "", Topic.BLOCKERS) == "stays\ntheirs\nmine"
+
+
+def test_a_finished_thread_leaves_the_page_unless_an_agent_went_on_with_it(repo, cockpit):
+    for name in "ab":
+        cockpit("handoff", "set", "--thread", name, "--goal", "g")
+    shift = open_shift(repo.project)
+    shift.draft.finished += ["a", "b"]
+
+    cockpit("handoff", "set", "--thread", "b", "--next", "one more thing")
+    save_shift(shift)
+
+    assert [work.name for work in read_page(repo.project).threads] == ["b"]
+
+
+def test_a_save_that_fails_keeps_the_draft_and_repeats_nothing(repo, cockpit, agent):
+    shift = open_shift(repo.project)
+    shift.draft.decisions = "Round per line because invoices do"
+    shift.draft.adopt.append("Round the rate in tax.py")
+    keep_draft(repo.project, shift.draft)
+    broken = repo.write("HANDOFF.md", "<!-- cockpit:repo sum=1 -->\n")
+    with pytest.raises(Refused):
+        save_shift(shift)
+
+    broken.unlink()
+    save_shift(open_shift(repo.project))
+
+    assert len(cockpit.json("decisions")["decisions"]) == 1
+    assert len(cockpit.json("carry", "list")["items"]) == 1
+    assert not open_shift(repo.project).resumed
+
+
+def test_a_decision_needs_its_reason(repo):
+    shift = open_shift(repo.project)
+    shift.draft.decisions = "Use Postgres"
+
+    with pytest.raises(Refused, match="no reason"):
+        review_shift(shift)
+
+
+def test_a_live_agent_is_asked_to_check_its_handoff_at_its_next_hook(repo):
+    session = Hooked.start("claude", repo).prompt("Add VAT")
+
+    ask_to_recheck(repo.project, open_shift(repo.project).strands)
+
+    assert "Check your handoff again" in session.tool().said
+
+
+def test_only_the_page_and_its_log_are_committed_and_it_is_still_true(repo, cockpit, agent):
+    cockpit("init")
+    cockpit("handoff", "add", "verify", "`python tax.py` prints nothing")
+    repo.write("tax.py", "RATE = 20\n")
+    repo.git("add", "tax.py")
+
+    cockpit("finish", "--yes", "--commit")
+
+    committed = repo.git("show", "--name-only", "--format=").split()
+    assert committed == [".gitattributes", "HANDOFF.md", "docs/decisions.log"]
+    assert repo.git("status", "--porcelain") == "M  tax.py"
+    assert cockpit.json("lint")["findings"] == []
+    assert cockpit.json("coldstart")["passed"]
+
+
+def test_with_no_terminal_it_shows_the_draft_and_saves_nothing(repo, cockpit, agent):
+    result = cockpit("finish", exits=1)
+
+    assert "+Next step: Round the rate in tax.py" in result.stdout
+    assert not read_page(repo.project).exists
+
+
+async def test_a_person_finishes_the_shift_with_enter_and_a_few_words(repo, cockpit, agent):
+    item = cockpit.json("carry", "add", "Ask about [b rates")
+    cockpit("init")
+    async with using_sheet(FinishSheet(repo.project)) as user:
+        await user.sees("Add VAT to [/shipping] costs", "guessed from a snapshot")
+        await user.press("enter", "enter", "enter")
+        await user.sees("35/500")
+        await user.press("enter", "enter", "enter")
+        await write(user, "`python tax.py` prints nothing", "enter", "enter")
+        await user.sees("Ask about [b rates")
+        await write(
+            user, "Round per line | invoices do", "enter", "enter", "space", "space", "enter"
+        )
+        await user.sees("A stranger can take over", "adopt 1 todo, close 1 item, log 1 decision")
+        await user.press("enter")
+        await user.sees("✓ Saved")
+        await user.press("c", "m")
+        await user.sees("✓ Committed")
+        await user.until(lambda: "Round the rate in tax.py" in user.app.clipboard)
+
+    items = {each["id"]: each["status"] for each in cockpit.json("carry", "list", "--all")["items"]}
+    assert (items.pop(item["id"]), list(items.values())) == ("done", ["open"])
+    assert "Round per line" in repo.git("show", "HEAD:HANDOFF.md")
+
+
+async def test_escape_keeps_the_draft_and_an_agents_answer_fills_the_form(repo, cockpit, agent):
+    async with using_sheet(FinishSheet(repo.project)) as user:
+        await user.sees("Add VAT")
+        await write(user, " in the EU")
+        cockpit("handoff", "set", "--thread", "main", "--next", "Checked against git")
+        await user.sees("Checked against git")
+        await user.press("escape")
+
+    async with using_sheet(FinishSheet(repo.project)) as user:
+        await user.sees("your draft", "costs in the EU", "Checked against git")
