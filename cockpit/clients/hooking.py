@@ -7,6 +7,7 @@ that the after-tool hook never calls.
 
 from __future__ import annotations
 
+import os
 from enum import StrEnum
 
 TYPE_CHECKING = False
@@ -104,6 +105,10 @@ class Traits:
         if self.unit == "utf-8":
             return len(text.encode("utf-8", "replace"))
         return len(text.encode("utf-16-le", "replace")) // 2
+
+
+def is_switched_off() -> bool:
+    return os.environ.get("COCKPIT_OFF", "0") not in ("", "0")
 
 
 def command_answer(call: Call, *, context: str, notice: str, send_back: str) -> Json:

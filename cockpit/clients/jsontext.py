@@ -82,7 +82,7 @@ class JsonText:
         siblings, _ = self._members(opening)
         member = self._member(place)
         start = len(self._text[: member.start].rstrip())
-        if "//" in self._text[self._text.rfind("\n", 0, start) + 1 : start]:
+        if self._bare[start - 1] != self._text[start - 1]:
             # The line break ends a comment, so it has to stay unless another one follows.
             rest = self._text[member.end :].lstrip(" \t,")
             start = start if rest.startswith(("\r", "\n")) else member.start

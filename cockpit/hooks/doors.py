@@ -26,6 +26,8 @@ class Doors:
         is_new_here = visit.given is None or visit.host != self.host
         if call.moment is Moment.PROMPT and is_new_here and not traits.announces_starts:
             return self._through(Door.RESUME if self.session.context.used else Door.START)
+        if call.moment is Moment.COMPACT and not traits.announces_starts:
+            return Due(Door.COMPACT)
         if visit.due or not call.heard:
             return None
         if traits.compacts_after_hooks and self._compaction_is_new():

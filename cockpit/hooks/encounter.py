@@ -1,7 +1,7 @@
 """An event that needs the whole cockpit: what each moment sets off, and what the client is told."""
 
 import os
-from contextlib import ExitStack, suppress
+from contextlib import ExitStack
 from pathlib import Path
 from typing import Any
 
@@ -15,6 +15,7 @@ from cockpit.clients.hooking import Call, Door, Moment
 from cockpit.hooks.doors import Doors
 from cockpit.hooks.guard import Contained, Deadline
 from cockpit.hooks.memo import Memo
+from cockpit.hooks.notices import Notices
 from cockpit.repo.git import Git, start_directly
 from cockpit.repo.project import Project, find_project
 from cockpit.sessions import signals
@@ -23,8 +24,8 @@ from cockpit.sessions.model import Session, State
 from cockpit.threads.binding import take_thread
 from cockpit.threads.offers import preview
 from cockpit.workflows import visits
-from cockpit.workflows.capture import capture, in_background, is_nearly_spent
-from cockpit.workflows.warning import levels, warning_due
+from cockpit.workflows.capture import capture, in_background
+from cockpit.workflows.plan_limits import snapshot_if_nearly_spent
 
 _STATES: dict[Moment, State] = {
     Moment.PROMPT: "working",
@@ -32,7 +33,6 @@ _STATES: dict[Moment, State] = {
     Moment.STOP: "idle",
     Moment.END: "ended",
 }
-_NO_CEILING = 1 << 60
 
 
 def hurry() -> None:
@@ -63,8 +63,7 @@ class Encounter:
         self.memo = Memo("tool", call.session)
         self.memo.rest_on([user_file(), self.project.root / PROJECT_FILE])
         self.visit = visits.Visit()
-        self.context: list[str] = []
-        self.notice = self.send_back = ""
+        self.context = self.notice = self.send_back = ""
 
     def answer(self) -> dict[str, Any]:
         if not self.project.settings.enabled:
@@ -81,9 +80,8 @@ class Encounter:
                 self._check_turn()
         if state := _STATES.get(self.call.moment):
             signals.note_activity(self.call.session, "working" if self.send_back else state)
-        context = "\n\n".join(filter(None, self.context))
         return self.dialect.answer(
-            self.call, context=context, notice=self.notice, send_back=self.send_back
+            self.call, context=self.context, notice=self.notice, send_back=self.send_back
         )
 
     def _meet(self, *, remembered: bool) -> None:
@@ -97,17 +95,19 @@ class Encounter:
         if not self.probing:
             with self._step("capture"):
                 self._capture()
-        if visit.due and call.heard:
+        due = visit.due
+        if due and call.heard:
             with self._step("digest"):
-                self.context.append(self._digest(visit.due))
-                doors.served(visit.due)
+                self.context = self._digest(due)
+                doors.served(due)
         visit.host, visit.last = self.host, call.moment
-        # What must be said only once is said only if that can be remembered.
         with self._step("notices"):
-            told = self._notices() if remembered and not self.probing else []
             visits.save_visit(call.session, visit)
-            self.context += told
-            self._leave_memo()
+            # A digest has the client's whole limit, so all else waits for the next event.
+            if due or call.moment is Moment.END:
+                self.memo.forget()
+            elif call.heard and remembered and not self.probing:
+                self.context = Notices(self.project, self.session, call, visit, self.memo).tell()
 
     def _note_host(self, client: str) -> int | None:
         host = None
@@ -129,8 +129,6 @@ class Encounter:
         if due := doors.opened():
             self.visit.due = due
             self.visit.warnings = self.visit.warnings if due.door is Door.RESUME else 0
-        if self.call.moment is Moment.COMPACT and self.dialect.TRAITS.compacts_after_hooks:
-            self.visit.warnings = 0
         if self.host and (due or self.call.moment is Moment.PROMPT):
             visits.take_seat(self.session.client, self.host, self.session.id)
 
@@ -140,10 +138,9 @@ class Encounter:
             capture(project, session, "before compaction")
         elif moment is Moment.END:
             capture(project, session, "at its end")
-        elif moment is Moment.STOP and is_nearly_spent(session.plan_limits):
-            capture(project, session, "near a plan limit")
         elif session.title and moment is not Moment.START:
             take_thread(project, session)
+        snapshot_if_nearly_spent(project, session)
         if moment in (Moment.STOP, Moment.END) and session.title:
             in_background(project, session)
         if moment in (Moment.STOP, Moment.COMPACT, Moment.TOOL) and self.call.transcript:
@@ -157,35 +154,6 @@ class Encounter:
         if self.probing:
             return digest_text(self.project, self.session, preview(self.project))
         return deliver(self.project, self.session, due)
-
-    def _notices(self) -> list[str]:
-        """A digest has the client's whole limit, so the rest waits for the next event."""
-        project, call = self.project, self.call
-        if self.context or not call.heard:
-            return []
-        if call.moment is Moment.TOOL:
-            return [warning_due(project, self.session, self.visit)]
-        if call.moment is Moment.PROMPT and project.settings.recall_on_prompt:
-            from cockpit.memory.briefing import recall_for_prompt
-
-            return [recall_for_prompt(project, call.text, call.session) or ""]
-        return []
-
-    def _leave_memo(self) -> None:
-        """Say under which conditions the next tool call can be passed over."""
-        if self.call.moment is Moment.END or self.visit.due:
-            self.memo.forget()
-            return
-        context, used = self.session.context, self.session.context.used or 0
-        ahead = levels(self.project, self.session)[self.visit.warnings :]
-        if self.dialect.TRAITS.compacts_after_hooks and used < (context.compacts_at or 0):
-            ahead.append(context.compacts_at or 0)
-        model = None
-        with suppress(OSError):
-            model = self.dialect.usage(self.call)[1]
-        edits = [*(self.memo.recall() or {}).get("edits", []), *self.call.edits]
-        ceiling = min([*ahead, _NO_CEILING])
-        self.memo.keep({"model": model, "edits": edits, "floor": used, "ceiling": ceiling})
 
     def _check_turn(self) -> None:
         call, project = self.call, self.project

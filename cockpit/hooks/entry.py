@@ -3,10 +3,9 @@
 from __future__ import annotations
 
 import json
-import os
 import sys
 
-from cockpit.clients.hooking import DOCTORS_ANSWER, DOCTORS_CALL, Call, Moment
+from cockpit.clients.hooking import DOCTORS_ANSWER, DOCTORS_CALL, Call, Moment, is_switched_off
 from cockpit.hooks.guard import WORK_SECONDS, Contained, Deadline, finish, read_payload
 from cockpit.hooks.memo import Memo
 
@@ -32,7 +31,7 @@ def _answer(client: str) -> Json:
     dialect = _dialect(client)
     if payload == DOCTORS_CALL:
         return DOCTORS_ANSWER
-    if os.environ.get("COCKPIT_OFF", "0") not in ("", "0"):
+    if is_switched_off():
         return {}
     call = dialect.parse(payload)
     if call is None or (call.moment in (Moment.TOOL, Moment.REQUEST) and _is_quiet(dialect, call)):
@@ -55,9 +54,9 @@ def _dialect(client: str) -> Dialect:
 def _note_state(call: Call) -> None:
     from cockpit.sessions.signals import note_activity
 
+    # The next tool call must say that a wait is over, or look at what a subagent has edited.
+    Memo("tool", call.session).forget()
     if call.moment is Moment.WAIT:
-        # No event marks a yes, so the next tool call has to say that the wait is over.
-        Memo("tool", call.session).forget()
         note_activity(call.session, "waiting", call.text)
     elif call.moment in (Moment.ANSWER, Moment.TOOL):
         note_activity(call.session, "working")
@@ -69,10 +68,12 @@ def _is_quiet(dialect: Dialect, call: Call) -> bool:
     """Whether all is as it was when a slow run last said that there is nothing to do."""
     if (quiet := Memo("tool", call.session).recall()) is None:
         return False
-    if call.subagent or quiet.get("off"):
+    if quiet.get("off"):
         return True
     if not set(call.edits) <= set(quiet["edits"]):
         return False
+    if call.subagent:
+        return True
     try:
         used, model = dialect.usage(call)
     except OSError:

@@ -17,8 +17,8 @@ if TYPE_CHECKING:
     from cockpit.clients.hooking import Json
 
 PAYLOAD_LIMIT = 64 << 20
-PAYLOAD_SECONDS = 1.0
-WORK_SECONDS = 6.0
+PAYLOAD_SECONDS = 1.5
+WORK_SECONDS = 8.0
 
 
 class Contained:

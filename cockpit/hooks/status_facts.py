@@ -4,6 +4,7 @@ from typing import Any
 
 from cockpit.base.settings import PROJECT_FILE, user_file
 from cockpit.clients.claude.status import Status
+from cockpit.clients.hooking import is_switched_off
 from cockpit.handoff.facts import Facts
 from cockpit.hooks.encounter import hurry, project_of
 from cockpit.hooks.guard import Contained
@@ -11,8 +12,8 @@ from cockpit.hooks.memo import Memo
 from cockpit.notes.carry.note import CarryNote
 from cockpit.sessions.listing import session_at
 from cockpit.sessions.story import read_story
-from cockpit.workflows import visits
-from cockpit.workflows.capture import in_background, is_nearly_spent, is_quick_to_read
+from cockpit.workflows.capture import is_quick_to_read
+from cockpit.workflows.plan_limits import snapshot_if_nearly_spent
 
 
 def gather(status: Status, memo: Memo) -> dict[str, Any]:
@@ -34,7 +35,7 @@ def gather(status: Status, memo: Memo) -> dict[str, Any]:
         facts["written_at"] = handoff.written_at if handoff.page.exists else None
     if is_quick_to_read(session) and (growth := list(filter(None, read_story(session).growth))):
         facts["per_turn"] = sum(growth) / len(growth)
-    at_risk = is_nearly_spent(session.plan_limits) and not visits.is_captured(session)
-    if at_risk and project.settings.enabled:
-        in_background(project, session, "near a plan limit")
+    if project.settings.enabled and not is_switched_off():
+        with Contained("statusline, plan limit"):
+            snapshot_if_nearly_spent(project, session)
     return facts

@@ -10,7 +10,6 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from cockpit.base.log import log_error
-from cockpit.clients.reading import PlanLimit
 from cockpit.repo.project import Project, find_project
 from cockpit.sessions.listing import session_at
 from cockpit.sessions.model import Session
@@ -18,7 +17,6 @@ from cockpit.threads.binding import take_thread
 from cockpit.threads.offers import may_have_left
 from cockpit.workflows import visits
 
-NEARLY_SPENT = 90
 _QUICK_TO_READ = 50 << 20
 _WAIT_FOR_A_LONG_ONE = 2
 _UNHOOKED_RECOVERED, _MOST_RECOVERED = 3, 5
@@ -59,10 +57,6 @@ def recover_one(project: Project, session: Session) -> None:
 
 def is_quick_to_read(session: Session) -> bool:
     return session.transcript is None or session.transcript.size < _QUICK_TO_READ
-
-
-def is_nearly_spent(limits: Iterable[PlanLimit]) -> bool:
-    return any(limit.used_percent >= NEARLY_SPENT for limit in limits)
 
 
 def in_background(project: Project, session: Session, reason: str = "") -> subprocess.Popen[bytes]:

@@ -20,6 +20,7 @@ from cockpit.threads.binding import branch_of
 from cockpit.threads.model import Known, Offer
 from cockpit.threads.offers import Arrival, claim_offer, preview
 from cockpit.workflows.capture import is_quick_to_read, recover, recover_one
+from cockpit.workflows.messages import take_notes
 from cockpit.workflows.program import program
 from cockpit.workflows.visits import Due
 
@@ -38,7 +39,7 @@ def deliver(project: Project, session: Session, due: Due) -> str:
     except (Refused, OSError) as error:
         log_error("threads", error)
         offer = preview(project, arrival, others)
-    text = digest_text(project, session, offer)
+    text = digest_text(project, session, offer, _notes(project, session, offer))
     try:
         cursor = read_story(session).cursor if is_quick_to_read(session) else None
         record_delivery(project, session, due.door, text, cursor)
@@ -47,14 +48,31 @@ def deliver(project: Project, session: Session, due: Due) -> str:
     return text
 
 
-def digest_text(project: Project, session: Session, offer: Offer) -> str:
+def digest_text(project: Project, session: Session, offer: Offer, notes: str = "") -> str:
     traits = registry.dialect(session.client).TRAITS
     head = f"{new_stamp()}\n"
     if not shutil.which("cockpit"):
         head += f"`cockpit` is not on PATH; run it as `{shlex.join(program())}`.\n"
+    head += f"{notes}\n\n" if notes else ""
     limit = traits.limit - traits.size(head)
     digest = build_digest(project, offer, limit=limit, size=traits.size, session_id=session.id)
     return head + digest.rstrip()
+
+
+def _notes(project: Project, session: Session, offer: Offer) -> str:
+    """Unread notes from other agents, which may take a third of the room."""
+    traits = registry.dialect(session.client).TRAITS
+    try:
+        return take_notes(
+            project,
+            session.id,
+            offer.thread,
+            fits=lambda text: traits.size(text) <= traits.limit // 3,
+            unused=not session.title,
+        )
+    except (Refused, OSError) as error:
+        log_error("inbox", error)
+        return ""
 
 
 def _others(project: Project, arrival: Arrival) -> list[Session]:

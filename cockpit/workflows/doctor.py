@@ -14,7 +14,7 @@ from cockpit.base.settings import load_settings, settings_problems
 from cockpit.base.text import one_line
 from cockpit.checks.receipts import list_receipts
 from cockpit.clients import registry
-from cockpit.clients.hooking import DOCTORS_ANSWER, DOCTORS_CALL
+from cockpit.clients.hooking import DOCTORS_ANSWER, DOCTORS_CALL, is_switched_off
 from cockpit.clients.installing import HOOK_SECONDS, Diagnosis, Setup
 from cockpit.repo.checkout import find_checkout
 from cockpit.sessions.listing import list_sessions
@@ -60,6 +60,7 @@ def _examine_client(client: str, setup: Setup) -> list[Diagnosis]:
         *particular,
         _fires(client, setup),
         *_last_receipt(client),
+        *(Diagnosis(gap.feature, "note", gap.detail) for gap in registry.gaps(client)),
     ]
 
 
@@ -102,7 +103,7 @@ def _last_receipt(client: str) -> Iterator[Diagnosis]:
 def _switches(root: Path) -> Iterator[Diagnosis]:
     for problem in settings_problems(root):
         yield Diagnosis("settings", "problem", problem)
-    if os.environ.get("COCKPIT_OFF", "0") not in ("", "0"):
+    if is_switched_off():
         yield Diagnosis("switched on", "note", "COCKPIT_OFF silences the hooks.", "Unset it.")
     if not load_settings(root).enabled:
         fix = "`cockpit config` shows which file says so."

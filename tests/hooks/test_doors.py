@@ -297,6 +297,6 @@ def test_the_end_of_a_turn_gathers_memories_after_the_hook_has_returned(claude, 
     cockpit.process("hook", "claude", stdin=json.dumps(session.payload("Stop")))
 
     deadline = time.monotonic() + 60
-    while not list(repo.project.cache.glob("*.sqlite*")) and time.monotonic() < deadline:
+    while not list(repo.project.cache.glob("memory*")) and time.monotonic() < deadline:
         time.sleep(0.1)
-    assert list(repo.project.cache.glob("*.sqlite*"))
+    assert list(repo.project.cache.glob("memory*"))

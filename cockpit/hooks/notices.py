@@ -1,0 +1,68 @@
+"""What an agent is told in the middle of its work, and when it is next worth looking."""
+
+from contextlib import suppress
+
+from cockpit.clients import registry
+from cockpit.clients.hooking import Call, Moment
+from cockpit.hooks.guard import Contained
+from cockpit.hooks.memo import Memo
+from cockpit.notes.inbox import inbox_path
+from cockpit.repo.project import Project
+from cockpit.sessions.model import Session
+from cockpit.workflows.collisions import post_collisions
+from cockpit.workflows.messages import take_notes
+from cockpit.workflows.visits import Visit, save_visit
+from cockpit.workflows.warning import levels, warning_due
+
+_NO_CEILING = 1 << 60
+
+
+class Notices:
+    def __init__(
+        self, project: Project, session: Session, call: Call, visit: Visit, memo: Memo
+    ) -> None:
+        self.project, self.session, self.call = project, session, call
+        self.visit, self.memo = visit, memo
+        self.dialect = registry.dialect(session.client)
+        self.text = ""
+
+    def tell(self) -> str:
+        project, call = self.project, self.call
+        self.memo.rest_on([inbox_path(project)])
+        with Contained("warning"):
+            if call.moment is Moment.TOOL:
+                warning = warning_due(project, self.session, self.visit)
+                # It is given only if that can be remembered, or it would come at every call.
+                save_visit(call.session, self.visit)
+                self.text = warning
+        with Contained("recall"):
+            if call.moment is Moment.PROMPT and project.settings.recall_on_prompt:
+                from cockpit.memory.briefing import recall_for_prompt
+
+                self.text = recall_for_prompt(project, call.text, call.session) or ""
+        with Contained("collisions"):
+            post_collisions(project, self.session, call.edits)
+        with Contained("inbox"):
+            self.text = self._with(take_notes(project, call.session, fits=self._fits))
+        with Contained("memo"):
+            self._leave_memo()
+        return self.text
+
+    def _with(self, more: str) -> str:
+        return "\n\n".join(filter(None, (self.text, more)))
+
+    def _fits(self, more: str) -> bool:
+        return self.dialect.TRAITS.size(self._with(more)) <= self.dialect.TRAITS.limit
+
+    def _leave_memo(self) -> None:
+        """Say under which conditions the next tool call can be passed over."""
+        context, used = self.session.context, self.session.context.used or 0
+        ahead = [*levels(self.project, self.session)[self.visit.warnings :], _NO_CEILING]
+        compacts_at = context.compacts_at or 0
+        if self.dialect.TRAITS.compacts_after_hooks and used < compacts_at:
+            ahead.append(compacts_at)
+        model = None
+        with suppress(OSError):
+            model = self.dialect.usage(self.call)[1]
+        edits = sorted({*(self.memo.recall() or {}).get("edits", []), *self.call.edits})
+        self.memo.keep({"model": model, "edits": edits, "floor": used, "ceiling": min(ahead)})

@@ -1,0 +1,124 @@
+"""A hook is never in the agent's way."""
+
+import json
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from cockpit.base.folders import state_dir
+from cockpit.threads.log import log_path
+from cockpit.workflows import delivery
+from tests.support.command import EXECUTABLE
+from tests.support.hooks import send_hook
+
+RECORDINGS = Path(__file__).parents[1] / "recordings"
+
+
+@pytest.mark.parametrize(
+    "stdin",
+    ["", "not json }", "[1]", "{}", '{"hook_event_name": "Stop", "session_id": 7}', "[" * 9999],
+)
+@pytest.mark.parametrize("arguments", [["claude"], ["vim", "--nonsense"], []])
+def test_garbage_and_wrong_usage_exit_0_in_silence(cockpit, log, stdin, arguments):
+    done = cockpit.process("hook", *arguments, stdin=stdin)
+
+    assert done.stdout + done.stderr == ""
+    assert log() or (stdin, arguments) == ("{}", ["claude"])
+
+
+@pytest.mark.parametrize("whole", [True, False])
+def test_a_pipe_that_is_left_open_is_not_waited_for(claude, log, whole):
+    payload = json.dumps(claude().payload("SessionStart", source="resume"))
+    pipe = subprocess.PIPE
+    with subprocess.Popen([EXECUTABLE, "hook", "claude"], stdin=pipe, stdout=pipe) as hook:
+        hook.stdin.write(payload.encode()[: None if whole else 30])
+        hook.stdin.flush()
+
+        assert hook.wait(timeout=60) == 0
+        assert bool(hook.stdout.read()) == whole
+    assert ("gave up" in log()) != whole
+
+
+@pytest.mark.parametrize("content", [None, b"", b'{"type":"user","message":{"role":"us'])
+def test_a_stop_with_no_sound_transcript_is_logged_and_blocks_nothing(start, log, content):
+    session = start()
+    session.agent.path.unlink()
+    if content is not None:
+        session.agent.path.write_bytes(content)
+
+    assert session.send("Stop", stop_hook_active=False).answer == {}
+    assert session.agent.path.name in log()
+
+
+def test_the_digest_arrives_despite_a_held_lock(claude, cockpit, repo, log):
+    cockpit("carry", "add", "Rotate the password")
+    hold = "import sys, pathlib, cockpit.base.files as f\nwith f.locked(pathlib.Path(sys.argv[1])): input('!')"
+    pipe = subprocess.PIPE
+    command = [sys.executable, "-c", hold, log_path(repo.project)]
+    with subprocess.Popen(command, stdin=pipe, stdout=pipe) as holder:
+        holder.stdout.read(1)
+        digest = claude().digest
+        holder.communicate(b"\n")
+
+    assert "Rotate the password" in digest
+    assert "holding" in log()
+
+
+def test_with_no_state_folder_the_digest_arrives_and_no_warning_repeats(claude, cockpit, log):
+    cockpit("carry", "add", "Rotate the password")
+    state_dir().rename(state_dir().with_name("gone"))
+    state_dir().write_text("")  # unlike a permission, this stops root too
+
+    session = claude().prompt("Add VAT")
+
+    assert "Rotate the password" in session.digest
+    assert session.tool(tokens=150_000).said == ""
+    assert session.stop().end().answer == {}
+    assert "state" in log()
+
+
+def test_a_bug_of_ours_is_logged_and_the_digest_comes_at_the_next_event(claude, monkeypatch, log):
+    with monkeypatch.context() as patched:
+        patched.setattr(delivery, "build_digest", lambda *_, **__: 1 / 0)
+        session = claude()
+
+    assert session.answer == {}
+    assert "ZeroDivisionError" in log()
+    assert "Handoff Cockpit" in session.prompt("Add VAT").said
+
+
+@pytest.mark.parametrize("scenario", ["claude/auto-compaction", "codex/waiting-for-approval"])
+def test_recorded_events_are_answered_only_with_keys_that_the_client_takes(repo, scenario, log):
+    client = scenario.partition("/")[0]
+    lines = (RECORDINGS / scenario / "hooks.jsonl").read_text().splitlines()
+    by_event = {each.get("hook_event_name"): each for each in map(json.loads, lines)}
+    spoken = {}
+    for event, payload in by_event.items():
+        if answer := send_hook(client, payload | {"cwd": str(repo.root), "transcript_path": None}):
+            spoken[event] = answer
+
+    assert list(spoken) == ["SessionStart"]
+    assert list(spoken["SessionStart"]) == ["hookSpecificOutput"]
+    assert list(spoken["SessionStart"]["hookSpecificOutput"]) == [
+        "hookEventName",
+        "additionalContext",
+    ]
+    assert log() == ""
+
+
+@pytest.mark.parametrize("command", ["hook", "statusline"])
+def test_the_hot_path_imports_nothing_slow(start, cockpit, command):
+    session = start().prompt("Add VAT").tool()
+    arguments = ["hook", session.client] if command == "hook" else [command]
+    payload = json.dumps(session.payload("PostToolUse", tool_name="Bash"))
+    if command == "statusline":
+        cockpit.process(command, stdin=payload)
+
+    done = cockpit.process(*arguments, stdin=payload, env={"PYTHONPROFILEIMPORTTIME": "1"})
+
+    after_site = done.stderr.partition("| site\n")[2]
+    imported = {line.rpartition("|")[2].strip() for line in after_site.splitlines()}
+    assert "cockpit.hooks.memo" in imported
+    assert imported.isdisjoint({"typing", "pathlib", "dataclasses", "msgspec", "subprocess"})

@@ -1,0 +1,49 @@
+"""What the transcript proves of each delivery."""
+
+import pytest
+
+from tests.support.hooks import Hooked
+
+
+@pytest.fixture(params=["claude", "codex"])
+def unrecorded(request, repo, cockpit):
+    """A session whose digest the client has not written down yet."""
+    cockpit("carry", "add", "Rotate the password 🔑")
+    return Hooked(request.param, repo).door("startup", recorded=False)
+
+
+@pytest.fixture
+def statuses(cockpit):
+    return lambda *options: [r["status"] for r in cockpit.json("receipts", *options)["receipts"]]
+
+
+def test_pending_until_it_is_recorded_and_then_whole(unrecorded, statuses):
+    assert statuses() == statuses("--session", unrecorded.id[:8]) == ["pending"]
+    unrecorded.agent.hook_text(unrecorded.digest).prompt("Go").finish("Done.")
+    assert statuses() == ["whole"]
+
+
+def test_a_cut_in_the_middle_is_seen_though_the_end_marker_survives(unrecorded, statuses):
+    unrecorded.agent.hook_text(unrecorded.digest.replace("Rotate the", "…2 tokens truncated…"))
+    assert statuses() == ["cut"]
+
+
+def test_the_text_elsewhere_in_the_transcript_is_no_proof(unrecorded, statuses):
+    digest, agent = unrecorded.digest, unrecorded.agent
+    if unrecorded.client == "claude":
+        raw = {"type": "hook_success", "hookName": "SessionStart:startup", "content": ""}
+        agent.record("attachment", attachment=raw | {"hookEvent": "SessionStart", "stdout": digest})
+    agent.prompt(digest).run("cockpit digest", digest).finish(digest)
+    assert statuses() == ["missing"]
+
+
+def test_each_delivery_has_its_own_verdict_and_old_replies_do_not_count(unrecorded, statuses):
+    session = unrecorded.work("Add VAT").compact().work("Go on").door("resume", recorded=False)
+    assert statuses() == ["missing", "whole", "pending"]
+
+    session.agent.path.unlink()
+    assert statuses()[:2] == ["missing", "whole"]
+
+
+def test_an_unknown_session_is_refused(repo, cockpit):
+    assert "nope" in cockpit("receipts", "--session", "nope", exits=1).stderr
