@@ -1,8 +1,11 @@
 """Real clients side by side: their state, notes between them, and work that changes hands."""
 
+import time
+from datetime import datetime
+
 import pytest
 
-from tests.e2e.lab.model import Reply
+from tests.e2e.lab.model import Call, Reply
 
 both = pytest.mark.parametrize("client", ["claude", "codex"], indirect=True)
 
@@ -79,6 +82,36 @@ def test_a_note_from_one_live_agent_reaches_anothers_model_once(lab, claude, cod
         assert text.count("has also edited vat.py") == 1
     readers = [each["reader"] for each in lab.json("inbox", "--all")["notes"]]
     assert readers == [first.session, second.session]
+
+
+def test_codexs_own_report_of_its_plan_limits_is_shown(lab, codex):
+    resets_at = int(time.time()) + 3600
+    facts = {"used-percent": "93.5", "window-minutes": "300", "reset-at": str(resets_at)}
+    headers = {f"x-codex-primary-{name}": value for name, value in facts.items()}
+
+    turn = codex.headless("Add VAT", Reply("Added.", headers=headers))
+
+    [limit] = row(lab, turn.session)["plan_limits"]
+    assert (limit["minutes"], limit["used_percent"]) == (300, 93.5)
+    assert datetime.fromisoformat(limit["resets_at"]).timestamp() == resets_at
+
+
+def test_claude_code_waits_for_an_answer_with_no_hooks(lab, claude):
+    options = [{"label": name, "description": name} for name in ("Postgres", "Redis")]
+    question = {
+        "question": "Which store?",
+        "header": "Store",
+        "options": options,
+        "multiSelect": False,
+    }
+    chat = claude.start()
+    claude.model.script(Reply(calls=[Call("AskUserQuestion", {"questions": [question]})]))
+
+    chat.enter("Store the carts")
+    chat.expect("Postgres")
+    chat.wait(lambda: "1 waiting" in lab.cockpit("attention", "--tmux"))
+
+    assert lab.json("attention")["sessions"][0]["need"]["words"] == "Which store?"
 
 
 def in_tmux(lab, line):
