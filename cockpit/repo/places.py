@@ -9,7 +9,7 @@ from msgspec import Struct
 from cockpit.base import records
 from cockpit.base.errors import Refused
 from cockpit.base.files import locked, write_text
-from cockpit.base.folders import confined, data_dir, state_dir, tilde
+from cockpit.base.folders import confined, data_dir, is_inside, state_dir, tilde
 from cockpit.base.log import log_error
 from cockpit.base.settings import NOTES_IN_REPO
 from cockpit.base.text import slug
@@ -139,7 +139,7 @@ def _checked(repo_folder: Path) -> Path:
 
 
 def _is_other(folder: Path, place: Path) -> bool:
-    return folder != place and folder.is_dir() and folder.resolve() != place.resolve()
+    return folder != place and folder.is_dir() and not is_inside(place, folder)
 
 
 def _portable_keys(identity: Identity) -> list[str]:

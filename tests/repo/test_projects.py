@@ -70,6 +70,18 @@ def test_one_setting_takes_the_notes_to_a_vault_the_repository_and_back(repo, co
         assert usual.exists() == (setting is None)
 
 
+def test_the_copy_left_in_the_repository_reopens_nothing_on_the_way_back(repo, cockpit):
+    carry = Carry(cockpit)
+    cockpit("project", "move-notes", "repo")
+    item_id = carry.add("Closed while away")
+    cockpit("project", "move-notes", "default")
+    carry("done", item_id)
+
+    cockpit("project", "move-notes", "repo")
+
+    assert carry.statuses == {"Closed while away": "done"}
+
+
 def test_in_the_repository_worktrees_share_one_note_and_git_sees_no_snapshot(repo, cockpit, add):
     other = repo.worktree("older-than-the-setting")
     cockpit("project", "move-notes", "repo", cwd=other.root)

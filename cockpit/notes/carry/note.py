@@ -185,8 +185,7 @@ class CarryNote:
                 for copy in set_aside_copies(self.path):
                     state, theirs = State(self.path), Document(read_text(copy) or "", copy)
                     entries = Document(theirs.with_entries([]), copy).entries.values()
-                    new = [each for each in entries if each.id not in state.document.entries]
-                    self._save(state, new, "restored")
+                    self._save(state, list(filter(state.lacks, entries)), "restored")
                     copy.rename(copy.with_suffix(".merged"))
         return State(self.path)
 

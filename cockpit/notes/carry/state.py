@@ -61,6 +61,11 @@ class State:
         held = self.document.entries
         return (record.entry for record in self.ledger.latest.values() if record.id not in held)
 
+    def lacks(self, entry: Entry) -> bool:
+        """Whether an entry from another copy of the note is new here, or the later state."""
+        own, last = self.document.entries.get(entry.id), self.ledger.latest.get(entry.id)
+        return own is None or bool(last and last.describes(entry) and not last.describes(own))
+
     def hand_edits(self) -> list[Entry]:
         """What reached the note by an editor, a sync, or a write that was cut short."""
         latest = self.ledger.latest
