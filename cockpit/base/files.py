@@ -2,10 +2,11 @@
 
 import hashlib
 import os
+import re
 import stat
-from collections import defaultdict, deque
+from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from cockpit.base.errors import Refused
@@ -13,6 +14,7 @@ from cockpit.base.folders import state_dir
 from cockpit.base.xdg import make_private
 
 MIB = 1 << 20
+_LINE_END = re.compile(r"(\r\n?|\n)")
 _BOM = "\ufeff"
 _lock_timeout = 30.0
 
@@ -38,7 +40,7 @@ def read_text(path: Path, *, limit: int = 16 * MIB) -> str | None:
 
 def decode(content: bytes, name: str) -> str:
     try:
-        return content.decode("utf-8-sig").replace("\r\n", "\n")
+        return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
         line = content.count(b"\n", 0, error.start) + 1
         raise Refused(f"{name}, line {line}, is not UTF-8 text. Save it as UTF-8.") from error
@@ -106,9 +108,13 @@ def locked(path: Path, *, timeout: float | None = None) -> Iterator[None]:
     # A replace changes the inode, and lock files stay behind: so each has a file of its own, here.
     folder = state_dir() / "locks"
     make_private(folder)
-    lock = FileLock(folder / f"{fingerprint(os.path.realpath(path))}.lock", is_singleton=True)
+    name = folder / fingerprint(os.path.realpath(path))
+    timeout = _lock_timeout if timeout is None else timeout
+    lock = FileLock(f"{name}.lock", is_singleton=True)
     try:
-        held = lock.acquire(_lock_timeout if timeout is None else timeout, poll_interval=0.01)
+        # Whoever is next holds the queue, or a busy writer would take the lock straight back.
+        with nullcontext() if lock.is_locked else FileLock(f"{name}.queue").acquire(timeout, 0.01):
+            held = lock.acquire(timeout, poll_interval=0.002)
     except Timeout as error:
         raise Refused(f"Another cockpit process is holding {path}. Try again.") from error
     with held:
@@ -130,13 +136,14 @@ def _make_parent(path: Path, *, private: bool) -> None:
 
 def _in_style_of(before: str, text: str) -> str:
     bom = _BOM if before.startswith(_BOM) else ""
-    if "\r\n" not in before:
+    if "\r" not in before:
         return bom + text
     # Even in a file of mixed line ends, each line that stays keeps the one that it had.
-    usual = "\r\n" if before.count("\r\n") * 2 >= before.count("\n") else "\n"
+    pieces = _LINE_END.split(before.removeprefix(_BOM))
+    usual = Counter(pieces[1::2]).most_common(1)[0][0]
     ends: defaultdict[str, deque[str]] = defaultdict(deque)
-    for line in before.removeprefix(_BOM).split("\n")[:-1]:
-        ends[line.removesuffix("\r")].append("\r\n" if line.endswith("\r") else "\n")
+    for line, end in zip(pieces[::2], pieces[1::2], strict=False):
+        ends[line].append(end)
     *lines, last = text.split("\n")
     ended = (line + (ends[line].popleft() if ends[line] else usual) for line in lines)
     return bom + "".join(ended) + last

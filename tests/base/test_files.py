@@ -36,6 +36,16 @@ def test_adding_a_line_changes_no_other_byte(tmp_path_factory, bom, lines):
     assert path.read_bytes() in (before + b"new\n", before + b"new\r\n")
 
 
+@pytest.mark.parametrize("end", [b"\n", b"\r\n", b"\r"])
+def test_any_line_end_reads_alike_and_is_kept(tmp_path, end):
+    path = tmp_path / "page.md"
+    path.write_bytes(b"one" + end)
+
+    assert read_text(path) == "one\n"
+    write_text(path, "one\ntwo\n")
+    assert path.read_bytes() == b"one" + end + b"two" + end
+
+
 def test_a_write_follows_a_chain_of_links_and_keeps_the_mode(tmp_path):
     target, first, second = tmp_path / "real", tmp_path / "first", tmp_path / "second"
     target.write_text("old")
