@@ -116,6 +116,7 @@ class Summary(Event, frozen=True):
     """What the last compaction kept; None if the client encrypts it."""
 
     text: str | None
+    kept_prompts: bool = False  # the person's prompts stay in the context beside it
 
 
 class HookText(Event, frozen=True):

@@ -2,19 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from difflib import get_close_matches
 
 from cockpit.base.findings import Finding
 from cockpit.checks.lint.elsewhere import is_elsewhere
 from cockpit.checks.lint.evidence import Evidence
-from cockpit.checks.lint.passages import Mention, Passage
-from cockpit.checks.lint.wording import ABSENT, FINISHED, GONE, TO_BE_MADE, Wording
+from cockpit.checks.lint.passages import Mention, Passage, find_all, limited
+from cockpit.checks.lint.wording import ABSENT, FINISHED, GONE, TO_BE_MADE, Wording, nearest
 
 _NAME = r"([A-Za-z0-9](?:[./+-]?+[A-Za-z0-9_]){0,120}+)(?![/<{$…-]|\*(?!\*)|\.\.)"
 _WORD = (
     r"(?:(?<![a-z/_-])(?:branche?|ram[ao]|zweig|gałąź|ветк[аеуи])(?![a-z-])|分支|ブランチ|브랜치)"
 )
-_GAP = r"""(?: is| name| actual| atual|[\u3040-\ud7af]{1,3})?+[\s*`'":：=|]{0,10}+"""
+_GAP = r"""(?: is| name| actual| atual|[^\x00-\x7f]{1,3})?+[\s*`'":：=|]{0,10}+"""
 _CALLED_BRANCH = re.compile(rf"(?i){_WORD}{_GAP}{_NAME}")
 _BEFORE_THE_WORD = re.compile(rf"(?i)(?<![a-z0-9_./+-]){_NAME}(?=[`*\s]{{0,4}}+{_WORD})")
 _GIT_TAKES_A_BRANCH = r"\bgit (?:switch|checkout|merge|rebase|(?:pull|push|fetch)(?: -u)?+ origin) "
@@ -28,24 +27,24 @@ _STILL_OPEN = re.compile(r"(?i)(?:not|n't|to be|once|until|after)(?: yet| been| 
 
 
 def check_branches(passages: list[Passage], evidence: Evidence) -> Iterator[Finding]:
-    named = [mention for passage in passages for mention in _mentions(passage)]
+    named = limited(mention for passage in passages for mention in _mentions(passage))
     missing = [mention for mention in named if not _exists(mention.token, evidence)]
     if not missing or not evidence.sees_all_branches:
         return
-    made = {mention.token for passage in passages for mention in passage.find(_MADE)}
+    made = {mention.token for mention in find_all(passages, _MADE)}
     for mention in missing:
         name = mention.token
         excused = _NOT_A_CLAIM.is_in(_clause(mention))
         if name in made or excused or is_elsewhere(mention, evidence):
             continue
-        near = get_close_matches(name, list(evidence.branches)[:500], n=1, cutoff=0.75)
+        near = nearest(name, evidence.branches, likeness=0.75)
         yield Finding(
             "missing-branch",
             "error",
             mention.line,
             name,
             f"there is no branch {name}, here or on a remote",
-            f"Did you mean {near[0]}?" if near else "Name the branch that holds the work now.",
+            f"Did you mean {near}?" if near else "Name the branch that holds the work now.",
         )
 
 

@@ -3,7 +3,6 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from difflib import get_close_matches
 from functools import cache, reduce
 from operator import or_
 
@@ -11,8 +10,8 @@ from cockpit.base.findings import Finding
 from cockpit.checks.lint.elsewhere import is_elsewhere
 from cockpit.checks.lint.evidence import Evidence
 from cockpit.checks.lint.manifests import MANIFESTS, Defined
-from cockpit.checks.lint.passages import Mention, Passage
-from cockpit.checks.lint.wording import ABSENT, GONE, TO_BE_MADE, Wording
+from cockpit.checks.lint.passages import Mention, Passage, limited
+from cockpit.checks.lint.wording import ABSENT, GONE, TO_BE_MADE, Wording, nearest
 
 _NAME = r"(?P<name>[A-Za-z](?:[:./-]?+\w){0,60}+)(?![=<{*$/-]|:[<{*$])"
 _OPTIONS = (
@@ -37,22 +36,22 @@ def check_commands(passages: list[Passage], evidence: Evidence) -> Iterator[Find
     def defined(tool: str, folder: str | None) -> Defined | None:
         return _read_defined(tool, folder, evidence)
 
-    for passage in passages:
-        for found in _COMMAND.finditer(passage.bare):
-            tool, name, mention = found["tool"], found["name"], Mention(passage, *found.span())
-            if tool in ("make", "just") and found["run"]:
-                name, mention = "run", Mention(passage, found.start(), found.start("run") + 3)
-            if not _names_a_definition(tool, name, bool(found["run"]), mention):
-                continue
-            known = defined(tool, _folder_of(mention))
-            if known is None or name in known or _is_excused(tool, name, mention, evidence):
-                continue
-            manifest = MANIFESTS[tool]
-            near = get_close_matches(name, sorted(known.names), n=1, cutoff=0.5)
-            offer = f"; the nearest is {near[0]}" if near else ""
-            message = f"{manifest.files[0]} has no {manifest.noun} {name}{offer}"
-            fix = f"Write the command that works now, or add the {manifest.noun}."
-            yield Finding("missing-command", "error", mention.line, mention.token, message, fix)
+    matches = ((passage, each) for passage in passages for each in _COMMAND.finditer(passage.bare))
+    for passage, found in limited(matches):
+        tool, name, mention = found["tool"], found["name"], Mention(passage, *found.span())
+        if tool in ("make", "just") and found["run"]:
+            name, mention = "run", Mention(passage, found.start(), found.start("run") + 3)
+        if not _names_a_definition(tool, name, bool(found["run"]), mention):
+            continue
+        known = defined(tool, _folder_of(mention))
+        if known is None or name in known or _is_excused(tool, name, mention, evidence):
+            continue
+        manifest = MANIFESTS[tool]
+        near = nearest(name, sorted(known.names), likeness=0.5)
+        offer = f"; the nearest is {near}" if near else ""
+        message = f"{manifest.files[0]} has no {manifest.noun} {name}{offer}"
+        fix = f"Write the command that works now, or add the {manifest.noun}."
+        yield Finding("missing-command", "error", mention.line, mention.token, message, fix)
 
 
 def _names_a_definition(tool: str, name: str, says_run: bool, mention: Mention) -> bool:

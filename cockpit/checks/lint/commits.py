@@ -8,7 +8,7 @@ from cockpit.base.findings import Finding
 from cockpit.base.text import shorten
 from cockpit.checks.lint.elsewhere import is_elsewhere
 from cockpit.checks.lint.evidence import HISTORY_LIMIT, Evidence, Revision
-from cockpit.checks.lint.passages import Mention, Passage
+from cockpit.checks.lint.passages import Mention, Passage, find_all
 from cockpit.checks.lint.pins import check_pins
 from cockpit.checks.lint.wording import ABSENT, NOT_A_COMMIT, REWRITTEN, Wording
 
@@ -33,7 +33,7 @@ _EXAMPLES = ("ed25519", "abc1234", "a1b2c3d")
 
 
 def check_commits(passages: list[Passage], evidence: Evidence) -> Iterator[Finding]:
-    mentions = [mention for passage in passages for mention in passage.find(_HASH)]
+    mentions = find_all(passages, _HASH)
     known = evidence.objects(sorted({mention.token for mention in mentions}))
     yield from _stale_refs(mentions, known, evidence)
     commits = {mention: known[mention.token] for mention in mentions if mention.token in known}

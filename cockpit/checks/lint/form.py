@@ -3,7 +3,7 @@
 import re
 from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import accumulate
+from itertools import accumulate, islice
 
 from cockpit.base.findings import Finding
 from cockpit.base.redact import MASK, find_secrets, scrub
@@ -65,14 +65,10 @@ def check_dropped_items(evidence: Evidence) -> Iterator[Finding]:
     page = evidence.facts.page
     if not (before := _previous_revision(evidence)):
         return
-    kept = SimilarTexts(line.text for line in page.outline.prose)
     whole = one_line(page.text)
-    dropped = [
-        item
-        for item in list(_open_items(before))[:_ITEMS_COMPARED]
-        if item not in whole and not kept.matches(item, overlap=0.5)
-    ]
-    if dropped:
+    changed = [item for item in islice(_open_items(before), _ITEMS_COMPARED) if item not in whole]
+    kept = SimilarTexts(line.text for line in page.outline.prose if changed)
+    if dropped := [item for item in changed if not kept.matches(item, overlap=0.5)]:
         shown = "; ".join(one_line(scrub(item), 60) for item in dropped[:_ITEMS_SHOWN])
         message = f"{plural(len(dropped), 'open item')} left the page in its last change: {shown}"
         fix = "Keep any that is still open: `cockpit carry add TEXT`."

@@ -8,7 +8,7 @@ from urllib.parse import unquote
 
 from cockpit.base.findings import Finding
 from cockpit.checks.lint.evidence import Evidence
-from cockpit.checks.lint.passages import Mention, Passage
+from cockpit.checks.lint.passages import Mention, Passage, find_all
 
 _TARGET = r"""(?:<([^<>\n]{1,300}+)>|((?:[^\s()]|\([^\s()]{0,40}+\)){0,300}+))"""
 INLINE_LINK = re.compile(
@@ -21,7 +21,7 @@ _NOT_A_FILE = re.compile(r"[A-Za-z][\w+.-]*:(?!\d)|//|~|www\.|.*[<>{}$*…]|\.\.
 
 
 def check_links(passages: list[Passage], evidence: Evidence) -> Iterator[Finding]:
-    mentions = (mention for passage in passages for mention in passage.find(INLINE_LINK))
+    mentions = find_all(passages, INLINE_LINK)
     places = {each: place for each in mentions if (place := _missing_place(each, evidence))}
     in_git = evidence.facts.project.checkout is not None
     ignored = evidence.ignored(set(places.values())) if in_git else set()

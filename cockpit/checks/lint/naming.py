@@ -10,15 +10,15 @@ from msgspec import Struct
 from cockpit.checks.lint.links import INLINE_LINK
 from cockpit.checks.lint.passages import Mention, Passage
 from cockpit.checks.lint.tree import Tree
+from cockpit.checks.lint.wording import map_unspaced
 from cockpit.handoff.page import Page
 from cockpit.handoff.topics import Topic
 
 LONGEST_PATH = 240
 
-# Chinese, Japanese and Korean touch a path with no space, so outside backticks they end it.
-_CHARACTER = r"(?:[^\W\u2e80-\ud7af\uf900-\uffef]|[./\\*@~$%+<>{}\[\]…-])"
+_CHARACTER = r"[\w./\\*@~$%+<>{}\[\]…-]"
 _WORD = re.compile(
-    rf"(?:\b[A-Za-z]:(?=[\\/]))?(?:{_CHARACTER}|(?<=/)\([\w.-]++\)(?=/)|(?<=\w),(?=[\w,.-]*+\}}))++"
+    rf"(?:\b[A-Za-z]:(?=[\\/]))?(?:{_CHARACTER}|(?<=/)\([\w.-]++\)(?=/)|(?<=\w),(?=[\w,.-]{{0,60}}+\}}))++"
 )
 _HAS_EXTENSION = re.compile(r"[\w*\]]\.[A-Za-z*]\w{0,11}$|(?:^|/)\.[a-z][\w-]+$")
 _PLACEHOLDER = re.compile(
@@ -44,7 +44,9 @@ class Named(Struct, frozen=True):
 
 
 def paths_named(passage: Passage) -> Iterator[Named]:
-    text = INLINE_LINK.sub(_blanked_link, passage.bare)
+    # A link is checked once, as a link.
+    unlinked = INLINE_LINK.sub(lambda link: " " * len(link[0]), passage.bare)
+    text = map_unspaced(lambda run: " " * len(run), unlinked)
     foreign_until = 0
     for word in _WORD.finditer(text):
         if word.start() < foreign_until or not re.search(r"[./\\]", word[0]):
@@ -58,11 +60,6 @@ def paths_named(passage: Passage) -> Iterator[Named]:
 def next_step_lines(page: Page) -> set[int]:
     steps = [*page.parts(Topic.NEXT), *(work.next_step for work in page.threads)]
     return {line.number for step in steps if step for line in step.body}
-
-
-def _blanked_link(link: re.Match[str]) -> str:
-    """A link is checked once, as a link."""
-    return " " * len(link[0])
 
 
 def _end_of_spaced_path(text: str, start: re.Match[str]) -> int:

@@ -2,24 +2,29 @@
 
 import re
 from bisect import bisect_right
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from functools import cached_property
-from itertools import accumulate, groupby
+from itertools import accumulate, groupby, islice
+from typing import TypeVar
 
 from msgspec import Struct
 
-from cockpit.checks.lint.wording import OLD_NOTE
+from cockpit.base.errors import Refused
+from cockpit.checks.lint.wording import OLD_NOTE, map_unspaced
 from cockpit.handoff.outline import BULLET, Line
 from cockpit.handoff.page import Page
 from cockpit.handoff.parts import Part, label_end
 from cockpit.handoff.topics import date_in
 
+Found = TypeVar("Found")
+
+MENTION_LIMIT = 10_000
 REACH = 300
 """How far from a token its context is read, so that a long line costs no more per token."""
 
 _CODE_SPAN = re.compile(r"`++([^`]++)`++")
-_URL = re.compile(r"(?a)\b(?:[a-z]{2,12}+://|git@)[^\s<>`)\]\u3000-\uffff]*+|<!--[^<>]*+-->")
-_WORDS = re.compile(r"[\u3040-\ud7af]++|[^\W_](?:[./_-]?+[^\W_\u3040-\ud7af])*+|[^\s`*_\"']")
+_URL = re.compile(r"(?a)\b(?:[a-z]{2,12}+://|git@)[\w!#-(*-;=?@~]*+|<!--[^<>]*+-->")
+_WORDS = re.compile(r"[^\W_](?:[./_-]?+[^\W_])*+|[^\s`*_\"']")
 _SENTENCE_END = re.compile(r"(?<!\be\.g)(?<!\bi\.e)[.!?;][*_)]{0,3}\s|[。；！？]")
 _OPENS_WITH_DATE = re.compile(r"\W{0,8}(20\d\d\W\d\d?\W\d\d?|\d\d?\W\d\d?\W20\d\d)")
 _NUMBERED_NOTE = re.compile(r"(?i)\W*+(?:session|sesi[oó]n|sessão|handoff|shift|day) #?(\d{1,4})\b")
@@ -96,7 +101,7 @@ class Mention(Struct, frozen=True):
     @property
     def words_before(self) -> list[str]:
         """The last few words and marks of `before`, without emphasis and quotes."""
-        return _WORDS.findall(self.before[-120:])
+        return _WORDS.findall(map_unspaced(" {} ".format, self.before[-120:]))
 
     @property
     def nearby(self) -> str:
@@ -106,6 +111,17 @@ class Mention(Struct, frozen=True):
         if self.passage.fenced:
             return text.split("\n")
         return _SENTENCE_END.split(text.replace("\n", " "))
+
+
+def limited(mentions: Iterable[Found]) -> list[Found]:
+    found = list(islice(mentions, MENTION_LIMIT + 1))
+    if len(found) > MENTION_LIMIT:
+        raise Refused(f"The page makes over {MENTION_LIMIT:,} claims of one kind. Split it.")
+    return found
+
+
+def find_all(passages: list[Passage], pattern: re.Pattern[str]) -> list[Mention]:
+    return limited(mention for passage in passages for mention in passage.find(pattern))
 
 
 def read_passages(page: Page) -> list[Passage]:

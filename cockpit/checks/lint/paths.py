@@ -13,7 +13,7 @@ from cockpit.base.findings import Finding, Severity
 from cockpit.checks.lint.elsewhere import is_elsewhere
 from cockpit.checks.lint.evidence import Difference, Evidence
 from cockpit.checks.lint.naming import Named, next_step_lines, paths_named
-from cockpit.checks.lint.passages import Passage
+from cockpit.checks.lint.passages import Passage, limited
 from cockpit.checks.lint.tree import Tree
 from cockpit.checks.lint.wording import ABSENT, GONE, NOT_YET_THERE, REMOVED
 from cockpit.notes.similar import SimilarTexts
@@ -37,7 +37,7 @@ class _Loss(Struct, frozen=True):
 
 
 def check_paths(passages: list[Passage], evidence: Evidence) -> Iterator[Finding]:
-    named = (each for passage in passages for each in paths_named(passage))
+    named = limited(each for passage in passages for each in paths_named(passage))
     absent = [each for each in named if not _is_present(each, evidence)]
     losses = _losses(absent, evidence)
     lost = {loss.named for loss in losses}

@@ -9,7 +9,7 @@ from cockpit.checks.lint.branches import branch_near
 from cockpit.checks.lint.elsewhere import is_elsewhere
 from cockpit.checks.lint.evidence import Evidence
 from cockpit.checks.lint.naming import next_step_lines, paths_named
-from cockpit.checks.lint.passages import Mention, Passage
+from cockpit.checks.lint.passages import Mention, Passage, find_all, limited
 from cockpit.checks.lint.wording import UNSURE
 from cockpit.handoff.store import other_changes
 from cockpit.notes.similar import key_words
@@ -44,10 +44,9 @@ def _claims(passages: list[Passage], wording: re.Pattern[str], evidence: Evidenc
     """Statements, as opposed to denials, conditions, instructions and pasted output."""
     return [
         mention
-        for passage in passages
-        for mention in passage.find(wording)
+        for mention in find_all(passages, wording)
         if not mention.in_code
-        and not UNSURE.is_in(re.split(r"[,—]", mention.before)[-1], passage.lead)
+        and not UNSURE.is_in(re.split(r"[,—]", mention.before)[-1], mention.passage.lead)
         and not re.search(r"(?i)\b(?:except|but|apart|besides|other than|before)\b", mention.after)
         and "[ ]" not in mention.before
         and not is_elsewhere(mention, evidence)
@@ -100,7 +99,7 @@ def _stale_next_step(passages: list[Passage], evidence: Evidence) -> Iterator[Fi
         for passage in passages
         if passage.lines[-1].number in lines or _RESUME.search(passage.bare[:40])
     ]
-    subjects = [subject for step in steps for subject in _subjects(step, evidence)]
+    subjects = limited(subject for step in steps for subject in _subjects(step, evidence))
     if not subjects or not (head := evidence.refs.get("HEAD")):
         return
     mention = subjects[0][0]
@@ -113,7 +112,7 @@ def _stale_next_step(passages: list[Passage], evidence: Evidence) -> Iterator[Fi
         return
     touched = {file for files in changed.values() for file in files} | {*_uncommitted(evidence)}
     topics = key_words(" ".join([*touched, *(evidence.history[sha].title for sha in changed)]))
-    if any(words <= topics for _, words in subjects):
+    if any(key_words(words) <= topics for _, words in subjects):
         return
     latest = next(file for file in changed[commits[0]] if not evidence.is_doc(file))
     yield Finding(
@@ -127,14 +126,14 @@ def _stale_next_step(passages: list[Passage], evidence: Evidence) -> Iterator[Fi
     )
 
 
-def _subjects(step: Passage, evidence: Evidence) -> Iterator[tuple[Mention, frozenset[str]]]:
+def _subjects(step: Passage, evidence: Evidence) -> Iterator[tuple[Mention, str]]:
     """The code that a step is about, with the words that any work on it would show."""
     for named in paths_named(step):
         if (path := named.find_in(evidence.tree)) and not evidence.is_doc(path):
-            yield named.mention, key_words(path.rpartition("/")[2].partition(".")[0] or path)
+            yield named.mention, path.rpartition("/")[2].partition(".")[0] or path
     if resume := _RESUME.search(step.bare):
         for word in re.compile(r"(?<![\w./-])[^\W\d]{3,}+(?![./-]?\w)").finditer(
             step.bare, resume.end(), resume.end() + 40
         ):
             if word[0].lower() in evidence.tree.stems:
-                yield Mention(step, *word.span()), key_words(word[0])
+                yield Mention(step, *word.span()), word[0]

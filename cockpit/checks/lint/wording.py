@@ -1,10 +1,12 @@
 """Words that show a sentence is not the claim that it looks like."""
 
 import re
+from collections.abc import Callable, Iterable
 from functools import cached_property
+from itertools import islice
 
-_UNSPACED = "\u3040"
-_WORD = re.compile(r"[\u3040-\ud7af]++|[^\W\d_\u3040-\ud7af]++|\S")
+_UNSPACED = "\u2e80"
+_WORD = re.compile(r"[^\W\d_]++|\S")
 # `add_user.py` and `feat/new-cart` are names, whatever words they hold.
 _NAME = re.compile(r"(?a)(?<![\w./\\-])(?=[\w-]*+(?:[/\\]|\.\w\w)|[^\W_]*+_)[\w./\\-]++")
 
@@ -27,9 +29,9 @@ class Wording:
 
     @cached_property
     def _needles(self) -> list[str]:
+        terms = (term.strip() for term in self._terms.split(","))
         return [
-            term if term[0] >= _UNSPACED else _spaced(term).removesuffix(" * ")
-            for term in re.split(r",\s+", self._terms.strip())
+            term if term[0] >= _UNSPACED else _spaced(term).removesuffix(" * ") for term in terms
         ]
 
     @cached_property
@@ -37,7 +39,22 @@ class Wording:
         return tuple(needle.rstrip() + " " for needle in self._needles)
 
 
+def nearest(name: str, names: Iterable[str], *, likeness: float) -> str | None:
+    from difflib import get_close_matches
+
+    return next(iter(get_close_matches(name, list(islice(names, 300)), 1, likeness)), None)
+
+
+def map_unspaced(change: Callable[[str], str], text: str) -> str:
+    """Change each run of Chinese, Japanese or Korean, which touches a token with no space."""
+    # So wide a range takes milliseconds to compile, which the start hook should not always pay.
+    if text.isascii() or max(text) < _UNSPACED:
+        return text
+    return re.sub(r"[\u2e80-\ud7af\uf900-\uffef]++", lambda run: change(run[0]), text)
+
+
 def _spaced(text: str) -> str:
+    text = map_unspaced(" {} ".format, text)
     words = _WORD.findall(text.lower().replace("’", "'").replace("n't", " not"))
     return f" {' '.join(words)} "
 

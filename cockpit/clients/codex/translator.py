@@ -55,7 +55,7 @@ class Translator:
                 self._state["tokens"], before = None, self._state.get("tokens")
                 yield ev.Compaction(at, tokens_before=before)
                 preamble, _, summary = string(payload.get("message")).partition("\n")
-                yield ev.Summary(at, safe(summary or preamble) or None)
+                yield ev.Summary(at, safe(summary or preamble) or None, kept_prompts=True)
             case "event_msg" if payload.get("type") == "item_completed":
                 yield from self._item(at, table(payload.get("item")))
             case "event_msg":

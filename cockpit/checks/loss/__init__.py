@@ -1,0 +1,1 @@
+"""What a compaction left out, found with no model."""

@@ -1,0 +1,120 @@
+"""Whether the page gives a goal, a state, a concrete next step and a way to verify."""
+
+import re
+from collections.abc import Iterator
+
+from cockpit.base.text import one_line
+from cockpit.checks.lint.wording import Wording
+from cockpit.handoff.page import Page, Work
+from cockpit.handoff.parts import Part, entry_text
+from cockpit.handoff.topics import BRIEF, Topic
+from cockpit.notes.similar import key_words
+from cockpit.workflows.coldstart.results import Check
+
+_FIXES = {
+    Topic.GOAL: "Say what done means: `cockpit handoff set --goal TEXT`.",
+    Topic.STATE: "Say where the work stopped: `cockpit handoff set --state TEXT`.",
+    Topic.NEXT: "Name one action and its file or command: `cockpit handoff set --next TEXT`.",
+    Topic.VERIFY: "Give a command and what passing looks like: `cockpit handoff add verify TEXT`.",
+}
+_WORDS_PER_TOPIC = 5
+_LONGEST_READ = 20_000
+_PLACEHOLDER = re.compile(
+    r"(?i)\W*+(?:(?:tbd|tbc|tba|todo|fixme|wip|n/?a|none|unknown|x+|placeholder|pendiente|待定|未定"
+    r"|to be \w+|(?:fill|write) (?:me |this )?(?:in|later)|later|lorem ipsum.*|(?:see|as) above"
+    r"|what done means|where it stopped|the single next action)\W*+)*+"
+    r"|[-*\s]*+(?:<[^<>]*+>|\[[^\[\]]*+]|\{[^{}]*+}+|\([^()]*+\))\W*+"
+)
+_VAGUE = key_words(
+    "continue carry keep going go ahead resume proceed finish complete wrap work working task rest"
+    " remaining stuff things everything more next step pick where left off fix bugs issues improve"
+    " clean cleanup implementation implement feature project code polish see before usual done all"
+    " needed whatever same just"
+)
+_A_CHECK = re.compile(
+    r"\b(?:pytest|unittest|tox|nox|jest|vitest|playwright|rspec|phpunit|ctest|mypy|tsc|curl"
+    r"|(?:npm|pnpm|yarn|bun|deno|cargo|go|mvn|gradlew?|dotnet|mix|swift|flutter|bazel|rake)"
+    r" (?:run|test|check|build|verify)|make (?:test|check|lint|ci|e2e)|just (?:test|check))\b"
+    r"|(?:`|^\s*+\$? ?)(?:make|just|python3?|node|bash|sh|uv run|docker|npx) \S|(?:`|^)\./\w",
+    re.MULTILINE,
+)
+_LOOKS_AHEAD = Wording("""
+    next, then, todo, to do, remain*, left, need*, still, continue, resume, start, begin, pick up,
+    first, should, must, please, yet, tomorrow, open, pending, plan, now, [ ]
+""")
+_ENGLISH = frozenset(("the", "and", "of", "to", "with", "that", "for", "are", "it", "this"))
+
+
+def check_brief(page: Page) -> Iterator[Check]:
+    for topic in BRIEF:
+        checks = [_check_topic(page, work, topic) for work in page.threads or [page.work]]
+        yield next((check for check in checks if not check.passed), checks[0])
+    yield _check_verify(page)
+
+
+def said(page: Page, work: Work, topic: Topic) -> Part | None:
+    """A thread's own words, or else what the page says for all threads."""
+    stands_in = page.now if topic is Topic.STATE else None
+    parts = (work.field(topic), page.work.field(topic), stands_in)
+    return next((part for part in parts if part and part.text), None)
+
+
+def _check_topic(page: Page, work: Work, topic: Topic) -> Check:
+    name, whose = topic.lower(), f"{work.name}: " if work.name else ""
+    if not (part := said(page, work, topic)):
+        if _may_say_it_otherwise(page, topic):
+            return _undecided(name)
+        return Check(name, False, f"{whose}The page gives no {name}.", _FIXES[topic])
+    shown = one_line(part.text, 200)
+    if _is_placeholder(part):
+        return Check(name, False, f'{whose}"{shown}" is a placeholder.', _FIXES[topic])
+    if topic is Topic.NEXT and not key_words(part.text[:_LONGEST_READ]) - _VAGUE:
+        return Check(name, False, f'{whose}"{shown}" names nothing to act on.', _FIXES[topic])
+    return Check(name, True, whose + shown)
+
+
+def _check_verify(page: Page) -> Check:
+    for part in page.parts(Topic.VERIFY):
+        if not _is_placeholder(part):
+            return Check("verify", True, one_line(re.sub(r"(?m)^```.*", "", part.text), 200))
+    for line in page.current:
+        if _A_CHECK.search(line.text):
+            return Check("verify", True, one_line(entry_text([line]), 200))
+    if not _is_english(page) and _may_say_it_otherwise(page, Topic.VERIFY):
+        return _undecided("verify")
+    return Check("verify", False, "The page gives no way to check the work.", _FIXES[Topic.VERIFY])
+
+
+def _undecided(name: str) -> Check:
+    return Check(name, True, "Not judged: the page has a layout of its own. A live run reads it.")
+
+
+def _is_placeholder(part: Part) -> bool:
+    lines = (line.text[:_LONGEST_READ] for line in part.body if not line.text.startswith("#"))
+    return all(_PLACEHOLDER.fullmatch(re.sub(r"^\W*+\d++[.)]", "", line)) for line in lines)
+
+
+def _may_say_it_otherwise(page: Page, topic: Topic) -> bool:
+    """Whether enough is written, under headings that we cannot read, to hold what is missing."""
+    named_but_empty = any(not part.text for part in page.parts(topic))
+    if named_but_empty or (page.threads and topic in BRIEF):
+        return False
+    understood = {section.line for section in page.sections}
+    for other in set(Topic) - {Topic.NOW}:
+        # Free prose about the state often runs on into the rest.
+        parts = page.parts(other) if other is not Topic.STATE else []
+        understood.update(at for part in parts for at in range(part.line, part.end + 1))
+    rest = " ".join(line.text for line in page.current if line.number not in understood)
+    rest = rest[:_LONGEST_READ]
+    if topic is Topic.NEXT and _is_english(page):
+        titles = (section.title for section in page.sections if not section.topic)
+        if not _LOOKS_AHEAD.is_in(rest, *titles):
+            return False
+    state = key_words(page.work.says(Topic.STATE)[:80])
+    missing = sum(not said(page, page.work, each) for each in BRIEF)
+    return len(key_words(rest) - state) >= _WORDS_PER_TOPIC * max(missing, 1)
+
+
+def _is_english(page: Page) -> bool:
+    words = " ".join(line.text for line in page.current)[:_LONGEST_READ].lower().split()
+    return 20 * sum(word in _ENGLISH for word in words) >= len(words)
