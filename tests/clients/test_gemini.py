@@ -15,7 +15,7 @@ from cockpit.clients.gemini import dialect
 from cockpit.clients.gemini.messages import hook_texts
 from cockpit.clients.hooking import Call, Moment
 from cockpit.clients.reading import Cursor
-from cockpit.sessions.listing import find_session
+from cockpit.sessions.listing import find_session, session_at
 from cockpit.sessions.story import events
 from tests.support.recordings import Recording
 
@@ -214,6 +214,19 @@ def test_the_stub_that_a_resume_leaves_does_not_stand_in_for_the_chat(chat):
     stub.write_bytes(chat.path.read_bytes().partition(b"\n")[0] + b"\n")
 
     assert chat.session.transcript.path == str(chat.path)
+
+
+def test_a_chat_that_lost_its_first_line_is_named_by_its_prompt_log_or_by_a_hook(chat):
+    chat.path.write_bytes(chat.path.read_bytes().partition(b"\n")[2])
+    assert find_session(chat.id[:8]).context.used == 18_250
+
+    log = chat.path.parents[1] / "logs.json"
+    log.write_text(json.dumps([{"sessionId": "another"}, {"sessionId": chat.id}]))
+    assert find_session(chat.id[:8]).id == chat.id
+
+    log.unlink()
+    assert session_at("gemini", chat.id, str(chat.path)).context.used == 18_250
+    assert find_session(chat.id[:8]).id == chat.id
 
 
 def test_an_older_releases_single_object_is_read_too(chat, cockpit):

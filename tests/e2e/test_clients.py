@@ -185,7 +185,8 @@ def test_a_headless_question_can_only_read_and_runs_nothing_of_the_repositorys(l
     first, last = client.model.seen()
     assert (answer, "tax.py" in subjects) == ("It is 19 percent.", True)
     assert "RATE = 0.19" in last.text
-    assert "See @cart.py; what rate?" in first.text
+    assert "@cart.py; what rate?" in first.text
+    assert "def total" not in first.text
     assert digests_in(first) == 0
     assert lab.shell("git status --porcelain --ignored") == before
     assert lab.json("sessions")["sessions"] == []

@@ -1,26 +1,26 @@
 """Finding and reading Gemini CLI's sessions."""
 
-import json
 import os
 from collections.abc import Iterator
 from contextlib import suppress
-from functools import lru_cache
 from glob import escape, iglob
 from pathlib import Path
 from typing import IO, Any
 
 from cockpit.clients import jsonl
-from cockpit.clients.configs import read_config
 from cockpit.clients.events import Commit, Damage, Edit, Event, Restart
-from cockpit.clients.following import Bookmark, transcript_at
+from cockpit.clients.following import Bookmark
 from cockpit.clients.gemini import chat
+from cockpit.clients.gemini.finding import folder_of, header
+from cockpit.clients.gemini.finding import locate as locate
+from cockpit.clients.gemini.finding import transcripts as transcripts
 from cockpit.clients.gemini.limits import LIMIT_VARIABLES as LIMIT_VARIABLES
 from cockpit.clients.gemini.limits import limit as limit
 from cockpit.clients.gemini.messages import Record, prompt_text, responses, tool_call
 from cockpit.clients.gemini.translator import Translator
-from cockpit.clients.jsonl import table, tables
+from cockpit.clients.jsonl import tables
 from cockpit.clients.reading import Activity, Cursor, Glance, Presence, Transcript
-from cockpit.clients.transcribing import describe, file_name, headline, moment
+from cockpit.clients.transcribing import describe, headline, moment
 
 
 def default_profile() -> Path:
@@ -33,16 +33,6 @@ def profile_variables(profile: Path) -> dict[str, str]:
 
 def folders(profile: Path) -> list[Path]:
     return [profile / "tmp"]
-
-
-def transcripts(profile: Path) -> list[Transcript]:
-    return _chats(profile, f"{escape(str(profile))}/tmp/*/chats/session-*.json*")
-
-
-def locate(profile: Path, session: str, hint: str) -> Transcript | None:
-    """After a resume the hint may be a stub, beside the real file."""
-    pattern = f"{escape(os.path.dirname(hint))}/session-*{escape(session[:8])}.json*"
-    return next((each for each in _chats(profile, pattern) if each.id == session), None)
 
 
 def running(profile: Path) -> list[Presence]:
@@ -65,7 +55,7 @@ def own_session() -> str | None:
     here = (
         each
         for each in transcripts(default_profile())
-        if each.modified >= since and _cwd(each) == cwd
+        if each.modified >= since and folder_of(each) == cwd
     )
     callers = [each.id for each in here if _is_calling_us(each)]
     return callers[0] if len(callers) == 1 else None
@@ -73,8 +63,8 @@ def own_session() -> str | None:
 
 def glance(transcript: Transcript) -> Glance | None:
     with chat.open_chat(transcript.path) as file:
-        header = _header(file)
-        if header.get("kind") == "subagent":
+        opening = header(file)
+        if opening.get("kind") == "subagent":
             return None
         lines = jsonl.opening(file, b'"user"')
         prompts = (prompt_text(message) for line in lines for message in chat.unpacked(line))
@@ -83,20 +73,20 @@ def glance(transcript: Transcript) -> Glance | None:
         last = chat.last_message(file)
         activity, asking = _activity(last)
         return Glance(
-            cwd=_cwd(transcript),
+            cwd=folder_of(transcript),
             title=title,
             model=headline(model),
             used=used,
             activity=activity,
             asking=asking,
-            started_at=moment(header.get("startTime")) or None,
-            active_at=moment(last.get("timestamp") or header.get("startTime")) or None,
+            started_at=moment(opening.get("startTime")) or None,
+            active_at=moment(last.get("timestamp") or opening.get("startTime")) or None,
             problem=jsonl.last_line_problem(file),
         )
 
 
 def read(transcript: Transcript, cursor: Cursor) -> Iterator[Event]:
-    cwd = _cwd(transcript)
+    cwd = folder_of(transcript)
     with chat.open_chat(transcript.path) as file:
         if not Bookmark(cursor.state).holds(file):
             cursor.state.clear()
@@ -119,44 +109,6 @@ def _follow(file: IO[bytes], state: dict[str, Any], cwd: str | None) -> Iterator
             yield found
         else:
             yield from translator.events(found)
-
-
-def _chats(profile: Path, pattern: str) -> list[Transcript]:
-    """Of the files with one id, the real one is in the newer format, and larger than a stub."""
-    found = []
-    for path in filter(os.path.isfile, iglob(pattern)):
-        with suppress(OSError, LookupError):
-            if path.endswith((".json", ".jsonl")):
-                found.append(transcript_at("gemini", _session_id(path), profile, path))
-    ranked = sorted(filter(None, found), key=lambda each: (each.path.endswith(".jsonl"), each.size))
-    return list({each.id: each for each in ranked}.values())
-
-
-@lru_cache(maxsize=8192)
-def _session_id(path: str) -> str:
-    """A file's name has only the start of it. A miss raises, so that it is not remembered."""
-    with chat.open_chat(path) as file:
-        if session := file_name(_header(file).get("sessionId")):
-            return session
-    raise LookupError(path)
-
-
-def _header(file: IO[bytes]) -> Record:
-    return next(jsonl.opening(file, b'"sessionId"'), {})
-
-
-def _cwd(transcript: Transcript) -> str | None:
-    project = Path(transcript.path).parents[1]
-    if root := read_config(str(project / ".project_root"), _as_root).get("root"):
-        return file_name(root)
-    slugs = table(
-        read_config(str(project.parents[1] / "projects.json"), json.loads).get("projects")
-    )
-    return next((file_name(root) for root, slug in slugs.items() if slug == project.name), None)
-
-
-def _as_root(text: str) -> dict[str, str]:
-    return {"root": text.strip()}
 
 
 def _is_calling_us(transcript: Transcript) -> bool:

@@ -1,6 +1,7 @@
 """Gemini CLI."""
 
 import json
+import re
 
 from tests.e2e.lab.drivers.driver import DUMMY_KEY, Driver
 from tests.e2e.lab.model import Call, Reply, Request
@@ -39,12 +40,15 @@ class Gemini(Driver):
         self.permissions = self.lab.write(self.settings.parent / "policies/user.toml", _ALLOWED)
 
     def session_of(self, request: Request) -> str:
-        """Requests do not name their session, so this is the one with the newest reply."""
+        """Requests do not name their session, so this is the one with the newest message."""
         newest = []
         for chat in self.settings.parent.glob("tmp/*/chats/*.jsonl"):
-            header, *records = map(json.loads, chat.read_bytes().split(b"\n")[:-1])
-            newest += [(r["timestamp"], header["sessionId"]) for r in records if r.get("tokens")]
-        return max(newest)[1]
+            records = map(json.loads, chat.read_bytes().split(b"\n")[:-1])
+            newest += [(each["timestamp"], chat) for each in records if "timestamp" in each]
+        _, chat = max(newest)
+        # A neighbour's start can cost a chat its first line, and then only the prompt log tells.
+        texts = "".join(each.read_text() for each in (chat, *chat.parents[1].glob("logs.json")))
+        return re.search(rf"{chat.stem[-8:]}-[0-9a-f-]{{27}}", texts)[0]
 
     def shell(self, command: str) -> Call:
         return Call("run_shell_command", {"command": command})
