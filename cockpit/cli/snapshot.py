@@ -1,13 +1,11 @@
 """`cockpit snapshot`."""
 
-from pathlib import Path
-
 import click
 
 from cockpit.cli.output import emit
 from cockpit.cli.params import json_option, pass_project
-from cockpit.handoff.snapshot import save_snapshot, session_to_save
-from cockpit.repo.project import Project, find_project
+from cockpit.handoff.snapshot import project_of, save_snapshot, session_to_save
+from cockpit.repo.project import Project
 from cockpit.sessions.listing import find_session
 
 
@@ -18,5 +16,5 @@ from cockpit.sessions.listing import find_session
 def snapshot(project: Project, wanted: str | None, as_json: bool) -> None:
     """Save what a session is doing, with no model call."""
     session = session_to_save(project) if wanted is None else find_session(wanted)
-    path = save_snapshot(find_project(Path(session.cwd)) if session.cwd else project, session)
+    path = save_snapshot(project_of(session, project), session)
     emit({"path": path, "session": session.id}, f"Saved {path}", as_json=as_json)

@@ -11,7 +11,7 @@ from cockpit.handoff.store import change_page, read_page
 from cockpit.handoff.telling import tell
 from cockpit.handoff.writing import refreshed
 from cockpit.repo.checkout import find_checkout
-from cockpit.repo.project import Project
+from cockpit.repo.project import Project, find_project
 from cockpit.sessions.listing import current_session_id, find_session, project_sessions
 from cockpit.sessions.model import Session
 from cockpit.sessions.story import Story, read_story
@@ -52,6 +52,11 @@ def describe(
     sections = tell(story, checkout.root if checkout else folder)
     branch = next(reversed(story.branches), session.branch) or ""
     return Snapshot(session.id, session.client, session.active_at, sections, thread, branch, reason)
+
+
+def project_of(session: Session, otherwise: Project) -> Project:
+    """The project as seen from the session's own worktree."""
+    return find_project(Path(session.cwd)) if session.cwd else otherwise
 
 
 def session_to_save(project: Project) -> Session:

@@ -69,9 +69,10 @@ def test_a_finished_thread_leaves_the_page_unless_an_agent_went_on_with_it(repo,
         cockpit("handoff", "set", "--thread", name, "--goal", "g")
     shift = open_shift(repo.project)
     shift.draft.finished += ["a", "b"]
+    keep_draft(repo.project, shift.draft)
 
     cockpit("handoff", "set", "--thread", "b", "--next", "one more thing")
-    save_shift(shift)
+    save_shift(open_shift(repo.project))
 
     assert [work.name for work in read_page(repo.project).threads] == ["b"]
 
@@ -138,12 +139,10 @@ async def test_a_person_finishes_the_shift_with_enter_and_a_few_words(repo, cock
         await user.sees("Add VAT to [/shipping] costs", "guessed from a snapshot")
         await user.press("enter", "enter", "enter")
         await user.sees("35/500")
-        await user.press("enter", "enter", "enter")
-        await write(user, "`python tax.py` prints nothing", "enter", "enter")
+        await user.press("enter", "a", "ctrl+j", "b", "enter", "enter")
+        await write(user, "`python tax.py` prints nothing", "enter")
         await user.sees("Ask about [b rates")
-        await write(
-            user, "Round per line | invoices do", "enter", "enter", "space", "space", "enter"
-        )
+        await write(user, "Round per line | invoices do", "enter", "space", "space", "enter")
         await user.sees("A stranger can take over", "adopt 1 todo, close 1 item, log 1 decision")
         await user.press("enter")
         await user.sees("✓ Saved")
@@ -153,7 +152,20 @@ async def test_a_person_finishes_the_shift_with_enter_and_a_few_words(repo, cock
 
     items = {each["id"]: each["status"] for each in cockpit.json("carry", "list", "--all")["items"]}
     assert (items.pop(item["id"]), list(items.values())) == ("done", ["open"])
-    assert "Round per line" in repo.git("show", "HEAD:HANDOFF.md")
+    committed = repo.git("show", "HEAD:HANDOFF.md")
+    assert "## Blockers\n- a\n- b\n" in committed
+    assert "Round per line" in committed
+
+
+async def test_a_false_claim_shows_under_its_box_and_fails_the_review(repo, cockpit):
+    repo.commit("Add totals", {"api/totals.py": "", "HANDOFF.md": "## Now\nSee api/totals.py\n"})
+    repo.commit("Drop totals", {"api/totals.py": None})
+    async with using_sheet(FinishSheet(repo.project)) as user:
+        await user.sees("What done means")
+        await user.press("pagedown")
+        await user.sees("! api/totals.py")
+        await user.press("ctrl+s")
+        await user.sees("A stranger would be stuck")
 
 
 async def test_escape_keeps_the_draft_and_an_agents_answer_fills_the_form(repo, cockpit, agent):

@@ -48,7 +48,10 @@ class FinishSheet(Sheet[None]):
     FinishSheet #legend { height: 1; padding-left: 1; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "save", "save"),
+        # With priority, so that what is typed ahead lands in the next box.
+        Binding("enter", "step(1)", "next", show=False, priority=True),
+        Binding("enter", "save", "save", key_display="enter"),
+        Binding("enter", "leave", "close", show=False),
         Binding("ctrl+s", "review", "review", priority=True),
         Binding("ctrl+r", "recheck", "ask agent", priority=True),
         Binding("pageup", "turn(-1)", "back", show=False, priority=True),
@@ -83,13 +86,12 @@ class FinishSheet(Sheet[None]):
         )
 
     async def _fill(self, shift: Shift) -> None:
-        draft = shift.draft
-        threads = (StrandForm(strand, draft) for strand in shift.strands)
-        rows = (FieldRow(draft.field("", topic)) for topic in (Topic.NOW, *LISTS))
+        threads = (StrandForm(shift, strand) for strand in shift.strands)
+        rows = (FieldRow(shift, "", topic) for topic in (Topic.NOW, *LISTS))
         pages = (
             VerticalScroll(*threads, can_focus=False),
             VerticalScroll(*rows, can_focus=False),
-            Vertical(DecisionsRow(draft), LooseEnds(shift)),
+            Vertical(DecisionsRow(shift.draft), LooseEnds(shift)),
             ReviewPage(),
         )
         for step, page in enumerate(pages):
@@ -104,9 +106,11 @@ class FinishSheet(Sheet[None]):
         reviewing = self._step == _REVIEW and not self._saved
         live = any(each.session and each.session.live for each in self._strands())
         return {
-            "save": self._step == _REVIEW,
+            "save": reviewing,
+            "leave": self._saved is not None,
             "review": filling,
             "recheck": filling and live,
+            "step": filling,
             "turn": filling,
             "back": reviewing,
             "copy": self._saved is not None,
@@ -115,15 +119,20 @@ class FinishSheet(Sheet[None]):
 
     @on(Stepped)
     def _step_on(self, message: Stepped) -> None:
+        self.action_step(message.by)
+
+    def action_step(self, by: int) -> None:
         stops = self._stops()
-        at = stops.index(self.focused) + message.by if self.focused in stops else 0
+        at = stops.index(self.focused) + by if self.focused in stops else 0
         if 0 <= at < len(stops):
-            stops[at].focus()
-        else:
-            self.action_turn(message.by)
+            self.set_focus(stops[at])
+        elif self._step + by >= 0:
+            self._go_to(self._step + by)
 
     @on(Edited)
     def _keep_draft(self) -> None:
+        if self._step == _REVIEW:  # The last keys arrived after the review began.
+            self._go_to(_REVIEW)
         if self._shift:
             try:
                 keep_draft(self.project, self._shift.draft)
@@ -146,10 +155,11 @@ class FinishSheet(Sheet[None]):
         attempt(self, ask, partial(toast, self))
 
     def action_save(self) -> None:
-        if self._saved:
-            self.dismiss(None)
-        elif (shift := self._shift) and self._review and not self.busy:
+        if (shift := self._shift) and self._review and not self.busy:
             self.run_job("Saving", lambda _: saving.save_shift(shift), self._show_saved)
+
+    def action_leave(self) -> None:
+        self.dismiss(None)
 
     def action_copy(self) -> None:
         def copy(text: str) -> None:
@@ -170,7 +180,7 @@ class FinishSheet(Sheet[None]):
         self._step, self._review = step, None
         self.query_one(ContentSwitcher).current = f"step-{step}"
         self._draw_steps()
-        self._stops()[0].focus()
+        self.set_focus(self._stops()[0])
         if step == _REVIEW and (shift := self._shift):
             page = self.query_one(ReviewPage)
             page.show_text(ink(("Refreshing, linting and running the cold start…", MUTED)))
@@ -182,7 +192,7 @@ class FinishSheet(Sheet[None]):
             )
 
     def _show_review(self, review: Review) -> None:
-        self._review = review
+        self._review = review if self._step == _REVIEW else None
         self.query_one(ReviewPage).show_review(review)
 
     def _show_saved(self, saved: Saved, commit: str | None = None) -> None:
@@ -219,7 +229,7 @@ class FinishSheet(Sheet[None]):
             for at, name in enumerate(STEPS)
         ]  # fmt: skip
         self.query_one("#steps", Static).update(ink((" ─── ", FAINT)).join(map(ink, marks)))
-        legend = keys(("enter", "next"), ("pgup", "back"))
+        legend = keys(("enter", "next"), ("^j", "new line"), ("pgup", "back"))
         if any(row.field.guessed for row in self.query_one(f"#step-{self._step}").query(FieldRow)):
             legend += ink(("  ~ ", WARN), ("guessed from a snapshot", MUTED))
         self.query_one("#legend", Static).update(legend if self._step < _REVIEW else "")

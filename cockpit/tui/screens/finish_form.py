@@ -2,7 +2,7 @@
 
 from typing import ClassVar
 
-from textual import events, on
+from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Horizontal, Vertical
@@ -16,7 +16,6 @@ from cockpit.handoff.topics import BRIEF, Topic
 from cockpit.sessions.wording import state_text
 from cockpit.tui.kit.ink import (
     BAD,
-    FAINT,
     GOOD,
     MUTED,
     STRONG,
@@ -24,11 +23,10 @@ from cockpit.tui.kit.ink import (
     dotted,
     fit,
     ink,
-    spread,
     stacked,
 )
 from cockpit.tui.kit.rows import Rows
-from cockpit.workflows.finish.draft import LISTS, Draft, Field
+from cockpit.workflows.finish.draft import LISTS, Draft
 from cockpit.workflows.finish.shift import Shift, Strand
 
 _HINTS = {
@@ -55,68 +53,75 @@ class Stepped(Message):
 
 
 class Box(TextArea):
-    """Text that grows as it is typed. Enter moves on; in a list, once the last line is empty."""
+    """Text that grows as it is typed. The arrows leave it at its top and bottom."""
 
     DEFAULT_CSS = "Box { height: auto; width: 1fr; max-height: 9; padding: 0 1; }"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+j", "new_line", "new line", show=False)]
 
     def __init__(self, text: str, hint: str, *, is_list: bool = False) -> None:
+        # A list ends with an empty line, so that typing adds an entry.
+        self._ending = "\n" if is_list else ""
+        text += self._ending if text else ""
         super().__init__(text, compact=True, placeholder=hint, highlight_cursor_line=False)
-        self._is_list = is_list
-        self._opened_with = text
 
     def on_mount(self) -> None:
         self.move_cursor(self.document.end)
 
     def fill(self, text: str) -> None:
-        self.load_text(text)
+        self.load_text(text + self._ending if text else "")
         self.move_cursor(self.document.end)
 
-    def on_focus(self) -> None:
-        self._opened_with = self.text
-
-    def on_key(self, event: events.Key) -> None:
-        location, is_typing = self.cursor_location, self.text != self._opened_with
-        adds_entry = self._is_list and is_typing and self.document[location[0]].strip()
-        if event.key == "up" and self.navigator.is_first_wrapped_line(location):
-            step = -1
-        elif (event.key == "enter" and not adds_entry) or (
-            event.key == "down" and self.navigator.is_last_wrapped_line(location)
-        ):
-            step = 1
+    def action_cursor_up(self, select: bool = False) -> None:
+        if not select and self.navigator.is_first_wrapped_line(self.cursor_location):
+            self.post_message(Stepped(-1))
         else:
-            return
-        event.stop()
-        event.prevent_default()
-        self.post_message(Stepped(step))
+            super().action_cursor_up(select)
 
-    def action_new_line(self) -> None:
-        self.insert("\n")
+    def action_cursor_down(self, select: bool = False) -> None:
+        if not select and self.navigator.is_last_wrapped_line(self.cursor_location):
+            self.post_message(Stepped(1))
+        else:
+            super().action_cursor_down(select)
+
+    def key_ctrl_j(self) -> None:
+        self.insert("\n")  # A binding would run after whatever was typed next.
 
 
 class Labelled(Horizontal):
     DEFAULT_CSS = """
-    Labelled { height: auto; }
+    Labelled, Labelled > Vertical { height: auto; }
     Labelled > Static { width: 15; padding-left: 1; color: $text-muted; }
-    Labelled:focus-within > Static { color: $accent; text-style: bold; }
+    Labelled.-active > Static { color: $accent; text-style: bold; }
+    Labelled .doubts { padding-left: 1; }
     """
+
+    def on_descendant_focus(self) -> None:
+        self.add_class("-active")
+
+    def on_descendant_blur(self) -> None:
+        self.remove_class("-active")
 
 
 class FieldRow(Labelled):
-    def __init__(self, field: Field) -> None:
+    """A field of the draft, over what lint said of it. That goes once the text changes."""
+
+    def __init__(self, shift: Shift, thread: str, topic: Topic) -> None:
         super().__init__()
-        self.field = field
-        self.box = Box(field.text, _HINTS[field.topic], is_list=field.topic in LISTS)
+        self.field = shift.draft.field(thread, topic)
+        self.box = Box(self.field.text, _HINTS[topic], is_list=topic in LISTS)
+        self._doubts = [] if self.field.typed else shift.doubts[self.field.key][:3]
 
     def compose(self) -> ComposeResult:
         yield Static(self._label())
-        yield self.box
+        with Vertical():
+            yield self.box
+            yield from (Static(ink((f"! {each}", BAD)), classes="doubts") for each in self._doubts)
 
     @on(TextArea.Changed)
     def _take_text(self) -> None:
-        if self.box.text != self.field.text:
-            self.field.text, self.field.typed = self.box.text, True
+        if (text := self.box.text.strip()) != self.field.text:
+            self.field.text, self.field.typed = text, True
             self.post_message(Edited())
+        self.query(".doubts").remove()
         self.query_one(Static).update(self._label())
 
     def _label(self) -> Content:
@@ -139,7 +144,7 @@ class DecisionsRow(Labelled):
 
     @on(TextArea.Changed)
     def _take_text(self, event: TextArea.Changed) -> None:
-        self._draft.decisions = event.text_area.text
+        self._draft.decisions = event.text_area.text.strip()
         self.post_message(Edited())
 
 
@@ -149,6 +154,7 @@ class StrandForm(Vertical):
     DEFAULT_CSS = """
     StrandForm { height: auto; margin-bottom: 1; }
     StrandForm > Static { padding-left: 1; }
+    StrandForm > .said { height: 1; text-wrap: nowrap; text-overflow: ellipsis; }
     StrandForm.-finished FieldRow { opacity: 45%; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -156,13 +162,16 @@ class StrandForm(Vertical):
         Binding("ctrl+g", "finish", "thread done"),
     ]
 
-    def __init__(self, strand: Strand, draft: Draft) -> None:
-        super().__init__(classes="-finished" if strand.name in draft.finished else "")
-        self.strand, self._draft = strand, draft
+    def __init__(self, shift: Shift, strand: Strand) -> None:
+        super().__init__(classes="-finished" if strand.name in shift.draft.finished else "")
+        self.strand, self._shift, self._draft = strand, shift, shift.draft
 
     def compose(self) -> ComposeResult:
         yield Static(self._heading())
-        yield from (FieldRow(self._draft.field(self.strand.name, topic)) for topic in BRIEF)
+        yield from (FieldRow(self._shift, self.strand.name, topic) for topic in BRIEF)
+        said = self.strand.guesses.get(Topic.STATE)
+        if said and said != self._draft.field(self.strand.name, Topic.STATE).text:
+            yield Static(ink((f"Last said      {said}", MUTED)), classes="said")
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "take" or bool(self.strand.guesses)
@@ -213,15 +222,11 @@ class LooseEnds(Rows[tuple[str, str, str]]):
             self.action_move(1)
             self.post_message(Edited())
 
-    def action_choose(self) -> None:
-        self.post_message(Stepped(1))
-
     def _row(self, end: tuple[str, str, str], width: int) -> Content:
         verb, key, text = end
         ticked = key in self._ticked[verb]
         box = fit((f"[✓] {verb}", GOOD) if ticked else (f"[ ] {verb}", MUTED), 11)
-        origin = ("a session left it open", FAINT) if verb == "adopt" else (key, FAINT)
-        return spread(ink(box, one_line(text, width)), origin, width)
+        return ink(box, one_line(text, width))
 
 
 def _toggle(chosen: list[str], key: str) -> None:

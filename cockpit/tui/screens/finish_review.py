@@ -15,7 +15,6 @@ from cockpit.tui.kit.ink import (
     FAINT,
     GOOD,
     MUTED,
-    SEVERITY,
     STRONG,
     WARN,
     dotted,
@@ -45,17 +44,12 @@ class ReviewPage(VerticalScroll):
         self.scroll_home(animate=False)
 
     def show_review(self, review: Review) -> None:
-        claims = (
-            ink(("! ", SEVERITY[each.severity]), (f"line {each.line}  ", MUTED), each.message)
-            for each in review.findings
-        )
         besides = ink((f"Saving will also {', '.join(review.besides)}.", MUTED))
         self.show_text(
             stacked(
                 *_verdict(review.cold_start),
-                *claims,
-                besides if review.besides else None,
                 "",
+                besides if review.besides else None,
                 *_diff(review),
             )
         )
@@ -85,7 +79,8 @@ def _verdict(cold_start: ColdStart) -> list[Content]:
         return [dotted(("✓ A stranger can take over", f"{STRONG} {GOOD}"), counted)]
     lines = [dotted(("× A stranger would be stuck", f"{STRONG} {WARN}"), counted)]
     for check in failed:
-        lines += [ink(("× ", BAD), check.detail), ink((f"  {check.fix}", MUTED))]
+        lines += [ink(("  ! ", BAD), line) for line in check.detail.split("\n")]
+        lines += [ink((f"    {line}", MUTED)) for line in check.fix.split("\n") if line]
     return lines
 
 

@@ -10,7 +10,7 @@ from cockpit.base.errors import Refused
 from cockpit.base.files import fingerprint
 from cockpit.base.redact import scrub
 from cockpit.handoff.page import Page
-from cockpit.handoff.parts import entry_text
+from cockpit.handoff.parts import Part, entry_text
 from cockpit.handoff.topics import Topic
 from cockpit.repo.project import Project
 
@@ -46,6 +46,10 @@ class Draft(Struct):
     def field(self, thread: str, topic: Topic) -> Field:
         return next(field for field in self.fields if field.key == (thread, topic))
 
+    def holds(self, field: Field) -> bool:
+        """Whether the person has had their say on this field."""
+        return field.typed or field.thread in self.finished
+
     def decided(self) -> list[tuple[str, str]]:
         """Each line of `decisions` as what was decided, and why."""
         pairs = []
@@ -61,19 +65,25 @@ def entries(text: str) -> list[str]:
     return [line.strip() for line in text.split("\n") if line.strip()]
 
 
+def page_parts(page: Page, thread: str, topic: Topic) -> list[Part]:
+    """The places in the page that a field stands for."""
+    if topic in LISTS:
+        return [part for part in page.parts(topic) if part.level and not page.in_thread(part.line)]
+    work = page.thread(thread)
+    part = page.now if topic is Topic.NOW else work and work.field(topic)
+    return [part] if part else []
+
+
 def page_text(page: Page, thread: str, topic: Topic) -> str:
-    """What the page says in the place that a field stands for."""
-    if thread:
-        return work.says(topic) if (work := page.thread(thread)) else ""
-    if topic is Topic.NOW:
-        return page.now.text if page.now else ""
-    sections = (part for part in page.parts(topic) if part.level and not page.in_thread(part.line))
-    return "\n".join(entry_text(entry) for part in sections for entry in part.entries())
+    parts = page_parts(page, thread, topic)
+    if topic in LISTS:
+        return "\n".join(entry_text(entry) for part in parts for entry in part.entries())
+    return parts[0].text if parts else ""
 
 
 def keep_draft(project: Project, draft: Draft) -> None:
     """Store what the person did. The rest is filled in afresh when they come back."""
-    typed = [replace(field, text=scrub(field.text)) for field in draft.fields if field.typed]
+    typed = [replace(field, text=scrub(field.text)) for field in draft.fields if draft.holds(field)]
     kept = replace(draft, fields=typed, decisions=scrub(draft.decisions))
     if kept == Draft():
         discard_draft(project)

@@ -7,19 +7,18 @@ from pathlib import Path
 from msgspec import Struct
 
 from cockpit.base.errors import Refused
-from cockpit.base.findings import Finding
 from cockpit.base.text import plural
 from cockpit.digest.prose import doubts
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.page import Page
 from cockpit.handoff.render import render_handoff
-from cockpit.handoff.snapshot import NothingToSave, save_snapshot
+from cockpit.handoff.snapshot import NothingToSave, project_of, save_snapshot
 from cockpit.handoff.store import change_page, in_repository, own_files
 from cockpit.handoff.writing import block_names, refreshed, started
 from cockpit.notes.carry.note import CarryNote
 from cockpit.notes.decisions.log import decide, read_decisions
 from cockpit.repo.git import Git
-from cockpit.repo.project import Project, find_project
+from cockpit.repo.project import Project
 from cockpit.threads.binding import thread_to_write
 from cockpit.workflows.coldstart.results import ColdStart
 from cockpit.workflows.coldstart.run import cold_start
@@ -39,7 +38,6 @@ RECHECK = (
 class Review(Struct, frozen=True):
     path: Path
     diff: list[str]
-    findings: list[Finding]
     cold_start: ColdStart
     besides: list[str]  # what saving does apart from the page
 
@@ -62,7 +60,7 @@ def review_shift(shift: Shift, *, attended: bool = True) -> Review:
     facts = Facts(shift.project, page=page, fresh=attended or page.revision != before.page.revision)
     diff = difflib.unified_diff(before.shown.lines, facts.shown.lines, n=1, lineterm="")
     besides = [verb.format(plural(*count)) for verb, count in counts.items() if count[0]]
-    return Review(page.path, list(diff)[2:], doubts(facts), cold_start(facts), besides)
+    return Review(page.path, list(diff)[2:], cold_start(facts), besides)
 
 
 def save_shift(shift: Shift, *, attended: bool = True) -> Saved:
@@ -126,8 +124,7 @@ def _finished(project: Project, page: Page, draft: Draft, *, attended: bool) -> 
 def _keep_thread(project: Project, strand: Strand) -> None:
     """Record the thread, so that tomorrow's session is offered it with its snapshot."""
     if session := strand.session:
-        # From the session's own worktree, whose branch the thread is on.
-        own = find_project(Path(session.cwd)) if session.cwd else project
+        own = project_of(session, project)
         thread_to_write(own, strand.name, session.id)
         with suppress(NothingToSave):
             save_snapshot(own, session, "end of the shift")

@@ -9,8 +9,11 @@ from msgspec.structs import replace
 
 from cockpit.base.errors import Refused
 from cockpit.base.text import one_line, shorten
+from cockpit.digest.prose import doubts
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.page import NOW_LIMIT, Page
+from cockpit.handoff.snapshot import project_of
+from cockpit.handoff.store import find_page
 from cockpit.handoff.telling import plan_title
 from cockpit.handoff.topics import BRIEF, Topic
 from cockpit.notes.carry.item import Item
@@ -20,10 +23,11 @@ from cockpit.sessions.listing import project_sessions
 from cockpit.sessions.model import Session
 from cockpit.sessions.story import Story, read_story
 from cockpit.threads.binding import branch_of
-from cockpit.workflows.finish.draft import LISTS, Draft, Field, kept_draft, page_text
+from cockpit.workflows.finish.draft import LISTS, Draft, Field, kept_draft, page_parts, page_text
 from cockpit.workflows.seed import Proposal, offers
 
 SHIFT_LENGTH = 12 * 3600
+_TELLING_REPLY = 40  # "Done." says nothing of the state.
 
 
 class Strand(Struct, frozen=True):
@@ -42,6 +46,7 @@ class Shift(Struct, frozen=True):
     items: list[Item]
     draft: Draft
     resumed: bool
+    doubts: dict[tuple[str, Topic], list[str]]  # what lint says of each field's text in the page
 
 
 def open_shift(project: Project) -> Shift:
@@ -54,6 +59,7 @@ def open_shift(project: Project) -> Shift:
         if session.live or time.time() - session.active_at < SHIFT_LENGTH
     ]
     strands = _strands(facts, sessions, kept or Draft())
+    findings = doubts(facts)
     typed = {field.key: field for field in kept.fields} if kept else {}
     fields = [typed.get(field.key, field) for field in _fields(facts.shown, strands)]
     return Shift(
@@ -63,6 +69,15 @@ def open_shift(project: Project) -> Shift:
         sorted(carry.newest, key=by_urgency),
         replace(kept or Draft(), fields=fields),
         resumed=kept is not None,
+        doubts={
+            field.key: [
+                finding.message
+                for part in page_parts(facts.shown, *field.key)
+                for finding in findings
+                if part.holds(finding.line)
+            ]
+            for field in fields
+        },
     )
 
 
@@ -70,7 +85,7 @@ def follow_page(draft: Draft, page: Page) -> list[Field]:
     """Take what an agent has since written into the fields that the person left alone."""
     changed = []
     for field in draft.fields:
-        if not field.typed and (theirs := page_text(page, *field.key)) != field.base:
+        if not draft.holds(field) and (theirs := page_text(page, *field.key)) != field.base:
             field.base = field.text = theirs
             changed.append(field)
     return changed
@@ -87,6 +102,8 @@ def _strands(facts: Facts, sessions: list[Session], kept: Draft) -> list[Strand]
         # An ended session is worth a block of its own only if it is all that there is.
         if not session.live and strands and not (taken and not taken.session):
             continue
+        if not taken and _has_another_page(facts, session):
+            continue
         if taken and taken.session:
             if thread:
                 continue
@@ -99,6 +116,11 @@ def _strands(facts: Facts, sessions: list[Session], kept: Draft) -> list[Strand]
     return list(strands.values()) or [Strand(_default_name(facts.project))]
 
 
+def _has_another_page(facts: Facts, session: Session) -> bool:
+    """Its successor would read its own worktree's page, and never see a block in this one."""
+    return find_page(project_of(session, facts.project)) != facts.page.path
+
+
 def _default_name(project: Project) -> str:
     return branch_of(project) or project.name
 
@@ -107,7 +129,12 @@ def _guesses(story: Story) -> dict[Topic, str]:
     reply = story.replies[-1] if story.replies else None
     request = story.prompts[-1] if story.prompts else None
     failing = [one_line(failure.call.target, 120) for failure in story.failures[-1:]]
-    state = [one_line(reply.text, 280) if reply else "", *(f"`{each}` fails." for each in failing)]
+    telling = [each for each in story.replies[-4:] if len(each.text) >= _TELLING_REPLY]
+    said = (telling or story.replies)[-1:]
+    state = [
+        *(one_line(each.text, 280) for each in said),
+        *(f"`{each}` fails." for each in failing),
+    ]
     steps = chain(
         story.open_todos or (),
         (f"Make `{command}` pass" for command in failing),
