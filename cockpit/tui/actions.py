@@ -100,15 +100,15 @@ def _search(screen: "Dashboard", selection: Selection) -> None:
 
 
 def _behaviour(screen: "Dashboard", selection: Selection) -> None:
-    from cockpit.tui.screens.behaviour.habits import HabitsSheet
+    from cockpit.tui.screens.behaviour.habits import BehaviourScreen
 
-    screen.app.push_screen(HabitsSheet(selection.project))
+    screen.app.push_screen(BehaviourScreen(selection.project))
 
 
 def _probe(screen: "Dashboard", selection: Selection) -> None:
-    from cockpit.tui.screens.behaviour.probe import ProbeSheet
+    from cockpit.tui.screens.behaviour.probe import ProbeScreen
 
-    screen.app.push_screen(ProbeSheet(selection.project))
+    screen.app.push_screen(ProbeScreen(selection.project))
 
 
 def _messages(screen: "Dashboard", selection: Selection) -> None:

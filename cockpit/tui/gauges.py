@@ -9,6 +9,7 @@ from cockpit.sessions.story import COMPACTED
 from cockpit.tui.kit.ink import BAD, FAINT, GOOD, MUTED, WARN, ink, stacked
 
 _NEARLY_FULL = 0.9
+_WIDEST_COLUMN = 3
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 
 
@@ -50,7 +51,8 @@ def chart(history: Sequence[int], limit: int, warn_at: float, width: int, height
 def _columns(history: Sequence[int], width: int) -> list[int]:
     """At most `width` points. One that stands for several shows their peak, or their compaction."""
     if len(history) <= width:
-        return list(history)
+        widths = min(width // max(len(history), 1), _WIDEST_COLUMN)
+        return [each for each in history for _ in range(1 if each == COMPACTED else widths)]
     spans = (
         history[column * len(history) // width : (column + 1) * len(history) // width]
         for column in range(width)

@@ -106,9 +106,7 @@ class Rows(ScrollView, Generic[Item], can_focus=True):
         line = Content("")
         if not self.items:
             hint = ink((self.empty, MUTED) if isinstance(self.empty, str) else self.empty)
-            lines = Visual.to_strips(self, hint, max(width, 1), None, self.visual_style, pad=True)
-            if y < len(lines):
-                return lines[y]
+            line = ink(" ", *hint.wrap(max(width - 1, 1))[y : y + 1])
         elif index < len(self.items):
             row = self._draw(self.items[index], width - 1 - self.show_vertical_scrollbar)
             parts = row.split("\n") if self._row_height > 1 else [row]

@@ -10,6 +10,7 @@ from textual.widget import Widget
 from cockpit.base import clock
 from cockpit.base.figures import thousands
 from cockpit.base.text import one_line, plural
+from cockpit.checks.loss.report import Loss, read_loss
 from cockpit.checks.receipts import Receipt, read_receipts
 from cockpit.sessions.model import Context, Session
 from cockpit.sessions.story import read_story
@@ -33,7 +34,7 @@ class Reading(Struct, frozen=True):
     compactions: int = 0
     turns_left: int | None = None
     receipt: Receipt | None = None
-    loss: str = ""
+    loss: Loss | None = None
     problem: str | None = None
 
 
@@ -75,7 +76,7 @@ class ContextPane(Pane[Reading]):
             story.compactions,
             story.turns_left(session.context) if session.live else None,
             receipts[-1] if receipts else None,
-            self._loss(selection, story.compactions),
+            read_loss(selection.project, session) if story.compactions else None,
             session.problem or story.problem,
         )
 
@@ -86,9 +87,6 @@ class ContextPane(Pane[Reading]):
             (data.session.model, MUTED) if data.session and data.session.model else None,
             plural(data.compactions, "compaction") if data.compactions else None,
         )
-
-    def _loss(self, selection: Selection, compactions: int) -> str:
-        return ""
 
 
 def _headline(reading: Reading, context: Context, width: int) -> Content:
@@ -106,14 +104,14 @@ def _headline(reading: Reading, context: Context, width: int) -> Content:
 
 def _facts(reading: Reading, session: Session, width: int) -> list[Content]:
     """The most pressing first, since a low pane cuts the last."""
-    receipt = reading.receipt
+    receipt, loss = reading.receipt, reading.loss
     lines = (
         (f"◆ {one_line(session.asking)}", WARN) if session.asking else None,
         (_limit(session.context), MUTED),
         ink(_RECEIPTS[receipt.status], (f", {clock.local(receipt.at):%H:%M}", MUTED))
         if receipt
         else None,
-        (reading.loss, WARN) if reading.loss else None,
+        (loss.headline, WARN if loss.lost else MUTED) if loss else None,
         dotted(*((plan_limit_text(limit), MUTED) for limit in session.plan_limits)),
     )
     problem = ink((f"! {reading.problem}", BAD)).wrap(width) if reading.problem else []

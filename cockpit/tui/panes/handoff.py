@@ -15,9 +15,16 @@ from cockpit.handoff.facts import Facts
 from cockpit.handoff.render import placed, trace_handoff
 from cockpit.repo.git import GitFailed
 from cockpit.tui.kit.document import Document
-from cockpit.tui.kit.ink import BAD, MUTED, Part
+from cockpit.tui.kit.ink import BAD, GOOD, MUTED, WARN, Part
 from cockpit.tui.kit.markdown import Remark
 from cockpit.tui.kit.pane import Pane, Selection
+from cockpit.workflows.coldstart.results import standing
+
+_COLD_STARTS: dict[str | None, Part] = {
+    "passed": ("cold start ✓", GOOD),
+    "failed": ("cold start ×", BAD),
+    "out of date": ("cold start out of date", WARN),
+}
 
 
 class Handoff(Struct, frozen=True):
@@ -25,6 +32,7 @@ class Handoff(Struct, frozen=True):
     findings: list[Finding]
     age: str | None  # None if there is no page
     size: Size
+    cold_start: str | None
 
 
 class HandoffPane(Pane[Handoff]):
@@ -44,7 +52,7 @@ class HandoffPane(Pane[Handoff]):
         written = age(facts.written_at) if facts.written_at else None
         if written and written.endswith("s"):
             written = "<1m"
-        return Handoff(text, findings, written, count_tokens(text))
+        return Handoff(text, findings, written, count_tokens(text), standing(facts))
 
     def draw(self, data: Handoff) -> None:
         remarks = [Remark(each.line, each.severity, each.message) for each in data.findings]
@@ -54,5 +62,6 @@ class HandoffPane(Pane[Handoff]):
             f"{data.age} old" if data.age else ("not written yet", MUTED),
             (plural(stale, "stale claim"), BAD) if stale else None,
             (str(data.size), MUTED),
+            _COLD_STARTS.get(data.cold_start),
         ]
         self.entitle(*facts)

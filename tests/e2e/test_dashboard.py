@@ -1,0 +1,45 @@
+"""The dashboard in tmux, beside real clients, with nothing installed into them."""
+
+from tests.e2e.lab.model import Reply
+
+
+def test_it_follows_two_real_clients_saves_a_snapshot_and_judges_the_handoff(lab, claude, codex):
+    dashboard = lab.terminal("cockpit")
+    dashboard.expect("No session")
+
+    one, other = claude.start(), codex.start("--no-daemon")
+    edit = Reply(calls=[claude.write("vat.py", "VAT = 0.2\n")])
+    one.send("Add VAT to shipping", edit, Reply("Added.", used=300_000))
+    dashboard.expect("300k/367k")
+    other.send("Split the tax tables", Reply("Split.", used=108_000))
+    dashboard.expect("108k/245k")
+
+    dashboard.press("g", "s")
+    dashboard.expect("Snapshot saved")
+    (snapshot,) = lab.home.glob("**/snapshots/*.md")
+    assert "vat.py" in snapshot.read_text()
+
+    for chat, name, figure in ((one, "claude", "31k/367k"), (other, "codex", "31k/245k")):
+        chat.compact()
+        chat.send("Go on", Reply("Going on.", used=31_000))
+        dashboard.expect(figure)
+        dashboard.press("F", *name, "Enter")
+        dashboard.expect("1 compaction")
+        dashboard.press("Escape")
+
+    lab.shell("git add -A && git commit -qm 'Add VAT'")
+    brief = ("--goal", "Totals include VAT", "--next", "Add the reduced rate to vat.py")
+    lab.cockpit("handoff", "set", *brief, "--state", "Stands on `3fa91c2` Add VAT")
+    lab.cockpit("handoff", "add", "verify", "`python vat.py` prints nothing")
+    dashboard.expect("1 stale claim")
+    dashboard.press("c")
+    dashboard.expect("Cold start · failed")
+    print(dashboard.screen())
+    lab.cockpit("handoff", "set", "--state", "The standard rate works")
+    dashboard.press("Escape", "c")
+    dashboard.expect("Cold start · passed")
+
+    dashboard.press("Escape")
+    one.kill()
+    dashboard.expect("1 live")
+    print(dashboard.screen())
