@@ -54,6 +54,7 @@ class Call:
         door: Door = Door.START,
         text: str = "",
         edits: tuple[str, ...] = (),
+        todos: tuple[str, ...] | None = None,
         heard: bool = False,
         subagent: bool = False,
         again: bool = False,
@@ -62,11 +63,12 @@ class Call:
         self.moment = moment
         self.payload = payload
         self.session: str = payload["session_id"]
-        self.cwd: str = payload["cwd"]
+        self.cwd: str = payload.get("cwd") or os.getcwd()
         self.transcript: str | None = payload.get("transcript_path")
         self.door = door  # START: how the context began. END: CLEAR, if that is why it ended
         self.text = text  # the prompt, what the agent waits for, or its last reply
         self.edits = edits  # the files that the tool call changed, absolute or from `cwd`
+        self.todos = todos  # the open ones, if the call set them and the transcript may not show it
         self.heard = heard  # whether text in the answer reaches the model
         self.subagent = subagent
         self.again = again  # STOP: a hook has already sent the agent back in this turn

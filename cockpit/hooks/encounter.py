@@ -137,7 +137,7 @@ class Encounter:
         if moment is Moment.COMPACT:
             capture(project, session, "before compaction")
         elif moment is Moment.END:
-            capture(project, session, "at its end")
+            capture(project, session, "at its end", "ending")
         elif session.title and moment is not Moment.START:
             take_thread(project, session)
         snapshot_if_nearly_spent(project, session)

@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import gc
 import json
 import sys
 
 from cockpit.clients.hooking import DOCTORS_ANSWER, DOCTORS_CALL, Call, Moment, is_switched_off
 from cockpit.hooks.guard import WORK_SECONDS, Contained, Deadline, finish, read_payload
 from cockpit.hooks.memo import Memo
+from cockpit.sessions.signals import note_activity, note_todos
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -34,11 +36,16 @@ def _answer(client: str) -> Json:
     if is_switched_off():
         return {}
     call = dialect.parse(payload)
-    if call is None or (call.moment in (Moment.TOOL, Moment.REQUEST) and _is_quiet(dialect, call)):
+    if call is None:
+        return {}
+    if call.todos is not None and not call.subagent:
+        note_todos(call.session, call.todos)
+    if call.moment in (Moment.TOOL, Moment.REQUEST) and _is_quiet(dialect, call):
         return {}
     if call.subagent or call.moment in _ONLY_A_STATE:
         _note_state(call)
         return {}
+    gc.disable()  # this process is too short-lived to gain from it
     from cockpit.hooks.encounter import respond
 
     return respond(client, call, deadline)
@@ -52,8 +59,6 @@ def _dialect(client: str) -> Dialect:
 
 
 def _note_state(call: Call) -> None:
-    from cockpit.sessions.signals import note_activity
-
     # The next tool call must say that a wait is over, or look at what a subagent has edited.
     Memo("tool", call.session).forget()
     if call.moment is Moment.WAIT:

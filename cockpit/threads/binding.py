@@ -1,6 +1,7 @@
 """Putting sessions on threads: by use, or because someone said so."""
 
 import time
+from typing import Literal
 
 from msgspec.structs import replace
 
@@ -13,6 +14,8 @@ from cockpit.threads.claims import WEEK, Claim, Claims
 from cockpit.threads.log import Threads, changing_threads, checked_name, read_threads
 from cockpit.threads.model import Link, Named, Thread, Worked
 
+Stage = Literal["working", "ending", "gone"]
+
 _SIGN_OF_LIFE_EVERY = 600
 
 
@@ -20,14 +23,18 @@ def branch_of(project: Project) -> str | None:
     return project.checkout.branch if project.checkout else None
 
 
-def take_thread(project: Project, session: Session, *, found_later: bool = False) -> Thread | None:
+def take_thread(project: Project, session: Session, stage: Stage = "working") -> Thread | None:
     """Note that `session` is in use: on the thread that it has or was offered, or on a new one.
 
-    One that is `found_later` is judged by its own branch and time, and not by the present ones.
+    A thread follows its session to another branch only while that works: people often change
+    branch before they quit. One that is found `gone` is judged by its own branch and time.
     """
-    branch = session.branch if found_later else branch_of(project)
-    when = session.active_at if found_later else None
     thread = read_threads(project).of_session(session.id)
+    branch, when = branch_of(project), None
+    if stage == "gone":
+        branch, when = session.branch or branch, session.active_at
+    if thread and stage != "working":
+        branch = thread.branch
     if thread is None and session.scripted:
         return None
     if thread and thread.branch == branch and time.time() - thread.active < _SIGN_OF_LIFE_EVERY:

@@ -13,7 +13,7 @@ from cockpit.base.log import log_error
 from cockpit.repo.project import Project, find_project
 from cockpit.sessions.listing import session_at
 from cockpit.sessions.model import Session
-from cockpit.threads.binding import take_thread
+from cockpit.threads.binding import Stage, take_thread
 from cockpit.threads.offers import may_have_left
 from cockpit.workflows import visits
 
@@ -22,11 +22,11 @@ _WAIT_FOR_A_LONG_ONE = 2
 _UNHOOKED_RECOVERED, _MOST_RECOVERED = 3, 5
 
 
-def capture(project: Project, session: Session, reason: str, *, found_later: bool = False) -> None:
+def capture(project: Project, session: Session, reason: str, stage: Stage = "working") -> None:
     """Put a used session on its thread and save its snapshot, within a hook's time."""
     if not session.title:
         return
-    take_thread(project, session, found_later=found_later)
+    take_thread(project, session, stage)
     if is_quick_to_read(session):
         _snapshot(project, session, reason)
     else:
@@ -52,7 +52,7 @@ def recover_one(project: Project, session: Session) -> None:
     if not visits.is_captured(session):
         visit = visits.read_visit(session.id) or visits.Visit()
         session = replace(session, scripted=session.scripted or visit.scripted)
-        capture(project, session, "after it was left", found_later=True)
+        capture(project, session, "after it was left", "gone")
 
 
 def is_quick_to_read(session: Session) -> bool:

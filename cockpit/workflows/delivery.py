@@ -13,7 +13,7 @@ from cockpit.clients import registry
 from cockpit.clients.hooking import Door
 from cockpit.digest.build import build_digest
 from cockpit.repo.project import Project
-from cockpit.sessions.listing import project_sessions, session_at
+from cockpit.sessions.listing import session_at
 from cockpit.sessions.model import Session
 from cockpit.sessions.story import read_story
 from cockpit.threads.binding import branch_of
@@ -21,6 +21,7 @@ from cockpit.threads.model import Known, Offer
 from cockpit.threads.offers import Arrival, claim_offer, preview
 from cockpit.workflows.capture import is_quick_to_read, recover, recover_one
 from cockpit.workflows.messages import take_notes
+from cockpit.workflows.neighbours import look_around
 from cockpit.workflows.program import program
 from cockpit.workflows.visits import Due
 
@@ -80,7 +81,7 @@ def _others(project: Project, arrival: Arrival) -> list[Session]:
     continues = arrival.door in (Door.COMPACT, Door.RESUME)
     if continues or (arrival.predecessor and arrival.door is not Door.FORK):
         return []
-    return [each for each in project_sessions(project, days=7) if each.id != arrival.session.id]
+    return look_around(project, arrival.session)
 
 
 def _capture_earlier_work(project: Project, arrival: Arrival, others: Sequence[Session]) -> None:

@@ -34,6 +34,7 @@ class Change(Struct, frozen=True):
     before: str
     after: str
     installing: bool
+    untouched: bool  # `before` has nothing of ours
 
     @property
     def backup(self) -> Path:
@@ -104,13 +105,13 @@ def _plan(
     for edit in registry.installer(client).edits(setup):
         before = read_text(edit.path) or ""
         try:
-            after = rewrite(edit, before)
+            after, untouched = rewrite(edit, before), edit.remove(before) == before
         except Refused as fault:
             raise Refused(
                 f"{edit.path} cannot be read: {fault}. Nothing was changed; mend it and try again."
             ) from None
         if after != before:
-            changes.append(Change(edit.path, before, after, installing))
+            changes.append(Change(edit.path, before, after, installing, untouched))
     return changes
 
 
@@ -121,14 +122,16 @@ def _without_ours(edit: FileEdit, text: str) -> str:
     if rest == text or original is None or is_ours(original):
         return rest
     with suppress(Refused):
-        if edit.remove(edit.add(original)) == rest:
+        was_all_ours = original != edit.remove(original) == ""
+        if edit.remove(edit.add(original)) == rest and not was_all_ours:
             return original
     return rest
 
 
 def _install(change: Change) -> None:
     content = read_bytes(change.path)
-    if content is not None and MARK not in change.before and not change.backup.exists():
+    is_first = change.untouched or not (MARK in change.before or change.backup.exists())
+    if content is not None and is_first:
         write_bytes(change.backup, content)
     write_text(change.path, change.after)
 
@@ -143,9 +146,11 @@ def _uninstall(change: Change) -> None:
     else:
         change.path.resolve().unlink()
         change.backup.unlink(missing_ok=True)
+        # Such as `skills/cockpit` and then `skills`, if they are empty now.
+        made = change.path.parents[: 2 if change.path.parent.name == "cockpit" else 1]
         with suppress(OSError):
-            if change.path.parent.name == "cockpit":
-                change.path.parent.rmdir()
+            for folder in made if MARK in change.before else ():
+                folder.rmdir()
 
 
 def _backup_of(path: Path) -> Path:

@@ -76,7 +76,9 @@ def start(bench):
         Command((COCKPIT, "hook", "claude"), json.dumps(each), folder, env)
         for each in doors.values()
     ]
+    first = measure(hooks[0])
     bare, *costs = race(BARE_PYTHON, *hooks)
+    yield against_bare("start hook, the first ever in a worktree (one run)", first, bare, None)
     for door, cost in zip(doors, costs, strict=True):
         assert "never push" in cost.stdout, cost.stdout
         yield against_bare(f"start hook, {door}, among {len(sessions)} sessions", cost, bare, 20)

@@ -137,6 +137,38 @@ def test_threads_of_other_branches_and_of_last_week_are_not_offered(claude, cock
     assert "Round half up" not in claude().digest
 
 
+def test_changing_branch_just_before_quitting_leaves_the_thread_where_it_was(claude, repo):
+    repo.git("checkout", "-qb", "vat")
+    session = claude().work("Add VAT to shipping")
+    repo.git("checkout", "-q", "main")
+    session.end()
+
+    assert "Add VAT to shipping" not in claude().end().digest
+    repo.git("checkout", "-q", "vat")
+    assert "Add VAT to shipping" in claude().digest
+
+
+def test_a_session_that_was_killed_after_a_long_silence_is_still_found(claude, repo):
+    repo.git("checkout", "-qb", "vat")
+    silent = claude(ago=7200)
+    silent.agent.prompt("Add VAT to shipping").finish("Done.")
+    claude().end()
+    silent.kill()
+
+    assert "Add VAT to shipping" in claude().digest
+
+
+def test_a_plan_that_only_the_hook_sees_reaches_the_snapshot(codex):
+    session = codex().prompt("Add VAT")
+    session.agent.record(
+        "response_item", type="custom_tool_call", name="exec", input="await tools.update_plan(p)"
+    )
+    steps = [{"step": "Round", "status": "completed"}, {"step": "Test DE", "status": "pending"}]
+    session.send("PostToolUse", tool_name="update_plan", tool_input={"plan": steps})
+
+    assert "Test DE" in session.compact().digest
+
+
 def test_what_a_person_wrote_arrives_through_every_door(start, cockpit):
     cockpit("handoff", "set", "--next", "Round half up")
 

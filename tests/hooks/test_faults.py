@@ -17,15 +17,24 @@ RECORDINGS = Path(__file__).parents[1] / "recordings"
 
 
 @pytest.mark.parametrize(
-    "stdin",
-    ["", "not json }", "[1]", "{}", '{"hook_event_name": "Stop", "session_id": 7}', "[" * 9999],
+    ("arguments", "stdin"),
+    [
+        *((["claude"], each) for each in ("", "not json }", "[1]", "[" * 9999)),
+        (["codex"], '{"hook_event_name": "Stop", "session_id": 7}'),
+        (["vim", "--nonsense"], "{}"),
+        ([], "{}"),
+    ],
+    ids=lambda value: str(value)[:20],
 )
-@pytest.mark.parametrize("arguments", [["claude"], ["vim", "--nonsense"], []])
-def test_garbage_and_wrong_usage_exit_0_in_silence(cockpit, log, stdin, arguments):
+def test_garbage_and_wrong_usage_exit_0_in_silence(cockpit, log, arguments, stdin):
     done = cockpit.process("hook", *arguments, stdin=stdin)
 
     assert done.stdout + done.stderr == ""
-    assert log() or (stdin, arguments) == ("{}", ["claude"])
+    assert "hook" in log()
+
+
+def test_an_unknown_event_is_passed_over(start):
+    assert start().send("SomethingNew").answer == {}
 
 
 @pytest.mark.parametrize("whole", [True, False])
@@ -54,7 +63,7 @@ def test_a_stop_with_no_sound_transcript_is_logged_and_blocks_nothing(start, log
 
 def test_the_digest_arrives_despite_a_held_lock(claude, cockpit, repo, log):
     cockpit("carry", "add", "Rotate the password")
-    hold = "import sys, pathlib, cockpit.base.files as f\nwith f.locked(pathlib.Path(sys.argv[1])): input('!')"
+    hold = "import sys, cockpit.base.files as f\nwith f.locked(f.Path(sys.argv[1])): input('!')"
     pipe = subprocess.PIPE
     command = [sys.executable, "-c", hold, log_path(repo.project)]
     with subprocess.Popen(command, stdin=pipe, stdout=pipe) as holder:

@@ -15,14 +15,24 @@ import tempfile
 from importlib import import_module
 from itertools import count
 
+from cockpit.clients import registry
 from cockpit.clients.processes import start_mark
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
 from cockpit.hooks import encounter, entry
 
 # Loaded once here, and not again in every forked hook.
-for _name in ("workflows.delivery", "handoff.snapshot", "clients.codex.terminals"):
+for _name in ("workflows.delivery", "handoff.snapshot", "checks.lint.run", "memory.briefing"):
     import_module(f"cockpit.{_name}")
+for _name in (
+    "filelock",
+    "psutil",
+    "cockpit.behaviour.briefing",
+    "cockpit.clients.codex.terminals",
+):
+    import_module(_name)
+for _name in registry.NAMES:
+    registry.reader(_name), registry.dialect(_name)
 
 _terminals = (pid for pid in count(4_000_000) if start_mark(pid) is None)
 

@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from cockpit.clients.codex.usage import read_usage
 from cockpit.clients.hooking import Call, Door, Moment, Traits, command_answer
-from cockpit.clients.jsonl import string, table
+from cockpit.clients.jsonl import string, table, tables
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -26,7 +26,10 @@ def parse(payload: Json) -> Call | None:
         case "PostToolUse":
             lines = command.split("\n") if tool == "apply_patch" else []
             edits = tuple(line.partition(": ")[2] for line in lines if line.startswith(_PATCHED))
-            return Call(Moment.TOOL, payload, edits=edits, heard=True, subagent=subagent)
+            todos = _open_steps(payload) if tool == "update_plan" else None
+            return Call(
+                Moment.TOOL, payload, edits=edits, todos=todos, heard=True, subagent=subagent
+            )
         case "SessionStart":
             door = _DOORS.get(string(payload.get("source")), Door.START)
             return Call(Moment.START, payload, door=door, heard=True, subagent=subagent)
@@ -66,3 +69,8 @@ def predecessor(call: Call) -> str | None:
 
 def accepted_plan(call: Call) -> str | None:
     return None
+
+
+def _open_steps(payload: Json) -> tuple[str, ...]:
+    steps = tables(table(payload.get("tool_input")).get("plan"))
+    return tuple(string(each.get("step")) for each in steps if each.get("status") != "completed")

@@ -1,0 +1,33 @@
+"""The sessions that matter to a new one, without reading a week of transcripts at every start."""
+
+import time
+
+from msgspec import Struct
+
+from cockpit.base import records
+from cockpit.base.files import fingerprint
+from cockpit.repo.project import Project
+from cockpit.sessions.listing import DAY, newest_first, project_sessions, session_at
+from cockpit.sessions.model import Session
+from cockpit.threads.claims import WEEK
+
+_OVERLAP = 60  # a look that was cut short, or ran beside another, is made up for
+
+
+class _Look(Struct, frozen=True):
+    at: float = 0
+    live: dict[str, str] = {}  # each session's client
+
+
+def look_around(project: Project, arriving: Session) -> list[Session]:
+    """Those that live, lived at the last start in this worktree, or have written since."""
+    path = project.cache / "looks" / f"{fingerprint(str(project.root))}.json"
+    last, now = records.load_cached(path, _Look) or _Look(), time.time()
+    seconds = min(abs(now - last.at) + _OVERLAP, WEEK)
+    found = {each.id: each for each in project_sessions(project, days=seconds / DAY)}
+    for session_id in last.live.keys() - found.keys() - {arriving.id}:
+        found[session_id] = session_at(last.live[session_id], session_id, None)
+    found.pop(arriving.id, None)
+    live = {each.id: each.client for each in found.values() if each.live}
+    records.save_cached(path, _Look(now, live | {arriving.id: arriving.client}))
+    return newest_first(found.values())
