@@ -21,22 +21,24 @@ _CLAUSE = (
     r"(?:please |also |just )*+"
 )
 _RULE = re.compile(
-    rf"(?i){_CLAUSE}(?:(?:you|we) (?:should |must |can |will )?)?(?:always|never)\s(?!mind)"
-    r"|\b(?:from now on|going forward|in (?:the )?future|as a rule|under no circumstances"
-    r"|(?:each|every) time you|whenever you|without (?:asking|my \w+)|unless i\b|until i\b)"
+    rf"(?i){_CLAUSE}(?:(?:you|we) (?:should |must )?)?(?:always|never)\s(?!mind)"
+    rf"|{_CLAUSE}in (?:the )?future\b|\b(?:from now on|going forward|as a rule|(?:each|every) time"
+    r" you|whenever you|under no circumstances|without (?:asking|my)|unless i|until i)\b"
     r"|^(?:nunca|siempre|sempre|jamais|toujours|niemals|immer|никогда|всегда)\b"
     r"|永远|始终|务必|禁止|絶対|必ず|항상|절대"
 )
-_PROHIBITION = re.compile(
-    rf"(?i){_CLAUSE}(?:do not|don'?t|stop \w+ing|avoid|no (?:more|need)|let'?s not|only (?:use|touch"
-    r"|edit|change|commit|run)|(?:i|we) (?:don'?t|do not) (?:want|need|care)"
-    r"|(?:you|we) (?:should ?n[o']t|must|mustn't|cannot|can't))\b"
-    r"(?! (?:you|we|i|know|think|see|understand|remember|worry|have|get)\b)|不要|しないで|하지 마"
+_CONSTRAINT = re.compile(
+    rf"(?i){_CLAUSE}(?:do not|don'?t|stop \w+ing|(?<!and )avoid|no (?:more|need)|must"
+    r"|let'?s (?:not|avoid)|only (?:use|touch|edit|change|commit|run)|remember (?:to|that)"
+    r"|(?:i|we) (?:don'?t|do not) (?:want|need|care)|(?:you|we) (?:should ?n[o']t|must|mustn't))\b"
+    r"(?! (?:you|we|i|know|think|see|understand|remember|worry|have|get)\b)"
+    r"|\b(?:it|they|this) must\b|不要|しないで|하지 마"
 )
 _CHOICE = re.compile(
-    r"(?i)\b(?:(?:let'?s|we'll|we will|i'll) (?:just )?(?:go (?:with|for)|stick|stay|use|keep|leave)"
+    r"(?i)\b(?:(?:let'?s|we'll|we will|we should) (?:just )?(?:go with|go for|stick|stay|use|keep)"
     r"|i(?:'d| would)? (?:prefer|rather)|(?:we|i)(?:'ve| have)? (?:decided|chose|agreed|settled))\b"
-    rf"|{_CLAUSE}(?:go with|stick (?:with|to)|use\b.{{1,80}}?\b(?:instead|rather than|, not))\b"
+    rf"|{_CLAUSE}(?:go with|stick (?:with|to)|(?<!and )(?:use|keep|prefer|leave))\s(?!going)"
+    r"|^i think (?-i:[A-D])\b"
 )
 _ASKS = re.compile(r"(?i)^(?:why|how|what|when|where|which|is|are|does|did|should|can|could)\b")
 _NO_SUBJECT = key_words(
@@ -54,11 +56,11 @@ class Saying(Struct, frozen=True):
 
 def sayings_in(prompt: str) -> Iterator[Saying]:
     for sentence in _typed_sentences(prompt):
-        if sentence.endswith(("?", "？")) or _ASKS.match(sentence):
+        if sentence.endswith(("?", "？", ":")) or _ASKS.match(sentence):
             continue
         if _RULE.search(sentence):
             saying = Saying("instruction", sentence, 3)
-        elif _PROHIBITION.search(sentence):
+        elif _CONSTRAINT.search(sentence):
             saying = Saying("instruction", sentence, 2)
         elif _CHOICE.search(sentence):
             saying = Saying("choice", sentence, 1)

@@ -1,0 +1,168 @@
+"""The cold start without a model."""
+
+import os
+import shutil
+import time
+from pathlib import Path
+
+import pytest
+
+from cockpit.handoff.facts import Facts
+from cockpit.tui.screens.coldstart import ColdStartSheet
+from cockpit.workflows.coldstart.results import last_result, standing
+from tests.support.screens import using_sheet
+from tests.support.strangers import PAGE
+
+
+@pytest.fixture
+def failed(cockpit, repo):
+    """The failing checks' details by name, after saving `page` if one is given."""
+
+    def run(page=None, **options):
+        if page is not None:
+            repo.write("HANDOFF.md", page)
+        result = cockpit.json("coldstart", exits=None, **options)
+        checks = {each["name"]: each["detail"] for each in result["checks"] if not each["passed"]}
+        assert result["passed"] == (not checks)
+        return checks
+
+    return run
+
+
+def later(path):
+    os.utime(path, (time.time() + 5,) * 2)
+
+
+def test_a_good_page_passes_before_and_after_its_commit_and_in_a_clone(repo, failed, tmp_path):
+    assert failed(PAGE) == {}
+    repo.commit("Hand off")
+    assert failed() == {}
+    assert failed(cwd=repo.clone(tmp_path / "clone").root) == {}
+
+
+def test_with_no_page_it_fails_and_says_how_to_write_one(cockpit, repo):
+    assert "cockpit handoff set" in cockpit("coldstart", exits=1).stdout
+
+
+def test_the_template_fails_until_it_is_filled_in(cockpit, repo, failed):
+    cockpit("init")
+    assert set(failed()) == {"goal", "state", "next step", "verify"}
+
+    cockpit("handoff", "set", "--goal", "VAT", "--state", "Rates done", "--next", "Round in tax.py")
+    cockpit("handoff", "add", "verify", "pytest passes")
+    assert failed() == {}
+
+    cockpit("handoff", "set", "--thread", "refunds", "--goal", "Refund shipping")
+    assert failed()["next step"].startswith("refunds:")
+
+
+@pytest.mark.parametrize(
+    "step", ["TBD", "<next step>", "...", "Continue the work", "", "- [ ] TODO"]
+)
+def test_a_placeholder_or_a_vague_next_step_fails(failed, step):
+    assert set(failed(PAGE.replace("round per line in tax.py", step))) == {"next step"}
+
+
+def test_a_page_that_looks_only_back_fails(failed):
+    page = "# Notes\nI added the rates to the table and the tests of it passed with `pytest`.\n"
+
+    assert "next step" in failed(page + "The cart and the checkout were refactored that day.\n")
+
+
+@pytest.mark.parametrize(
+    "page",
+    [
+        "# Luovutus\n## Tavoite\nArvonlisävero peritään toimituksista EU-tilauksissa.\n"
+        "## Tilanne\nMaakohtaiset verokannat ovat valmiit, pyöristys heittää sentin.\n"
+        "## Seuraavaksi\nPyöristä riveittäin tiedostossa tax.py ja aja `pytest`.\n",
+        "We want VAT on the shipping of EU orders. The rates are in, but the rounding is a cent\n"
+        "off. Pick up in tax.py and round each line; `pytest -q` shows whether it worked.\n",
+        "# 交接\n## 目标\n对运费收增值税\n## 现状\n税率已完成\n## 下一步\n修改tax.py的舍入\n## 验证\npytest\n",
+    ],
+)
+def test_a_page_is_not_failed_for_its_headings(failed, page):
+    assert failed(page) == {}
+
+
+def test_a_warning_of_lint_fails_it(failed):
+    assert "3fa91c2" in failed(PAGE + "\nLanded in commit 3fa91c2\n")["claims"]
+
+
+@pytest.mark.parametrize("in_notes", [False, True])
+def test_code_committed_since_fails_it_and_docs_do_not(repo, failed, in_notes):
+    if in_notes:
+        repo.project.notes.mkdir(parents=True, exist_ok=True)
+        (repo.project.notes / "HANDOFF.md").write_text(PAGE)
+    else:
+        repo.commit("Hand off", {"HANDOFF.md": PAGE})
+    repo.commit("Document", {"README.md": "x"})
+    assert failed() == {}
+
+    time.sleep(0.02)
+    sha = repo.commit("Round per line", {"tax.py": "x"})
+    assert f"{sha} Round per line" in failed()["commits"]
+
+
+def test_committing_the_work_that_the_page_describes_keeps_it_true(repo, failed):
+    repo.write("tax.py", "under way")
+    repo.write("HANDOFF.md", PAGE)
+    repo.git("commit", "-qm", "Start on the rounding", "tax.py")
+
+    assert failed() == {}
+
+
+def test_uncommitted_files_must_be_known_to_the_page(repo, failed):
+    repo.write("tax.py", "named in the page")
+    repo.write("cart.py", "not named")
+    assert failed(PAGE)["uncommitted"].endswith("1 uncommitted file: cart.py.")
+    assert failed(PAGE + "\nThe rest is uncommitted.\n") == {}
+
+    later(repo.write("refund.py", "newer than the page"))
+    assert "refund.py" in failed()["uncommitted"]
+
+
+def test_a_page_too_long_to_read_or_deliver_fails(failed):
+    assert set(failed(PAGE + "## Notes\n" + "A line\n" * 100)) == {"length"}
+    limits = "".join(f"- Never touch table {n} {'at all ' * 60}\n" for n in range(40))
+    assert set(failed(PAGE.replace("- Commit", limits + "- Commit"))) == {"digest"}
+
+
+def test_a_skill_that_will_not_load_fails_it(failed):
+    assert "release" in failed(PAGE + "\n## Behaviour\n- Skills: release\n")["behaviour"]
+
+
+def test_a_plain_folder_can_pass(failed, tmp_path):
+    (tmp_path / "plain").mkdir()
+    (tmp_path / "plain/HANDOFF.md").write_text(PAGE)
+
+    assert failed(cwd=tmp_path / "plain") == {}
+
+
+def test_a_result_goes_out_of_date_with_the_page_or_the_code(repo, failed):
+    assert standing(Facts(repo.project)) is None
+    failed(PAGE)
+    assert standing(Facts(repo.project)) == "passed"
+    repo.write("HANDOFF.md", PAGE.replace("round per line in tax.py", "TBD"))
+    assert standing(Facts(repo.project)) == "out of date"
+    failed()
+    assert standing(Facts(repo.project)) == "failed"
+    repo.commit("More", {"cart.py": "x"})
+    assert standing(Facts(repo.project)) == "out of date"
+
+
+def test_a_result_of_the_first_format_still_opens(repo):
+    samples = Path(__file__).parents[1] / "formats/checks"
+    shutil.copytree(samples, repo.project.notes / "checks")
+
+    result = last_result(repo.project, live=True)
+
+    assert (result.verdict, result.questions) == ("passed", ["Does half a cent round up?"])
+
+
+async def test_the_screen_shows_a_failure_with_its_fix_and_one_key_mends_it(repo):
+    repo.write("HANDOFF.md", PAGE + "\n3fa91c2 Add cart and tax [/b]\n")
+
+    async with using_sheet(ColdStartSheet(repo.project)) as user:
+        await user.sees("failed", "× claims", "3fa91c2 is no commit", "→ Write", "✓ goal")
+        await user.press("x")
+        await user.sees("passed")

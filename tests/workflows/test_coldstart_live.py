@@ -1,0 +1,167 @@
+"""The live cold start, with a shell script for the client. The real clients are in tests/e2e."""
+
+import json
+import os
+import shutil
+import signal
+import subprocess
+import time
+
+import psutil
+import pytest
+
+from cockpit.tui.screens.coldstart import ColdStartSheet
+from cockpit.workflows.coldstart.results import last_result
+from tests.support.command import EXECUTABLE
+from tests.support.screens import using_sheet
+from tests.support.strangers import GOOD, PAGE, WRONG
+
+# One child that ignores SIGTERM, in a client that never answers.
+HANGS = """
+(trap '' TERM; exec sleep 300) &
+echo $$ $! > $FOLDER/pids.new
+mv $FOLDER/pids.new $FOLDER/pids
+wait
+"""
+
+
+class Client:
+    def __init__(self, folder):
+        self.folder = folder
+
+    def does(self, script):
+        (self.folder / "claude").write_text(f"#!/bin/sh\nFOLDER='{self.folder}'\n{script}\n")
+        (self.folder / "claude").chmod(0o755)
+
+    def prints(self, *, then="", **record):
+        (self.folder / "out").write_text(json.dumps({"type": "result", **record}))
+        self.does(f"cat > $FOLDER/prompt; echo $COCKPIT_OFF > $FOLDER/off; cat $FOLDER/out; {then}")
+
+    def has_started(self):
+        return (self.folder / "pids").exists()
+
+    def has_ended(self):
+        pids = map(int, (self.folder / "pids").read_text().split())
+        return not any(_is_running(pid) for pid in pids)
+
+
+def _is_running(pid):
+    try:
+        return psutil.Process(pid).status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def eventually(condition):
+    deadline = time.monotonic() + 30
+    while not condition():
+        assert time.monotonic() < deadline
+        time.sleep(0.05)
+
+
+@pytest.fixture
+def client(repo, tmp_path, monkeypatch):
+    """PATH holds no real client. Links to real programs stay apart from where the script writes."""
+    folder, tools = tmp_path / "client", tmp_path / "tools"
+    folder.mkdir()
+    tools.mkdir()
+    for program in ("git", "cat", "sleep", "mv"):
+        (tools / program).symlink_to(shutil.which(program))
+    monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{tools}")
+    repo.write("HANDOFF.md", PAGE)
+    return Client(folder)
+
+
+def test_a_good_answer_passes_and_its_questions_are_what_to_add(cockpit, repo, client):
+    client.prints(structured_output=GOOD | {"unclear": ["Is API_TOKEN=hunter2hunter2 valid?"]})
+
+    done = cockpit("coldstart", "--live")
+
+    assert "costs a model call" in done.stderr
+    assert "- Is API_TOKEN=[redacted] valid?" in done.stdout
+    assert "round per line in tax.py" in (client.folder / "prompt").read_text()
+    assert (client.folder / "off").read_text() == "1\n"
+    assert last_result(repo.project, live=True).passed
+
+
+@pytest.mark.parametrize(
+    ("field", "check"),
+    [
+        ("goal", "live goal"),
+        ("state", "live state"),
+        ("next_action", "live next step"),
+        ("files", "live files"),
+        ("limits", "live limits"),
+    ],
+)
+def test_each_wrong_part_fails_its_own_check(cockpit, client, field, check):
+    client.prints(structured_output=GOOD | {field: WRONG[field]})
+
+    result = cockpit.json("coldstart", "--live", exits=1)
+
+    assert [each["name"] for each in result["checks"] if not each["passed"]] == [check]
+
+
+@pytest.mark.parametrize(
+    ("record", "cause"),
+    [
+        (None, "No client is on PATH"),
+        ({"is_error": True, "result": "Not logged in", "then": "exit 1"}, "Not logged in"),
+        ({"result": "Looks fine to me"}, "it is not JSON"),
+        ({"structured_output": {"goal": "VAT"}}, "missing required field `state`"),
+        ({"structured_output": GOOD, "then": "echo crashed >&2; exit 3"}, "code 3: crashed"),
+        ({}, "gave no answer"),
+    ],
+)
+def test_without_an_answer_it_could_not_run_and_never_passes(cockpit, repo, client, record, cause):
+    if record is not None:
+        client.prints(**record)
+
+    result = cockpit.json("coldstart", "--live", exits=1)
+
+    assert (result["passed"], result["could_not_run"]) == (False, True)
+    assert cause in result["checks"][-1]["detail"]
+    assert last_result(repo.project, live=True) is None
+
+
+def test_the_time_limit_leaves_no_process(cockpit, client):
+    client.does(HANGS)
+
+    assert "no answer in 1 s" in cockpit("coldstart", "--live", "--timeout", 1, exits=1).stdout
+    eventually(client.has_ended)
+
+
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+def test_an_interrupt_leaves_no_process(client, number):
+    client.does(HANGS)
+    # A shell that runs the tests in the background makes them ignore SIGINT.
+    with subprocess.Popen(
+        [EXECUTABLE, "coldstart", "--live"],
+        preexec_fn=lambda: signal.signal(signal.SIGINT, signal.SIG_DFL),
+    ) as command:
+        eventually(client.has_started)
+        os.kill(command.pid, number)
+
+    assert command.returncode != 0
+    eventually(client.has_ended)
+
+
+async def test_the_screen_states_the_cost_first_and_escape_cancels(repo, client):
+    client.does(HANGS)
+
+    async with using_sheet(ColdStartSheet(repo.project)) as user:
+        await user.sees("passed")
+        await user.press("l")
+        await user.sees("costs a model call")
+        assert not client.has_started()
+        await user.press("y")
+        await user.sees("Waiting for claude")
+        await user.until(client.has_started)
+        await user.press("escape")
+        await user.until(client.has_ended)
+
+        client.prints(structured_output=GOOD)
+        await user.press("l")
+        await user.sees("costs a model call")
+        await user.press("y")
+        await user.sees("to add", "Does half a cent round up?")
