@@ -30,7 +30,7 @@ def save_snapshot(project: Project, session: Session, reason: str = "") -> Path:
         why = story.problem or session.problem or "it has had no request yet"
         raise NothingToSave(f"Session {session.id[:8]} has nothing to save: {why}")
     thread = read_threads(project).of_session(session.id) or take_thread(
-        project, session, found_later=not session.live and session.branch is not None
+        project, session, "working" if session.live else "gone"
     )
     snapshot = describe(project, session, story, thread.name if thread else "", reason)
     path = store_snapshot(project, snapshot)

@@ -134,7 +134,8 @@ class Encounter:
 
     def _capture(self) -> None:
         project, session, moment = self.project, self.session, self.call.moment
-        if moment is Moment.COMPACT:
+        is_full = (session.context.fill or 0) >= 1
+        if moment is Moment.COMPACT or (moment is Moment.REQUEST and is_full):
             capture(project, session, "before compaction")
         elif moment is Moment.END:
             capture(project, session, "at its end", "ending")

@@ -1,9 +1,12 @@
 """What a session is given at each door."""
 
 import json
+import re
 import sqlite3
 import time
 from contextlib import closing
+from datetime import UTC, datetime
+from pathlib import Path
 
 import pytest
 
@@ -12,7 +15,8 @@ from cockpit.digest.prose import EARLIER_WORK
 from cockpit.handoff.snapshots import snapshot_paths
 from cockpit.notes.carry.note import CarryNote
 from cockpit.threads.log import log_path, read_threads
-from tests.support.hooks import Hooked
+from tests.support.hooks import Hooked, send_hook
+from tests.support.recordings import Recording
 
 
 def write_next(cockpit, session, step, *options):
@@ -210,6 +214,20 @@ def test_a_plan_accepted_into_a_fresh_context_is_a_door(claude, seconds_before_c
 
     assert ("accepted plan, Add VAT to shipping" in digest) == is_a_door
     assert (EARLIER_WORK not in digest) == is_a_door
+
+
+def test_the_recorded_acceptance_of_a_plan_continues_the_thread(repo, home):
+    payloads = Recording("claude/accepted-plan", home).move_to(repo.root)
+    digests = []
+    for payload in payloads:
+        if payload.get("reason") == "clear":  # the refusal was recorded a moment before
+            old, now = Path(payload["transcript_path"]), datetime.now(UTC).isoformat()
+            old.write_text(re.sub(r'(?<="timestamp":")[^"]+', now, old.read_text()))
+        digests += send_hook("claude", payload, {"CLAUDE_PID": "4000000"}).values()
+
+    [thread] = read_threads(repo.project).all
+    assert [link.door for link in thread.links] == ["start", "plan"]
+    assert "accepted plan, Add VAT to shipping" in digests[-1]["additionalContext"]
 
 
 def test_codex_lists_the_candidates_until_its_log_names_the_predecessor(codex, repo, home):
