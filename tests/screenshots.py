@@ -32,10 +32,10 @@ SHOTS = {
     "high-contrast": Shot(size=(80, 24), theme="high-contrast", shows="turns left"),
     "small": Shot(size=(80, 24), shows="turns left"),
     "wide": Shot(size=(200, 50), theme="ember"),
-    "cold-start": Shot("c", "next step", (120, 34)),
-    "finish": Shot("f", "Next step", (120, 34)),
-    "search": Shot("slash c e n t", "root cause", (120, 34)),
-    "timeline": Shot("t", "compacted", (120, 34)),
+    "cold-start": Shot("c", "next step", (112, 26)),
+    "finish": Shot("f", "Next step", (112, 26)),
+    "search": Shot("slash c e n t", "root cause", (112, 26)),
+    "timeline": Shot("t", "compacted", (112, 26)),
 }
 
 

@@ -6,7 +6,6 @@ from itertools import cycle
 from pathlib import Path
 from threading import Event, Thread
 
-from cockpit.checks.receipts import record_delivery
 from cockpit.clients.hooking import Door
 from cockpit.demo.agents.agent import Agent
 from cockpit.demo.agents.claude import ClaudeAgent
@@ -18,8 +17,8 @@ from cockpit.sessions.listing import session_at
 from cockpit.sessions.model import Session
 from cockpit.sessions.signals import note_seen
 from cockpit.threads.binding import thread_to_write
-from cockpit.threads.offers import preview
-from cockpit.workflows.delivery import digest_text
+from cockpit.workflows.delivery import deliver
+from cockpit.workflows.visits import Due
 
 _BEAT = 1.5
 _SUMMARY = "The user wants VAT on shipping. shop/shipping.py and shop/checkout.py were edited."
@@ -80,19 +79,30 @@ def _checkout(project: Project) -> Agent:
     agent = ClaudeAgent(project.root, branch="feat/checkout", ago=3 * 3600)
     agent.prompt("Add VAT to shipping. Never change a migration that has been applied.")
     thread_to_write(project, "checkout", agent.id)
-    for ago in (2 * 3600, 3000):
+    later = {
+        7200: "Always keep amounts in whole cents.",
+        3000: "Mixed rates are off. Find out why.",
+    }
+    for ago, request in later.items():
         _work(agent, "shop/shipping.py", 166_000)
         agent.ago = ago
         _compact(project, agent)
-        agent.prompt("Carry on, and always keep amounts in whole cents.")
+        agent.prompt(request)
     _work(agent, "shop/checkout.py", 112_500, steps=9)
     agent.run("pytest tests/test_shipping.py", "FAILED test_mixed_rates: 1189 != 1190", 1)
     agent.edit("shop/shipping.py").reply(_ROOT_CAUSE).run(
         "pytest tests/test_shipping.py", "4 passed"
     )
     agent.ago = 200
-    for request in ("Now the invoice.", "And the receipt.", "Refunds too.", "Run it.", "Store it."):
-        agent.finish("Done.").prompt(request).edit("shop/checkout.py", tokens=agent.tokens + 6000)
+    for request in (
+        "Now the invoice.",
+        "And the receipt.",
+        "Refunds too.",
+        "And emails.",
+        "Store the rate.",
+    ):
+        agent.finish("That has the VAT line now.").prompt(request)
+        agent.edit("shop/checkout.py", tokens=agent.tokens + 6000)
     return agent.ask_permission("make migrate")
 
 
@@ -112,7 +122,7 @@ def _work(agent: Agent, path: str, until: int, steps: int = 14) -> Agent:
     start = agent.tokens
     for step in range(1, steps + 1):
         if step % 2 == 0:
-            agent.finish("Done.").prompt("Go on.")
+            agent.finish(f"{path} is updated, and its tests pass.").prompt("Go on.")
         agent.edit(path, tokens=start + (until - start) * step // steps)
     return agent
 
@@ -127,9 +137,7 @@ def _compact(project: Project, agent: Agent) -> None:
     """With what the hooks would do around it: a snapshot before, and a digest after."""
     save_snapshot(project, _session(agent), "before compaction")
     agent.compact(_SUMMARY)
-    text = digest_text(project, _session(agent), preview(project))
-    record_delivery(project, _session(agent), Door.COMPACT, text, None)
-    agent.hook_text(text)
+    agent.hook_text(deliver(project, _session(agent), Due(Door.COMPACT)))
 
 
 def _session(agent: Agent) -> Session:

@@ -106,7 +106,9 @@ class Git:
         # `-C`, because GitPython runs in our own folder when the one that it is given is gone.
         with self.start(["git", "-C", str(self.folder), *arguments], environment) as process:
             try:
-                output, complaint = process.communicate(os.fsencode(stdin), timeout=timeout)
+                output, complaint = process.communicate(
+                    stdin.encode(errors="replace"), timeout=timeout
+                )
             except TimeoutExpired as error:
                 process.kill()
                 raise GitFailed(f"git {arguments[0]} hung in {self.folder}.") from error

@@ -34,7 +34,6 @@ class Dashboard(Screen[None]):
         overflow: hidden;
         SessionsPane { height: 3; max-height: 35%; }
         &.-zoomed SessionsPane { min-height: 1fr; max-height: 1fr; }
-        Footer { padding-left: 1; }
     }
     """
     HORIZONTAL_BREAKPOINTS: ClassVar[list[tuple[int, str]]] = [(0, "-plain"), (170, "-wide")]  # type: ignore[misc]

@@ -31,11 +31,12 @@ class Sheet(ModalScreen[Answer | None]):
         align: center middle;
         background: $background 65%;
         & > #sheet {
-            width: 100%; max-width: 118; height: 100%; max-height: 44;
+            width: 100%; max-width: 112; height: 100%; max-height: 34;
             padding: 0 1;
             background: $surface;
             border: round $primary;
             border-title-color: $primary;
+            border-subtitle-align: right;
         }
         & #body { height: 1fr; }
         &.-compact > #sheet { width: 76; max-width: 100%; height: auto; padding: 1 2 0 2; }
@@ -44,7 +45,7 @@ class Sheet(ModalScreen[Answer | None]):
         & Footer { dock: none; background: transparent; }
     }
     """
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", "close")]
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", "close", show=False)]
 
     _job: Job | None = None
 
@@ -54,6 +55,7 @@ class Sheet(ModalScreen[Answer | None]):
     def compose(self) -> ComposeResult:
         with Vertical(id="sheet") as frame:
             frame.border_title = dotted((self.title or "", STRONG))
+            frame.border_subtitle = keys(("esc", "close"))
             with Vertical(id="body"):
                 yield from self.body()
             yield Static(id="progress")

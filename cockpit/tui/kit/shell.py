@@ -16,6 +16,7 @@ class Shell(App[None]):
     * { scrollbar-size-vertical: 1; }
     Input, TextArea { background: $foreground 6%; }
     Input:focus, TextArea:focus { background: $primary 14%; background-tint: transparent; }
+    ToastRack { margin-bottom: 2; }
     Toast { background: $surface; padding: 0 1; }
     """
 

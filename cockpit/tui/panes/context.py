@@ -106,7 +106,7 @@ def _facts(reading: Reading, session: Session, width: int) -> list[Content]:
     """The most pressing first, since a low pane cuts the last."""
     receipt, loss = reading.receipt, reading.loss
     lines = (
-        (f"◆ {one_line(session.asking)}", WARN) if session.asking else None,
+        (f"◆ waits for you: {one_line(session.asking)}", WARN) if session.asking else None,
         (_limit(session.context), MUTED),
         ink(_RECEIPTS[receipt.status], (f", {clock.local(receipt.at):%H:%M}", MUTED))
         if receipt

@@ -47,7 +47,7 @@ class HelpSheet(Sheet[None]):
     HelpSheet #columns { layout: grid; grid-size: 1; grid-rows: auto; }
     HelpSheet.-two #columns { grid-size: 2; }
     """
-    HORIZONTAL_BREAKPOINTS: ClassVar[list[tuple[int, str]]] = [(0, "-one"), (116, "-two")]  # type: ignore[misc]
+    HORIZONTAL_BREAKPOINTS: ClassVar[list[tuple[int, str]]] = [(0, "-one"), (112, "-two")]  # type: ignore[misc]
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("question_mark,q", "close", show=False),
         Binding("j", "scroll(1)", show=False),
