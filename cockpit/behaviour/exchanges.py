@@ -50,7 +50,7 @@ class Exchange(Struct, frozen=True):
         return {"id": self.id} | asdict(self) | {"at": iso(self.at)}
 
     def holds(self, query: str) -> bool:
-        text = f"{self.prompt}\n{self.reply}".casefold()
+        text = f"{self.session}\n{self.prompt}\n{self.reply}".casefold()
         return all(word in text for word in query.casefold().split())
 
 

@@ -14,7 +14,8 @@ from cockpit.behaviour.inventory import shown_path
 from cockpit.cli.output import columns, emit, progress_bar
 from cockpit.cli.params import json_option, pass_project
 from cockpit.repo.project import Project
-from cockpit.sessions.listing import find_session
+from cockpit.sessions.listing import find_session, list_sessions
+from cockpit.sessions.wording import short_ids
 
 _limit_option = click.option("--limit", type=click.IntRange(1), default=15, help="Rows to show.")
 _HOW_TO_SAVE = "Read one: cockpit behaviour example ID. Add --save HABIT to keep it."
@@ -97,4 +98,8 @@ def _exchanges_of(project: Project) -> list[Exchange]:
 
 
 def _table(exchanges: Sequence[Exchange]) -> str:
-    return columns((each.id, age(each.at), one_line(each.prompt, 100)) for each in exchanges)
+    short = short_ids(list_sessions(everything=True))
+    return columns(
+        (f"{short.get(e.session, e.session)}:{e.number}", age(e.at), one_line(e.prompt, 100))
+        for e in exchanges
+    )

@@ -1,0 +1,1 @@
+"""Habits, their probes, their examples and their faults."""
