@@ -57,6 +57,8 @@ class Prose:
         for topic in BRIEF:
             label = f"{topic} (before that plan): " if offer.plan else f"{topic}: "
             entries += self._whole(work.field(topic), label) if work else []
+        if work and not offer.thread:
+            entries.append(f"To go on with it: {_taking(work.name)}")
         keep = len(entries)
         if work:
             fields = [field for topic in BRIEF if (field := work.field(topic))]
@@ -135,8 +137,7 @@ class Prose:
                 )
         said += [flag[2:] for _, field in fields for flag in self._flags(field.body)]
         idle = f", idle {clock.age(thread.active)}" if thread else ""
-        take = f"`cockpit thread use {shlex.quote(name)}`"
-        return safe_line(f"- {name} ({take}{idle}) {' · '.join(said)}")
+        return safe_line(f"- {name} ({_taking(name)}{idle}) {' · '.join(said)}")
 
     def _whole(self, part: page_parts.Part | None, label: str) -> Iterator[str]:
         if part and part.text:
@@ -172,6 +173,10 @@ class Prose:
             if sum(len(line.text) for line in above) > _NEAR_THE_TOP:
                 yield f"{step.title} (line {step.line}): {shorten(step.text, 600)}"
                 yield from self._flags(step.body)[:3]
+
+
+def _taking(thread: str) -> str:
+    return f"`cockpit thread use {shlex.quote(thread)}`"
 
 
 def _outside(lines: Iterable[Line], parts: Iterable[page_parts.Part]) -> list[Line]:
