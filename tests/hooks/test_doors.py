@@ -218,8 +218,11 @@ def test_a_plan_accepted_into_a_fresh_context_is_a_door(claude, seconds_before_c
 
 def test_the_recorded_acceptance_of_a_plan_continues_the_thread(repo, home):
     payloads = Recording("claude/accepted-plan", home).move_to(repo.root)
-    digests = []
+    successor = Path(payloads[-1]["transcript_path"])
+    unborn, digests = successor.rename(home / "unborn"), []
     for payload in payloads:
+        if payload["hook_event_name"] == "Stop" and payload["transcript_path"] == str(successor):
+            unborn.rename(successor)
         if payload.get("reason") == "clear":  # the refusal was recorded a moment before
             old, now = Path(payload["transcript_path"]), datetime.now(UTC).isoformat()
             old.write_text(re.sub(r'(?<="timestamp":")[^"]+', now, old.read_text()))
@@ -268,6 +271,13 @@ def test_a_crowded_project_fits_the_limit_in_the_clients_unit(start, repo, word)
     assert session.digest.endswith(END_MARKER)
     assert "Item 299" in session.digest
     assert "cockpit carry list" in session.digest
+
+
+def test_an_item_added_after_many_typed_by_hand_is_among_the_newest(claude, cockpit, repo):
+    repo.write(CarryNote(repo.project).path, "".join(f"- [ ] Chore {n}\n" for n in range(125)))
+    cockpit("carry", "add", "Rotate the password")
+
+    assert "Rotate the password" in claude().digest
 
 
 def test_an_empty_project_gets_a_few_lines(start):

@@ -208,8 +208,11 @@ class CarryNote:
         write_text(self.path, text)
         # The change has happened. If the ledger misses it, the next look takes it for a hand edit.
         try:
+            # Lines that this write adopts were typed before it, so they enter the ledger first.
+            own = {entry.id for entry in entries}
+            adopted = (entry for entry in state.hand_edits() if entry.id not in own)
+            state.ledger.record(adopted, "by-hand", session)
             state.ledger.record(entries, cause, session)
-            state.record_hand_edits(session)
         except OSError as error:
             log_error("carry ledger", error)
 
