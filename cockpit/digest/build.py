@@ -25,6 +25,7 @@ from cockpit.threads.model import Offer
 
 Result = TypeVar("Result")
 
+_LONGEST_LINTED = 250_000  # characters; linting more could outlast the start hook's deadline
 HOW_TO = """\
 To note something for later: `cockpit carry add 'TEXT'`
 To log a decision: `cockpit decide 'TEXT' --why 'TEXT'`
@@ -48,7 +49,7 @@ def build_digest(
     except (Refused, OSError) as error:
         problems.append(explain(error))
         facts = Facts(project, session_id, page=Page(project.notes / PAGE_NAME, "", exists=False))
-    findings = _attempt(partial(doubts, facts), problems) or []
+    findings = _attempt(partial(doubts, facts), problems) or [] if _is_linted(facts) else []
     parts = [_attempt(make, problems) for make in _makers(facts, offer, findings)]
     filled = [part for part in parts if part and part.entries]
     name = safe_line(project.name, 80)
@@ -91,6 +92,10 @@ def _attempt(make: Callable[[], Result], problems: list[str]) -> Result | None:
         return None
 
 
+def _is_linted(facts: Facts) -> bool:
+    return len(facts.page.text) <= _LONGEST_LINTED
+
+
 def _advice(facts: Facts, findings: Sequence[Finding]) -> str:
     advice = (
         "Notes from earlier sessions. Read the next step and the hard limits first, and check the "
@@ -100,6 +105,8 @@ def _advice(facts: Facts, findings: Sequence[Finding]) -> str:
         advice = advice.replace("`git status` and `git log`", "the files")
     if facts.written_at:
         advice += f" The page was written {clock.age(facts.written_at)} ago."
+    if not _is_linted(facts):
+        advice += " It is too long to have been checked: run `cockpit lint`."
     if findings:
         advice += f' `cockpit lint` doubts {plural(len(findings), "claim")} in it, marked "!".'
     return advice

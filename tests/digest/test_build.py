@@ -40,6 +40,7 @@ def test_everything_that_matters_arrives_however_much_there_is(repo, cockpit, cl
     traits = registry.dialect(client).TRAITS
     assert traits.limit * 0.9 < traits.size(text) <= traits.limit
     assert text.endswith(f"{END_MARKER}\n")
+    assert "too long to have been checked" in text
     newest = [f"item {n}." for n in range(4990, 5000)]
     counts = ["5,000 open", "4,990 more items", "`cockpit carry list`", "`cockpit decisions`"]
     wanted = ["round per line", "never push", "choice 299.", "note 0", "Branch", *newest, *counts]
