@@ -113,7 +113,7 @@ def forget(project: Project, record_id: str, as_json: bool) -> None:
 def learn(project: Project, as_json: bool) -> None:
     """Record each source file's purpose, symbols and imports.
 
-    It uses no model, and a second run parses only what changed.
+    It uses no model, and a second run reads only what changed.
     """
     from cockpit.memory.code import learning
 

@@ -1,7 +1,7 @@
 """Memories for a session that did not ask for them. Hooks call this: it loads no model."""
 
 import time
-from collections import Counter
+from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from typing import TypeVar
@@ -119,7 +119,7 @@ def _briefly(project: Project, read: Callable[[Index], list[Item]]) -> list[Item
 
 
 def _scores(index: Index, goal: str, files: Sequence[str], project: Project) -> dict[int, float]:
-    scores: dict[int, float] = Counter()
+    scores: dict[int, float] = defaultdict(float)
     query = """SELECT row FROM records WHERE tokens IS NOT NULL AND kind != 'code'
         ORDER BY at DESC LIMIT 100"""
     for newer, (row,) in enumerate(index.db.execute(query)):

@@ -12,6 +12,7 @@ from cockpit.clients import events
 from cockpit.handoff.marks import without_digest
 from cockpit.memory import phrases
 from cockpit.memory.record import EXCHANGE, OBSERVATION, Kind, Record, Speaker
+from cockpit.notes.similar import key_words
 
 MESSAGE_LIMIT = 200_000  # the characters of one message that are indexed
 _CHUNK = 1500
@@ -41,7 +42,8 @@ class Turn(msgspec.Struct):
     causes: list[Cause] = []
     decisions: list[Record] = []
     commits: list[Record] = []
-    used_memory: bool = False
+    remembered: list[str] = []  # the commands with which the agent kept something itself
+    searched: bool = False
     work: int = 0  # tokens that entered the context and that no observation accounts for yet
 
 
@@ -93,16 +95,18 @@ class Extractor:
         if turn.deeds:
             yield from self._exchange("tool", "\n".join(turn.deeds), turn.edited)
         decisions = [structs.replace(each, files=_as_files(turn.edited)) for each in turn.decisions]
-        if found := [*decisions, *self._findings(), *turn.commits]:
+        stated = (each for each in [*decisions, *self._findings()] if not _is_kept(each, turn))
+        if found := [*stated, *turn.commits]:
             yield from (structs.replace(each, work=turn.work // len(found)) for each in found)
             turn.work = 0
         turn.deeds, turn.causes, turn.decisions, turn.commits = [], [], [], []
 
     def _findings(self) -> Iterator[Record]:
         turn = self._now.turn
-        # An agent that used `remember` has said it better, and one that searched is quoting us.
-        for cause in [] if turn.used_memory else turn.causes:
+        for cause in turn.causes:
             files = cause.record.files or _as_files(turn.edited)
+            if turn.searched and not files:  # the agent is passing on what it found
+                continue
             asked = f"Asked: {turn.request}" if turn.request else ""
             text = "\n".join(filter(None, [f"{cause.record.text}\n", cause.failure, asked]))
             kind: Kind = "bugfix" if files else "discovery"
@@ -154,7 +158,9 @@ class Extractor:
         if call.kind != "command" or result.outcome == "refused":
             return
         if ours := _OUR_COMMAND.search(call.target):
-            turn.used_memory |= ours[1] == "remember" or (ours[1] == "recall" and not turn.failure)
+            turn.searched |= ours[1] in ("search", "recall")
+            if ours[1] in ("remember", "decide"):
+                _note(turn.remembered, call.target[:_CHUNK], _MOST_FILES)
             return
         command = one_line(call.target[:_CHUNK], _SENTENCE)
         if result.outcome == "failed":
@@ -214,6 +220,12 @@ class Extractor:
             yield Record(
                 name, "exchange", chunk, at, self._session, speaker, _as_files(files or [])
             )
+
+
+def _is_kept(record: Record, turn: Turn) -> bool:
+    """Whether the agent has stored much the same itself, in words of its own choosing."""
+    words = key_words(record.text.partition("\n\n")[0])
+    return any(2 * len(words & key_words(command)) >= len(words) for command in turn.remembered)
 
 
 def _chunks(text: str) -> Iterator[str]:

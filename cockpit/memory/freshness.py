@@ -42,6 +42,14 @@ def content_fingerprint(content: bytes) -> str:
     return fingerprint(content.replace(b"\r\n", b"\n"))
 
 
+def file_stamp(path: os.PathLike[str]) -> str:
+    """It changes whenever the file does, and costs no reading."""
+    with suppress(OSError):
+        status = os.stat(path)
+        return f"{status.st_ctime_ns} {status.st_size}"
+    return "absent"
+
+
 def changes(root: Path, record: Record) -> dict[str, Change]:
     """The files of an observation that are not, in this worktree, what they were."""
     found: dict[str, Change] = {}

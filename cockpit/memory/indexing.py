@@ -4,9 +4,9 @@ from contextlib import suppress
 
 import msgspec
 
+from cockpit.base.errors import Refused
 from cockpit.base.progress import Progress, unwatched
 from cockpit.memory import meaning
-from cockpit.memory.embedding import NoModel
 from cockpit.memory.index import Index, discard_index, with_index
 from cockpit.memory.notes import index_notes
 from cockpit.memory.transcripts import index_sessions
@@ -35,7 +35,7 @@ def update(index: Index, project: Project, just_stopped: Session | None = None) 
 
 def embed(index: Index, project: Project, at_most: int | None) -> None:
     """With the model installed, do now what the start hook will have no time for."""
-    with suppress(NoModel):
+    with suppress(Refused):  # no model, or a page that cannot be read
         meaning.embed_records(index, at_most)
         meaning.note_affinities(index, _goals(index, project))
 

@@ -2,7 +2,6 @@
 
 import os
 from collections.abc import Callable, Iterable, Iterator
-from contextlib import suppress
 from datetime import date, datetime, time
 from pathlib import Path
 
@@ -12,6 +11,7 @@ from cockpit.base.ids import id_from
 from cockpit.base.records import encode
 from cockpit.base.redact import scrub
 from cockpit.base.tokens import count_tokens, has_vocabulary
+from cockpit.memory.freshness import file_stamp
 from cockpit.memory.index import Index
 from cockpit.memory.observations import Observations, markdown_files, read_observation
 from cockpit.memory.record import Record
@@ -84,7 +84,7 @@ def _index_files(
     read: Callable[[Path], list[Record]],
 ) -> list[str]:
     indexed = index.stamps(prefix)
-    present = {prefix + os.fspath(path): _stamp(path) for path in paths}
+    present = {prefix + os.fspath(path): file_stamp(path) for path in paths}
     if gone := indexed.keys() - present.keys():
         with index.transaction():
             index.drop(gone)
@@ -115,18 +115,11 @@ def _index_list(index: Index, key: str, records: list[Record]) -> None:
 
 def _erase_forgotten(index: Index, store: Observations) -> None:
     """The list may also have grown on another machine."""
-    key, stamp = "forgotten", _stamp(store.forgotten_list)
+    key, stamp = "forgotten", file_stamp(store.forgotten_list)
     if index.stamps(key).get(key) != stamp:
         with index.transaction():
             index.erase(store.forgotten())
             index.mark(index.source(key), stamp)
-
-
-def _stamp(path: os.PathLike[str]) -> str:
-    with suppress(OSError):
-        status = os.stat(path)
-        return f"{status.st_mtime_ns} {status.st_size}"
-    return "absent"
 
 
 def _snapshot(path: Path) -> list[Record]:

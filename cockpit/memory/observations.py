@@ -46,19 +46,12 @@ class Observations:
         self.forgotten_list = self._own("forgotten.txt")
         self._captured_list = self._own("captured.txt")
 
-    def save(self, record: Record) -> Path:
+    def save(self, record: Record, path: Path | None = None) -> None:
         if not self.folder.is_dir():
             self._project.prepare_notes()
-        path = confined(self.path_of(record), self._project.notes)
+        path = confined(path or self._path_of(record), self._project.notes)
         # A learned file can be learned again, and there are thousands: don't wait for the disk.
         write_bytes(path, _render(record).encode(), durable=record.kind != "code")
-        return path
-
-    def path_of(self, record: Record) -> Path:
-        if record.kind == "code":
-            return self.code_folder / f"{slug(next(iter(record.files))[-40:])}-{record.id}.md"
-        name = f"{clock.local(record.at):%Y-%m-%d}-{slug(record.text, 40)}-{record.id}.md"
-        return self.folder / name
 
     def unseen(self, records: list[Record]) -> list[Record]:
         """Those that were never captured before. Skipping the rest lets edits and pruning last."""
@@ -75,6 +68,12 @@ class Observations:
 
     def note_forgotten(self, ids: Iterable[str]) -> None:
         _add_ids(self.forgotten_list, ids)
+
+    def _path_of(self, record: Record) -> Path:
+        if record.kind == "code":
+            return self.code_folder / f"{slug(next(iter(record.files))[-40:])}-{record.id}.md"
+        name = f"{clock.local(record.at):%Y-%m-%d}-{slug(record.text, 40)}-{record.id}.md"
+        return self.folder / name
 
     def _own(self, name: str) -> Path:
         return confined(self._project.notes / "observations" / name, self._project.notes)

@@ -95,6 +95,7 @@ _ABOUT_THE_SESSION = _any(
     r"\b(?:do next|proceed|continue|commit(?:ted)?|push|open a pr|ready to|look good|lint)\b"
 )
 _LONGEST_CORRECTION = 600
+_LONGEST_LINE = 5000
 _FEWEST_WORDS = 5
 
 _SMALL_COMMIT = _any(
@@ -193,7 +194,7 @@ def _sentences(markdown: str) -> Iterator[str]:
         if line.startswith(("```", "~~~")):
             in_code = not in_code
         elif line and not in_code and not line.startswith(("|", ">", "---")):
-            text = _LINE_MARK.sub("", line).replace("**", "")
+            text = _LINE_MARK.sub("", line[:_LONGEST_LINE]).replace("**", "")
             # A heading or a list item must not run into the next line.
             is_heading = line.startswith("#") or (line.startswith("**") and line.endswith("**"))
             is_open = (is_heading or bool(_LINE_MARK.match(line))) and not text.endswith(

@@ -177,13 +177,23 @@ def _newest(index: Index, query: Query) -> list[tuple[float, Record]]:
 
 
 def _distinct(ranked: list[tuple[float, Record]]) -> Iterator[tuple[float, Record]]:
-    """A fork repeats its parent's exchanges, and a session's snapshots repeat each other."""
-    seen: set[str | None] = set()
+    """What one session says twice is given once; what was said elsewhere too comes last."""
+    sessions_by_text: dict[str | None, set[str | None]] = {}
+    seen, quoted, repeats = set(), set(), []
     for score, record in ranked:
-        key = record.session if record.kind == "snapshot" else record.id
-        if key not in seen:
-            seen.add(key)
+        # A session's snapshots repeat each other, and a fork repeats its parent's exchanges.
+        text = record.session if record.kind == "snapshot" else record.text
+        sessions = sessions_by_text.setdefault(text, set())
+        if record.id in seen or (record.session in sessions and not record.is_observation):
+            continue
+        if sessions or record.id in quoted:
+            repeats.append((0.0, record))
+        else:
             yield score, record
+        seen.add(record.id)
+        quoted.add(record.exchange)
+        sessions.add(record.session)
+    yield from repeats
 
 
 def _excerpt(record: Record, typed: str) -> str:

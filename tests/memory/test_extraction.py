@@ -127,3 +127,11 @@ def test_a_choice_needs_its_reason():
 
     assert phrases.reasoned_choice(f"Done. {reasoned}") == reasoned
     assert phrases.reasoned_choice("I chose Postgres. I'll use grep since it is here.") is None
+
+
+def test_what_an_agent_remembered_itself_is_not_doubled(agent, repo, texts):
+    for remembered in ("tax() rounds each line before the sum", "Staging sleeps at night"):
+        agent.prompt("Fix it").run(f"cockpit remember '{remembered}'").edit(repo.root / "tax.py")
+        agent.finish(f"Root cause: {CAUSE}")
+
+        assert len(texts()) == remembered.startswith("Staging")

@@ -142,3 +142,11 @@ def test_a_memory_with_nothing_or_too_much_is_refused(text, cockpit, notes):
     cockpit("remember", text, exits=1)
 
     assert notes() == []
+
+
+def test_a_repeated_text_does_not_crowd_out_the_rest(repo, texts):
+    for ago in (0, 60):
+        ClaudeAgent(repo.root, ago=ago).prompt("Feed the okapi").prompt("Feed the okapi")
+    ClaudeAgent(repo.root, ago=120).prompt("An okapi")
+
+    assert texts("feed okapi") == ["Feed the okapi", "An okapi", "Feed the okapi"]

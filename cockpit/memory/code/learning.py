@@ -3,9 +3,11 @@
 import time
 from collections import Counter
 from pathlib import Path
+from typing import NamedTuple
 
 import msgspec
 
+from cockpit.base import records
 from cockpit.base.ids import id_from
 from cockpit.base.progress import Progress, unwatched
 from cockpit.base.redact import scrub
@@ -13,7 +15,7 @@ from cockpit.base.text import one_line, plural
 from cockpit.base.tokens import count_tokens
 from cockpit.memory.code.files import project_files, read_source
 from cockpit.memory.code.outline import outline
-from cockpit.memory.freshness import content_fingerprint
+from cockpit.memory.freshness import content_fingerprint, file_stamp
 from cockpit.memory.index import Index, with_index
 from cockpit.memory.notes import index_learned, note_path
 from cockpit.memory.observations import Observations
@@ -37,52 +39,69 @@ class Learned(msgspec.Struct):
         return f"Learned {plural(self.learned, 'file')}; {counts}.{skipped}"
 
 
+class _Known(NamedTuple):
+    fingerprint: str  # of the source file when it was learned
+    note: Path
+
+
 def learn(project: Project, progress: Progress = unwatched) -> Learned:
     store, tally = Observations(project), Learned()
     known = with_index(project, lambda index: _known(index, project), progress)
-    forgotten = store.forgotten()
-    paths = project_files(project)
+    forgotten, paths = store.forgotten(), project_files(project)
+    # Fingerprints by name, time and size, so that an untouched file need not be opened.
+    cache = project.cache / "learned.json"
+    last_run, this_run = records.load_cached(cache, dict[str, str]) or {}, {}
     for done, path in enumerate(paths):
         progress(f"Reading {path}", done, len(paths))
-        content = read_source(project.root, path)
-        if isinstance(content, str) or _id_of(path) in forgotten:
-            tally.skipped[content if isinstance(content, str) else "forgotten"] += 1
-            continue
-        about = {scrub(path): content_fingerprint(content)}
-        before, note = known.pop(_id_of(path), (None, None))
-        if before == about:
+        name = _id_of(path)
+        stamp = f"{name} {file_stamp(project.root / path)}"
+        if name in known and known[name].fingerprint == last_run.get(stamp):
+            this_run[stamp] = known.pop(name).fingerprint
             tally.unchanged += 1
             continue
-        source = content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
-        text, work = _describe(path, source), count_tokens(source).tokens
-        saved = store.save(Record(_id_of(path), "code", text, time.time(), files=about, work=work))
-        if note and note != saved:
-            note.unlink(missing_ok=True)
-        tally.learned += 1
-    for _, note in known.values():
-        note.unlink(missing_ok=True)
+        content = "forgotten" if name in forgotten else read_source(project.root, path)
+        if isinstance(content, str):
+            tally.skipped[content] += 1
+            continue
+        this_run[stamp], before = content_fingerprint(content), known.pop(name, None)
+        if before and before.fingerprint == this_run[stamp]:
+            tally.unchanged += 1
+        else:
+            store.save(_observe(path, content), before.note if before else None)
+            tally.learned += 1
+    for gone in known.values():
+        gone.note.unlink(missing_ok=True)
         tally.retired += 1
+    records.save_cached(cache, this_run)
     with_index(project, lambda index: index_learned(index, project), progress)
     return tally
 
 
-def _known(index: Index, project: Project) -> dict[str, tuple[dict[str, str], Path]]:
-    """By id, how each learned file stood, and the note about it."""
+def _known(index: Index, project: Project) -> dict[str, _Known]:
     index_learned(index, project)
     return {
-        record.id: (record.files, Path(note))
+        record.id: _Known(fingerprint, Path(note))
         for row, record in index.select("tokens IS NOT NULL AND kind = 'code'").items()
-        if [record.id] == list(map(_id_of, record.files)) and (note := note_path(index, row))
+        for path, fingerprint in record.files.items()
+        if record.id == _id_of(path) and (note := note_path(index, row))
     }
 
 
-def _describe(path: str, source: str) -> str:
+def _observe(path: str, content: bytes) -> Record:
+    source = content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
     found = outline(path, source)
     size = ", ".join(filter(None, [found.language, plural(source.count("\n"), "line")]))
+    opening = f"{scrub(path)} ({size}). {one_line(found.purpose, _PURPOSE)}".strip()
     lists = {"Defines": found.symbols, "Imports": found.imports}
-    parts = [f"{scrub(path)} ({size}).", one_line(found.purpose, _PURPOSE)]
     lines = [f"{name}: {one_line(', '.join(its), _LIST)}" for name, its in lists.items() if its]
-    return "\n".join([" ".join(parts).strip(), *lines])
+    return Record(
+        id=_id_of(path),
+        kind="code",
+        text="\n".join([opening, *lines]),
+        at=time.time(),
+        files={scrub(path): content_fingerprint(content)},
+        work=count_tokens(source).tokens,
+    )
 
 
 def _id_of(path: str) -> str:

@@ -22,7 +22,7 @@ from cockpit.memory.showing import facts_of, label
 from cockpit.memory.words import query_terms
 from cockpit.repo.project import Project, find_project
 from cockpit.tui.kit.dialogs import Confirm, ask
-from cockpit.tui.kit.ink import ACCENT, FAINT, MUTED, PRIMARY, WARN, dotted, ink, spread, stacked
+from cockpit.tui.kit.ink import ACCENT, MUTED, PRIMARY, WARN, dotted, ink, spread, stacked
 from cockpit.tui.kit.jobs import toast
 from cockpit.tui.kit.rows import Rows
 from cockpit.tui.kit.sheet import Sheet
@@ -141,7 +141,7 @@ class SearchSheet(Sheet[None]):
         for word in {term.split()[0] for term in query_terms(self._input.value)}:
             text = text.highlight_regex(re.compile(re.escape(word), re.IGNORECASE), style=ACCENT)
         first, *rest = text.wrap(max(width, 1))
-        return stacked(spread(facts, (hit.id, FAINT), width), first, Content(" ").join(rest))
+        return stacked(spread(facts, (hit.id, MUTED), width), first, Content(" ").join(rest))
 
 
 class RecalledSheet(Sheet[None]):
