@@ -129,8 +129,8 @@ def _of_habit(project: Project, habit: Habit) -> Iterator[Fault]:
     if rule.run and not is_trusted(project, rule.run):
         message = f"{name} is skipped, as you have not trusted its command."
         yield fault("untrusted-command", "warning", message=message, fix="cockpit behaviour trust")
-    if rule.is_checked and not Reach(project).checking:
-        message = f"{name} is not checked: no client that can do so runs the cockpit's hooks."
+    if rule.is_checked and not Reach(project).installed:
+        message = f"{name} is not checked: no client runs the cockpit's hooks."
         yield fault("hooks-not-installed", "warning", message=message, fix="cockpit install")
 
 

@@ -75,7 +75,7 @@ def read_hook_files(root: Path, *, personal: bool = True) -> Iterator[HookFile]:
         for path in filter(Path.exists, dict.fromkeys([*own, *theirs])):
             is_personal = path in theirs
             try:
-                settings = _parse(path if is_personal else confined(path, root))
+                settings = _parse(path if is_personal else confined(path, root), client)
                 yield HookFile(client, path, is_personal, settings)
             except (Refused, OSError, ValueError, RecursionError) as error:
                 yield HookFile(client, path, is_personal, problem=str(error))
@@ -124,10 +124,10 @@ def _handlers(events: object) -> Iterator[tuple[str, tuple[int, int], dict[str, 
                             yield event, (position, index), handler
 
 
-def _parse(path: Path) -> dict[str, Any]:
+def _parse(path: Path, client: str) -> dict[str, Any]:
     text = read_text(path, limit=MIB) or ""
     if path.suffix != ".toml":
-        return JsonText(text, comments=True).object_at(())
+        return JsonText(text, comments=registry.loading(client).json_comments).object_at(())
     import tomllib
 
     return tomllib.loads(text)

@@ -59,25 +59,21 @@ class Reach:
     def __init__(self, project: Project) -> None:
         self._project = project
 
-    @cached_property
-    def checking(self) -> set[str]:
-        """The clients that run our checks at the end of a turn."""
-        return {client for client in self._briefed if registry.loading(client).checks_turns}
-
     def of(self, habit: Habit) -> tuple[str, ...]:
         by_skill = set(habit.skill.loaded_by if habit.skill else ())
-        told = self._briefed | self._agreed if habit.adopted else set()
+        told = self.installed | self._agreed if habit.adopted else set()
         hooked = {hook.client for hook in habit.hooks}
         clients = {
             Rung.PROSE: told,
             Rung.SKILL: by_skill,
             Rung.CHECKLIST: told | by_skill,
-            Rung.HOOK: hooked | self.checking if habit.rule.is_checked else hooked,
+            Rung.HOOK: hooked | self.installed if habit.rule.is_checked else hooked,
         }[habit.rung]
         return tuple(client for client in registry.NAMES if client in clients)
 
     @cached_property
-    def _briefed(self) -> set[str]:
+    def installed(self) -> set[str]:
+        """The clients that get the digest, and run our checks."""
         return (
             set(filter(is_installed, registry.NAMES)) if self._project.settings.enabled else set()
         )

@@ -89,6 +89,8 @@ def remove_rule(root: Path, name: str) -> None:
 
 def valid_name(name: str) -> str:
     """A name that the Agent Skills format allows, and so one part of a path and no more."""
+    if name == "format":
+        raise Refused(f"`format` is the version of {FILE}. Use another name, such as format-code.")
     if not NAME.fullmatch(name):
         raise Refused(
             f"{one_line(name, 80)!r} cannot name a habit. Use up to 64 small letters, digits and "

@@ -1,6 +1,7 @@
 """Which of a repository's commands the user has agreed to run."""
 
 import json
+import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -9,12 +10,16 @@ from msgspec import Struct
 from cockpit.base.files import fingerprint, locked
 from cockpit.base.folders import config_dir
 from cockpit.base.records import load, save
-from cockpit.base.redact import redact
+from cockpit.base.redact import MASK, find_secrets
 from cockpit.behaviour.client_hooks import HookFile, read_hook_files
+from cockpit.behaviour.documents import Document
 from cockpit.behaviour.rules import FILE, read_rules
 from cockpit.behaviour.skills import find_skills
 from cockpit.clients import registry
 from cockpit.repo.project import Project
+
+_RUN_ON_LOAD = re.compile(r"(?s)```!.*?(?:```|\Z)|(?<!\S)!`[^`]++`")
+_INERT = re.compile(r"[\w.+/=-]+")
 
 
 class Command(Struct, frozen=True):
@@ -24,8 +29,11 @@ class Command(Struct, frozen=True):
 
     @property
     def shown(self) -> str:
-        """Every character in sight: a line break or an escape could hide the rest."""
-        text = redact(self.text)
+        """All that can act is in sight: no escape, line break or mask hides a part of it."""
+        text = self.text
+        for secret in reversed(list(find_secrets(text))):
+            if _INERT.fullmatch(text, secret.start, secret.end):
+                text = text[: secret.start] + MASK + text[secret.end :]
         return text if text.isprintable() else json.dumps(text)
 
 
@@ -62,19 +70,9 @@ def untrusted(project: Project) -> list[Command]:
         commands += [Command(text, source, file.client) for text in _commands_in(file)]
     for skill in find_skills(root, personal=False).values():
         source = str(skill.path.relative_to(root))
-        # A skill may bring hooks, and shell lines that run as it loads.
-        inline = [
-            line.strip()
-            for line in skill.document.body.split("\n")
-            if "!`" in line or "```!" in line
-        ]
-        hooks = [skill.document.head] if "hooks" in skill.document.fields else []
-        commands += [
-            Command(text, source, client)
-            for text in (*hooks, *inline)
-            for client in skill.seen_by
-            if registry.loading(client).skills_run_commands
-        ]
+        runners = [each for each in skill.seen_by if registry.loading(each).skills_run_commands]
+        texts = _commands_in_skill(skill.document)
+        commands += [Command(text, source, client) for text in texts for client in runners]
     return [each for each in dict.fromkeys(commands) if not is_trusted(project, each.text)]
 
 
@@ -83,6 +81,12 @@ def _commands_in(file: HookFile) -> Iterator[str]:
     for key in registry.loading(file.client).command_settings:
         if file.settings.get(key):
             yield f"{key} = {json.dumps(file.settings[key], default=str)}"
+
+
+def _commands_in_skill(document: Document) -> list[str]:
+    """A skill may bring hooks, and shell lines that run as it loads."""
+    hooks = [document.head] if re.search(r"(?m)^\W{0,4}hooks\b", document.head) else []
+    return hooks + _RUN_ON_LOAD.findall(document.body)
 
 
 def _place(project: Project) -> str:

@@ -40,8 +40,8 @@ class Loading(Struct, frozen=True):
     skills_run_commands: bool = False
     hook_files: tuple[str, ...] = ()
     personal_hook_files: tuple[str, ...] = ()
+    json_comments: bool = False  # elsewhere one comment or trailing comma silences a whole file
     command_settings: tuple[str, ...] = ()  # other keys of a hook file that can start a command
-    checks_turns: bool = False  # whether the cockpit's hook can send the agent back
     prompt_hook_file: str | None = None  # where a hook that asks a model goes
     skips: Callable[[Path, Path], Skip | None] = _never  # given `AGENTS.md` and the project's root
 

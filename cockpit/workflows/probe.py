@@ -8,6 +8,7 @@ from cockpit.base.errors import Refused
 from cockpit.base.progress import Progress, unwatched
 from cockpit.base.redact import scrub
 from cockpit.base.text import one_line, plural, shorten
+from cockpit.behaviour.client_hooks import read_hook_files
 from cockpit.behaviour.expectations import Expectation, Grade, read_expectation
 from cockpit.behaviour.habits import Habit, find_habit, read_habits
 from cockpit.behaviour.inventory import is_installed
@@ -94,12 +95,7 @@ def run_probe(
     progress: Progress = unwatched,
 ) -> Result:
     """Nothing is stored unless every run could be graded."""
-    # A headless client shows no trust dialog before it runs what the repository's settings name.
-    if risky := [each for each in untrusted(project) if each.client == probe.client]:
-        raise CouldNotRun(
-            f"{probe.client} would run {one_line(risky[0].shown, 80)!r} from {risky[0].source}. "
-            "Look at the project's commands first: cockpit behaviour trust"
-        )
+    _refuse_untrusted(project, probe.client)
     question = Question(_opening(project, probe), project.root, equipped=True)
     runs = []
     for number in range(1, probe.runs + 1):
@@ -113,6 +109,19 @@ def run_probe(
     result = Result(time.time(), name, rung, probe.client, probe.prompt, probe.expected, (*runs,))
     save_result(project, result)
     return result
+
+
+def _refuse_untrusted(project: Project, client: str) -> None:
+    """A headless client shows no trust dialog before it runs what a repository's files name."""
+    for file in read_hook_files(project.root, personal=False):
+        if file.client == client and file.problem:
+            raise CouldNotRun(f"{file.path} cannot be read for commands: {file.problem}")
+    for command in untrusted(project):
+        if command.client == client:
+            raise CouldNotRun(
+                f"{client} would run `{one_line(scrub(command.text), 80)}` from {command.source}. "
+                "Look at the project's commands first: cockpit behaviour trust"
+            )
 
 
 def _opening(project: Project, probe: Probe) -> str:

@@ -129,7 +129,9 @@ def test_a_second_call_grades_what_no_rule_can(lab, client, habit):
 
     result = lab.json("probe", habit, "--client", client.name)
 
-    assert result["runs"][0]["grades"] == [{"by": "model", "passed": False, "detail": "It only agreed."}]
+    assert result["runs"][0]["grades"] == [
+        {"by": "model", "passed": False, "detail": "It only agreed."}
+    ]
     assert f"<reply>{AGREEING}</reply>" in client.model.seen()[1].text
 
 

@@ -38,7 +38,6 @@ LOADING = Loading(
         *("apiKeyHelper", "awsAuthRefresh", "awsCredentialExport", "gcpAuthRefresh"),
         *("otelHeadersHelper", "proxyAuthHelper", "env", "enabledPlugins"),
     ),
-    checks_turns=True,
     # Unlike settings.json it is read from a subfolder too, and the cost stays with who asked.
     prompt_hook_file=".claude/settings.local.json",
     skips=_skips,

@@ -17,6 +17,5 @@ LOADING = Loading(
     skill_may_have_bom=False,
     hook_files=(".codex/hooks.json", ".codex/config.toml"),
     personal_hook_files=("hooks.json", "config.toml"),
-    checks_turns=True,
     skips=_skips,
 )

@@ -22,6 +22,6 @@ LOADING = Loading(
     skill_fields=("name", "description"),
     hook_files=(".gemini/settings.json",),
     personal_hook_files=("settings.json",),
-    checks_turns=True,
+    json_comments=True,
     skips=_skips,
 )

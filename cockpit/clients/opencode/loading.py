@@ -6,5 +6,4 @@ LOADING = Loading(
     skill_folders=(".agents/skills", ".claude/skills", ".opencode/skills"),
     personal_skill_folders=("~/.agents/skills", "~/.claude/skills", "skills"),
     skill_fields=("name",),
-    checks_turns=True,
 )

@@ -1,0 +1,174 @@
+"""`behaviour check`."""
+
+import json
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from cockpit.behaviour.dependencies import dependencies_in
+from cockpit.behaviour.expectations import read_expectation
+from cockpit.behaviour.section import read_section
+from cockpit.handoff.page import Page
+
+HEAD = "---\nname: tidy\ndescription: Use it to tidy\n---\n"
+FILLER = "Background that goes on and on and on, well past any use.\n" * 400
+PATH = ".agents/skills/tidy/SKILL.md"
+
+
+def findings(cockpit, *options):
+    result = cockpit("behaviour", "check", "--json", *options, exits=None)
+    found = json.loads(result.stdout)["findings"]
+    assert result.exit_code == any(each["severity"] == "error" for each in found)
+    return found
+
+
+def kinds(cockpit, *options):
+    return [(each["kind"], each["severity"]) for each in findings(cockpit, *options)]
+
+
+def test_each_named_thing_that_is_missing_is_an_error_that_fails_the_cold_start(repo, cockpit):
+    cockpit("behaviour", "skill", "tidy", "--step", "Tidy")
+    repo.write(
+        "HANDOFF.md",
+        "## Behaviour\n- Skills: tidy, gone\n- Checklists: lost\n- Hooks: never.sh\n"
+        "- Examples: docs/example.md\n",
+    )
+
+    assert [(each["kind"], each["line"], each["token"]) for each in findings(cockpit)] == [
+        ("missing-skill", 2, "gone"),
+        ("missing-checklist", 3, "lost"),
+        ("missing-hook", 4, "never.sh"),
+        ("missing-example", 5, "docs/example.md"),
+    ]
+    checks = cockpit.json("coldstart", exits=1)["checks"]
+    assert not next(each["passed"] for each in checks if each["name"] == "behaviour")
+
+
+@pytest.mark.parametrize(
+    "section",
+    [
+        "## Behaviour\n- Skills: one, two\n- Hooks: none\n",
+        "\ufeff# Title\r\n\r\n## BEHAVIOR\r\n\r\n* **skills:** `one`, `two`.\r\n* Hooks: —\r\n",
+        "## Behaviour\nSkills: /one (load it, first) and $two\nChecklists: none yet\n",
+        "## Behaviour\n- Skills:\n  - one — for plans, reviews\n  - two: for the rest\n",
+        "## Behaviour\n### Skills\n\n- [One](.claude/skills/one/SKILL.md)\n- [[two]]\n",
+        "## Behaviour\n1. Skills: one,\n   two\n",
+    ],
+)
+def test_the_section_reads_the_same_however_it_is_typed(tmp_path, section):
+    read = read_section(Page(tmp_path, section))
+    assert [(each.kind, each.name) for each in read.mentions] == [
+        ("skill", "one"),
+        ("skill", "two"),
+    ]
+    assert read.prose == []
+
+
+@pytest.mark.parametrize(
+    ("text", "severity", "mendable"),
+    [
+        ("1. Tidy\n", "error", False),
+        ("---\nname: tidy\ndescription: x\n1. Tidy\n", "error", False),
+        ("---\nname: tidy\n---\n", "error", False),
+        ("---\nname: tidy\ndescription: [open\n---\n", "error", False),
+        ("---\nname: tidy\ndescription: [a, list]\n---\n", "error", False),
+        (b"---\nname: \xff\n---\n", "error", False),
+        ("---\ndescription: x\n---\n", "error", True),
+        ("\ufeff" + HEAD, "error", True),
+        ("---\nname: other\ndescription: x\n---\n", "warning", False),
+        ("---\nname: tidy\ndescription: Use when: it is a mess\n---\n", "warning", True),
+    ],
+)
+def test_invalid_front_matter_is_found(repo, cockpit, text, severity, mendable):
+    repo.write(PATH, text)
+    assert kinds(cockpit) == [("invalid-front-matter", severity)]
+    assert (kinds(cockpit, "--fix") == []) == mendable
+
+
+def test_sound_skills_raise_no_alarm(repo, cockpit):
+    repo.write(PATH, "---\r\nname: tidy\r\ndescription: >\r\n  Folded\r\n  text\r\n---\r\nGo\r\n")
+    long = HEAD.replace("tidy", "long") + f"## Steps\n1. Go\n## Notes\n{FILLER}1. A footnote\n"
+    repo.write(".claude/skills/long/SKILL.md", "\ufeff" + long)
+    assert kinds(cockpit) == []
+
+
+@pytest.mark.parametrize("top", ["", "# Tidy\n", "# Tidy\n## Background\n"])
+def test_steps_past_the_cut_are_found_and_moved_up(repo, cockpit, top):
+    text = f"{HEAD}{top}{FILLER}## Steps\n1. Sweep\n"
+    repo.write(PATH, text)
+
+    (found,) = findings(cockpit)
+    assert (found["kind"], found["severity"]) == ("steps-cut", "error")
+    assert text.split("\n")[found["line"] - 1] == found["token"] == "## Steps"
+
+    assert kinds(cockpit, "--fix") == []
+    assert set(repo.read(PATH).split("\n")) == set(text.split("\n"))
+    assert repo.read(PATH).index("1. Sweep") < 100
+
+
+@pytest.mark.parametrize(
+    ("files", "skipped"),
+    [
+        ({}, False),
+        ({"CLAUDE.md": ""}, False),
+        ({"CLAUDE.md": "Tabs"}, True),
+        ({"CLAUDE.local.md": "Tabs"}, True),
+        ({"../CLAUDE.md": "Tabs"}, True),
+        ({".claude/CLAUDE.md": "@AGENTS.md"}, True),
+        ({".claude/CLAUDE.md": "@../AGENTS.md"}, False),
+        ({"CLAUDE.md": "`@AGENTS.md`\n```\n@AGENTS.md\n```\n<!-- @AGENTS.md -->"}, True),
+        ({"CLAUDE.md": "See @./AGENTS.md."}, False),
+        ({"CLAUDE.md": "@more.md", "more.md": "@CLAUDE.md **@AGENTS.md**"}, False),
+        ({"../CLAUDE.md": "Tabs", "CLAUDE.local.md": "\ufeff@AGENTS.md\r\n"}, False),
+    ],
+)
+def test_an_agents_file_that_claude_code_skips_is_found_and_mended(repo, cockpit, files, skipped):
+    for name, text in {"AGENTS.md": "Be brief.\n", **files}.items():
+        repo.write(name, text)
+
+    assert kinds(cockpit) == [("agents-md-skipped", "error")] * skipped
+    assert kinds(cockpit, "--fix") == []
+    assert all(repo.read(name) == text for name, text in files.items() if name.startswith(".."))
+
+
+def test_the_users_own_claude_file_and_a_link_to_agents_are_no_fault(repo, cockpit, home):
+    repo.write("AGENTS.md", "Be brief.\n")
+    repo.write(home / ".claude/CLAUDE.md", "Tabs")
+    (repo.root / "CLAUDE.md").symlink_to("AGENTS.md")
+    assert kinds(cockpit) == []
+
+
+def test_a_habit_that_is_only_prose_gets_advice(cockpit, habit):
+    (found,) = findings(cockpit)
+    assert (found["kind"], found["severity"], found["line"]) == ("prose-only", "advice", 3)
+    assert f"cockpit behaviour down {habit}" in found["fix"]
+
+
+def test_hooks_that_cannot_run_are_found(repo, cockpit):
+    cockpit("behaviour", "hook", "tests", "--run", "make test")
+    hook = {"command": "bash $CLAUDE_PROJECT_DIR/.claude/hooks/gone.sh"}
+    repo.write(".claude/settings.json", json.dumps({"hooks": {"Stop": [{"hooks": [hook]}]}}))
+    repo.write(".claude/settings.local.json", '{"hooks": {},}')
+
+    assert {kind for kind, _ in kinds(cockpit)} == {
+        *("missing-hook", "invalid-settings", "untrusted-command", "hooks-not-installed")
+    }
+
+
+def test_a_misspelt_field_is_named(repo, cockpit):
+    repo.write(".agents/habits.toml", '[tests]\ncomand = "make test"\n')
+    assert "comand" in findings(cockpit)[0]["message"]
+
+
+PIECES = st.sampled_from(
+    [*'\n -#*`"[]():,.;', "Skills:", "Expected:", "headings", "then", "A", "a-b"]
+)
+
+
+@given(st.lists(PIECES).map("".join))
+def test_no_text_breaks_a_parser(text):
+    page = Page(None, f"## Behaviour\n{text}")
+    assert all(0 < each.line <= len(page.lines) for each in read_section(page).mentions)
+    assert all(read_expectation(text, ["a-b"]).headings)
+    assert dependencies_in("package.json", text) == set()
