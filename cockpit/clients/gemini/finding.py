@@ -54,10 +54,11 @@ def folder_of(transcript: Transcript) -> str | None:
 
 def _chats(profile: Path, pattern: str) -> list[Transcript]:
     """Of the files with one id, the real one is in the newer format, and larger than a stub."""
-    found = []
-    for path in filter(os.path.isfile, iglob(pattern)):
-        if path.endswith((".json", ".jsonl")) and (session := _session_id(path)):
-            found.append(transcript_at("gemini", session, profile, path))
+    found = (
+        transcript_at("gemini", session, profile, path)
+        for path in filter(os.path.isfile, iglob(pattern))
+        if path.endswith((".json", ".jsonl")) and (session := _session_id(path))
+    )
     ranked = sorted(filter(None, found), key=lambda each: (each.path.endswith(".jsonl"), each.size))
     return list({each.id: each for each in ranked if each.size}.values())
 

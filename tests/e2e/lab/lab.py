@@ -36,7 +36,7 @@ class Lab:
             "TERM": "xterm-256color",
         }
         (home / "tmp").mkdir(mode=0o700)
-        self._link_programs()
+        self._offer_programs()
         # Agents' commands may run in a login shell, where /etc/profile resets PATH.
         self.write(home / ".profile", f"PATH={shlex.quote(self.env['PATH'])}\n")
         self.write(home / ".gitconfig", "[user]\nname = Dev\nemail = dev@example.com\n")
@@ -44,13 +44,13 @@ class Lab:
         self.write("tax.py", "RATE = 0.19\n")
         self.shell("git init -qb main && git add . && git commit -qm 'Add cart and tax'")
 
-    def _link_programs(self) -> None:
+    def _offer_programs(self) -> None:
+        """Wrappers and a copy, not links, so that no write here can reach a real program."""
         programs = {name: release.program for name, release in RELEASES.items()}
-        programs["cockpit"] = Path(sys.executable).with_name("cockpit")
-        programs["node"] = Path(shutil.which("node") or "node")
-        (self.home / "bin").mkdir()
-        for name, program in programs.items():
-            (self.home / "bin" / name).symlink_to(program)
+        for name, program in (programs | {"node": shutil.which("node")}).items():
+            wrapper = f'#!/bin/sh\nexec {shlex.quote(str(program))} "$@"\n'
+            self.write(self.home / "bin" / name, wrapper).chmod(0o755)
+        shutil.copy(Path(sys.executable).with_name("cockpit"), self.home / "bin")
 
     def write(self, path: Path | str, content: str | dict) -> Path:
         """Write text or JSON; a relative path is in the project."""

@@ -2,6 +2,7 @@
 
 import json
 import re
+import time
 from abc import ABC, abstractmethod
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -132,7 +133,7 @@ class Chat(Terminal):
         model = self.driver.model
         earlier = self.driver.begin_turn(replies)
         last = model.pending[-1]
-        self.enter(prompt)
+        self._ask_model(prompt)
         self.wait(lambda: all(reply is not last for reply in model.pending))
         self.wait_until_idle()
         return self.driver.turn_since(earlier)
@@ -143,10 +144,26 @@ class Chat(Terminal):
 
     def compact(self) -> None:
         earlier = len(self.driver.model.seen("summary"))
-        self.enter(self.driver.compact_command)
+        self._ask_model(self.driver.compact_command)
         self.wait(lambda: len(self.driver.model.seen("summary")) > earlier)
         self.wait_until_idle()
 
     def quit(self) -> None:
         self.enter("/exit")
         self.wait(lambda: not self.is_open())
+
+    def _ask_model(self, line: str) -> None:
+        """A client on a busy machine can miss the Enter, so it is pressed until the model hears."""
+        requests = self.driver.model.requests
+        earlier = len(requests)
+        self.enter(line)
+        pressed = time.monotonic()
+
+        def is_heard() -> bool:
+            nonlocal pressed
+            if len(requests) == earlier and time.monotonic() - pressed > 15:
+                self.press("Enter")
+                pressed = time.monotonic()
+            return len(requests) > earlier
+
+        self.wait(is_heard)

@@ -21,9 +21,11 @@ class GeminiWire:
         if ":streamGenerateContent" in request.path:
             return "subagent" if "complete_task" in strings(request.body.get("tools")) else "turn"
         system = "\n".join(strings(request.body.get("systemInstruction")))
-        return "summary" if "<state_snapshot>" in system else "side"
+        return "summary" if "<state_snapshot>" in system and not _draft(request) else "side"
 
     def aside(self, request: Request) -> str:
+        if draft := _draft(request):
+            return draft
         return json.dumps(VERDICT) if "application/json" in request.text else "Work on the shop"
 
     def render(self, request: Request, reply: Reply) -> Json | list[Json]:
@@ -44,3 +46,9 @@ class GeminiWire:
             },
         }
         return [response] if ":streamGenerateContent" in request.path else response
+
+
+def _draft(request: Request) -> str:
+    """The summary that the model is asked to check, in a compaction's second request."""
+    said = (each for each in request.body.get("contents", [])[-2:] if each.get("role") == "model")
+    return next((text for text in strings([*said]) if text.startswith("<state_snapshot>")), "")
