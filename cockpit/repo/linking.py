@@ -8,6 +8,7 @@ from cockpit.base.ids import new_id
 from cockpit.base.settings import NOTES_IN_REPO, PROJECT_FILE, save_setting
 from cockpit.repo.checkout import find_checkout
 from cockpit.repo.identity import Identity, identify, known_projects, reassign
+from cockpit.repo.origin import origin_key
 from cockpit.repo.places import read_label
 from cockpit.repo.project import Project, all_projects, find_project
 
@@ -70,12 +71,16 @@ def _find(target: str, own: Identity) -> Identity:
 
 
 def _keys_here(own: Identity, project: Project) -> set[str]:
-    """What the project is known as through this repository and its worktrees."""
+    """What the project is known as through this repository and its worktrees, and no other."""
     if project.checkout is None:
         return {f"path:{project.root}"}
     common = project.checkout.common_dir
-    worktrees = (r for r in own.roots if (found := find_checkout(r)) and found.common_dir == common)
-    return {f"git:{common}", *(f"path:{root}" for root in worktrees)}
+    checkouts = [each for each in map(find_checkout, own.roots) if each]
+    keys = {f"git:{common}", *(f"path:{c.root}" for c in checkouts if c.common_dir == common)}
+    origins_elsewhere = {origin_key(each) for each in checkouts if each.common_dir != common}
+    if (origin := origin_key(project.checkout)) and origin not in origins_elsewhere:
+        keys.add(origin)
+    return keys
 
 
 def _is_shared(own: Identity, project: Project) -> bool:

@@ -143,10 +143,9 @@ def _is_other(folder: Path, place: Path) -> bool:
 
 
 def _portable_keys(identity: Identity) -> list[str]:
-    """What another machine can know it by. A plain folder has only its place under home."""
-    keys = [key for key in identity.known_as if key.startswith(("remote:", "root:", "id:"))]
-    is_plain = not any(key.startswith("git:") for key in identity.known_as)
-    return keys + [f"path:{tilde(path)}" for path in identity.roots if is_plain]
+    """What another machine can know it by. With no commit, that is only its place under home."""
+    keys = identity.keys("remote", "root") or [f"path:{tilde(root)}" for root in identity.roots]
+    return keys + identity.keys("id")
 
 
 def _usual_parent() -> Path:

@@ -5,6 +5,7 @@ from pathlib import Path
 
 import pytest
 
+from cockpit.base.folders import data_dir
 from cockpit.base.settings import save_setting
 from cockpit.repo.project import all_projects, find_project
 from tests.support.carry import Carry
@@ -53,6 +54,53 @@ def test_notes_survive_git_init_a_first_commit_a_move_and_a_second_clone(tmp_pat
     moved = Repo(repo.root.rename(tmp_path / "moved"))
 
     assert texts(moved.root) == texts(moved.clone(tmp_path / "clone").root) == ["Early"]
+
+
+def test_a_move_is_followed_though_no_command_saw_the_first_commit(tmp_path, add, texts):
+    repo = Repo.create(tmp_path / "new")
+    add(repo.root, "Early")
+    repo.commit("First")
+
+    assert texts(repo.root.rename(tmp_path / "moved")) == ["Early"]
+
+
+def test_another_repository_in_the_old_place_of_a_moved_one_is_another_project(
+    repo, tmp_path, add, texts
+):
+    add(repo.root, "Of the first")
+    assert texts(repo.root.rename(tmp_path / "moved")) == ["Of the first"]
+
+    Repo.create(repo.root).commit("Unrelated")
+
+    assert texts(repo.root) == []
+
+
+def test_a_clone_finds_the_notes_by_a_remote_that_no_command_has_seen(repo, tmp_path, add, texts):
+    add(repo.root, "Shared")
+    repo.git("remote", "add", "origin", "git@example.com:shop/api.git")
+    from_the_host, from_the_folder = repo.clone(tmp_path / "a"), repo.clone(tmp_path / "b")
+    from_the_host.git("remote", "set-url", "origin", "https://me:secret@example.com/shop/api")
+
+    assert texts(from_the_host.root) == texts(from_the_folder.root) == ["Shared"]
+
+
+def test_forks_with_remotes_on_this_machine_stay_apart(repo, tmp_path, add, texts):
+    ours, theirs = (repo.clone(tmp_path / name, "--bare") for name in ("ours.git", "theirs.git"))
+    add(ours.clone(tmp_path / "first").root, "Ours")
+
+    assert texts(ours.clone(tmp_path / "second").root) == ["Ours"]
+    assert texts(theirs.clone(tmp_path / "fork").root) == []
+
+
+def test_the_notes_are_found_again_when_the_list_of_projects_is_lost(tmp_path, add, texts):
+    repos = [Repo.create(tmp_path / name) for name in ("empty", "committed")]
+    repos[1].commit("First")
+    for each in repos:
+        add(each.root, each.root.name)
+
+    (data_dir() / "projects.json").unlink()
+
+    assert [texts(each.root) for each in repos] == [["empty"], ["committed"]]
 
 
 def test_one_setting_takes_the_notes_to_a_vault_the_repository_and_back(repo, cockpit, add, home):
