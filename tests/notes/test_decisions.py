@@ -6,7 +6,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cockpit.notes.decisions.lines import format_decision, parse_log
+from cockpit.notes.decisions.lines import Decision, format_decision, parse_log
 from tests.support.command import EXECUTABLE
 
 TODAY = date.today()
@@ -40,7 +40,7 @@ FIELDS = (
 
 @given(FIELDS, FIELDS)
 def test_any_text_comes_back_and_supersedes_nothing(text, why):
-    (decision,) = parse_log(format_decision(TODAY, text, why, None), Path())
+    (decision,) = parse_log(format_decision(Decision(1, TODAY, text, why, Path())), Path())
 
     assert (decision.text, decision.why, decision.supersedes) == (text, why, None)
 
@@ -60,6 +60,13 @@ def test_any_text_comes_back_and_supersedes_nothing(text, why):
         "Our log||\nWhat|Why|Date\nKeep\xa0Postgres | One server, one backup | 2026-12-20\n",
         "2026-12-20 Keep Postgres\n  Why: One server, one backup\n",
         '2026-12-20,Keep Postgres,"One server, one backup"\n',
+        "| # | Why | Owner | **Decision** | Date |\n|--|--|--|--|--|\n"
+        "| 1 | One server, one backup | ops | Keep Postgres | 2026-12-20 |\n",
+        "Date | Reason | Decision\n\n2026-12-20 | One server, one backup | Keep Postgres\n",
+        "Date | Who | Call | Notes\n2026-12-20 | ops | Keep Postgres | One server, one backup\n",
+        '"why";"what";"date";"status"\n"One server, one backup";"Keep Postgres";"20.12.2026"\n',
+        '"Date"|"Text"|"Why"\n"2026-12-20"|"Keep Postgres"|"One server, one backup"\n',
+        'id,date,decision,why\n7,2026-12-20,Keep Postgres,"One server, one backup"\n',
         "<<<<<<< HEAD\n2026-12-20 | Keep Postgres | One server, one backup\n=======\n>>>>>>> x\n",
     ],
 )
@@ -73,6 +80,19 @@ def test_a_log_kept_by_hand_is_read_as_it_is_and_added_to(repo, cockpit, listed,
         ("2026-12-20", "Keep Postgres", "One server, one backup"),
         (str(TODAY), "New", "So"),
     ]
+
+
+def test_a_decision_that_names_a_date_column_is_no_header(repo, listed):
+    repo.write("docs/decisions.log", "## 2026-12-20\n- Index id, date, status\n")
+
+    assert listed("date", "text") == [("2026-12-20", "Index id, date, status")]
+
+
+def test_a_tables_column_retires_a_decision(repo, listed):
+    rows = "2026-12-20,Use Redis,Fast,\n2026-12-21,Use Postgres,Simple,Use Redis\n"
+    repo.write("docs/decisions.log", f"date,decision,why,supersedes\n{rows}")
+
+    assert listed("why", "active") == [("Fast", False), ("Simple", True)]
 
 
 def test_a_date_with_two_meanings_is_settled_by_another_line_or_else_named(repo, cockpit, listed):

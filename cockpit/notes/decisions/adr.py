@@ -5,6 +5,7 @@ import json
 import re
 from collections.abc import Iterator
 from contextlib import suppress
+from itertools import pairwise, takewhile
 from pathlib import Path
 
 from msgspec import Struct
@@ -15,6 +16,7 @@ from cockpit.base.folders import is_inside
 from cockpit.base.text import slug
 from cockpit.notes.dates import DATE_PATTERN, read_date
 from cockpit.notes.decisions.files import adr_folder, adr_folders
+from cockpit.notes.decisions.lines import Decision
 from cockpit.repo.project import Project
 
 _FILE_NAME = re.compile(
@@ -52,16 +54,14 @@ def read_adrs(project: Project) -> list[Adr]:
     return adrs
 
 
-def write_adr(
-    project: Project, day: datetime.date, text: str, why: str, supersedes: str | None
-) -> Path:
+def write_adr(project: Project, decision: Decision) -> Path:
     """The caller holds the lock that keeps two records from getting one number."""
     folder, existing = adr_folder(project), _numbered_files(project)
     last = max((number for number, _ in existing), default=0)
     models = [each for each in existing if each[1].parent == folder] or existing
     model_number, model = models[-1] if models else (0, None)
-    path = folder / _file_name(model.name if model else "0000-title.md", last + 1, text)
-    draft = _Draft(last + 1, day, text, why, supersedes)
+    path = folder / _file_name(model.name if model else "0000-title.md", last + 1, decision.text)
+    draft = _Draft(last + 1, decision)
     style = _text(model) if model else ""
     content = draft.like(style if "\n#" in f"\n{style}" else _OWN_STYLE, model_number)
     write_text(path, content, private=not folder.is_relative_to(project.root))
@@ -70,43 +70,39 @@ def write_adr(
 
 class _Draft(Struct, frozen=True):
     number: int
-    day: datetime.date
-    text: str
-    why: str
-    supersedes: str | None
+    decision: Decision
 
     def like(self, model: str, model_number: int) -> str:
         """The model's title form, properties and headings, around this decision."""
+        decision = self.decision
         lines = re.sub(r"(?ms)^```.*?(?:^```|\Z)", "", model).split("\n")
-        headings = [line.rstrip() for line in lines if line.startswith("## ")]
-        head = lines[: next((i for i, x in enumerate(lines) if x.startswith("## ")), len(lines))]
         status = "accepted" if re.search(r"(?i:status)\W+[a-z]", model) else "Accepted"
-        unplaced = {"why": self.why, "decision": self.text}
+        properties = {"status": status, "date": str(decision.date)}
+        unplaced = {"why": decision.why, "decision": decision.text}
         sections = []
-        for heading in dict.fromkeys(headings):
+        for heading in dict.fromkeys(line.rstrip() for line in lines if line.startswith("## ")):
             role = _role(heading)
-            body = {"status": status, "date": str(self.day)}.get(role) or unplaced.pop(role, "")
-            sections += [heading, body]
-        notes = [
-            unplaced.get("why", ""),
-            f"Supersedes: {self.supersedes}" if self.supersedes else "",
+            sections += [heading, properties.get(role) or unplaced.pop(role, "")]
+        model_head = list(takewhile(lambda line: not line.startswith("## "), lines))
+        head = "\n".join(self._head(model_head, model_number, properties))
+        parts = [
+            re.sub(r"\n{3,}", "\n\n", head).strip(),
+            unplaced.get("why"),
+            decision.supersedes and f"Supersedes: {decision.supersedes}",
+            *sections,
         ]
-        top = re.sub(r"\n{3,}", "\n\n", "\n".join(self._head(head, model_number, status))).strip()
-        return "\n\n".join(filter(None, [top, *notes, *sections])) + "\n"
+        return "\n\n".join(filter(None, parts)) + "\n"
 
-    def _head(self, lines: list[str], model_number: int, status: str) -> Iterator[str]:
-        values = {
-            "status": status,
-            "date": str(self.day),
-            "title": json.dumps(self.text, ensure_ascii=False),
-        }
-        for index, line in enumerate(lines):
-            rules_table = "".join(lines[index + 1 : index + 2]).startswith(("|-", "| -", "|:"))
+    def _head(self, lines: list[str], model_number: int, values: dict[str, str]) -> Iterator[str]:
+        """The model's lines above its first section, less what they say of its own subject."""
+        values = values | {"title": json.dumps(self.decision.text, ensure_ascii=False)}
+        for line, following in pairwise([*lines, ""]):
+            is_table_header = following.startswith(("|-", "| -", "|:"))
             if title := _TITLE.fullmatch(line):
-                yield f"# {self._numbering(title, model_number)}{self.text}"
+                yield f"# {self._numbering(title, model_number)}{self.decision.text}"
             elif known := _PROPERTY.fullmatch(line[:200].rstrip()):
                 yield f"{known[1]} {values[known[2].lower()]}{known[3]}"
-            elif rules_table or not line.strip("-|: "):
+            elif is_table_header or not line.strip("-|: "):
                 yield line
 
     def _numbering(self, title: re.Match[str], model_number: int) -> str:
@@ -136,9 +132,8 @@ def _file_name(model: str, number: int, text: str) -> str:
     assert name is not None  # it was listed by this pattern
     stem = f"{name['prefix']}{number:0{len(name['number'])}}"
     if name["joint"]:
-        between = max(
-            "-_ ", key=(name["words"] if re.search("[-_ ]", name["words"]) else name["joint"]).count
-        )
+        spaced = name["words"] if re.search("[-_ ]", name["words"]) else name["joint"]
+        between = max("-_ ", key=spaced.count)
         stem += name["joint"] + (slug(text, 60) or "decision").replace("-", between)
     return stem + Path(model).suffix
 

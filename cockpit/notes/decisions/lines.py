@@ -1,6 +1,5 @@
 """The decision log's lines: written one way, read however people keep them."""
 
-import csv
 import datetime
 import re
 from collections.abc import Iterator
@@ -9,18 +8,23 @@ from pathlib import Path
 import msgspec
 
 from cockpit.base.errors import Refused
-from cockpit.notes.dates import DATE_PATTERN, readings
+from cockpit.notes.dates import readings
+from cockpit.notes.decisions.fields import (
+    BAR,
+    SUPERSEDES,
+    Fields,
+    Table,
+    read_free_line,
+    read_header,
+    split_date,
+)
 
 LINE_LIMIT = 50_000
+OWN_HEADER = "Date | Decision | Why"
 
 _BULLET = re.compile(r"(?:[-*+•–]|\d{1,4}[.)])\s+")
-_DATED = re.compile(rf"""[\[(*_`"]{{0,2}}({DATE_PATTERN})[\])*_`"]{{0,2}}(?=\W|$)""")
-_BAR = re.compile(r"(?<!\\)\|")
-_AFTER_DATE = re.compile(r" *+(\t|::|->|--|[;,:—–→·-]|)")
-_LOOSE_SEPARATOR = re.compile(r"\t| (?:--?|[–→·]|->|::) |—|; ")
-_SUPERSEDES = re.compile(r"supersedes ?:\s*", re.IGNORECASE)
-_TABLE_HEAD = re.compile(r'(?:^|[|\t;,])[ "*]*+date[ "*]*+(?:[|\t;,]|$)', re.IGNORECASE)
-_NOT_A_DECISION = re.compile(r"#|//|<!--|[<>]{7}|[\W_]*+$", re.IGNORECASE)
+_LABEL = re.compile(r"^(?:why: *|(?=supersedes:))", re.IGNORECASE)
+_NOT_A_DECISION = re.compile(r"#|//|<!--|[<>]{7}|[\W_]*+$")
 
 
 class Decision(msgspec.Struct, frozen=True):
@@ -39,63 +43,70 @@ class Decision(msgspec.Struct, frozen=True):
         return f"{self.date} {self.text}" if self.date else self.text
 
 
-def format_decision(day: datetime.date, text: str, why: str, supersedes: str | None) -> str:
-    fields = [str(day), text, why, *([f"supersedes: {supersedes}"] if supersedes else [])]
+def format_decision(decision: Decision) -> str:
+    fields = [str(decision.date), decision.text, decision.why]
+    if decision.supersedes:
+        fields.append(f"supersedes: {decision.supersedes}")
     return " | ".join(field.replace("|", r"\|") for field in fields)
-
-
-def split_date(text: str) -> tuple[str | None, str]:
-    """The spelling of the date that a text starts with, and the rest."""
-    dated = _DATED.match(text)
-    return (dated[1], text[dated.end() :]) if dated else (None, text)
 
 
 def parse_log(text: str, path: Path) -> list[Decision]:
     if text.count("\n") > LINE_LIMIT:
         raise Refused(f"{path} is over the limit of {LINE_LIMIT:,} lines. Move old ones out of it.")
-    rows = list(_rows(text))
-    meanings = {spelling: readings(spelling) for _, spelling, _ in rows if spelling}
-    # 25/12/2026 on one line settles what 03/04/2026 means on another.
-    proven = {order for found in meanings.values() if len(found) == 1 for order in found} - {"ymd"}
-    decisions = []
-    for number, spelling, (statement, *details) in rows:
-        found = meanings.get(spelling or "", {})
-        days = {day for order, day in found.items() if len(found) == 1 or proven != _other(order)}
-        day = days.pop() if len(days) == 1 else None
-        unclear = f"{path}, line {number}: the date {spelling} is unclear. Write it as YYYY-MM-DD."
-        retired = [field for field in details[1:] if _SUPERSEDES.match(field)]
-        why = " | ".join(
-            filter(None, details[:1] + [f for f in details[1:] if f not in retired[:1]])
+    rows = dict(_rows(text))
+    days = _days({fields.date for fields in rows.values() if fields.date})
+    return [_decision(path, number, fields, days) for number, fields in rows.items()]
+
+
+def _decision(path: Path, number: int, fields: Fields, days: dict[str, datetime.date]) -> Decision:
+    statement, *details = fields.values
+    # The second field is the reason, whatever it starts with.
+    retired = next(filter(SUPERSEDES.match, details[1:]), None)
+    if retired:
+        del details[details.index(retired, 1)]
+    day, problem = days.get(fields.date or ""), None
+    if fields.date and not day:
+        problem = (
+            f"{path}, line {number}: the date {fields.date} is unclear. Write it as YYYY-MM-DD."
         )
-        supersedes = _SUPERSEDES.sub("", retired[0], count=1) if retired else None
-        problem = unclear if spelling and not day else None
-        decisions.append(Decision(number, day, statement, why, path, supersedes, problem=problem))
-    return decisions
+    why = " | ".join(filter(None, details))
+    supersedes = retired and SUPERSEDES.sub("", retired, count=1)
+    return Decision(number, day, statement, why, path, supersedes, problem=problem)
 
 
-def _other(order: str) -> set[str]:
-    return {"dmy", "mdy"} - {order}
+def _days(spellings: set[str]) -> dict[str, datetime.date]:
+    """The dates that are clear. 25/12/2026 on one line settles what 03/04/2026 means on another."""
+    meanings = {spelling: readings(spelling) for spelling in spellings}
+    proven = {order for found in meanings.values() if len(found) == 1 for order in found}
+    days = {}
+    for spelling, found in meanings.items():
+        likely = {day for order, day in found.items() if order in proven} or set(found.values())
+        if len(likely) == 1:
+            days[spelling] = likely.pop()
+    return days
 
 
-def _rows(text: str) -> Iterator[tuple[int, str | None, list[str]]]:
-    """Each decision's line number, date as spelt and fields, without titles and comments."""
+def _rows(text: str) -> Iterator[tuple[int, Fields]]:
+    """Each decision by line number, without titles, headers and comments."""
+    table: Table | None = None
     heading_date = None
     begun = False
-    for number, whole in _unwrapped(text):
-        bullet = _BULLET.match(whole) if not _DATED.match(whole) else None
-        line = whole[bullet.end() if bullet else 0 :].removeprefix("|").strip()
-        spelling, rest = split_date(line.lstrip("# ") if line.startswith("##") else line)
-        fields = _fields(rest, dated=spelling is not None)
-        if not fields:
-            heading_date = spelling or heading_date
-        elif spelling or not (_NOT_A_DECISION.match(line) or _TABLE_HEAD.search(line)):
-            if not spelling and len(fields) > 1 and (last := split_date(fields[-1]))[1] == "":
-                spelling, fields = last[0], fields[:-1]
-            spelling = spelling or heading_date
+    for number, line in _unwrapped(text):
+        if header := read_header(line):
+            table = header
+            continue
+        bare = _without_bullet(line).removeprefix("|").strip()
+        fields = table and table.read(line)
+        fields = fields or read_free_line(bare.lstrip("# ") if bare.startswith("##") else bare)
+        if not fields.values:
+            heading_date = fields.date or heading_date
+        elif fields.date or not _NOT_A_DECISION.match(bare):
+            date = fields.date or heading_date
             # Prose with no date above the first decision is a title or an introduction.
-            begun = begun or bool(spelling or bullet or (_BAR.search(line) and any(fields[1:])))
+            has_fields = (table or BAR.search(bare)) and any(fields.values[1:])
+            begun = begun or bool(date or has_fields or _BULLET.match(line))
             if begun:
-                yield number, spelling, fields
+                yield number, Fields(date, fields.values)
 
 
 def _unwrapped(text: str) -> Iterator[tuple[int, str]]:
@@ -104,10 +115,8 @@ def _unwrapped(text: str) -> Iterator[tuple[int, str]]:
     for number, line in enumerate(text.replace("\xa0", " ").split("\n"), 1):
         content = line.strip()
         depth = len(line) - len(line.lstrip())
-        bare = _BULLET.sub("", content, count=1) if _BULLET.match(content) else content
-        continues = parts and split_date(parts[-1].lstrip("#-* "))[1].strip(": ") and depth > indent
-        if content and continues and not _DATED.match(bare):
-            parts.append(re.sub(r"(?i)^(?:why: *|(?=supersedes:))", "| ", bare))
+        if content and parts and depth > indent and _continues(parts[-1], content):
+            parts.append(_LABEL.sub("| ", _without_bullet(content)))
             continue
         if parts:
             yield start, " ".join(parts)
@@ -116,27 +125,13 @@ def _unwrapped(text: str) -> Iterator[tuple[int, str]]:
         yield start, " ".join(parts)
 
 
-def _fields(rest: str, *, dated: bool) -> list[str]:
-    lead = _AFTER_DATE.match(rest if dated else "")
-    assert lead is not None  # it matches the empty text
-    separator, rest = lead[1], rest[lead.end() :].strip()
-    spaced = separator if separator in "\t;,—" else f" {separator} "
-    if separator in (",", ";", "\t") and (rest.startswith('"') or f'{separator}"' in rest):
-        fields = next(
-            csv.reader([rest[: csv.field_size_limit()].replace("\r", " ")], delimiter=separator)
-        )
-    elif separator and separator != ":" and spaced in rest:
-        fields = _split_once(re.compile(re.escape(spaced)), rest)
-    elif _BAR.search(rest):
-        fields = [field.replace(r"\|", "|") for field in _BAR.split(rest.removeprefix("|"))]
-    else:
-        fields = _split_once(_LOOSE_SEPARATOR, rest)
-    fields = [field.strip() for field in fields]
-    return fields if fields[0] else [field for field in fields if field]
+def _continues(above: str, line: str) -> bool:
+    """What stands under a bare date, or has a date of its own, is a new decision."""
+    words_above = split_date(above.lstrip("#-* "))[1].strip(": ")
+    return bool(words_above) and not split_date(_without_bullet(line))[0]
 
 
-def _split_once(separator: re.Pattern[str], rest: str) -> list[str]:
-    """Split where the separator is also ordinary punctuation, so the reason may hold more."""
-    rest, *retired = _SUPERSEDES.split(rest, maxsplit=1)
-    statement, *why = separator.split(rest.rstrip(" \t;,—–-(") if retired else rest, maxsplit=1)
-    return [statement, "".join(why), *(f"supersedes: {each}" for each in retired)]
+def _without_bullet(line: str) -> str:
+    bullet = _BULLET.match(line)
+    is_a_date = split_date(line)[0]  # as `20. Dec 2026` is
+    return line[bullet.end() :] if bullet and not is_a_date else line

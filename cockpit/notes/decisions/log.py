@@ -12,8 +12,9 @@ from cockpit.base.files import locked, read_text, write_text
 from cockpit.base.text import clean, one_line
 from cockpit.notes.dates import read_date
 from cockpit.notes.decisions.adr import write_adr
+from cockpit.notes.decisions.fields import split_date
 from cockpit.notes.decisions.files import log_path, log_paths
-from cockpit.notes.decisions.lines import Decision, format_decision, parse_log, split_date
+from cockpit.notes.decisions.lines import OWN_HEADER, Decision, format_decision, parse_log
 from cockpit.repo.project import Project
 
 TEXT_LIMIT = 20_000
@@ -44,29 +45,26 @@ def decide(
 ) -> Logged:
     """Append a line. `supersedes` is an earlier decision's line number, or words from it."""
     text, why = _field(text, "what was decided"), _field(why, "why")
-    path, today = log_path(project), date.today()
+    path = log_path(project)
     with locked(project.notes / "decisions"), locked(path):
-        retired = find_decision(project, supersedes).reference if supersedes else None
-        before = read_text(path) or ""
-        before += "\n" if before and not before.endswith("\n") else ""
-        line = format_decision(today, text, why, retired)
-        if path.is_relative_to(project.notes):
-            project.prepare_notes()
-        record = write_adr(project, today, text, why, retired) if adr else None
+        retired = _find_active(project, supersedes).reference if supersedes else None
+        decision = Decision(0, date.today(), text, why, path, retired)
+        log = _appended(read_text(path) or "", decision)
+        project.prepare_notes()
+        record = write_adr(project, decision) if adr else None
         try:
-            write_text(path, f"{before}{line}\n")
+            write_text(path, log)
         except OSError:
             if record:
                 record.unlink()
             raise
-    return Logged(Decision(before.count("\n") + 1, today, text, why, path, retired), record)
+    return Logged(replace(decision, line=log.count("\n")), record)
 
 
 def retract(logged: Logged) -> None:
     """Undo `decide`: take its line out again, and its record."""
     decision = logged.decision
-    assert decision.date is not None
-    line = format_decision(decision.date, decision.text, decision.why, decision.supersedes)
+    line = format_decision(decision)
     with locked(decision.path):
         lines = (read_text(decision.path) or "").split("\n")
         if line not in lines:
@@ -77,7 +75,16 @@ def retract(logged: Logged) -> None:
         logged.adr.unlink(missing_ok=True)
 
 
-def find_decision(project: Project, typed: str) -> Decision:
+def _appended(log: str, decision: Decision) -> str:
+    """Under a table whose columns would change its meaning, the line gets a header of its own."""
+    log += "\n" if log and not log.endswith("\n") else ""
+    line = f"{format_decision(decision)}\n"
+    alone, in_log = (parse_log(text, decision.path)[-1] for text in (line, log + line))
+    is_misread = _content(in_log) != _content(alone)
+    return f"{log}\n{OWN_HEADER}\n{line}" if is_misread else log + line
+
+
+def _find_active(project: Project, typed: str) -> Decision:
     active = [decision for decision in read_decisions(project) if decision.active]
     wanted = _folded(typed)
     if wanted.isdecimal():
