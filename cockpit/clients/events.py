@@ -40,12 +40,11 @@ class Answer(Event, frozen=True):
 
 
 class Plan(Event, frozen=True):
-    """A plan that the person accepted. One that opens a fresh context follows its `Prompt`."""
+    """A plan that the person accepted."""
 
     text: str
     path: str | None = None
-    fresh_context: bool = False
-    from_session: str | None = None
+    fresh_context: bool = False  # it opens a session, and the `Prompt` before it holds its text
 
 
 class Usage(Event, frozen=True):

@@ -1,11 +1,12 @@
 """Reading JSON lines that another program is writing, from either end.
 
-The after-tool hook imports this, so it imports nothing but `json`.
+The after-tool hook imports this, so it imports nothing that `json` does not.
 """
 
 from __future__ import annotations
 
 import json
+import re
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,8 +19,9 @@ LONGEST_RECORD = 20 << 20
 FURTHEST_BACK = 128 << 20
 _FIRST_BLOCK = 16 << 10
 _LARGEST_BLOCK = 1 << 20
-_RECORD_OPENINGS = ('{"parentUuid":', '{"timestamp":', '{"id":')
-_MOST_FRAGMENTS = 16
+_RECORD_OPENING = r'\{"(?:parentUuid|timestamp|type|id)":'
+_MOST_STUMPS = 16
+_TOO_LONG = b"(skipped)"
 _decoder = json.JSONDecoder()
 
 
@@ -30,25 +32,31 @@ def decode(line: bytes) -> tuple[list[Record], str | None]:
     except UnicodeDecodeError:
         text, problem = line.decode(errors="replace"), "a record holds invalid UTF-8"
     text = text.strip("\ufeff\0 \t\r\n")
-    records, position, fragments = [], 0, 0
-    while position < len(text) and fragments < _MOST_FRAGMENTS:
+    records, position, stumps = [], 0, 0
+    while position < len(text) and stumps < _MOST_STUMPS:
         try:
             value, position = _decoder.raw_decode(text, position)
         except (ValueError, RecursionError):
             # A client that died in mid-record leaves a stump, and the next record follows it.
-            problem, fragments = "a record is not valid JSON", fragments + 1
-            openings = (text.find(opening, position + 1) for opening in _RECORD_OPENINGS)
-            position = min((at for at in openings if at > 0), default=len(text))
-        else:
-            if isinstance(value, dict):
-                records.append(value)
-            while text[position : position + 1].isspace():
-                position += 1
+            problem, stumps = "a record is not valid JSON", stumps + 1
+            position = _next_opening(text, position + 1)
+            continue
+        if stumps and text.startswith((",", "]", "}"), position):  # only a part of the stump
+            position = _next_opening(text, position)
+        elif isinstance(value, dict):
+            records.append(value)
+        while text[position : position + 1].isspace():
+            position += 1
     return records, problem
 
 
+def _next_opening(text: str, start: int) -> int:
+    found = re.compile(_RECORD_OPENING).search(text, start)
+    return found.start() if found else len(text)
+
+
 def lines_backwards(file: IO[bytes], end: int | None = None) -> Iterator[bytes]:
-    """Lines from last to first. One that is too long to be a record comes out empty."""
+    """Lines from last to first. One that is too long to be a record comes out as a mark."""
     size = file.seek(0, 2)
     position = size if end is None else min(end, size)
     stop, block = max(0, position - FURTHEST_BACK), _FIRST_BLOCK
@@ -61,12 +69,14 @@ def lines_backwards(file: IO[bytes], end: int | None = None) -> Iterator[bytes]:
         position, block, right = start, min(2 * block, _LARGEST_BLOCK), len(data)
         while (left := data.rfind(b"\n", 0, right)) >= 0:
             pieces.append(data[left + 1 : right])
-            yield b"".join(reversed(pieces)) if length <= LONGEST_RECORD else b""
+            yield b"".join(reversed(pieces)) if length <= LONGEST_RECORD else _TOO_LONG
             pieces, length, right = [], 0, left
         length += right
         if length <= LONGEST_RECORD:
             pieces.append(data[:right])
-    if stop == 0 and length <= LONGEST_RECORD:
+    if length > LONGEST_RECORD:
+        yield _TOO_LONG
+    elif stop == 0:
         yield b"".join(reversed(pieces))
 
 
@@ -90,10 +100,15 @@ def opening(file: IO[bytes], *needles: bytes, within: int = 1 << 20) -> Iterator
 
 def last_line_problem(file: IO[bytes]) -> str | None:
     """What is wrong with a file's last line, if anything."""
+    if not file.seek(0, 2):
+        return "the transcript is empty"
     lines = lines_backwards(file)
-    if (unfinished := next(lines, b"")) and decode(unfinished)[1]:
-        return "the transcript ends in a half-written record"
-    return decode(next(lines, b""))[1]
+    unfinished = next(lines, b"")
+    line = unfinished or next(lines, b"")
+    if line is _TOO_LONG:
+        return f"a record of over {LONGEST_RECORD >> 20} MiB was skipped"
+    problem = decode(line)[1]
+    return "the transcript ends in a half-written record" if problem and unfinished else problem
 
 
 # The formats are private and change, so a field of an unexpected type counts as absent.

@@ -61,6 +61,10 @@ def headline(text: object) -> str | None:
     return one_line(safe(string(text)[:LONGEST_TOOL_TEXT]), _LONGEST_HEADLINE) or None
 
 
+def plan_heading(plan: str) -> str:
+    return plan.lstrip("#\n ").partition("\n")[0]
+
+
 def file_name(text: object) -> str | None:
     """A path as the transcript has it, less what no file name or output can hold."""
     return string(text).replace("\0", "").encode(errors="replace").decode() or None
@@ -70,7 +74,8 @@ def moment(timestamp: object) -> float:
     """An ISO time as epoch seconds, or 0."""
     try:
         parsed = datetime.fromisoformat(string(timestamp))
-        return epoch(parsed.replace(tzinfo=parsed.tzinfo or UTC).timestamp()) or 0
+        aware = parsed if parsed.tzinfo else parsed.replace(tzinfo=UTC)
+        return epoch(aware.timestamp()) or 0
     except (ValueError, OverflowError):
         return 0
 

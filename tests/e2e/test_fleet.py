@@ -1,10 +1,15 @@
 """Real clients side by side: their state, notes between them, and work that changes hands."""
 
+import json
 import time
 from datetime import datetime
+from pathlib import Path
 
 import pytest
 
+from cockpit.clients import events
+from cockpit.clients.codex import reader
+from cockpit.clients.reading import Cursor
 from tests.e2e.lab.model import Call, Reply
 
 both = pytest.mark.parametrize("client", ["claude", "codex"], indirect=True)
@@ -112,6 +117,54 @@ def test_claude_code_waits_for_an_answer_with_no_hooks(lab, claude):
     chat.wait(lambda: "1 waiting" in lab.cockpit("attention", "--tmux"))
 
     assert lab.json("attention")["sessions"][0]["need"]["words"] == "Which store?"
+
+
+@pytest.mark.parametrize("fresh_context", [False, True])
+def test_codexs_question_its_answer_and_the_accepted_plan_are_read(lab, codex, fresh_context):
+    options = [{"label": name, "description": name} for name in ("Postgres", "Redis")]
+    question = {"id": "store", "header": "Store", "question": "Which store?", "options": options}
+    plan = "# Store the carts\n\n- Add a table"
+    chat = codex.start("--no-daemon")
+    codex.model.script(
+        Reply(calls=[Call("request_user_input", {"questions": [question]})]),
+        Reply(f"<proposed_plan>\n{plan}\n</proposed_plan>"),
+        Reply("Implemented."),
+    )
+
+    chat.enter("/plan")
+    chat.enter("Store the carts")
+    chat.expect("Redis")
+    [asking] = lab.json("sessions")["sessions"]
+    chat.press("Enter")
+    chat.expect("Implement this plan?")
+    chat.press(*(["Down"] if fresh_context else []), "Enter")
+    chat.expect("Implemented.")
+
+    assert (asking["state"], asking["asking"]) == ("waiting", "Which store?")
+    found = [
+        event
+        for transcript in reader.transcripts(lab.home / ".codex")
+        for event in reader.read(transcript, Cursor())
+    ]
+    answers = [(each.question, each.text) for each in found if isinstance(each, events.Answer)]
+    plans = [(each.text, bool(each.path)) for each in found if isinstance(each, events.Plan)]
+    assert (answers, plans) == ([("Which store?", "Postgres")], [(plan, fresh_context)])
+
+
+def test_from_inside_codexs_sandbox_live_sessions_are_live(lab, claude, codex):
+    gone = codex.headless("Look around")
+    beside = claude.start().send("Add VAT")
+    listing = codex.shell("cockpit sessions --json > seen.json; cat /proc/1/comm > init")
+
+    own = codex.start().send("Who else is here?", Reply(calls=[listing]), Reply("Claude."))
+
+    rows = json.loads((lab.project / "seen.json").read_text())["sessions"]
+    assert (lab.project / "init").read_text() != Path("/proc/1/comm").read_text()
+    assert {each["id"]: each["state"] for each in rows} == {
+        gone.session: "ended",
+        beside.session: "idle",
+        own.session: "working",
+    }
 
 
 def in_tmux(lab, line):

@@ -2,6 +2,7 @@ import pytest
 
 from cockpit.clients import events as ev
 from cockpit.demo.agents.claude import ClaudeAgent
+from cockpit.demo.agents.codex import CodexAgent
 from cockpit.sessions.listing import find_session
 from cockpit.sessions.monitor import Monitor
 from cockpit.sessions.signals import note_todos
@@ -60,11 +61,27 @@ def test_a_plan_accepted_into_a_fresh_context_is_the_first_request(folder):
 
     story = story_of(agent)
 
-    assert (story.first_prompt, story.plan.text, story.plan.from_session) == (
-        text,
-        "# Add VAT",
-        earlier,
-    )
+    assert (story.first_prompt, story.plan.text) == (text, "# Add VAT")
+    assert find_session(agent.id).title == "Add VAT"
+
+
+@pytest.mark.parametrize("is_the_clients_own", [True, False])
+def test_a_plan_that_codex_attaches_is_read_from_its_own_folder_only(
+    folder, home, is_the_clients_own
+):
+    agent = CodexAgent(folder)
+    parent = agent.profile if is_the_clients_own else home
+    path = parent / "attachments/be948a88-b363-44e0-a390-8d3952593677/approved-plan.md"
+    path.parent.mkdir(parents=True)
+    path.write_text("# Store the carts\n\n- Add a table\n")
+
+    plan = story_of(agent.prompt(f"Read the approved plan at {path} and implement it.")).plan
+
+    if is_the_clients_own:
+        assert (plan.text, plan.path) == (path.read_text().strip(), str(path))
+        assert find_session(agent.id).title == "Store the carts"
+    else:
+        assert plan is None
 
 
 def test_commits_pull_requests_and_the_gauges_history_are_kept(agent):

@@ -5,6 +5,7 @@ import os
 import re
 from collections.abc import Iterator
 from glob import escape, iglob
+from io import BytesIO
 from pathlib import Path
 from typing import IO, Any
 
@@ -13,14 +14,14 @@ from cockpit.clients.claude.limits import LIMIT_VARIABLES as LIMIT_VARIABLES
 from cockpit.clients.claude.limits import limit as limit
 from cockpit.clients.claude.records import PLAN_OPENING, blocks, content, prompt_text, tool_call
 from cockpit.clients.claude.translator import Translator
-from cockpit.clients.claude.usage import is_boundary, last_reply
+from cockpit.clients.claude.usage import last_reply
 from cockpit.clients.configs import read_config
 from cockpit.clients.events import Damage, Event, Restart
 from cockpit.clients.following import Bookmark, transcript_at
 from cockpit.clients.jsonl import count, epoch, string, table
 from cockpit.clients.processes import in_sandbox, is_alive
 from cockpit.clients.reading import Activity, Cursor, Glance, Presence, Transcript
-from cockpit.clients.transcribing import describe, file_name, headline, moment
+from cockpit.clients.transcribing import describe, file_name, headline, moment, plan_heading
 
 Record = dict[str, Any]
 
@@ -53,10 +54,9 @@ def own_session() -> str | None:
 def transcripts(profile: Path) -> Iterator[Transcript]:
     for path in iglob(f"{escape(str(profile))}/projects/*/*.jsonl"):
         name = os.path.basename(path).removesuffix(".jsonl")
-        # Older clients kept their subagents beside the sessions.
-        if not name.startswith("agent-") and (
-            found := transcript_at("claude", name, profile, path)
-        ):
+        if name.startswith("agent-"):  # older clients kept their subagents beside the sessions
+            continue
+        if found := transcript_at("claude", name, profile, path):
             yield found
 
 
@@ -91,19 +91,19 @@ def glance(transcript: Transcript) -> Glance | None:
             return None
         file.seek(max(0, transcript.size - _TAIL_BYTES))
         tail = file.read(_TAIL_BYTES)
-        boundary = _in_tail(tail, b'"compact_boundary"')
-        facts = table(boundary.get("compactMetadata")) if is_boundary(boundary) else {}
+        moved_to = _latest(tail, "relocatedCwd")
+        compaction = table(_latest(tail, "compactMetadata"))
+        was_automatic = compaction.get("trigger") == "auto"
         activity, asking = _activity(last)
         return Glance(
-            cwd=file_name(_in_tail(tail, b'"relocatedCwd"').get("relocatedCwd"))
-            or _folder(file, transcript, string(first.get("cwd")), string(last.get("cwd"))),
+            cwd=file_name(moved_to or _folder(file, transcript, first, last)),
             branch=headline(last.get("gitBranch")),
-            title=headline(_in_tail(tail, b'"customTitle"').get("customTitle") or request),
+            title=headline(_latest(tail, "customTitle") or request),
             version=headline(last.get("version")),
             model=headline(table(reply.get("message")).get("model")),
             requested_model=headline(reply.get("requestedModel")),
             used=used,
-            compacted_at=count(facts.get("preTokens")) if facts.get("trigger") == "auto" else None,
+            compacted_at=count(compaction.get("preTokens")) if was_automatic else None,
             activity=activity,
             asking=asking,
             started_at=moment(first.get("timestamp")) or None,
@@ -148,21 +148,21 @@ def _beginning(file: IO[bytes]) -> tuple[Record, str]:
         first = first or (record if record.get("cwd") else {})
         if request := prompt_text(record):
             plan = request.removeprefix(PLAN_OPENING)
-            return first, request if plan == request else plan.lstrip("#\n ").partition("\n")[0]
+            return first, request if plan == request else plan_heading(plan)
     if not first:
         first = next((each for each in jsonl.backwards(file, b'"cwd"') if each.get("cwd")), {})
     return first, ""
 
 
-def _folder(file: IO[bytes], transcript: Transcript, first_cwd: str, last_cwd: str) -> str | None:
+def _folder(file: IO[bytes], transcript: Transcript, first: Record, last: Record) -> object:
     """A session that enters a worktree is filed anew, unlike one whose agent only runs `cd`."""
+    first_cwd, last_cwd = string(first.get("cwd")), string(last.get("cwd"))
     filed_under = os.path.basename(os.path.dirname(transcript.path))[:_LONGEST_SLUG]
     if last_cwd == first_cwd or _slug(first_cwd) == filed_under:
-        return file_name(first_cwd)
+        return first_cwd
     if _slug(last_cwd) == filed_under:
-        return file_name(last_cwd)
-    moves = (each.get("relocatedCwd") for each in jsonl.backwards(file, b'"relocatedCwd"'))
-    return file_name(next(filter(None, moves), first_cwd))
+        return last_cwd
+    return _newest_value(file, "relocatedCwd") or first_cwd
 
 
 def _slug(cwd: str) -> str:
@@ -180,12 +180,17 @@ def _origin(file: IO[bytes], transcript: Transcript, first: Record) -> str | Non
     return None
 
 
-def _in_tail(tail: bytes, needle: bytes) -> Record:
-    """The last record that holds the needle. Inside a string its quotes would be escaped."""
-    if (at := tail.rfind(needle)) < 0:
-        return {}
-    line = tail[tail.rfind(b"\n", 0, at) + 1 :].partition(b"\n")[0]
-    return next(iter(jsonl.decode(line)[0]), {})
+def _latest(tail: bytes, field: str) -> object:
+    """One search of the whole tail is far quicker than one of each line, and usually says no."""
+    return _newest_value(BytesIO(tail), field) if field.encode() in tail else None
+
+
+def _newest_value(file: IO[bytes], field: str) -> object:
+    """The field's value in the session's last record that has it."""
+    for record in jsonl.backwards(file, f'"{field}"'.encode()):
+        if record.get(field) and not record.get("isSidechain"):
+            return record[field]
+    return None
 
 
 def _is_conversation(record: Record) -> bool:

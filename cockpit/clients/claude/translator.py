@@ -1,6 +1,5 @@
 """Turning the records of a Claude Code transcript into events."""
 
-import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -29,7 +28,6 @@ Record = dict[str, Any]
 Events = Iterator[ev.Event]
 
 _PLAN_CLOSING = "If you need specific details from before exiting plan mode"
-_PLAN_SOURCE = re.compile(r"([0-9a-f-]{36})\.jsonl")
 _REFUSALS = (
     "The user doesn't want",
     "Permission to use",
@@ -75,20 +73,18 @@ class Translator:
                 yield from _hook_text(at, table(record.get("attachment")))
             case "system" if is_boundary(record):
                 facts = table(record.get("compactMetadata"))
-                trigger = (
-                    facts.get("trigger") if facts.get("trigger") in ("auto", "manual") else None
-                )
-                yield ev.Compaction(at, trigger, count(facts.get("preTokens")) or None)
+                trigger, size = facts.get("trigger"), count(facts.get("preTokens")) or None
+                yield ev.Compaction(at, trigger if trigger in ("auto", "manual") else None, size)
             case "system" if record.get("subtype") == "turn_duration":
                 yield ev.TurnEnd(at)
             case "pr-link" if url := safe(record.get("prUrl")):
                 yield ev.PullRequest(at, url)
 
     def _branch(self, at: float, record: Record) -> Events:
-        name = string(record.get("gitBranch"))
-        if name and name != self._state.get("branch") and safe(name) != self._state.get("branch"):
-            self._state["branch"] = safe(name)
-            yield ev.Branch(at, safe(name))
+        name = safe(record.get("gitBranch"))
+        if name and name != self._state.get("branch"):
+            self._state["branch"] = name
+            yield ev.Branch(at, name)
 
     def _subagent(self, at: float, record: Record) -> Events:
         for block in blocks(record, "tool_use"):
@@ -193,11 +189,8 @@ def _prompt(at: float, record: Record) -> Events:
         return
     yield ev.Prompt(at, safe(text))
     if text.startswith(PLAN_OPENING):
-        plan, _, closing = text.removeprefix(PLAN_OPENING).partition(_PLAN_CLOSING)
-        source = _PLAN_SOURCE.search(closing)
-        yield ev.Plan(
-            at, safe(plan), fresh_context=True, from_session=source[1] if source else None
-        )
+        plan = text.removeprefix(PLAN_OPENING).partition(_PLAN_CLOSING)[0]
+        yield ev.Plan(at, safe(plan), fresh_context=True)
 
 
 def _choices(at: float, details: Record, output: str) -> Events:

@@ -3,6 +3,7 @@
 import os
 import tomllib
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 from typing import IO, Any
 
@@ -11,7 +12,7 @@ from cockpit.clients.codex import rollouts, usage
 from cockpit.clients.codex.rollouts import Meta, meta_of, open_rollout
 from cockpit.clients.codex.translator import Translator, tool_call
 from cockpit.clients.configs import project_folders, read_config
-from cockpit.clients.events import Commit, Damage, Edit, Event, Prompt, Restart
+from cockpit.clients.events import Commit, Damage, Edit, Event, Plan, Prompt, Restart
 from cockpit.clients.following import Bookmark, transcript_at
 from cockpit.clients.jsonl import count, epoch, number, string, table
 from cockpit.clients.processes import holders, in_sandbox
@@ -25,11 +26,12 @@ from cockpit.clients.reading import (
     Presence,
     Transcript,
 )
-from cockpit.clients.transcribing import describe, file_name, headline, moment
+from cockpit.clients.transcribing import describe, file_name, headline, moment, plan_heading
 
 Record = dict[str, Any]
 
 LIMIT_VARIABLES: tuple[str, ...] = ()
+_RECENT_REPORTS = 5
 _TURN_ENDS = ("task_complete", "turn_aborted")
 _CALLS = ("function_call", "custom_tool_call")
 _SIGNS_OF_WORK = ("task_started", *_CALLS, *(f"{call}_output" for call in _CALLS))
@@ -82,7 +84,7 @@ def glance(transcript: Transcript) -> Glance | None:
         return Glance(
             cwd=meta.cwd or _turns_folder(file),
             branch=meta.branch,
-            title=_titles(transcript.profile).get(transcript.id) or _first_request(file),
+            title=_title(file, transcript),
             model=headline(model),
             used=used,
             window=window,
@@ -121,7 +123,7 @@ def read(transcript: Transcript, cursor: Cursor) -> Iterator[Event]:
             yield Restart(0)
         from_start = not Bookmark(state).offset
         state["rollout"] = rollout
-        translator = Translator(state)
+        translator = Translator(state, transcript.profile)
         if from_start:
             yield from _inherited(transcript, rollouts.read_meta(file), translator)
         yield from _translated(Bookmark(state).follow(file), translator)
@@ -159,7 +161,7 @@ def _subagents(transcript: Transcript, states: dict[str, Any]) -> Iterator[Event
                 for found in Bookmark(state).follow(file)
                 if isinstance(found, Damage) or count(found.get("ordinal")) >= meta.own_from_ordinal
             )
-            made = _translated(own, Translator(state))
+            made = _translated(own, Translator(state, transcript.profile))
             yield from (event for event in made if isinstance(event, Edit | Commit | Damage))
 
 
@@ -192,32 +194,36 @@ def _activity(last: Record) -> tuple[Activity, str | None]:
     return "working" if payload.get("type") in _SIGNS_OF_WORK else "idle", None
 
 
-def _first_request(file: IO[bytes]) -> str | None:
-    records = jsonl.opening(file, b'"UserMessage"', b'"user_message"')
-    events = (event for record in records for event in Translator({}).events(record))
-    return next((headline(event.text) for event in events if isinstance(event, Prompt)), None)
+def _title(file: IO[bytes], transcript: Transcript) -> str | None:
+    """The session's name, or else its first request, or the plan that this hands over."""
+    names = read_config(f"{transcript.profile}/session_index.jsonl", _parse_titles)
+    if name := headline(names.get(transcript.id)):
+        return name
+    for record in jsonl.opening(file, b'"UserMessage"', b'"user_message"'):
+        match list(Translator({}, transcript.profile).events(record)):
+            case [Prompt(), Plan(text=plan)]:
+                return headline(plan_heading(plan))
+            case [Prompt(text=request)]:
+                return headline(request)
+    return None
 
 
-def _titles(profile: str) -> dict[str, str | None]:
-    return read_config(f"{profile}/session_index.jsonl", _parse_titles)
-
-
-def _parse_titles(text: str) -> dict[str, str | None]:
+def _parse_titles(text: str) -> dict[str, object]:
     entries = (entry for line in text.encode().split(b"\n") for entry in jsonl.decode(line)[0])
-    return {string(entry.get("id")): headline(entry.get("thread_name")) for entry in entries}
+    return {string(entry.get("id")): entry.get("thread_name") for entry in entries}
 
 
 def _plan_limits(file: IO[bytes]) -> tuple[PlanLimit, ...]:
-    for record in jsonl.backwards(file, b'"token_count"'):
-        payload = table(record.get("payload"))
-        if payload.get("type") == "token_count":
-            reported = table(payload.get("rate_limits"))
-            periods = (("primary", 5 * 60), ("secondary", 7 * 24 * 60))
-            return tuple(
-                _plan_limit(period, minutes, moment(record.get("timestamp")))
-                for name, minutes in periods
-                if (period := table(reported.get(name)))
-            )
+    """Not every report has them, and with an API key none does."""
+    for record in islice(jsonl.backwards(file, b'"token_count"'), _RECENT_REPORTS):
+        reported = table(table(record.get("payload")).get("rate_limits"))
+        limits = tuple(
+            _plan_limit(period, minutes, moment(record.get("timestamp")))
+            for name, minutes in (("primary", 5 * 60), ("secondary", 7 * 24 * 60))
+            if (period := table(reported.get(name)))
+        )
+        if limits:
+            return limits
     return ()
 
 

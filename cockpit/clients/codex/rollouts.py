@@ -39,7 +39,7 @@ def paths(profile: object) -> list[str]:
     patterns = (f"{root}/sessions/*/*/*/rollout-*", f"{root}/archived_sessions/rollout-*")
     found = {path for pattern in patterns for path in iglob(pattern) if session_id(path)}
     unpacked = {f"{path}.zst" for path in found}
-    return sorted(found - unpacked, key=lambda path: os.path.basename(path))
+    return sorted(found - unpacked, key=os.path.basename)
 
 
 def session_id(path: str) -> str | None:

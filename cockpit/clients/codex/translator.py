@@ -7,6 +7,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from cockpit.clients import events as ev
+from cockpit.clients.codex import plans
 from cockpit.clients.codex.usage import context_tokens, request_usage
 from cockpit.clients.jsonl import count, string, table, tables, text_of
 from cockpit.clients.transcribing import (
@@ -30,16 +31,15 @@ _PATCHED = re.compile(r"^[AMD] (.+)$", re.MULTILINE)
 _PATCH_FILES = re.compile(r"^\*\*\* (?:Add|Update|Delete) File: (.+)$", re.MULTILINE)
 _PATCH_APPLIED = "Success. Updated the following files:"
 _REFUSALS = ("rejected by user", "aborted by user")
-_PLAN_ACCEPTED = "Implement the plan."
-_PLAN_HANDED_OVER = "A previous agent produced the plan below"
 _HOOK_CONTENT = "hooks.additional_context"
 
 
 class Translator:
     """Keeps what it must remember between records in `state`, which is part of a cursor."""
 
-    def __init__(self, state: dict[str, Any]) -> None:
+    def __init__(self, state: dict[str, Any], profile: str) -> None:
         self._state = state
+        self._profile = profile
         self._calls = OpenCalls(state)
 
     def events(self, record: Record) -> Events:
@@ -109,10 +109,10 @@ class Translator:
         if not (text := safe(message)):
             return
         yield ev.Prompt(at, text)
-        if text == _PLAN_ACCEPTED and (plan := self._state.pop("plan", None)):
-            yield ev.Plan(at, plan)
-        elif text.startswith(_PLAN_HANDED_OVER):
-            yield ev.Plan(at, text.partition("\n")[2].strip(), fresh_context=True)
+        if text == plans.ACCEPTED and (proposed := self._state.pop("plan", None)):
+            yield ev.Plan(at, proposed)
+        elif plan := plans.handed_over(at, text, self._profile):
+            yield plan
 
     def _patch(self, at: float, item: Record) -> Events:
         changes = table(item.get("changes"))

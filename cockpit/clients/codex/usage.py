@@ -53,7 +53,5 @@ def context_tokens(record: Record) -> int:
         if window and count(table(info.get("total_token_usage")).get("total_tokens")) == window:
             return window  # how the client marks a request that was refused as too long
         if usage.get("output_tokens"):
-            return (
-                0  # a gateway that doesn't count input; with no output it is the client's estimate
-            )
+            return 0  # a gateway that counts no input; with no output, it is the client's estimate
     return count(usage.get("total_tokens"))
