@@ -6,12 +6,14 @@ import click
 
 from cockpit.base import clock
 from cockpit.base.folders import tilde
+from cockpit.base.settings import settings_problems
 from cockpit.base.text import one_line, plural
-from cockpit.cli.output import columns, emit
+from cockpit.cli.output import columns, emit, tell
 from cockpit.cli.params import json_option
 from cockpit.clients.reading import PlanLimit
-from cockpit.sessions.listing import find_session, list_sessions
+from cockpit.sessions.listing import find_session
 from cockpit.sessions.model import Session
+from cockpit.sessions.whole import read_whole, survey
 from cockpit.sessions.wording import gauge_text, plan_limit_text, short_ids, state_text
 
 _NONE_FOUND = "No session is live or was used in the last day. `--all` has no age limit."
@@ -22,7 +24,9 @@ _NONE_FOUND = "No session is live or was used in the last day. `--all` has no ag
 @json_option
 def sessions(everything: bool, as_json: bool) -> None:
     """List every project's live sessions, and the last day's."""
-    found = sorted(list_sessions(everything=everything), key=lambda each: not each.live)
+    for problem in settings_problems():
+        tell(problem)
+    found = survey(everything=everything)
     text = "" if as_json else _table(found) or ("No sessions." if everything else _NONE_FOUND)
     emit({"sessions": [session_fields(each) for each in found]}, text, as_json=as_json)
 
@@ -32,18 +36,14 @@ def sessions(everything: bool, as_json: bool) -> None:
 @json_option
 def session(session_id: str, as_json: bool) -> None:
     """Show one session, read whole. The start of its id will do."""
-    from cockpit.sessions.story import read_story
-
-    story = read_story(find_session(session_id))
-    found = find_session(session_id)  # reading it whole may have shown where it compacts
+    found, story = read_whole(find_session(session_id))
     result = session_fields(found) | {
-        "problem": found.problem or story.problem,
         "compactions": story.compactions,
         "turns": story.turns,
         "turns_left": story.turns_left(found.context),
         "first_prompt": story.first_prompt,
         "last_prompt": story.last_prompt,
-        "files_edited": story.files_edited,
+        "files_edited": sorted(story.files_edited),
         "open_todos": story.open_todos,
     }
     facts = [
@@ -53,20 +53,27 @@ def session(session_id: str, as_json: bool) -> None:
         ("Last asked", one_line(story.last_prompt or "", 300) if story.turns > 1 else ""),
         *_listed("Edited", [tilde(path) for path in story.files_edited]),
         *_listed("Still to do", story.open_todos or []),
-        ("Problem", found.problem or story.problem or ""),
+        ("Problem", found.problem or ""),
     ]
     emit(result, columns((name, one_line(text)) for name, text in facts if text), as_json=as_json)
 
 
 def session_fields(session: Session) -> dict[str, object]:
     """A session as `--json` promises it."""
+    context = session.context
     return {
         "id": session.id,
         "client": session.client,
         "cwd": session.cwd,
         "model": session.model,
         "state": session.state,
-        "context": session.context,
+        "context": {
+            "used": context.used,
+            "window": context.window,
+            "compacts_at": context.compacts_at,
+            "source": context.source,
+        },
+        "limit_estimated": context.estimated,
         "title": session.title,
         "branch": session.branch,
         "asking": session.asking,
@@ -84,18 +91,15 @@ def plan_limit_fields(limit: PlanLimit) -> dict[str, object]:
 
 def _table(found: list[Session]) -> str:
     ids = short_ids(found)
-    return columns(
-        (
-            ids[each.id],
-            state_text(each),
-            each.client,
-            one_line(tilde(each.cwd or "?")),
-            gauge_text(each.context),
-            one_line(each.asking or each.title or "", 60)
-            + (f"  ({each.problem})" if each.problem else ""),
-        )
-        for each in found
-    )
+    return columns((ids[each.id], *_cells(each)) for each in found)
+
+
+def _cells(session: Session) -> tuple[str, ...]:
+    folder = one_line(tilde(session.cwd or "?"))
+    remark = one_line(session.asking or session.title or "", 60)
+    if session.problem:
+        remark = f"{remark}  ({session.problem})".lstrip()
+    return state_text(session), session.client, folder, gauge_text(session.context), remark
 
 
 def _facts(session: Session) -> list[tuple[str, str]]:

@@ -1,6 +1,7 @@
 """Making one session out of its transcript, its process and its signals."""
 
 import os
+import time
 from fnmatch import fnmatchcase
 from pathlib import Path
 
@@ -36,14 +37,15 @@ def assemble(
     state, since, asking = _state(glance, presence, hints, transcript, active_at)
     host = hints.host if presence and hints.host and not process.shared else None
     reported = hints.status.limits if hints.status else ()
+    limit = _limit(client, profile, glance, _evidence(client, glance, hints, status), settings)
     return Session(
         id=session_id,
         client=client,
         cwd=glance.cwd,
         model=glance.model,
         state=state,
-        context=_context(
-            client, profile, glance, _evidence(client, glance, hints, status), settings
+        context=Context(
+            glance.used, limit.window, limit.compacts_at, limit.source, limit.estimated
         ),
         title=glance.title,
         branch=glance.branch,
@@ -73,7 +75,8 @@ def _state(
     """The state, when it began, and what the session asks if it is waiting."""
     if presence is None:
         return "ended", active_at, None
-    noted = hints.activity
+    # A signal from before the clock was turned back would outrank all that happened since.
+    noted = hints.activity if hints.activity and hints.activity.at <= time.time() else None
     written_at = max(active_at, transcript.modified - _TRANSCRIPT_LAG if transcript else 0)
     if presence.activity:
         # A client that publishes its state knows best, though a hook hears of a question first.
@@ -122,21 +125,21 @@ def _evidence(client: str, glance: Glance, hints: Hints, status: Status | None) 
     )
 
 
-def _context(
+def _limit(
     client: str, profile: Path, glance: Glance, evidence: Evidence, settings: Settings
-) -> Context:
+) -> Limit:
+    """The user's `limits` correct a guess, but not what the client itself was told to do."""
     limit = registry.reader(client).limit(profile, glance, evidence)
-    names = [name for name in (glance.requested_model, glance.model) if name]
-    for pattern, own in settings.limits.items() if limit.source != "client settings" else ():
-        if any(name == pattern or fnmatchcase(name, pattern) for name in names):
-            limit = _overridden(limit, own.get("window"), own.get("compacts_at"))
-            break
-    return Context(glance.used, limit.window, limit.compacts_at, limit.source, limit.estimated)
-
-
-def _overridden(limit: Limit, window: int | None, compacts_at: int | None) -> Limit:
-    if limit.source == "environment":
+    if limit.source in ("client settings", "environment"):
         return limit
+    names = [name for name in (glance.requested_model, glance.model) if name]
+    for pattern, own in settings.limits.items():
+        if any(name == pattern or fnmatchcase(name, pattern) for name in names):
+            return _corrected(limit, own.get("window"), own.get("compacts_at"))
+    return limit
+
+
+def _corrected(limit: Limit, window: int | None, compacts_at: int | None) -> Limit:
     window = window or limit.window
     if compacts_at is None and limit.compacts_at and window and limit.compacts_at < window:
         compacts_at = limit.compacts_at

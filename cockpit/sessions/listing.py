@@ -3,6 +3,7 @@
 import time
 from collections.abc import Iterable
 from functools import cache
+from math import inf
 from pathlib import Path
 
 from cockpit.base.errors import Refused
@@ -20,17 +21,14 @@ DAY = 86_400
 
 def list_sessions(*, everything: bool = False, days: float = 1) -> list[Session]:
     """Live sessions and those of the last days, or all that are on disk. Newest first."""
-    book, since = HintBook(), float("-inf") if everything else time.time() - days * DAY
-    return newest_first(
-        each for profile in _surveyed(book) for each in profile.sessions(book, since)
-    )
+    book, since = HintBook(), -inf if everything else time.time() - days * DAY
+    profiles = _surveyed(book)
+    return newest_first(each for profile in profiles for each in profile.sessions(book, since))
 
 
-def project_sessions(
-    project: Project, *, everything: bool = True, days: float | None = None
-) -> list[Session]:
+def project_sessions(project: Project, *, days: float = inf) -> list[Session]:
     """The sessions in any of a project's worktrees, removed ones too. Newest first."""
-    return in_project(project, list_sessions(everything=everything and not days, days=days or 1))
+    return in_project(project, list_sessions(days=days))
 
 
 def in_project(project: Project, sessions: Iterable[Session]) -> list[Session]:
@@ -45,8 +43,10 @@ def in_project(project: Project, sessions: Iterable[Session]) -> list[Session]:
         if checkout := find_checkout(folder):
             return owners.get(f"git:{checkout.common_dir}")
         too_wide = (Path.home(), *Path.home().parents)
-        above = (root for root in folder.parents if root not in too_wide)
-        return next(filter(None, (owners.get(f"path:{root}") for root in (folder, *above))), None)
+        for root in (folder, *(above for above in folder.parents if above not in too_wide)):
+            if project_id := owners.get(f"path:{root}"):
+                return project_id
+        return None
 
     return [each for each in sessions if each.cwd and owner(each.cwd) == project.id]
 
@@ -86,9 +86,10 @@ def session_at(client: str, session_id: str, path: str | None, cwd: str | None =
 
 def current_session_id() -> str | None:
     """The session whose agent runs this command. Of nested agents, the first client's is taken."""
-    return next(
-        filter(None, (registry.reader(name).own_session() for name in registry.NAMES)), None
-    )
+    for client in registry.NAMES:
+        if session_id := registry.reader(client).own_session():
+            return session_id
+    return None
 
 
 def live_sessions() -> list[Session]:

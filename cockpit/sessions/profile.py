@@ -10,7 +10,7 @@ from cockpit.clients import registry
 from cockpit.clients.following import transcript_at
 from cockpit.clients.reading import Glance, Presence, Transcript
 from cockpit.sessions.assembly import assemble
-from cockpit.sessions.hints import HintBook
+from cockpit.sessions.hints import HintBook, Host
 from cockpit.sessions.model import Session
 
 
@@ -37,11 +37,8 @@ class Profile:
         """Look at just these files if each is one session's transcript, and else at all."""
         known = [each for each in self.transcripts.values() if each.path in paths]
         fresh = [transcript_at(self.client, each.id, self.folder, each.path) for each in known]
-        if (
-            all(path.endswith(".jsonl") for path in paths)
-            and len(known) == len(paths)
-            and all(fresh)
-        ):
+        are_known_files = len(known) == len(paths) and all(p.endswith(".jsonl") for p in paths)
+        if are_known_files and all(fresh):
             self.transcripts |= {each.id: each for each in fresh if each}
         else:
             self.find_transcripts()
@@ -52,11 +49,12 @@ class Profile:
         unnamed = [each for each in presences if not each.session]
         if unnamed and not self.transcripts:
             self.find_transcripts()
-        for by_pid in (True, False):
-            for presence in list(unnamed):
-                if session_id := self._session_of(presence, book, by_pid=by_pid):
-                    self.running[session_id] = presence
-                    unnamed.remove(presence)
+        for sessions_of in (self._tied_by_a_hook, self._used_in_its_folder):
+            for process in list(unnamed):
+                if candidates := list(sessions_of(process, book)):
+                    _, newest = max(candidates)
+                    self.running[newest] = process
+                    unnamed.remove(process)
 
     def sessions(self, book: HintBook, since: float) -> Iterator[Session]:
         """The live ones, and those that were written to since then."""
@@ -69,7 +67,7 @@ class Profile:
                 session = None if hints.hidden else self.session(session_id, book)
             if session_id in self._glances and session_id not in self.running:
                 self._ended[session_id] = sources, session
-            if session:
+            if session and not _is_blank(session):
                 yield session
 
     def session(self, session_id: str, book: HintBook, cwd: str | None = None) -> Session | None:
@@ -101,27 +99,38 @@ class Profile:
         self._glances[transcript.id] = transcript, glance
         return glance
 
-    def _session_of(self, process: Presence, book: HintBook, *, by_pid: bool) -> str | None:
-        """The newest session that a hook tied to the process, or else the newest in its folder."""
-        started, matches = process.started_at or 0, {}
-        for key, transcript in self.transcripts.items():
-            hints = book.of(key)
-            host = hints.host if hints.host and hints.host.at >= started else None
-            left = hints.activity and hints.activity.state == "ended" and hints.activity.at
-            if (
-                key in self.running
-                or hints.hidden
-                or (left and left >= (host.at if host else started))
-            ):
+    def _tied_by_a_hook(self, process: Presence, book: HintBook) -> Iterator[tuple[float, str]]:
+        for transcript, host in self._unclaimed(process, book):
+            if host and host.pid == process.pid:
+                yield max(host.at, transcript.modified), transcript.id
+
+    def _used_in_its_folder(self, process: Presence, book: HintBook) -> Iterator[tuple[float, str]]:
+        started = process.started_at or 0
+        for transcript, host in self._unclaimed(process, book):
+            if transcript.modified < started or (host and host.pid):
                 continue
-            if by_pid and host and host.pid == process.pid:
-                matches[key] = max(host.at, transcript.modified)
-            elif not by_pid and transcript.modified >= started and not (host and host.pid):
-                glance = self._glance(transcript)
-                active_at = (glance.active_at or transcript.modified) if glance else 0
-                if glance and glance.cwd == process.cwd and active_at >= started:
-                    matches[key] = active_at
-        return max(matches, key=matches.__getitem__, default=None)
+            if (glance := self._glance(transcript)) and glance.cwd == process.cwd:
+                active_at = glance.active_at or transcript.modified
+                if active_at >= started:
+                    yield active_at, transcript.id
+
+    def _unclaimed(
+        self, process: Presence, book: HintBook
+    ) -> Iterator[tuple[Transcript, Host | None]]:
+        """The sessions that the process may hold, each with the host noted since it started."""
+        started = process.started_at or 0
+        for transcript in self.transcripts.values():
+            hints = book.of(transcript.id)
+            host = hints.host if hints.host and hints.host.at >= started else None
+            noted, held_since = hints.activity, host.at if host else started
+            was_left = noted and noted.state == "ended" and noted.at >= held_since
+            if not (was_left or hints.hidden or transcript.id in self.running):
+                yield transcript, host
+
+
+def _is_blank(session: Session) -> bool:
+    """Clients leave files that hold bookkeeping and no conversation."""
+    return not (session.live or session.cwd or session.model or session.title or session.problem)
 
 
 def find_profiles(settings: Settings) -> list[Profile]:

@@ -18,7 +18,7 @@ from cockpit.sessions.signals import file_stem, note_compaction
 
 _RECENT_TEXTS, _RECENT_CALLS, _RECENT_TURNS = 8, 20, 5
 _LONGEST_HISTORY = 600
-_READING = 2  # raise it when readers or the fold change, so that cached stories are read anew
+_READING = 3  # raise it when readers or the fold change, so that cached stories are read anew
 COMPACTED = 0
 
 
@@ -57,6 +57,12 @@ class Story(msgspec.Struct):
     @property
     def files_edited(self) -> list[str]:
         return list(self.edited_at)
+
+    @property
+    def answered_at(self) -> float | None:
+        """When the agent last spoke or stopped. A command of the client's own doesn't move it."""
+        last = self.last_turn or (self.replies[-1] if self.replies else None)
+        return last.at if last else None
 
     def turns_left(self, context: Context) -> int | None:
         """Whole turns before the limit, at the rate of the last few."""
@@ -102,10 +108,8 @@ class Story(msgspec.Struct):
             case ev.PullRequest() if event.url not in self.pull_requests:
                 self.pull_requests.append(event.url)
             case ev.Branch():
-                self.branches = [
-                    *(name for name in self.branches if name != event.name),
-                    event.name,
-                ]
+                earlier = [name for name in self.branches if name != event.name]
+                self.branches = [*earlier, event.name]
             case ev.Plan():
                 self.plan = event
 
@@ -137,7 +141,10 @@ def read_story(session: Session) -> Story:
     path = stories_folder() / f"{session.client}-{file_stem(session.id)}.json"
     cached = records.load_cached(path, _Cached)
     before = cached.story if cached and cached.reading == _READING else Story()
-    story = continued(before, session)
+    try:
+        story = continued(before, session)
+    except (AttributeError, LookupError, TypeError, ValueError):  # no schema guards a cursor
+        story = continued(Story(), session)
     if story.cursor != before.cursor:
         records.save_cached(path, _Cached(_READING, story))
     if story.open_todos is None and (noted := HintBook().of(session.id).todos):

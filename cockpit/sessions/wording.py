@@ -1,8 +1,9 @@
 """How a session's facts are put into words, the same in every front door."""
 
+import os
 import time
 from collections.abc import Iterable
-from itertools import pairwise, takewhile
+from itertools import pairwise
 
 from cockpit.base import clock
 from cockpit.base.figures import duration, thousands
@@ -21,10 +22,9 @@ def state_text(session: Session) -> str:
 def gauge_text(context: Context) -> str:
     """`88% 147k/167k`, with `~` before a limit that is an estimate and `?` for what is unknown."""
     used = "?" if context.used is None else thousands(context.used)
-    limit = (
-        f"{'~' if context.estimated else ''}{thousands(context.limit)}" if context.limit else "?"
-    )
-    return f"{'?' if context.fill is None else f'{context.fill:.0%}':>4} {used}/{limit}"
+    limit = thousands(context.limit) if context.limit else "?"
+    fill = "?" if context.fill is None else f"{context.fill:.0%}"
+    return f"{fill:>4} {used}/{'~' if context.estimated else ''}{limit}"
 
 
 def plan_limit_text(limit: PlanLimit) -> str:
@@ -40,7 +40,7 @@ def short_ids(sessions: Iterable[Session]) -> dict[str, str]:
     """Each id cut to what tells it from the others: some clients start theirs with a clock."""
     lengths = dict.fromkeys(sorted(each.id for each in sessions), _SHORTEST_ID)
     for first, second in pairwise(lengths):
-        shared = sum(1 for _ in takewhile(bool, map(str.__eq__, first, second)))
+        shared = len(os.path.commonprefix([first, second]))  # noqa: RUF071 - not paths
         for key in (first, second):
             lengths[key] = max(lengths[key], shared + 1)
     return {key: key[:length] for key, length in lengths.items()}

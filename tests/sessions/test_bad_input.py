@@ -66,8 +66,27 @@ def test_a_bad_record_costs_only_itself(agent, seen, junk, problem):
     assert session["problem"] is None if problem is None else problem in session["problem"]
 
 
-def test_a_50_mb_line_is_skipped_and_named(claude, seen):
+def test_a_record_after_a_stump_is_found_and_none_inside_it():
+    inner = '{"type":"assistant","message":{}},' * 40
+    line = '{"parentUuid":"1","data":[' + inner + '{"text":"cut of{"type": "user"}'
+
+    assert jsonl.decode(line.encode()) == ([{"type": "user"}], "a record is not valid JSON")
+
+
+def test_the_listing_names_damage_in_a_live_session_and_an_emptied_one(claude, codex, cockpit):
+    append(claude, b"{oops\n")
+    claude.finish("Done")
+    codex.exit().path.write_bytes(b"")
+
+    assert {row["id"]: row["problem"] for row in cockpit.json("sessions")["sessions"]} == {
+        claude.id: "a record is not valid JSON",
+        codex.id: "the transcript is empty",
+    }
+
+
+def test_a_50_mb_line_is_skipped_and_named(claude, seen, cockpit):
     append(claude.reply("Hi", tokens=82_000), b'{"usage":"' + b"x" * (50 << 20) + b'"}\n')
+    assert "over 20 MiB" in cockpit.json("sessions")["sessions"][0]["problem"]
 
     session = seen(claude.prompt("Go on"))
 
@@ -104,6 +123,7 @@ def test_things_that_only_look_like_transcripts_harm_nothing(claude, codex, cock
     claude.path.with_name("folder.jsonl").mkdir()
     claude.path.with_name("link.jsonl").symlink_to("nowhere")
     claude.path.with_name("empty.jsonl").touch()
+    claude.path.with_name("bookkeeping.jsonl").write_text('{"type":"summary","summary":"VAT"}\n')
     with suppress(OSError):  # macOS refuses such a name
         claude.path.with_name("\udcff.jsonl").touch()
     codex.path.with_name("rollout-2026-01-01T00-00-00-packed.jsonl.zst").write_bytes(b"not zstd")
@@ -153,8 +173,9 @@ def test_markup_stays_text_while_escapes_and_secrets_go(folder, seen, cockpit, h
 def test_a_corrupt_or_unwritable_cache_changes_no_answer(agent, seen):
     expected = seen(agent.edit("tax.py"))
     [cached] = stories_folder().iterdir()
-    cached.write_text('{"story": [')
-    assert seen(agent) == expected
+    for damaged in (cached.read_text().replace('"offset":', '"offset":[],"was":'), '{"story": ['):
+        cached.write_text(damaged)
+        assert seen(agent) == expected
 
     shutil.rmtree(stories_folder())
     stories_folder().touch()

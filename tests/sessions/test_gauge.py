@@ -24,6 +24,7 @@ def token_count(agent, last, total=950_000):
 
 def test_before_the_first_reply_the_gauge_is_unknown(agent, seen):
     assert seen(agent)["context"]["used"] is None
+    assert list(seen(agent)["context"]) == ["used", "window", "compacts_at", "source"]
 
 
 @pytest.mark.parametrize("model", ["<synthetic>", "claude-sonnet-4-6"])
@@ -159,10 +160,13 @@ def test_the_status_lines_percentage_reveals_a_window_set_by_a_flag(
 
 
 @pytest.mark.parametrize(("auto", "point"), [(True, 250_000), (False, 367_000)])
-def test_where_the_client_was_seen_to_compact_beats_the_table(folder, seen, auto, point):
+def test_where_the_client_was_seen_to_compact_beats_the_table(folder, seen, cockpit, auto, point):
     agent = ClaudeAgent(folder, model="claude-opus-5-6").reply("Hi", 250_400).compact(auto=auto)
 
-    assert limit(seen(agent.run("cat big.log", "x" * 200_000)))[1] == point
+    agent.run("cat big.log", "x" * 200_000)
+
+    assert limit(cockpit.json("sessions")["sessions"][0])[1] == limit(seen(agent))[1] == point
+    assert seen(agent)["limit_estimated"] == auto
 
 
 @pytest.mark.parametrize(

@@ -1,6 +1,7 @@
 import json
 import shutil
 import subprocess
+import time
 
 import pytest
 
@@ -71,6 +72,15 @@ def test_a_hooks_signal_does_not_outrank_what_claude_says_later(claude, seen):
     assert seen(claude.finish())["state"] == "idle"
 
 
+def test_a_signal_from_before_the_clock_was_turned_back_is_void(codex, seen, monkeypatch):
+    later = time.time() + 3600
+    with monkeypatch.context() as patch:
+        patch.setattr(time, "time", lambda: later)
+        signals.note_activity(codex.id, "waiting", "git push")
+
+    assert seen(codex.finish())["state"] == "idle"
+
+
 def test_a_client_that_has_had_no_input_is_listed_already(folder, seen):
     session = seen(ClaudeAgent(folder))
 
@@ -98,6 +108,12 @@ def test_work_and_personal_profiles_are_both_seen_and_none_twice(claude, folder,
     rows = cockpit.json("sessions")["sessions"]
 
     assert sorted(row["id"] for row in rows) == sorted([claude.id, personal.id])
+
+
+def test_a_misspelt_setting_is_named_as_it_may_hide_a_profile(cockpit):
+    save_setting("profiles", {}).write_text('[profile]\nclaude = ["~/work"]\n')
+
+    assert "Did you mean `profiles`?" in cockpit("sessions", "--json").stderr
 
 
 def test_an_id_may_be_shortened_while_it_is_unique(folder, cockpit):
