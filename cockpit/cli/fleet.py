@@ -13,7 +13,7 @@ from cockpit.cli.output import columns, emit, is_interactive, tell
 from cockpit.cli.params import json_option, pass_project
 from cockpit.cli.sessions import plan_limit_fields, session_fields
 from cockpit.clients import events, registry
-from cockpit.notes.inbox import OPERATOR
+from cockpit.notes.inbox import OPERATOR, Note
 from cockpit.repo.project import Project
 from cockpit.sessions.listing import current_session_id, find_session
 from cockpit.sessions.wording import gauge_text, plan_limit_text, short_ids, state_text
@@ -77,7 +77,8 @@ def go(session_id: str | None, as_json: bool) -> None:
         ("You" if isinstance(each, events.Prompt) else "Agent", one_line(each.text, 300))
         for each in last_exchanges(session)
     )
-    text = f"{spoken}\n\nIt has ended. To resume it:\n{line}".lstrip()
+    problem = f", and {session.problem}" if session.problem else ""
+    text = f"{spoken}\n\nIt has ended{problem}. To resume it:\n{line}".lstrip()
     return emit({"session": session.id, "where": None, "resume": line}, text, as_json=as_json)
 
 
@@ -101,22 +102,17 @@ def send(project: Project, text: str, to: str, as_json: bool) -> None:
 @pass_project
 def inbox(project: Project, everything: bool, as_json: bool) -> None:
     """Read your new notes, and see which others have arrived."""
-    reader = current_session_id()
+    reader = None if everything else current_session_id()
     new = [] if everything else messages.take_own(project, reader)
-    letters = (
-        messages.letters_of(reader) if reader and not everything else messages.letters(project)
-    )
-    earlier = [each for each in letters if each.note not in new]
-    table = columns(map(_letter_cells, earlier if everything else earlier[-_RECENT_NOTES:]))
-    told = [
-        messages.as_told(note)
-        if reader
-        else f"From {note.sender_name or 'an agent'}, {clock.age(note.at)} ago:\n{note.text}"
-        for note in new
-    ]
-    text = "\n\n".join(filter(None, [*(told or ([] if everything else ["No new notes."])), table]))
+    letters = messages.letters_of(reader) if reader else messages.letters(project)
+    if everything:
+        text = columns(map(_letter_cells, letters)) or "No notes. Send one with `cockpit send`."
+    else:
+        told = map(messages.as_told if reader else _as_shown, new)
+        earlier = _recent_table([each for each in letters if each.note not in new])
+        text = "\n\n".join([*told] or ["No new notes."]) + f"\n\n{earlier}".rstrip()
     notes = [_letter_fields(each) | {"new": each.note in new} for each in letters]
-    emit({"notes": notes}, text or "No notes. Send one with `cockpit send`.", as_json=as_json)
+    emit({"notes": notes}, text, as_json=as_json)
 
 
 @click.command("continue")
@@ -150,9 +146,7 @@ def continue_(
     if ready.caveat:
         tell(ready.caveat)
     if not pane and not as_json and is_interactive():
-        os.chdir(launch.folder)
-        environment = {**os.environ, **launch.variables, "PWD": str(launch.folder)}
-        os.execvpe(launch.argv[0], list(launch.argv), environment)
+        launch.take_over()
     result = {
         "thread": ready.thread.name,
         "client": ready.client,
@@ -224,6 +218,18 @@ def _letter_fields(letter: messages.Letter) -> dict[str, object]:
         "arrived_at": clock.iso(letter.arrived_at) if letter.arrived_at else None,
         "reader": letter.reader,
     }
+
+
+def _as_shown(note: Note) -> str:
+    return f"From {note.sender_name or 'an agent'}, {clock.age(note.at)} ago:\n{note.text}"
+
+
+def _recent_table(letters: list[messages.Letter]) -> str:
+    """All that still wait, and the last few that have arrived."""
+    older = [each for each in letters if each.arrived_at][:-_RECENT_NOTES]
+    left_out = {each.note.id for each in older}
+    table = columns(_letter_cells(each) for each in letters if each.note.id not in left_out)
+    return f"{table}\n{len(older):,} more: `cockpit inbox --all`" if older else table
 
 
 def _letter_cells(letter: messages.Letter) -> tuple[str, ...]:

@@ -15,6 +15,7 @@ from cockpit.base.redact import scrub
 from cockpit.repo.project import Project
 
 LONGEST_NOTE = 6_000  # bytes: with its heading, one note fits what any client takes from a hook
+QUOTE = "> "  # an agent gets each line behind this, so it counts toward the limit
 OPERATOR = "operator"
 
 Origin = Literal["agent", "dashboard", "cockpit"]
@@ -88,13 +89,14 @@ def changing_inbox(project: Project) -> Iterator[Inbox]:
 
 def checked_text(text: str) -> str:
     too_long = Refused(
-        f"A note has at most {LONGEST_NOTE:,} bytes. Put the rest in a file, and name that."
+        f"A note has at most {LONGEST_NOTE:,} bytes, a line break counting as three. "
+        "Put the rest in a file, and name that."
     )
     if len(text) > 10 * LONGEST_NOTE:
         raise too_long
     text = scrub(text).strip()
     if not text:
         raise Refused("The note is empty. Say what the reader should know or do.")
-    if len(text.encode()) > LONGEST_NOTE:
+    if len(text.encode()) + len(QUOTE) * text.count("\n") > LONGEST_NOTE:
         raise too_long
     return text

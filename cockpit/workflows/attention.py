@@ -6,11 +6,14 @@ from typing import Literal, get_args
 from msgspec import Struct
 
 from cockpit.base.text import plural
+from cockpit.clients.events import TurnEnd
 from cockpit.sessions.model import Session
+from cockpit.sessions.story import Story
 from cockpit.workflows.collisions import Collision
 
 NeedKind = Literal["waiting", "compacting", "delivery", "finished"]
 _RANKS = (*get_args(NeedKind), "working", "idle", "ended")
+_FAILED_DELIVERIES = {"cut": "its digest was cut", "missing": "its digest never arrived"}
 
 
 class Need(Struct, frozen=True):
@@ -41,7 +44,7 @@ class Row(Struct, frozen=True):
 
 
 def need_of(
-    session: Session, *, stale_handoff: bool = False, receipt: str = "", error: str = ""
+    session: Session, story: Story | None = None, *, stale_handoff: bool = False, receipt: str = ""
 ) -> Need | None:
     """The most pressing need. `stale_handoff` is for a session that is about to compact."""
     if not session.live:
@@ -50,16 +53,21 @@ def need_of(
         return Need("waiting", session.asking or "waits for you", session.since)
     if stale_handoff:
         return Need("compacting", "about to compact, and its handoff is stale", session.active_at)
-    if receipt in ("cut", "missing"):
-        return Need(
-            "delivery",
-            f"its digest {'was cut' if receipt == 'cut' else 'never arrived'}",
-            session.active_at,
-        )
-    is_unread = session.active_at > session.seen_at and (session.context.used or error)
-    if session.state == "idle" and is_unread and not session.scripted:
-        return Need("finished", f"stopped: {error}" if error else "finished", session.since)
+    if receipt in _FAILED_DELIVERIES:
+        return Need("delivery", _FAILED_DELIVERIES[receipt], session.active_at)
+    if session.state == "idle" and not session.scripted:
+        return _unread_ending(session, story or Story())
     return None
+
+
+def _unread_ending(session: Session, story: Story) -> Need | None:
+    ending = story.last_turn or TurnEnd(0)
+    is_read = (story.answered_at or session.active_at) <= session.seen_at
+    if is_read or ending.outcome == "interrupted":  # whoever interrupts an agent is looking at it
+        return None
+    if ending.error:
+        return Need("finished", f"stopped: {ending.error}", session.since)
+    return Need("finished", "finished", session.since) if session.context.used else None
 
 
 def in_order(rows: Iterable[Row]) -> list[Row]:
@@ -69,8 +77,10 @@ def in_order(rows: Iterable[Row]) -> list[Row]:
         session, need = row.session, row.need
         if need and need.kind in ("waiting", "finished"):
             within = need.since
+        elif session.live:
+            within = -round(session.context.fill or 0, 1)  # in tenths, so that rows rarely swap
         else:
-            within = -round(session.context.fill or 0, 1) if session.live else -session.active_at
+            within = -session.active_at
         return _RANKS.index(need.kind if need else session.state), within, session.id
 
     return sorted(rows, key=key)
@@ -80,7 +90,8 @@ def next_in_need(rows: Iterable[Row], after: str | None) -> Row | None:
     """The one that follows the session `after` among those in need, or else the first."""
     needy = [row for row in rows if row.need]
     ids = [row.session.id for row in needy]
-    return needy[(ids.index(after) + 1) % len(ids) if after in ids else 0] if needy else None
+    following = needy[ids.index(after) + 1 :] if after in ids else []
+    return next(iter(following or needy), None)
 
 
 def summary(rows: Iterable[Row], unread_notes: int = 0) -> str:

@@ -19,7 +19,7 @@ from cockpit.threads.binding import find_thread, take_thread
 from cockpit.threads.claims import reserve
 from cockpit.threads.log import read_threads
 from cockpit.threads.model import Thread
-from cockpit.workflows.going import Launch
+from cockpit.workflows.going import Launch, profile_variables
 
 _OPENING = (
     "Continue the work of thread {name}, from its handoff. If no handoff came with this session, "
@@ -64,10 +64,8 @@ def prepare_continuation(
     if session and session.cwd and Path(session.cwd).is_dir():
         project = find_project(Path(session.cwd))
     client = client or (session.client if session else project.settings.client or registry.NAMES[0])
-    launcher, reader = registry.launcher(client), registry.reader(client)
-    variables = reader.profile_variables(reader.default_profile())
-    launch = Launch("", project.root, launcher.start(), variables)
-    launch.check()
+    launcher, variables = registry.launcher(client), profile_variables(client, session)
+    Launch("", project.root, launcher.start(), variables).check()  # before anything changes
 
     snapshot = None
     if session:

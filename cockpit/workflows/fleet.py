@@ -4,7 +4,7 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
 from pathlib import Path
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 
@@ -16,8 +16,7 @@ from cockpit.repo.checkout import find_checkout
 from cockpit.repo.project import Project
 from cockpit.sessions.model import Session
 from cockpit.sessions.monitor import Monitor, prune_traces
-from cockpit.sessions.story import Story
-from cockpit.workflows.attention import Row, in_order, need_of
+from cockpit.workflows.attention import Need, Row, in_order, need_of
 from cockpit.workflows.collisions import find_collisions
 from cockpit.workflows.plan_limits import current_limits
 
@@ -38,12 +37,20 @@ class View(Struct, frozen=True):
     alerts: list[Alert] = []  # what has come to need the user since the last view
 
 
+class _Occasion(NamedTuple):
+    """What makes an alert the same as an earlier one."""
+
+    subject: str  # the id of a session or a note
+    kind: str
+    step: tuple[int, float] | None = None  # the turn, and the time of the last tool result
+
+
 class Fleet:
     """Use it from one thread at a time. A `View` never changes, and can be shared."""
 
     def __init__(self, *, everything: bool = False) -> None:
         self._monitor = Monitor(everything=everything)
-        self._announced: set[object] | None = None
+        self._announced: set[_Occasion] | None = None
 
     def folders(self) -> list[Path]:
         """To be watched with all below them. Some may not exist yet."""
@@ -86,37 +93,42 @@ class Fleet:
             around.guard_plan_limit(session)
             need = need_of(
                 session,
+                story,
                 stale_handoff=around.compacts_unprepared(session, self._monitor.settings.warn_at),
                 receipt=around.last_receipt(session),
-                error=_error(story),
             )
             left, clashes = story.turns_left(session.context), tuple(collisions[session.id])
             yield Row(session, name, thread.name if thread else None, need, left, clashes)
 
     def _alerts(self, rows: list[Row]) -> list[Alert]:
         """What was already so when the fleet was opened is no news."""
-        current: dict[object, Alert] = {}
-        for row in rows:
-            if need := row.need:
-                # Each question and each finished turn is news; a full context is so only once.
-                occasion = row.session.active_at if need.kind in ("waiting", "finished") else 0
-                alert = Alert(row.place, need.words, row.session.id)
-                current[row.session.id, need.kind, occasion] = alert
-        for project, note in self._around.mail:
-            sender = note.sender_name or project.name
-            current[note.id] = Alert(f"Note from {sender}", one_line(note.text, 200), note.sender)
-        before = set(current) if self._announced is None else self._announced
-        # A question hides a lesser need for a while, which is not new when it shows again.
-        waiting = {row.session.id for row in rows if row.session.state == "waiting"}
-        hidden = {
-            key for key in before if isinstance(key, tuple) and key[0] in waiting and not key[2]
+        current = {
+            self._occasion(row.session, row.need): Alert(row.place, row.need.words, row.session.id)
+            for row in rows
+            if row.need
         }
+        for project, note in self._around.mail:
+            title = f"Note from {note.sender_name or project.name}"
+            current[_Occasion(note.id, "note")] = Alert(
+                title, one_line(note.text, 200), note.sender
+            )
+        before = set(current) if self._announced is None else self._announced
+        # A question hides a lasting need for a while, which is not new when it shows again.
+        waiting = {row.session.id for row in rows if row.session.state == "waiting"}
+        hidden = {each for each in before if each.subject in waiting and each.step is None}
         self._announced = set(current) | hidden
-        return [alert for key, alert in current.items() if key not in before]
+        return [alert for occasion, alert in current.items() if occasion not in before]
 
+    def _occasion(self, session: Session, need: Need) -> _Occasion:
+        """Each question and each finished turn is news; a full context is so only once.
 
-def _error(story: Story) -> str:
-    return story.last_turn.error if story.last_turn else ""
+        The transcript trails the state, so the time of its last record would ring twice.
+        """
+        if need.kind not in ("waiting", "finished"):
+            return _Occasion(session.id, need.kind)
+        story = self._monitor.story(session)
+        last_result_at = story.calls[-1].at if story.calls else 0
+        return _Occasion(session.id, need.kind, (story.turns, last_result_at))
 
 
 @lru_cache(maxsize=1024)

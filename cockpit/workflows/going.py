@@ -6,6 +6,7 @@ import shutil
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
+from typing import NoReturn
 
 import psutil
 from msgspec import Struct
@@ -53,6 +54,12 @@ class Launch(Struct, frozen=True):
         ours = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
         return tmux.open_window(self.name, self.folder, self.argv, {**ours, **self.variables})
 
+    def take_over(self) -> NoReturn:
+        """Replace this process with it, in this terminal."""
+        os.chdir(self.folder)
+        environment = {**os.environ, **self.variables, "PWD": str(self.folder)}
+        os.execvpe(self.argv[0], list(self.argv), environment)
+
 
 def go_to(session: Session) -> str:
     """Show a live session's tmux pane if it can be found. Either way, say where it runs."""
@@ -66,19 +73,26 @@ def go_to(session: Session) -> str:
         where.append(f"in tmux pane {' or '.join(p.id for p in panes) or session.pane}")
     if session.pid:
         with suppress(psutil.Error, AttributeError):  # Windows has no terminals to ask about
-            where += filter(
-                None, [(name := psutil.Process(session.pid).terminal()) and f"on {name}"]
-            )
+            if terminal := psutil.Process(session.pid).terminal():
+                where.append(f"on {terminal}")
         where.append(f"as process {session.pid}")
     return ", ".join(where) + "."
 
 
 def resumption(session: Session) -> Launch:
-    reader = registry.reader(session.client)
-    profile = Path(session.transcript.profile) if session.transcript else reader.default_profile()
     folder = Path(session.cwd or Path.home())
     argv = registry.launcher(session.client).resume(session.id)
-    return Launch(session.branch or folder.name, folder, argv, reader.profile_variables(profile))
+    return Launch(
+        session.branch or folder.name, folder, argv, profile_variables(session.client, session)
+    )
+
+
+def profile_variables(client: str, session: Session | None) -> dict[str, str]:
+    """The variables that select the session's own profile, or in another client, the default."""
+    reader = registry.reader(client)
+    if session and session.client == client and session.transcript:
+        return reader.profile_variables(Path(session.transcript.profile))
+    return reader.profile_variables(reader.default_profile())
 
 
 def last_exchanges(session: Session) -> list[ev.Prompt | ev.Reply]:

@@ -12,7 +12,7 @@ from cockpit.base.errors import Refused
 from cockpit.base.ids import new_id
 from cockpit.base.redact import scrub
 from cockpit.base.text import one_line
-from cockpit.notes.inbox import OPERATOR, Inbox, Note, Origin, changing_inbox, checked_text
+from cockpit.notes.inbox import OPERATOR, QUOTE, Inbox, Note, Origin, changing_inbox, checked_text
 from cockpit.repo.project import Project, all_projects, find_project
 from cockpit.sessions.listing import find_session, live_session_ids
 from cockpit.sessions.signals import note_ping
@@ -97,13 +97,14 @@ def letters(project: Project) -> list[Letter]:
     """Every note that a person or an agent sent in this project, oldest first."""
     inbox, threads = Inbox(project), read_threads(project)
     waiting = {note.id for note in _waiting(inbox, threads)}
-    return [
-        Letter(note)
-        if note.id in waiting
-        else Letter(note, inbox.arrivals[note.id].at, inbox.arrivals[note.id].reader)
-        for note in inbox.notes
-        if note.origin != "cockpit"
-    ]
+
+    def letter(note: Note) -> Letter:
+        if note.id in waiting:
+            return Letter(note)
+        arrival = inbox.arrivals[note.id]
+        return Letter(note, arrival.at, arrival.reader)
+
+    return [letter(note) for note in inbox.notes if note.origin != "cockpit"]
 
 
 def letters_of(session_id: str) -> list[Letter]:
@@ -130,7 +131,7 @@ def as_told(note: Note) -> str:
     """Every line of the text is quoted, so that none can pass for the user's or for ours."""
     name = f" ({one_line(note.sender_name, 80)})" if note.sender_name else ""
     lines = [_HEADINGS[note.origin].format(name=name)]
-    lines += [f"> {line}" for line in note.text.splitlines()]
+    lines += [QUOTE + line for line in note.text.splitlines()]
     if note.sender and note.origin == "agent":
         lines.append(f"To answer: cockpit send 'TEXT' --to {one_line(note.sender, 80)}")
     return scrub("\n".join(lines))
@@ -161,9 +162,9 @@ def _outlook(note: Note, thread: Thread | None) -> str:
     readers = {note.session, *(thread.sessions if thread else ())} - {note.sender}
     if readers & live_session_ids():
         return "It arrives at the agent's next tool call or prompt."
-    return (
-        f"It waits for {'the next session of the thread' if thread else 'that session to resume'}."
-    )
+    if thread:
+        return "It waits for the next session of the thread."
+    return "It waits for that session to resume."
 
 
 def _waiting(inbox: Inbox, threads: Threads, asker: str | None = None) -> list[Note]:
@@ -221,8 +222,6 @@ def _ping(project: Project, note: Note) -> str | None:
     except (OSError, subprocess.TimeoutExpired) as error:
         reason = error.strerror if isinstance(error, OSError) else f"over {_PING_SECONDS} s"
         return f"The note is saved, but your ping_command failed ({reason})."
-    return (
-        f"The note is saved, but your ping_command exited {done.returncode}."
-        if done.returncode
-        else None
-    )
+    if done.returncode:
+        return f"The note is saved, but your ping_command exited {done.returncode}."
+    return None

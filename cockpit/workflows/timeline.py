@@ -5,7 +5,7 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from cockpit.base.errors import Refused
 from cockpit.base.text import one_line
@@ -60,9 +60,7 @@ def timeline(project: Project, thread: Thread) -> list[Milestone]:
     for each in sorted(found, key=lambda each: each.at):
         first_seen.setdefault(each.session, each.at)
     placed = (
-        Milestone(first_seen[each.session], each.kind, each.session, each.text)
-        if each.kind == "session"
-        else each
+        structs.replace(each, at=first_seen[each.session]) if each.kind == "session" else each
         for each in found
     )
     return sorted(placed, key=lambda each: each.at)
@@ -77,9 +75,8 @@ def _passages(project: Project, thread: Thread) -> Iterator[Milestone]:
         elif link.session in thread.sessions:
             met.add(link.session)
             session = sessions.get(link.session)
-            text = (
-                f"{session.client if session else 'a session'} {_DOORS[link.door]} ({link.known})"
-            )
+            who = session.client if session else "a session"
+            text = f"{who} {_DOORS[link.door]} ({link.known})"
             title = link.plan or (session.title if session else None)
             yield Milestone(link.at, "session", link.session, f"{text}: {title}" if title else text)
 

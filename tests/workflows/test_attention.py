@@ -64,6 +64,27 @@ def test_a_finished_turn_is_unread_until_the_user_has_looked(repo, cockpit):
     assert needs(cockpit) == [(agent.id, "finished")]
 
 
+def test_what_the_user_does_in_a_session_does_not_call_them_to_it(repo, cockpit):
+    commanded = ClaudeAgent(repo.root).prompt("Work").finish("Done")
+    note_seen(commanded.id)
+    commanded.ago = -1
+    commanded.record("user", message={"content": "<command-name>/cost</command-name>"})
+    interrupted = CodexAgent(repo.root).prompt("Work").run("ls")
+    interrupted.record("event_msg", type="turn_aborted")
+
+    assert dict(needs(cockpit)) == {commanded.id: None, interrupted.id: None}
+
+
+def test_a_transcript_that_trails_the_state_rings_no_second_time(repo):
+    agent, fleet = ClaudeAgent(repo.root).prompt("Work").run("ls"), Fleet()
+    fleet.refresh()
+    assert len(fleet.refresh([agent.finish("Done").path]).alerts) == 1
+
+    agent.ago = -1
+    assert fleet.refresh([agent.record("system", subtype="turn_duration").path]).alerts == []
+    assert len(fleet.refresh([agent.prompt("More").finish("Done").path]).alerts) == 1
+
+
 def test_each_change_is_announced_once_in_each_dashboard(repo, cockpit):
     ClaudeAgent(repo.root).prompt("Work").ask_permission("an old question")
     agent = ClaudeAgent(repo.root).prompt("Work")
@@ -97,7 +118,8 @@ def test_a_desktop_notification_gets_the_text_as_text(home, monkeypatch):
 
 
 def test_plan_limits_show_until_they_reset(repo, cockpit):
-    CodexAgent(repo.root).plan_use(five_hours=35, week=60).prompt("Work").run("ls")
+    codex = CodexAgent(repo.root).plan_use(five_hours=35, week=60).prompt("Work").run("ls")
+    codex.record("event_msg", type="token_count", info=None, rate_limits=None)
     claude = ClaudeAgent(repo.root).prompt("Work")
     note_status(claude.id, None, None, None, [(300, 99, 1_000), (10_080, 12, 4e9)])
 

@@ -1,12 +1,14 @@
 import os
 import shutil
 import subprocess
+import sys
 import time
 import uuid
 from pathlib import Path
 
 import pytest
 
+from cockpit.base.settings import save_setting
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
 from tests.support.hooks import Hooked
@@ -131,6 +133,25 @@ def test_a_thread_continues_in_a_new_worktree(repo, cockpit, programs):
     assert "Uncommitted changes stay" in result.stderr
     assert "Add VAT to shipping" not in Hooked.start("codex", repo).digest.partition("Snapshot")[2]
     assert "Add VAT to shipping" in Hooked.start("claude", worktree).digest.partition("Snapshot")[2]
+
+
+def test_outside_tmux_the_new_session_takes_over_the_terminal(repo, tmux, programs):
+    ClaudeAgent(repo.root).prompt("Add VAT to shipping")
+    (repo.root / "web").mkdir()
+    command = ("env", "-u", "TMUX", sys.executable, "-m", "cockpit", "continue", "--prompt", "Go")
+
+    tmux("new-window", "-c", str(repo.root / "web"), *command)
+    started = programs()
+
+    assert (started[0], started[-1]) == (str(repo.root), "Go")
+    assert len(tmux("list-windows").splitlines()) == 2
+
+
+def test_a_thread_continues_under_the_profile_that_it_ran_in(repo, cockpit, programs, home):
+    save_setting("profiles", {"claude": ["~/work"]})
+    ClaudeAgent(repo.root, profile=home / "work").prompt("Add VAT to shipping")
+
+    assert f"CLAUDE_CONFIG_DIR={home}/work claude" in cockpit.json("continue")["command"]
 
 
 def test_a_missing_client_is_refused_before_anything_changes(repo, cockpit):

@@ -81,6 +81,18 @@ def test_notes_too_long_for_one_answer_come_whole_in_turn(cockpit, checkout):
     assert [sum(answer.count(note) for answer in answers) for note in notes] == [1] * 7
 
 
+def test_the_inbox_shows_all_that_wait_and_says_what_it_leaves_out(repo, cockpit, checkout):
+    for number in range(24):
+        send(repo.project, f"<{number}>", "checkout")
+        if number == 11:
+            take_notes(repo.project, checkout.id)
+
+    shown = cockpit("inbox").stdout
+
+    assert [number for number in range(24) if f"<{number}>" not in shown] == [0, 1]
+    assert "2 more" in shown
+
+
 def test_the_operator_reads_a_note_once_and_without_its_secrets(repo, cockpit, checkout):
     cockpit("send", "Rotate [/it] DB_PASSWORD=hunter2hunter2", env=checkout.shell)
 
@@ -95,6 +107,7 @@ def test_the_operator_reads_a_note_once_and_without_its_secrets(repo, cockpit, c
     [
         (" \n", "operator", "empty"),
         ("x" * 7000, "operator", "6,000"),
+        ("x\n" * 2900, "operator", "line break"),
         ("Hi", "nobody", "no thread"),
     ],
 )
