@@ -223,3 +223,21 @@ def test_our_command_lines_start_and_resume_a_session(lab, client):
     found = lab.json("session", turn.session)
     assert (found["first_prompt"], found["last_prompt"]) == ("--help me with VAT", "Go on")
     assert (found["compactions"], only_session(lab)["state"]) == (0, "idle")
+
+
+def test_a_thread_continues_here_from_claude_code_and_the_dashboard_follows(lab, claude, client):
+    claude.install()
+    client.install()
+    handoff = claude.shell("cockpit handoff set --thread vat --next 'Test the rounding'")
+    claude.start().send("Add VAT to shipping", Reply(calls=[handoff]), Reply("Halfway."))
+    dashboard, shell = lab.terminal("cockpit"), lab.terminal("bash")
+    earlier = client.begin_turn([Reply("Continuing.", used=77_000)])
+
+    shell.enter(f"cockpit continue vat --client {client.name}")
+    dashboard.expect("77k/")
+
+    turn = client.turn_since(earlier)
+    assert "Test the rounding" in turn.text
+    assert "Add VAT to shipping" in turn.text
+    [thread] = lab.json("thread", "list")["threads"]
+    assert thread["sessions"][-1] == turn.session

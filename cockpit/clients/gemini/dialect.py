@@ -27,9 +27,7 @@ def parse(payload: Json) -> Call | None:
         case "PreCompress":  # before every request, whether it compacts or not
             return Call(Moment.REQUEST, payload, subagent=_is_delegating(_awaited(payload)))
         case "SessionStart":  # its text is lost after a clear or a resume
-            return Call(
-                Moment.START, payload, door=_DOORS.get(string(payload.get("source")), Door.START)
-            )
+            return Call(Moment.START, payload, door=_door(payload.get("source")))
         case "BeforeAgent":
             return Call(Moment.PROMPT, payload, text=string(payload.get("prompt")), heard=True)
         case "Notification" if payload.get("notification_type") == "ToolPermission":
@@ -37,9 +35,7 @@ def parse(payload: Json) -> Call | None:
         case "AfterAgent":
             return _stop(payload)
         case "SessionEnd":
-            return Call(
-                Moment.END, payload, door=_DOORS.get(string(payload.get("reason")), Door.START)
-            )
+            return Call(Moment.END, payload, door=_door(payload.get("reason")))
     return None
 
 
@@ -81,6 +77,10 @@ def predecessor(call: Call) -> str | None:
 
 def accepted_plan(call: Call) -> str | None:
     return None
+
+
+def _door(cause: object) -> Door:
+    return _DOORS.get(string(cause), Door.START)
 
 
 def _tool(payload: Json) -> Call:

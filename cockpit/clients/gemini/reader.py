@@ -19,6 +19,7 @@ from cockpit.clients.gemini.limits import limit as limit
 from cockpit.clients.gemini.messages import Record, prompt_text, responses, tool_call
 from cockpit.clients.gemini.translator import Translator
 from cockpit.clients.jsonl import tables
+from cockpit.clients.programs import ancestor, running_as
 from cockpit.clients.reading import Activity, Cursor, Glance, Presence, Transcript
 from cockpit.clients.transcribing import describe, headline, moment
 
@@ -36,19 +37,13 @@ def folders(profile: Path) -> list[Path]:
 
 
 def running(profile: Path) -> list[Presence]:
-    if not profile.is_dir():
-        return []
-    from cockpit.clients.programs import running_as
-
-    return running_as(chat.PROGRAMS)
+    return running_as(chat.PROGRAMS) if profile.is_dir() else []
 
 
 def own_session() -> str | None:
     """The agent's shell is told no id. Its chat is the one that waits for this very command."""
     if not os.environ.get("GEMINI_CLI"):
         return None
-    from cockpit.clients.programs import ancestor
-
     if (client := ancestor(chat.PROGRAMS)) is None:
         return None
     since, cwd = client.create_time(), client.cwd()

@@ -21,6 +21,7 @@ from cockpit.clients.opencode.translator import (
     was_stopped,
     written_text,
 )
+from cockpit.clients.programs import running_as
 from cockpit.clients.reading import Activity, Cursor, Glance, Presence, Transcript
 from cockpit.clients.transcribing import describe, file_name, headline
 
@@ -29,6 +30,7 @@ _SETTLED_SECONDS = 2
 _UNTITLED = "New session - "
 _LAST_MESSAGE = "FROM message WHERE session_id = s.id ORDER BY time_created DESC, id DESC LIMIT 1"
 _ITS_PARTS = f"FROM part WHERE message_id = (SELECT id {_LAST_MESSAGE})"
+_FACTS = "SELECT directory, title, version, permission, time_created FROM session WHERE id = ?"
 _CHILDREN = "SELECT id, directory FROM session WHERE parent_id = ? ORDER BY time_created"
 # When a session last changed, and a number that moves when one of its subagents does.
 _STAMPS = f"""
@@ -70,11 +72,7 @@ def locate(profile: Path, session: str, hint: str) -> Transcript | None:
 
 
 def running(profile: Path) -> list[Presence]:
-    if not profile.is_dir():
-        return []
-    from cockpit.clients.programs import running_as
-
-    return running_as(_PROGRAMS)
+    return running_as(_PROGRAMS) if profile.is_dir() else []
 
 
 def own_session() -> str | None:
@@ -88,11 +86,8 @@ def own_session() -> str | None:
 
 
 def glance(transcript: Transcript) -> Glance | None:
-    columns = "directory, title, version, permission, time_created"
     with Database(transcript.path) as database:
-        if not (
-            found := database.rows(f"SELECT {columns} FROM session WHERE id = ?", transcript.id)
-        ):
+        if not (found := database.rows(_FACTS, transcript.id)):
             return None
         cwd, title, version, permission, created = found[0]
         if string(title).startswith(_UNTITLED):
@@ -108,7 +103,7 @@ def glance(transcript: Transcript) -> Glance | None:
         title=headline(title),
         version=string(version) or None,
         model=name,
-        requested_model=name and f"{string(model.get('providerID'))}/{name}",
+        requested_model=name and f"{headline(model.get('providerID'))}/{name}",
         used=used,
         activity=activity,
         asking=asking,
