@@ -25,6 +25,7 @@ clients_argument = click.argument(
 )
 yes_option = click.option("--yes", "-y", is_flag=True, help="Make the change without asking.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Only show the change.")
+_INSTALLING = "This adds hooks and a skill, and lets agents write notes without asking you."
 _DIFF_COLOURS = {"+": "green", "-": "red"}
 
 
@@ -45,7 +46,7 @@ def install(clients: tuple[str, ...], yes: bool, dry_run: bool, statusline: bool
     changes = [change for plan in plans.values() for change in plan]
     if not changes:
         return tell("Already installed; nothing to change. `cockpit doctor` checks that it works.")
-    if not _agreed(changes, yes=yes, dry_run=dry_run):
+    if not _agreed(changes, _INSTALLING, yes=yes, dry_run=dry_run):
         return None
     apply(changes, setup)
     for client in filter(plans.get, plans):
@@ -68,7 +69,7 @@ def uninstall(clients: tuple[str, ...], yes: bool, dry_run: bool) -> None:
     changes = [change for client in chosen for change in plan_uninstall(client, setup)]
     if not changes:
         tell("Not installed; nothing to change.")
-    elif _agreed(changes, yes=yes, dry_run=dry_run):
+    elif _agreed(changes, "This takes out the hooks and the skill.", yes=yes, dry_run=dry_run):
         apply(changes, setup)
         tell("Uninstalled. Your notes are untouched.")
 
@@ -102,11 +103,11 @@ def _offer_models() -> None:
             tell(failure)
 
 
-def _agreed(changes: Sequence[Change], *, yes: bool, dry_run: bool) -> bool:
+def _agreed(changes: Sequence[Change], gist: str, *, yes: bool, dry_run: bool) -> bool:
     for line in "\n".join(change.diff for change in changes).split("\n"):
         colour = None if os.environ.get("NO_COLOR") else _DIFF_COLOURS.get(line[:1])
         click.secho(line, fg=colour)
-    show("")
+    show(f"\n{gist}")
     if dry_run:
         tell("Nothing was changed.")
         return False

@@ -24,7 +24,7 @@ from cockpit.sessions.model import Session, State
 from cockpit.threads.binding import take_thread
 from cockpit.threads.offers import preview
 from cockpit.workflows import visits
-from cockpit.workflows.capture import capture, in_background
+from cockpit.workflows.capture import capture, in_background, is_used
 from cockpit.workflows.plan_limits import snapshot_if_nearly_spent
 
 _STATES: dict[Moment, State] = {
@@ -139,13 +139,13 @@ class Encounter:
             capture(project, session, "before compaction")
         elif moment is Moment.END:
             capture(project, session, "at its end", "ending")
-        elif session.title and moment is not Moment.START:
+        elif is_used(session) and moment is not Moment.START:
             take_thread(project, session)
         snapshot_if_nearly_spent(project, session)
-        if moment in (Moment.STOP, Moment.END) and session.title:
+        if moment in (Moment.STOP, Moment.END) and is_used(session):
             in_background(project, session)
         if moment in (Moment.STOP, Moment.COMPACT, Moment.TOOL) and self.call.transcript:
-            problem = session.problem if session.title else "it is missing or holds no request"
+            problem = session.problem if is_used(session) else "it is missing or holds no request"
             if problem and (moment is not Moment.TOOL or not session.transcript):
                 log_error(self._source, f"{self.call.transcript}: {problem}")
 

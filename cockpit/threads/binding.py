@@ -16,7 +16,7 @@ from cockpit.threads.model import Link, Named, Thread, Worked
 
 Stage = Literal["working", "ending", "gone"]
 
-_SIGN_OF_LIFE_EVERY = 600
+_SIGN_OF_LIFE_EVERY = 3600
 
 
 def branch_of(project: Project) -> str | None:
@@ -37,7 +37,8 @@ def take_thread(project: Project, session: Session, stage: Stage = "working") ->
         branch = thread.branch
     if thread is None and session.scripted:
         return None
-    if thread and thread.branch == branch and time.time() - thread.active < _SIGN_OF_LIFE_EVERY:
+    is_fresh = thread and time.time() - thread.active < _SIGN_OF_LIFE_EVERY
+    if thread and is_fresh and stage == "working" and thread.branch == branch:
         return thread
     with changing_threads(project) as threads:
         thread = _own_thread(project, threads, session.id, branch)

@@ -4,6 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from itertools import chain, count
 from pathlib import Path
 from typing import cast
@@ -23,8 +24,8 @@ _Line = cast(type[Entry], Named | Worked | Link)
 class Threads:
     """The log as it was read, with whatever was added through this object."""
 
-    def __init__(self, project: Project) -> None:
-        self._path = log_path(project)
+    def __init__(self, path: Path) -> None:
+        self._path = path
         # A union merge reorders and repeats lines.
         unique = {entry.id: entry for entry in records.read_log(self._path, _Line)}
         self._entries = sorted(unique.values(), key=lambda entry: (entry.at, entry.id))
@@ -96,14 +97,25 @@ def log_path(project: Project) -> Path:
 
 
 def read_threads(project: Project) -> Threads:
-    return Threads(project)
+    """For reading only: callers share it for as long as the log does not change."""
+    path = log_path(project)
+    try:
+        status = path.stat()
+    except OSError:
+        return Threads(path)
+    return _read_once(path, status.st_size, status.st_mtime_ns)
+
+
+@lru_cache(maxsize=32)
+def _read_once(path: Path, *_revision: int) -> Threads:
+    return Threads(path)
 
 
 @contextmanager
 def changing_threads(project: Project) -> Iterator[Threads]:
     """The one lock under which threads are chosen, claimed and linked."""
     with locked(log_path(project)):
-        yield Threads(project)
+        yield Threads(log_path(project))
 
 
 def checked_name(name: str) -> str:

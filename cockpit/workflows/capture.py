@@ -24,7 +24,7 @@ _UNHOOKED_RECOVERED, _MOST_RECOVERED = 3, 5
 
 def capture(project: Project, session: Session, reason: str, stage: Stage = "working") -> None:
     """Put a used session on its thread and save its snapshot, within a hook's time."""
-    if not session.title:
+    if not is_used(session):
         return
     take_thread(project, session, stage)
     if is_quick_to_read(session):
@@ -36,7 +36,7 @@ def capture(project: Project, session: Session, reason: str, stage: Stage = "wor
 
 def recover(project: Project, sessions: Iterable[Session]) -> None:
     """Capture those of `sessions`, newest first, that were left with work in no snapshot."""
-    left = (each for each in sessions if each.title and (not each.live or may_have_left(each)))
+    left = (each for each in sessions if is_used(each) and (not each.live or may_have_left(each)))
     owed = []
     for position, session in enumerate(left):
         from_before_the_hooks = position < _UNHOOKED_RECOVERED and not session.scripted
@@ -53,6 +53,10 @@ def recover_one(project: Project, session: Session) -> None:
         visit = visits.read_visit(session.id) or visits.Visit()
         session = replace(session, scripted=session.scripted or visit.scripted)
         capture(project, session, "after it was left", "gone")
+
+
+def is_used(session: Session) -> bool:
+    return bool(session.title or session.context.used)
 
 
 def is_quick_to_read(session: Session) -> bool:

@@ -19,7 +19,7 @@ from cockpit.sessions.story import read_story
 from cockpit.threads.binding import branch_of
 from cockpit.threads.model import Known, Offer
 from cockpit.threads.offers import Arrival, claim_offer, preview
-from cockpit.workflows.capture import is_quick_to_read, recover, recover_one
+from cockpit.workflows.capture import is_quick_to_read, is_used, recover, recover_one
 from cockpit.workflows.messages import take_notes
 from cockpit.workflows.neighbours import look_around
 from cockpit.workflows.program import program
@@ -69,7 +69,7 @@ def _notes(project: Project, session: Session, offer: Offer) -> str:
             session.id,
             offer.thread,
             fits=lambda text: traits.size(text) <= traits.limit // 3,
-            unused=not session.title,
+            unused=not is_used(session),
         )
     except (Refused, OSError) as error:
         log_error("inbox", error)

@@ -43,7 +43,7 @@ class Change(Struct, frozen=True):
     @property
     def diff(self) -> str:
         name = tilde(self.path)
-        if self.path.suffix not in (".json", ".toml"):
+        if MARK in self.before + self.after:
             action = "remove" if not self.after else "update" if self.before else "create"
             return f"{action} {name} ({len((self.after or self.before).splitlines())} lines)"
         old, new = self.before.splitlines(), self.after.splitlines()

@@ -239,3 +239,39 @@ def test_the_status_line_shows_beside_the_users_own(lab, claude):
     chat.expect("50% 184k/367k")
     assert "it's mine" in chat.screen()
     assert "1 open" in chat.screen()
+
+
+@pytest.mark.parametrize("client", ["claude", "codex"], indirect=True)
+def test_waiting_for_a_permission_and_an_interrupt_are_seen(lab, client):
+    def shown():
+        return [(each["state"], each["asking"]) for each in lab.json("sessions")["sessions"]]
+
+    if client.name == "claude":
+        client.configure({"permissions": {}})
+        push = client.shell("git push")
+    else:
+        outside = {"sandbox_permissions": "require_escalated", "justification": "Push?"}
+        push = client.code("exec_command", {"cmd": "git push", **outside})
+    client.install()
+    chat = client.start()
+    client.model.script(Reply(calls=[push]))
+
+    chat.enter("Push the branch")
+    chat.wait(lambda: shown() == [("waiting", "Bash git push")])
+    chat.press("Escape")
+    chat.wait(lambda: shown() == [("idle", None)])
+
+
+def test_hooks_and_commands_work_from_an_odd_folder_that_is_not_on_path(lab, claude):
+    odd = lab.home / "Dev Tools/cockpit"
+    odd.parent.mkdir()
+    (lab.home / "bin/cockpit").rename(odd)
+    claude.configure({"permissions": {}})
+    lab.run(str(odd), "install", "claude", "--yes")
+
+    [program] = re.findall("run it as `(.+)`", newest_digest(claude.headless("Hello")))
+    claude.headless(
+        "Note it", Reply(calls=[claude.shell(f"{program} carry add Rotate")]), Reply("Ok")
+    )
+
+    assert "Rotate" in lab.run(str(odd), "carry", "list").stdout
