@@ -93,6 +93,7 @@ def strict_schema(shape: type[msgspec.Struct]) -> dict[str, object]:
     _, records = msgspec.json.schema_components([shape])
     for record in records.values():
         record |= {"additionalProperties": False, "required": list(record["properties"])}
+        del record["title"]
         for field in record["properties"].values():
             field.pop("default", None)
     root = records.pop(shape.__name__)

@@ -19,13 +19,15 @@ FALSE = [
     ("Landed in commit 3fa91c5", "stale-ref", WARNING, "3fa91c5", "no commit"),
     ("已在提交3fa91c6中修复", "stale-ref", WARNING, "3fa91c6", "no commit"),
     ("HEAD: {pin0}", "stale-head", WARNING, "{pin0}", "7 commits"),
-    ("trunk sits at {pin1}", "stale-head", WARNING, "{pin1}", "6 commits"),
+    ("Trunk sits at {pin1}", "stale-head", WARNING, "{pin1}", "6 commits"),
     ("trunk @ `{pin2}`", "stale-head", WARNING, "{pin2}", "trunk"),
     ("**Último commit:** {pin3}", "stale-head", WARNING, "{pin3}", "4 commits"),
     ("Start in api/cart/sums.py", "missing-path", ERROR, "api/cart/sums.py", "api/cart/vat.py"),
     ("Workers live in services/mailer.", "missing-path", ERROR, "services/mailer", "{purge}"),
     ("请先看`prices.py:12`文件", "missing-path", ERROR, "prices.py", "{purge}"),
     ("入口在api/door.py里", "missing-path", ERROR, "api/door.py", "{purge}"),
+    ("Read `docs/old plan.md`", "missing-path", ERROR, "docs/old plan.md", "{purge}"),
+    ("totals.py → api/hop.py → totals.py", "missing-path", ERROR, "api/hop.py", "{purge}"),
     ("Remove the flag in api/flags.py", "missing-path", ERROR, "api/flags.py", "{purge}"),
     ("The runbook is docs/oncall.md", "missing-path", WARNING, "docs/oncall.md", "not exist"),
     ("See **docs/alerts.md**.", "missing-path", WARNING, "docs/alerts.md", "not exist"),
@@ -122,14 +124,17 @@ def linted(tmp_path_factory):
 def _build_history(repo):
     repo.git("symbolic-ref", "HEAD", "refs/heads/trunk")
     names = (
-        "api/cart/totals.py api/cart/sums.py api/prices.py api/door.py api/flags.py api/flagged.py"
+        "api/cart/totals.py api/cart/sums.py api/hop.py api/prices.py api/door.py"
+        " api/flags.py api/flagged.py"
         " api/legacy.py old.py services/mailer/main.py services/web.py tools/reset.sh"
         " tools/early.sh tools/keep.sh docs/plan.md docs/設計.md docs/api/index.md"
         " tests/golden/a.json app/[slug]/view.tsx app/(shop)/page.tsx"
     )
-    files = {name: f"# {name}\n" for name in [*names.split(), "docs/my plan.md"]}
+    files = {
+        name: f"# {name}\n" for name in [*names.split(), "docs/my plan.md", "docs/old plan.md"]
+    }
     files |= {
-        ".gitignore": "coverage/\nsecrets.toml\n",
+        ".gitignore": "coverage/\r\n\r\nsecrets.toml\r\n",
         "package.json": '{"scripts": {"db": "x"}}',
         "web/package.json": '{"scripts": {"e2e": "x"}}',
         "Makefile": "seeds: x\n\ttrue\ntest-%:\n\ttrue\n",
@@ -150,7 +155,7 @@ def _purge(repo):
     repo.git("mv", "api/cart/sums.py", "api/cart/vat.py")
     shutil.rmtree(repo.root / "services/mailer")
     gone = ("api/prices.py", "api/door.py", "api/flags.py", "api/flagged.py", "tools/reset.sh")
-    return repo.commit("Purge", dict.fromkeys(gone))
+    return repo.commit("Purge", dict.fromkeys([*gone, "api/hop.py", "docs/old plan.md"]))
 
 
 @pytest.mark.parametrize(("text", "kind", "severity", "token", "says"), FALSE)

@@ -77,7 +77,8 @@ def test_a_page_that_looks_only_back_fails(failed):
         "## Seuraavaksi\nPyöristä riveittäin tiedostossa tax.py ja aja `pytest`.\n",
         "We want VAT on the shipping of EU orders. The rates are in, but the rounding is a cent\n"
         "off. Pick up in tax.py and round each line; `pytest -q` shows whether it worked.\n",
-        "# 交接\n## 目标\n对运费收增值税\n## 现状\n税率已完成\n## 下一步\n修改tax.py的舍入\n## 验证\npytest\n",
+        "# 交接\n## 目标\n对运费收增值税\n"
+        "## 现状\n税率已完成\n## 下一步\n修改tax.py的舍入\n## 验证\npytest\n",
     ],
 )
 def test_a_page_is_not_failed_for_its_headings(failed, page):

@@ -30,8 +30,7 @@ class Client:
         self.folder = folder
 
     def does(self, script):
-        (self.folder / "claude").write_text(f"#!/bin/sh\nFOLDER='{self.folder}'\n{script}\n")
-        (self.folder / "claude").chmod(0o755)
+        _write_script(self.folder / "claude", f"FOLDER='{self.folder}'\n{script}")
 
     def prints(self, *, then="", **record):
         (self.folder / "out").write_text(json.dumps({"type": "result", **record}))
@@ -43,6 +42,11 @@ class Client:
     def has_ended(self):
         pids = map(int, (self.folder / "pids").read_text().split())
         return not any(_is_running(pid) for pid in pids)
+
+
+def _write_script(path, script):
+    path.write_text(f"#!/bin/sh\n{script}\n")
+    path.chmod(0o755)
 
 
 def _is_running(pid):
@@ -61,13 +65,12 @@ def eventually(condition):
 
 @pytest.fixture
 def client(repo, tmp_path, monkeypatch):
-    """PATH holds no real client. Links to real programs stay apart from where the script writes."""
-    folder, tools = tmp_path / "client", tmp_path / "tools"
+    """PATH holds no real client. Tools are wrapped: a write through a link would reach them."""
+    folder = tmp_path / "bin"
     folder.mkdir()
-    tools.mkdir()
     for program in ("git", "cat", "sleep", "mv"):
-        (tools / program).symlink_to(shutil.which(program))
-    monkeypatch.setenv("PATH", f"{folder}{os.pathsep}{tools}")
+        _write_script(folder / program, f'exec "{shutil.which(program)}" "$@"')
+    monkeypatch.setenv("PATH", str(folder))
     repo.write("HANDOFF.md", PAGE)
     return Client(folder)
 

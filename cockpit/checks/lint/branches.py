@@ -51,7 +51,7 @@ def check_branches(passages: list[Passage], evidence: Evidence) -> Iterator[Find
 def branch_near(mention: Mention, evidence: Evidence) -> str | None:
     """The existing branch that a sentence names closest to a mention."""
     names = [*_ANY_NAME.findall(mention.before)[::-1], *_ANY_NAME.findall(mention.after)[:4]]
-    words = (part for name in names for part in (name, name.removesuffix("-HEAD").lower()))
+    words = (part for name in names for part in (name, name.lower().removesuffix("-head")))
     return next((word for word in words if word in evidence.branches), None)
 
 
@@ -84,7 +84,7 @@ def _exists(name: str, evidence: Evidence) -> bool:
         or name.removeprefix("origin/") in evidence.branches
         or (checkout is not None and name == checkout.branch)
         or f"refs/tags/{name}" in evidence.refs
-        or bool(re.fullmatch(r"(?i)[0-9a-f]{7,40}|\d+|(?:\w+[_/])?HEAD|origin|none|n/a", name))
+        or bool(re.fullmatch(r"(?i)[0-9a-f]{7,40}|v?[\d.]+|(?:\w+[_/])?HEAD|origin|none|n/a", name))
         or bool(_PLACEHOLDER.search(name) or evidence.tree.ending_with(name))
         or any(each.endswith(f"/{name}") for each in evidence.branches)
     )

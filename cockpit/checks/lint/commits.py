@@ -24,7 +24,7 @@ _COMMIT = Wording("""
     коммите, 提交, コミット, 커밋
 """)
 _LINKING = Wording("""
-    in, at, as, by, is, to, of, on, and, with, via, see, since, from, after, before, now, sits,
+    in, at, as, by, is, was, to, of, on, and, with, via, see, since, from, after, before, now, sits,
     stands, points, currently, still, hash, en, em, no, im, bei, auf, mit, dans, à, в, на, 是, 为,
     在, は, :, ：, =, @, (, （, [, |, -, —, –, →, >, +, /, ., ·
 """)
@@ -119,7 +119,9 @@ def _claims_a_commit(mention: Mention, lengths: set[int], evidence: Evidence) ->
         links.append(words.pop())
     owner = words[-1] if words else ""
     on_a_branch = owner in evidence.branches
-    is_a_name = re.search(r"(?a)\w[/_-]\w", owner) and not evidence.tree.ending_with(owner)
+    is_a_name = re.fullmatch(
+        r"[a-z\d.]++(?:[/_-][\w.]++)++|\S+/\S+", owner
+    ) and not evidence.tree.ending_with(owner)
     if owner and not on_a_branch and (is_a_name or not links):
         return False  # The word before a hash says whose it is.
     could_be_an_id = (
@@ -128,11 +130,12 @@ def _claims_a_commit(mention: Mention, lengths: set[int], evidence: Evidence) ->
         or NOT_A_COMMIT.ends(owner)
         or (mention.passage.fenced and bool(owner))
     )
-    if could_be_an_id and not (on_a_branch or any(map(_COMMIT.ends, links))):
+    if could_be_an_id and not (on_a_branch or any(map(_COMMIT.ends, links + words[-3:]))):
         return False
     return not (is_elsewhere(mention, evidence) or _DISOWNED.is_in(mention.sentence))
 
 
 def _is_link(word: str) -> bool:
     """Whether it can stand between a hash and what the hash belongs to."""
-    return word == "," or _LINKING.ends(word) or _COMMIT.ends(word) or bool(_HASH.fullmatch(word))
+    is_listed = word in ",#" or word.isdigit() or _HASH.fullmatch(word)
+    return bool(is_listed) or _LINKING.ends(word) or _COMMIT.ends(word)

@@ -38,6 +38,5 @@ def folder_entered(mention: Mention) -> str | None:
 
 
 def _is_ours(place: str, evidence: Evidence) -> bool:
-    name = place.replace("\\", "/").rstrip("/.").rpartition("/")[2].removesuffix(".git")
-    own = (evidence.root.name.lower(), evidence.facts.project.name.lower())
-    return not name or name.lower() in own or bool(evidence.tree.ending_with(name))
+    name = place.replace("\\", "/").rstrip("/.").rpartition("/")[2].removesuffix(".git").lower()
+    return not name or name in evidence.own_names or bool(evidence.tree.ending_with(name))

@@ -54,8 +54,19 @@ class Evidence:
 
     @cached_property
     def sees_all_branches(self) -> bool:
-        fetched = self.git.run("config", "--get-regexp", r"^remote\..*\.fetch$", ok=(0, 1))
-        return not self.is_shallow and (not fetched or "*" in fetched)
+        fetched = re.findall(r"(?m)\.fetch (.*)", self._remotes)
+        return not self.is_shallow and (not fetched or "*" in "".join(fetched))
+
+    @cached_property
+    def own_names(self) -> set[str]:
+        """What the repository is called here and on its remotes, in lower case."""
+        urls = (url.rstrip("/") for url in re.findall(r"(?m)\.url (.*)", self._remotes))
+        remote = (posixpath.basename(url).removesuffix(".git") for url in urls)
+        return {name.lower() for name in (self.root.name, self.facts.project.name, *remote)}
+
+    @cached_property
+    def _remotes(self) -> str:
+        return self.git.run("config", "--get-regexp", r"^remote\.", ok=(0, 1))
 
     @cached_property
     def tree(self) -> Tree:
@@ -126,8 +137,11 @@ class Evidence:
         asked = "".join(f"./{path}\0./{path}/\0" for path in paths if not self.is_opaque(path))
         if not asked:
             return set()
-        answer = self.git.run("check-ignore", "--no-index", "--stdin", "-z", stdin=asked, ok=(0, 1))
-        return {path[2:].rstrip("/") for path in answer.split("\0")}
+        options = ("--no-index", "--stdin", "--verbose", "-z")
+        fields = self.git.run("check-ignore", *options, stdin=asked, ok=(0, 1)).split("\0")
+        # To git, an empty line that ends in CRLF is a rule that matches every folder.
+        verdicts = zip(fields[2::4], fields[3::4], strict=False)
+        return {path[2:].rstrip("/") for rule, path in verdicts if rule[:1] not in ("", "!")}
 
     def is_opaque(self, path: str) -> bool:
         """Whether it leads into a submodule or through a link, where git sees nothing."""

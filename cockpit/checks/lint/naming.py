@@ -20,6 +20,7 @@ _CHARACTER = r"[\w./\\*@~$%+<>{}\[\]…-]"
 _WORD = re.compile(
     rf"(?:\b[A-Za-z]:(?=[\\/]))?(?:{_CHARACTER}|(?<=/)\([\w.-]++\)(?=/)|(?<=\w),(?=[\w,.-]{{0,60}}+\}}))++"
 )
+_SPACED = re.compile(r"`(\w[\w ./-]{1,200}\.\w{1,5})`")
 _HAS_EXTENSION = re.compile(r"[\w*\]]\.[A-Za-z*]\w{0,11}$|(?:^|/)\.[a-z][\w-]+$")
 _PLACEHOLDER = re.compile(
     r"[<>{}$%…@~]|\.\.\.|(?<![A-Za-z])(?:N{2,}|X{1,8}|x{3,}|N|YYYY\w*|foo|bar|NAME|ID|your\w*)"
@@ -44,6 +45,8 @@ class Named(Struct, frozen=True):
 
 
 def paths_named(passage: Passage) -> Iterator[Named]:
+    spaced = (each for each in passage.find(_SPACED) if each.in_code and " " in each.token)
+    yield from filter(None, map(_named, spaced))
     # A link is checked once, as a link.
     unlinked = INLINE_LINK.sub(lambda link: " " * len(link[0]), passage.bare)
     text = map_unspaced(lambda run: " " * len(run), unlinked)

@@ -118,7 +118,7 @@ def _losses(absent: list[Named], evidence: Evidence) -> list[_Loss]:
 
 def _is_checkable(named: Named, evidence: Evidence) -> bool:
     """Whether a path that was not there when it was written is surely meant to be here."""
-    if evidence.is_shallow:
+    if evidence.is_shallow or " " in named.path:
         return False
     extension = posixpath.splitext(named.path)[1].lower()
     is_file = extension in _USUAL_EXTENSIONS or extension in evidence.tree.extensions
@@ -138,11 +138,13 @@ def _is_run(named: Named) -> bool:
 
 def _reports_loss(named: Named) -> bool:
     mention = named.mention
+    # One arrow is a rename; more are a flow.
     renamed = re.match(r"[`*\s]*+(?:→|->|=>)[`*\s]*+[\w-]*+[./]", mention.after)
+    is_flow = re.search(r"(?:→|->|=>)[^,]*(?:→|->|=>)", mention.sentence)
     # "Delete the flag in cart.py" is about the flag.
     before = re.split(r" (?:in|from|see|into|to) ", mention.before.lower())[-1]
     clause = f"{before[-120:]} … {re.split(r' (?:and|to) ', mention.after)[0][:30]}"
-    return bool(renamed) or REMOVED.is_in(clause)
+    return bool(renamed and not is_flow) or REMOVED.is_in(clause)
 
 
 def _is_excused(named: Named, evidence: Evidence) -> bool:
@@ -151,7 +153,7 @@ def _is_excused(named: Named, evidence: Evidence) -> bool:
     return (
         bool(redirected)
         or _reports_loss(named)
-        or _NOT_A_CLAIM.is_in(mention.sentence, mention.passage.lead)
+        or _NOT_A_CLAIM.is_in(mention.before[-160:], mention.after[:80], mention.passage.lead)
         or is_elsewhere(mention, evidence)
     )
 

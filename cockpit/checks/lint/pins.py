@@ -47,21 +47,18 @@ def _pinned_branch(mention: Mention, evidence: Evidence) -> str | None:
     before, after = mention.before, mention.after
     if after.startswith(("..", "^", "~")) or before.endswith(".."):
         return None
-    words = mention.words_before
+    words = [word if word in evidence.branches else word.lower() for word in mention.words_before]
     while words and _IS_AT.ends(words[-1]):
         words.pop()
-    if (
-        len(words) > 1
-        and words[-1].lower() in ("branch", "commit")
-        and words[-2] in evidence.branches
-    ):
+    if len(words) > 1 and words[-1] in ("branch", "commit") and words[-2] in evidence.branches:
         words.pop()
     named = words[-1] if words and words[-1] in evidence.branches else None
     if named and "on" in words[-2:-1] and not _PIN.is_in(before[-60:]) and "at " not in before[-6:]:
         return None  # "The fix is on main (5d1e0aa)" says where one commit is.
     label = re.sub(r"\([^()]*+\)$", "", " ".join(words[-8:])).replace("-", " ")
     is_decorated = re.match(r"[`* ]*+\((?:HEAD|tip)\b", after)
-    if not (named or is_decorated or _PIN.ends(label)):
+    is_field = re.search(r"[:：][`*\s]*+$", before) and _PIN.is_in(" ".join(words[-5:]))
+    if not (named or is_decorated or is_field or _PIN.ends(label)):
         return None
     clause = re.split(r"[,·|(（]", before.rstrip("(（|`* "))[-1][-60:]
     if _OF_THE_PAST.is_in(clause) or re.match(r"\W*+(?:or|and) (?:later|newer|a desc)", after):

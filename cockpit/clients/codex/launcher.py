@@ -1,10 +1,13 @@
 """Command lines for Codex, and what a headless run of it prints."""
 
 import json
+import tomllib
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from cockpit.base.files import read_text
+from cockpit.clients.codex.reader import default_profile
 from cockpit.clients.launching import Failed, Invocation, Question, Report, Said, Step
 
 PROGRAM = "codex"
@@ -16,6 +19,8 @@ _BARE = ("--disable", "hooks", "-c", "project_doc_max_bytes=0")
 
 def headless(question: Question, scratch: Path) -> Invocation:
     argv = [PROGRAM, "exec", "--json", "--skip-git-repo-check", *_READ_ONLY]
+    if servers := _mcp_servers():
+        argv += ["-c", "mcp_servers={" + ",".join(f"{e}={{enabled=false}}" for e in servers) + "}"]
     if not question.equipped:
         argv += _BARE
     if question.schema is not None:
@@ -41,3 +46,12 @@ def start(prompt: str | None = None) -> list[str]:
 
 def resume(session_id: str) -> list[str]:
     return [PROGRAM, "resume", session_id]
+
+
+def _mcp_servers() -> list[str]:
+    """The user's servers, as quoted keys. Their tools are outside the sandbox, and can write."""
+    try:
+        settings = tomllib.loads(read_text(default_profile() / "config.toml") or "")
+    except tomllib.TOMLDecodeError:
+        return []  # Codex will refuse to start, and say why.
+    return [json.dumps(name, ensure_ascii=False) for name in settings.get("mcp_servers", ())]
