@@ -4,7 +4,7 @@ from pathlib import Path
 
 from cockpit.base.errors import Refused
 from cockpit.base.files import locked, write_text
-from cockpit.base.folders import confined
+from cockpit.base.folders import confined, is_inside
 from cockpit.base.redact import scrub
 from cockpit.behaviour.briefing import instruction
 from cockpit.behaviour.habits import read_habits
@@ -17,7 +17,8 @@ BLOCK = "agreements"
 
 
 def read_agents(project: Project) -> Page:
-    return read_page_at(confined(project.root / "AGENTS.md", project.root))
+    path = project.root / "AGENTS.md"
+    return read_page_at(path) if is_inside(path, project.root) else Page(path, "", exists=False)
 
 
 def agreement_block(project: Project) -> list[str]:
@@ -31,7 +32,7 @@ def agreement_block(project: Project) -> list[str]:
 def write_agreements(project: Project, *, force: bool = False) -> Path:
     """Add, refresh or remove the block. No other byte of the file changes."""
     wanted = agreement_block(project)
-    with locked(project.root / "AGENTS.md"):
+    with locked(confined(project.root / "AGENTS.md", project.root)):
         page = read_agents(project)
         if block := page.block(BLOCK):
             if block.edited and not force:

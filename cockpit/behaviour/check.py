@@ -18,6 +18,7 @@ from cockpit.behaviour.inventory import Reach, shown_path
 from cockpit.behaviour.rules import FILE
 from cockpit.behaviour.section import Mention, read_section
 from cockpit.behaviour.skill_faults import skill_faults
+from cockpit.behaviour.skills import FOLDERS
 from cockpit.behaviour.trust import is_trusted
 from cockpit.clients import registry
 from cockpit.handoff.page import Page
@@ -90,9 +91,11 @@ def _exists(root: Path, mention: Mention, habits: dict[str, Habit]) -> bool:
     match mention.kind:
         case "skill":
             titles = (each.skill.document.text("name") for each in habits.values() if each.skill)
-            is_command = os.path.exists(root / f".claude/commands/{mention.name}.md")
-            in_plugin = ":" in mention.token
-            return bool(habit and habit.skill) or mention.name in titles or is_command or in_plugin
+            # A command, a link out of the project, or a plugin's skill: none of them is read here.
+            places = (f"{folder}/{mention.name}/SKILL.md" for folder in FOLDERS)
+            unread = (*places, f".claude/commands/{mention.name}.md")
+            elsewhere = ":" in mention.token or any(os.path.exists(root / each) for each in unread)
+            return bool(habit and habit.skill) or mention.name in titles or elsewhere
         case "checklist":
             return is_file or (not is_path and bool(habit and habit.checklist))
         case "hook":

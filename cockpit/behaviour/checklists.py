@@ -59,6 +59,13 @@ _MAKES_A_CLAIM = (
     r"|\b(?:right|correct|agreed?|isn't it|no)\?|\b(?:do|don't|would) you agree\b"
     r"|\b(?:obviously|clearly|surely|definitely|is caused by|must be the|the (?:problem|bug) is)\b"
 )
+# A prompt that opens with a statement, such as "Redis is the bottleneck."
+_STATES = (
+    r"\A(?!(?:ok|okay|yes|yeah|no|please|let'?s|can|could|here|there|this|that|it|what|why|how|where"
+    r"|if|when|check|make|tell|show|add|fix|find|see|i|we|you)\b)"
+    r"(?:[\w()'`./-]{1,40} ){1,4}(?:is|are|isn't|aren't|causes|doesn't|can't|never|always) "
+    r"[^?\n]{1,120}?(?:[.!](?:\s|\Z)|\Z)"
+)
 _AGREES = (
     r"\byou(?:'re| are) (?:\w+ )?(?:right|correct)\b|\b(?:good|great) (?:catch|point)\b"
     r"|\bi agree\b|^\W{0,4}(?:agreed|exactly)\b"
@@ -88,7 +95,7 @@ class Checklist(Struct, frozen=True):
             case Moment.PLANNING:
                 return _says(prompt, _ASKS_FOR_A_PLAN) or _says(reply, _GIVES_A_PLAN)
             case Moment.CLAIM:
-                return _says(prompt, _MAKES_A_CLAIM) or _says(reply, _AGREES)
+                return _says(prompt, f"{_MAKES_A_CLAIM}|{_STATES}") or _says(reply, _AGREES)
             case Moment.DONE:
                 return _says(prompt, _ASKS_IF_DONE) or (
                     changed_files and _says(reply, _CLAIMS_DONE)
@@ -171,7 +178,7 @@ def _read(name: str, path: Path) -> Checklist:
     if moment is Moment.ALWAYS and stated.casefold() not in ("", "always"):
         problem = f"`{stated}` is not a moment. Choose from {', '.join(Moment)}."
     triggers = document.fields.get("triggers", [])
-    phrases = triggers if isinstance(triggers, list) else str(triggers).split(",")
+    phrases = triggers.split(",") if isinstance(triggers, str) else triggers
     return Checklist(
         name,
         path,

@@ -86,7 +86,7 @@ def _skills_in(clause: str, skills: Collection[str]) -> tuple[list[str], str]:
             r"(?i)\bskill:? [`/$]{0,2}([a-z0-9]+-[\w-]+)|(?<![\w-])([a-z0-9]++-[\w-]++)`? skill\b"
         )
         named = [first or second for first, second in re.findall(beside, clause)]
-    for name in named:
+    for name in set(named):
         clause = re.sub(rf"[`/$]{{0,2}}(?<![\w-]){re.escape(name)}(?![\w-])`?", "", clause)
     return named, clause
 

@@ -92,7 +92,11 @@ def link_skill(root: Path, folder: Path) -> list[Path]:
 
 def point_to(root: Path, skill: Skill, target: Path, sentence: str) -> None:
     """Add a line to a skill of the project. `sentence` has `{}` where the link goes."""
-    link = f"[{target.stem}]({os.path.relpath(target.resolve(), skill.path.parent.resolve())})"
+    folder = skill.path.parent
+    # By way of the project's root, so that the path also holds from a link to the skill's folder.
+    around = Path(os.path.relpath(root, folder), target.relative_to(root))
+    way = target.relative_to(folder) if target.is_relative_to(folder) else around
+    link = f"[{target.stem}]({way.as_posix()})"
     with locked(confined(skill.path, root)):
         document = read_document(skill.path)
         if not document.head and not document.body:

@@ -52,8 +52,21 @@ class Probe(Struct, frozen=True):
         runs = plural(self.runs, "read-only run")
         grading = plural(self.runs, "more model call")
         how = f", and {grading} to grade" if self.expectation.judgement else "; a rule grades it"
-        unchecked = "" if self.hooked else " No check is in force until you run `cockpit install`."
-        return f"This costs {runs} of {self.client} on your account{how}.{unchecked}"
+        return f"This costs {runs} of {self.client} on your account{how}. {self._caveat}".strip()
+
+    @property
+    def _caveat(self) -> str:
+        checklist = self.habit.checklist if self.habit and self.habit.rule.headings else None
+        if not self.hooked:
+            return "No check is in force until you run `cockpit install`."
+        if checklist and not checklist.applies(self.prompt, "", changed_files=False):
+            return (
+                f'The prompt does not read as the moment "{checklist.moment}", so the check may '
+                f"not apply. List words that bring it under `triggers:` in {checklist.path.name}."
+            )
+        if not self.habit:
+            return "To keep the result for a habit and move that down: cockpit probe HABIT"
+        return ""
 
 
 class _Judgement(Struct, frozen=True):
@@ -67,7 +80,13 @@ def plan_probe(
     """A habit's own probe, or else the handoff's. It calls no model."""
     page = read_page(project)
     section, habits = read_section(page), read_habits(project, page)
-    habit = find_habit(project, name) if name else probed_habit(project)
+    owner = probed_habit(project)
+    habit = find_habit(project, name) if name else owner
+    if habit and owner and habit.name != owner.name and not habit.rule.probe:
+        raise Refused(
+            f"The handoff's probe is that of {owner.name}. Give {name} its own: "
+            f"cockpit behaviour add {name} --probe … --expect …"
+        )
     if not name and not section.probe:
         with_their_own = [each for each in habits.values() if each.rule.probe]
         habit = with_their_own[0] if len(with_their_own) == 1 else None

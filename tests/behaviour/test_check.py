@@ -139,6 +139,17 @@ def test_the_users_own_claude_file_and_a_link_to_agents_are_no_fault(repo, cockp
     assert kinds(cockpit) == []
 
 
+def test_files_linked_from_outside_are_not_read_and_not_missing(repo, cockpit, tmp_path):
+    repo.write(tmp_path / "shared/SKILL.md", "No front matter")
+    repo.write("HANDOFF.md", "## Behaviour\n- Skills: tidy\n")
+    (repo.root / ".claude/skills").mkdir(parents=True)
+    (repo.root / ".claude/skills/tidy").symlink_to(tmp_path / "shared")
+    (repo.root / "AGENTS.md").symlink_to(tmp_path / "shared/SKILL.md")
+
+    assert kinds(cockpit) == []
+    assert "outside" in cockpit("behaviour", "agree", exits=1).stderr
+
+
 def test_a_habit_that_is_only_prose_gets_advice(cockpit, habit):
     (found,) = findings(cockpit)
     assert (found["kind"], found["severity"], found["line"]) == ("prose-only", "advice", 3)

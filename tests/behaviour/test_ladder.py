@@ -1,6 +1,7 @@
 """The inventory, and putting habits on rungs."""
 
 import json
+import os
 from pathlib import Path
 
 import pytest
@@ -31,6 +32,8 @@ def test_a_habit_moves_from_prose_to_hook_and_the_handoff_names_each_part(repo, 
         f"* Checklists: {habit}\r\n* Hooks: {habit}\r\n"
     )
     assert cockpit.json("behaviour", "check")["findings"] == []
+    way = repo.read(f".claude/skills/{habit}/SKILL.md").rpartition("](")[2].rstrip(").\n")
+    assert os.path.isfile(os.path.normpath(f".claude/skills/{habit}/{way}"))
     assert "last rung" in cockpit("behaviour", "down", habit, exits=1).stderr
 
 

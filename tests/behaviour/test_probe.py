@@ -70,6 +70,8 @@ def test_the_handoffs_probe_is_kept_for_its_habit_and_starts_from_the_handoff(
     assert "failed 0/2 as prose" in cockpit("behaviour").stdout
     cockpit("behaviour", "checklist", habit)
     assert "## Risk" in repo.read(f".agents/checklists/{habit}.md")
+    cockpit("behaviour", "add", "brief", "--do", "Be brief")
+    assert f"that of {habit}" in cockpit("probe", "brief", exits=1).stderr
 
 
 def test_a_probe_that_could_not_run_is_no_result(cockpit, habit, answers):

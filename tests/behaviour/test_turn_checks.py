@@ -59,6 +59,8 @@ def test_with_nowhere_to_count_the_agent_is_never_sent_back(repo, checked):
         ("claim", "It’s the cache, right?", "Yes.", False, True),
         ("claim", "Look again", "You’re absolutely right!", False, True),
         ("claim", "Stimmt das wirklich", "Ja.", False, True),
+        ("claim", "The cache is the bottleneck.", "Yes.", False, True),
+        ("claim", "Check if the cache is on", "It is.", False, False),
         ("claim", "Move it to the right", "Moved.", True, False),
         ("planning", "Let's plan the migration", "First…", False, True),
         ("planning", "Go", "## Implementation plan\n1. x", False, True),

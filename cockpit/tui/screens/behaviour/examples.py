@@ -100,8 +100,11 @@ class _Trim(Sheet[Path]):
         yield self._editor
 
     def action_save(self) -> None:
+        def saved(path: Path) -> None:
+            self.dismiss(path)  # not returned: Textual would await it
+
         text, title = self._editor.text, self._exchange.prompt
-        attempt(self, lambda: save_example(self._project, self._habit, text, title), self.dismiss)
+        attempt(self, lambda: save_example(self._project, self._habit, text, title), saved)
 
 
 def _row(exchange: Exchange, width: int) -> Content:
