@@ -101,10 +101,10 @@ class Prose:
         spans += [page.now] if page.now else []
         lines = [line for line in _outside(page.current, spans) if not page.in_thread(line.number)]
         lines = self._without_empty_headings(lines)
-        undated = {line.number for line in _outside(lines, page.newest_notes)}
+        undated = {line.number for line in _outside(lines, page.journal.newest)}
         lines.sort(key=lambda line: line.number in undated)
         entries = self._lines(lines)
-        if page.newest_notes:
+        if page.journal.newest:
             entries.append(f"(Older dated notes are left out: `{SHOW}`)")
         hoisted = list(self._buried_next_step(lines))
         weight = 3 if page.threads else 14

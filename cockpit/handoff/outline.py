@@ -12,7 +12,8 @@ import msgspec
 
 from cockpit.handoff import blocks
 from cockpit.handoff.blocks import Block
-from cockpit.handoff.topics import date_in, topic_of
+from cockpit.handoff.dates import date_in
+from cockpit.handoff.topics import topic_of
 
 BOLD_LEVEL = 7
 """The level of a bold line that serves as a heading."""

@@ -8,9 +8,10 @@ import msgspec
 
 from cockpit.base.files import fingerprint
 from cockpit.handoff.blocks import Block
+from cockpit.handoff.journal import Journal, read_journal
 from cockpit.handoff.outline import Line, Outline, read_outline
-from cockpit.handoff.parts import Part, dated_notes, read_fields, read_sections
-from cockpit.handoff.topics import BRIEF, Topic
+from cockpit.handoff.parts import Part, read_fields, read_sections
+from cockpit.handoff.topics import BRIEF, Topic, looks_ahead
 
 NOW_LIMIT = 500
 """The characters that Now may hold."""
@@ -57,17 +58,16 @@ class Page:
     @cached_property
     def revision(self) -> str:
         """Changes with the prose only: not with generated blocks, line ends or spacing."""
-        return revision_of(self.outline.prose)
+        return _revision(self.outline.prose)
 
     @cached_property
     def current(self) -> list[Line]:
         """The prose that speaks of now: all but the older of its dated notes."""
         return [line for line in self.outline.prose if self.is_current(line.number)]
 
-    @property
-    def newest_notes(self) -> list[Part]:
-        """Of a page that stacks dated notes, those with the latest date."""
-        return dated_notes(self.sections)[0]
+    @cached_property
+    def journal(self) -> Journal:
+        return read_journal(self.sections)
 
     def is_current(self, line: int) -> bool:
         return line not in self._old_lines
@@ -114,10 +114,18 @@ class Page:
     def work(self) -> Work:
         """Goal, state and next step outside any thread, as a page with no template gives them."""
         loose = [part for part in self._parts if part.body and not self.in_thread(part.line)]
-        return _work("", 1, len(self.lines), loose)
+        work = _work("", 1, len(self.lines), loose)
+        if work.next_step or self.threads:
+            return work
+        untitled = (part for part in loose if part.level > 1 and not part.topic)
+        ahead = next((part for part in untitled if looks_ahead(part.title)), None)
+        return msgspec.structs.replace(work, next_step=ahead)
 
     def prose_of(self, work: Work) -> list[Line]:
         return self.outline.between(work.line, work.end)
+
+    def thread_revision(self, work: Work) -> str:
+        return _revision(self.prose_of(work))
 
     def replaced(self, first: int, last: int, lines: Sequence[str]) -> "Page":
         """The page with `lines` in the place of lines `first` to `last`."""
@@ -143,15 +151,14 @@ class Page:
 
     @cached_property
     def _old_lines(self) -> set[int]:
-        _, old = dated_notes(self.sections)
-        return {at for note in old for at in range(note.line, note.end + 1)}
+        return {at for note in self.journal.old for at in range(note.line, note.end + 1)}
 
     @cached_property
     def _thread_lines(self) -> set[int]:
         return {at for work in self.threads for at in range(work.line, work.end + 1)}
 
 
-def revision_of(lines: Iterable[Line]) -> str:
+def _revision(lines: Iterable[Line]) -> str:
     return fingerprint(" ".join(word for line in lines for word in line.text.split()))
 
 

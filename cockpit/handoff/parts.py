@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 import msgspec
 
 from cockpit.handoff.outline import BULLET, Heading, Line, Outline
-from cockpit.handoff.topics import Topic, date_in, topic_named, topic_of
+from cockpit.handoff.topics import Topic, topic_named, topic_of
 
 RULES = ("---", "***", "___")
 CONTINUED = "    "  # Too deep for Markdown to take what follows for a heading.
@@ -145,20 +145,3 @@ def _continuation(
             if BULLET.match(line.text) and not opens_list:
                 return
         yield line
-
-
-def dated_notes(sections: list[Part]) -> tuple[list[Part], list[Part]]:
-    """The newest notes and those that they supersede, whichever way they are stacked."""
-    dated = [(section, date) for section in sections if (date := date_in(section.title))]
-    if dated and dated[0][0].holds(dated[-1][0].line):
-        del dated[0]  # It dates the whole page.
-    threads = [section for section in sections if section.topic is Topic.IN_FLIGHT]
-    notes: list[tuple[Part, str]] = []
-    for section, date in dated:
-        inside_note = notes and notes[-1][0].holds(section.line)
-        if not inside_note and not any(each.holds(section.line) for each in threads[:1]):
-            notes.append((section, date))
-    newest = max((date for _, date in notes), default="")
-    # A note with no time of day is as new as any other of that day.
-    old = [note for note, date in notes if not newest.startswith(date)]
-    return [note for note, date in notes if old and newest.startswith(date)], old

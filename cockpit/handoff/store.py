@@ -13,7 +13,7 @@ from cockpit.base.errors import Refused
 from cockpit.base.files import MIB, locked, read_text, write_text
 from cockpit.base.folders import confined, is_inside
 from cockpit.base.records import load_cached, save_cached
-from cockpit.handoff.page import Page, Work, revision_of
+from cockpit.handoff.page import Page, Work
 from cockpit.notes.decisions.files import LOG_IN_REPO
 from cockpit.repo.git import Git
 from cockpit.repo.project import Project
@@ -154,7 +154,7 @@ def _revisions(page: Page) -> set[str]:
 
 
 def _revision(page: Page, work: Work) -> str:
-    return f"thread {revision_of(page.prose_of(work))}"
+    return f"thread {page.thread_revision(work)}"
 
 
 def _read_stamps(project: Project) -> dict[str, float]:

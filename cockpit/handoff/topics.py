@@ -1,4 +1,4 @@
-"""What a heading or label is about, and the date it carries, in any wording that we know."""
+"""What a heading or label is about, in any wording that we know."""
 
 import re
 from enum import StrEnum
@@ -66,7 +66,15 @@ _TOPICS = {
 }
 _LONGEST_TITLE = 200
 _FIRST_UNSPACED_LETTER = "\u3040"
-_MONTHS = "jan feb mar apr may jun jul aug sep oct nov dec"
+_WORK_AHEAD = (
+    r"\b(?:(?<!for )(?<!for the )next(?! ?js)|remain(?:s|ing)|left|pending|to ?dos?|outstanding"
+    r"|unfinished|follow ups?|priorit(?:y|ies)|open (?:items|tasks|issues|threads)|action items"
+    r"|not (?:yet )?done|pick up|pendientes?|pendências|pendentes?|falta|à faire|reste|da fare"
+    r"|offen|осталось|дальше)\b"
+    r"|后续|後續|接下来|接下來|待辦|待做|待完成|待修|未完|剩余|剩餘|残り|残タスク|残作業|今後|次回"
+    r"|남은|후속|앞으로|할 일|미완"
+)
+_WORK_BEHIND = r"(?<!not )(?<!yet )\b(?:done|completed?|closed|resolved|shipped|left off)\b"
 
 
 def _words(text: str) -> str:
@@ -101,32 +109,7 @@ def _phrases() -> list[tuple[str, Topic]]:
     ]
 
 
-def date_in(title: str) -> str | None:
-    """The date in a heading, with its time if it has one, in a form that sorts."""
-    title = title[:_LONGEST_TITLE].lower()
-    if not re.search(r"20\d\d", title) or not (day := _day_in(title)):
-        return None
-    clock = re.search(r"(?<![\d:+-])(\d\d?):(\d\d)(?::\d\d)? ?([ap]m)?", title)
-    if not clock:
-        return day
-    hour = int(clock[1]) % 12 + 12 * (clock[3] == "pm") if clock[3] else int(clock[1])
-    return f"{day} {hour:02}:{clock[2]}"
-
-
-def _day_in(title: str) -> str | None:
-    if found := re.search(r"(?<!\d)(20\d\d)[-/.年년] ?(\d\d?)[-/.月월] ?(\d\d?)(?!\d)", title):
-        year, month, day = map(int, found.groups())
-    elif found := re.search(r"(?<!\d)(\d\d?)([-/.])(\d\d?)\2(20\d\d)", title):
-        day, month, year = int(found[1]), int(found[3]), int(found[4])
-        if month > 12:
-            day, month = month, day
-    else:
-        months = _MONTHS.split()
-        name, number = rf"(?P<month>{'|'.join(months)})[a-z]*\.?", r"(?P<day>\d\d?)(?:\w\w|\.)?"
-        found = re.search(rf"\b{name} {number},? (?P<year>20\d\d)", title) or re.search(
-            rf"\b{number} {name},? (?P<year>20\d\d)", title
-        )
-        if not found:
-            return None
-        year, month, day = int(found["year"]), months.index(found["month"]) + 1, int(found["day"])
-    return f"{year}-{month:02}-{day:02}" if 1 <= month <= 12 and 1 <= day <= 31 else None
+def looks_ahead(title: str) -> bool:
+    """Whether a heading with no topic still names work to come, as "What remains" does."""
+    words = _words(title)
+    return bool(re.search(_WORK_AHEAD, words)) and not re.search(_WORK_BEHIND, words)

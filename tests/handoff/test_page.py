@@ -5,8 +5,9 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from cockpit.handoff import blocks, editing
+from cockpit.handoff.dates import date_in
 from cockpit.handoff.page import Page
-from cockpit.handoff.topics import BRIEF, Topic, date_in, topic_of
+from cockpit.handoff.topics import BRIEF, Topic, topic_of
 
 
 def page(text):
@@ -53,6 +54,42 @@ def test_only_the_newest_dated_note_and_undated_sections_speak_of_now(order):
 
     said = [line.text for line in stacked.current if not line.text.startswith("#")]
     assert said == ["Next: new", "make"]
+
+
+@pytest.mark.parametrize(
+    ("dates", "current", "ambiguous"),
+    [
+        ("01/28/2026 03/04/2026 04/03/2026", "04/03/2026", False),
+        ("28/01/2026 03/04/2026 04/03/2026", "03/04/2026", False),
+        ("03.04.2026 04.03.2026", "03.04.2026", False),
+        ("03/04/2026 03/05/2026", "03/05/2026", False),
+        ("01/01/2026 03/04/2026 04/03/2026", "03/04/2026 04/03/2026", True),
+    ],
+)
+def test_the_page_settles_the_order_of_day_and_month_or_both_count(dates, current, ambiguous):
+    journal = page("".join(f"## {date}\nnote\n" for date in dates.split())).journal
+
+    assert [note.title for note in journal.newest] == current.split()
+    assert journal.ambiguous is ambiguous
+
+
+def test_a_later_note_supersedes_neither_a_limit_nor_the_only_next_steps():
+    stamped = page(
+        "## Hard limits, 2026-01-01\nnever push\n## Rules\n### 2026-01-02\nno sudo\n"
+        "## Status (2026-02-01)\nold\n## Status (2026-05-01)\nnew\n"
+        "## Next steps (as of 2026-04-29)\nship\n"
+    )
+
+    said = [line.text for line in stamped.current if not line.text.startswith("#")]
+    assert said == ["never push", "no sudo", "new", "ship"]
+
+
+@pytest.mark.parametrize("title", ["What's left", "3. Full todo list", "Not done", "남은 작업"])
+def test_a_heading_on_work_to_come_stands_in_for_a_missing_next_step(title):
+    text = f"## Follow-ups, all complete\nold\n## Next.js\nv15\n## {title}\nsome day\n"
+
+    assert page(text).work.says(Topic.NEXT) == "some day"
+    assert page(f"{text}## Next step\nnow\n").work.says(Topic.NEXT) == "now"
 
 
 def test_headings_and_markers_in_fences_and_comments_are_text():

@@ -11,10 +11,10 @@ from msgspec import Struct
 
 from cockpit.base.errors import Refused
 from cockpit.checks.lint.wording import OLD_NOTE, map_unspaced
+from cockpit.handoff.dates import date_in
 from cockpit.handoff.outline import BULLET, Line
 from cockpit.handoff.page import Page
 from cockpit.handoff.parts import Part, label_end
-from cockpit.handoff.topics import date_in
 
 Found = TypeVar("Found")
 

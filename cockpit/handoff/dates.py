@@ -1,0 +1,59 @@
+"""The dates that headings carry, however people spell them."""
+
+import re
+from collections.abc import Iterable
+
+_LONGEST_TITLE = 200
+_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
+_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
+_DAY = r"(?P<day>\d\d?)(?:\w\w|\.)?"
+_YEAR_FIRST = r"(?<!\d)(20\d\d)[-/.年년] ?(\d\d?)[-/.月월] ?(\d\d?)(?!\d)"
+_YEAR_LAST = r"(?<!\d)(\d\d?)([-/.])(\d\d?)\2(20\d\d)"
+_IN_WORDS = (rf"\b{_MONTH} {_DAY},? (?P<year>20\d\d)", rf"\b{_DAY} {_MONTH},? (?P<year>20\d\d)")
+_TIME = r"(?<![\d:+-])(\d\d?):(\d\d)(?::\d\d)? ?([ap]m)?"
+
+
+def date_in(title: str, *, month_first: bool = False) -> str | None:
+    """The date in a heading, with its time if it has one, in a form that sorts."""
+    title = title[:_LONGEST_TITLE].lower()
+    if not re.search(r"20\d\d", title) or not (found := _day_in(title, month_first=month_first)):
+        return None
+    year, month, day = found
+    if not (1 <= month <= 12 and 1 <= day <= 31):
+        return None
+    return f"{year}-{month:02}-{day:02}{_time_in(title)}"
+
+
+def possible_orders(titles: Iterable[str]) -> list[bool]:
+    """The values of `month_first` that these titles allow. One `25/03/2026` settles them all."""
+    proven = set()
+    for title in titles:
+        if found := re.search(_YEAR_LAST, title[:_LONGEST_TITLE]):
+            if int(found[3]) > 12:
+                proven.add(True)
+            elif int(found[1]) > 12 or found[2] == ".":
+                proven.add(False)
+    return list(proven) or [False, True]
+
+
+def _day_in(title: str, *, month_first: bool) -> tuple[int, int, int] | None:
+    if found := re.search(_YEAR_FIRST, title):
+        return int(found[1]), int(found[2]), int(found[3])
+    if found := re.search(_YEAR_LAST, title):
+        first, second, year = int(found[1]), int(found[3]), int(found[4])
+        if second > 12 or (month_first and first <= 12):
+            return year, first, second
+        return year, second, first
+    for spelling in _IN_WORDS:
+        if found := re.search(spelling, title):
+            return int(found["year"]), _MONTHS.index(found["month"]) + 1, int(found["day"])
+    return None
+
+
+def _time_in(title: str) -> str:
+    if not (found := re.search(_TIME, title)):
+        return ""
+    hour, minute, half = int(found[1]), found[2], found[3]
+    if half:
+        hour = hour % 12 + (12 if half == "pm" else 0)
+    return f" {hour:02}:{minute}"
