@@ -47,7 +47,7 @@ def add(project: Project, text: str, priority: Priority, after: str | None, as_j
 @pass_project
 def list_items(project: Project, everything: bool, as_json: bool) -> None:
     """List the open items, and the note's revision."""
-    note = CarryNote(project).hand_out()
+    note = CarryNote(project).read_as_base()
     items = note.items if everything else note.open
     lines = [f"{item.id}  {_described(item)}" for item in sorted(items, key=by_urgency)]
     lines = lines or ["Nothing is open. Add an item: cockpit carry add TEXT"]

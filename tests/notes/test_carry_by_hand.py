@@ -81,7 +81,7 @@ def test_a_command_changes_no_byte_but_its_own_line(carry):
         "\ufeff---\r\ntags:\r\n  - work\r\n---\r\n# Mine\r\n\r\n## OPEN (2)\r\nSome prose.  \r\n"
         "* [ ] Second  [owner:: me] ^c-bbbbbbbb\r\n\t- [ ] a sub-task\r\n\r\n\tmore on it\r\n"
         "{first}```\r\n- [ ] only an example\r\n```\r\n\r\n## Closed\r\n{closed}"
-        "\r\n## Shopping\r\n- [ ] milk\r\n"
+        "\r\n## Shopping\r\n- [ ] milk\r\n# Holiday\r\n- [ ] pack\r\n"
     )
     first = "- [ ] First ^c-aaaaaaaa\r\n  - detail\r\n"
     path = write_note(carry, own.format(first=first, closed=""))
@@ -115,6 +115,18 @@ def test_a_line_whose_id_was_deleted_or_typed_after_is_still_the_same_item(carry
     assert [item["id"] for item in carry.items if "Fix tax" in item["text"]] == [item_id]
     assert carry.path.read_text().count(item_id) == 1
     carry("check")
+
+
+def test_keeping_both_sides_of_a_merge_neither_doubles_nor_reopens_an_item(carry):
+    item_id = carry.add("Fix tax")
+    (open_line,) = (line for line in carry.path.read_text().split("\n") if item_id in line)
+    carry("done", item_id)
+    carry.edit_by_hand("## Open\n", f"## Open\n{open_line}\n")
+
+    assert [(item["id"], item["status"]) for item in carry.items] == [(item_id, "done")]
+    carry.add("Other")
+    assert carry.path.read_text().count("Fix tax") == 1
+    assert carry.item(item_id)["status"] == "done"
 
 
 def test_a_copied_line_becomes_an_item_of_its_own(carry):

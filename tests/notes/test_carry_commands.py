@@ -6,7 +6,8 @@ from hypothesis import example, given
 from hypothesis import strategies as st
 
 from cockpit.base.errors import Refused
-from cockpit.notes.carry.document import BLANK_NOTE, Document, Entry
+from cockpit.notes.carry.document import BLANK_NOTE, Document
+from cockpit.notes.carry.entry import Entry
 from cockpit.notes.carry.line import Line, escape, unescape
 from cockpit.notes.dates import parse_when
 from tests.support.carry import Carry

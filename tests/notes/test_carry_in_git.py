@@ -49,6 +49,16 @@ def test_the_hook_stops_the_commit_until_the_item_is_restored(holder, carry):
     assert commit(holder)
 
 
+def test_an_item_that_git_takes_back_along_with_the_ledger_is_missed(holder, carry):
+    item_id = carry.add("Not committed yet")
+
+    holder.git("reset", "--hard")
+
+    assert item_id in carry("check", exits=1).stdout
+    carry("restore")
+    assert "Not committed yet" in carry.path.read_text()
+
+
 @pytest.mark.parametrize("holder", ["repo"], indirect=True)
 def test_a_line_reworded_before_it_had_an_id_is_no_loss(holder, carry):
     carry.edit_by_hand("## Open\n", "## Open\n- [ ] Call the bank about fees\n")

@@ -7,7 +7,8 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cockpit.base.errors import Refused
-from cockpit.notes.carry.document import Document, Entry
+from cockpit.notes.carry.document import Document
+from cockpit.notes.carry.entry import Entry
 from cockpit.notes.decisions.lines import parse_log
 
 PIECES = [

@@ -9,8 +9,11 @@ from typing import Annotated, Literal
 import msgspec
 
 from cockpit.base import clock, records
-from cockpit.notes.carry.document import SECTION_OF, Entry
+from cockpit.base.files import fingerprint
+from cockpit.base.folders import state_dir
+from cockpit.notes.carry.entry import SECTION_OF, Entry
 from cockpit.notes.carry.item import Status
+from cockpit.repo.checkout import find_checkout
 
 LEDGER_FILE = "carry-ledger.jsonl"
 
@@ -41,8 +44,9 @@ class Ledger:
     """Folded by time, not by line order, which a union merge changes."""
 
     def __init__(self, path: Path) -> None:
-        self._path = path
-        history = sorted(records.read_log(path, Record), key=attrgetter("at", "block"))
+        self._paths = [path, *_spare_copy(path)]
+        history = [record for each in self._paths for record in records.read_log(each, Record)]
+        history.sort(key=attrgetter("at", "block"))
         self.latest = {record.id: record for record in history}
         self.first = {record.id: record for record in reversed(history)}
         looks = {record.id: record for record in history if record.cause.endswith("reviewed")}
@@ -60,9 +64,18 @@ class Ledger:
         for record in added:
             self.latest[record.id] = record
             self.first.setdefault(record.id, record)
-        records.append(self._path, *added)
+        for path in self._paths:
+            records.append(path, *added)
 
     def _time_for(self, item_id: str) -> datetime:
         """Now, or just after the item's last record if a clock was wrong."""
         last = self.latest.get(item_id)
         return max(clock.now(), last.at + timedelta(microseconds=1)) if last else clock.now()
+
+
+def _spare_copy(path: Path) -> list[Path]:
+    """A git reset or stash takes the ledger back along with the note, so one is kept out of git."""
+    real = path.resolve()
+    if find_checkout(real.parent) is None:
+        return []
+    return [state_dir() / "ledgers" / f"{fingerprint(str(real))}.jsonl"]

@@ -45,9 +45,13 @@ class Line(msgspec.Struct, frozen=True):
 
     def with_fields(self, **changes: object) -> "Line":
         """Set fields, and remove those given as None."""
-        merged = {**self.fields, **{name: _escape_field(v) for name, v in changes.items()}}
-        kept = {name: value for name, value in merged.items() if changes.get(name, "") is not None}
-        return msgspec.structs.replace(self, fields=kept)
+        fields = dict(self.fields)
+        for name, value in changes.items():
+            if value is None:
+                fields.pop(name, None)
+            else:
+                fields[name] = _escape_field(value)
+        return msgspec.structs.replace(self, fields=fields)
 
 
 def parse_line(line: str) -> Line:

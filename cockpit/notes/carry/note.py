@@ -1,6 +1,6 @@
 """Reading and changing a project's carry note."""
 
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager, suppress
 from datetime import date
 from pathlib import Path
@@ -12,7 +12,8 @@ from cockpit.base.files import MIB, locked, read_text, write_text
 from cockpit.base.ids import new_id
 from cockpit.base.log import log_error
 from cockpit.notes.carry import revisions
-from cockpit.notes.carry.document import BLANK_NOTE, SECTION_OF, Document, Entry
+from cockpit.notes.carry.document import BLANK_NOTE, Document
+from cockpit.notes.carry.entry import SECTION_OF, Entry
 from cockpit.notes.carry.item import Item, Priority, Status
 from cockpit.notes.carry.ledger import Cause
 from cockpit.notes.carry.line import Line, escape
@@ -23,6 +24,9 @@ from cockpit.repo.project import Project
 NOTE_FILE = "carry.md"
 TEXT_LIMIT = 100_000
 NOTE_LIMIT = 16 * MIB
+
+_EXIT_FIELDS = {"done": "completion", "dropped": "cancelled", "backlog": "promoted"}
+_BOXES = {"done": "x", "dropped": "-"}
 
 
 class CarryNote:
@@ -37,11 +41,11 @@ class CarryNote:
 
     def check(self) -> Carry:
         """Like `read`, but hand edits enter the ledger, so that their deletion is noticed too."""
-        return self._witnessed().carry()
+        return self._checked_state().carry()
 
-    def hand_out(self) -> Carry:
-        """Like `check`, for someone who may write the whole note back."""
-        state = self._witnessed()
+    def read_as_base(self) -> Carry:
+        """Like `check`, for someone who may `write` the whole note back."""
+        state = self._checked_state()
         revisions.remember(self.project, state.document)
         return state.carry()
 
@@ -84,7 +88,7 @@ class CarryNote:
         lines = {new_id("c"): Line(_item_text(text)).with_fields(**fields) for text in texts}
         entries = [Entry(key, line.render(key), "Open") for key, line in lines.items()]
         with self._changing() as state:
-            return self._save(state, entries, "added", session)
+            return self._save(state, entries, "added", session) if entries else []
 
     def done(self, item_id: str) -> Item:
         return self._move(item_id, "done")
@@ -148,15 +152,17 @@ class CarryNote:
             proposed = Document(text, "The new note", state.ledger.blocks)
             revisions.refuse_stale(self.project, state.document, base, proposed)
             revisions.refuse_losses(state.document, proposed)
-            self._store(state, proposed.with_entries([]), [], "changed", session)
+            state.document = proposed
+            self._save(state, [], "changed", session)
             return state.carry()
 
     def _move(self, item_id: str, status: Status, reason: str | None = None) -> Item:
         def change(entry: Entry) -> Entry:
             if status not in ("open", entry.status):
                 _refuse_closed(entry)
-            in_place = entry.status == status and entry.section == "Closed" and status == "done"
-            return entry if in_place else _with_status(entry, status, reason)
+            if status == entry.status == "done" and entry.section == "Closed":
+                return entry  # with the date on which it was done
+            return _with_status(entry, status, reason)
 
         return self._change(item_id, change)
 
@@ -168,10 +174,10 @@ class CarryNote:
     def _changing(self) -> Iterator[State]:
         with locked(self.path):
             state = self._state()
-            state.record_hand_edits()
+            state.ledger.record(state.hand_edits(), "by-hand")
             yield state
 
-    def _witnessed(self) -> State:
+    def _checked_state(self) -> State:
         state = self._state()
         if state.hand_edits():
             with suppress(OSError), self._changing() as recorded:
@@ -179,51 +185,48 @@ class CarryNote:
         return state
 
     def _state(self) -> State:
-        """The present state, with the items of any note that a move of the folder set aside."""
         if set_aside_copies(self.path):
             with suppress(OSError), locked(self.path):
-                for copy in set_aside_copies(self.path):
-                    state, theirs = State(self.path), Document(read_text(copy) or "", copy)
-                    entries = Document(theirs.with_entries([]), copy).entries.values()
-                    self._save(state, list(filter(state.lacks, entries)), "restored")
-                    copy.rename(copy.with_suffix(".merged"))
+                self._merge_copies()
         return State(self.path)
+
+    def _merge_copies(self) -> None:
+        """Take in the items of any note that a move of the folder set aside."""
+        for path in set_aside_copies(self.path):
+            with_ids = Document(read_text(path) or "", path).with_entries([])
+            state = State(self.path)
+            if new := list(filter(state.lacks, Document(with_ids, path).entries.values())):
+                self._save(state, new, "restored")
+            path.rename(path.with_suffix(".merged"))
 
     def _save(
         self, state: State, entries: Sequence[Entry], cause: Cause, session: str | None = None
     ) -> list[Item]:
-        ids = [entry.id for entry in entries]
-        if ids:
-            self._store(state, state.document.with_entries(entries), ids, cause, session)
-        return [state.item(state.document.entries[item_id]) for item_id in ids]
-
-    def _store(
-        self, state: State, text: str, ids: Iterable[str], cause: Cause, session: str | None
-    ) -> None:
+        """Write the state's note with these entries in it, then tell the ledger."""
+        text = state.document.with_entries(entries)
         if len(text.encode()) > NOTE_LIMIT:
             raise Refused(f"{self.path} would pass 16 MiB. Delete some of its closed items.")
         state.document = Document(text, self.path)
-        entries = [state.document.entries[item_id] for item_id in ids]
+        saved = {entry.id: state.document.entries[entry.id] for entry in entries}
         self.project.prepare_notes()
         write_text(self.path, text)
         # The change has happened. If the ledger misses it, the next look takes it for a hand edit.
         try:
             # Lines that this write adopts were typed before it, so they enter the ledger first.
-            own = {entry.id for entry in entries}
-            adopted = (entry for entry in state.hand_edits() if entry.id not in own)
+            adopted = (entry for entry in state.hand_edits() if entry.id not in saved)
             state.ledger.record(adopted, "by-hand", session)
-            state.ledger.record(entries, cause, session)
+            state.ledger.record(saved.values(), cause, session)
         except OSError as error:
             log_error("carry ledger", error)
+        return [state.item(entry) for entry in saved.values()]
 
 
 def _with_status(entry: Entry, status: Status, reason: str | None) -> Entry:
-    stamp = {"done": "completion", "dropped": "cancelled", "backlog": "promoted"}
-    stamps = {name: date.today() if each == status else None for each, name in stamp.items()}
-    box = {"done": "x", "dropped": "-"}.get(status, " ")
-    line = replace(entry.line.with_fields(**stamps, reason=reason), box=box)
-    indent = entry.block[: len(entry.block) - len(entry.block.lstrip())]
-    return entry.rewritten(replace(line, lead=f"{indent}- "), SECTION_OF[status])
+    dates = {name: date.today() if each == status else None for each, name in _EXIT_FIELDS.items()}
+    line = entry.line.with_fields(**dates, reason=reason)
+    indent = entry.block.removesuffix(entry.block.lstrip())
+    line = replace(line, lead=f"{indent}- ", box=_BOXES.get(status, " "))
+    return entry.rewritten(line, SECTION_OF[status])
 
 
 def _refuse_closed(entry: Entry) -> None:

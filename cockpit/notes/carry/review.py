@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable
 from datetime import date, timedelta
-from typing import Literal
+from typing import Literal, get_args
 
 from msgspec import Struct
 
@@ -32,14 +32,15 @@ def gather_cases(projects: Iterable[Project]) -> tuple[list[Case], list[str]]:
             cases += _cases(project, CarryNote(project).check())
         except Refused as error:
             unreadable.append(str(error))
-    return cases, unreadable
+    return sorted(cases, key=lambda case: get_args(Ground).index(case.ground)), unreadable
 
 
 def days_overdue(project: Project, carry: Carry) -> int | None:
     """The days since the last pass, if they are too many and there is something to look at."""
     today = date.today()
     oldest = min((item.created or today for item in carry.items if item.live), default=today)
-    days = (today - max([oldest, *(clock.local(at).date() for at in carry.reviewed.values())])).days
+    looks = [clock.local(at).date() for at in carry.reviewed.values()]
+    days = (today - max([oldest, *looks])).days
     return days if days >= project.settings.review_days and _cases(project, carry) else None
 
 

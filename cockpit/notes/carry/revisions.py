@@ -7,7 +7,8 @@ from pathlib import Path
 from cockpit.base.errors import Refused
 from cockpit.base.files import read_text, write_bytes
 from cockpit.base.text import one_line, plural
-from cockpit.notes.carry.document import Document, Entry
+from cockpit.notes.carry.document import Document
+from cockpit.notes.carry.entry import Entry
 from cockpit.repo.project import Project
 
 _KEPT = 20
@@ -18,7 +19,8 @@ def remember(project: Project, document: Document) -> None:
     """Cache a revision that someone was told of, to show them later what has changed since."""
     with suppress(OSError):
         write_bytes(_folder(project) / document.revision, document.text.encode(), durable=False)
-        for old in sorted(_folder(project).glob("[!.]*"), key=lambda p: -p.stat().st_mtime)[_KEPT:]:
+        oldest_first = sorted(_folder(project).glob("[!.]*"), key=lambda path: path.stat().st_mtime)
+        for old in oldest_first[:-_KEPT]:
             old.unlink()
 
 
@@ -55,7 +57,9 @@ def losses(before: dict[str, Entry], after: dict[str, Entry]) -> list[Entry]:
     def is_lost(old: Entry, new: Entry | None) -> bool:
         if new is None:
             return old.live
-        return new.block != old.block and new.live and new.line.box == "-" != old.line.box
+        if new.block == old.block or not new.live:
+            return False
+        return new.line.box == "-" and old.line.box != "-"
 
     return [entry for entry in before.values() if is_lost(entry, after.get(entry.id))]
 

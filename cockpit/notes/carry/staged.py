@@ -4,7 +4,8 @@ import os
 from pathlib import Path
 
 from cockpit.base.folders import is_inside
-from cockpit.notes.carry.document import FORMAT_MARK, Document, Entry
+from cockpit.notes.carry.document import FORMAT_MARK, Document
+from cockpit.notes.carry.entry import Entry
 from cockpit.notes.carry.item import Problem, vanished
 from cockpit.notes.carry.line import unescape
 from cockpit.notes.carry.note import NOTE_FILE, CarryNote

@@ -9,7 +9,8 @@ import msgspec
 from cockpit.base import clock
 from cockpit.base.errors import Refused
 from cockpit.base.files import read_text
-from cockpit.notes.carry.document import BLANK_NOTE, Document, Entry
+from cockpit.notes.carry.document import BLANK_NOTE, Document
+from cockpit.notes.carry.entry import Entry
 from cockpit.notes.carry.item import PRIORITIES, Item, Problem, problems_of, read_item, status_of
 from cockpit.notes.carry.ledger import LEDGER_FILE, Ledger
 
@@ -64,7 +65,9 @@ class State:
     def lacks(self, entry: Entry) -> bool:
         """Whether an entry from another copy of the note is new here, or the later state."""
         own, last = self.document.entries.get(entry.id), self.ledger.latest.get(entry.id)
-        return own is None or bool(last and last.describes(entry) and not last.describes(own))
+        if own is None:
+            return True
+        return last is not None and last.describes(entry) and not last.describes(own)
 
     def hand_edits(self) -> list[Entry]:
         """What reached the note by an editor, a sync, or a write that was cut short."""
@@ -74,9 +77,6 @@ class State:
             for entry in self.document.entries.values()
             if entry.adopted and not (entry.id in latest and latest[entry.id].describes(entry))
         ]
-
-    def record_hand_edits(self, session: str | None = None) -> None:
-        self.ledger.record(self.hand_edits(), "by-hand", session)
 
     def find(self, typed: str) -> Entry:
         """The entry with this id, or with the only id that starts so."""

@@ -1,8 +1,11 @@
 """Where a project's decisions are kept: in its worktrees, or else in the notes."""
 
+from contextlib import suppress
+from itertools import product
 from pathlib import Path
 
-from cockpit.base.folders import confined, is_inside
+from cockpit.base.errors import Refused
+from cockpit.base.folders import confined
 from cockpit.repo.checkout import find_checkout
 from cockpit.repo.project import Project
 
@@ -35,8 +38,12 @@ def adr_folders(project: Project) -> list[Path]:
 
 
 def _in_worktrees(project: Project, names: tuple[str, ...]) -> list[Path]:
-    places = ((root, root / name) for root in _worktrees(project) for name in names)
-    return [path for root, path in places if path.exists() and is_inside(path, root)]
+    found = []
+    for root, name in product(_worktrees(project), names):
+        if (root / name).exists():
+            with suppress(Refused):
+                found.append(confined(root / name, root))
+    return found
 
 
 def _worktrees(project: Project) -> list[Path]:

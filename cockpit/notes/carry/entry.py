@@ -1,0 +1,115 @@
+"""An item as it stands in the note, and which id a line has."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterator, Mapping
+from itertools import count
+from typing import Literal
+
+import msgspec
+
+from cockpit.base.ids import id_from
+from cockpit.notes.carry.item import Status, status_of
+from cockpit.notes.carry.line import ID_PATTERN, Line, parse_line
+
+Section = Literal["Open", "Backlog", "Closed"]
+SECTION_OF: dict[Status, Section] = {
+    "open": "Open",
+    "backlog": "Backlog",
+    "done": "Closed",
+    "dropped": "Closed",
+}
+
+
+class Entry(msgspec.Struct, frozen=True):
+    """An item's line and the sub-bullets under it. It is parsed only when someone asks."""
+
+    id: str
+    block: str
+    section: Section | None = None
+    start: int | None = None  # the index of its line, if the note holds it
+    adopted: bool = True  # whether the line bears the id
+
+    @property
+    def first_line(self) -> str:
+        return self.block.partition("\n")[0]
+
+    @property
+    def sub_bullets(self) -> str:
+        return self.block.removeprefix(self.first_line)
+
+    @property
+    def line(self) -> Line:
+        return parse_line(self.first_line)
+
+    @property
+    def status(self) -> Status:
+        return status_of(self.line, self.section)
+
+    @property
+    def live(self) -> bool:
+        return SECTION_OF[self.status] != "Closed"
+
+    @property
+    def span(self) -> range:
+        """The indexes of its lines in the note."""
+        if self.start is None:
+            return range(0)
+        return range(self.start, self.start + self.block.count("\n") + 1)
+
+    def rewritten(self, line: Line, section: Section | None) -> "Entry":
+        return Entry(self.id, line.render(self.id) + self.sub_bullets, section, self.start)
+
+
+def split_off_repeats(
+    found: list[Entry], known: Mapping[str, str]
+) -> tuple[list[Entry], list[Entry]]:
+    """The items, and the lines that only repeat one, as keeping both sides of a merge leaves them.
+
+    Of the lines with one id and one text, the one that the ledger saw last counts.
+    """
+    by_id = defaultdict(list)
+    for entry in found:
+        by_id[entry.id].append(entry)
+    repeats = {}
+    for item_id, versions in by_id.items():
+        if item_id and len(versions) > 1:
+            kept = next(
+                (each for each in versions if each.block == known.get(item_id)), versions[0]
+            )
+            words = kept.line.text, kept.sub_bullets
+            for each in versions:
+                if each is not kept and (each.line.text, each.sub_bullets) == words:
+                    repeats[each.start] = each
+    return [entry for entry in found if entry.start not in repeats], list(repeats.values())
+
+
+def identify(found: list[Entry], known: Mapping[str, str]) -> dict[str, Entry]:
+    """Give an id to each line that has none, or that has another line's."""
+    owners: dict[str, Entry] = {}
+    for entry in found:
+        if entry.id:
+            owners.setdefault(entry.id, entry)
+    if len(owners) == len(found):
+        return owners
+    absent = {Entry(key, known[key]).line.text: key for key in known if key not in owners}
+    taken = set(owners)
+    made: dict[str, Iterator[str]] = {}
+    entries = {}
+    for entry in found:
+        if owners.get(entry.id) is not entry:
+            text = entry.line.text
+            # Words typed after an id push it into the middle of the line.
+            hints = [*re.findall(ID_PATTERN, text), absent.get(text)]
+            ids = made.setdefault(text, _ids_from(text))
+            item_id = next((hint for hint in hints if hint and hint not in taken), None)
+            item_id = item_id or next(each for each in ids if each not in taken)
+            taken.add(item_id)
+            block = entry.block.replace(f" ^{item_id}", "", 1)
+            entry = Entry(item_id, block, entry.section, entry.start, adopted=False)
+        entries[entry.id] = entry
+    return entries
+
+
+def _ids_from(text: str) -> Iterator[str]:
+    return (id_from("c", f"{repeat} {text}") for repeat in count())
