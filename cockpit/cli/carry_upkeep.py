@@ -105,18 +105,13 @@ def seed(
         return _work_through(Proposals(project))
     with progress_bar() as progress:
         found = seeding.propose(project, progress)
-    to_decline = seeding.pick(found, declined)
-    rest = [each for each in found if each not in to_decline]
-    to_accept = rest if yes else seeding.pick(rest, accepted)
-    added = seeding.accept(project, to_accept)
-    seeding.decline(project, to_decline)
-    left = [each for each in rest if each not in to_accept]
-    lines = [f"Added {item.id}: {item.text}" for item in added]
-    lines += [f"Declined: {each.text}" for each in to_decline]
-    lines += [f"{each.id}  {each.text}\n{'':12}{each.source}" for each in left]
-    result = {"proposals": left, "added": added, "declined": to_decline}
-    emit(result, "\n".join(lines) or "Nothing to propose.", as_json=as_json)
-    if left:
+    wanted = {each.id for each in found} if yes else accepted
+    settled = seeding.settle(project, found, wanted, declined)
+    lines = [f"Added {item.id}: {item.text}" for item in settled.added]
+    lines += [f"Declined: {each.text}" for each in settled.declined]
+    lines += [f"{each.id}  {each.text}\n{'':12}{each.source}" for each in settled.proposals]
+    emit(settled, "\n".join(lines) or "Nothing to propose.", as_json=as_json)
+    if settled.proposals:
         tell("To add or decline: cockpit carry seed --accept ID --decline ID, or --yes for all")
     return None
 

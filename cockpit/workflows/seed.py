@@ -1,7 +1,7 @@
 """Proposing items that were written down nowhere, and remembering the user's verdicts."""
 
 import re
-from collections.abc import Iterable, Sequence
+from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from pathlib import Path
 from typing import Literal
@@ -42,6 +42,12 @@ class Proposal(Struct, frozen=True):
     traces: tuple[Trace, ...]  # every mention of it, the one that gives the text first
 
 
+class Settled(Struct, frozen=True):
+    proposals: list[Proposal]  # those still without a verdict
+    added: list[Item]
+    declined: list[Proposal]
+
+
 class _Judgement(Struct, frozen=True):
     at: datetime
     text: str
@@ -57,8 +63,8 @@ def propose(project: Project, progress: Progress = unwatched) -> list[Proposal]:
     found = []
     for number, session in enumerate(sessions):
         progress("Reading transcripts", number, len(sessions))
-        is_at_work = session.state in ("working", "waiting")
-        found.append(session_traces(session).without("todo" if is_at_work else None))
+        traces = session_traces(session)
+        found.append(traces.without("todo") if session.state in ("working", "waiting") else traces)
     return _proposals(project, [*found, history_traces(project, progress)])
 
 
@@ -67,10 +73,20 @@ def offers(project: Project, *sessions: Session) -> list[Proposal]:
     return _proposals(project, [session_traces(each).without("replaced-todo") for each in sessions])
 
 
-def pick(proposals: Sequence[Proposal], ids: Sequence[str]) -> list[Proposal]:
-    if unknown := set(ids) - {each.id for each in proposals}:
+def settle(
+    project: Project,
+    proposals: Sequence[Proposal],
+    accepted: Collection[str],
+    declined: Collection[str],
+) -> Settled:
+    """Accept and decline by id. A proposal that is named for both is declined."""
+    if unknown := {*accepted, *declined} - {each.id for each in proposals}:
         raise Refused(f"No proposal has the id {min(unknown)}. `cockpit carry seed` lists them.")
-    return [each for each in proposals if each.id in ids]
+    unwanted = [each for each in proposals if each.id in declined]
+    rest = [each for each in proposals if each.id not in declined]
+    added = accept(project, [each for each in rest if each.id in accepted])
+    decline(project, unwanted)
+    return Settled([each for each in rest if each.id not in accepted], added, unwanted)
 
 
 def accept(project: Project, proposals: Sequence[Proposal]) -> list[Item]:

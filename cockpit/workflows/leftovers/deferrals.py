@@ -15,6 +15,8 @@ _PULL = r"(?:PRs?|MRs?|pull request)"
 _ANOTHER = r"(?:separate|follow-?up|future|later)"
 _SOME_DAY = r"(?:later|next|another|future|follow-?up|after|now|PR|phase|v\d|Q\d)"
 _MILESTONE = r"[\w-]{1,30} (?:release|sprint|migration|milestone)"
+# A program defers things too: to runtime, to its caller.
+_IN_THE_PROGRAM = r"(?:run ?time|first|callers?|users?|you|end|callback|background|event|exit)\b"
 _PHRASES = (
     # A variable also goes out of scope.
     r"(?<!goes )(?<!go )(?<!went )(?<!not )(?<!n't )(?<!falls )(?<!being )out[ -]of[ -]scope",
@@ -27,6 +29,8 @@ _PHRASES = (
     r"(?:leave|leaving|left) [^.!?]{1,50}? (?:for|until) (?:later|another day)(?=[.,;:!]|$)",
     r"(?:deferred|postponed|(?:defer|postpone)(?:ring)? (?:it|this|that|these|those))"
     rf" (?:to|until|for) (?:a |the )?(?:{_SOME_DAY}|{_MILESTONE})",
+    rf"(?<!I )(?<!we )deferred to(?= (?!(?:a |an |the |its )?{_IN_THE_PROGRAM})\w)",
+    r"(?:I'll|I will|we'll|let's) (?:handle|address|tackle|fix) (?:it|this|that|these) separately",
     r"(?:(?:I'll|I will|we'll|let's) (?:defer|postpone)|(?:I|I've|we've) deferred)(?! to\b)",
 )
 _PHRASE = re.compile(rf"\b(?:{'|'.join(_PHRASES)})\b", re.IGNORECASE)
@@ -41,7 +45,8 @@ _LIST_TITLE = re.compile(
 )
 _TICKET = re.compile(
     r"\b(?!UTF|SHA|ISO|RFC|AES|TLS|GPT|CVE|ADR)[A-Z]{2,8}-\d{1,6}\b|/issues/\d"
-    r"|(?i:tracked|filed|opened|logged|see|deferred to|ticket)[ a-z]{0,16}#\d"
+    r"|(?<!PR )(?<!Item )(?<!item )(?<![\w&*])#\d{2,6}\b"  # #1 to #9 mostly count a review's points
+    r"|(?i:tracked|filed|opened|logged|see|deferred to|ticket)[ a-z]{0,16}#\d|(?i:ticket) \d"
 )
 _MANNER = re.compile(
     r"(?i)\b(?:out[ -]of|outside|beyond|scope|separate|follow-?up|future|later|another|PRs?|MRs?"

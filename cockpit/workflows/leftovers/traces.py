@@ -25,6 +25,6 @@ class Traces(Struct):
         self.left.pop(text, None)
         self.finished[text] = max(at, self.finished.get(text, at))
 
-    def without(self, kind: Kind | None) -> "Traces":
+    def without(self, kind: Kind) -> "Traces":
         left = {text: trace for text, trace in self.left.items() if trace.kind != kind}
         return Traces(left, self.finished)

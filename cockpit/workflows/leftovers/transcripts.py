@@ -13,7 +13,7 @@ from cockpit.sessions.story import Unreadable, events, read_story
 from cockpit.workflows.leftovers.deferrals import find_deferrals
 from cockpit.workflows.leftovers.traces import TEXT_LIMIT, Trace, Traces
 
-_RULES = 1  # raise it when what is found changes, so that transcripts are read anew
+_RULES = 2  # raise it when what is found changes, so that transcripts are read anew
 
 
 class _Reading(msgspec.Struct):
