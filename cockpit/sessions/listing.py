@@ -10,7 +10,7 @@ from cockpit.base.errors import Refused
 from cockpit.base.settings import load_settings
 from cockpit.clients import registry
 from cockpit.repo.checkout import find_checkout
-from cockpit.repo.identity import known_projects
+from cockpit.repo.identity import enclosing_folders, known_projects
 from cockpit.repo.project import Project
 from cockpit.sessions.hints import HintBook
 from cockpit.sessions.model import Session
@@ -42,8 +42,7 @@ def in_project(project: Project, sessions: Iterable[Session]) -> list[Session]:
         folder = Path(cwd).resolve()
         if checkout := find_checkout(folder):
             return owners.get(f"git:{checkout.common_dir}")
-        too_wide = (Path.home(), *Path.home().parents)
-        for root in (folder, *(above for above in folder.parents if above not in too_wide)):
+        for root in enclosing_folders(folder):
             if project_id := owners.get(f"path:{root}"):
                 return project_id
         return None

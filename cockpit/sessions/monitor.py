@@ -77,7 +77,7 @@ class Monitor:
             if session.id in self._stories:
                 read_from, story = self._stories[session.id]
                 is_stale = story.unreadable or (delegated and session.state == "working")
-                stories[session.id] = None if is_stale else read_from, story
+                stories[session.id] = (None if is_stale else read_from, story)
         self._stories = stories
 
     def _with_story_problem(self, session: Session) -> Session:

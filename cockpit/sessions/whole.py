@@ -18,14 +18,14 @@ def read_whole(session: Session) -> tuple[Session, Story]:
 
 
 def survey(*, everything: bool) -> list[Session]:
-    """The live sessions, read whole if that is quick, and then the others. Newest first."""
+    """The waiting first, and the ended last. A live one is read whole if that is quick."""
     monitor = Monitor(everything=everything)
     sessions = monitor.refresh()
     if worth_reading := list(filter(_is_worth_reading, sessions)):
         for session in worth_reading:
             monitor.story(session)
         sessions = monitor.refresh()
-    return sorted(sessions, key=lambda each: not each.live)
+    return sorted(sessions, key=lambda each: (not each.live, each.state != "waiting"))
 
 
 def _is_worth_reading(session: Session) -> bool:

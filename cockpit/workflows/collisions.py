@@ -4,7 +4,8 @@ import os
 import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Mapping
-from itertools import permutations
+from functools import lru_cache
+from itertools import islice, permutations
 
 from msgspec import Struct
 
@@ -35,12 +36,13 @@ def find_collisions(
     edits: Iterable[tuple[Session, Mapping[str, float]]], thread_of: Callable[[str], Thread | None]
 ) -> Iterator[Collision]:
     """Each collision from both sides, given when each live session last edited each file."""
-    editors = defaultdict(list)
+    editors: defaultdict[str, dict[str, tuple[Session, float]]] = defaultdict(dict)
     for session, files in edits:
         for path, at in files.items():
-            editors[path].append((session, at))
+            editors[_real_path(path)][session.id] = session, at
     for path, found in editors.items():
-        for (one, one_at), (other, other_at) in permutations(found[:_MOST_EDITORS], 2):
+        pairs = permutations(islice(found.values(), _MOST_EDITORS), 2)
+        for (one, one_at), (other, other_at) in pairs:
             # A fork has its source's edits as its own, and a successor goes on with the same files.
             inherited = one_at == other_at and (one.forked_from or other.forked_from)
             thread = thread_of(one.id)
@@ -71,6 +73,12 @@ def post_collisions(project: Project, session: Session, just_edited: Iterable[st
     if _unsent(Inbox(project), notices):
         with changing_inbox(project) as inbox:
             inbox.add(*_unsent(inbox, notices))
+
+
+@lru_cache(maxsize=16_384)
+def _real_path(path: str) -> str:
+    """Two agents may have come to one worktree by different symlinks."""
+    return os.path.realpath(path)
 
 
 def _notice(project: Project, collision: Collision, thread: Thread | None) -> Note:

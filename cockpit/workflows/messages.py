@@ -161,7 +161,9 @@ def _outlook(note: Note, thread: Thread | None) -> str:
         return "It shows in the dashboard, and in `cockpit inbox`."
     readers = {note.session, *(thread.sessions if thread else ())} - {note.sender}
     if readers & live_session_ids():
-        return "It arrives at the agent's next tool call or prompt."
+        # Hooks give a session its thread, so one that has none may have no hooks.
+        proviso = "" if thread else ", if `cockpit install` has set up its hooks"
+        return f"It arrives at the agent's next tool call or prompt{proviso}."
     if thread:
         return "It waits for the next session of the thread."
     return "It waits for that session to resume."

@@ -89,6 +89,19 @@ def test_a_note_from_one_live_agent_reaches_anothers_model_once(lab, claude, cod
     assert readers == [first.session, second.session]
 
 
+def test_a_gemini_agent_reads_its_own_inbox_and_not_the_operators(lab, gemini):
+    chat = gemini.start()
+    session = chat.send("Add VAT").session
+    lab.cockpit("send", "Rebase first", "--to", session)
+    lab.cockpit("send", "The deploy key has expired")
+
+    turn = chat.send("Any mail?", Reply(calls=[gemini.shell("cockpit inbox")]), Reply("One."))
+
+    assert "Rebase first" in turn.text
+    assert "deploy key" not in turn.text
+    assert [each["reader"] for each in lab.json("inbox", "--all")["notes"]] == [session, None]
+
+
 def test_codexs_own_report_of_its_plan_limits_is_shown(lab, codex):
     resets_at = int(time.time()) + 3600
     facts = {"used-percent": "93.5", "window-minutes": "300", "reset-at": str(resets_at)}

@@ -158,6 +158,14 @@ def test_a_collision_shows_and_each_agent_is_told_once(repo, cockpit):
     assert shown[elsewhere.id] == []
 
 
+def test_a_symlink_to_the_worktree_hides_no_collision(repo, cockpit, home):
+    (home / "link").symlink_to(repo.root)
+    for folder in (repo.root, home / "link"):
+        ClaudeAgent(folder).prompt("Add VAT").edit("tax.py")
+
+    assert [len(row["collisions"]) for row in cockpit.json("attention")["sessions"]] == [1, 1]
+
+
 def test_a_successor_collides_with_its_predecessor_only_if_that_works_on(repo, cockpit):
     old = Hooked.start("codex", repo, ago=60).prompt("Add VAT").edit("tax.py").stop()
     new = Hooked.start("codex", repo).prompt("Go on")

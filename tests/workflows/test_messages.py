@@ -5,6 +5,7 @@ from pathlib import Path
 import pytest
 
 from cockpit.base.settings import save_setting
+from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.notes.inbox import inbox_path
 from cockpit.workflows.messages import send, take_notes
 from tests.support.hooks import Hooked
@@ -59,6 +60,16 @@ def test_a_note_reaches_a_session_of_another_project(repo, cockpit, checkout, ho
 
     assert "port 5433" in reader.tool().said
     assert cockpit.json("inbox", env=checkout.shell)["notes"][0]["reader"] == reader.id
+
+
+def test_a_note_to_a_session_in_a_removed_folder_stays_in_its_project(repo, cockpit):
+    agent = ClaudeAgent(repo.worktree("refunds").project.root).prompt("Add refunds")
+    repo.git("worktree", "remove", str(agent.cwd))
+
+    said = cockpit("send", "Rebase first", "--to", agent.id).stdout
+
+    assert "if `cockpit install` has set up its hooks" in said
+    assert [each["to"] for each in cockpit.json("inbox")["notes"]] == [agent.id]
 
 
 def test_a_session_that_was_never_used_swallows_no_note(repo, cockpit, checkout):

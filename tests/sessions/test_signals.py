@@ -1,0 +1,26 @@
+import shutil
+from pathlib import Path
+
+from cockpit.sessions.hints import HintBook, Hints
+from cockpit.sessions.signals import signals_folder
+
+SAMPLES = Path(__file__).parents[1] / "formats/signals"
+
+
+def test_the_first_format_opens():
+    shutil.copytree(SAMPLES, signals_folder())
+
+    hints = HintBook().of("4f51c599")
+
+    assert (hints.activity.asking, hints.host.pane) == ("Bash git push", "%3")
+    assert (hints.status.limits, hints.seen.at) == (((300, 35, 1_700_003_600),), 1_700_000_000)
+    assert (hints.todos.open, hints.compaction.tokens) == (("Test the rounding",), 250_400)
+
+
+def test_a_damaged_signal_counts_as_absent():
+    shutil.copytree(SAMPLES, signals_folder())
+    damage = (b"", b"\xff", b"[]", b'{"at": "noon"}', b'{"at": 1', b"[" * 100_000)
+    for path, content in zip(Path(signals_folder()).iterdir(), damage, strict=True):
+        path.write_bytes(content)
+
+    assert HintBook().of("4f51c599") == Hints()
