@@ -94,8 +94,11 @@ class Index:
         change = "UPDATE sources SET stamp = ?, state = ? WHERE number = ?"
         self.db.execute(change, [stamp, state, source.number])
 
-    def drop(self, keys: Iterable[str]) -> None:
-        self.db.executemany("DELETE FROM sources WHERE key = ?", zip(keys))
+    def drop(self, keys: set[str]) -> None:
+        """Remove these sources with their records, in a transaction of its own."""
+        if keys:
+            with self.transaction():
+                self.db.executemany("DELETE FROM sources WHERE key = ?", zip(keys))
 
     def add(self, source: Source, record: Record, position: int | None = None) -> None:
         tokens = estimate_tokens(record.line).tokens if record.is_observation else None

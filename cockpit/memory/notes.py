@@ -85,9 +85,7 @@ def _index_files(
 ) -> list[str]:
     indexed = index.stamps(prefix)
     present = {prefix + os.fspath(path): file_stamp(path) for path in paths}
-    if gone := indexed.keys() - present.keys():
-        with index.transaction():
-            index.drop(gone)
+    index.drop(indexed.keys() - present.keys())
     changed = sorted((key for key in present if present[key] != indexed.get(key)), reverse=True)
     problems = []
     for start in range(0, len(changed), _BATCH):

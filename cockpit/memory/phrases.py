@@ -20,7 +20,7 @@ _FAULT = r"(?:issue|problem|bug|cause|culprit)"
 _CAUSE_HINTS = ("cause", "issue", "problem", "bug", "culprit", "out that", "s out", "found it")
 _CAUSE = _any(
     r"^(?:the )?(?:root cause(?: \w{1,12})?|cause)(?::|$)",
-    r"\broot cause(?: (?:of|for) [^.:]{1,60}?)?(?: (?:is|was)\b|:)",
+    r"(?:^|\b(?:the|same|real|actual) )root cause(?: (?:of|for) [^.:]{1,60}?)?(?: is\b| was\b|:)",
     rf"\bthe (?:\w{{1,12}} )?{_FAULT}(?: here)? (?:is that|was)\b",
     r"\bthe cause is\b|\b(?:is|was|are|were) caused by\b|\bturn(?:s|ed) out\b",
     r"\b(?:fail(?:s|ed|ing)?|crash(?:es|ed)|broke|breaks|hangs|happen(?:s|ed)) because\b",
@@ -92,7 +92,8 @@ _OF_THE_MOMENT = _any(
     r"^no,? (?:i mean|i meant|sorry|wait)\b",
 )
 _ABOUT_THE_SESSION = _any(
-    r"\b(?:do next|proceed|continue|commit(?:ted)?|push|open a pr|ready to|look good|lint)\b"
+    r"\b(?:do next|proceed|continue|commit(?:ted)?|push|open a pr|ready to|look good|lint)\b",
+    r"\bme to review\b",
 )
 _LONGEST_CORRECTION = 600
 _LONGEST_LINE = 5000

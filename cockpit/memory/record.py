@@ -16,6 +16,7 @@ OBSERVED_KINDS: tuple[Kind, ...] = ("decision", "bugfix", "discovery", "change",
 OBSERVATION, EXCHANGE = "o", "x"  # how their ids begin
 _HEADLINE = 200
 _FILES_IN_A_LINE = 2
+_PATH = 30  # of a longer one, a line gives the file's name alone
 
 
 class Record(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -38,6 +39,7 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
     def line(self) -> str:
         """The bullet that an agent is given."""
         headline = one_line(self.text.partition("\n\n")[0], _HEADLINE)
-        unnamed = [path for path in self.files if path not in headline][:_FILES_IN_A_LINE]
+        names = (path if len(path) <= _PATH else path.rpartition("/")[2] for path in self.files)
+        unnamed = [name for name in names if name not in headline][:_FILES_IN_A_LINE]
         files = f" ({one_line(', '.join(unnamed), _HEADLINE)})" if unnamed else ""
         return f"- {self.id} {self.kind}, {clock.local(self.at):%Y-%m-%d}: {headline}{files}"

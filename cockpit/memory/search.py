@@ -23,9 +23,9 @@ from cockpit.memory.indexing import update
 from cockpit.memory.notes import note_path
 from cockpit.memory.ranking import rank
 from cockpit.memory.record import Kind, Record, Speaker
+from cockpit.memory.roster import sessions_on_disk
 from cockpit.memory.words import query_terms
 from cockpit.repo.project import Project, all_projects, find_project
-from cockpit.sessions.listing import list_sessions
 
 QUERY_LIMIT = 20_000
 EXCERPT = 320
@@ -105,7 +105,7 @@ def recall(projects: Sequence[Project], record_id: str, progress: Progress = unw
 def every_project(first: Project) -> list[Project]:
     """Also those that only a client's transcripts tell of."""
     projects = {each.id: each for each in all_projects()}
-    for folder in {each.cwd for each in list_sessions(everything=True) if each.cwd}:
+    for folder in {each.cwd for each in sessions_on_disk() if each.cwd}:
         with suppress(Refused):
             project = find_project(Path(folder))
             projects.setdefault(project.id, project)

@@ -1,13 +1,13 @@
-"""Reading what is new in a project's transcripts: exchanges to the index, observations to notes."""
+"""Reading what is new in a transcript: exchanges go to the index, observations to the notes."""
 
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterator
 from functools import cache, partial
 from pathlib import Path
 
 import msgspec
 from msgspec import structs
 
-from cockpit.base.errors import Refused, explain
+from cockpit.base.errors import Refused
 from cockpit.clients.events import Restart
 from cockpit.clients.reading import Cursor, Transcript
 from cockpit.memory.extraction import Extractor, Reading
@@ -15,12 +15,12 @@ from cockpit.memory.freshness import fingerprints, path_from_root
 from cockpit.memory.index import Index, Source
 from cockpit.memory.observations import Observations
 from cockpit.memory.record import Record
+from cockpit.memory.roster import is_between_turns
 from cockpit.repo.checkout import find_checkout
 from cockpit.repo.project import Project
 from cockpit.sessions.model import Session
 from cockpit.sessions.story import Unreadable, events
 
-_PREFIX = "session:"
 _EVENTS_BETWEEN_REPORTS = 2000
 _WRITE_DELAY = 5  # seconds by which an edit may follow the last record of its transcript
 
@@ -33,103 +33,53 @@ class _Place(msgspec.Struct):
     exchanges: int = 0
 
 
-def index_sessions(index: Index, project: Project, sessions: Iterable[Session]) -> list[str]:
-    """Each session is one transaction, so an interrupted run goes on where it stopped."""
-    indexed = index.stamps(_PREFIX)
-    present = {_key(each): (each, each.transcript) for each in sessions if each.transcript}
-    if gone := indexed.keys() - present.keys():
-        with index.transaction():
-            index.drop(gone)
-    changed = [each for key, each in present.items() if _stamp(*each) != indexed.get(key)]
-    done, total = 0, sum(transcript.size for _, transcript in changed)
-    relative = cache(partial(path_from_root, project))
-    problems = []
-    for session, transcript in changed:
-        report = partial(index.progress, "Reading transcripts", done, total)
-        try:
-            _SessionReader(index, project, session, transcript, relative).read(report)
-        except Refused as error:
-            problems.append(explain(error))
-        done += transcript.size
-    return problems
-
-
-class _SessionReader:
-    def __init__(
-        self,
-        index: Index,
-        project: Project,
-        session: Session,
-        transcript: Transcript,
-        relative: Callable[[str], str | None],
-    ) -> None:
+class TranscriptReader:
+    def __init__(self, index: Index, project: Project) -> None:
         self._index, self._project = index, project
-        self._session, self._transcript = session, transcript
         self._store = Observations(project)
-        checkout = find_checkout(Path(session.cwd)) if session.cwd else None
-        self._root = checkout.root if checkout else project.root
-        self._relative = relative
+        self._relative = cache(partial(path_from_root, project))
 
-    def read(self, report: Callable[[], None]) -> None:
-        report()
-        stamp = _stamp(self._session, self._transcript)
-        with self._index.transaction():
-            source = self._index.source(_key(self._session))
-            if source.stamp == stamp:  # another process got here first
-                return
-            place = msgspec.json.decode(source.state or b"{}", type=_Place)
-            forgotten, observed = self._store.forgotten(), []
-            for record in self._records(source, place, report):
-                if record.is_observation:
-                    observed.append(record)
-                    continue
-                if record.id not in forgotten:
-                    self._index.add(source, record, place.exchanges)
-                place.exchanges += 1
-            self._keep(source, self._store.unseen(observed))
-            self._index.mark(source, stamp, msgspec.json.encode(place))
+    def read(
+        self, source: Source, session: Session, transcript: Transcript, report: Callable[[], None]
+    ) -> bytes:
+        """Go on from the source's state, and return the next. The caller holds a transaction."""
+        place = msgspec.json.decode(source.state or b"{}", type=_Place)
+        forgotten, observed = self._store.forgotten(), []
+        for record in self._records(source, session, place, report):
+            if record.is_observation:
+                observed.append(record)
+                continue
+            if record.id not in forgotten:
+                self._index.add(source, record, place.exchanges)
+            place.exchanges += 1
+        new = [self._placed(each, session, transcript) for each in self._store.unseen(observed)]
+        if self._index.is_lasting:
+            self._store.keep(new)
+        else:  # nothing can be written here, and they should be found all the same
+            for record in new:
+                self._index.add(source, record)
+        return msgspec.json.encode(place)
 
     def _records(
-        self, source: Source, place: _Place, report: Callable[[], None]
+        self, source: Source, session: Session, place: _Place, report: Callable[[], None]
     ) -> Iterator[Record]:
-        extractor = Extractor(self._session.id, place.reading, self._relative)
-        for count, event in enumerate(events(self._session, place.cursor), start=1):
+        extractor = Extractor(session.id, place.reading, self._relative)
+        for count, event in enumerate(events(session, place.cursor), start=1):
             if isinstance(event, Unreadable):
-                raise Refused(f"Session {self._session.id} was left out: {event.problem}")
+                raise Refused(f"Session {session.id} was left out: {event.problem}")
             if isinstance(event, Restart):
                 self._index.replace(source, [])
                 place.reading, place.exchanges = Reading(), 0
-                extractor = Extractor(self._session.id, place.reading, self._relative)
+                extractor = Extractor(session.id, place.reading, self._relative)
             if count % _EVENTS_BETWEEN_REPORTS == 0:
                 report()
             yield from extractor.after(event)
-        if _is_between_turns(self._session):
+        if is_between_turns(session):
             yield from extractor.end_turn()
 
-    def _keep(self, source: Source, observed: list[Record]) -> None:
-        as_of = self._transcript.modified + _WRITE_DELAY
-        records = [
-            structs.replace(
-                each,
-                files=fingerprints(self._root, each.files, as_of=as_of),
-                source=self._transcript.path,
-            )
-            for each in observed
-        ]
-        if self._index.is_lasting:
-            self._store.keep(records)
-        else:  # nothing can be written here, and they should be found all the same
-            for record in records:
-                self._index.add(source, record)
-
-
-def _key(session: Session) -> str:
-    return f"{_PREFIX}{session.client}:{session.id}"
-
-
-def _stamp(session: Session, transcript: Transcript) -> str:
-    return f"{transcript.modified} {transcript.size} {_is_between_turns(session)}"
-
-
-def _is_between_turns(session: Session) -> bool:
-    return session.state not in ("working", "waiting")
+    def _placed(self, record: Record, session: Session, transcript: Transcript) -> Record:
+        """With its transcript, and with its files as they stand in the session's worktree."""
+        checkout = find_checkout(Path(session.cwd)) if session.cwd else None
+        root = checkout.root if checkout else self._project.root
+        files = fingerprints(root, record.files, as_of=transcript.modified + _WRITE_DELAY)
+        return structs.replace(record, files=files, source=transcript.path)

@@ -177,3 +177,12 @@ def test_nine_sessions_capturing_at_once_lose_nothing(repo, notes, search):
 
     assert sorted(note.read_text().split("---\n")[2].split("\n")[0] for note in notes()) == causes
     assert len(search("queue", "--limit", 99)) == 2 * len(causes)
+
+
+def test_an_ended_session_that_is_resumed_is_read_again(agent, texts):
+    agent.prompt("Okapi first").finish("Yes.").exit()
+    assert texts("okapi") == texts("okapi") == ["Okapi first"]
+
+    agent.prompt("Okapi second").finish("Yes.")
+
+    assert sorted(texts("okapi")) == ["Okapi first", "Okapi second"]

@@ -50,3 +50,7 @@ def test_a_file_with_no_grammar_gives_its_opening_comment_and_never_its_content(
     assert outline("a.sql", "-- Tax tables.\ncreate table t(a);").purpose == "Tax tables."
     assert outline("README.md", "# Shop\n\nText").purpose == "Shop"
     assert outline("notes.txt", "hunter2\n").purpose == ""
+
+
+def test_a_comment_on_something_minor_is_not_the_files_purpose():
+    assert outline("a.sh", "set -e\n# Colours\nRED=1\nmain() { :; }\n").purpose == ""

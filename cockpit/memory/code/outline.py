@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator
 from functools import cache
-from itertools import takewhile
+from itertools import islice, takewhile
 from pkgutil import resolve_name
 
 import msgspec
@@ -17,6 +17,7 @@ MOST_SYMBOLS = 20
 MOST_IMPORTS = 20
 DEEPEST_NODE = 8  # what lies deeper is the inside of a function
 
+_PREAMBLE = ("php_tag", "hash_bang_line", "shebang", "shebang_line")
 _COMMENT_MARKS = ("#", "//", "/*", "--", ";", "<!--")
 _NOT_A_PURPOSE = re.compile(
     r"^!|copyright|\bspdx-|\blicen[sc]ed (under|to)|all rights reserved|-\*-|^coding[:=]|^-+$"
@@ -42,15 +43,18 @@ def outline(path: str, source: str) -> Outline:
     cursor = tree_sitter.QueryCursor(query)
     cursor.set_max_start_depth(DEEPEST_NODE)
     matches = [{name: nodes[0] for name, nodes in each.items()} for _, each in cursor.matches(root)]
+    definitions = _by_importance(
+        [(m["definition"], _text(m["name"])) for m in matches if "name" in m]
+    )
     docstrings = [_text(each["docstring"]) for each in matches if "docstring" in each]
-    purposes = map(_first_paragraph, [*docstrings, *_top_level_comments(root)])
+    comments = _telling_comments(root, definitions[0][0] if definitions else None)
+    symbols = dict.fromkeys(name for _, name in definitions)
     imports = dict.fromkeys(_text(each["import"]) for each in matches if "import" in each)
-    definitions = [(each["definition"], _text(each["name"])) for each in matches if "name" in each]
     return Outline(
         language=language.name,
-        purpose=next(filter(None, purposes), ""),
-        symbols=tuple(map(scrub, _main_symbols(definitions))),
-        imports=tuple(map(scrub, imports))[:MOST_IMPORTS],
+        purpose=next(filter(None, map(_first_paragraph, [*docstrings, *comments])), ""),
+        symbols=tuple(map(scrub, islice(symbols, MOST_SYMBOLS))),
+        imports=tuple(map(scrub, islice(imports, MOST_IMPORTS))),
     )
 
 
@@ -64,32 +68,37 @@ def _text(node: Node) -> str:
     return (node.text or b"").decode(errors="replace")
 
 
-def _main_symbols(definitions: list[tuple[Node, str]]) -> tuple[str, ...]:
+def _by_importance(definitions: list[tuple[Node, str]]) -> list[tuple[Node, str]]:
     """Public before private, outer before inner, large before small."""
-    ranked = []
-    enclosing_ends: list[int] = []
-    for node, name in sorted(definitions, key=lambda each: each[0].start_byte):
+    depths, enclosing_ends = {}, list[int]()
+    for node, _ in sorted(definitions, key=lambda each: each[0].start_byte):
         enclosing_ends = [end for end in enclosing_ends if end > node.start_byte]
-        size = node.end_byte - node.start_byte
-        ranked.append((name.startswith("_"), len(enclosing_ends), -size, name))
+        depths[node.id] = len(enclosing_ends)
         enclosing_ends.append(node.end_byte)
-    return tuple(dict.fromkeys(name for *_, name in sorted(ranked)))[:MOST_SYMBOLS]
+
+    def importance(definition: tuple[Node, str]) -> tuple[bool, int, int]:
+        node, name = definition
+        return name.startswith("_"), depths[node.id], node.start_byte - node.end_byte
+
+    return sorted(definitions, key=importance)
 
 
-def _top_level_comments(root: Node) -> Iterator[str]:
-    """Each run of adjacent comment lines, the file's header first."""
+def _telling_comments(root: Node, main_definition: Node | None) -> Iterator[str]:
+    """The comments at the head of the file, and then the one above its main definition."""
+    is_head = True
     run: list[Node] = []
-    code_row = -1
     for node in root.children:
-        is_comment = "comment" in node.type and node.start_point.row > code_row
+        is_comment = "comment" in node.type
         if run and (not is_comment or node.start_point.row > run[-1].end_point.row + 1):
-            yield "\n".join(_text(each).rstrip() for each in run)
+            holds_it = main_definition and main_definition.start_byte in range(*node.byte_range)
+            if is_head or holds_it:
+                yield "\n".join(_text(each).rstrip() for each in run)
             run = []
-        if not is_comment:
-            code_row = node.end_point.row - (node.end_point.column == 0)
-        elif not _text(node).startswith("#!/"):
+        if is_comment and not _text(node).startswith("#!/"):
             run.append(node)
-    yield "\n".join(map(_text, run))
+        is_head = is_head and (is_comment or node.type in _PREAMBLE)
+    if is_head:
+        yield "\n".join(map(_text, run))
 
 
 def _opening_comment(source: str) -> str:
