@@ -46,8 +46,10 @@ def _rows(status: Status) -> Iterator[tuple[str, str]]:
 
 
 def _repo(repo: RepoState | None) -> str:
-    if not repo or repo.problem:
-        return repo.problem or "" if repo else "not a git repository"
+    if not repo:
+        return "not a git repository"
+    if repo.problem:
+        return repo.problem
     head = f"{repo.head.sha} {one_line(repo.head.subject, 60)}" if repo.head else "no commits yet"
     changes = plural(len(repo.uncommitted), "uncommitted file") if repo.uncommitted else "clean"
     return f"{repo.where} · {head} · {changes}"

@@ -1,7 +1,8 @@
 """Fitting parts into a limit, so that none starves the rest and a cut one says what is left."""
 
-from collections.abc import Callable, Iterable, Sequence
-from itertools import islice
+from bisect import bisect_right
+from collections.abc import Callable, Sequence
+from itertools import accumulate
 
 from msgspec import Struct
 
@@ -15,11 +16,11 @@ _SHORTEST_EXCERPT = 60
 
 class Part(Struct, frozen=True):
     title: str
-    entries: Iterable[str]  # fit to show, the most important first; read only as far as needed
+    entries: Sequence[str]  # the most important first
     more: str  # the command that prints all of it
     weight: int = 1  # its claim on room when there is too little
     keep: int = 0  # how many of the first entries are shortened rather than left out
-    total: int | None = None  # how many entries there are, if `entries` is lazy or leaves some out
+    total: int = 0  # how many entries there are, if `entries` leaves some out
     noun: str = "line"
     # For a title that speaks of the entries that are shown. It must not outgrow `title`.
     retitle: Callable[[int], str] | None = None
@@ -27,7 +28,7 @@ class Part(Struct, frozen=True):
 
 def fit(parts: Sequence[Part], limit: int, size: Size) -> str:
     """The parts that have entries, in order, in at most `limit`."""
-    drafts = [draft for part in parts if (draft := _Draft(part, limit, size)).entries]
+    drafts = [_Draft(part, size) for part in parts if part.entries]
     rooms = share(limit, [each.need for each in drafts], [each.part.weight for each in drafts])
     texts = [draft.within(room) for draft, room in zip(drafts, rooms, strict=True)]
     # Cutting at whole entries leaves some room over, and the earlier parts have first call on it.
@@ -37,6 +38,11 @@ def fit(parts: Sequence[Part], limit: int, size: Size) -> str:
         texts[at] = max(texts[at], draft.within(room), key=size)
         spare = room - size(texts[at])
     return "".join(texts)
+
+
+def within_reach(entries: Sequence[str], limit: int) -> Sequence[str]:
+    """The first entries, up to the one that passes `limit`. No later one could be shown."""
+    return entries[: bisect_right(list(accumulate(map(len, entries))), limit) + 1]
 
 
 def share(room: int, needs: Sequence[int], weights: Sequence[int]) -> list[int]:
@@ -60,16 +66,12 @@ def cut(text: str, room: int, size: Size) -> str:
 
 
 class _Draft:
-    def __init__(self, part: Part, limit: int, size: Size) -> None:
+    """A part, which can be written out within any room."""
+
+    def __init__(self, part: Part, size: Size) -> None:
         self.part, self.size = part, size
-        entries = iter(part.entries)
-        self.entries = list(islice(entries, part.keep))
-        length = 0
-        while length <= limit and (entry := next(entries, None)) is not None:
-            self.entries.append(entry)
-            length += len(entry) + 1
-        unread = 0 if part.total else sum(1 for _ in entries)
-        self.total = part.total or len(self.entries) + unread
+        self.entries = list(part.entries)
+        self.total = part.total or len(part.entries)
         self.need = size(self._text(self.entries))
 
     def within(self, room: int) -> str:

@@ -20,7 +20,8 @@ from cockpit.sessions.signals import file_stem
 from cockpit.sessions.story import read_story, stories_folder
 from cockpit.threads.model import Offer
 
-NOT_NOTES = _REPO, _NEIGHBOURS = "Repo state", "Other live sessions are editing"
+_REPO, _NEIGHBOURS = "Repo state", "Other live sessions are editing"
+NOT_NOTES = (_REPO, _NEIGHBOURS)
 """The titles of parts that a project with no notes has too."""
 
 _MOST_ENTRIES = 300  # More than any client's limit has room for.
@@ -78,13 +79,12 @@ def behaviour(facts: Facts) -> Part:
 
 
 def snapshot(facts: Facts, offer: Offer, work: Work | None) -> Part | None:
-    if not (found := last_snapshot(facts, offer)):
+    if not (found := _last_snapshot(facts, offer)):
         return None
     if work and found.taken <= (facts.thread_written_at(work) or 0):
         return None
     entries = [
-        "\n".join([f"{heading}:", *map(bullet, items[:count])])
-        + (f"\n- … {len(items) - count} more" if count > 1 and len(items) > count else "")
+        _first_items(heading, items, count)
         for heading, count in _SNAPSHOT_ITEMS.items()
         if (items := found.sections.get(heading))
     ]
@@ -94,7 +94,12 @@ def snapshot(facts: Facts, offer: Offer, work: Work | None) -> Part | None:
     return Part(title, entries, SHOW, weight=14, keep=len(entries), noun="section")
 
 
-def last_snapshot(facts: Facts, offer: Offer) -> Snapshot | None:
+def _first_items(heading: str, items: list[str], count: int) -> str:
+    more = [f"- … {len(items) - count} more"] if len(items) > count > 1 else []
+    return "\n".join([f"{heading}:", *map(bullet, items[:count]), *more])
+
+
+def _last_snapshot(facts: Facts, offer: Offer) -> Snapshot | None:
     sessions = (*(offer.thread.sessions if offer.thread else ()), facts.session_id)
     return latest_snapshot(facts.project, *filter(None, sessions))
 
@@ -122,7 +127,7 @@ def repo(facts: Facts) -> Part | None:
         entries = [
             f"- Branch: {state.where}",
             f"- Uncommitted: {generated.changes_line(state.uncommitted)}",
-            *(f"- {commit.sha} {one_line(commit.subject, 100)}" for commit in state.commits),
+            *(f"- Commit {each.sha} {one_line(each.subject, 100)}" for each in state.commits),
         ]
     return Part(_REPO, entries, "cockpit status", weight=4, keep=2)
 
@@ -149,13 +154,13 @@ def _latest_edits(session: Session) -> list[str]:
 
 
 def memories(facts: Facts, offer: Offer, work: Work | None) -> Part:
-    found = last_snapshot(facts, offer)
+    found = _last_snapshot(facts, offer)
     goal = (work or facts.shown.work).says(Topic.GOAL)
     goal = goal or (found.first(Heading.FIRST_REQUEST) if found else "")
     files = [item.strip("`") for item in found.sections.get(Heading.FILES, [])] if found else []
     chosen = briefing.memories(facts.project, goal, files[::-1])
     return Part(
-        f"Memories: {briefing.header(chosen)}  ",
+        f"Memories: {briefing.header(chosen)}  ",  # Fewer can save "100%", which is wider.
         [memory.line for memory in chosen],
         "cockpit search WORDS",
         weight=4,

@@ -1,13 +1,14 @@
 """The digest's parts that people and agents wrote in the page, with lint findings beside them."""
 
+import re
 import shlex
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator
+from functools import cached_property
 from itertools import takewhile
 
 from cockpit.base import clock
-from cockpit.base.findings import Finding
-from cockpit.base.text import one_line, shorten
-from cockpit.digest.fitting import Part
+from cockpit.base.text import one_line, plural, shorten
+from cockpit.digest.fitting import Part, within_reach
 from cockpit.handoff import parts as page_parts
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.generated import safe_line
@@ -16,34 +17,38 @@ from cockpit.handoff.page import Work
 from cockpit.handoff.render import flags_by_line
 from cockpit.handoff.snapshots import Heading, latest_snapshot
 from cockpit.handoff.topics import BRIEF, Topic
-from cockpit.repo.git import GitFailed
 from cockpit.threads.model import Offer, Thread
 
 EARLIER_WORK = "Earlier work here; ignore it if the request is about something else"
 SHOW = "cockpit handoff show"
 _ELSEWHERE = (Topic.LIMITS, Topic.BLOCKERS, Topic.BEHAVIOUR)
+_ONLY_A_TITLE = re.compile(r"(?i)(session )?hand-?off|notes")
 _NEAR_THE_TOP = 1500
 _THREADS_KEPT, _THREADS_LISTED = 9, 40
 _FIELD_IN_A_LINE, _FIELDS_IN_ALL = 160, 1200
 
 
-def doubts(facts: Facts) -> list[Finding]:
-    """The page's false claims. Where git cannot be read, the repo state says so."""
-    if not facts.page.exists:
-        return []
-    from cockpit.checks.lint.run import false_claims, lint_page
-
-    try:
-        return false_claims(lint_page(facts))
-    except GitFailed:
-        return []
-
-
 class Prose:
-    def __init__(self, facts: Facts, offer: Offer, findings: Sequence[Finding]) -> None:
+    """The page as the session that gets `offer` should read it."""
+
+    def __init__(self, facts: Facts, offer: Offer) -> None:
         self.facts, self.offer, self.page = facts, offer, facts.shown
-        self.flags = flags_by_line(findings)
         self.work = self._work_in_hand()
+        self.flags: dict[int, list[str]] = {}
+
+    @property
+    def has_own_layout(self) -> bool:
+        """Whether the page says what matters outside any thread."""
+        return not self.page.threads or bool(self.page.work.state or self.page.work.next_step)
+
+    def lint(self, limit: int) -> None:
+        """Flag the false claims in what a digest of this size can show."""
+        from cockpit.checks.lint.run import doubts  # costly, and not every project has a page
+
+        lines, step = self._other_lines, self.page.work.next_step
+        reached = within_reach([line.text for line in lines], limit)
+        unread = _outside(lines[len(reached) :], [step] if step else [])
+        self.flags = flags_by_line(doubts(self.facts, {line.number for line in unread}))
 
     def now(self) -> Part:
         entries = list(self._whole(self.page.now, "")) if self.page.now else []
@@ -80,6 +85,9 @@ class Prose:
         room = max(_FIELD_IN_A_LINE, _FIELDS_IN_ALL // max(len(named), 1))
         lines = [self._thread_line(name, thread, room) for name, thread in named[:_THREADS_LISTED]]
         title = "Other threads, not yours unless the request says so" if self.work else EARLIER_WORK
+        if self.page.threads and not (lines or self.work):
+            held = plural(len(self.page.threads), "thread")
+            lines = [f"The page also holds {held}, in use elsewhere or idle: `cockpit thread list`"]
         keep = min(len(lines), _THREADS_KEPT)
         return Part(title, lines, SHOW, 3 if self.work else 10, keep, len(named), "thread")
 
@@ -96,19 +104,25 @@ class Prose:
 
     def rest(self) -> Part:
         """What no other part gives. Of a page with no template that is nearly everything."""
+        journal, entries = self.page.journal, self._lines(self._other_lines)
+        lead = list(self._buried_next_step(self._other_lines))
+        if journal.ambiguous:
+            lead.append("(Its dates read day first or month first, so the newest note is unclear.)")
+        if journal.old:
+            entries.append(f"(Older dated notes are left out: `{SHOW}`)")
+        weight = 14 if self.has_own_layout else 3
+        return Part("From the page", [*lead, *entries], SHOW, weight, keep=len(lead))
+
+    @cached_property
+    def _other_lines(self) -> list[Line]:
+        """The current prose that has no part of its own, with the newest dated note on top."""
         page = self.page
         spans = [part for topic in _ELSEWHERE for part in page.parts(topic)]
         spans += [page.now] if page.now else []
         lines = [line for line in _outside(page.current, spans) if not page.in_thread(line.number)]
         lines = self._without_empty_headings(lines)
         undated = {line.number for line in _outside(lines, page.journal.newest)}
-        lines.sort(key=lambda line: line.number in undated)
-        entries = self._lines(lines)
-        if page.journal.newest:
-            entries.append(f"(Older dated notes are left out: `{SHOW}`)")
-        hoisted = list(self._buried_next_step(lines))
-        weight = 3 if page.threads else 14
-        return Part("From the page", [*hoisted, *entries], SHOW, weight, keep=len(hoisted))
+        return sorted(lines, key=lambda line: line.number in undated)
 
     def _work_in_hand(self) -> Work | None:
         if self.offer.thread:
@@ -132,10 +146,9 @@ class Prose:
         if thread and not (work and work.says(Topic.GOAL)):
             snapshot = latest_snapshot(self.facts.project, *thread.sessions)
             if goal := thread.plan or (snapshot and snapshot.first(Heading.FIRST_REQUEST)):
-                said.insert(
-                    0, f"{'Plan' if thread.plan else 'First request'}: {one_line(goal, 160)}"
-                )
-        said += [flag[2:] for _, field in fields for flag in self._flags(field.body)]
+                label = "Plan" if thread.plan else "First request"
+                said.insert(0, f"{label}: {one_line(goal, _FIELD_IN_A_LINE)}")
+        said += [flag for _, field in fields for flag in self._flags(field.body)]
         idle = f", idle {clock.age(thread.active)}" if thread else ""
         return safe_line(f"- {name} ({_taking(name)}{idle}) {' · '.join(said)}")
 
@@ -165,6 +178,7 @@ class Prose:
         empty = {part.line for part in bare if said.isdisjoint(range(part.line, part.end + 1))}
         if page.block("header"):
             empty |= {part.line for part in page.sections if part.level == 1 or not part.body}
+        empty |= {part.line for part in page.sections[:1] if _ONLY_A_TITLE.fullmatch(part.title)}
         return [line for line in lines if line.number not in empty]
 
     def _buried_next_step(self, lines: list[Line]) -> Iterator[str]:

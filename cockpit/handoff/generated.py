@@ -35,7 +35,8 @@ def safe_line(text: str, limit: int | None = None) -> str:
 def item_line(item: Item) -> str:
     marks: list[str] = [item.priority] if item.priority != "normal" else []
     marks += [f"{'due since' if item.due else 'after'} {item.after}"] if item.after else []
-    return f"- {item.id}{' (' + ', '.join(marks) + ')' if marks else ''} {safe_line(item.text)}"
+    marked = f" ({', '.join(marks)})" if marks else ""
+    return f"- {item.id}{marked} {safe_line(item.text)}"
 
 
 def carry_counts(carry: Carry) -> str:
@@ -47,7 +48,8 @@ def carry_counts(carry: Carry) -> str:
 
 def pressing_items(carry: Carry) -> list[Item]:
     """The newest open items, then the others that are high or due."""
-    newest, others = carry.newest[:NEWEST_ITEMS], carry.newest[NEWEST_ITEMS:]
+    items = carry.newest
+    newest, others = items[:NEWEST_ITEMS], items[NEWEST_ITEMS:]
     return [*newest, *(item for item in others if item.priority == "high" or item.due)]
 
 
@@ -71,7 +73,8 @@ def _header(facts: Facts, stored: bool) -> list[str]:
         age = "" if stored else f" ({clock.age(at)} ago)"
         parts.append(f"Updated: {clock.stamp(at)}{age}")
     if (repo := facts.repo) and not repo.problem:
-        parts.append(f"Branch: {repo.branch or repo.where if stored else repo.where}")
+        where = repo.branch if stored and repo.branch else repo.where
+        parts.append(f"Branch: {where}")
         if repo.head:
             parts.append(f"Last commit: {repo.head.sha} {one_line(repo.head.subject, 100)}")
     note = ["", "_Git as it stood when this block was generated._"] if stored and repo else []
@@ -86,8 +89,8 @@ def _decisions(facts: Facts, stored: bool) -> list[str]:
         for each in new[:_ITEMS_LISTED]
     ]
     if not stored:
-        earlier = (each for each in facts.decisions if not each.date or each.date < since)
-        lines += [decision_line(each) for each, _ in zip(earlier, range(_LISTED), strict=False)]
+        earlier = [each for each in facts.decisions if not each.date or each.date < since]
+        lines += map(decision_line, earlier[:_LISTED])
     if left := len(facts.decisions) - len(lines):
         lines.append(f"- {plural(left, 'earlier decision')}: `cockpit decisions`")
     fresh = [adr for adr in facts.adrs if adr.date and adr.date >= since]

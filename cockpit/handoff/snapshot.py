@@ -47,11 +47,16 @@ def save_snapshot(project: Project, session: Session, reason: str = "") -> Path:
 def describe(
     project: Project, session: Session, story: Story, thread: str = "", reason: str = ""
 ) -> Snapshot:
-    folder = Path(session.cwd or project.root)
-    checkout = find_checkout(folder)
-    sections = tell(story, checkout.root if checkout else folder)
+    sections = tell(story, root_of(session, project))
     branch = next(reversed(story.branches), session.branch) or ""
     return Snapshot(session.id, session.client, session.active_at, sections, thread, branch, reason)
+
+
+def root_of(session: Session, project: Project) -> Path:
+    """The folder from which the session's paths are given."""
+    folder = Path(session.cwd or project.root)
+    checkout = find_checkout(folder)
+    return checkout.root if checkout else folder
 
 
 def project_of(session: Session, otherwise: Project) -> Project:

@@ -17,6 +17,15 @@ _ERROR = re.compile(
     r"(?i)error|fail|fatal|panic|exception|denied|not found|cannot|no such|\.[a-z]{1,5}:\d"
 )
 _CONFLICTED = re.compile(r"\bgit (?:merge|rebase|pull|cherry-pick|stash pop)\b")
+_JUST_NOW = 3  # A slip among this many last calls may be where the work stopped.
+_MISTYPED = re.compile(
+    r"(?i)\(eval\):\d|syntax error near unexpected token|unknown (?:flag|option|command)"
+    r"|unrecognized (?:option|argument)|invalid (?:option|usage)|named files must be"
+)
+_TRYING_OUT = re.compile(
+    r"(?:cd )?/tmp/|git (?:log|show|diff|status|cat-file|ls-tree|rev-parse|blame)\b"
+    r"|(?:python3?|ruby|node|perl)(?: -\w++)? -[ce] "
+)
 _PLAN_FILE = re.compile(r"(?i)(?<![a-z])(plans?|tasks?|todo|roadmap|spec|design)(?![a-z])")
 _TICKET = re.compile(r"(?<![\w/-])([A-Z]{2,8})-\d{1,6}(?![\w.-]\w)|(?i:\b(?:PR|issue) #?\d{1,6})\b")
 _NOT_TRACKERS = {"AES", "CRC", "CVE", "GPT", "HTTP", "ISO", "RFC", "RSA", "SHA", "UTC", "UTF"}
@@ -32,7 +41,7 @@ def tell(story: Story, root: Path) -> dict[str, list[str]]:
         Heading.FIRST_REQUEST: [_excerpt(_request(story.first_prompt or "", story.plan), 900)],
         Heading.REQUESTS: _requests(story),
         Heading.REPLIES: _replies(story),
-        Heading.FAILURES: list(_failures(story, root))[:_FAILURES],
+        Heading.FAILURES: list(_failures(story, root)),
         Heading.TODOS: _capped([one_line(todo, 240) for todo in story.open_todos or []], _TODOS),
         Heading.FILES: _capped([f"`{_from(root, path)}`" for path in _edited(story)], _FILES),
         Heading.COMMITS: [
@@ -89,11 +98,32 @@ def _ending(story: Story) -> str:
     return "(The last request has had no reply.)" if asked > replied else ""
 
 
+def standing_failures(story: Story, root: Path) -> list[ToolResult]:
+    """The unresolved failures that a successor should know of, newest first."""
+    last_calls = story.calls[-_JUST_NOW:]
+    return [
+        result
+        for result in reversed(story.failures)
+        if (result in last_calls or not _is_slip(result, root))
+        # Such a command is never run again: a commit is what resolves it.
+        and not (_CONFLICTED.search(result.call.target) and _commits_since(story, result))
+    ]
+
+
+def _is_slip(result: ToolResult, root: Path) -> bool:
+    """A missed edit, a mistyped command or an experiment says nothing about the project."""
+    if result.call.kind == "edit" or _MISTYPED.search(result.output[:200]):
+        return True
+    return bool(_TRYING_OUT.match(_target(result.call, root).replace(str(root), ".")))
+
+
+def _commits_since(story: Story, result: ToolResult) -> int:
+    return sum(commit.at > result.at for commit in story.commits)
+
+
 def _failures(story: Story, root: Path) -> Iterator[str]:
-    for result in reversed(story.failures):
-        commits = sum(commit.at > result.at for commit in story.commits)
-        if commits and _CONFLICTED.search(result.call.target):
-            continue  # Such a command is never run again: a commit is what resolves it.
+    for result in standing_failures(story, root)[:_FAILURES]:
+        commits = _commits_since(story, result)
         lines = [_from(root, line.strip()) for line in result.output.split("\n") if line.strip()]
         telling = list(dict.fromkeys(line for line in lines if _ERROR.search(line))) or lines[-3:]
         shown = telling if len(telling) <= 4 else [*telling[:2], *telling[-2:]]
@@ -115,8 +145,12 @@ def _calls(story: Story, root: Path) -> list[str]:
 
 
 def _call(call: ToolCall, root: Path, limit: int) -> str:
-    target = one_line(_from(root, call.target.removeprefix(f"cd {root} && ")), limit)
+    target = one_line(_target(call, root), limit)
     return f"`{target}`" if call.kind == "command" else f"{call.name} `{target}`"
+
+
+def _target(call: ToolCall, root: Path) -> str:
+    return _from(root, call.target.removeprefix(f"cd {root} && "))
 
 
 def _edited(story: Story) -> list[str]:
@@ -150,10 +184,15 @@ def _excerpt(text: str, limit: int) -> str:
     if len(text) <= limit:
         return text
     head, tail = text[: limit * 2 // 3], text[-limit // 3 :]
-    joint = next((each for each in ("\n", ". ", " ") if each in head[-120:]), "")
-    head = head.rpartition(joint)[0] if joint else head
-    joint = next((each for each in ("\n", ". ", " ") if each in tail[:120]), "")
-    return f"{head} […] {tail.partition(joint)[2] if joint else tail}"
+    if joint := _best_break(head[-120:]):
+        head = head.rpartition(joint)[0]
+    if joint := _best_break(tail[:120]):
+        tail = tail.partition(joint)[2]
+    return f"{head} […] {tail}"
+
+
+def _best_break(text: str) -> str | None:
+    return next((each for each in ("\n", ". ", " ") if each in text), None)
 
 
 def _capped(items: Iterable[str], most: int) -> list[str]:

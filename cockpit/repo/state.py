@@ -62,9 +62,10 @@ class RepoState(Struct, frozen=True):
     def where(self) -> str:
         """The branch as a title shows it: `feat/vat ↑2 ↓1, rebase under way`."""
         name = self.branch or (f"detached at {self.head.sha}" if self.head else "detached")
-        name += (f" ↑{self.ahead}" if self.ahead else "") + (
-            f" ↓{self.behind}" if self.behind else ""
-        )
+        if self.ahead:
+            name += f" ↑{self.ahead}"
+        if self.behind:
+            name += f" ↓{self.behind}"
         return f"{name}, {self.operation} under way" if self.operation else name
 
 

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 
 from cockpit.base.errors import Refused
 from cockpit.base.text import one_line
-from cockpit.digest.prose import doubts
+from cockpit.checks.lint.run import doubts
 from cockpit.handoff.daylog import day_log
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.generated import block_lines, safe_line

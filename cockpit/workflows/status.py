@@ -9,7 +9,7 @@ from cockpit.base import clock
 from cockpit.base.errors import Refused
 from cockpit.base.findings import Finding
 from cockpit.base.text import one_line, plural
-from cockpit.digest.prose import doubts
+from cockpit.checks.lint.run import doubts
 from cockpit.handoff.daylog import latest_day_log
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.generated import carry_counts, safe_line

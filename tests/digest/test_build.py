@@ -10,6 +10,7 @@ from cockpit.handoff.writing import set_parts
 from cockpit.notes.carry.note import CarryNote
 from cockpit.threads.log import read_threads
 from cockpit.threads.model import Offer
+from tests.support.hooks import Hooked
 
 
 def digest_of(project, agent, *, certain=True):
@@ -115,6 +116,79 @@ def test_a_limit_keeps_the_heading_that_gives_it_its_sense(repo, cockpit):
     repo.write("HANDOFF.md", "## Do not\n- push to main\n")
 
     assert "Do not:\n- push to main" in cockpit("digest").stdout
+
+
+def test_a_long_page_takes_no_room_from_the_hard_limits(repo, cockpit):
+    limits = [f"- Limit {n}: {'never do that ' * 7}".strip() for n in range(35)]
+    notes = "Words and words.\n" * 2000
+    repo.write("HANDOFF.md", f"## Notes\n{notes}## Hard limits\n" + "\n".join(limits))
+    CarryNote(repo.project).add_all([f"item {n} {'x' * 390}" for n in range(10)])
+
+    assert "\n".join(limits) in cockpit("digest").stdout
+
+
+def test_a_false_claim_is_flagged_where_it_is_shown_however_long_the_page(repo, cockpit):
+    notes = "- Words and words.\n" * 2000
+    page = f"## Notes\n{notes}- See api/totals.py\n## Next steps\nRead api/totals.py\n"
+    repo.commit("Add totals", {"api/totals.py": "", "HANDOFF.md": page})
+    repo.commit("Drop totals", {"api/totals.py": None})
+
+    assert "Read api/totals.py\n> ! api/totals.py" in cockpit("digest").stdout
+
+
+def test_unclear_dates_are_named_and_both_notes_are_given(repo, cockpit):
+    repo.write("HANDOFF.md", "## 03/04/2026\none plan\n## 04/03/2026\nanother plan\n")
+
+    text = cockpit("digest").stdout
+
+    assert all(each in text for each in ("day first or month first", "one plan", "another plan"))
+
+
+def test_another_branchs_thread_is_counted_and_not_told(repo, cockpit):
+    cockpit("handoff", "set", "--next", "Round per line")
+    repo.git("switch", "-c", "docs")
+
+    text = cockpit("digest").stdout
+
+    assert "The page also holds 1 thread" in text
+    assert "Round per line" not in text
+
+
+def test_it_names_what_other_live_sessions_are_editing(repo, cockpit):
+    cockpit("handoff", "add", "limits", "never push")
+    live, gone = (Hooked.start("claude", repo).prompt("Work") for _ in range(2))
+    live.edit(repo.root / "tax.py")
+    gone.edit(repo.root / "cart.py")
+    gone.end()
+
+    part = cockpit("digest").stdout.partition("## Other live sessions are editing\n")[2]
+
+    assert part.partition("\n\n")[0] == "- claude on main: `tax.py`"
+
+
+def test_the_memories_header_counts_only_those_that_are_shown(repo, cockpit):
+    for n in range(12):
+        cockpit("remember", f"Printer {n} rounds up on tray {n}", "--kind", "discovery")
+
+    text = build_digest(repo.project, Offer(), limit=1000, size=len)
+
+    shown = text.count("rounds up")
+    assert 0 < shown < 12
+    assert f"## Memories: {shown} obs (" in text
+    assert f"({12 - shown} more observations not shown: `cockpit search WORDS`)" in text
+
+
+def test_a_preview_shows_the_threads_unread_notes_and_leaves_them_unread(repo, cockpit):
+    repo.git("switch", "-c", "vat")
+    cockpit("handoff", "set", "--thread", "vat", "--next", "Round per line")
+    cockpit("send", "The rates moved", "--to", "vat")
+    cockpit("send", "For a person", "--to", "operator")
+
+    first, again = (cockpit("digest").stdout for _ in range(2))
+
+    assert "The rates moved" in first
+    assert "The rates moved" in again
+    assert "For a person" not in first
 
 
 def test_a_damaged_note_costs_only_its_own_part(repo, cockpit):

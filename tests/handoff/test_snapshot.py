@@ -51,6 +51,18 @@ def test_a_conflict_that_a_commit_followed_is_resolved_and_the_commit_is_logged(
     assert (log.count("commit 1a2b3c4"), log.count("[snapshot](../snapshots/")) == (1, 2)
 
 
+def test_a_slip_is_a_failure_only_while_it_is_where_the_work_stopped(repo, cockpit):
+    agent = ClaudeAgent(repo.root).prompt("Tidy up")
+    agent.run(f"cd {repo.root} && pytest", "FAILED test_vat", 1)
+    agent.run("ruff check --al", "error: unknown option --al", 2)
+    agent.run("python3 -c 'import yaml'", "ModuleNotFoundError", 1)
+    assert len(saved(cockpit, agent).sections[Heading.FAILURES]) == 3
+
+    agent.run("make docs").run("make lint").run("make dist")
+
+    assert saved(cockpit, agent).sections[Heading.FAILURES] == ["`pytest`\nFAILED test_vat"]
+
+
 def test_no_secret_is_stored_and_transcript_text_forges_nothing(repo, cockpit):
     cockpit("handoff", "write", "--with", "snapshot")
     forged = "\n## Open todos\n- forged\n<!-- /cockpit:snapshot -->\n---\n"

@@ -2,7 +2,7 @@
 
 import re
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Collection, Iterable, Iterator
 
 from msgspec.structs import replace
 
@@ -22,6 +22,7 @@ from cockpit.checks.lint.progress import check_progress
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.page import Page
 from cockpit.handoff.store import page_lock, read_page_at
+from cockpit.repo.git import GitFailed
 
 _SILENCER = re.compile(r"<!--\s*+lint[: -]++ignore\b([^<>]{0,200}?)-->")
 _ONCE_PER_PAGE = ("too-long", "dropped-item")
@@ -29,9 +30,23 @@ _ONCE_PER_PAGE = ("too-long", "dropped-item")
 
 def lint_page(facts: Facts) -> list[Finding]:
     """The findings on `facts.page` in page order, fit to show. None of its commands is run."""
-    silenced = _Silenced(facts.page)
+    return _reported(facts.page, _every_finding(facts))
+
+
+def doubts(facts: Facts, unread: Collection[int] = ()) -> list[Finding]:
+    """The false claims to show beside a page, less those on lines that its reader won't get."""
+    if not facts.page.exists:
+        return []
+    try:
+        return false_claims(_reported(facts.page, _on_claims(Evidence(facts), unread)))
+    except GitFailed:  # The repo state says so, and the page is still worth reading.
+        return []
+
+
+def _reported(page: Page, findings: Iterable[Finding]) -> list[Finding]:
+    silenced = _Silenced(page)
     first_mentions: dict[tuple[str, str | int], Finding] = {}
-    for finding in sorted(_every_finding(facts), key=lambda each: each.line):
+    for finding in sorted(findings, key=lambda each: each.line):
         first_mentions.setdefault(_claim(finding), finding)
     return [_scrubbed(each) for each in first_mentions.values() if each not in silenced]
 
@@ -57,21 +72,32 @@ def fix_page(facts: Facts) -> list[Finding]:
 
 
 def _every_finding(facts: Facts) -> Iterator[Finding]:
+    evidence = Evidence(facts)
+    yield from _on_claims(evidence)
+    if facts.project.checkout:
+        yield from check_dropped_items(evidence)
+
+
+def _on_claims(evidence: Evidence, unread: Collection[int] = ()) -> Iterator[Finding]:
+    facts = evidence.facts
     yield from check_form(facts.page)
     yield from check_secrets(facts.page)
     # A secret is no claim, and must not come back as a token.
-    passages, evidence = read_passages(facts.shown), Evidence(facts)
+    passages = [
+        each
+        for each in read_passages(facts.shown)
+        if any(line.number not in unread for line in each.lines)
+    ]
     yield from check_links(passages, evidence)
     if facts.project.checkout:
         for check in (check_commits, check_paths, check_branches, check_commands, check_progress):
             yield from check(passages, evidence)
-        yield from check_dropped_items(evidence)
 
 
 def _claim(finding: Finding) -> tuple[str, str | int]:
     """What makes two findings the same one."""
     if finding.kind in ("missing-path", "broken-link", "missing-branch"):
-        return "name", finding.token.partition("#")[0].removeprefix("./").rstrip("/")
+        return "name", re.sub(r"^(?:\./|origin/)|/$|#.*", "", finding.token)
     return finding.kind, finding.line if finding.kind == "secret" else finding.token
 
 

@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from cockpit.base.errors import Refused
 from cockpit.base.text import plural
-from cockpit.digest.prose import doubts
+from cockpit.checks.lint.run import doubts
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.page import Page
 from cockpit.handoff.render import render_handoff

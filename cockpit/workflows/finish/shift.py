@@ -9,7 +9,7 @@ from msgspec.structs import replace
 
 from cockpit.base.errors import Refused
 from cockpit.base.text import one_line, shorten
-from cockpit.digest.prose import doubts
+from cockpit.checks.lint.run import doubts
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.page import NOW_LIMIT, Page
 from cockpit.handoff.snapshot import project_of
