@@ -33,6 +33,8 @@ def lint(project: Project, files: tuple[Path, ...], fix: bool, strict: bool, as_
         for fixed in fix_page(open_page(project, file)) if fix else ():
             tell(f"Fixed line {fixed.line}: {fixed.token} is now {fixed.replacement}")
         facts = open_page(project, file)
+        if not facts.page.exists:
+            tell("There is no handoff yet. Start one: `cockpit handoff write`.")
         path = facts.page.path
         name = os.path.relpath(path) if path.is_relative_to(facts.project.root) else str(path)
         findings += [replace(finding, path=name) for finding in lint_page(facts)]

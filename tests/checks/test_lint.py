@@ -37,8 +37,8 @@ def test_only_an_error_fails_unless_strict(cockpit, repo):
     assert "--fix` mends 1" in cockpit("lint", "HANDOFF.md", "NOTES.md", exits=1).stdout
 
 
-def test_no_page_and_no_such_file_are_refused(cockpit, repo):
-    assert "no handoff yet" in cockpit("lint", exits=1).stderr
+def test_no_page_blocks_no_commit_but_a_wrong_file_name_is_refused(cockpit, repo):
+    assert "no handoff yet" in cockpit("lint").stderr
     assert "no file nope.md" in cockpit("lint", "nope.md", exits=1).stderr
 
 
@@ -243,6 +243,12 @@ def test_a_long_page_takes_no_more_git_calls_than_a_short_one(repo, lint, monkey
 
     calls_for(1)  # Both pages then have an earlier revision.
     assert calls_for(2) == calls_for(40) <= 25
+
+
+def test_a_page_of_endless_claims_is_refused(cockpit, repo):
+    repo.write("HANDOFF.md", "3fa91c2 " * 10_001)
+
+    assert "over 10,000 claims" in cockpit("lint", exits=1).stderr
 
 
 def test_links_and_manifests_never_lead_outside(repo, lint, tmp_path):

@@ -49,6 +49,8 @@ def test_the_template_fails_until_it_is_filled_in(cockpit, repo, failed):
     assert set(failed()) == {"goal", "state", "next step", "verify"}
 
     cockpit("handoff", "set", "--goal", "VAT", "--state", "Rates done", "--next", "Round in tax.py")
+    cockpit("handoff", "set", "--state", "`pytest -q` fails")
+    assert set(failed()) == {"verify"}
     cockpit("handoff", "add", "verify", "pytest passes")
     assert failed() == {}
 

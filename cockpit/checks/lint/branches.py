@@ -7,7 +7,15 @@ from cockpit.base.findings import Finding
 from cockpit.checks.lint.elsewhere import is_elsewhere
 from cockpit.checks.lint.evidence import Evidence
 from cockpit.checks.lint.passages import Mention, Passage, find_all, limited
-from cockpit.checks.lint.wording import ABSENT, FINISHED, GONE, TO_BE_MADE, Wording, nearest
+from cockpit.checks.lint.wording import (
+    ABSENT,
+    FINISHED,
+    GONE,
+    TO_BE_MADE,
+    UNSHARED,
+    Wording,
+    nearest,
+)
 
 _NAME = r"([A-Za-z0-9](?:[./+-]?+[A-Za-z0-9_]){0,120}+)(?![/<{$…-]|\*(?!\*)|\.\.)"
 _WORD = (
@@ -22,7 +30,9 @@ _WORKED_ON = re.compile(rf"(?i)\b(?:continue|resume|stay|work|working|currently)
 _MADE = re.compile(rf"(?:checkout -[bB]|switch -[cC]|worktree add .{{0,80}}?-b|git branch) {_NAME}")
 _PLACEHOLDER = re.compile(r"(?i)(?:^|/)(?:x+|n+|foo|name|your\S*|my-\S*|branch\S*|slug)$")
 _ANY_NAME = re.compile(_NAME)
-_NOT_A_CLAIM = FINISHED | GONE | ABSENT | TO_BE_MADE | Wording("new branch, neuen branch")
+_NOT_A_CLAIM = (
+    FINISHED | GONE | ABSENT | TO_BE_MADE | UNSHARED | Wording("new branch, neuen branch")
+)
 _STILL_OPEN = re.compile(r"(?i)(?:not|n't|to be|once|until|after)(?: yet| been| it's| is)* merged")
 
 

@@ -10,7 +10,7 @@ from cockpit.checks.lint.elsewhere import is_elsewhere
 from cockpit.checks.lint.evidence import HISTORY_LIMIT, Evidence, Revision
 from cockpit.checks.lint.passages import Mention, Passage, find_all
 from cockpit.checks.lint.pins import check_pins
-from cockpit.checks.lint.wording import ABSENT, NOT_A_COMMIT, REWRITTEN, Wording
+from cockpit.checks.lint.wording import ABSENT, NOT_A_COMMIT, REWRITTEN, UNSHARED, Wording
 
 _HASH = re.compile(
     r"(?a)(?<![\w#$%/\\-])(?<!\w[.=])(?<!sha\d:)(?<!sha\d{3}:)(?<!md5:)"
@@ -28,7 +28,7 @@ _LINKING = Wording("""
     stands, points, currently, still, hash, en, em, no, im, bei, auf, mit, dans, à, в, на, 是, 为,
     在, は, :, ：, =, @, (, （, [, |, -, —, –, →, >, +, /, ., ·
 """)
-_DISOWNED = ABSENT | REWRITTEN
+_DISOWNED = ABSENT | REWRITTEN | UNSHARED
 _EXAMPLES = ("ed25519", "abc1234", "a1b2c3d")
 
 
@@ -117,7 +117,8 @@ def _claims_a_commit(mention: Mention, lengths: set[int], evidence: Evidence) ->
     links: list[str] = []
     while words and _is_link(words[-1]):
         links.append(words.pop())
-    owner = words[-1] if words else ""
+    is_set_off = any(map(_COMMIT.ends, links)) and not {"and", "see"}.isdisjoint(links)
+    owner = words[-1] if words and not is_set_off else ""
     on_a_branch = owner in evidence.branches
     is_a_name = re.fullmatch(
         r"[a-z\d.]++(?:[/_-][\w.]++)++|\S+/\S+", owner

@@ -11,6 +11,7 @@ _SIBLING = re.compile(r"(?<![\w./(])\.\./([\w.-]++)")
 _NAMED_REPOSITORY = re.compile(
     r"(?i)github\.com[/:][\w.-]++/([\w.-]++)"
     r"|(?<![\w./-])([\w./-]{2,80}+)[`*'s]{0,4} (?:repo|repository)\b"
+    r"|(?<![\w./-])([\w-]{4,40})repo\b(?<!monorepo)(?<!turborepo)"
     r"|\b(?:repo|repository):?+[`* ]{1,5}([\w.]++[/-][\w./-]++)"
 )
 _OUR_OWN = {"the", "this", "our", "git", "whole", "same", "in", "of", "from", "at", "to", "local"}

@@ -5,7 +5,7 @@ from pathlib import Path
 from cockpit.base.errors import Refused
 from cockpit.base.folders import confined, is_inside
 from cockpit.handoff.facts import Facts
-from cockpit.handoff.store import read_page, read_page_at
+from cockpit.handoff.store import read_page_at
 from cockpit.repo.checkout import find_checkout
 from cockpit.repo.project import Project, find_project
 
@@ -13,9 +13,7 @@ from cockpit.repo.project import Project, find_project
 def open_page(project: Project, file: Path | None) -> Facts:
     """The project's page, or `file`, which is about the repository that holds it, if one does."""
     if file is None:
-        if not (page := read_page(project)).exists:
-            raise Refused("There is no handoff yet. Start one: `cockpit handoff write`.")
-        return Facts(project, page=page)
+        return Facts(project)
     path = file.absolute().parent.resolve() / file.name
     if not is_inside(path, project.notes) and find_checkout(path.parent):
         project = find_project(path.parent)

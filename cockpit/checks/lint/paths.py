@@ -20,6 +20,7 @@ from cockpit.notes.similar import SimilarTexts
 from cockpit.repo.git import GitFailed
 
 _RUN = re.compile(r"(?:\b(?:bash|sh|zsh|source|python3?|node|tsx|ts-node|ruby|php|pwsh|run) )$")
+_IN_ANOTHER_REF = re.compile(r"(?i)branch\b|\brefs\b|\brama\b|\bPR\b|分支|ブランチ|브랜치")
 _NAME_ITS_SUCCESSOR = "Name what took its place, or remove the claim."
 _NOT_A_CLAIM = GONE | ABSENT | NOT_YET_THERE
 _USUAL_EXTENSIONS = {
@@ -152,6 +153,7 @@ def _is_excused(named: Named, evidence: Evidence) -> bool:
     redirected = re.search(r"(?:[^-=]>|\s-o|--out[\w-]*+)[ =]?$", mention.before)
     return (
         bool(redirected)
+        or bool(_IN_ANOTHER_REF.search(mention.sentence))
         or _reports_loss(named)
         or _NOT_A_CLAIM.is_in(mention.before[-160:], mention.after[:80], mention.passage.lead)
         or is_elsewhere(mention, evidence)

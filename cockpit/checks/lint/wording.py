@@ -96,7 +96,8 @@ FINISHED = Wording("""
     merged, landed, shipped, squash*, closed, abandoned, resolved, released, stale, was, were,
     gemergt, gemerged, mergead*, fusion*, mesclad*, смерж*, влит*, слит*, 已合, マージ済, 병합, 머지
 """)
-REWRITTEN = Wording("squashed, rebased, amended, rewritten, force-push*, dropped, stash*, local")
+REWRITTEN = Wording("squashed, rebased, amended, rewritten, force-push*, dropped, stash*")
+UNSHARED = Wording("local, locale, lokal*, unpublished, локальн*, 本地, 未推送, ローカル, 로컬")
 ELSEWHERE = Wording("""
     repos, repositories, other repo*, another repo*, separate repo*, sibling, upstream, fork*,
     submodule*, vendored, third-party, their, ssh, vps, on the server, the box, otro repo*,
@@ -105,7 +106,8 @@ ELSEWHERE = Wording("""
 OLD_NOTE = Wording("""
     previous*, prior session*, prior handoff*, earlier, older, archived, history, historical,
     changelog, change log, superseded, obsolete, outdated, past sessions, anterior*, vorherig*,
-    précédent*, архив, история, 历史, 歷史, 归档, 履歴, 過去, 이전, 이력
+    précédent*, historisch*, historial, histórico, historique, storico, verlauf, архив,
+    история, 历史, 歷史, 归档, 履歴, 過去, 이전, 이력
 """)
 HISTORY = Wording("""
     was, were, before, since, until, base*, off, from, start*, began, then, previous*, prior, fixed,

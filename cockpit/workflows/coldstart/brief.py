@@ -77,7 +77,8 @@ def _check_verify(page: Page) -> Check:
     for part in page.parts(Topic.VERIFY):
         if not _is_placeholder(part):
             return Check("verify", True, one_line(re.sub(r"(?m)^```.*", "", part.text), 200))
-    for line in page.current:
+    # A page that has a place for it must use that place.
+    for line in () if page.parts(Topic.VERIFY) else page.current:
         if _A_CHECK.search(line.text):
             return Check("verify", True, one_line(entry_text([line]), 200))
     if not _is_english(page) and _may_say_it_otherwise(page, Topic.VERIFY):
