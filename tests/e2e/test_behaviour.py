@@ -68,7 +68,7 @@ def test_a_command_runs_once_trusted_and_only_after_a_change(lab, client):
     def edit(name):
         return Reply(calls=[client.shell(f"echo x >> {name}")]), Reply("Edited.")
 
-    assert "VAT is wrong\n" not in client.headless("Edit", *edit("tax.py")).text + "\n"
+    assert len(client.headless("Edit", *edit("tax.py")).requests) == 2
     lab.cockpit("behaviour", "trust", "--yes")
     assert len(client.headless("Only talk", Reply("Hello.")).requests) == 1
     turn = client.headless("Edit", *edit("tax.py"), *edit("fixed.py"))
