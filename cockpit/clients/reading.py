@@ -60,7 +60,6 @@ class Glance(msgspec.Struct, frozen=True):
     active_at: float | None = None
     scripted: bool = False
     forked_from: str | None = None
-    lineage: str | None = None  # shared by the sessions that one process held in turn
     plan_limits: tuple[PlanLimit, ...] = ()
     problem: str | None = None
 

@@ -56,7 +56,6 @@ def assemble(
         seen_at=hints.seen.at if hints.seen else 0,
         scripted=glance.scripted,
         forked_from=glance.forked_from,
-        lineage=glance.lineage,
         pid=None if process.shared else process.pid,
         pane=process.pane or (host.pane if host else None),
         plan_limits=glance.plan_limits or tuple(PlanLimit(*each) for each in reported),
@@ -75,22 +74,34 @@ def _state(
     """The state, when it began, and what the session asks if it is waiting."""
     if presence is None:
         return "ended", active_at, None
-    # A signal from before the clock was turned back would outrank all that happened since.
-    noted = hints.activity if hints.activity and hints.activity.at <= time.time() else None
-    written_at = max(active_at, transcript.modified - _TRANSCRIPT_LAG if transcript else 0)
-    if presence.activity:
-        # A client that publishes its state knows best, though a hook hears of a question first.
-        since = presence.since or active_at
-        asked = noted if noted and noted.state == "waiting" and noted.at >= active_at else None
-        if presence.activity == "waiting":
-            return "waiting", since, (asked and asked.asking) or glance.asking or presence.asking
-        if asked and presence.activity == "working" and asked.at > max(since, written_at):
-            return "waiting", asked.at, asked.asking or glance.asking
-        return presence.activity, since, None
-    if noted and noted.at >= written_at and noted.state != "ended":
-        asking = noted.asking or glance.asking if noted.state == "waiting" else None
-        return noted.state, noted.at, asking
-    return glance.activity, active_at, glance.asking if glance.activity == "waiting" else None
+    noted = hints.activity if _still_holds(hints, glance, transcript, active_at) else None
+    question = noted if noted and noted.state == "waiting" else None
+    asking = (question and question.asking) or glance.asking
+    since = presence.since or active_at
+    match presence.activity:
+        case "waiting":
+            return "waiting", since, asking or presence.asking
+        case "working" if question and question.at > since:  # a hook hears of a question first
+            return "waiting", question.at, asking
+        case None:
+            state, since = (noted.state, noted.at) if noted else (glance.activity, active_at)
+            return state, since, asking if state == "waiting" else None
+        case published:
+            return published, since, None
+
+
+def _still_holds(
+    hints: Hints, glance: Glance, transcript: Transcript | None, active_at: float
+) -> bool:
+    """Whether the state that a hook noted is the latest word on a session that runs."""
+    noted, modified = hints.activity, transcript.modified if transcript else 0
+    if noted is None or noted.state == "ended":
+        return False
+    if noted.at > time.time():  # the clock was turned back, and it would outrank all since
+        return False
+    if noted.state == "waiting" and modified > noted.at and not glance.asking:
+        return False  # the transcript has grown, and no call is open
+    return noted.at >= max(active_at, modified - _TRANSCRIPT_LAG)
 
 
 def _with_status(

@@ -46,7 +46,6 @@ class Session(msgspec.Struct, frozen=True):
     seen_at: float = 0  # when the user last looked at it
     scripted: bool = False
     forked_from: str | None = None
-    lineage: str | None = None  # shared by the sessions that one process held in turn
     pid: int | None = None
     pane: str | None = None
     plan_limits: tuple[PlanLimit, ...] = ()

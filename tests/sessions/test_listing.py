@@ -1,4 +1,5 @@
 import json
+import os
 import shutil
 import subprocess
 import time
@@ -70,6 +71,15 @@ def test_a_hooks_signal_does_not_outrank_what_claude_says_later(claude, seen):
 
     claude.ago = -1
     assert seen(claude.finish())["state"] == "idle"
+
+
+def test_codex_waits_only_while_the_call_is_open_whatever_its_records_dates(codex, seen):
+    codex.ask_permission("git push").record("token_usage_record")
+    assert seen(codex)["state"] == "waiting"
+
+    codex.ago = 60
+    os.utime(codex.run("git push").path)
+    assert seen(codex)["state"] == "working"
 
 
 def test_a_signal_from_before_the_clock_was_turned_back_is_void(codex, seen, monkeypatch):

@@ -1,4 +1,3 @@
-import shutil
 from pathlib import Path
 
 import msgspec
@@ -72,14 +71,9 @@ def test_a_codex_summary_is_read_unless_it_is_encrypted(scenario, summary, home)
     assert summary not in [each.text for each in of_kind(ev.Reply, session["id"])]
 
 
-def test_forks_name_their_source_and_cleared_sessions_share_a_lineage(home):
+def test_forks_name_their_source(home):
     original, fork, branch = (
         find_session(s["id"]) for s in Recording("claude/resume-fork", home).sessions
     )
-    shutil.rmtree(home / ".claude")
-    first, neighbour, second, _ = (
-        find_session(s["id"]) for s in Recording("claude/clear-chain", home).sessions
-    )
 
     assert [s.forked_from for s in (original, fork, branch)] == [None, original.id, fork.id]
-    assert first.lineage == second.lineage != neighbour.lineage

@@ -110,7 +110,6 @@ def glance(transcript: Transcript) -> Glance | None:
             active_at=moment(last.get("timestamp")) or None,
             scripted=(last or first).get("entrypoint") == "sdk-cli",
             forked_from=_origin(file, transcript, first),
-            lineage=file_name(reply.get("session_id")),
             problem=jsonl.last_line_problem(file),
         )
 

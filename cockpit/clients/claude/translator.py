@@ -109,16 +109,12 @@ class Translator:
             yield call
 
     def _usage(self, at: float, message: Record) -> Events:
-        """A reply's records repeat its usage, though the count of written tokens may grow."""
-        usage, reply = table(message.get("usage")), ascii(message.get("id"))
-        tokens, written = context_tokens(usage), count(usage.get("output_tokens"))
-        last_reply, last_tokens, last_written = self._state.get("usage", (None, 0, 0))
-        if reply != last_reply or tokens != last_tokens:
-            last_written = -1
-        if tokens and written > last_written:
-            self._state["usage"] = [reply, tokens, written]
-            model = headline(message.get("model"))
-            yield ev.Usage(at, tokens, model, written - max(last_written, 0))
+        """Each of a reply's records repeats its usage."""
+        tokens = context_tokens(table(message.get("usage")))
+        request = [ascii(message.get("id")), tokens]
+        if tokens and request != self._state.get("request"):
+            self._state["request"] = request
+            yield ev.Usage(at, tokens, headline(message.get("model")))
 
     def _user(self, at: float, record: Record) -> Events:
         if record.get("isCompactSummary"):

@@ -8,8 +8,8 @@ from typing import Any
 
 from cockpit.clients import events as ev
 from cockpit.clients.codex import plans
-from cockpit.clients.codex.usage import context_tokens, request_usage
-from cockpit.clients.jsonl import count, string, table, tables, text_of
+from cockpit.clients.codex.usage import context_tokens
+from cockpit.clients.jsonl import string, table, tables, text_of
 from cockpit.clients.transcribing import (
     LONGEST_TOOL_TEXT,
     OpenCalls,
@@ -67,8 +67,7 @@ class Translator:
         """Two kinds of record report each request."""
         if (tokens := context_tokens(record)) and tokens != self._state.get("tokens"):
             self._state["tokens"] = tokens
-            written = count(request_usage(record).get("output_tokens"))
-            yield ev.Usage(at, tokens, self._state.get("model"), written)
+            yield ev.Usage(at, tokens, self._state.get("model"))
 
     def _message(self, at: float, payload: Record) -> Events:
         match payload.get("type"):

@@ -34,7 +34,7 @@ def latest(records_backwards: Iterable[Record]) -> tuple[int | None, str | None,
     return used, model, window or None
 
 
-def request_usage(record: Record) -> Record:
+def _request_usage(record: Record) -> Record:
     """The usage of one request, never a running sum; empty if the record has none."""
     payload = table(record.get("payload"))
     if record.get("type") == "token_usage_record":
@@ -46,7 +46,7 @@ def request_usage(record: Record) -> Record:
 
 def context_tokens(record: Record) -> int:
     """What a record says is in context, or 0."""
-    usage = request_usage(record)
+    usage = _request_usage(record)
     if usage and not usage.get("input_tokens"):
         info = table(record["payload"].get("info"))
         window = count(info.get("model_context_window"))
