@@ -48,11 +48,10 @@ class Plan(Event, frozen=True):
 
 
 class Usage(Event, frozen=True):
-    """The size of the context at one request, and the tokens that the model wrote in answer."""
+    """The size of the context at one request."""
 
     tokens: int
     model: str | None = None
-    written: int = 0
 
 
 class ToolCall(Event, frozen=True):

@@ -16,7 +16,7 @@ from cockpit.clients.gemini.messages import (
     tool_call,
     without_hook_text,
 )
-from cockpit.clients.jsonl import count, decode, string, table, tables, text_of
+from cockpit.clients.jsonl import decode, string, table, tables, text_of
 from cockpit.clients.transcribing import edit, finish, headline, moment, safe, todo
 
 Events = Iterator[ev.Event]
@@ -98,8 +98,7 @@ class Translator:
     def _reply(self, at: float, message: Record, text: str) -> Events:
         if (used := context_tokens(message)) and self._is_new(message, "usage"):
             self._state["used"] = used
-            written = sum(count(message["tokens"].get(key)) for key in ("output", "thoughts"))
-            yield ev.Usage(at, used, headline(message.get("model")), written)
+            yield ev.Usage(at, used, headline(message.get("model")))
         if text.strip() and self._is_new(message, "text"):
             yield ev.Reply(at, safe(text))
         for record in tables(message.get("toolCalls")):

@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from typing import Any
 
 from cockpit.clients import events as ev
-from cockpit.clients.jsonl import count, number, string, table, tables
+from cockpit.clients.jsonl import number, string, table, tables
 from cockpit.clients.opencode.database import context_tokens, is_compaction
 from cockpit.clients.transcribing import LONGEST_TOOL_TEXT, edit, finish, headline, safe, todo
 
@@ -76,8 +76,7 @@ class Translator:
                 yield ev.Reply(at, safe(text))
         if (used := context_tokens(message)) and self._is_new(message, "usage"):
             self._state["used"] = used
-            written = sum(count(message["tokens"].get(key)) for key in ("output", "reasoning"))
-            yield ev.Usage(at, used, headline(message.get("modelID")), written)
+            yield ev.Usage(at, used, headline(message.get("modelID")))
         if ends_turn(message) and self._is_new(message, "end"):
             yield _turn_end(at, table(message.get("error")))
 
