@@ -21,8 +21,12 @@ def merge_folder(source: Path, target: Path, *, skip: tuple[str, ...], keep_sour
         with locked(path):
             _merge_file(path, target / path.relative_to(source))  # it may have been written since
             path.unlink(missing_ok=True)
-    if not any(path.is_file() and path.name not in skip for path in source.rglob("*")):
-        source.unlink() if source.is_symlink() else shutil.rmtree(source)
+    if any(path.is_file() and path.name not in skip for path in source.rglob("*")):
+        return  # a latecomer, which the next command takes along
+    if source.is_symlink():
+        source.unlink()
+    else:
+        shutil.rmtree(source)
 
 
 def set_aside_copies(path: Path) -> list[Path]:

@@ -61,8 +61,8 @@ def all_projects() -> list[Project]:
     """Every known project once, as seen from a folder of it that still exists, if one does."""
     projects = {}
     for identity in known_projects():
-        roots = sorted(identity.roots, key=lambda root: not root.is_dir())
-        with suppress(Refused):  # one project's broken settings must not hide the others
-            for project in map(find_project, roots[:1]):
+        if roots := list(filter(Path.is_dir, identity.roots)) or identity.roots:
+            with suppress(Refused):  # one project's broken settings must not hide the others
+                project = find_project(roots[0])
                 projects[project.id] = project
     return sorted(projects.values(), key=lambda project: project.name.lower())

@@ -4,6 +4,7 @@ from pathlib import Path
 import pytest
 
 from cockpit.demo.agents.claude import ClaudeAgent
+from cockpit.notes.carry.note import CarryNote
 
 SAMPLES = Path(__file__).parents[1] / "formats/notes"
 
@@ -74,6 +75,14 @@ def test_new_lines_keep_their_id_when_the_next_write_adopts_them(carry):
     assert {item["id"] for item in carry.json("list")["items"]} == typed
     carry.delete_by_hand("Typed")
     assert len(carry.json("check", exits=1)["problems"]) == 2
+
+
+def test_a_typed_line_is_older_than_the_item_that_adopts_it_and_of_no_session(repo, carry):
+    write_note(carry, "## Open\n- [ ] Typed\n")
+
+    CarryNote(repo.project).add("Added", session="s1")
+
+    assert [(i["text"], i["session"]) for i in carry.items] == [("Typed", None), ("Added", "s1")]
 
 
 def test_a_command_changes_no_byte_but_its_own_line(carry):

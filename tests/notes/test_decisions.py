@@ -82,6 +82,13 @@ def test_a_log_kept_by_hand_is_read_as_it_is_and_added_to(repo, cockpit, listed,
     ]
 
 
+def test_a_row_whose_date_is_no_date_is_listed_and_named(repo, cockpit, listed):
+    repo.write("docs/decisions.log", "date,decision,why\n46376,Use Redis,Fast\n")
+
+    assert listed("date", "text") == [(None, "Use Redis")]
+    assert "line 2: the date 46376" in cockpit("decisions").stderr
+
+
 def test_a_decision_that_names_a_date_column_is_no_header(repo, listed):
     repo.write("docs/decisions.log", "## 2026-12-20\n- Index id, date, status\n")
 

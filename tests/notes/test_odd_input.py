@@ -1,21 +1,26 @@
 """Whatever a note or a log holds, reading it gives a result or a message."""
 
+from datetime import date
 from pathlib import Path
 
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
+from msgspec.structs import replace
 
 from cockpit.base.errors import Refused
 from cockpit.notes.carry.document import Document
 from cockpit.notes.carry.entry import Entry
-from cockpit.notes.decisions.lines import parse_log
+from cockpit.notes.dates import parse_when
+from cockpit.notes.decisions.adr import Draft
+from cockpit.notes.decisions.lines import Decision, appended, parse_log
 
 PIECES = [
     *("\n", "\n", "\n  ", "\n- ", "\n- [ ] ", "\n## ", "Open", "Closed", "Backlog", "```", "---"),
     *("[x]", "[-]", "[", "]", "[reason:: ", "[scheduled:: ", " ^c-aaaa", " ^c-bbbb", "word", " "),
     *("|", "\\", ";", ",", '"', "\t", "\r", " - ", "2026-12-20", "31/02/0000", "1 ſep 2026", "#"),
     *("supersedes: ", "why:", "1. ", "\0", "\xa0", "\u2028"),
+    *("\ndate|why|what\n", "\nwhat,why,date\n", "\n| Why | Decision |\n"),
 ]
 SOUP = st.lists(st.sampled_from(PIECES), max_size=40).map("".join)
 
@@ -32,9 +37,28 @@ def test_adding_to_any_note_keeps_each_item_and_its_status(text):
 
 @given(SOUP)
 def test_a_line_added_to_any_log_is_read_back(text):
-    last = parse_log(f"{text}\n2026-12-25 | New | So", Path())[-1]
+    decision = Decision(0, date(2026, 12, 25), "New, then", "So", Path())
 
-    assert (str(last.date), last.text, last.why) == ("2026-12-25", "New", "So")
+    last = parse_log(appended(text, decision), Path())[-1]
+
+    assert replace(last, line=0) == decision
+
+
+@given(SOUP)
+def test_any_record_can_be_the_model_of_the_next(model):
+    decision = Decision(1, date(2026, 12, 25), "New", "Its reason", Path())
+
+    assert "Its reason" in Draft(2, decision).like(model, 1)
+
+
+@given(st.lists(st.sampled_from([*"0123456789/.- dwmy", "999", "dec", "fri", "T"])).map("".join))
+def test_any_typed_date_is_a_date_or_is_refused(typed):
+    try:
+        day = parse_when(typed, date(2026, 12, 25))
+    except Refused as error:
+        assert repr(typed) in str(error)  # noqa: PT017
+    else:
+        assert parse_when(str(day), date.min) == day
 
 
 @pytest.mark.parametrize("read", [Document, parse_log])

@@ -6,26 +6,33 @@ import sys
 from cockpit.notes.carry.note import CarryNote
 from cockpit.repo.project import find_project
 
-_WRITER = """
-import sys
+_WRITERS = """
+import multiprocessing, sys
 from pathlib import Path
+import filelock
 from cockpit.notes.carry.note import CarryNote
 from cockpit.repo.project import find_project
 
-note = CarryNote(find_project(Path.cwd()))
-for number in range(int(sys.argv[2])):
-    item = note.add(f"{sys.argv[1]} {number}")
-    note.done(item.id) if number % 2 else note.drop(item.id, "Not needed")
+def write(writer):
+    note = CarryNote(find_project(Path.cwd()))
+    for number in range(int(sys.argv[2])):
+        item = note.add(f"{writer} {number}")
+        note.done(item.id) if number % 2 else note.drop(item.id, "Not needed")
+
+fork = multiprocessing.get_context("fork")
+running = [fork.Process(target=write, args=[writer]) for writer in range(int(sys.argv[1]))]
+for process in running:
+    process.start()
+for process in running:
+    process.join()
+sys.exit(any(process.exitcode for process in running))
 """
 
 
 def add_and_close(root, *, processes, items):
     """How many items end up missing, doubled or in the wrong state."""
-    running = [
-        subprocess.Popen([sys.executable, "-c", _WRITER, str(writer), str(items)], cwd=root)
-        for writer in range(processes)
-    ]
-    assert not any([process.wait() for process in running])  # noqa: C419  (wait for all)
+    command = [sys.executable, "-c", _WRITERS, str(processes), str(items)]
+    subprocess.run(command, cwd=root, check=True)
     found = [(each.text, each.status) for each in CarryNote(find_project(root)).read().items]
     expected = {
         (f"{writer} {number}", "done" if number % 2 else "dropped")

@@ -70,18 +70,23 @@ def split_off_repeats(
     """
     by_id = defaultdict(list)
     for entry in found:
-        by_id[entry.id].append(entry)
-    repeats = {}
-    for item_id, versions in by_id.items():
-        if item_id and len(versions) > 1:
-            kept = next(
-                (each for each in versions if each.block == known.get(item_id)), versions[0]
-            )
-            words = kept.line.text, kept.sub_bullets
-            for each in versions:
-                if each is not kept and (each.line.text, each.sub_bullets) == words:
-                    repeats[each.start] = each
-    return [entry for entry in found if entry.start not in repeats], list(repeats.values())
+        if entry.id:
+            by_id[entry.id].append(entry)
+    repeats = [
+        repeat
+        for item_id, versions in by_id.items()
+        if len(versions) > 1
+        for repeat in _repeats_among(versions, known.get(item_id))
+    ]
+    starts = {entry.start for entry in repeats}
+    return [entry for entry in found if entry.start not in starts], repeats
+
+
+def _repeats_among(versions: list[Entry], last_seen: str | None) -> list[Entry]:
+    kept = next((each for each in versions if each.block == last_seen), versions[0])
+    words = kept.line.text, kept.sub_bullets
+    others = (each for each in versions if each is not kept)
+    return [each for each in others if (each.line.text, each.sub_bullets) == words]
 
 
 def identify(found: list[Entry], known: Mapping[str, str]) -> dict[str, Entry]:

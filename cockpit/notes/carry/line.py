@@ -57,11 +57,11 @@ class Line(msgspec.Struct, frozen=True):
 def parse_line(line: str) -> Line:
     start = LIST_ITEM.match(line)
     assert start is not None  # every part of the pattern is optional
-    body, *after_fields = _FIELD.split(split_id(line[start.end() :])[0])
-    names, values, between = after_fields[::3], after_fields[1::3], after_fields[2::3]
+    # Splitting gives text, name, value, text, name, value, text.
+    pieces = _FIELD.split(split_id(line[start.end() :])[0])
     return Line(
-        text="".join([body, *between]).strip(),
-        fields={name.lower(): value.strip() for name, value in zip(names, values, strict=True)},
+        text="".join(pieces[::3]).strip(),
+        fields={pieces[at].lower(): pieces[at + 1].strip() for at in range(1, len(pieces), 3)},
         box=(start["box"] or "").strip() or " ",
         lead=f"{start['indent']}{(start['bullet'] or '-').strip()} ",
     )
@@ -81,7 +81,7 @@ def escape(text: str) -> str:
 
 
 def unescape(text: str) -> str:
-    return _REFERENCE.sub(_character, text)
+    return _REFERENCE.sub(_character, text) if "&#" in text else text
 
 
 def _character(reference: re.Match[str]) -> str:

@@ -214,7 +214,8 @@ class CarryNote:
         try:
             # Lines that this write adopts were typed before it, so they enter the ledger first.
             adopted = (entry for entry in state.hand_edits() if entry.id not in saved)
-            state.ledger.record(adopted, "by-hand", session)
+            wrote_whole_note = not entries
+            state.ledger.record(adopted, "by-hand", session if wrote_whole_note else None)
             state.ledger.record(saved.values(), cause, session)
         except OSError as error:
             log_error("carry ledger", error)

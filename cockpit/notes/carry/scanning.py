@@ -96,7 +96,7 @@ def _block_end(lines: list[str], start: int, indent: int) -> int:
         content = line.lstrip()
         if not content:
             continue
-        if _width(line[: -len(content)]) < indent + 2 or _stands_alone(line):
+        if content == line or _width(line[: -len(content)]) < indent + 2 or _stands_alone(line):
             break
         end = index + 1
     return end

@@ -37,17 +37,23 @@ def _check_repository(root: Path) -> list[Problem]:
         old, new = (_blob(git, f"{revision}:{name}") for revision in ("HEAD", ":0"))
         if not (FORMAT_MARK.search(old + new) or " ^c-" in old + new):
             continue  # someone else's file of the same name
-        before = Document(old, name).entries if "\n<<<<<<<" not in old else {}
-        if is_inside(root / name, root):
-            state = State(root / name)
-            before |= {entry.id: entry for entry in state.absent()}
-            closed = (key for key, record in state.ledger.latest.items() if not record.entry.live)
-            for item_id in closed:
-                before.pop(item_id, None)
+        before = _owed(root, name, old)
         committed |= before
         staged |= Document(new, name, {key: each.block for key, each in before.items()}).entries
     lost = losses(committed, staged)
     return [_problem(entry, staged) for entry in _unexplained(lost, committed, staged, root)]
+
+
+def _owed(root: Path, name: str, committed_text: str) -> dict[str, Entry]:
+    """What the last commit and the ledger hold, less what the ledger saw being closed."""
+    has_conflict = "\n<<<<<<<" in committed_text  # the commit that mends it must get through
+    entries = {} if has_conflict else Document(committed_text, name).entries
+    if not is_inside(root / name, root):
+        return entries
+    state = State(root / name)
+    closed = {key for key, record in state.ledger.latest.items() if not record.entry.live}
+    entries |= {entry.id: entry for entry in state.absent()}
+    return {key: entry for key, entry in entries.items() if key not in closed}
 
 
 def _unexplained(

@@ -13,6 +13,7 @@ from cockpit.notes.carry.document import BLANK_NOTE, Document
 from cockpit.notes.carry.entry import Entry
 from cockpit.notes.carry.item import PRIORITIES, Item, Problem, problems_of, read_item, status_of
 from cockpit.notes.carry.ledger import LEDGER_FILE, Ledger
+from cockpit.notes.carry.line import Line
 
 
 class Carry(msgspec.Struct, frozen=True):
@@ -92,31 +93,30 @@ class State:
         return entries[matches[0]]
 
     def item(self, entry: Entry) -> Item:
-        return self._read(entry, date.today())[0]
+        return self._item(entry, entry.line, date.today())
 
     def carry(self) -> Carry:
         today, first = date.today(), self.ledger.first
-        read = [
-            self._read(each, today) for each in [*self.document.entries.values(), *self.absent()]
-        ]
+        items, problems = [], []
+        for entry in [*self.document.entries.values(), *self.absent()]:
+            line = entry.line
+            items.append(self._item(entry, line, today))
+            problems += problems_of(items[-1], line)
 
         def age(item: Item) -> tuple[date, float]:
             seen = first[item.id].at.timestamp() if item.id in first else float("inf")
             return item.created or today, seen
 
-        items = sorted((item for item, _ in read), key=age)
-        problems = [problem for _, problems in read for problem in problems]
+        items.sort(key=age)
         return Carry(self.path, self.document.revision, items, problems, self.ledger.reviewed)
 
-    def _read(self, entry: Entry, today: date) -> tuple[Item, list[Problem]]:
-        line = entry.line
+    def _item(self, entry: Entry, line: Line, today: date) -> Item:
         item = read_item(entry.id, line, status_of(line, entry.section), today)
         first = self.ledger.first.get(entry.id)
-        item = msgspec.structs.replace(
+        return msgspec.structs.replace(
             item,
             created=item.created or (first and clock.local(first.at).date()),
             session=first and first.session,
             line=None if entry.start is None else entry.start + 1,
             vanished=entry.start is None and item.live,
         )
-        return item, problems_of(item, line)

@@ -61,14 +61,14 @@ def write_adr(project: Project, decision: Decision) -> Path:
     models = [each for each in existing if each[1].parent == folder] or existing
     model_number, model = models[-1] if models else (0, None)
     path = folder / _file_name(model.name if model else "0000-title.md", last + 1, decision.text)
-    draft = _Draft(last + 1, decision)
+    draft = Draft(last + 1, decision)
     style = _text(model) if model else ""
     content = draft.like(style if "\n#" in f"\n{style}" else _OWN_STYLE, model_number)
     write_text(path, content, private=not folder.is_relative_to(project.root))
     return path
 
 
-class _Draft(Struct, frozen=True):
+class Draft(Struct, frozen=True):
     number: int
     decision: Decision
 

@@ -41,17 +41,21 @@ class Table(Struct, frozen=True):
     def read(self, row: str) -> Fields | None:
         """None for a line that is no row of this table, such as one that `decide` added."""
         cells = _cells(row, self.separator)
-        fits = len(cells) == len(self.roles) or not _OWN_LINE.match(row)
-        if not (fits and 1 < len(cells) <= len(self.roles) and row.startswith("|") == self.framed):
+        if row.startswith(("#", "<!--", "//")):
             return None
-        by_role = dict(reversed(list(zip(self.roles, cells, strict=False))))
+        if not 1 < len(cells) <= len(self.roles) or row.startswith("|") != self.framed:
+            return None
+        by_role = dict(reversed(list(zip(self.roles, cells, strict=False))))  # the first of a role
         date, after_date = split_date(by_role.get("date", ""))
-        if after_date.strip(" -–—?") or not re.search(r"\w", by_role.get("text", "")):
+        is_full, is_unclear = len(cells) == len(self.roles), bool(after_date.strip(" -–—?"))
+        if split_date(row)[0] and (is_unclear or (_OWN_LINE.match(row) and not is_full)):
+            return None
+        if not re.search(r"\w", by_role.get("text", "")):
             return None
         values = [by_role["text"], by_role.get("why", "")]
         if retired := SUPERSEDES.sub("", by_role.get("supersedes", "")).strip("-–—"):
             values.append(f"supersedes: {retired}")
-        return Fields(date, values)
+        return Fields(by_role["date"] if is_unclear else date, values)
 
 
 def read_header(line: str) -> Table | None:

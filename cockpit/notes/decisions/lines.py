@@ -20,8 +20,8 @@ from cockpit.notes.decisions.fields import (
 )
 
 LINE_LIMIT = 50_000
-OWN_HEADER = "Date | Decision | Why"
 
+_OWN_HEADER = "Date | Decision | Why"
 _BULLET = re.compile(r"(?:[-*+•–]|\d{1,4}[.)])\s+")
 _LABEL = re.compile(r"^(?:why: *|(?=supersedes:))", re.IGNORECASE)
 _NOT_A_DECISION = re.compile(r"#|//|<!--|[<>]{7}|[\W_]*+$")
@@ -42,12 +42,25 @@ class Decision(msgspec.Struct, frozen=True):
         """How a later decision names this one."""
         return f"{self.date} {self.text}" if self.date else self.text
 
+    @property
+    def content(self) -> tuple[object, ...]:
+        """What it says, wherever it stands."""
+        return self.date, self.text, self.why, self.supersedes
+
 
 def format_decision(decision: Decision) -> str:
     fields = [str(decision.date), decision.text, decision.why]
     if decision.supersedes:
         fields.append(f"supersedes: {decision.supersedes}")
     return " | ".join(field.replace("|", r"\|") for field in fields)
+
+
+def appended(log: str, decision: Decision) -> str:
+    """Under a table whose columns would change its meaning, the line gets a header of its own."""
+    log += "\n" if log and not log.endswith("\n") else ""
+    line = f"{format_decision(decision)}\n"
+    alone, in_log = (parse_log(text, decision.path)[-1] for text in (line, log + line))
+    return log + line if in_log.content == alone.content else f"{log}\n{_OWN_HEADER}\n{line}"
 
 
 def parse_log(text: str, path: Path) -> list[Decision]:

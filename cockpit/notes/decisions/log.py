@@ -14,7 +14,7 @@ from cockpit.notes.dates import read_date
 from cockpit.notes.decisions.adr import write_adr
 from cockpit.notes.decisions.fields import split_date
 from cockpit.notes.decisions.files import log_path, log_paths
-from cockpit.notes.decisions.lines import OWN_HEADER, Decision, format_decision, parse_log
+from cockpit.notes.decisions.lines import Decision, appended, format_decision, parse_log
 from cockpit.repo.project import Project
 
 TEXT_LIMIT = 20_000
@@ -34,9 +34,9 @@ def read_decisions(project: Project) -> list[Decision]:
         day = date.min
         for decision in found:
             day = decision.date or day  # one with no date stays where it was written
-            if _content(decision) not in seen:
+            if decision.content not in seen:
                 dated.append((day, decision))
-        seen.update(map(_content, found))
+        seen.update(decision.content for decision in found)
     return _with_retired([decision for _, decision in sorted(dated, key=lambda each: each[0])])
 
 
@@ -49,7 +49,7 @@ def decide(
     with locked(project.notes / "decisions"), locked(path):
         retired = _find_active(project, supersedes).reference if supersedes else None
         decision = Decision(0, date.today(), text, why, path, retired)
-        log = _appended(read_text(path) or "", decision)
+        log = appended(read_text(path) or "", decision)
         project.prepare_notes()
         record = write_adr(project, decision) if adr else None
         try:
@@ -73,15 +73,6 @@ def retract(logged: Logged) -> None:
         write_text(decision.path, "\n".join(lines))
     if logged.adr:
         logged.adr.unlink(missing_ok=True)
-
-
-def _appended(log: str, decision: Decision) -> str:
-    """Under a table whose columns would change its meaning, the line gets a header of its own."""
-    log += "\n" if log and not log.endswith("\n") else ""
-    line = f"{format_decision(decision)}\n"
-    alone, in_log = (parse_log(text, decision.path)[-1] for text in (line, log + line))
-    is_misread = _content(in_log) != _content(alone)
-    return f"{log}\n{OWN_HEADER}\n{line}" if is_misread else log + line
 
 
 def _find_active(project: Project, typed: str) -> Decision:
@@ -132,10 +123,6 @@ def _named(reference: str, names: list[tuple[str, int]]) -> set[int]:
     starting = [each for each in names[first : first + 50] if each[0].startswith(wanted)]
     exact = {index for name, index in starting if name == wanted}
     return exact or {index for _, index in starting if len(starting) == 1}
-
-
-def _content(decision: Decision) -> tuple[object, ...]:
-    return decision.date, decision.text, decision.why, decision.supersedes
 
 
 def _folded(text: str) -> str:

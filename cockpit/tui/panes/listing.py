@@ -40,11 +40,9 @@ class ListPane(Pane[Data], Generic[Data, Row]):
         yield self._filter
 
     def show_rows(self, rows: Sequence[Row], words_of: Callable[[Row], str], empty: str) -> None:
-        if wanted := self._filter.value.casefold().split():
-            texts = (words_of(row).casefold() for row in rows)
-            rows = [
-                r for r, text in zip(rows, texts, strict=True) if all(w in text for w in wanted)
-            ]
+        wanted = self._filter.value.casefold().split()
+        for word in wanted:
+            rows = [row for row in rows if word in words_of(row).casefold()]
         self.rows.empty = "Nothing matches. Escape clears the filter." if wanted else empty
         self.rows.show(rows)
 

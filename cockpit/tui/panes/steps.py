@@ -20,13 +20,13 @@ class Steps:
     def __init__(self, widget: Widget, report: Callable[[Step], object]) -> None:
         self._widget, self._report = widget, report
         self._queue = ThreadPoolExecutor(max_workers=1)
-        self._taken: list[Step] = []
+        self._undoable: list[tuple[str, Callable[[], object]]] = []
 
     def take(self, work: Callable[[], Step]) -> None:
         def run() -> Step:
             step = work()
             if step.undo:
-                self._taken.append(step)
+                self._undoable.append((f"{step.verb.lower()} {step.subject}", step.undo))
             return step
 
         attempt(self._widget, self._queue.submit(run).result, self._report)
@@ -35,9 +35,8 @@ class Steps:
         self.take(self._undo_last)
 
     def _undo_last(self) -> Step:
-        if not self._taken:
+        if not self._undoable:
             raise Refused("There is nothing to undo.")
-        step = self._taken.pop()
-        assert step.undo is not None
-        step.undo()
-        return Step("Undone", f"{step.verb.lower()} {step.subject}")
+        subject, undo = self._undoable.pop()
+        undo()
+        return Step("Undone", subject)
