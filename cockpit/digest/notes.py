@@ -157,6 +157,7 @@ def memories(facts: Facts, offer: Offer, work: Work | None) -> Part:
     found = _last_snapshot(facts, offer)
     goal = (work or facts.shown.work).says(Topic.GOAL)
     goal = goal or (found.first(Heading.FIRST_REQUEST) if found else "")
+    goal = goal or " ".join(each.says(Topic.GOAL) for each in facts.shown.threads)
     files = [item.strip("`") for item in found.sections.get(Heading.FILES, [])] if found else []
     chosen = briefing.memories(facts.project, goal, files[::-1])
     return Part(

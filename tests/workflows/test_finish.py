@@ -1,3 +1,8 @@
+import os
+import shutil
+import time
+from pathlib import Path
+
 import pytest
 
 from cockpit.base.errors import Refused
@@ -44,6 +49,16 @@ def test_each_live_session_prefills_a_thread_of_its_own(repo, agent):
     assert draft.field("main-2", Topic.NEXT).text == "Make `pytest` pass"
 
 
+def test_a_session_that_has_quit_gets_a_thread_if_it_edited_since_the_page(repo):
+    page = repo.write("HANDOFF.md", "## In flight\n### older\nGoal: g\n")
+    os.utime(page, (time.time() - 600,) * 2)
+    ClaudeAgent(repo.root, branch="told", ago=900).prompt("Before").edit(repo.root / "a").exit()
+    ClaudeAgent(repo.root, branch="chat").prompt("What is VAT?").finish("A tax.").exit()
+    ClaudeAgent(repo.root, branch="vat").prompt("Add VAT").edit(repo.root / "tax.py").exit()
+
+    assert [strand.name for strand in open_shift(repo.project).strands] == ["older", "vat"]
+
+
 def test_what_an_agent_wrote_meanwhile_is_kept_beside_what_the_person_typed(repo, cockpit, agent):
     cockpit("handoff", "set", "--thread", "main", "--state", "old state")
     for blocker in ("stays", "is over"):
@@ -75,6 +90,32 @@ def test_a_finished_thread_leaves_the_page_unless_an_agent_went_on_with_it(repo,
     save_shift(open_shift(repo.project))
 
     assert [work.name for work in read_page(repo.project).threads] == ["b"]
+
+
+def test_a_note_under_a_finished_thread_keeps_it_and_what_the_person_typed(repo, cockpit):
+    page = repo.write("HANDOFF.md", "## In flight\n### vat\nGoal: g\n")
+    shift = open_shift(repo.project)
+    type_into(shift, "vat", Topic.STATE, "merged")
+    shift.draft.finished.append("vat")
+
+    page.write_text(page.read_text() + "\nThe migration still has to run.\n")
+
+    assert review_shift(shift).besides == ["keep vat, which has changed meanwhile"]
+    save_shift(shift)
+    assert "State: merged\n\nThe migration still has to run.\n" in page.read_text()
+
+
+def test_a_stored_draft_still_opens(repo):
+    shift = open_shift(repo.project)
+    shift.draft.decisions = "anything"
+    keep_draft(repo.project, shift.draft)
+    (stored,) = repo.project.state.glob("finish-*.json")
+    shutil.copy(Path(__file__).parents[1] / "formats/handoff/finish.json", stored)
+
+    draft = open_shift(repo.project).draft
+
+    assert draft.field("checkout", Topic.NEXT).text == "Round per line"
+    assert (draft.finished, draft.decided()) == (["tables"], [("Keep Postgres", "it is enough")])
 
 
 def test_a_save_that_fails_keeps_the_draft_and_repeats_nothing(repo, cockpit, agent):
@@ -155,6 +196,22 @@ async def test_a_person_finishes_the_shift_with_enter_and_a_few_words(repo, cock
     committed = repo.git("show", "HEAD:HANDOFF.md")
     assert "## Blockers\n- a\n- b\n" in committed
     assert "Round per line" in committed
+
+
+async def test_one_key_takes_the_snapshots_words_and_one_ends_a_thread(repo, cockpit, agent):
+    cockpit("handoff", "set", "--thread", "main", "--goal", "An old goal")
+    cockpit("handoff", "set", "--thread", "tables", "--goal", "Rename them")
+    async with using_sheet(FinishSheet(repo.project)) as user:
+        await user.sees("An old goal", "^t suggest", "^g done", "^s review")
+        await user.press("ctrl+t", "!", "enter", "enter", "enter", "ctrl+g")
+        await user.sees("done, and leaves the page")
+        await user.press("ctrl+s")
+        await user.sees("- ### tables")
+        await user.press("enter")
+        await user.sees("✓ Saved")
+
+    (work,) = read_page(repo.project).threads
+    assert (work.name, work.says(Topic.GOAL)) == ("main", "Add VAT to [/shipping] costs!")
 
 
 async def test_a_false_claim_shows_under_its_box_and_fails_the_review(repo, cockpit):

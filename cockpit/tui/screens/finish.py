@@ -1,12 +1,13 @@
 """Finish the shift: four steps from prefilled boxes to a checked and saved handoff."""
 
 from functools import partial
-from typing import ClassVar
+from typing import ClassVar, cast
 
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical, VerticalScroll
+from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import ContentSwitcher, Static
 
@@ -16,7 +17,7 @@ from cockpit.handoff.facts import Facts
 from cockpit.handoff.page import Page
 from cockpit.handoff.topics import Topic
 from cockpit.repo.project import Project
-from cockpit.tui.kit.ink import ACCENT, BAD, FAINT, GOOD, MUTED, STRONG, WARN, ink, keys
+from cockpit.tui.kit.ink import ACCENT, BAD, FAINT, GOOD, MUTED, STRONG, WARN, ink
 from cockpit.tui.kit.jobs import attempt, toast
 from cockpit.tui.kit.sheet import Sheet
 from cockpit.tui.screens.finish_form import (
@@ -49,14 +50,16 @@ class FinishSheet(Sheet[None]):
     """
     BINDINGS: ClassVar[list[BindingType]] = [
         # With priority, so that what is typed ahead lands in the next box.
-        Binding("enter", "step(1)", "next", show=False, priority=True),
-        Binding("enter", "save", "save", key_display="enter"),
-        Binding("enter", "leave", "close", show=False),
-        Binding("ctrl+s", "review", "review", priority=True),
+        Binding("enter", "step(1)", "next", priority=True),
+        Binding("enter", "save", "save"),
+        Binding("enter", "leave", "close"),
+        Binding("ctrl+j", "new_line", "new line", priority=True),
+        Binding("ctrl+t", "take", "suggest", priority=True),
+        Binding("ctrl+g", "finish_thread", "done", priority=True),
         Binding("ctrl+r", "recheck", "ask agent", priority=True),
-        Binding("pageup", "turn(-1)", "back", show=False, priority=True),
+        Binding("pageup", "turn(-1)", "back", priority=True),
         Binding("pagedown", "turn(1)", "on", show=False, priority=True),
-        Binding("b", "back", "back"),
+        Binding("ctrl+s", "review", "review", priority=True),
         Binding("c", "copy", "copy"),
         Binding("m", "commit", "commit"),
     ]
@@ -104,15 +107,19 @@ class FinishSheet(Sheet[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         filling = self._shift is not None and self._step < _REVIEW
         reviewing = self._step == _REVIEW and not self._saved
+        if action == "turn":
+            return (filling or reviewing) and 0 <= self._step + cast(int, parameters[0]) <= _REVIEW
         live = any(each.session and each.session.live for each in self._strands())
+        form = self._form_in_hand()
         return {
             "save": reviewing,
             "leave": self._saved is not None,
             "review": filling,
             "recheck": filling and live,
             "step": filling,
-            "turn": filling,
-            "back": reviewing,
+            "new_line": isinstance(self.focused, Box),
+            "take": bool(form and form.strand.guesses),
+            "finish_thread": form is not None,
             "copy": self._saved is not None,
             "commit": bool(self._saved and self._saved.to_commit and not self._commit),
         }.get(action, True)
@@ -141,17 +148,27 @@ class FinishSheet(Sheet[None]):
                 self.query_one("#legend", Static).update(ink((explain(error), BAD)))
 
     def action_turn(self, by: int) -> None:
-        self._go_to(max(self._step + by, 0))
+        self._go_to(self._step + by)
 
     def action_review(self) -> None:
         self._go_to(_REVIEW)
 
-    def action_back(self) -> None:
-        self._go_to(0)
+    def action_new_line(self) -> None:
+        if isinstance(box := self.focused, Box):
+            box.call_later(box.insert, "\n")  # In its own queue, after the keys typed before.
+
+    def action_take(self) -> None:
+        if form := self._form_in_hand():
+            form.suggest()
+
+    def action_finish_thread(self) -> None:
+        if form := self._form_in_hand():
+            form.toggle_done()
 
     def action_recheck(self) -> None:
-        forms = [form.strand for form in self.query(StrandForm) if form.has_focus_within]
-        ask = partial(saving.ask_to_recheck, self.project, forms or self._strands())
+        form = self._form_in_hand()
+        strands = [form.strand] if form else self._strands()
+        ask = partial(saving.ask_to_recheck, self.project, strands)
         attempt(self, ask, partial(toast, self))
 
     def action_save(self) -> None:
@@ -212,6 +229,10 @@ class FinishSheet(Sheet[None]):
                     row.box.fill(row.field.text)
             toast(self, "An agent has just updated the page. Its words are in the form.")
 
+    def _form_in_hand(self) -> StrandForm | None:
+        around = self.focused.ancestors if self.focused else []
+        return next((each for each in around if isinstance(each, StrandForm)), None)
+
     def _strands(self) -> list[Strand]:
         return self._shift.strands if self._shift else []
 
@@ -222,15 +243,16 @@ class FinishSheet(Sheet[None]):
 
     def _draw_steps(self) -> None:
         reached = len(STEPS) if self._saved else self._step
-        marks = [
-            (f"✓ {name}", GOOD) if at < reached
-            else (f"● {name}", f"{STRONG} {ACCENT}") if at == reached
-            else (f"○ {name}", MUTED)
-            for at, name in enumerate(STEPS)
-        ]  # fmt: skip
-        self.query_one("#steps", Static).update(ink((" ─── ", FAINT)).join(map(ink, marks)))
-        legend = keys(("enter", "next"), ("^j", "new line"), ("pgup", "back"))
-        if any(row.field.guessed for row in self.query_one(f"#step-{self._step}").query(FieldRow)):
-            legend += ink(("  ~ ", WARN), ("guessed from a snapshot", MUTED))
-        self.query_one("#legend", Static).update(legend if self._step < _REVIEW else "")
+        marks = (_step_mark(name, at - reached) for at, name in enumerate(STEPS))
+        self.query_one("#steps", Static).update(ink((" ─── ", FAINT)).join(marks))
+        rows = self.query_one(f"#step-{self._step}").query(FieldRow)
+        legend = ink(("~ ", WARN), ("guessed from a snapshot", MUTED))
+        is_guessed = any(row.field.guessed for row in rows)
+        self.query_one("#legend", Static).update(legend if is_guessed else "")
         self.refresh_bindings()
+
+
+def _step_mark(name: str, ahead: int) -> Content:
+    if ahead < 0:
+        return ink((f"✓ {name}", GOOD))
+    return ink((f"○ {name}", MUTED) if ahead else (f"● {name}", f"{STRONG} {ACCENT}"))

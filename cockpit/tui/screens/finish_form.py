@@ -25,6 +25,7 @@ from cockpit.tui.kit.ink import (
     ink,
     stacked,
 )
+from cockpit.tui.kit.jobs import toast
 from cockpit.tui.kit.rows import Rows
 from cockpit.workflows.finish.draft import LISTS, Draft
 from cockpit.workflows.finish.shift import Shift, Strand
@@ -70,6 +71,10 @@ class Box(TextArea):
         self.load_text(text + self._ending if text else "")
         self.move_cursor(self.document.end)
 
+    def overwrite(self, text: str) -> None:
+        """Unlike `fill`, this counts as typed and can be undone."""
+        self.replace(text, (0, 0), self.document.end, maintain_selection_offset=False)
+
     def action_cursor_up(self, select: bool = False) -> None:
         if not select and self.navigator.is_first_wrapped_line(self.cursor_location):
             self.post_message(Stepped(-1))
@@ -81,9 +86,6 @@ class Box(TextArea):
             self.post_message(Stepped(1))
         else:
             super().action_cursor_down(select)
-
-    def key_ctrl_j(self) -> None:
-        self.insert("\n")  # A binding would run after whatever was typed next.
 
 
 class Labelled(Horizontal):
@@ -157,10 +159,6 @@ class StrandForm(Vertical):
     StrandForm > .said { height: 1; text-wrap: nowrap; text-overflow: ellipsis; }
     StrandForm.-finished FieldRow { opacity: 45%; }
     """
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("ctrl+t", "take", "from snapshot"),
-        Binding("ctrl+g", "finish", "thread done"),
-    ]
 
     def __init__(self, shift: Shift, strand: Strand) -> None:
         super().__init__(classes="-finished" if strand.name in shift.draft.finished else "")
@@ -173,15 +171,15 @@ class StrandForm(Vertical):
         if said and said != self._draft.field(self.strand.name, Topic.STATE).text:
             yield Static(ink((f"Last said      {said}", MUTED)), classes="said")
 
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "take" or bool(self.strand.guesses)
+    def suggest(self) -> None:
+        """Put the snapshot's wording into the box in hand."""
+        row = next(row for row in self.query(FieldRow) if row.box is self.screen.focused)
+        if guess := self.strand.guesses.get(row.field.topic):
+            row.box.call_later(row.box.overwrite, guess)
+        else:
+            toast(self, f"The session suggests no {row.field.topic.lower()}.")
 
-    def action_take(self) -> None:
-        for row in self.query(FieldRow):
-            if row.box.has_focus and (guess := self.strand.guesses.get(row.field.topic)):
-                row.box.replace(guess, (0, 0), row.box.document.end)
-
-    def action_finish(self) -> None:
+    def toggle_done(self) -> None:
         _toggle(self._draft.finished, self.strand.name)
         self.toggle_class("-finished")
         self.query_one(Static).update(self._heading())

@@ -25,6 +25,7 @@ from cockpit.tui.kit.ink import (
 from cockpit.workflows.coldstart.results import ColdStart
 from cockpit.workflows.finish.saving import Review, Saved
 
+_CHOICE = "Go back to mend it, or save it as it is."
 _DIFF_LINES = 600
 _DIFF_STYLES = {"+": GOOD, "-": BAD}
 
@@ -48,6 +49,7 @@ class ReviewPage(VerticalScroll):
         self.show_text(
             stacked(
                 *_verdict(review.cold_start),
+                None if review.cold_start.passed else ink((_CHOICE, MUTED)),
                 "",
                 besides if review.besides else None,
                 *_diff(review),
@@ -67,7 +69,6 @@ class ReviewPage(VerticalScroll):
                 "",
                 keys(("c", "copy the handoff")),
                 None if commit else offer,
-                keys(("enter", "close")),
             )
         )
 
@@ -80,7 +81,9 @@ def _verdict(cold_start: ColdStart) -> list[Content]:
     lines = [dotted(("× A stranger would be stuck", f"{STRONG} {WARN}"), counted)]
     for check in failed:
         lines += [ink(("  ! ", BAD), line) for line in check.detail.split("\n")]
-        lines += [ink((f"    {line}", MUTED)) for line in check.fix.split("\n") if line]
+        # The form does what those commands would.
+        fixes = (line.partition(": `cockpit handoff")[0] for line in check.fix.split("\n"))
+        lines += [ink((f"    {fix}", MUTED)) for fix in fixes if fix]
     return lines
 
 

@@ -38,6 +38,7 @@ class Field(Struct):
 class Draft(Struct):
     fields: list[Field] = []
     finished: list[str] = []  # threads whose blocks are to leave the page
+    seen: dict[str, str] = {}  # the revision of each thread's block when the person last saw it
     adopt: list[str] = []  # the texts of proposals
     close: list[str] = []  # the ids of carry items
     decisions: str = ""
@@ -46,9 +47,9 @@ class Draft(Struct):
     def field(self, thread: str, topic: Topic) -> Field:
         return next(field for field in self.fields if field.key == (thread, topic))
 
-    def holds(self, field: Field) -> bool:
-        """Whether the person has had their say on this field."""
-        return field.typed or field.thread in self.finished
+    def is_changed_in(self, page: Page, thread: str) -> bool:
+        """Whether someone has written in a thread's block since the person last saw it."""
+        return block_revision(page, thread) != self.seen.get(thread)
 
     def decided(self) -> list[tuple[str, str]]:
         """Each line of `decisions` as what was decided, and why."""
@@ -63,6 +64,13 @@ class Draft(Struct):
 
 def entries(text: str) -> list[str]:
     return [line.strip() for line in text.split("\n") if line.strip()]
+
+
+def block_revision(page: Page, thread: str) -> str:
+    """The same for the page as it is written and as it is shown, with its secrets masked."""
+    work = page.thread(thread)
+    text = "\n".join(line.text for line in page.prose_of(work)) if work else ""
+    return fingerprint("".join(scrub(text).split()))
 
 
 def page_parts(page: Page, thread: str, topic: Topic) -> list[Part]:
@@ -83,8 +91,9 @@ def page_text(page: Page, thread: str, topic: Topic) -> str:
 
 def keep_draft(project: Project, draft: Draft) -> None:
     """Store what the person did. The rest is filled in afresh when they come back."""
-    typed = [replace(field, text=scrub(field.text)) for field in draft.fields if draft.holds(field)]
-    kept = replace(draft, fields=typed, decisions=scrub(draft.decisions))
+    typed = [replace(field, text=scrub(field.text)) for field in draft.fields if field.typed]
+    seen = {name: draft.seen[name] for name in draft.finished}
+    kept = replace(draft, fields=typed, seen=seen, decisions=scrub(draft.decisions))
     if kept == Draft():
         discard_draft(project)
     else:

@@ -12,24 +12,20 @@ MEANWHILE = "Meanwhile an agent wrote:"
 
 
 def merged(page: Page, draft: Draft) -> Page:
+    """A thread that was marked done stays, if an agent has gone on with it since."""
+    done = [name for name in draft.finished if not draft.is_changed_in(page, name)]
     for field in draft.fields:
-        if field.text.strip() != field.base and field.thread not in draft.finished:
+        if field.text.strip() != field.base and field.thread not in done:
             merge = _merge_list if field.topic in LISTS else _merge_text
             page = merge(page, field)
-    for name in draft.finished:
-        fields = (field for field in draft.fields if field.thread == name)
-        untouched = all(_theirs(page, field) == field.base for field in fields)
-        if untouched and (work := page.thread(name)):
+    for name in done:
+        if work := page.thread(name):
             page = editing.remove_thread(page, work)
     return page
 
 
-def _theirs(page: Page, field: Field) -> str:
-    return scrub(page_text(page, *field.key))
-
-
 def _merge_text(page: Page, field: Field) -> Page:
-    text, theirs = field.text.strip(), _theirs(page, field)
+    text, theirs = field.text.strip(), scrub(page_text(page, *field.key))
     if theirs not in (field.base, text, ""):
         if field.guessed:
             return page

@@ -1,6 +1,7 @@
 """Checking a draft, saving it, and committing what was saved."""
 
 import difflib
+from collections.abc import Iterator
 from contextlib import suppress
 from pathlib import Path
 
@@ -51,16 +52,10 @@ class Saved(Struct, frozen=True):
 def review_shift(shift: Shift, *, attended: bool = True) -> Review:
     """What saving would do now. Nothing is written."""
     before, draft = Facts(shift.project), shift.draft
-    counts = {
-        "adopt {}": (len(draft.adopt), "todo"),
-        "close {}": (len(draft.close), "item"),
-        "log {}": (len(draft.decided()), "decision"),
-    }
     page = _finished(shift.project, before.page, draft, attended=attended)
     facts = Facts(shift.project, page=page, fresh=attended or page.revision != before.page.revision)
     diff = difflib.unified_diff(before.shown.lines, facts.shown.lines, n=1, lineterm="")
-    besides = [verb.format(plural(*count)) for verb, count in counts.items() if count[0]]
-    return Review(page.path, list(diff)[2:], cold_start(facts), besides)
+    return Review(page.path, list(diff)[2:], cold_start(facts), list(_besides(draft, page)))
 
 
 def save_shift(shift: Shift, *, attended: bool = True) -> Saved:
@@ -113,6 +108,17 @@ def ask_to_recheck(project: Project, strands: list[Strand]) -> str:
         raise Refused("No live agent is on this. Check it yourself against `git status`.")
     sent = [send(project, RECHECK, session.id, origin="dashboard") for _, session in live]
     return f"Asked {', '.join(name for name, _ in live)} to check its handoff. {sent[0].outlook}"
+
+
+def _besides(draft: Draft, page: Page) -> Iterator[str]:
+    if draft.adopt:
+        yield f"adopt {plural(len(draft.adopt), 'todo')}"
+    if draft.close:
+        yield f"close {plural(len(draft.close), 'item')}"
+    if decided := draft.decided():
+        yield f"log {plural(len(decided), 'decision')}"
+    for name in filter(page.thread, draft.finished):
+        yield f"keep {name}, which has changed meanwhile"
 
 
 def _finished(project: Project, page: Page, draft: Draft, *, attended: bool) -> Page:
