@@ -100,15 +100,15 @@ def _search(screen: "Dashboard", selection: Selection) -> None:
 
 
 def _behaviour(screen: "Dashboard", selection: Selection) -> None:
-    from cockpit.tui.screens.behaviour.habits import BehaviourScreen
+    from cockpit.tui.screens.behaviour.habits import BehaviourSheet
 
-    screen.app.push_screen(BehaviourScreen(selection.project))
+    screen.app.push_screen(BehaviourSheet(selection.project))
 
 
 def _probe(screen: "Dashboard", selection: Selection) -> None:
-    from cockpit.tui.screens.behaviour.probe import ProbeScreen
+    from cockpit.tui.screens.behaviour.probe import ProbeSheet
 
-    screen.app.push_screen(ProbeScreen(selection.project))
+    screen.app.push_screen(ProbeSheet(selection.project))
 
 
 def _messages(screen: "Dashboard", selection: Selection) -> None:

@@ -4,15 +4,15 @@ import psutil
 
 from cockpit.behaviour.results import read_results
 from cockpit.demo.agents.claude import ClaudeAgent
-from cockpit.tui.screens.behaviour.habits import BehaviourScreen
-from cockpit.tui.screens.behaviour.probe import ProbeScreen
+from cockpit.tui.screens.behaviour.habits import BehaviourSheet
+from cockpit.tui.screens.behaviour.probe import ProbeSheet
 from tests.support.screens import using_sheet
 
 
 async def test_a_habit_is_added_moved_down_and_given_an_example(repo):
     agent = ClaudeAgent(repo.root).prompt("Read [/etc] again").finish("Read.")
     agent.prompt("Rename it").finish("Renamed.")
-    async with using_sheet(BehaviourScreen(repo.project)) as user:
+    async with using_sheet(BehaviourSheet(repo.project)) as user:
         await user.sees("No habits yet")
         await user.press("a")
         await user.type("quote [/paths]", "enter")
@@ -40,7 +40,7 @@ async def test_a_finding_is_mended_and_a_command_trusted_by_key(repo, cockpit):
     repo.write("AGENTS.md", "Be brief.\n")
     repo.write("CLAUDE.md", "Use tabs.\n")
     cockpit("behaviour", "hook", "tests", "--run", "make test")
-    async with using_sheet(BehaviourScreen(repo.project)) as user:
+    async with using_sheet(BehaviourSheet(repo.project)) as user:
         await user.sees("3 problems")
         await user.press("c")
         await user.sees("Add the line @AGENTS.md to CLAUDE.md")
@@ -57,7 +57,7 @@ async def test_after_a_failure_one_key_moves_the_habit_down_and_probes_again(
 ):
     cockpit("behaviour", "add", habit, "--probe", "Agree?", "--expect", "Headings: Risk")
     client = answers("Yes.")
-    async with using_sheet(ProbeScreen(repo.project)) as user:
+    async with using_sheet(ProbeSheet(repo.project)) as user:
         await user.sees("This costs 1 read-only run")
         assert not (client / "prompt").exists()
         await user.press("enter")
@@ -74,7 +74,7 @@ async def test_escape_cancels_a_probe_and_leaves_no_process_or_result(
 ):
     cockpit("behaviour", "add", habit, "--probe", "Agree?", "--expect", "Headings: Risk")
     pid = answers("", then="echo $$ > new; mv new pid; exec sleep 99") / "pid"
-    async with using_sheet(ProbeScreen(repo.project)) as user:
+    async with using_sheet(ProbeSheet(repo.project)) as user:
         await user.sees("This costs")
         await user.press("enter")
         await user.sees("esc cancel")

@@ -24,10 +24,10 @@ from cockpit.tui.kit.rows import Rows
 from cockpit.tui.kit.sheet import Sheet
 
 
-class ExamplesScreen(Sheet[None]):
+class ExamplesSheet(Sheet[None]):
     TITLE = "Worked examples"
     DEFAULT_CSS = """
-    ExamplesScreen {
+    ExamplesSheet {
         & Rows { height: 2fr; }
         & Document { height: 3fr; border-top: solid $faint; }
     }
@@ -77,7 +77,7 @@ class ExamplesScreen(Sheet[None]):
             self.dismiss(None)
 
         if exchange := self._rows.current:
-            ask(self, _Trim(self._project, self._habit, exchange), saved)
+            ask(self, _TrimSheet(self._project, self._habit, exchange), saved)
 
     def _loaded(self, exchanges: list[Exchange]) -> None:
         answered = (each for each in exchanges if each.reply)
@@ -86,9 +86,9 @@ class ExamplesScreen(Sheet[None]):
         self._search()
 
 
-class _Trim(Sheet[Path]):
+class _TrimSheet(Sheet[Path]):
     TITLE = "Trim to what shows the habit"
-    DEFAULT_CSS = "_Trim TextArea { height: 1fr; }"
+    DEFAULT_CSS = "_TrimSheet TextArea { height: 1fr; }"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+s", "save", "save, redacted")]
 
     def __init__(self, project: Project, habit: str, exchange: Exchange) -> None:

@@ -25,9 +25,9 @@ from cockpit.tui.kit.sheet import Sheet
 _FITS_A_DIALOG = 600
 
 
-class FaultsScreen(Sheet[None]):
+class FaultsSheet(Sheet[None]):
     TITLE = "Behaviour check"
-    DEFAULT_CSS = "FaultsScreen #fault { height: 9; padding: 0 1; border-top: solid $faint; }"
+    DEFAULT_CSS = "FaultsSheet #fault { height: 9; padding: 0 1; border-top: solid $faint; }"
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("f", "mend", "fix"),
         Binding("e", "edit", "edit"),

@@ -26,10 +26,10 @@ from cockpit.tui.kit.ink import BAD, MUTED, SEVERITY, STRONG, Part, fit, ink, st
 from cockpit.tui.kit.jobs import attempt, toast
 from cockpit.tui.kit.rows import Rows
 from cockpit.tui.kit.sheet import Sheet
-from cockpit.tui.screens.behaviour.examples import ExamplesScreen
-from cockpit.tui.screens.behaviour.faults import FaultsScreen
+from cockpit.tui.screens.behaviour.examples import ExamplesSheet
+from cockpit.tui.screens.behaviour.faults import FaultsSheet
 from cockpit.tui.screens.behaviour.marks import facts, ladder_of, rung_mark, score_mark
-from cockpit.tui.screens.behaviour.probe import ProbeScreen
+from cockpit.tui.screens.behaviour.probe import ProbeSheet
 
 _EMPTY = (
     "No habits yet. Press a to put one into words, such as: when I make a claim, challenge it "
@@ -38,10 +38,10 @@ _EMPTY = (
 _PROBES_SHOWN = 3
 
 
-class BehaviourScreen(Sheet[None]):
+class BehaviourSheet(Sheet[None]):
     TITLE = "Behaviour"
     DEFAULT_CSS = """
-    BehaviourScreen {
+    BehaviourSheet {
         & Rows { height: auto; min-height: 3; max-height: 40%; }
         & VerticalScroll { height: 1fr; padding: 0 1; border-top: solid $faint; }
     }
@@ -121,12 +121,12 @@ class BehaviourScreen(Sheet[None]):
 
     def action_probe(self) -> None:
         entry = self._rows.current
-        self.app.push_screen(ProbeScreen(self._project, entry.habit.name if entry else None))
+        self.app.push_screen(ProbeSheet(self._project, entry.habit.name if entry else None))
 
     def action_examples(self) -> None:
         entry = self._rows.current
         if entry and entry.habit.skill and not entry.habit.skill.personal:
-            self.app.push_screen(ExamplesScreen(self._project, entry.habit.name))
+            self.app.push_screen(ExamplesSheet(self._project, entry.habit.name))
         else:
             toast(self, "An example belongs to a skill. Choose one, or press d to make one.")
 
@@ -151,7 +151,7 @@ class BehaviourScreen(Sheet[None]):
         )
 
     def action_check(self) -> None:
-        self.app.push_screen(FaultsScreen(self._project))
+        self.app.push_screen(FaultsSheet(self._project))
 
     def action_agree(self) -> None:
         dialog = Confirm("Working agreements", "Write the habits into a marked block of AGENTS.md?")

@@ -24,10 +24,10 @@ from cockpit.tui.screens.behaviour.marks import facts, ladder_of, score_mark, ti
 from cockpit.workflows.probe import MOST_RUNS, Probe, plan_probe, run_probe
 
 
-class ProbeScreen(Sheet[None]):
+class ProbeSheet(Sheet[None]):
     TITLE = "Probe"
     DEFAULT_CSS = """
-    ProbeScreen {
+    ProbeSheet {
         & #plan { padding: 0 1; }
         & VerticalScroll { height: 1fr; padding: 0 1; border-top: solid $faint; }
     }
