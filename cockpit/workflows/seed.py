@@ -62,7 +62,7 @@ def propose(project: Project, progress: Progress = unwatched) -> list[Proposal]:
     sessions = project_sessions(project)
     found = []
     for number, session in enumerate(sessions):
-        progress("Reading transcripts", number, len(sessions))
+        progress(f"Reading transcript {number + 1} of {len(sessions)}", number, len(sessions))
         traces = session_traces(session)
         found.append(traces.without("todo") if session.state in ("working", "waiting") else traces)
     return _proposals(project, [*found, history_traces(project, progress)])

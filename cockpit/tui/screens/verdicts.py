@@ -31,6 +31,7 @@ class Verdicts(Sheet[None], Generic[Case]):
         self.verdicts: dict[int, str] = {}
         self.rows: Rows[int] = Rows(self._row, steady=True)
         self._details = Static(id="details")
+        self._details.display = False
         self._steps = Steps(self, lambda step: self._refresh())
         self._undone: int | None = None
 
