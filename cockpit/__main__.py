@@ -15,9 +15,19 @@ def main() -> None:
 
             statusline(arguments)
         case _:
+            _spare_the_collector()
             from cockpit.cli.root import cockpit
 
             cockpit(prog_name="cockpit")
+
+
+def _spare_the_collector() -> None:
+    """Walking the objects of every import, again and again and at exit, is a fifth of a command."""
+    import atexit
+    import gc
+
+    gc.set_threshold(50_000)
+    atexit.register(gc.freeze)
 
 
 if __name__ == "__main__":

@@ -110,10 +110,11 @@ def locked(path: Path, *, timeout: float | None = None) -> Iterator[None]:
     make_private(folder)
     name = folder / fingerprint(os.path.realpath(path))
     timeout = _lock_timeout if timeout is None else timeout
-    lock = FileLock(f"{name}.lock", is_singleton=True)
+    lock = FileLock(f"{name}.lock", mode=0o600, is_singleton=True)
+    queue = FileLock(f"{name}.queue", mode=0o600)
     try:
         # Whoever is next holds the queue, or a busy writer would take the lock straight back.
-        with nullcontext() if lock.is_locked else FileLock(f"{name}.queue").acquire(timeout, 0.01):
+        with nullcontext() if lock.is_locked else queue.acquire(timeout, poll_interval=0.01):
             held = lock.acquire(timeout, poll_interval=0.002)
     except Timeout as error:
         raise Refused(f"Another cockpit process is holding {path}. Try again.") from error
