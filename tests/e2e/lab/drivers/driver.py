@@ -10,7 +10,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from tests.e2e.lab.lab import Lab
-from tests.e2e.lab.model import Call, Json, Model, Reply, Request, Wire
+from tests.e2e.lab.model import Call, Json, Kind, Model, Reply, Request, Wire
 from tests.e2e.lab.terminal import Terminal
 
 DUMMY_KEY = "dummy-key-for-the-mock-model-only"
@@ -133,7 +133,7 @@ class Chat(Terminal):
         model = self.driver.model
         earlier = self.driver.begin_turn(replies)
         last = model.pending[-1]
-        self._ask_model(prompt)
+        self._ask_model(prompt, "turn")
         self.wait(lambda: all(reply is not last for reply in model.pending))
         self.wait_until_idle()
         return self.driver.turn_since(earlier)
@@ -143,27 +143,28 @@ class Chat(Terminal):
         self.wait_until_idle()
 
     def compact(self) -> None:
-        earlier = len(self.driver.model.seen("summary"))
-        self._ask_model(self.driver.compact_command)
-        self.wait(lambda: len(self.driver.model.seen("summary")) > earlier)
+        self._ask_model(self.driver.compact_command, "summary")
         self.wait_until_idle()
 
     def quit(self) -> None:
         self.enter("/exit")
         self.wait(lambda: not self.is_open())
 
-    def _ask_model(self, line: str) -> None:
-        """A client on a busy machine can miss the Enter, so it is pressed until the model hears."""
-        requests = self.driver.model.requests
-        earlier = len(requests)
+    def _ask_model(self, line: str, kind: Kind) -> None:
+        """A client that is still starting can lose keys, so repeat them until the model hears."""
+        seen = self.driver.model.seen
+        earlier = len(seen(kind))
         self.enter(line)
         pressed = time.monotonic()
 
         def is_heard() -> bool:
             nonlocal pressed
-            if len(requests) == earlier and time.monotonic() - pressed > 15:
-                self.press("Enter")
+            if len(seen(kind)) == earlier and time.monotonic() - pressed > 15:
+                if line[:40] in self.screen():
+                    self.press("Enter")
+                else:
+                    self.enter(line)
                 pressed = time.monotonic()
-            return len(requests) > earlier
+            return len(seen(kind)) > earlier
 
         self.wait(is_heard)
