@@ -12,7 +12,7 @@ from cockpit.repo.project import Project
 from cockpit.sessions.model import Session
 from cockpit.threads.claims import WEEK, Claim, Claims
 from cockpit.threads.log import Threads, changing_threads, checked_name, read_threads
-from cockpit.threads.model import Link, Named, Thread, Worked
+from cockpit.threads.model import Ended, Link, Named, Thread, Worked
 
 Stage = Literal["working", "ending", "gone"]
 
@@ -68,6 +68,13 @@ def use_thread(project: Project, name: str, session_id: str) -> Thread:
         return threads.add(Worked(*threads.stamp(), thread.id, branch_of(project)))
 
 
+def end_thread(project: Project, name: str) -> None:
+    """Stop offering the thread of this name, if there is one: its work is done."""
+    with changing_threads(project) as threads:
+        if thread := threads.named(name):
+            threads.add(Ended(*threads.stamp(), thread.id))
+
+
 def find_thread(project: Project, name: str) -> Thread:
     threads = read_threads(project)
     if thread := threads.named(name):
@@ -113,7 +120,7 @@ def _begin(threads: Threads, name: str) -> Thread:
 
 def _choose(project: Project, threads: Threads, thread: Thread, session_id: str) -> None:
     link = threads.link_of(session_id)
-    if link and link.thread == thread.id and link.certain:
+    if link and link.thread == thread.id and link.certain and not thread.ended:
         return
     came = link or Claims.read(project).by_session.get(session_id)
     door = came.door if came else Door.START

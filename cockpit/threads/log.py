@@ -13,12 +13,13 @@ from cockpit.base import records
 from cockpit.base.errors import Refused
 from cockpit.base.files import locked
 from cockpit.base.ids import new_id
-from cockpit.base.text import clean, one_line
+from cockpit.base.redact import scrub
+from cockpit.base.text import one_line
 from cockpit.repo.project import Project
-from cockpit.threads.model import Entry, Link, Named, Thread, Worked
+from cockpit.threads.model import Ended, Entry, Link, Named, Thread, Worked
 
 NAME_LIMIT = 80
-_Line = cast(type[Entry], Named | Worked | Link)
+_Line = cast(type[Entry], Named | Worked | Link | Ended)
 
 
 class Threads:
@@ -53,7 +54,7 @@ class Threads:
 
     def free_name(self, wanted: str) -> str:
         taken = {thread.name.casefold() for thread in self.all}
-        stem = one_line(clean(wanted))[: NAME_LIMIT - 8]
+        stem = one_line(scrub(wanted))[: NAME_LIMIT - 8]
         names = chain([stem], (f"{stem}-{number}" for number in count(2)))
         return next(name for name in names if name.casefold() not in taken)
 
@@ -77,6 +78,7 @@ class Threads:
 
     def _thread(self, thread_id: str, entries: Iterable[Entry]) -> Thread:
         name, branch, active, written, plan, links = thread_id, None, 0.0, 0.0, "", []
+        ended = False
         for entry in entries:
             match entry:
                 case Named():
@@ -84,12 +86,16 @@ class Threads:
                 case Worked():
                     branch, active = entry.branch, max(active, entry.when or entry.at)
                     written, plan = (entry.at, "") if entry.written else (written, plan)
+                    ended = ended and not entry.written
+                case Ended():
+                    ended = True
                 case Link():
+                    ended = ended and entry.known != "chosen"
                     links.append(entry)
                     plan = entry.plan or plan
         came = dict.fromkeys(link.session for link in links)
         stayed = tuple(each for each in came if self._links[each].thread == thread_id)
-        return Thread(thread_id, name, branch, active, stayed, tuple(links), written, plan)
+        return Thread(thread_id, name, branch, active, stayed, tuple(links), written, ended, plan)
 
 
 def log_path(project: Project) -> Path:
@@ -119,7 +125,7 @@ def changing_threads(project: Project) -> Iterator[Threads]:
 
 
 def checked_name(name: str) -> str:
-    name = one_line(clean(name))
+    name = one_line(scrub(name))
     if not 0 < len(name) <= NAME_LIMIT:
         raise Refused(f"A thread's name has 1 to {NAME_LIMIT} characters. Choose another.")
     return name

@@ -39,6 +39,10 @@ class Worked(Entry, frozen=True, tag="worked"):
     when: float | None = None  # if the work was found later than it was done
 
 
+class Ended(Entry, frozen=True, tag="ended"):
+    """Someone said that the work is done."""
+
+
 class Link(Entry, frozen=True, tag="link"):
     """A session came through a door. It is not `certain` while the thread was only offered."""
 
@@ -58,6 +62,7 @@ class Thread(Struct, frozen=True):
     sessions: tuple[str, ...] = ()  # oldest first, less those that moved to another thread
     links: tuple[Link, ...] = ()  # its timeline, oldest first
     written: float = 0  # when its handoff was last set
+    ended: bool = False  # and so not offered, until it is written or chosen again
     plan: str = ""  # the title of a plan accepted since the handoff was last set
 
 

@@ -70,7 +70,8 @@ class _Field:
         self.claims = Claims.read(project)
         self.others = [each for each in others if each.id != arrival.session.id]
         branch, now = branch_of(project), time.time()
-        self.recent = [t for t in threads.all if t.branch == branch and now - t.active < WEEK]
+        here = (each for each in threads.all if each.branch == branch and not each.ended)
+        self.recent = [each for each in here if now - each.active < WEEK]
 
     def choose(self) -> tuple[Offer, Claim]:
         arrival = self.arrival
@@ -84,7 +85,7 @@ class _Field:
             pass
         elif reserved := self._reserved():
             claim = self._holding(claim, reserved, "reserved", certain=True)
-        elif before := self._hold(arrival.predecessor):
+        elif (before := self._hold(arrival.predecessor)) and not self._is_done(before):
             claim = self._holding(claim, before.thread, arrival.known, certain=self._continues())
         elif arrival.door is Door.START or not arrival.predecessor:
             candidates, known = self._guess()
@@ -111,6 +112,10 @@ class _Field:
             return free, "only candidate" if alike & set(free[0].sessions) else None
         is_guess = any(self._holders(free[0])) or _on_default_branch(self.project)
         return free, None if is_guess else "its branch"
+
+    def _is_done(self, hold: Link | Claim) -> bool:
+        thread = self.threads.get(hold.thread)
+        return thread is not None and thread.ended
 
     def _continues(self) -> bool:
         before = self._hold(self.arrival.predecessor)

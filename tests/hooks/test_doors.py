@@ -14,6 +14,7 @@ from cockpit.digest.build import END_MARKER
 from cockpit.digest.prose import EARLIER_WORK
 from cockpit.handoff.snapshots import snapshot_paths
 from cockpit.notes.carry.note import CarryNote
+from cockpit.threads.binding import end_thread
 from cockpit.threads.log import log_path, read_threads
 from tests.support.hooks import Hooked, send_hook
 from tests.support.recordings import Recording
@@ -171,6 +172,16 @@ def test_a_plan_that_only_the_hook_sees_reaches_the_snapshot(codex):
     session.send("PostToolUse", tool_name="update_plan", tool_input={"plan": steps})
 
     assert "Test DE" in session.compact().digest
+
+
+def test_a_finished_thread_is_not_offered_until_it_is_chosen_again(claude, cockpit, repo):
+    repo.git("checkout", "-qb", "vat")
+    session = claude().work("Add VAT to shipping")
+    end_thread(repo.project, "vat")
+
+    assert "Add VAT to shipping" not in session.clear().end().digest + claude().end().digest
+    cockpit("thread", "use", "vat", env=claude().kill().shell)
+    assert "Add VAT to shipping" in claude().digest
 
 
 def test_what_a_person_wrote_arrives_through_every_door(start, cockpit):
