@@ -94,6 +94,8 @@ class Prose:
     def section(self, topic: Topic, weight: int) -> Part:
         lines: list[Line] = []
         for part in self.page.parts(topic):
+            if page_parts.says_nothing(part.text):
+                continue
             if not part.level:
                 lines += self.page.outline.between(part.line, part.end)
             elif part.body:
@@ -161,13 +163,15 @@ class Prose:
         return [flag for line in lines for flag in self.flags.get(line.number, [])]
 
     def _lines(self, lines: Iterable[Line]) -> list[str]:
-        filled = (line for line in lines if line.text.strip())
-        return ["\n".join([self._demoted(line), *self._flags([line])]) for line in filled]
+        told = ((self._as_told(line), self._flags([line])) for line in lines)
+        return ["\n".join([text, *flags]) for text, flags in told if text]
 
-    def _demoted(self, line: Line) -> str:
-        """The page's headings go below the digest's own."""
-        is_top = line.text.startswith(("# ", "## ")) and line.number not in self.page.outline.fenced
-        return f"### {line.text.lstrip('# ')}" if is_top else line.text.rstrip()
+    def _as_told(self, line: Line) -> str:
+        """Headings go below the digest's own. Code is indented, as a cut may leave a fence open."""
+        text = line.text.rstrip()
+        if text and line.number in self.page.outline.fenced:
+            return "" if text.lstrip().startswith(("```", "~~~")) else page_parts.CONTINUED + text
+        return f"### {text.lstrip('# ')}" if text.startswith(("# ", "## ")) else text
 
     def _without_empty_headings(self, lines: list[Line]) -> list[Line]:
         page = self.page

@@ -5,15 +5,17 @@ from datetime import date
 from pathlib import Path
 
 from cockpit.base import clock
-from cockpit.base.files import locked, read_text, write_text
+from cockpit.base.files import append_bytes, locked, read_bytes
 from cockpit.base.text import one_line
 from cockpit.clients.events import Commit
 from cockpit.handoff.snapshots import Heading, Snapshot
 from cockpit.repo.project import Project
 
+_LONGEST_LINE = 320
 
-def day_log(project: Project, day: date | None = None) -> Path:
-    return project.notes / "log" / f"{day or date.today()}.md"
+
+def day_log(project: Project) -> Path:
+    return project.notes / "log" / f"{date.today()}.md"
 
 
 def latest_day_log(project: Project) -> Path | None:
@@ -26,15 +28,15 @@ def log_snapshot(
     log = day_log(project)
     who = f"{snapshot.thread or snapshot.client} ({snapshot.session[:8]})"
     request = snapshot.first(Heading.REQUESTS) or snapshot.first(Heading.FIRST_REQUEST)
+    why = f", {snapshot.reason}" if snapshot.reason else ""
+    link = f"[snapshot](../{path.parent.name}/{path.name})"
     with locked(log):
-        text = read_text(log) or f"# {date.today()}\n\n"
-        lines = [
-            f"- {clock.local(commit.at):%H:%M} commit {commit.sha} by {who}: {commit.subject}"
-            for commit in commits
-            if clock.local(commit.at).date() == date.today() and f" {commit.sha} " not in text
-        ]
-        why = f", {snapshot.reason}" if snapshot.reason else ""
-        link = f"[snapshot](../{path.parent.name}/{path.name})"
+        logged = read_bytes(log) or b""
+        lines = [] if logged else [f"# {date.today()}", ""]
+        for commit in commits:
+            made = clock.local(commit.at)
+            if made.date() == date.today() and f" {commit.sha} ".encode() not in logged:
+                lines.append(f"- {made:%H:%M} commit {commit.sha} by {who}: {commit.subject}")
         lines.append(f"- {clock.local(clock.now()):%H:%M} {link} of {who}{why}: {request}")
-        ended = text.removesuffix("\n") + "\n"
-        write_text(log, ended + "".join(f"{one_line(line, 320)}\n" for line in lines))
+        text = "".join(f"{one_line(line, _LONGEST_LINE)}\n" for line in lines)
+        append_bytes(log, text.encode(errors="replace"))

@@ -131,7 +131,7 @@ def _field_place(page: Page, work: Work, topic: Topic) -> int:
 
 
 def _add_thread(page: Page, name: str) -> Page:
-    if not name.strip() or len(_lines_of(name)) > 1 or name.rstrip().endswith(" #"):
+    if not name.strip() or len(_lines_of(name)) > 1:
         raise Refused("A thread's name is one line of text. Name it like a branch: checkout-vat")
     flight = next(iter(page.parts(Topic.IN_FLIGHT)), None)
     if not flight:
@@ -139,7 +139,9 @@ def _add_thread(page: Page, name: str) -> Page:
     if flight.level >= BOLD_LEVEL - 1:
         raise Refused(f'Line {flight.line}: make "{flight.title}" a heading: ## In flight')
     end = _last_filled(page, flight.end)
-    return page.inserted(end, ["", f"{'#' * (flight.level + 1)} {name.strip()}"])
+    heading = f"{'#' * (flight.level + 1)} {name.strip()}"
+    # Markdown takes hashes at the end for decoration, unless more of them follow.
+    return page.inserted(end, ["", f"{heading} #" if heading.endswith("#") else heading])
 
 
 def _is_named(page: Page, part: Part, name: str, topic: Topic | None) -> bool:

@@ -165,7 +165,10 @@ def _next_time(project: Project) -> str:
 
 
 def _time_of(path: Path) -> float:
-    return datetime.fromisoformat(path.name.partition("_")[0]).timestamp()
+    try:
+        return datetime.fromisoformat(path.name.partition("_")[0]).timestamp()
+    except ValueError:  # It was renamed by hand.
+        return 0
 
 
 def _key(session_id: str) -> str:

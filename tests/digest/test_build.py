@@ -136,6 +136,15 @@ def test_a_false_claim_is_flagged_where_it_is_shown_however_long_the_page(repo, 
     assert "Read api/totals.py\n> ! api/totals.py" in cockpit("digest").stdout
 
 
+def test_a_cut_leaves_no_code_fence_open(repo, cockpit):
+    repo.write("HANDOFF.md", "## Layout\n```\n" + "## a comment\n" * 2000 + "```\n")
+
+    text = cockpit("digest").stdout
+
+    assert "### Layout\n    ## a comment\n" in text
+    assert "```" not in text
+
+
 def test_unclear_dates_are_named_and_both_notes_are_given(repo, cockpit):
     repo.write("HANDOFF.md", "## 03/04/2026\none plan\n## 04/03/2026\nanother plan\n")
 

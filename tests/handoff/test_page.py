@@ -109,6 +109,13 @@ def test_a_thread_may_have_the_name_of_a_topic_or_a_date():
     assert threads.parts(Topic.VERIFY) == []
 
 
+@pytest.mark.parametrize("name", ["C#", "issue #", "a ##", "#", "<!-- a", "2026-01-01", "Now"])
+def test_a_thread_is_found_again_under_any_name(name):
+    (work,) = editing.set_field(page(""), name, Topic.NEXT, "go on").threads
+
+    assert (work.name, work.says(Topic.NEXT)) == (name, "go on")
+
+
 def test_a_block_knows_an_edit_from_a_reformatting():
     text = "\n".join(blocks.wrap("repo", ["- clean", "- abc"]))
 

@@ -81,6 +81,15 @@ def test_no_secret_is_stored_and_transcript_text_forges_nothing(repo, cockpit):
     assert not page.block("snapshot").edited
 
 
+def test_a_damaged_day_log_or_a_stray_file_stops_no_snapshot(repo, cockpit):
+    agent = ClaudeAgent(repo.root).prompt("Add VAT")
+    saved(cockpit, agent).path.with_name("99999999T999999.000000Z_x.md").touch()
+    day_log(repo.project).write_bytes(b"# caf\xe9")
+
+    assert saved(cockpit, agent).first(Heading.FIRST_REQUEST) == "Add VAT"
+    assert day_log(repo.project).read_bytes().startswith(b"# caf\xe9\n- ")
+
+
 def test_by_default_it_is_this_projects_latest_session(repo, cockpit, tmp_path):
     ClaudeAgent(repo.root, ago=600).prompt("Older")
     latest = ClaudeAgent(repo.root, ago=60).prompt("Latest")
