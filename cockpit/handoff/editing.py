@@ -33,8 +33,9 @@ def set_field(page: Page, thread: str, topic: Topic, text: str) -> Page:
     return page.inserted(_field_place(page, work, topic), _labelled(f"{topic}: ", lines))
 
 
-def remove_thread(page: Page, work: Work) -> Page:
-    return page.replaced(work.line, work.end, [])
+def remove_thread(page: Page, name: str) -> Page:
+    work = page.thread(name)
+    return page.replaced(work.line, work.end, []) if work else page
 
 
 def add_entry(page: Page, section: str, text: str) -> Page:
@@ -60,10 +61,7 @@ def add_entry(page: Page, section: str, text: str) -> Page:
 
 def remove_entry(page: Page, section: str, text: str) -> Page:
     """Removes the entry that is `text`, or else the only one that holds it."""
-    wanted = _folded(text)
-    if topic_named(section) is Topic.IN_FLIGHT and (work := page.thread(text)):
-        return remove_thread(page, work)
-    topic = topic_named(section)
+    wanted, topic = _folded(text), topic_named(section)
     parts = [part for part in page.sections if _is_named(page, part, section, topic)]
     entries = [(_folded(entry_text(each)), each) for part in parts for each in part.entries()]
     found = [entry for words, entry in entries if words == wanted][:1]

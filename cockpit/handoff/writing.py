@@ -9,10 +9,10 @@ from cockpit.handoff import blocks, editing
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.generated import block_lines
 from cockpit.handoff.page import NOW_LIMIT, Page
-from cockpit.handoff.store import change_page
-from cockpit.handoff.topics import Topic
+from cockpit.handoff.store import change_page, read_page
+from cockpit.handoff.topics import Topic, topic_named
 from cockpit.repo.project import Project
-from cockpit.threads.binding import thread_to_write
+from cockpit.threads.binding import end_thread, thread_to_write
 
 _TEMPLATE = """\
 # HANDOFF: {name}
@@ -122,7 +122,12 @@ def add_entry(project: Project, section: str, text: str) -> Page:
 
 
 def remove_entry(project: Project, section: str, text: str) -> Page:
-    return change_page(project, lambda page: editing.remove_entry(page, section, text))
+    """Under In flight, `text` may name a thread, which is then offered to no more sessions."""
+    if topic_named(section) is not Topic.IN_FLIGHT or not read_page(project).thread(text):
+        return change_page(project, lambda page: editing.remove_entry(page, section, text))
+    page = change_page(project, lambda page: editing.remove_thread(page, text))
+    end_thread(project, text)
+    return page
 
 
 def _ready(project: Project, page: Page) -> Page:

@@ -24,7 +24,7 @@ def project(folder, *, items, lines):
 
 
 def run(bench):
-    sizes = {"usual": (126, 30), "overgrown": (5000 * bench.scale, 2000 * bench.scale)}
+    sizes = {"usual": (126 * bench.scale, 30 * bench.scale), "overgrown": (5000, 2000)}
     for name, (items, lines) in sizes.items():
         repo = project(bench.folder / name, items=items, lines=lines)
         agent = ClaudeAgent(repo.root).prompt("Add VAT").edit(repo.root / "shop/part_1.py").finish()

@@ -56,7 +56,7 @@ def test_a_session_that_has_quit_gets_a_thread_if_it_edited_since_the_page(repo)
     ClaudeAgent(repo.root, branch="chat").prompt("What is VAT?").finish("A tax.").exit()
     ClaudeAgent(repo.root, branch="vat").prompt("Add VAT").edit(repo.root / "tax.py").exit()
 
-    assert [strand.name for strand in open_shift(repo.project).strands] == ["older", "vat"]
+    assert [strand.name for strand in open_shift(repo.project).strands] == ["vat", "older"]
 
 
 def test_what_an_agent_wrote_meanwhile_is_kept_beside_what_the_person_typed(repo, cockpit, agent):
@@ -90,6 +90,21 @@ def test_a_finished_thread_leaves_the_page_unless_an_agent_went_on_with_it(repo,
     save_shift(open_shift(repo.project))
 
     assert [work.name for work in read_page(repo.project).threads] == ["b"]
+
+
+@pytest.mark.parametrize("way", ["finish", "remove"])
+def test_a_thread_that_is_done_is_not_offered_next_morning(repo, cockpit, way):
+    session = Hooked.start("claude", repo).prompt("Add VAT").stop()
+    cockpit("finish", "--yes", exits=1)
+    if way == "finish":
+        shift = open_shift(repo.project)
+        shift.draft.finished.append("main")
+        save_shift(shift)
+    else:
+        cockpit("handoff", "remove", "in-flight", "main")
+    session.end()
+
+    assert "Earlier work" not in Hooked.start("claude", repo).digest
 
 
 def test_a_note_under_a_finished_thread_keeps_it_and_what_the_person_typed(repo, cockpit):

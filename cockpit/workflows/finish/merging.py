@@ -19,8 +19,7 @@ def merged(page: Page, draft: Draft) -> Page:
             merge = _merge_list if field.topic in LISTS else _merge_text
             page = merge(page, field)
     for name in done:
-        if work := page.thread(name):
-            page = editing.remove_thread(page, work)
+        page = editing.remove_thread(page, name)
     return page
 
 

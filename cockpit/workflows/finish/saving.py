@@ -20,7 +20,7 @@ from cockpit.notes.carry.note import CarryNote
 from cockpit.notes.decisions.log import decide, read_decisions
 from cockpit.repo.git import Git
 from cockpit.repo.project import Project
-from cockpit.threads.binding import thread_to_write
+from cockpit.threads.binding import end_thread, thread_to_write
 from cockpit.workflows.coldstart.results import ColdStart
 from cockpit.workflows.coldstart.run import cold_start
 from cockpit.workflows.finish.draft import Draft, discard_draft
@@ -82,6 +82,9 @@ def save_shift(shift: Shift, *, attended: bool = True) -> Saved:
         lambda page: _finished(project, page, draft, attended=attended),
         affirms=[strand.name for strand in going_on if attended],
     )
+    for name in draft.finished:
+        if not page.thread(name):
+            end_thread(project, name)
     discard_draft(project)
     return Saved(page.path, cold_start(Facts(project)), _uncommitted(project, page))
 

@@ -105,7 +105,7 @@ def _doubts_on(field: Field, page: Page, findings: list[Finding]) -> list[str]:
 
 
 def _strands(facts: Facts, sessions: list[Session], kept: Draft) -> list[Strand]:
-    """The page's threads and the draft's, each with its session, then the shift's other work."""
+    """The page's threads, the draft's, and the shift's other work, each with its session."""
     names = [work.name for work in facts.shown.threads]
     names += [*(field.thread for field in kept.fields), *kept.finished]
     strands = {name.casefold(): Strand(name) for name in names if name}
@@ -116,7 +116,8 @@ def _strands(facts: Facts, sessions: list[Session], kept: Draft) -> list[Strand]
             behind = work is not None and session.active_at > (facts.thread_written_at(work) or 0)
             guesses = _guesses(story, root_of(session, facts.project))
             strands[name.casefold()] = Strand(name, session, guesses, behind)
-    return list(strands.values()) or [Strand(_default_name(facts.project))]
+    todays_first = sorted(strands.values(), key=lambda strand: not strand.session)
+    return todays_first or [Strand(_default_name(facts.project))]
 
 
 def _strand_for(facts: Facts, session: Session, strands: dict[str, Strand]) -> str | None:
