@@ -11,7 +11,7 @@ from cockpit.base.folders import tilde
 from cockpit.cli.output import columns, emit, is_interactive, progress_bar, show, tell
 from cockpit.cli.params import json_option
 from cockpit.clients import registry
-from cockpit.workflows.install import (
+from cockpit.workflows.setup.install import (
     Change,
     apply,
     current_setup,
@@ -78,7 +78,7 @@ def uninstall(clients: tuple[str, ...], yes: bool, dry_run: bool) -> None:
 @json_option
 def doctor(as_json: bool) -> None:
     """Check that hooks are installed, trusted and firing."""
-    from cockpit.workflows.doctor import examine
+    from cockpit.workflows.setup.doctor import examine
 
     checks = examine()
     rows: list[Sequence[str]] = []

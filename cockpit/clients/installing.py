@@ -1,6 +1,6 @@
 """What `install`, `uninstall` and `doctor` need from a client.
 
-An installer only describes changes to text. `workflows.install` reads, shows, backs up and writes.
+An installer only describes changes to text. `workflows.setup.install` reads, shows, backs up and writes.
 """
 
 import re

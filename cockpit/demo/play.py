@@ -17,8 +17,8 @@ from cockpit.sessions.listing import session_at
 from cockpit.sessions.model import Session
 from cockpit.sessions.signals import note_seen
 from cockpit.threads.binding import thread_to_write
-from cockpit.workflows.delivery import deliver
-from cockpit.workflows.visits import Due
+from cockpit.workflows.handover.delivery import deliver
+from cockpit.workflows.handover.visits import Due
 
 _BEAT = 1.5
 _SUMMARY = "The user wants VAT on shipping. shop/shipping.py and shop/checkout.py were edited."

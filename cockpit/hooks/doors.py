@@ -8,9 +8,9 @@ from cockpit.clients.hooking import Call, Door, Moment
 from cockpit.clients.transcribing import safe
 from cockpit.sessions.model import Session
 from cockpit.sessions.story import read_story
-from cockpit.workflows import visits
-from cockpit.workflows.capture import is_quick_to_read
-from cockpit.workflows.visits import Due, Visit
+from cockpit.workflows.handover import visits
+from cockpit.workflows.handover.capture import is_quick_to_read
+from cockpit.workflows.handover.visits import Due, Visit
 
 
 class Doors:

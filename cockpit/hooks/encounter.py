@@ -23,8 +23,8 @@ from cockpit.sessions.listing import session_at
 from cockpit.sessions.model import Session, State
 from cockpit.threads.binding import take_thread
 from cockpit.threads.offers import preview
-from cockpit.workflows import visits
-from cockpit.workflows.capture import capture, in_background, is_used
+from cockpit.workflows.handover import visits
+from cockpit.workflows.handover.capture import capture, in_background, is_used
 from cockpit.workflows.plan_limits import snapshot_if_nearly_spent
 
 _STATES: dict[Moment, State] = {
@@ -150,7 +150,7 @@ class Encounter:
                 log_error(self._source, f"{self.call.transcript}: {problem}")
 
     def _digest(self, due: visits.Due) -> str:
-        from cockpit.workflows.delivery import deliver, digest_text
+        from cockpit.workflows.handover.delivery import deliver, digest_text
 
         if self.probing:
             return digest_text(self.project, self.session, preview(self.project))

@@ -10,9 +10,9 @@ from cockpit.notes.inbox import inbox_path
 from cockpit.repo.project import Project
 from cockpit.sessions.model import Session
 from cockpit.workflows.collisions import post_collisions
+from cockpit.workflows.handover.visits import Visit, save_visit
+from cockpit.workflows.handover.warning import levels, warning_due
 from cockpit.workflows.messages import take_notes
-from cockpit.workflows.visits import Visit, save_visit
-from cockpit.workflows.warning import levels, warning_due
 
 _NO_CEILING = 1 << 60
 

@@ -9,7 +9,7 @@ import pytest
 
 from cockpit.base.folders import state_dir
 from cockpit.threads.log import log_path
-from cockpit.workflows import delivery
+from cockpit.workflows.handover import delivery
 from tests.support.command import EXECUTABLE
 from tests.support.hooks import send_hook
 

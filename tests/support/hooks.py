@@ -22,7 +22,12 @@ from cockpit.demo.agents.codex import CodexAgent
 from cockpit.hooks import encounter, entry
 
 # Loaded once here, and not again in every forked hook.
-for _name in ("workflows.delivery", "handoff.snapshot", "checks.lint.run", "memory.briefing"):
+for _name in (
+    "workflows.handover.delivery",
+    "handoff.snapshot",
+    "checks.lint.run",
+    "memory.briefing",
+):
     import_module(f"cockpit.{_name}")
 for _name in (
     "filelock",

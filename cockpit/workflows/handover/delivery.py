@@ -19,11 +19,11 @@ from cockpit.sessions.story import read_story
 from cockpit.threads.binding import branch_of
 from cockpit.threads.model import Known, Offer
 from cockpit.threads.offers import Arrival, claim_offer, preview
-from cockpit.workflows.capture import is_quick_to_read, is_used, recover, recover_one
+from cockpit.workflows.handover.capture import is_quick_to_read, is_used, recover, recover_one
+from cockpit.workflows.handover.neighbours import look_around
+from cockpit.workflows.handover.visits import Due
 from cockpit.workflows.messages import take_notes
-from cockpit.workflows.neighbours import look_around
-from cockpit.workflows.program import program
-from cockpit.workflows.visits import Due
+from cockpit.workflows.setup.program import program
 
 
 def deliver(project: Project, session: Session, due: Due) -> str:

@@ -17,7 +17,7 @@ from cockpit.base.settings import NOTES_IN_REPO, load_settings
 from cockpit.base.xdg import make_private
 from cockpit.clients import registry
 from cockpit.clients.installing import MARK, FileEdit, Setup, is_ours
-from cockpit.workflows.program import program
+from cockpit.workflows.setup.program import program
 
 # These read or write notes and nothing else. None runs a command from a repository.
 NOTE_COMMANDS = (

@@ -7,8 +7,8 @@ import time
 from cockpit.repo.project import Project
 from cockpit.sessions.model import Session
 from cockpit.threads.log import read_threads
-from cockpit.workflows.program import program
-from cockpit.workflows.visits import Visit
+from cockpit.workflows.handover.visits import Visit
+from cockpit.workflows.setup.program import program
 
 NEAR_THE_LIMIT = 0.9
 

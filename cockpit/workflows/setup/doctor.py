@@ -18,8 +18,8 @@ from cockpit.clients.hooking import DOCTORS_ANSWER, DOCTORS_CALL, is_switched_of
 from cockpit.clients.installing import HOOK_SECONDS, Diagnosis, Setup
 from cockpit.repo.checkout import find_checkout
 from cockpit.sessions.listing import list_sessions
-from cockpit.workflows.install import current_setup, found_clients, plan_install
-from cockpit.workflows.visits import last_fired
+from cockpit.workflows.handover.visits import last_fired
+from cockpit.workflows.setup.install import current_setup, found_clients, plan_install
 
 _RECEIPT_FIXES = {
     "cut": "The client's limit may have changed: upgrade. `cockpit digest` prints the whole.",

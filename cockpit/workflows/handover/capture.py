@@ -15,7 +15,7 @@ from cockpit.sessions.listing import session_at
 from cockpit.sessions.model import Session
 from cockpit.threads.binding import Stage, take_thread
 from cockpit.threads.offers import may_have_left
-from cockpit.workflows import visits
+from cockpit.workflows.handover import visits
 
 _QUICK_TO_READ = 50 << 20
 _WAIT_FOR_A_LONG_ONE = 2

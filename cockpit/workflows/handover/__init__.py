@@ -1,0 +1,1 @@
+"""What the hooks do around a door: warn before it, capture at it, deliver after it."""
