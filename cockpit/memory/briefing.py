@@ -33,6 +33,7 @@ _SHARES_A_FILE = 0.5
 _MOST_FILES = 12
 _CATCHING_UP = 0.15  # seconds for notes that changed since the last capture
 _FEWEST_SHARED_TERMS = 3
+_FEWEST_RARE_TERMS = 2  # or "commit this and open a pull request" would match some old fix
 _PROMPT_READ = 4000
 
 
@@ -85,9 +86,12 @@ def recall_for_prompt(project: Project, prompt: str, session_id: str) -> str | N
     log = project.state / "recalled" / f"{fingerprint(session_id)}.jsonl"
 
     def closest(index: Index) -> list[Record]:
-        rows = list(queries.by_words(index, terms, Filters(kinds=("bugfix",))))[:1]
-        close = [row for row in rows if queries.count_terms(index, row, terms) >= needed]
-        return list(index.at_rows(close).values())
+        for row in list(queries.by_words(index, terms, Filters(kinds=("bugfix",))))[:1]:
+            shared = queries.shared_terms(index, row, terms)
+            rare = (term for term in shared if queries.is_rare(index, term))
+            if len(shared) >= needed and len(list(rare)) >= _FEWEST_RARE_TERMS:
+                return list(index.at_rows([row]).values())
+        return []
 
     for fix in _briefly(project, closest):
         if fix.session != session_id and fix.id not in records.read_log(log, str):

@@ -9,6 +9,7 @@ from cockpit.memory.record import Record
 from cockpit.memory.words import any_of, as_phrase
 
 _AROUND = 3
+_HANDFUL = 20
 
 
 def by_words(index: Index, terms: list[str], filters: Filters) -> dict[int, float]:
@@ -58,7 +59,14 @@ def around(index: Index, row: int) -> list[Record]:
     return list(index.select(condition, [row]).values())
 
 
-def count_terms(index: Index, row: int, terms: list[str]) -> int:
-    """How many of the terms the row holds, in any form of each word."""
-    query = "SELECT count(*) FROM words WHERE words MATCH ? AND rowid = ?"
-    return sum(index.db.execute(query, [any_of([term]), row]).fetchone()[0] for term in terms)
+def shared_terms(index: Index, row: int, terms: list[str]) -> list[str]:
+    """Those that the row holds, in any form of each word."""
+    query = "SELECT 1 FROM words WHERE words MATCH ? AND rowid = ?"
+    return [term for term in terms if index.db.execute(query, [any_of([term]), row]).fetchone()]
+
+
+def is_rare(index: Index, term: str) -> bool:
+    """Whether at most one record in a hundred holds it, or in a young index a handful."""
+    query = """SELECT count(*) <= max(?, (SELECT count(*) FROM records) / 100)
+        FROM words WHERE words MATCH ?"""
+    return bool(index.db.execute(query, [_HANDFUL, any_of([term])]).fetchone()[0])

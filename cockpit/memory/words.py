@@ -56,8 +56,9 @@ def any_of(terms: list[str]) -> str:
 
 
 def as_phrase(query: str) -> str | None:
-    """An FTS5 expression for the query's words in order, if it has any."""
-    return any_of([_spaced(query)]) if _HAS_LETTERS.search(query) else None
+    """An FTS5 expression for the query's first words in order, if it has any."""
+    opening = " ".join(_spaced(query).split()[:MOST_TERMS])
+    return any_of([opening]) if _HAS_LETTERS.search(opening) else None
 
 
 def _dates(month: str, numbers: list[str]) -> list[str]:

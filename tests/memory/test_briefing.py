@@ -66,3 +66,12 @@ def test_a_prompt_close_to_an_old_fix_brings_it_up_once_if_asked_for(agent, repo
     assert recall_for_prompt(repo.project, prompt, agent.id) is None
     assert CAUSE in recall_for_prompt(repo.project, prompt, "new")
     assert recall_for_prompt(repo.project, prompt, "new") is None
+
+
+def test_a_prompt_of_everyday_words_brings_up_nothing(agent, repo):
+    repo.write(".cockpit.toml", "recall_on_prompt = true")
+    for _ in range(20):
+        agent.prompt("The invoice total is wrong")
+    capture(repo.project, find_session(fix_a_bug(agent).id))
+
+    assert recall_for_prompt(repo.project, "The invoice total is wrong", "new") is None

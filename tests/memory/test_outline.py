@@ -54,3 +54,9 @@ def test_a_file_with_no_grammar_gives_its_opening_comment_and_never_its_content(
 
 def test_a_comment_on_something_minor_is_not_the_files_purpose():
     assert outline("a.sh", "set -e\n# Colours\nRED=1\nmain() { :; }\n").purpose == ""
+
+
+def test_a_file_that_would_take_minutes_gives_what_was_found_in_time(monkeypatch):
+    monkeypatch.setattr("cockpit.memory.code.outline.QUERY_SECONDS", 0.1)
+
+    assert outline("a.js", "function total() {}\n" + "[\n" * 200_000).symbols == ("total",)

@@ -1,6 +1,7 @@
 """A source file's purpose, main symbols and imports, read from its syntax tree and redacted."""
 
 import re
+import time
 from collections.abc import Iterator
 from functools import cache
 from itertools import islice, takewhile
@@ -15,6 +16,7 @@ from cockpit.memory.code.languages import Language, language_of
 
 MOST_SYMBOLS = 20
 MOST_IMPORTS = 20
+QUERY_SECONDS = 2  # a query is quadratic in the length of a stretch that does not parse
 DEEPEST_NODE = 8  # what lies deeper is the inside of a function
 
 _PREAMBLE = ("php_tag", "hash_bang_line", "shebang", "shebang_line")
@@ -42,7 +44,9 @@ def outline(path: str, source: str) -> Outline:
     root = tree_sitter.Parser(grammar).parse(source.encode()).root_node
     cursor = tree_sitter.QueryCursor(query)
     cursor.set_max_start_depth(DEEPEST_NODE)
-    matches = [{name: nodes[0] for name, nodes in each.items()} for _, each in cursor.matches(root)]
+    deadline = time.thread_time() + QUERY_SECONDS
+    found = cursor.matches(root, progress_callback=lambda _: time.thread_time() > deadline)
+    matches = [{name: nodes[0] for name, nodes in each.items()} for _, each in found]
     definitions = _by_importance(
         [(m["definition"], _text(m["name"])) for m in matches if "name" in m]
     )
