@@ -24,6 +24,8 @@ _WORD = (
 _GAP = r"""(?: is| name| actual| atual|[^\x00-\x7f]{1,3})?+[\s*`'":：=|]{0,10}+"""
 _CALLED_BRANCH = re.compile(rf"(?i){_WORD}{_GAP}{_NAME}")
 _BEFORE_THE_WORD = re.compile(rf"(?i)(?<![a-z0-9_./+-]){_NAME}(?=[`*\s]{{0,4}}+{_WORD})")
+_HEADED_BRANCH = re.compile(rf"(?i){_WORD}[ .:]*+$")
+_OPENS_WITH_NAME = re.compile(rf"\A(?:[-*] )?`{_NAME}`")
 _GIT_TAKES_A_BRANCH = r"\bgit (?:switch|checkout|merge|rebase|(?:pull|push|fetch)(?: -u)?+ origin) "
 _USED_AS_BRANCH = re.compile(rf"(?:{_GIT_TAKES_A_BRANCH}|(?<![\w./-])(?=origin/)){_NAME}")
 _WORKED_ON = re.compile(rf"(?i)\b(?:continue|resume|stay|work|working|currently) on `{_NAME}`")
@@ -69,6 +71,8 @@ def _mentions(passage: Passage) -> Iterator[Mention]:
     for mention in (*passage.find(_CALLED_BRANCH), *passage.find(_BEFORE_THE_WORD)):
         if "/" in mention.token or _is_set_apart(mention):
             yield mention
+    if _HEADED_BRANCH.search(passage.lead):
+        yield from passage.find(_OPENS_WITH_NAME)
     for mention in passage.find(_USED_AS_BRANCH):
         if mention.in_code or "/" in mention.token:
             yield mention

@@ -28,6 +28,7 @@ _LINKING = Wording("""
     stands, points, currently, still, hash, en, em, no, im, bei, auf, mit, dans, à, в, на, 是, 为,
     在, は, :, ：, =, @, (, （, [, |, -, —, –, →, >, +, /, ., ·
 """)
+_MIGRATION = Wording("alembic, migration, migrations, db")  # These have a head and hashes too.
 _DISOWNED = ABSENT | REWRITTEN | UNSHARED
 _EXAMPLES = ("ed25519", "abc1234", "a1b2c3d")
 
@@ -125,6 +126,8 @@ def _claims_a_commit(mention: Mention, lengths: set[int], evidence: Evidence) ->
     ) and not evidence.tree.ending_with(owner)
     if owner and not on_a_branch and (is_a_name or not links):
         return False  # The word before a hash says whose it is.
+    if _MIGRATION.is_in(" ".join(words[-2:])):
+        return False
     could_be_an_id = (
         token.isdigit()
         or len(token) not in lengths

@@ -121,7 +121,7 @@ def _is_checkable(named: Named, evidence: Evidence) -> bool:
     """Whether a path that was not there when it was written is surely meant to be here."""
     if evidence.is_shallow or " " in named.path:
         return False
-    extension = posixpath.splitext(named.path)[1].lower()
+    extension = _extension(named.path)
     is_file = extension in _USUAL_EXTENSIONS or extension in evidence.tree.extensions
     first, slash, _ = named.path.partition("/")
     starts_here = any(
@@ -129,6 +129,10 @@ def _is_checkable(named: Named, evidence: Evidence) -> bool:
         for folder in ("", evidence.page_folder)
     )
     return (is_file or named.is_pattern) and (starts_here or not slash or _is_run(named))
+
+
+def _extension(path: str) -> str:
+    return posixpath.splitext(path)[1].lower()
 
 
 def _is_run(named: Named) -> bool:
@@ -139,8 +143,9 @@ def _is_run(named: Named) -> bool:
 
 def _reports_loss(named: Named) -> bool:
     mention = named.mention
-    # One arrow is a rename; more are a flow.
-    renamed = re.match(r"[`*\s]*+(?:→|->|=>)[`*\s]*+[\w-]*+[./]", mention.after)
+    # One arrow is a rename, unless it leads to another kind of file. More are a flow.
+    target = re.match(r"[`*\s]*+(?:→|->|=>)[`*\s]*+([\w-]*+[./][\w./-]*+)", mention.after)
+    renamed = target and _extension(target[1].rstrip(".")) == _extension(named.path)
     is_flow = re.search(r"(?:→|->|=>)[^,]*(?:→|->|=>)", mention.sentence)
     # "Delete the flag in cart.py" is about the flag.
     before = re.split(r" (?:in|from|see|into|to) ", mention.before.lower())[-1]

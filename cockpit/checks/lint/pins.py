@@ -57,7 +57,7 @@ def _pinned_branch(mention: Mention, evidence: Evidence) -> str | None:
         return None  # "The fix is on main (5d1e0aa)" says where one commit is.
     label = re.sub(r"\([^()]*+\)$", "", " ".join(words[-8:])).replace("-", " ")
     is_decorated = re.match(r"[`* ]*+\((?:HEAD|tip)\b", after)
-    is_field = re.search(r"[:：][`*\s]*+$", before) and _PIN.is_in(" ".join(words[-5:]))
+    is_field = re.search(r"[:：][`*\s]*+$", before) and _PIN.is_in(" ".join(words[-7:]))
     if not (named or is_decorated or is_field or _PIN.ends(label)):
         return None
     clause = re.split(r"[,·|(（]", before.rstrip("(（|`* "))[-1][-60:]

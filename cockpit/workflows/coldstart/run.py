@@ -133,9 +133,11 @@ def _check_digest(facts: Facts) -> Check:
         return build_digest(project, offer, limit=limit, size=traits.size, page=facts.page)
 
     whole = digest(_UNCUT)
-    room = f"{client}'s {traits.limit:,} {traits.unit}"
+    room = f"{client}'s limit of {traits.limit:,}"
     if traits.size(whole) <= traits.limit:
-        return Check("digest", True, f"It takes {traits.size(whole):,} of {room}.")
+        return Check(
+            "digest", True, f"It fits whole, at {traits.size(whole) / traits.limit:.0%} of {room}."
+        )
     fitted, whole = one_line(digest(traits.limit)), one_line(whole)
     parts = [work.field(topic) for work in (*page.threads, page.work) for topic in BRIEF]
     parts += [page.now, *page.parts(Topic.LIMITS), *page.parts(Topic.BLOCKERS)]
