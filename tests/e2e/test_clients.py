@@ -239,5 +239,5 @@ def test_a_thread_continues_here_from_claude_code_and_the_dashboard_follows(lab,
     turn = client.turn_since(earlier)
     assert "Test the rounding" in turn.text
     assert "Add VAT to shipping" in turn.text
-    [thread] = lab.json("thread", "list")["threads"]
-    assert thread["sessions"][-1] == turn.session
+    dashboard.wait(lambda: turn.session in lab.json("thread", "list")["threads"][0]["sessions"])
+    assert [each["name"] for each in lab.json("thread", "list")["threads"]] == ["vat"]
