@@ -1,6 +1,6 @@
 """What `install`, `uninstall` and `doctor` need from a client.
 
-An installer only describes changes to text. `workflows.setup.install` reads, shows, backs up and writes.
+An installer only describes changes to text. `workflows.setup` reads, shows, backs up and writes.
 """
 
 import re
@@ -14,7 +14,7 @@ import msgspec
 from cockpit.clients.jsontext import JsonText
 
 # Any release's line, wherever that release was installed.
-_OUR_LINE = re.compile(r"cockpit(?:\.exe)?['\"]? (?:hook [a-z]|statusline)")
+_CALLS_US = re.compile(r"(?<![\w.-])cockpit(?:\.exe)?['\"]? (?:hook [a-z]|statusline\b)")
 
 MARK = "Written by `cockpit install`, and removed by `cockpit uninstall`."
 HOOK_SECONDS = 10
@@ -79,7 +79,25 @@ def seconds(event: str) -> int:
 
 
 def is_ours(command: object) -> bool:
-    return isinstance(command, str) and _OUR_LINE.search(command) is not None
+    """Whether the line calls the cockpit, whoever wrote it."""
+    return isinstance(command, str) and _CALLS_US.search(command) is not None
+
+
+def is_only_ours(command: object) -> bool:
+    """Whether the line does nothing else. One that the user built around ours is theirs."""
+    if not (isinstance(command, str) and is_ours(command)):
+        return False
+    try:
+        words = shlex.split(command)
+    except ValueError:
+        return False
+    program = 4 if words[1:4] == ["-P", "-m", "cockpit"] else 1
+    match words[program:]:
+        case ["statusline", "--beside", theirs, *rest]:
+            return rest in ([], ["2>/dev/null", "||", "sh", "-c", theirs])
+        case ["statusline", *rest] | ["hook", _, *rest]:
+            return rest in ([], ["2>/dev/null", "||", "true"])
+    return False
 
 
 def own_file(path: Path, text: str) -> FileEdit:
@@ -94,10 +112,10 @@ def add_hooks(settings: JsonText, handlers: Mapping[str, Mapping[str, Any]]) -> 
     """
     remove_hooks(settings, keep=set(handlers))
     for event, handler in handlers.items():
-        if places := our_hooks(settings, event):
-            settings.set(places[0], handler)
-        else:
+        if not (places := our_hooks(settings, event)):
             settings.append(("hooks", event), {"hooks": [handler]})
+        elif is_only_ours(settings.get((*places[0], "command"))):
+            settings.set(places[0], handler)
 
 
 def remove_hooks(settings: JsonText, keep: set[str] | None = None) -> None:
@@ -105,8 +123,9 @@ def remove_hooks(settings: JsonText, keep: set[str] | None = None) -> None:
     for event in settings.object_at(("hooks",)):
         kept = 1 if keep and event in keep else 0
         for place in reversed(our_hooks(settings, event)[kept:]):
-            alone = len(settings.list_at(place[:-1])) == 1
-            settings.delete(place[:3] if alone else place)
+            if is_only_ours(settings.get((*place, "command"))):
+                alone = len(settings.list_at(place[:-1])) == 1
+                settings.delete(place[:3] if alone else place)
 
 
 def our_hooks(settings: JsonText, event: str) -> list[tuple[str, str, int, str, int]]:

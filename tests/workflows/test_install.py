@@ -218,3 +218,28 @@ def test_doctor_follows_the_chain_from_install_to_receipt(cockpit, settings, rep
     assert findings(cockpit, "claude")["last receipt"] == "problem"
     cockpit.process("hook", "claude", stdin="garbage")
     assert "JSONDecodeError" in cockpit("doctor", exits=1).stdout
+
+
+@pytest.mark.parametrize(
+    ("hook", "is_enough"),
+    [
+        ("k8s-cockpit hook sync", False),
+        ("notify-send hi; cockpit hook claude", True),
+        ("COCKPIT_HOME=/data cockpit hook claude", True),
+    ],
+)
+def test_lines_that_the_user_built_around_the_cockpit_stay(cockpit, settings, hook, is_enough):
+    theirs = {
+        "hooks": {"SessionStart": [{"hooks": [{"type": "command", "command": hook}]}]},
+        "statusLine": {"type": "command", "command": "cockpit statusline | cut -c1-40"},
+    }
+    settings.write_text(json.dumps(theirs))
+
+    cockpit("install", "claude", "--yes", "--statusline")
+    installed = json.loads(settings.read_text())
+    settings.with_name("settings.json.before-cockpit").unlink()
+    cockpit("uninstall", "--yes")
+
+    assert installed["statusLine"] == theirs["statusLine"]
+    assert len(installed["hooks"]["SessionStart"]) == (1 if is_enough else 2)
+    assert json.loads(settings.read_text()) == theirs

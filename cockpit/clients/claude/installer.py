@@ -6,7 +6,7 @@ from pathlib import Path
 
 from cockpit.base.files import read_text
 from cockpit.clients import installing, registry
-from cockpit.clients.installing import Diagnosis, FileEdit, Setup, is_ours
+from cockpit.clients.installing import Diagnosis, FileEdit, Setup, is_only_ours, is_ours
 from cockpit.clients.jsontext import JsonText
 
 TITLE = "Claude Code"
@@ -56,7 +56,7 @@ def _add(setup: Setup, text: str) -> str:
         if _rule(command) not in settings.list_at(_ALLOW):
             settings.append(_ALLOW, _rule(command))
     current = settings.object_at(("statusLine",)).get("command")
-    if setup.statusline or is_ours(current):
+    if is_only_ours(current) or (setup.statusline and not is_ours(current)):
         settings.set(("statusLine", "type"), "command")
         settings.set(_STATUS_COMMAND, _status_line(setup, _users_part(current)))
     return settings.text
@@ -70,7 +70,7 @@ def _remove(setup: Setup, text: str) -> str:
         # The program's path may be that of an earlier installation.
         if isinstance(rule, str) and rule.replace("cockpit' ", "cockpit ").endswith(endings):
             settings.delete((*_ALLOW, index))
-    if is_ours(current := settings.get(_STATUS_COMMAND)):
+    if is_only_ours(current := settings.get(_STATUS_COMMAND)):
         if theirs := _users_part(current):
             settings.set(_STATUS_COMMAND, theirs)
         else:
