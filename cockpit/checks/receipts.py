@@ -91,15 +91,20 @@ def new_stamp() -> str:
 
 
 def record_delivery(
-    project: Project, session: Session, door: Door, text: str, cursor: Cursor | None
+    project: Project,
+    session: Session,
+    door: Door,
+    text: str,
+    cursor: Cursor | None,
+    path: str | None,
 ) -> None:
-    """`text` begins with a stamp. `cursor` is the present end of the transcript, if it is known."""
+    """`text` begins with a stamp. The transcript is or will be at `path`, up to `cursor`."""
     with locked(_path(session.id)):
         ledger = _load(session.id) or _Ledger(session.id, session.client, project.id)
         if cursor is not None:
             ledger.catch_up(session)
             ledger.cursor = cursor
-        ledger.transcript = session.transcript.path if session.transcript else ledger.transcript
+        ledger.transcript = session.transcript.path if session.transcript else path
         new = _Delivery(text.partition("\n")[0], time.time(), door, len(text), fingerprint(text))
         ledger.deliveries = [*ledger.deliveries, new][-_DELIVERIES_KEPT:]
         records.save_cached(_path(session.id), ledger)

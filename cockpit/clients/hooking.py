@@ -59,6 +59,7 @@ class Call:
         subagent: bool = False,
         again: bool = False,
         failed: bool = False,
+        window: tuple[str, int] | None = None,
     ) -> None:
         self.moment = moment
         self.payload = payload
@@ -73,6 +74,7 @@ class Call:
         self.subagent = subagent
         self.again = again  # STOP: a hook has already sent the agent back in this turn
         self.failed = failed  # STOP: the turn ended in an error, so there is nothing to check
+        self.window = window  # the model and the size of its window, if the event states them
 
 
 class Traits:
@@ -111,6 +113,12 @@ class Traits:
 
 def is_switched_off() -> bool:
     return os.environ.get("COCKPIT_OFF", "0") not in ("", "0")
+
+
+def command_door(payload: Json) -> Door:
+    """The door that a start event names, in the words that the clients with command hooks share."""
+    source = payload.get("source")
+    return Door(source) if source in ("clear", "compact", "resume", "fork") else Door.START
 
 
 def command_answer(call: Call, *, context: str, notice: str, send_back: str) -> Json:
@@ -159,4 +167,4 @@ if TYPE_CHECKING:
             """The session that a new one came from, where the client's own files tell."""
 
         def accepted_plan(self, call: Call) -> str | None:
-            """At END: the plan's text, if the session ends to carry it out in a fresh context."""
+            """The plan's text, if this END or first PROMPT hands one over to a fresh context."""

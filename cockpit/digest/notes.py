@@ -101,6 +101,8 @@ def _first_items(heading: str, items: list[str], count: int) -> str:
 
 def _last_snapshot(facts: Facts, offer: Offer) -> Snapshot | None:
     sessions = (*(offer.thread.sessions if offer.thread else ()), facts.session_id)
+    if offer.predecessor and offer.predecessor in sessions:
+        sessions = (offer.predecessor, facts.session_id)
     return latest_snapshot(facts.project, *filter(None, sessions))
 
 

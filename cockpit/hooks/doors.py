@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from cockpit.clients import registry
 from cockpit.clients.events import Plan
 from cockpit.clients.hooking import Call, Door, Moment
@@ -28,6 +30,8 @@ class Doors:
             return self._through(Door.RESUME if self.session.context.used else Door.START)
         if call.moment is Moment.COMPACT and not traits.announces_starts:
             return Due(Door.COMPACT)
+        if call.moment is Moment.PROMPT and (planned := self._clear_that_was_a_plan()):
+            return planned
         if visit.due or not call.heard:
             return None
         if traits.compacts_after_hooks and self._compaction_is_new():
@@ -41,18 +45,29 @@ class Doors:
 
     def left(self) -> None:
         """At END: keep what the next session in this terminal will want to know."""
-        plan = self.dialect.accepted_plan(self.call)
-        if plan:
-            from cockpit.handoff.telling import plan_title
-
-            plan = plan_title(Plan(0, safe(plan)))
         if self.call.door is not Door.CLEAR:
             return
+        client, plan = self.session.client, self._accepted_plan()
         if self.host:
-            visits.take_seat(self.session.client, self.host, self.session.id, plan or "")
+            visits.note_terminal(client, self.host, self.session.id, plan)
         else:
-            folder = Path(self.call.cwd)
-            visits.leave_folder(self.session.client, folder, self.session.id, plan or "")
+            visits.leave_folder(client, Path(self.call.cwd), self.session.id, plan)
+
+    def _accepted_plan(self) -> str:
+        """Its title, if this event tells of one."""
+        if not (plan := self.dialect.accepted_plan(self.call)):
+            return ""
+        from cockpit.handoff.telling import plan_title
+
+        return plan_title(Plan(0, safe(plan)))
+
+    def _clear_that_was_a_plan(self) -> Due | None:
+        """Some clients show only in the first prompt why the context was cleared."""
+        given = self.visit.given
+        if given and given.door is Door.CLEAR and self.visit.last is Moment.START:
+            plan = self._accepted_plan()
+            return replace(given, door=Door.PLAN, plan=plan) if plan else None
+        return None
 
     def _through(self, door: Door) -> Due:
         if self.dialect.TRAITS.compacts_after_hooks:
@@ -62,18 +77,18 @@ class Doors:
         forked_from = self.session.forked_from
         if earlier := forked_from or self.dialect.predecessor(self.call):
             return Due(Door.FORK if forked_from else Door.CLEAR, earlier, exact=True)
-        seat = self._seat(door)
-        if seat is None or seat.session in (None, self.session.id):
+        terminal = self._terminal(door)
+        if terminal is None or terminal.session in (None, self.session.id):
             return Due(door)
-        door = Door.PLAN if seat.plan else Door.CLEAR if door is Door.START else door
-        return Due(door, seat.session, plan=seat.plan)
+        door = Door.PLAN if terminal.plan else Door.CLEAR if door is Door.START else door
+        return Due(door, terminal.session, plan=terminal.plan)
 
-    def _seat(self, door: Door) -> visits.Seat | None:
+    def _terminal(self, door: Door) -> visits.Terminal | None:
         client = self.session.client
         if self.host is None:
             return visits.just_left(client, Path(self.call.cwd)) if door is Door.CLEAR else None
         is_new_process = door is Door.START and self.dialect.TRAITS.announces_starts
-        return None if is_new_process else visits.seat_of(client, self.host)
+        return None if is_new_process else visits.read_terminal(client, self.host)
 
     def _is_repeat(self) -> bool:
         given = self.visit.given

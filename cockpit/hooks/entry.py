@@ -46,7 +46,7 @@ def _answer(client: str) -> Json:
         _note_state(call)
         return {}
     gc.disable()  # this process is too short-lived to gain from it
-    from cockpit.hooks.encounter import respond
+    from cockpit.hooks.handler import respond
 
     return respond(client, call, deadline)
 

@@ -6,8 +6,8 @@ from cockpit.base.settings import PROJECT_FILE, user_file
 from cockpit.clients.claude.status import Status
 from cockpit.clients.hooking import is_switched_off
 from cockpit.handoff.facts import Facts
-from cockpit.hooks.encounter import hurry, project_of
 from cockpit.hooks.guard import Contained
+from cockpit.hooks.handler import prepare_process, project_of
 from cockpit.hooks.memo import Memo
 from cockpit.notes.carry.note import CarryNote
 from cockpit.sessions.listing import session_at
@@ -17,7 +17,7 @@ from cockpit.workflows.plan_limits import snapshot_if_nearly_spent
 
 
 def gather(status: Status, memo: Memo) -> dict[str, Any]:
-    hurry()
+    prepare_process()
     session = session_at(status.client, status.session, status.transcript, status.cwd)
     project = project_of(session, status.cwd)
     facts: dict[str, Any] = {

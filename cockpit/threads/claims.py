@@ -49,6 +49,10 @@ class Claims(Struct):
             [each for each in stored.reservations if now - each.at < RESERVED_FOR],
         )
 
+    def add(self, session_id: str, claim: Claim) -> None:
+        self.by_session[session_id] = claim
+        self.reservations = [each for each in self.reservations if each.thread != claim.thread]
+
     def save(self, project: Project) -> None:
         records.save(_path(project), self)
 

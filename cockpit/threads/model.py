@@ -71,6 +71,7 @@ class Offer(Struct, frozen=True):
 
     A `certain` thread is the session's own; any other comes as earlier work that it may ignore.
     `candidates`, newest first, get a line each. A `plan` is the goal, and replaces the next step.
+    The `predecessor`'s snapshot comes before those of the thread's other sessions.
     """
 
     door: Door = Door.START
@@ -78,3 +79,4 @@ class Offer(Struct, frozen=True):
     certain: bool = False
     candidates: tuple[Thread, ...] = ()
     plan: str = ""
+    predecessor: str | None = None

@@ -9,6 +9,7 @@ from cockpit.base.files import read_text
 from cockpit.clients import registry
 from cockpit.clients.hooking import Door
 from cockpit.repo.project import Project
+from cockpit.sessions.listing import DAY, project_sessions
 from cockpit.sessions.model import Session
 from cockpit.threads.binding import branch_of
 from cockpit.threads.claims import WEEK, Claim, Claims
@@ -30,21 +31,18 @@ class Arrival(Struct, frozen=True):
 
 def claim_offer(project: Project, arrival: Arrival, others: Sequence[Session]) -> Offer:
     """Choose a thread and hold it for this session. `others` are the project's recent sessions."""
-    session = arrival.session
+    session_id = arrival.session.id
     with changing_threads(project) as threads:
-        field = _Field(project, threads, others, arrival)
-        offer, claim = field.choose()
-        if link := threads.link_of(session.id):
+        chooser = _Chooser(project, threads, others, arrival)
+        offer, claim = chooser.choose()
+        if link := threads.link_of(session_id):
             door, certain = arrival.door, link.certain
             threads.add(
-                Link(*threads.stamp(), link.thread, session.id, door, "same session", certain)
+                Link(*threads.stamp(), link.thread, session_id, door, "same session", certain)
             )
         else:
-            field.claims.by_session[session.id] = claim
-            field.claims.reservations = [
-                each for each in field.claims.reservations if each.thread != claim.thread
-            ]
-            field.claims.save(project)
+            chooser.claims.add(session_id, claim)
+            chooser.claims.save(project)
     return offer
 
 
@@ -53,14 +51,12 @@ def preview(
 ) -> Offer:
     """What would be offered, by default to a new session. Nothing is claimed or written."""
     if others is None:
-        from cockpit.sessions.listing import project_sessions
-
-        others = project_sessions(project, days=7)
+        others = project_sessions(project, days=WEEK / DAY)
     arrival = arrival or Arrival(Session(id="", client=""))
-    return _Field(project, read_threads(project), others, arrival).choose()[0]
+    return _Chooser(project, read_threads(project), others, arrival).choose()[0]
 
 
-class _Field:
+class _Chooser:
     """The threads and sessions around one arrival."""
 
     def __init__(
@@ -72,56 +68,70 @@ class _Field:
         branch, now = branch_of(project), time.time()
         here = (each for each in threads.all if each.branch == branch and not each.ended)
         self.recent = [each for each in here if now - each.active < WEEK]
+        # What a person wrote outside any session belongs to no neighbour, so anyone may see it.
+        self.candidates = [thread for thread in self.recent if not thread.sessions]
 
     def choose(self) -> tuple[Offer, Claim]:
-        arrival = self.arrival
-        claim = Claim(time.time(), arrival.door, predecessor=arrival.predecessor, plan=arrival.plan)
-        # What a person wrote outside any session belongs to no neighbour, so anyone may see it.
-        candidates = [thread for thread in self.recent if not thread.sessions]
-        if own := self._hold(arrival.session.id):
-            claim = self._holding(claim, own.thread, own.known, certain=own.certain)
-            claim = structs.replace(claim, door=own.door, plan=own.plan)
-        elif arrival.door in (Door.COMPACT, Door.RESUME):
-            pass
-        elif reserved := self._reserved():
-            claim = self._holding(claim, reserved, "reserved", certain=True)
-        elif (before := self._hold(arrival.predecessor)) and not self._is_done(before):
-            claim = self._holding(claim, before.thread, arrival.known, certain=self._continues())
-        elif arrival.door is Door.START or not arrival.predecessor:
-            candidates, known = self._guess()
-            if known:
-                claim = self._holding(claim, candidates[0].id, known, certain=False)
-
+        arrival, claim = self.arrival, self._claim()
         thread = self.threads.get(claim.thread)
-        rest = tuple(each for each in candidates if each.id != claim.thread)
-        plan = arrival.plan or (thread.plan if thread else "")
-        offer = Offer(arrival.door, thread, thread is not None and claim.certain, rest, plan)
-        if arrival.door is Door.FORK and any(self._holders(thread)) and not own:
+        offer = Offer(
+            door=arrival.door,
+            thread=thread,
+            certain=thread is not None and claim.certain,
+            candidates=tuple(each for each in self.candidates if each.id != claim.thread),
+            plan=arrival.plan or (thread.plan if thread else ""),
+            predecessor=arrival.predecessor,
+        )
+        is_new_fork = arrival.door is Door.FORK and not self._hold(arrival.session.id)
+        if is_new_fork and self._holders(thread):
             # Its source still runs, and two sessions must not write one block.
-            claim = self._holding(claim, None, "began it", certain=True)
+            return offer, self._on(None, "began it", certain=True)
         return offer, claim
 
-    def _guess(self) -> tuple[list[Thread], Known | None]:
-        """The threads that may be meant, and why the only one is safe to offer whole, if it is."""
+    def _claim(self) -> Claim:
+        arrival, door = self.arrival, self.arrival.door
+        if own := self._hold(arrival.session.id):
+            if door is Door.PLAN:  # what began as a `/clear` has turned out to be one
+                return self._on(own.thread, own.known, certain=True)
+            claim = self._on(own.thread, own.known, certain=own.certain)
+            return structs.replace(claim, door=own.door, plan=own.plan)
+        if door in (Door.COMPACT, Door.RESUME):
+            return self._on(None, "began it", certain=True)
+        if reserved := self._reserved():
+            return self._on(reserved, "reserved", certain=True)
+        if (before := self._hold(arrival.predecessor)) and not self._is_done(before):
+            continues = door is Door.PLAN or (door is Door.FORK and before.certain)
+            return self._on(before.thread, arrival.known, certain=continues)
+        if door is Door.START or not arrival.predecessor:
+            return self._guess()
+        return self._on(None, "began it", certain=True)
+
+    def _guess(self) -> Claim:
+        """One thread if no other may be meant; otherwise the free ones become candidates."""
+        door = self.arrival.door
         free = [t for t in self.recent if all(map(may_have_left, self._holders(t)))]
-        if len(free) != 1:
-            return free, None
-        if self.arrival.door is Door.CLEAR:
-            client = self.arrival.session.client
-            alike = {each.id for each in self.others if each.client == client}
-            return free, "only candidate" if alike & set(free[0].sessions) else None
-        is_guess = any(self._holders(free[0])) or _on_default_branch(self.project)
-        return free, None if is_guess else "its branch"
+        if door in (Door.CLEAR, Door.PLAN):
+            if free and self._was_just_cleared(free):
+                return self._on(free[0].id, "only candidate", certain=door is Door.PLAN)
+        elif len(free) == 1 and not (self._holders(free[0]) or _on_default_branch(self.project)):
+            return self._on(free[0].id, "its branch", certain=False)
+        self.candidates = free
+        return self._on(None, "began it", certain=True)
+
+    def _was_just_cleared(self, free: list[Thread]) -> bool:
+        """Whether the newest of these is this client's, and the only one or alone still loaded."""
+        newest, client = free[0], self.arrival.session.client
+        if not any(each.client == client and each.id in newest.sessions for each in self.others):
+            return False
+        return len(free) == 1 or [thread for thread in free if self._holders(thread)] == [newest]
+
+    def _on(self, thread_id: str | None, known: Known, *, certain: bool) -> Claim:
+        door, predecessor, plan = self.arrival.door, self.arrival.predecessor, self.arrival.plan
+        return Claim(time.time(), door, thread_id, known, certain, predecessor, plan)
 
     def _is_done(self, hold: Link | Claim) -> bool:
         thread = self.threads.get(hold.thread)
         return thread is not None and thread.ended
-
-    def _continues(self) -> bool:
-        before = self._hold(self.arrival.predecessor)
-        return self.arrival.door is Door.PLAN or (
-            self.arrival.door is Door.FORK and before is not None and before.certain
-        )
 
     def _reserved(self) -> str | None:
         session = self.arrival.session
@@ -138,10 +148,6 @@ class _Field:
         live = (each for each in self.others if each.live and not each.scripted)
         holds = ((each, self._hold(each.id)) for each in live)
         return [each for each, hold in holds if thread and hold and hold.thread == thread.id]
-
-    @staticmethod
-    def _holding(claim: Claim, thread: str | None, known: Known, *, certain: bool) -> Claim:
-        return structs.replace(claim, thread=thread, known=known, certain=certain)
 
 
 def may_have_left(session: Session) -> bool:

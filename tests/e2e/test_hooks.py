@@ -101,6 +101,7 @@ def test_a_plan_accepted_into_a_fresh_context_continues_the_thread(lab, claude, 
     )
     chat.enter("Write it down")
     chat.expect("clear context")
+    chat.settle()  # a dialog ignores keys at first
 
     earlier = claude.begin_turn([Reply("On it.")])
     chat.press("Enter")
@@ -113,6 +114,25 @@ def test_a_plan_accepted_into_a_fresh_context_continues_the_thread(lab, claude, 
     chat.wait(lambda: receipts(lab) == [("start", "whole"), ("plan", "whole")])
     chat.wait(lambda: turn.session in lab.json("thread", "list")["threads"][0]["sessions"])
     assert len(lab.json("thread", "list")["threads"]) == 1
+
+
+def test_codexs_plan_accepted_into_a_fresh_context_continues_the_thread(lab, codex, noted):
+    codex.install()
+    chat = codex.start()
+    chat.enter("/plan")
+    codex.model.script(Reply("<proposed_plan>\n# Charge VAT by region\n\n- Edit\n</proposed_plan>"))
+    chat.enter("Plan the checkout")
+    chat.expect("Implement this plan?")
+    chat.settle()
+
+    earlier = codex.begin_turn([Reply("On it.")])
+    chat.press("Down", "Enter")
+    chat.expect("On it.")
+
+    digest = digests(codex.turn_since(earlier))[-1]
+    assert lacking(digest, (*ESSENTIALS, "accepted plan, Charge VAT by region")) == []
+    chat.wait(lambda: len(lab.json("thread", "list")["threads"][0]["sessions"]) == 2)
+    assert receipts(lab)[-1] == ("plan", "whole")
 
 
 def test_the_agent_is_warned_once_and_can_answer_with_no_permission_prompt(lab, client):

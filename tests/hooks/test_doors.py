@@ -1,11 +1,10 @@
 """What a session is given at each door."""
 
 import json
-import re
+import os
 import sqlite3
 import time
 from contextlib import closing
-from datetime import UTC, datetime
 from pathlib import Path
 
 import pytest
@@ -54,6 +53,26 @@ def test_clearing_twice_loses_nothing_and_leaves_no_thread_for_the_unused_sessio
 
     assert "Add VAT to shipping" in worked.clear().clear().digest
     assert [thread.sessions for thread in read_threads(repo.project).all] == [(worked.id,)]
+
+
+def test_a_clear_brings_its_own_snapshot_from_a_thread_that_two_sessions_share(claude, repo):
+    repo.git("checkout", "-qb", "vat")
+    one = claude().work("Add VAT to shipping").kill()
+    claude().work("Rename the tax tables").end()
+
+    digest = one.clear().digest
+
+    assert "Add VAT to shipping" in digest
+    assert "Rename the tax tables" not in digest
+
+
+def test_a_running_session_that_its_client_does_not_list_keeps_its_thread(claude, repo):
+    repo.git("checkout", "-qb", "vat")
+    unlisted = claude(terminal=os.getpid()).work("Add VAT to shipping").kill()
+
+    assert "Add VAT to shipping" not in claude().end().digest
+    unlisted.send("SessionEnd", reason="other")
+    assert "Add VAT to shipping" in claude().digest
 
 
 def test_a_clear_is_linked_by_its_timing_when_the_process_is_unknown(claude):
@@ -227,6 +246,41 @@ def test_a_plan_accepted_into_a_fresh_context_is_a_door(claude, seconds_before_c
     assert (EARLIER_WORK not in digest) == is_a_door
 
 
+def test_a_clear_typed_at_once_after_refusing_a_plan_is_only_a_clear(claude):
+    planner = claude().work("Plan the checkout")
+    planner.agent.tool("ExitPlanMode", {"plan": "# Add VAT"}, "Refused", ok=False)
+    refusal = {"role": "user", "content": [{"type": "tool_result", "is_error": True}]}
+    planner.agent.record("user", message=refusal, promptId="planning")
+    planner.send("SessionEnd", reason="clear", prompt_id="clearing").kill()
+
+    digest = claude("clear", terminal=planner.terminal).digest
+
+    assert EARLIER_WORK in digest
+    assert "accepted plan" not in digest
+
+
+def test_codexs_first_prompt_shows_that_a_clear_was_an_accepted_plan(codex, repo, home):
+    plan = home / ".codex/attachments/be948a88-b363-44e0-a390-8d3952593677/approved-plan.md"
+    repo.write(plan, "# Add VAT to shipping\n\n1. Edit tax.py\n")
+    successor = codex().work("Plan the checkout").clear()
+
+    digest = successor.prompt(f"Read the approved plan at {plan} and implement it.").said
+
+    assert "accepted plan, Add VAT to shipping" in digest
+    assert EARLIER_WORK not in digest + successor.stop().compact().digest
+    [thread] = read_threads(repo.project).all
+    assert [link.door for link in thread.links] == ["start", "plan", "compact"]
+
+
+def test_codex_takes_the_only_loaded_session_for_the_one_that_cleared(codex):
+    codex().work("Rename the tax tables").end()
+
+    digest = codex().work("Add VAT to shipping").clear().digest
+
+    assert "Add VAT to shipping" in digest
+    assert "Rename the tax tables" not in digest
+
+
 def test_the_recorded_acceptance_of_a_plan_continues_the_thread(repo, home):
     payloads = Recording("claude/accepted-plan", home).move_to(repo.root)
     successor = Path(payloads[-1]["transcript_path"])
@@ -234,9 +288,6 @@ def test_the_recorded_acceptance_of_a_plan_continues_the_thread(repo, home):
     for payload in payloads:
         if payload["hook_event_name"] == "Stop" and payload["transcript_path"] == str(successor):
             unborn.rename(successor)
-        if payload.get("reason") == "clear":  # the refusal was recorded a moment before
-            old, now = Path(payload["transcript_path"]), datetime.now(UTC).isoformat()
-            old.write_text(re.sub(r'(?<="timestamp":")[^"]+', now, old.read_text()))
         digests += send_hook("claude", payload, {"CLAUDE_PID": "4000000"}).values()
 
     [thread] = read_threads(repo.project).all

@@ -98,6 +98,13 @@ def test_a_bug_of_ours_is_logged_and_the_digest_comes_at_the_next_event(claude, 
     assert "Handoff Cockpit" in session.prompt("Add VAT").said
 
 
+def test_a_digest_that_keeps_failing_does_not_silence_the_warning(claude, monkeypatch, log):
+    monkeypatch.setattr(delivery, "build_digest", lambda *_, **__: 1 / 0)
+
+    assert "75% full" in claude().prompt("Add VAT").tool(tokens=125_000).said
+    assert "ZeroDivisionError" in log()
+
+
 @pytest.mark.parametrize("scenario", ["claude/auto-compaction", "codex/waiting-for-approval"])
 def test_recorded_events_are_answered_only_with_keys_that_the_client_takes(repo, scenario, log):
     client = scenario.partition("/")[0]

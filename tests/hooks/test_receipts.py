@@ -47,3 +47,14 @@ def test_each_delivery_has_its_own_verdict_and_old_replies_do_not_count(unrecord
 
 def test_an_unknown_session_is_refused(repo, cockpit):
     assert "nope" in cockpit("receipts", "--session", "nope", exits=1).stderr
+
+
+def test_a_transcript_that_is_born_later_in_another_profile_is_read(repo, home, statuses):
+    session = Hooked("claude", repo)
+    elsewhere = home / "work-profile/projects/shop" / session.agent.path.name
+    digest = session.door("startup", recorded=False, transcript_path=str(elsewhere)).digest
+    session.agent.hook_text(digest).prompt("Go").finish("Done.")
+    elsewhere.parent.mkdir(parents=True)
+    session.agent.path.rename(elsewhere)
+
+    assert statuses() == ["whole"]

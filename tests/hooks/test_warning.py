@@ -22,7 +22,7 @@ def test_once_at_seventy_percent_once_near_the_limit_and_again_in_the_next_conte
 
     assert [bool(each) for each in said] == [False, False, True, False, True, False]
     assert "70% full" in said[2]
-    assert "Do not stop" in said[2]
+    assert "Do not stop, hurry or cut the work short" in said[2]
     assert session.compact().send("PostToolUse", tool_name="Bash").said == ""
     assert at(session, 0.75)
 
@@ -94,3 +94,11 @@ def test_of_parallel_tool_calls_only_one_brings_the_warning(claude, tmp_path, lo
     printed = subprocess.check_output(line, shell=True, cwd=tmp_path, text=True)
 
     assert printed.count("handoff set") == 1
+
+
+def test_a_window_that_only_the_event_states_is_believed(claude):
+    session = claude().prompt("Add VAT")
+    stated = {"model": "claude-sonnet-4-6[1m]", "context_window": {"context_window_size": 10**6}}
+
+    assert session.tool(tokens=150_000, **stated).said == ""
+    assert "75% full" in session.tool(tokens=750_000, **stated).said

@@ -19,21 +19,18 @@ from cockpit.clients import registry
 from cockpit.clients.processes import start_mark
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
-from cockpit.hooks import encounter, entry
+from cockpit.hooks import entry, handler
 
 # Loaded once here, and not again in every forked hook.
-for _name in (
-    "workflows.handover.delivery",
-    "handoff.snapshot",
-    "checks.lint.run",
-    "memory.briefing",
-):
-    import_module(f"cockpit.{_name}")
 for _name in (
     "filelock",
     "psutil",
     "cockpit.behaviour.briefing",
+    "cockpit.checks.lint.run",
     "cockpit.clients.codex.terminals",
+    "cockpit.handoff.snapshot",
+    "cockpit.memory.briefing",
+    "cockpit.workflows.handover.delivery",
 ):
     import_module(_name)
 for _name in registry.NAMES:
@@ -55,7 +52,7 @@ def send_hook(client, payload, env=None):
                 os.dup2(stdin.fileno(), 0)
                 os.environ.update(env or {})
                 sys.stdout = stdout
-                encounter.in_background = lambda *_: None
+                handler.in_background = lambda *_: None
                 entry.main([client])
             finally:
                 os._exit(1)

@@ -6,8 +6,8 @@ import os
 import time
 
 from cockpit.clients.claude.usage import is_reply, read_usage
-from cockpit.clients.hooking import Call, Door, Moment, Traits, command_answer
-from cockpit.clients.jsonl import backwards, string, table, tables
+from cockpit.clients.hooking import Call, Door, Moment, Traits, command_answer, command_door
+from cockpit.clients.jsonl import backwards, count, string, table, tables
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -16,7 +16,6 @@ if TYPE_CHECKING:
 TRAITS = Traits(limit=10_000, unit="utf-16")
 answer = command_answer
 
-_DOORS = {"clear": Door.CLEAR, "compact": Door.COMPACT, "resume": Door.RESUME, "fork": Door.FORK}
 _EDITING = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 _SUBJECTS = ("command", "file_path", "url")
 _QUICKER_THAN_TYPING = 2.0
@@ -29,9 +28,12 @@ def parse(payload: Json) -> Call | None:
         case "PostToolUse" | "PostToolUseFailure" | "PostToolBatch":
             path = string(arguments.get("file_path") or arguments.get("notebook_path"))
             edits = (path,) if path and tool in _EDITING and event == "PostToolUse" else ()
-            return Call(Moment.TOOL, payload, edits=edits, heard=True, subagent=subagent)
+            window = _window(payload)
+            return Call(
+                Moment.TOOL, payload, edits=edits, window=window, heard=True, subagent=subagent
+            )
         case "SessionStart":
-            door = _DOORS.get(string(payload.get("source")), Door.START)
+            door = command_door(payload)
             return Call(Moment.START, payload, door=door, heard=True, subagent=subagent)
         case "UserPromptSubmit":
             prompt = string(payload.get("prompt"))
@@ -79,19 +81,31 @@ def predecessor(call: Call) -> str | None:
 
 
 def accepted_plan(call: Call) -> str | None:
-    """The client records this as a refused plan and a `/clear`, with no time between the two."""
-    from datetime import datetime
-
-    if call.door is not Door.CLEAR or not os.path.isfile(call.transcript or ""):
+    """The client records this as a refused plan and a `/clear`, both within one prompt."""
+    if call.door is not Door.CLEAR or not os.path.isfile(path := call.transcript or ""):
         return None
-    with open(call.transcript or "", "rb") as file:
+    with open(path, "rb") as file:
         for record in backwards(file, b'"tool_result"', b'"assistant"'):
             blocks = tables(table(record.get("message")).get("content"))
             if is_reply(record):
                 plans = (each for each in blocks if each.get("name") == "ExitPlanMode")
                 return string(table(next(plans, {}).get("input")).get("plan")) or None
-            if any(each.get("type") == "tool_result" for each in blocks):
-                answered = datetime.fromisoformat(record["timestamp"]).timestamp()
-                if time.time() - answered > _QUICKER_THAN_TYPING:
-                    return None
+            is_result = any(each.get("type") == "tool_result" for each in blocks)
+            if is_result and _was_typed_after(call, record):
+                return None
     return None
+
+
+def _was_typed_after(clear: Call, record: Json) -> bool:
+    """A `/clear` that a person types is a new prompt. Without prompt ids, only time tells."""
+    if (prompt := clear.payload.get("prompt_id")) and record.get("promptId"):
+        return bool(prompt != record["promptId"])
+    from cockpit.clients.transcribing import moment
+
+    return time.time() - moment(record.get("timestamp")) > _QUICKER_THAN_TYPING
+
+
+def _window(payload: Json) -> tuple[str, int] | None:
+    model = string(payload.get("model"))
+    size = count(table(payload.get("context_window")).get("context_window_size"))
+    return (model, size) if model and size else None

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cockpit.clients.codex.usage import read_usage
-from cockpit.clients.hooking import Call, Door, Moment, Traits, command_answer
+from cockpit.clients.hooking import Call, Moment, Traits, command_answer, command_door
 from cockpit.clients.jsonl import string, table, tables
 
 TYPE_CHECKING = False
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 TRAITS = Traits(limit=10_000, unit="utf-8", repeats_starts=True, lingers=True)
 answer = command_answer
 
-_DOORS = {"clear": Door.CLEAR, "compact": Door.COMPACT, "resume": Door.RESUME, "fork": Door.FORK}
 _PLAIN = {"Interrupt": Moment.INTERRUPT, "PreCompact": Moment.COMPACT, "SessionEnd": Moment.END}
 _PATCHED = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
@@ -31,7 +30,7 @@ def parse(payload: Json) -> Call | None:
                 Moment.TOOL, payload, edits=edits, todos=todos, heard=True, subagent=subagent
             )
         case "SessionStart":
-            door = _DOORS.get(string(payload.get("source")), Door.START)
+            door = command_door(payload)
             return Call(Moment.START, payload, door=door, heard=True, subagent=subagent)
         case "UserPromptSubmit":
             prompt = string(payload.get("prompt"))
@@ -68,7 +67,11 @@ def predecessor(call: Call) -> str | None:
 
 
 def accepted_plan(call: Call) -> str | None:
-    return None
+    from cockpit.clients.codex.plans import handed_over
+    from cockpit.clients.codex.reader import default_profile
+
+    plan = handed_over(0, call.text, str(default_profile()))
+    return plan.text if plan else None
 
 
 def _open_steps(payload: Json) -> tuple[str, ...]:

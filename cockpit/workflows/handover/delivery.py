@@ -1,7 +1,5 @@
 """Giving a starting session its digest: the offer, the text within the limit, and the record."""
 
-import shlex
-import shutil
 from collections.abc import Sequence
 from pathlib import Path
 
@@ -23,11 +21,14 @@ from cockpit.workflows.handover.capture import is_quick_to_read, is_used, recove
 from cockpit.workflows.handover.neighbours import look_around
 from cockpit.workflows.handover.visits import Due
 from cockpit.workflows.messages import take_notes
-from cockpit.workflows.setup.program import program
+from cockpit.workflows.setup.program import as_typed
 
 
-def deliver(project: Project, session: Session, due: Due) -> str:
-    """The digest for this session. Notes that cannot be written are still read to it."""
+def deliver(project: Project, session: Session, due: Due, transcript: str | None = None) -> str:
+    """The digest for this session. Notes that cannot be written are still read to it.
+
+    `transcript` is where the client says that it will write one, if it has not yet.
+    """
     known: Known = "client's record" if due.exact else "same terminal"
     arrival = Arrival(session, due.door, due.predecessor, known, due.plan)
     others = _others(project, arrival)
@@ -43,7 +44,7 @@ def deliver(project: Project, session: Session, due: Due) -> str:
     text = digest_text(project, session, offer, _notes(project, session, offer))
     try:
         cursor = read_story(session).cursor if is_quick_to_read(session) else None
-        record_delivery(project, session, due.door, text, cursor)
+        record_delivery(project, session, due.door, text, cursor, transcript)
     except (Refused, OSError) as error:
         log_error("receipts", error)
     return text
@@ -52,8 +53,8 @@ def deliver(project: Project, session: Session, due: Due) -> str:
 def digest_text(project: Project, session: Session, offer: Offer, notes: str = "") -> str:
     traits = registry.dialect(session.client).TRAITS
     head = f"{new_stamp()}\n"
-    if not shutil.which("cockpit"):
-        head += f"`cockpit` is not on PATH; run it as `{shlex.join(program())}`.\n"
+    if (command := as_typed()) != "cockpit":
+        head += f"`cockpit` is not on PATH; run it as `{command}`.\n"
     head += f"{notes}\n\n" if notes else ""
     limit = traits.limit - traits.size(head)
     digest = build_digest(project, offer, limit=limit, size=traits.size, session_id=session.id)

@@ -3,6 +3,7 @@
 import time
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cockpit.base import records
 from cockpit.base.files import fingerprint
@@ -10,6 +11,7 @@ from cockpit.repo.project import Project
 from cockpit.sessions.listing import DAY, newest_first, project_sessions, session_at
 from cockpit.sessions.model import Session
 from cockpit.threads.claims import WEEK
+from cockpit.workflows.handover.visits import is_in_its_terminal
 
 _OVERLAP = 60  # a look that was cut short, or ran beside another, is made up for
 
@@ -28,6 +30,14 @@ def look_around(project: Project, arriving: Session) -> list[Session]:
     for session_id in last.live.keys() - found.keys() - {arriving.id}:
         found[session_id] = session_at(last.live[session_id], session_id, None)
     found.pop(arriving.id, None)
-    live = {each.id: each.client for each in found.values() if each.live}
+    sessions = newest_first(map(_as_the_hooks_know_it, found.values()))
+    live = {each.id: each.client for each in sessions if each.live}
     records.save_cached(path, _Look(now, live | {arriving.id: arriving.client}))
-    return newest_first(found.values())
+    return sessions
+
+
+def _as_the_hooks_know_it(session: Session) -> Session:
+    """A client's own list may lack a session that runs, whose work must not be given away."""
+    if not session.live and is_in_its_terminal(session):
+        return replace(session, state="working")
+    return session

@@ -44,7 +44,7 @@ class Visit(Struct):
     warned_page: str = ""  # the page's revision then
 
 
-class Seat(Struct, frozen=True):
+class Terminal(Struct, frozen=True):
     """The session that a terminal held last, and the title of any plan that it left with."""
 
     session: str | None
@@ -77,28 +77,39 @@ def is_captured(session: Session) -> bool:
     return (records.load_cached(_captured_path(session.id), float) or 0) >= session.active_at
 
 
-def take_seat(client: str, pid: int, session_id: str, plan: str = "") -> None:
-    seat = Seat(session_id, time.time(), processes.start_mark(pid), plan)
-    records.save_cached(_seat_path(client, pid), seat)
+def note_terminal(client: str, pid: int, session_id: str, plan: str = "") -> None:
+    terminal = Terminal(session_id, time.time(), processes.start_mark(pid), plan)
+    records.save_cached(_terminal_path(client, pid), terminal)
 
 
-def seat_of(client: str, pid: int) -> Seat | None:
-    seat = records.load_cached(_seat_path(client, pid), Seat)
-    return seat if seat and seat.mark == processes.start_mark(pid) else None
+def read_terminal(client: str, pid: int) -> Terminal | None:
+    terminal = records.load_cached(_terminal_path(client, pid), Terminal)
+    return terminal if terminal and terminal.mark == processes.start_mark(pid) else None
+
+
+def is_in_its_terminal(session: Session) -> bool:
+    """Whether the process that last ran this session's hooks still runs, and holds no other."""
+    visit = read_visit(session.id)
+    if visit is None or visit.host is None or visit.last is Moment.END:
+        return False
+    terminal = read_terminal(session.client, visit.host)
+    return terminal is not None and terminal.mark is not None and terminal.session == session.id
 
 
 def leave_folder(client: str, folder: Path, session_id: str, plan: str) -> None:
     """For a `/clear` in a terminal that has no known process. Two at once cannot be told apart."""
     contested = just_left(client, folder) is not None
-    seat = Seat(None if contested else session_id, time.time(), plan="" if contested else plan)
-    records.save_cached(_seat_path(client, folder), seat)
+    terminal = Terminal(
+        None if contested else session_id, time.time(), plan="" if contested else plan
+    )
+    records.save_cached(_terminal_path(client, folder), terminal)
 
 
-def just_left(client: str, folder: Path) -> Seat | None:
+def just_left(client: str, folder: Path) -> Terminal | None:
     """Who cleared here a moment ago. It answers once."""
-    seat = records.load_cached(_seat_path(client, folder), Seat)
-    _seat_path(client, folder).unlink(missing_ok=True)
-    return seat if seat and time.time() - seat.at < _CLEAR_TAKES_AT_MOST else None
+    terminal = records.load_cached(_terminal_path(client, folder), Terminal)
+    _terminal_path(client, folder).unlink(missing_ok=True)
+    return terminal if terminal and time.time() - terminal.at < _CLEAR_TAKES_AT_MOST else None
 
 
 def note_fired(client: str) -> None:
@@ -125,7 +136,7 @@ def _captured_path(session_id: str) -> Path:
     return state_dir() / "captured" / f"{file_stem(session_id)}.json"
 
 
-def _seat_path(client: str, place: int | Path) -> Path:
+def _terminal_path(client: str, place: int | Path) -> Path:
     return state_dir() / "terminals" / f"{client}-{fingerprint(str(place))}.json"
 
 

@@ -1,14 +1,13 @@
 """Telling an agent to write its handoff while there is still room to do it well."""
 
 import shlex
-import shutil
 import time
 
 from cockpit.repo.project import Project
 from cockpit.sessions.model import Session
 from cockpit.threads.log import read_threads
 from cockpit.workflows.handover.visits import Visit
-from cockpit.workflows.setup.program import program
+from cockpit.workflows.setup.program import as_typed
 
 NEAR_THE_LIMIT = 0.9
 
@@ -72,9 +71,8 @@ def _page_revision(project: Project) -> str:
 def _text(project: Project, session: Session, opening: str) -> str:
     threads = read_threads(project)
     thread, link = threads.of_session(session.id), threads.link_of(session.id)
-    command = ["cockpit"] if shutil.which("cockpit") else [*program()]
-    command += ["handoff", "set", *(["--thread", thread.name] if thread else [])]
-    lines = [opening, f"{shlex.join(command)} {_PARTS}"]
+    naming = f"--thread {shlex.quote(thread.name)} " if thread else ""
+    lines = [opening, f"{as_typed()} handoff set {naming}{_PARTS}"]
     if thread and link and not link.certain:
         lines.append(_OTHER_WORK.format(name=thread.name))
     return "\n".join([*lines, _CARRY_ON])

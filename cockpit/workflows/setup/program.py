@@ -1,5 +1,7 @@
 """How another program starts this cockpit."""
 
+import shlex
+import shutil
 import sys
 from pathlib import Path
 
@@ -11,3 +13,8 @@ def program() -> tuple[str, ...]:
             return (str(script.absolute()),)
     # Without -P, a folder called `cockpit` in the agent's repository would run in our place.
     return (sys.executable, "-P", "-m", "cockpit")
+
+
+def as_typed() -> str:
+    """What an agent that has this process's PATH must type to run it."""
+    return "cockpit" if shutil.which("cockpit") else shlex.join(program())

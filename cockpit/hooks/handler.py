@@ -2,6 +2,7 @@
 
 import os
 from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import Any
 
@@ -35,7 +36,7 @@ _STATES: dict[Moment, State] = {
 }
 
 
-def hurry() -> None:
+def prepare_process() -> None:
     """Set this process up as one that an agent is waiting for."""
     wait_for_locks(1)
     Git.start = staticmethod(start_directly)
@@ -47,18 +48,18 @@ def project_of(session: Session, cwd: str) -> Project:
 
 
 def respond(client: str, call: Call, deadline: Deadline) -> dict[str, Any]:
-    hurry()
+    prepare_process()
     visits.note_fired(client)
-    return Encounter(client, call, deadline).answer()
+    return Handler(client, call, deadline).answer()
 
 
-class Encounter:
+class Handler:
     def __init__(self, client: str, call: Call, deadline: Deadline) -> None:
         self.call, self.deadline = call, deadline
         self.dialect = registry.dialect(client)
         self.probing = os.environ.get("COCKPIT_RUN") == "probe"
         self.host = self._note_host(client)
-        self.session = session_at(client, call.session, call.transcript, call.cwd)
+        self.session = self._read_session(client)
         self.project = project_of(self.session, call.cwd)
         self.memo = Memo("tool", call.session)
         self.memo.rest_on([user_file(), self.project.root / PROJECT_FILE])
@@ -70,11 +71,11 @@ class Encounter:
             self.memo.keep({"off": True})
             return {}
         with ExitStack() as held:
-            remembered = False
+            has_lock = False
             with self._step("lock"):
                 held.enter_context(visits.visit_lock(self.call.session))
-                remembered = True
-            self._meet(remembered=remembered)
+                has_lock = True
+            self._handle(has_lock=has_lock)
         if self.call.moment in (Moment.PROMPT, Moment.STOP):
             with self._step("checks"):
                 self._check_turn()
@@ -84,7 +85,7 @@ class Encounter:
             self.call, context=self.context, notice=self.notice, send_back=self.send_back
         )
 
-    def _meet(self, *, remembered: bool) -> None:
+    def _handle(self, *, has_lock: bool) -> None:
         call = self.call
         self.visit = visit = visits.read_visit(call.session) or visits.Visit()
         visit.scripted = self.dialect.scripted(call)
@@ -104,10 +105,22 @@ class Encounter:
         with self._step("notices"):
             visits.save_visit(call.session, visit)
             # A digest has the client's whole limit, so all else waits for the next event.
-            if due or call.moment is Moment.END:
+            if self.context or call.moment is Moment.END:
                 self.memo.forget()
-            elif call.heard and remembered and not self.probing:
+            elif call.heard and has_lock and not self.probing:
                 self.context = Notices(self.project, self.session, call, visit, self.memo).tell()
+
+    def _read_session(self, client: str) -> Session:
+        call = self.call
+        read = partial(session_at, client, call.session, call.transcript, call.cwd)
+        session = read()
+        if call.window is None or session.context.source == "cockpit settings":
+            return session
+        model, window = call.window
+        if window == session.context.window:
+            return session
+        signals.note_status(call.session, window, None, None, model=model)
+        return read()
 
     def _note_host(self, client: str) -> int | None:
         host = None
@@ -130,7 +143,7 @@ class Encounter:
             self.visit.due = due
             self.visit.warnings = self.visit.warnings if due.door is Door.RESUME else 0
         if self.host and (due or self.call.moment is Moment.PROMPT):
-            visits.take_seat(self.session.client, self.host, self.session.id)
+            visits.note_terminal(self.session.client, self.host, self.session.id)
 
     def _capture(self) -> None:
         project, session, moment = self.project, self.session, self.call.moment
@@ -139,7 +152,9 @@ class Encounter:
             capture(project, session, "before compaction")
         elif moment is Moment.END:
             capture(project, session, "at its end", "ending")
-        elif is_used(session) and moment is not Moment.START:
+        elif is_used(session) and not (
+            self.visit.due and self.call.heard
+        ):  # a digest chooses first
             take_thread(project, session)
         snapshot_if_nearly_spent(project, session)
         if moment in (Moment.STOP, Moment.END) and is_used(session):
@@ -154,7 +169,7 @@ class Encounter:
 
         if self.probing:
             return digest_text(self.project, self.session, preview(self.project))
-        return deliver(self.project, self.session, due)
+        return deliver(self.project, self.session, due, self.call.transcript)
 
     def _check_turn(self) -> None:
         call, project = self.call, self.project
