@@ -10,7 +10,7 @@ from cockpit.behaviour.briefing import instruction
 from cockpit.behaviour.habits import read_habits
 from cockpit.handoff import blocks
 from cockpit.handoff.page import Page
-from cockpit.handoff.store import read_page, read_page_at
+from cockpit.handoff.store import read_page_at
 from cockpit.repo.project import Project
 
 BLOCK = "agreements"
@@ -23,7 +23,7 @@ def read_agents(project: Project) -> Page:
 
 def agreement_block(project: Project) -> list[str]:
     """The block as it should be now; empty if the project has no habits."""
-    habits = read_habits(project, read_page(project), personal=False).values()
+    habits = read_habits(project, personal=False).values()
     lines = [instruction(habit, project.root) for habit in habits if habit.adopted]
     bullets = [f"- {scrub(line)}" for line in lines if line]
     return blocks.wrap(BLOCK, ["## Working agreements", "", *bullets]) if bullets else []

@@ -4,8 +4,9 @@ from pathlib import Path
 
 from cockpit.base.errors import Refused
 from cockpit.base.redact import scrub
-from cockpit.base.text import one_line
+from cockpit.base.text import one_line, slug
 from cockpit.behaviour.habits import Habit, read_habits
+from cockpit.behaviour.project_files import NamedFiles
 from cockpit.behaviour.section import read_section
 from cockpit.handoff.page import Page
 from cockpit.repo.project import Project
@@ -19,12 +20,19 @@ def behaviour_lines(project: Project, page: Page) -> list[str]:
         habits = read_habits(project, page, personal=False).values()
     except Refused as error:
         return [f"- The project's habits could not be read: {error}"]
-    lines = [instruction(habit, project.root) for habit in habits if habit.adopted]
-    covered = {path for habit in habits if habit.adopted for path in habit.files}
-    names = {path.stem for path in covered} | {habit.name for habit in habits if habit.adopted}
-    # A personal skill, or a file somewhere else.
-    others = [each for each in read_section(page).mentions if each.name not in names]
-    lines += [f"Load the {each.kind} `{each.token}`." for each in others if each.kind != "hook"]
+    adopted = [habit for habit in habits if habit.adopted]
+    lines = [instruction(habit, project.root) for habit in adopted]
+    covered = {path for habit in adopted for path in habit.files}
+    names = {("skill", slug(habit.name, 64)) for habit in adopted if habit.skill}
+    names |= {("checklist", habit.name) for habit in adopted if habit.checklist}
+    files = NamedFiles(project, page)
+    for mention in read_section(page).mentions:
+        if mention.kind == "hook" or (mention.kind, mention.name) in names:
+            continue
+        # An example that no skill holds, or a skill from outside the project.
+        if (path := files.find(mention)) not in covered:
+            shown = path.relative_to(project.root) if path else mention.token
+            lines.append(f"Load the {mention.kind} `{shown}`.")
     return [f"- {scrub(line)}" for line in lines if line]
 
 
@@ -37,10 +45,10 @@ def instruction(habit: Habit, root: Path) -> str:
     if checklist := habit.checklist:
         shown = f" and show its headings: {', '.join(checklist.headings)}"
         parts.append(
-            f"{checklist.moment.phrase}, follow {checklist.path.relative_to(root)}"
+            f"{checklist.occasion}, follow {checklist.path.relative_to(root)}"
             + (shown if checklist.headings else "")
         )
-        parts = parts[1:] if parts[0] == checklist.moment.phrase else parts
+        parts = parts[1:] if parts[0] == checklist.occasion else parts
     if habit.rule.is_checked:
         parts.append("Checked at the end of each turn")
     return "".join(f"{part}. " for part in parts if part).strip()

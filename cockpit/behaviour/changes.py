@@ -1,11 +1,11 @@
 """What a turn changed, by whatever tool: the project at its end against that at its start."""
 
 import os
+import time
 from collections.abc import Sequence
 from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cached_property
-from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct
@@ -13,14 +13,12 @@ from msgspec import Struct
 from cockpit.base.files import read_bytes
 from cockpit.base.folders import is_inside
 from cockpit.behaviour.dependencies import dependencies_in, is_manifest
+from cockpit.behaviour.project_files import FILE_LIMIT, walk
 from cockpit.handoff.store import read_page
 from cockpit.notes.decisions.adr import read_adrs
 from cockpit.notes.decisions.log import read_decisions
 from cockpit.repo.git import Git
 from cockpit.repo.project import Project
-
-FILE_LIMIT = 20_000
-"""The uncommitted files, or those of a plain folder, that are compared."""
 
 IN_WORDS = {
     "code": "code",
@@ -29,7 +27,6 @@ IN_WORDS = {
     "decisions": "the decision log (cockpit decide TEXT --why TEXT)",
 }
 _NOT_CODE = ("*.md", "*.rst", "*.txt", "*.log", "docs/", ".agents/", ".claude/", ".codex/")
-_GENERATED = ("node_modules", "__pycache__")
 
 
 class Baseline(Struct, frozen=True):
@@ -37,26 +34,28 @@ class Baseline(Struct, frozen=True):
     stamps: dict[str, str] = {}  # of each uncommitted file
     dependencies: dict[str, list[str]] = {}  # of each uncommitted manifest
     notes: dict[str, str] = {}  # a revision of the handoff, and one of the decisions
+    at: float = 0
 
 
 def take_baseline(project: Project) -> Baseline:
     root = project.root
     head = Git(root).ask("rev-parse", "--verify", "-q", "HEAD") if project.checkout else None
-    paths = (_uncommitted(root) if project.checkout else _walk(root))[:FILE_LIMIT]
+    paths = (_uncommitted(root) if project.checkout else walk(root))[:FILE_LIMIT]
     decisions = len(read_decisions(project)) + len(read_adrs(project))
     return Baseline(
         head,
         {path: _stamp(root / path) for path in paths},
         {path: sorted(_dependencies(root, path)) for path in paths if is_manifest(path)},
         {"handoff": read_page(project).revision, "decisions": str(decisions)},
+        time.time(),
     )
 
 
 class Changes:
     """With no baseline, whatever is uncommitted counts as changed."""
 
-    def __init__(self, project: Project, before: Baseline | None) -> None:
-        self._root = project.root
+    def __init__(self, project: Project, session_id: str, before: Baseline | None) -> None:
+        self._project, self._root, self._session_id = project, project.root, session_id
         self.now = take_baseline(project)
         self._before = before or Baseline(self.now.head, notes=self.now.notes)
 
@@ -65,16 +64,11 @@ class Changes:
         before, now = self._before, self.now
         paths = {*before.stamps, *now.stamps}
         if now.head and now.head != before.head:
-            listing = (
-                ("diff", "--no-renames", before.head, now.head)
-                if before.head
-                else ("ls-tree", "-r", now.head)
-            )
-            names = Git(self._root).ask(listing[0], "--name-only", "-z", *listing[1:]) or ""
-            paths.update(filter(None, names.split("\0")))
-        return sorted(
-            path for path in paths if before.stamps.get(path) != _stamp(self._root / path)
-        )
+            paths.update(_committed(self._root, before.head, now.head))
+        paths = {path for path in paths if before.stamps.get(path) != _stamp(self._root / path)}
+        if paths:
+            paths -= _edited_by_others(self._project, self._session_id, before.at)
+        return sorted(paths)
 
     def matching(self, patterns: Sequence[str]) -> list[str]:
         """What changed of `patterns`: each is a glob, a folder, or a key of `IN_WORDS`."""
@@ -107,19 +101,33 @@ def _fits(path: str, pattern: str) -> bool:
     return fnmatchcase(target, anchored) or fnmatchcase(target, f"{anchored}/*")
 
 
+def _committed(root: Path, old: str | None, new: str) -> list[str]:
+    if old:
+        names = Git(root).ask("diff", "--name-only", "-z", "--no-renames", old, new)
+    else:
+        names = Git(root).ask("ls-tree", "--name-only", "-z", "-r", new)
+    return [name for name in (names or "").split("\0") if name]
+
+
 def _uncommitted(root: Path) -> list[str]:
     status = Git(root).run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
     return [entry[3:] for entry in status.split("\0") if entry]
 
 
-def _walk(root: Path) -> list[str]:
-    paths: list[str] = []
-    for folder, below, names in islice(os.walk(root), FILE_LIMIT):
-        below[:] = sorted(name for name in below if name[0] != "." and name not in _GENERATED)
-        paths += [Path(folder, name).relative_to(root).as_posix() for name in sorted(names)]
-        if len(paths) >= FILE_LIMIT:
-            break
-    return [path for path in paths if path.isprintable()]
+def _edited_by_others(project: Project, session_id: str, since: float) -> set[str]:
+    """The files that other live sessions edited meanwhile, and this one did not."""
+    from cockpit.sessions.listing import in_project, live_session_ids, live_sessions
+    from cockpit.sessions.story import read_story
+
+    if not live_session_ids() - {session_id}:
+        return set()
+    own: set[str] = set()
+    others: set[str] = set()
+    for session in in_project(project, live_sessions()):
+        edits = read_story(session).edited_at
+        paths = (os.path.realpath(path) for path, at in edits.items() if at >= since)
+        (own if session.id == session_id else others).update(paths)
+    return {os.path.relpath(path, project.root) for path in others - own}
 
 
 def _stamp(path: Path) -> str:

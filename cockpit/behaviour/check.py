@@ -4,34 +4,27 @@ import os
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
+from typing import get_args
 
 from cockpit.base.errors import Refused
 from cockpit.base.files import locked, read_text, write_text
 from cockpit.base.findings import Finding, Severity
 from cockpit.base.folders import confined, is_inside
-from cockpit.base.text import one_line, slug
+from cockpit.base.text import one_line
 from cockpit.behaviour import agreements, ladder
 from cockpit.behaviour.client_hooks import read_hook_files
 from cockpit.behaviour.faults import Fault, line_of
-from cockpit.behaviour.habits import Habit, Rung, read_habits
-from cockpit.behaviour.inventory import Reach, shown_path
-from cockpit.behaviour.rules import FILE
-from cockpit.behaviour.section import Mention, read_section
+from cockpit.behaviour.habits import Habit, Rung, gather_habits
+from cockpit.behaviour.inventory import hooked_clients, shown_path
+from cockpit.behaviour.missing import missing_names
+from cockpit.behaviour.project_files import list_files
+from cockpit.behaviour.rules import FILE, read_rules
 from cockpit.behaviour.skill_faults import skill_faults
-from cockpit.behaviour.skills import FOLDERS
 from cockpit.behaviour.trust import is_trusted
 from cockpit.clients import registry
 from cockpit.handoff.page import Page
 from cockpit.handoff.store import read_page
-from cockpit.repo.git import Git
 from cockpit.repo.project import Project
-
-_WAY_TO_MAKE = {
-    "skill": "cockpit behaviour skill {} --step TEXT",
-    "checklist": "cockpit behaviour checklist {}",
-    "hook": "cockpit behaviour hook {} --help",
-    "example": "cockpit behaviour examples",
-}
 
 
 def check_behaviour(project: Project, page: Page | None = None) -> list[Finding]:
@@ -42,17 +35,17 @@ def find_faults(project: Project, page: Page | None = None) -> list[Fault]:
     """The gravest first."""
     page = page or read_page(project)
     try:
-        habits = read_habits(project, page)
-        faults = [
-            *_missing(project, page, habits),
-            *(fault for habit in habits.values() for fault in _of_habit(project, habit)),
-            *_of_hook_files(project),
-            *_of_agreements(project),
-        ]
+        rules = read_rules(project.root)
+        faults = list(_of_agreements(project))
     except Refused as error:
+        rules = {}
         faults = [Fault("invalid-habits", "error", project.root / FILE, 1, FILE, str(error))]
-    faults += _skipped_instructions(project)
-    return sorted(faults, key=lambda fault: ("error", "warning", "advice").index(fault.severity))
+    habits = gather_habits(project, page, rules)
+    faults += missing_names(project, page, habits)
+    faults += [fault for habit in habits.values() for fault in _of_habit(project, habit)]
+    faults += [*_of_hook_files(project), *_skipped_instructions(project)]
+    gravity = get_args(Severity).index
+    return sorted(faults, key=lambda fault: (gravity(fault.severity), fault.path, fault.line))
 
 
 def mend_all(project: Project) -> list[Finding]:
@@ -66,47 +59,6 @@ def mend_all(project: Project) -> list[Finding]:
             fault.mend()
         mended.append(fault.finding(project))
     return mended
-
-
-def _missing(project: Project, page: Page, habits: dict[str, Habit]) -> Iterator[Fault]:
-    by_slug = {slug(name, 64): habit for name, habit in habits.items()}
-    for mention in read_section(page).mentions:
-        if not _exists(project.root, mention, by_slug):
-            way = _WAY_TO_MAKE[mention.kind].format(mention.name or "NAME")
-            yield Fault(
-                f"missing-{mention.kind}",
-                "error",
-                page.path,
-                mention.line,
-                mention.token,
-                f"The {mention.kind} `{mention.token}` is named, but no client will find it.",
-                f"Correct the name, or make it: {way}",
-            )
-
-
-def _exists(root: Path, mention: Mention, habits: dict[str, Habit]) -> bool:
-    habit = habits.get(mention.name)
-    is_file = os.path.exists(root / mention.token) and is_inside(root / mention.token, root)
-    is_path = "/" in mention.token.strip("/")
-    match mention.kind:
-        case "skill":
-            titles = (each.skill.document.text("name") for each in habits.values() if each.skill)
-            # A command, a link out of the project, or a plugin's skill: none of them is read here.
-            places = (f"{folder}/{mention.name}/SKILL.md" for folder in FOLDERS)
-            unread = (*places, f".claude/commands/{mention.name}.md")
-            elsewhere = ":" in mention.token or any(os.path.exists(root / each) for each in unread)
-            return bool(habit and habit.skill) or mention.name in titles or elsewhere
-        case "checklist":
-            return is_file or (not is_path and bool(habit and habit.checklist))
-        case "hook":
-            hooks = (hook for each in habits.values() for hook in each.hooks)
-            said = f"-{slug(mention.token)}-"
-            runs = any(said in f"-{slug(f'{h.event} {h.text}', 4000)}-" for h in hooks)
-            in_git = os.path.exists(root / ".git/hooks" / (mention.name or "none"))
-            return bool(habit and Rung.HOOK in habit.rungs) or runs or in_git
-        case "example":
-            saved = (path for each in habits.values() if each.skill for path in each.skill.examples)
-            return is_file or (not is_path and mention.name in (slug(p.stem, 64) for p in saved))
 
 
 def _of_habit(project: Project, habit: Habit) -> Iterator[Fault]:
@@ -132,9 +84,10 @@ def _of_habit(project: Project, habit: Habit) -> Iterator[Fault]:
     if rule.run and not is_trusted(project, rule.run):
         message = f"{name} is skipped, as you have not trusted its command."
         yield fault("untrusted-command", "warning", message=message, fix="cockpit behaviour trust")
-    if rule.is_checked and not Reach(project).installed:
+    if rule.is_checked and not hooked_clients(project):
         message = f"{name} is not checked: no client runs the cockpit's hooks."
-        yield fault("hooks-not-installed", "warning", message=message, fix="cockpit install")
+        fix = "Run `cockpit install`, and then `cockpit doctor`."
+        yield fault("hooks-not-installed", "warning", message=message, fix=fix)
 
 
 def _of_hook_files(project: Project) -> Iterator[Fault]:
@@ -143,13 +96,17 @@ def _of_hook_files(project: Project) -> Iterator[Fault]:
             message = f"None of this file's hooks will run: {file.problem}"
             yield Fault("invalid-settings", "error", file.path, 1, file.path.name, message)
         for hook in file.hooks():
-            script = hook.script
-            if script.startswith(".") and not os.path.lexists(project.root / script):
-                token = script.removeprefix("./")
+            if (token := hook.project_script) and not os.path.lexists(project.root / token):
                 line = line_of(read_text(file.path) or "", token)
                 message = f"The {hook.event} hook runs {token}, which does not exist."
                 fix = "Restore the script, or remove the hook."
                 yield Fault("missing-hook", "error", file.path, line, token, message, fix)
+            elif hook.held_back:
+                title = registry.installer(hook.client).TITLE
+                line = line_of(read_text(file.path) or "", hook.event)
+                message = f"{title} skips the hook {hook.name}, as you have not trusted it."
+                fix = f"Start {title} here, and accept the hook."
+                yield Fault("untrusted-hook", "warning", file.path, line, hook.event, message, fix)
 
 
 def _of_agreements(project: Project) -> Iterator[Fault]:
@@ -183,10 +140,8 @@ def _skipped_instructions(project: Project) -> Iterator[Fault]:
 
 
 def _agents_files(project: Project) -> list[Path]:
-    listing = ("-z", "--cached", "--others", "--exclude-standard", "--", "*/AGENTS.md")
-    nested = Git(project.root).ask("ls-files", *listing) if project.checkout else None
-    names = dict.fromkeys(["AGENTS.md", *(nested or "").split("\0")])
-    paths = (project.root / name for name in names)
+    nested = (name for name in list_files(project) if name.endswith("/AGENTS.md"))
+    paths = (project.root / name for name in ("AGENTS.md", *nested))
     return [path for path in paths if path.is_file() and is_inside(path, project.root)]
 
 

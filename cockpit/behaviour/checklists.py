@@ -9,10 +9,13 @@ from msgspec import Struct
 
 from cockpit.base.errors import Refused
 from cockpit.base.folders import is_inside
-from cockpit.base.text import one_line
+from cockpit.base.text import one_line, slug
 from cockpit.behaviour.documents import create_file, read_document
+from cockpit.behaviour.project_files import NamedFiles
 from cockpit.behaviour.rules import valid_name
 from cockpit.handoff.outline import read_outline
+from cockpit.handoff.page import Page
+from cockpit.repo.project import Project
 
 FOLDER = ".agents/checklists"
 MOST_HEADINGS = 7
@@ -86,6 +89,11 @@ class Checklist(Struct, frozen=True):
     headings: tuple[str, ...]
     triggers: tuple[str, ...] = ()  # phrases that bring the moment, beside the built-in ones
     problem: str | None = None
+    has_moment: bool = True  # False for a file that does not say when it applies
+
+    @property
+    def occasion(self) -> str:
+        return self.moment.phrase if self.has_moment else "When it applies"
 
     def applies(self, prompt: str, reply: str, *, changed_files: bool) -> bool:
         prompt, reply = (text.casefold().replace("’", "'") for text in (prompt, reply))
@@ -110,13 +118,15 @@ def moment_in(text: str) -> Moment:
     return next(named, Moment.ALWAYS)
 
 
-def find_checklists(root: Path) -> dict[str, Checklist]:
-    found: dict[str, Checklist] = {}
-    for path in (path for place in _PLACES for path in sorted(root.glob(place))):
-        name = path.stem.lower()
-        if name not in found and name != "readme" and is_inside(path, root):
-            found[name] = _read(name, path)
-    return found
+def find_checklists(project: Project, page: Page) -> dict[str, Checklist]:
+    """Those in the usual places, and those that the handoff names."""
+    paths: dict[str, Path] = {}
+    for place in _PLACES:
+        for path in sorted(project.root.glob(place)):
+            if path.stem.lower() != "readme" and is_inside(path, project.root):
+                paths.setdefault(slug(path.stem, 64), path)
+    paths |= NamedFiles(project, page).of_kind("checklist", set(paths))
+    return {name: _read(name, path) for name, path in paths.items()}
 
 
 def create_checklist(root: Path, name: str, moment: Moment, headings: Sequence[str] = ()) -> Path:
@@ -186,4 +196,5 @@ def _read(name: str, path: Path) -> Checklist:
         tuple(each.title for each in below if each.level == level),
         tuple(each.strip() for each in phrases if isinstance(each, str) and each.strip()),
         problem,
+        has_moment=bool(stated) or moment is not Moment.ALWAYS,
     )

@@ -17,8 +17,9 @@ from cockpit.clients import registry
 from cockpit.clients.jsontext import JsonText
 
 _LABEL = "Habit: "
-_SCRIPT = re.compile(r"""(?<![^\s"'])[\w${}~./"-]{0,200}?[\w-]\.(?:sh|bash|py|js|mjs|ts|rb)\b""")
-_PROJECT_VARIABLE = re.compile(r"^\$\{?\w+_PROJECT_DIR\}?/|^\./")
+_SCRIPT_SUFFIXES = (".sh", ".bash", ".py", ".js", ".mjs", ".ts", ".rb")
+_PROJECT_VARIABLE = re.compile(r"\$\{?\w{1,20}_PROJECT_DIR\}?/")
+_RELATIVE_PATH = re.compile(r"[\w.][\w.-]*+(?:/[\w.-]++)+")
 # Without the last sentence the client would send an agent back eight times.
 _JUDGEMENT = (
     "The agent's last turn must meet this: {standard}\n"
@@ -33,14 +34,23 @@ class ClientHook(Struct, frozen=True):
     event: str
     text: str  # the command, or the prompt
     asks_a_model: bool
-    personal: bool
     label: str = ""  # the habit that the cockpit wrote it for
     place: tuple[int, int] = (0, 0)  # its group in the event, and its handler in the group
+    held_back: bool = False  # the client skips it until the user has trusted it there
 
     @property
     def script(self) -> str:
-        found = None if self.asks_a_model else _SCRIPT.search(self.text[:2000])
-        return _PROJECT_VARIABLE.sub("./", found[0].replace('"', "")) if found else ""
+        text = "" if self.asks_a_model else self.text[:2000].replace('"', "").replace("'", "")
+        words = _PROJECT_VARIABLE.sub("./", text).replace(";", " ").split()
+        scripts = [word for word in words if word.endswith(_SCRIPT_SUFFIXES)]
+        program = [word for word in words[:1] if word.startswith(".")]
+        return next(iter(scripts or program), "")
+
+    @property
+    def project_script(self) -> str:
+        """Its script as a path from the project's root, where that is certain."""
+        is_certain = _RELATIVE_PATH.fullmatch(self.script) and "cd" not in self.text.split()
+        return self.script.removeprefix("./") if is_certain else ""
 
     @property
     def name(self) -> str:
@@ -50,20 +60,19 @@ class ClientHook(Struct, frozen=True):
 class HookFile(Struct, frozen=True):
     client: str
     path: Path
-    personal: bool
     settings: dict[str, Any] = {}
     problem: str | None = None
 
     def hooks(self) -> Iterator[ClientHook]:
+        trusts = registry.loading(self.client).trusts_hook
         for event, place, handler in _handlers(self.settings.get("hooks")):
             text = handler.get("command") or handler.get("prompt") or handler.get("url")
             status = str(handler.get("statusMessage"))
             label = slug(status.removeprefix(_LABEL), 64) if status.startswith(_LABEL) else ""
             asks = handler.get("type") in ("prompt", "agent")
             if isinstance(text, str):
-                yield ClientHook(
-                    self.client, self.path, event, text, asks, self.personal, label, place
-                )
+                held_back = not trusts(self.path, event, place)
+                yield ClientHook(self.client, self.path, event, text, asks, label, place, held_back)
 
 
 def read_hook_files(root: Path, *, personal: bool = True) -> Iterator[HookFile]:
@@ -73,12 +82,12 @@ def read_hook_files(root: Path, *, personal: bool = True) -> Iterator[HookFile]:
         names = loading.personal_hook_files if personal else ()
         theirs = [registry.installer(client).home() / name for name in names]
         for path in filter(Path.exists, dict.fromkeys([*own, *theirs])):
-            is_personal = path in theirs
             try:
-                settings = _parse(path if is_personal else confined(path, root), client)
-                yield HookFile(client, path, is_personal, settings)
+                settings = _parse(path if path in theirs else confined(path, root), client)
             except (Refused, OSError, ValueError, RecursionError) as error:
-                yield HookFile(client, path, is_personal, problem=str(error))
+                yield HookFile(client, path, problem=str(error))
+            else:
+                yield HookFile(client, path, settings)
 
 
 def add_prompt_hook(root: Path, name: str, standard: str) -> list[Path]:

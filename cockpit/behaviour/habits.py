@@ -1,6 +1,7 @@
 """A habit is everything that bears one name: words, a skill, a checklist and hooks."""
 
 from enum import StrEnum
+from itertools import pairwise
 from pathlib import Path
 
 from msgspec import Struct
@@ -11,6 +12,9 @@ from cockpit.base.redact import scrub
 from cockpit.base.text import slug
 from cockpit.behaviour.checklists import Checklist, find_checklists
 from cockpit.behaviour.client_hooks import ClientHook, read_hook_files
+from cockpit.behaviour.documents import read_document
+from cockpit.behaviour.mentions import mentions_in_sentence
+from cockpit.behaviour.project_files import NamedFiles
 from cockpit.behaviour.rules import FILE, Rule, name_for, read_rules
 from cockpit.behaviour.section import read_section
 from cockpit.behaviour.skills import Skill, find_skills
@@ -28,7 +32,7 @@ class Rung(StrEnum):
 
     @property
     def below(self) -> "Rung | None":
-        return dict(zip(Rung, list(Rung)[1:], strict=False)).get(self)
+        return dict(pairwise(Rung)).get(self)
 
 
 class Habit(Struct, frozen=True):
@@ -62,7 +66,7 @@ class Habit(Struct, frozen=True):
         if self.skill and self.skill.description:
             return self.skill.description
         if self.checklist:
-            return self.checklist.moment.phrase
+            return self.checklist.occasion
         return self.checks[0] if self.checks else ""
 
     @property
@@ -80,20 +84,34 @@ class Habit(Struct, frozen=True):
 
     @property
     def files(self) -> list[Path]:
-        parts = [part.path for part in (self.skill, self.checklist, *self.hooks) if part]
+        skills = self.skill.versions if self.skill else ()
+        parts = [part.path for part in (*skills, self.checklist, *self.hooks) if part]
         examples = self.skill.examples if self.skill else []
         return list(dict.fromkeys([*filter(None, [self.source]), *parts, *examples]))
 
 
-def read_habits(project: Project, page: Page, *, personal: bool = True) -> dict[str, Habit]:
+def read_habits(
+    project: Project, page: Page | None = None, *, personal: bool = True
+) -> dict[str, Habit]:
     """By name. With `personal`, also the skills and hooks in the user's home."""
+    rules = read_rules(project.root)
+    return gather_habits(project, page or read_page(project), rules, personal=personal)
+
+
+def gather_habits(
+    project: Project, page: Page, rules: dict[str, Rule], *, personal: bool = True
+) -> dict[str, Habit]:
     root, section = project.root, read_section(page)
-    prose = (
-        Habit(name_for(scrub(e.text)), Rule(do=e.text), page.path, e.number) for e in section.prose
-    )
-    worded = {habit.name: habit for habit in prose}
-    worded |= {name: Habit(name, rule, root / FILE) for name, rule in read_rules(root).items()}
-    skills, checklists = find_skills(root, personal=personal), find_checklists(root)
+    worded = {}
+    for entry in section.prose:
+        parts = [each.name for each in mentions_in_sentence(entry.text, entry.number)]
+        name = parts[0] if parts else name_for(scrub(entry.text))
+        worded[name] = Habit(name, Rule(do=entry.text), page.path, entry.number)
+    worded |= {name: Habit(name, rule, root / FILE) for name, rule in rules.items()}
+    checklists = find_checklists(project, page)
+    skills = find_skills(root, personal=personal)
+    strays = NamedFiles(project, page).of_kind("skill", {slug(name, 64) for name in skills})
+    skills |= {name: Skill(name, read_document(path)) for name, path in strays.items()}
     hooks: dict[str, list[ClientHook]] = {}
     for file in read_hook_files(root, personal=personal):
         for hook in file.hooks():
@@ -114,6 +132,6 @@ def read_habits(project: Project, page: Page, *, personal: bool = True) -> dict[
 
 
 def find_habit(project: Project, name: str) -> Habit:
-    if habit := read_habits(project, read_page(project)).get(name):
+    if habit := read_habits(project).get(name):
         return habit
     raise Refused(f"No habit is called {name!r}. `cockpit behaviour` lists them.")

@@ -9,10 +9,11 @@ from cockpit.base.errors import Refused
 from cockpit.base.folders import tilde
 from cockpit.base.redact import scrub
 from cockpit.behaviour.agreements import BLOCK, read_agents
+from cockpit.behaviour.client_hooks import read_hook_files
 from cockpit.behaviour.habits import Habit, Rung, read_habits
 from cockpit.behaviour.results import Result, read_results
 from cockpit.clients import registry
-from cockpit.handoff.store import read_page
+from cockpit.clients.installing import is_ours
 from cockpit.repo.project import Project
 
 
@@ -40,7 +41,7 @@ def read_inventory(project: Project) -> list[Entry]:
             tuple(shown_path(project, path) for path in habit.files),
             tuple(result for result in results if result.habit == habit.name),
         )
-        for habit in read_habits(project, read_page(project)).values()
+        for habit in read_habits(project).values()
     ]
 
 
@@ -48,7 +49,16 @@ def shown_path(project: Project, path: Path) -> str:
     return str(path.relative_to(project.root)) if path.is_relative_to(project.root) else tilde(path)
 
 
-def is_installed(client: str) -> bool:
+def hooked_clients(project: Project) -> set[str]:
+    """Those that get the digest and run our checks: installed, and trusted where they ask."""
+    if not project.settings.enabled:
+        return set()
+    hooks = (hook for file in read_hook_files(project.root) for hook in file.hooks())
+    held_back = {hook.client for hook in hooks if hook.held_back and is_ours(hook.text)}
+    return set(filter(_is_installed, registry.NAMES)) - held_back
+
+
+def _is_installed(client: str) -> bool:
     try:
         return registry.installer(client).installed_line() is not None
     except Refused:  # settings that do not parse run no hooks
@@ -58,25 +68,19 @@ def is_installed(client: str) -> bool:
 class Reach:
     def __init__(self, project: Project) -> None:
         self._project = project
+        self._hooked = hooked_clients(project)
 
     def of(self, habit: Habit) -> tuple[str, ...]:
-        by_skill = set(habit.skill.loaded_by if habit.skill else ())
-        told = self.installed | self._agreed if habit.adopted else set()
-        hooked = {hook.client for hook in habit.hooks}
+        by_skill = habit.skill.loaded_by if habit.skill else set()
+        told = self._hooked | self._agreed if habit.adopted else set()
+        hooked = {hook.client for hook in habit.hooks if not hook.held_back}
         clients = {
             Rung.PROSE: told,
             Rung.SKILL: by_skill,
             Rung.CHECKLIST: told | by_skill,
-            Rung.HOOK: hooked | self.installed if habit.rule.is_checked else hooked,
+            Rung.HOOK: hooked | self._hooked if habit.rule.is_checked else hooked,
         }[habit.rung]
         return tuple(client for client in registry.NAMES if client in clients)
-
-    @cached_property
-    def installed(self) -> set[str]:
-        """The clients that get the digest, and run our checks."""
-        return (
-            set(filter(is_installed, registry.NAMES)) if self._project.settings.enabled else set()
-        )
 
     @cached_property
     def _agreed(self) -> set[str]:

@@ -12,8 +12,9 @@ from cockpit.behaviour.checklists import MOST_HEADINGS, Moment, create_checklist
 from cockpit.behaviour.client_hooks import add_prompt_hook, remove_prompt_hook
 from cockpit.behaviour.expectations import read_expectation
 from cockpit.behaviour.habits import Habit, Rung, find_habit, read_habits
+from cockpit.behaviour.mentions import Kind
 from cockpit.behaviour.rules import Rule, remove_rule, rules_path, update_rule, valid_name
-from cockpit.behaviour.section import Kind, name_in_handoff, read_section, unname_in_handoff
+from cockpit.behaviour.section import name_in_handoff, read_section, unname_in_handoff
 from cockpit.behaviour.skills import create_skill, point_to
 from cockpit.handoff.store import find_page, read_page
 from cockpit.repo.project import Project
@@ -119,7 +120,7 @@ def _handoffs_expectation(project: Project, name: str) -> str:
 
 
 def _habit(project: Project, name: str) -> Habit:
-    return read_habits(project, read_page(project)).get(valid_name(name), Habit(name))
+    return read_habits(project).get(valid_name(name), Habit(name))
 
 
 def _words_to_adopt(habit: Habit) -> dict[str, str]:
@@ -130,7 +131,7 @@ def _words_to_adopt(habit: Habit) -> dict[str, str]:
 def _point_to_checklist(project: Project, habit: Habit) -> list[Path]:
     if not habit.skill or habit.skill.personal or not habit.checklist:
         return []
-    sentence = f"{habit.checklist.moment.phrase}, work through the checklist {{}}."
+    sentence = f"{habit.checklist.occasion}, work through the checklist {{}}."
     point_to(project.root, habit.skill, habit.checklist.path, sentence)
     return [habit.skill.path]
 

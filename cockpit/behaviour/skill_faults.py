@@ -25,15 +25,19 @@ _LINK = re.compile(r"\]\(((?![a-z]+:|[#/~$<{])[^()\s#]++)[^()]{0,200}\)|`(exampl
 
 def skill_faults(root: Path, skill: Skill, *, wanted: bool) -> Iterator[Fault]:
     """`wanted` says that the project asks for the skill, so every client should reach it."""
-    yield from _front_matter(root, skill)
-    yield from _cut_steps(root, skill)
-    yield from _broken_links(skill)
-    blind = [client for client in registry.NAMES if client not in skill.seen_by]
+    for version in skill.versions:
+        if version is skill or not version.personal:
+            yield from _front_matter(root, version)
+            yield from _cut_steps(root, version)
+            yield from _broken_links(version)
+    seen_by = {client for version in skill.versions for client in version.seen_by}
+    blind = [client for client in registry.NAMES if client not in seen_by]
     if wanted and blind and not skill.personal:
-        message = f"{skill.name} is in no folder that {', '.join(blind)} reads."
+        severity: Severity = "advice" if seen_by else "warning"
+        message = f"{skill.name} is in no folder that is read by {', '.join(blind)}."
         mend = partial(link_skill, root, skill.path.parent)
         fix = "Link to it from .agents/skills and .claude/skills."
-        yield Fault("unreachable-skill", "advice", skill.path, 1, skill.name, message, fix, mend)
+        yield Fault("unreachable-skill", severity, skill.path, 1, skill.name, message, fix, mend)
 
 
 def _front_matter(root: Path, skill: Skill) -> Iterator[Fault]:

@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cockpit.base.errors import Refused
 from cockpit.base.files import locked, write_text
@@ -27,8 +28,13 @@ SURVIVING_CHARACTERS = 19_650
 class Skill(Struct, frozen=True):
     name: str
     document: Document
-    seen_by: tuple[str, ...]  # the clients that look in one of its folders
-    personal: bool  # it lives in the user's home, outside the project
+    seen_by: tuple[str, ...] = ()  # the clients that look in a folder that leads to this file
+    personal: bool = False  # it lives in the user's home, outside the project
+    namesakes: tuple["Skill", ...] = ()  # separate files of the same name, in other folders
+
+    @property
+    def versions(self) -> tuple["Skill", ...]:
+        return (self, *self.namesakes)
 
     @property
     def path(self) -> Path:
@@ -39,8 +45,8 @@ class Skill(Struct, frozen=True):
         return self.document.text("description")
 
     @property
-    def loaded_by(self) -> tuple[str, ...]:
-        return tuple(client for client in self.seen_by if self._suits(client))
+    def loaded_by(self) -> set[str]:
+        return {client for each in self.versions for client in each.seen_by if each._suits(client)}
 
     @property
     def examples(self) -> list[Path]:
@@ -54,13 +60,19 @@ class Skill(Struct, frozen=True):
 
 def find_skills(root: Path, *, personal: bool = True) -> dict[str, Skill]:
     """Skills by their folder's name. The project's own hide personal ones of the same name."""
-    places: dict[str, list[tuple[str, Path, bool]]] = {}
-    for client, folder, is_personal in _folders(root, personal):
+    readers: dict[tuple[str, Path, bool], list[str]] = {}
+    for client, folder, is_personal in sorted(_folders(root, personal), key=lambda each: each[2]):
         for path in sorted(folder.glob("*/SKILL.md")):
-            is_ours = path.parent.name == "cockpit"
-            if (is_personal and not is_ours) or (not is_personal and is_inside(path, root)):
-                places.setdefault(path.parent.name, []).append((client, path, is_personal))
-    return {name: _skill(name, found) for name, found in places.items()}
+            name = path.parent.name
+            is_ours = is_personal and name == "cockpit"
+            if not is_ours and (is_personal or is_inside(path, root)):
+                readers.setdefault((name, path.resolve(), is_personal), []).append(client)
+    skills: dict[str, Skill] = {}
+    for (name, path, is_personal), clients in readers.items():
+        skill = Skill(name, read_document(path), tuple(dict.fromkeys(clients)), is_personal)
+        first = skills.get(name)
+        skills[name] = replace(first, namesakes=(*first.namesakes, skill)) if first else skill
+    return skills
 
 
 def create_skill(root: Path, name: str, rule: Rule, steps: Sequence[str] = ()) -> list[Path]:
@@ -112,9 +124,3 @@ def _folders(root: Path, personal: bool) -> Iterator[tuple[str, Path, bool]]:
         yield from ((client, root / folder, False) for folder in loading.skill_folders)
         for folder in loading.personal_skill_folders if personal else ():
             yield client, registry.installer(client).home() / Path(folder).expanduser(), True
-
-
-def _skill(name: str, places: list[tuple[str, Path, bool]]) -> Skill:
-    _, path, personal = min(places, key=lambda place: (place[2], place[1].parent.is_symlink()))
-    clients = tuple(dict.fromkeys(client for client, _, _ in places))
-    return Skill(name, read_document(path if personal else path.resolve()), clients, personal)

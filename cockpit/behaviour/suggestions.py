@@ -9,7 +9,6 @@ from cockpit.base.progress import Progress, unwatched
 from cockpit.behaviour.exchanges import Exchange, read_exchanges
 from cockpit.behaviour.habits import read_habits
 from cockpit.behaviour.rules import name_for
-from cockpit.handoff.store import read_page
 from cockpit.notes.similar import SimilarTexts, key_words
 from cockpit.repo.project import Project
 from cockpit.sessions.listing import project_sessions
@@ -54,7 +53,7 @@ def project_exchanges(project: Project, progress: Progress = unwatched) -> list[
 
 
 def suggest(project: Project, exchanges: Sequence[Exchange]) -> Suggestions:
-    habits = read_habits(project, read_page(project))
+    habits = read_habits(project)
     known = SimilarTexts(habit.rule.do for habit in habits.values())
     return Suggestions(
         [

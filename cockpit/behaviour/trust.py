@@ -8,13 +8,12 @@ from pathlib import Path
 from msgspec import Struct
 
 from cockpit.base.files import fingerprint, locked
-from cockpit.base.folders import config_dir
+from cockpit.base.folders import config_dir, is_inside
 from cockpit.base.records import load, save
 from cockpit.base.redact import MASK, find_secrets
 from cockpit.behaviour.client_hooks import HookFile, read_hook_files
-from cockpit.behaviour.documents import Document
+from cockpit.behaviour.documents import Document, read_document
 from cockpit.behaviour.rules import FILE, read_rules
-from cockpit.behaviour.skills import find_skills
 from cockpit.clients import registry
 from cockpit.repo.project import Project
 
@@ -55,10 +54,7 @@ def trust(project: Project, commands: Iterable[Command]) -> None:
 
 def revoke(project: Project) -> None:
     with locked(_file()):
-        others = {
-            place: sums for place, sums in _read().commands.items() if place != _place(project)
-        }
-        save(_file(), _Trusted(others))
+        save(_file(), _Trusted(_read().commands | {_place(project): []}))
 
 
 def untrusted(project: Project) -> list[Command]:
@@ -68,12 +64,20 @@ def untrusted(project: Project) -> list[Command]:
     for file in read_hook_files(root, personal=False):
         source = str(file.path.relative_to(root))
         commands += [Command(text, source, file.client) for text in _commands_in(file)]
-    for skill in find_skills(root, personal=False).values():
-        source = str(skill.path.relative_to(root))
-        runners = [each for each in skill.seen_by if registry.loading(each).skills_run_commands]
-        texts = _commands_in_skill(skill.document)
-        commands += [Command(text, source, client) for text in texts for client in runners]
+    for client, document in _loadable(root):
+        source = str(document.path.relative_to(root))
+        commands += [Command(text, source, client) for text in _commands_in_skill(document)]
     return [each for each in dict.fromkeys(commands) if not is_trusted(project, each.text)]
+
+
+def _loadable(root: Path) -> Iterator[tuple[str, Document]]:
+    """Every skill and custom command of a client that runs the commands in them."""
+    for client in registry.NAMES:
+        if (loading := registry.loading(client)).skills_run_commands:
+            places = [f"{folder}/*/SKILL.md" for folder in loading.skill_folders]
+            places += [f"{folder}/**/*.md" for folder in loading.command_folders]
+            paths = (path for place in places for path in sorted(root.glob(place)))
+            yield from ((client, read_document(path)) for path in paths if is_inside(path, root))
 
 
 def _commands_in(file: HookFile) -> Iterator[str]:

@@ -19,6 +19,7 @@ from cockpit.behaviour.checklists import Checklist, Moment, find_checklists, hea
 from cockpit.behaviour.commands import run_command
 from cockpit.behaviour.rules import TIME_LIMIT, Rule, read_rules
 from cockpit.behaviour.trust import is_trusted
+from cockpit.handoff.store import read_page
 from cockpit.repo.project import Project
 
 MOST_RETURNS = 2
@@ -42,9 +43,8 @@ class _Turn(Struct, frozen=True):
 
 def begin_turn(project: Project, session_id: str, prompt: str) -> None:
     """Note what was asked and how the project stands."""
-    if (
-        _OPENING in prompt
-    ):  # a client that passes our reason on as a prompt must not reset the count
+    # A client that passes our reason on as a prompt must not reset the count.
+    if _OPENING in prompt:
         return
     with suppress(Refused):  # `end_turn` tells the user
         if checks := _Checks(project):
@@ -60,7 +60,8 @@ def end_turn(project: Project, session_id: str, reply: str, *, again: bool) -> V
     try:
         if not (checks := _Checks(project)):
             return Verdict()
-        failures = checks.run(turn, reply)
+        changes = Changes(project, session_id, turn.baseline) if checks.watch_files else None
+        failures = checks.run(turn, reply, changes)
         if failures and turn.returns < MOST_RETURNS:
             # Saved first: with no count on disk, nothing would end the loop.
             owed = tuple({*turn.owed, *failures})
@@ -94,12 +95,11 @@ class _Checks:
     @cached_property
     def _checklists(self) -> dict[str, Checklist]:
         names = [name for name, rule in self._rules.items() if rule.headings]
-        found = find_checklists(self._project.root) if names else {}
+        found = find_checklists(self._project, read_page(self._project)) if names else {}
         return {name: found[name] for name in names if name in found}
 
-    def run(self, turn: _Turn, reply: str) -> dict[str, str]:
+    def run(self, turn: _Turn, reply: str, changes: Changes | None) -> dict[str, str]:
         """Why each habit failed, by name."""
-        changes = Changes(self._project, turn.baseline) if self.watch_files else None
         failures = {}
         for name, rule in self._rules.items():
             reasons = [self._headings(name, turn, reply, changes)]

@@ -187,7 +187,8 @@ def check(project: Project, fix: bool, as_json: bool) -> None:
         show_findings(findings)
         if mendable := sum(fault.mend is not None for fault in faults):
             tell(f"`cockpit behaviour check --fix` mends {mendable} of these.")
-    sys.exit(any(finding.severity == "error" for finding in findings))
+    if any(finding.severity == "error" for finding in findings):
+        sys.exit(1)
 
 
 def _wrote(project: Project, paths: Iterable[Path], as_json: bool) -> None:

@@ -27,6 +27,10 @@ def _never(agents: Path, root: Path) -> Skip | None:
     return None
 
 
+def _always(file: Path, event: str, place: tuple[int, int]) -> bool:
+    return True
+
+
 class Loading(Struct, frozen=True):
     """`LOADING` in `cockpit.clients.NAME.loading`.
 
@@ -35,11 +39,14 @@ class Loading(Struct, frozen=True):
 
     skill_folders: tuple[str, ...]
     personal_skill_folders: tuple[str, ...]
+    built_in_skills: tuple[str, ...] = ()
+    command_folders: tuple[str, ...] = ()  # of custom commands, which it offers as skills
     skill_fields: tuple[str, ...] = ()  # a skill whose front matter lacks one is left out
     skill_may_have_bom: bool = True
     skills_run_commands: bool = False
     hook_files: tuple[str, ...] = ()
     personal_hook_files: tuple[str, ...] = ()
+    trusts_hook: Callable[[Path, str, tuple[int, int]], bool] = _always
     json_comments: bool = False  # elsewhere one comment or trailing comma silences a whole file
     command_settings: tuple[str, ...] = ()  # other keys of a hook file that can start a command
     prompt_hook_file: str | None = None  # where a hook that asks a model goes

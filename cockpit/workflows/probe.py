@@ -11,7 +11,7 @@ from cockpit.base.text import one_line, plural, shorten
 from cockpit.behaviour.client_hooks import read_hook_files
 from cockpit.behaviour.expectations import Expectation, Grade, read_expectation
 from cockpit.behaviour.habits import Habit, find_habit, read_habits
-from cockpit.behaviour.inventory import is_installed
+from cockpit.behaviour.inventory import hooked_clients
 from cockpit.behaviour.ladder import probed_habit
 from cockpit.behaviour.results import Result, Run, save_result
 from cockpit.behaviour.section import read_section
@@ -58,7 +58,7 @@ class Probe(Struct, frozen=True):
     def _caveat(self) -> str:
         checklist = self.habit.checklist if self.habit and self.habit.rule.headings else None
         if not self.hooked:
-            return "No check is in force until you run `cockpit install`."
+            return "It does not run the cockpit's hooks, so no check is in force: cockpit doctor"
         if checklist and not checklist.applies(self.prompt, "", changed_files=False):
             return (
                 f'The prompt does not read as the moment "{checklist.moment}", so the check may '
@@ -102,7 +102,7 @@ def plan_probe(
     if expectation == Expectation():
         raise Refused(f'"{expected}" expects nothing. Name headings, a skill, or what to do.')
     client = choose_client(project, client)
-    hooked = is_installed(client) and project.settings.enabled
+    hooked = client in hooked_clients(project)
     return Probe(client, habit, prompt, expected, expectation, runs, hooked)
 
 

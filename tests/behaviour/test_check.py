@@ -45,6 +45,82 @@ def test_each_named_thing_that_is_missing_is_an_error_that_fails_the_cold_start(
     assert not next(each["passed"] for each in checks if each["name"] == "behaviour")
 
 
+def settings(command):
+    return json.dumps({"hooks": {"Stop": [{"hooks": [{"type": "command", "command": command}]}]}})
+
+
+OWN_FILES = {
+    "process/lists/before-done.md": "# Before done\n## Verified\n",
+    "team/broken.md": "---\nmoment: [open\n---\n",
+    "team/talks/push back.md": "Are you sure?",
+    "tools/tidy/SKILL.md": HEAD,
+    "scripts/gate-keeper.sh": "true",
+    "scripts/idle.sh": "true",
+    ".husky/pre-push": "true",
+    ".claude/commands/ship.md": "Ship it",
+    ".claude/settings.json": settings("bash scripts/gate-keeper.sh"),
+}
+
+
+@pytest.mark.parametrize(
+    ("line", "found"),
+    [
+        ("Checklists: before-done, process/lists/before-done.md#verified", []),
+        ("Checklists: team, docs/before-done.md", [("missing-checklist", "error")] * 2),
+        ("Checklists: team/broken.md", [("invalid-front-matter", "error")]),
+        ("Examples: push-back, [a](team/talks/push%20back.md), team/talks/*.md, team/talks/", []),
+        ("Examples: [a talk](https://example.com/talk)", []),
+        ("Examples: idle, team/*.txt", [("missing-example", "error")] * 2),
+        ("Skills: /simplify, ship, plugin:name", []),
+        ("Skills: tools/tidy", [("unreachable-skill", "warning")]),
+        ("Skills: tidy", [("unreachable-skill", "warning")]),
+        ("Skills: before-done", [("missing-skill", "error")]),
+        ("Hooks: gate-keeper, ./scripts/gate-keeper.sh, Stop, pre-push", []),
+        ("Hooks: idle", [("unused-hook", "warning")]),
+        ("Hooks: gate, other/gate-keeper.sh", [("missing-hook", "error")] * 2),
+        ("Load the `gone` skill first.", [("missing-skill", "error"), ("prose-only", "advice")]),
+        ("No pushing to main", [("prose-only", "advice")]),
+    ],
+)
+def test_what_the_page_names_is_looked_for_in_the_users_own_folders(repo, cockpit, line, found):
+    for name, text in {**OWN_FILES, "HANDOFF.md": f"## Behaviour\n- {line}\n"}.items():
+        repo.write(name, text)
+    assert kinds(cockpit) == found
+
+
+def test_a_skill_in_the_users_own_folder_is_linked_to_and_the_digest_gives_paths(repo, cockpit):
+    page = "## Behaviour\n- Skills: tidy\n- Checklists: before-done\n- Examples: push-back\n"
+    for name, text in {**OWN_FILES, "HANDOFF.md": page}.items():
+        repo.write(name, text)
+
+    assert kinds(cockpit, "--fix") == []
+    assert repo.read(".claude/skills/tidy/SKILL.md") == HEAD
+    digest = cockpit("digest").stdout
+    for path in ("tools/tidy/SKILL.md", "process/lists/before-done.md", "team/talks/push back.md"):
+        assert path in digest
+
+
+@pytest.mark.parametrize("broken", [".agents", ".claude"])
+def test_each_of_two_files_of_one_skill_is_checked(repo, cockpit, broken):
+    for folder in (".agents", ".claude"):
+        repo.write(f"{folder}/skills/tidy/SKILL.md", "1. Tidy" if folder == broken else HEAD)
+    assert [each["path"] for each in findings(cockpit)] == [f"{broken}/skills/tidy/SKILL.md"]
+
+
+@pytest.mark.parametrize(
+    ("command", "gone"),
+    [
+        ("bash scripts/gone.sh", ["scripts/gone.sh"]),
+        ('"$CLAUDE_PROJECT_DIR"/.claude/hooks/gone --quiet', [".claude/hooks/gone"]),
+        ("cd web && ./gone.sh", []),
+        ("~/bin/gone.sh", []),
+    ],
+)
+def test_a_hooks_script_is_missed_only_where_its_place_is_certain(repo, cockpit, command, gone):
+    repo.write(".claude/settings.json", settings(command))
+    assert [each["token"] for each in findings(cockpit)] == gone
+
+
 @pytest.mark.parametrize(
     "section",
     [
@@ -53,6 +129,9 @@ def test_each_named_thing_that_is_missing_is_an_error_that_fails_the_cold_start(
         "## Behaviour\nSkills: /one (load it, first) and $two\nChecklists: none yet\n",
         "## Behaviour\n- Skills:\n  - one — for plans, reviews\n  - two: for the rest\n",
         "## Behaviour\n### Skills\n\n- [One](.claude/skills/one/SKILL.md)\n- [[two]]\n",
+        "## Behaviour\n| Kind | Names |\n|---|---|\n| Skills | one, two |\n",
+        "## Behaviour\nRequired skills: one — for plans, two — for reviews. Hooks: none\n",
+        "## Behaviour\n- Skills in use: `one` `two`\n- Expected:\n  - Skill: three\n",
         "## Behaviour\n1. Skills: one,\n   two\n",
     ],
 )
@@ -132,6 +211,12 @@ def test_an_agents_file_that_claude_code_skips_is_found_and_mended(repo, cockpit
     assert all(repo.read(name) == text for name, text in files.items() if name.startswith(".."))
 
 
+def test_a_copy_of_the_agents_file_is_only_a_warning(repo, cockpit):
+    repo.write("AGENTS.md", "Be brief.\n")
+    repo.write("CLAUDE.md", "Be brief.\n")
+    assert kinds(cockpit) == [("agents-md-skipped", "warning")]
+
+
 def test_the_users_own_claude_file_and_a_link_to_agents_are_no_fault(repo, cockpit, home):
     repo.write("AGENTS.md", "Be brief.\n")
     repo.write(home / ".claude/CLAUDE.md", "Tabs")
@@ -167,13 +252,16 @@ def test_hooks_that_cannot_run_are_found(repo, cockpit):
     }
 
 
-def test_a_misspelt_field_is_named(repo, cockpit):
+def test_a_misspelt_field_is_named_and_hides_no_other_finding(repo, cockpit):
     repo.write(".agents/habits.toml", '[tests]\ncomand = "make test"\n')
-    assert "comand" in findings(cockpit)[0]["message"]
+    repo.write("HANDOFF.md", "## Behaviour\n- Skills: gone\n")
+    misspelt, missing = findings(cockpit)
+    assert "comand" in misspelt["message"]
+    assert missing["token"] == "gone"
 
 
 PIECES = st.sampled_from(
-    [*'\n -#*`"[]():,.;', "Skills:", "Expected:", "headings", "then", "A", "a-b"]
+    [*'\n -#*`"[]():,.;|', "Skills:", "Expected:", "headings", "then", "A", "a-b"]
 )
 
 

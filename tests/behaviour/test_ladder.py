@@ -114,8 +114,19 @@ def test_what_the_user_already_has_is_found_and_the_cockpits_own_is_not(repo, co
         "mine": ("skill", ["codex"]),
         "release": ("checklist", []),
         "no-push": ("hook", ["claude"]),
-        "make-lint": ("hook", ["codex"]),
+        "make-lint": ("hook", []),
     }
+
+
+def test_a_codex_hook_counts_once_codex_trusts_it(repo, cockpit, home):
+    config = repo.write(".codex/config.toml", '[[hooks.Stop]]\nhooks = [{command = "make lint"}]')
+    (found,) = cockpit.json("behaviour", "check")["findings"]
+    assert (found["kind"], found["severity"]) == ("untrusted-hook", "warning")
+
+    repo.write(home / ".codex/config.toml", f'[hooks.state."{config}:stop:0:0"]\ntrusted_hash="x"')
+
+    assert habits(cockpit)["make-lint"]["clients"] == ["codex"]
+    assert cockpit.json("behaviour", "check")["findings"] == []
 
 
 def test_a_sentence_in_the_handoff_is_a_habit_that_can_move_down(repo, cockpit):

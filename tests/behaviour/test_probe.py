@@ -93,6 +93,7 @@ def test_a_probe_that_could_not_run_is_no_result(cockpit, habit, answers):
         (".claude/settings.local.json", '{"apiKeyHelper": "./x"}'),
         (".claude/settings.json", '{"hooks": {}, oops'),
         (".claude/skills/a/SKILL.md", "---\nname: a\n---\nToday is !`date`"),
+        (".claude/commands/deep/a.md", "Today is !`date`"),
         (".claude/skills/a/SKILL.md", "---\nname: a\nhooks:\n  Stop: []\n---\n"),
     ],
 )

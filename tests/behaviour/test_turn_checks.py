@@ -184,6 +184,25 @@ def test_code_calls_for_the_handoff_even_in_a_plain_folder(cockpit, tmp_path):
     assert end_turn(project, "s1", "Updated.", again=True) == Verdict()
 
 
+def test_another_sessions_edits_are_not_this_turns(repo, cockpit):
+    cockpit("behaviour", "hook", "hand-off", "--touched", "handoff")
+    talker, worker = (Hooked.start("claude", repo).prompt("Go on") for _ in range(2))
+
+    repo.write("tax.py", "1")
+    worker.edit("tax.py")
+
+    assert talker.stop().answer == {}
+    assert "This turn changed tax.py" in worker.stop().answer["reason"]
+
+
+def test_a_checklist_in_the_users_own_folder_can_be_checked(repo, cockpit):
+    repo.write("team/Doubt.md", "# Before answering a claim\n## Evidence\n")
+    repo.write("HANDOFF.md", "## Behaviour\n- Checklists: team/Doubt.md\n")
+    cockpit("behaviour", "hook", "doubt", "--headings")
+
+    assert "team/Doubt.md" in end_turn(repo.project, "s1", "You're right.", again=False).reason
+
+
 def test_globs_fit_as_in_gitignore(repo, cockpit):
     cockpit("behaviour", "hook", "docs", "--changed", "api/**/*.py", "--touched", "CHANGES.md")
     project = repo.project

@@ -76,6 +76,32 @@ def test_a_command_runs_once_trusted_and_only_after_a_change(lab, client):
 
 
 @both
+def test_a_change_to_code_calls_for_a_change_to_another_file(lab, client):
+    client.install()
+    lab.cockpit("behaviour", "hook", "changelog", "--touched", "CHANGES.md")
+    code, note = (Reply(calls=[client.shell(f"echo x >> {n}")]) for n in ("tax.py", "CHANGES.md"))
+
+    turn = client.headless("Edit", code, Reply("Edited."), note, Reply("Noted."))
+
+    assert ["Update CHANGES.md" in each.text for each in turn.requests] == [
+        False,
+        False,
+        True,
+        True,
+    ]
+
+
+def test_our_checks_count_in_codex_once_it_trusts_them(lab, codex):
+    lab.cockpit("install", "codex", "--yes")
+    lab.cockpit("behaviour", "hook", "changelog", "--touched", "CHANGES.md")
+    assert lab.json("behaviour")["habits"][0]["clients"] == []
+
+    codex.trust_hooks()
+
+    assert lab.json("behaviour")["habits"][0]["clients"] == ["codex"]
+
+
+@both
 def test_the_probe_fails_and_then_passes_as_a_habit_moves_down(lab, client, habit):
     client.install()
     outcomes = []

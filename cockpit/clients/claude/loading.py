@@ -19,10 +19,10 @@ def _skips(agents: Path, root: Path) -> Skip | None:
         for path in places
         if os.path.isfile(path) and path.stat().st_size and path.parent != home().resolve()
     ]
-    if not rivals or is_imported(agents, rivals, root):
+    if not rivals or not instructions_in(agents, root) or is_imported(agents, rivals, root):
         return None
     if instructions_in(agents, root) in instructions_in(rivals[0], root):
-        return None
+        return Skip("holds a copy of it, which will fall behind", rivals[0])
     beside = rivals[0].is_relative_to(agents.parent) and is_inside(rivals[0], root)
     importer = rivals[0] if beside else agents.with_name("CLAUDE.md")
     return Skip("does not import it", rivals[0], importer)
@@ -31,6 +31,12 @@ def _skips(agents: Path, root: Path) -> Skip | None:
 LOADING = Loading(
     skill_folders=(".claude/skills",),
     personal_skill_folders=("skills",),
+    built_in_skills=(
+        *("claude-api", "code-review", "dataviz", "fewer-permission-prompts", "init"),
+        *("keybindings-help", "loop", "plugin-authoring", "run", "security-review", "simplify"),
+        *("update-config", "workflow-authoring"),
+    ),
+    command_folders=(".claude/commands",),
     skills_run_commands=True,
     hook_files=(".claude/settings.json", ".claude/settings.local.json"),
     personal_hook_files=("settings.json",),
