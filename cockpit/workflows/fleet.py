@@ -42,7 +42,7 @@ class _Occasion(NamedTuple):
 
     subject: str  # the id of a session or a note
     kind: str
-    step: tuple[int, float] | None = None  # the turn, and the time of the last tool result
+    step: tuple[float, ...] | None = None  # tells one question, or one turn, from the next
 
 
 class Fleet:
@@ -51,6 +51,7 @@ class Fleet:
     def __init__(self, *, everything: bool = False) -> None:
         self._monitor = Monitor(everything=everything)
         self._announced: set[_Occasion] | None = None
+        self._asked_at: dict[str, float] = {}  # by waiting session
 
     def folders(self) -> list[Path]:
         """To be watched with all below them. Some may not exist yet."""
@@ -102,6 +103,8 @@ class Fleet:
 
     def _alerts(self, rows: list[Row]) -> list[Alert]:
         """What was already so when the fleet was opened is no news."""
+        waiting = [row.session for row in rows if row.session.state == "waiting"]
+        self._asked_at = {each.id: self._question_time(each) for each in waiting}
         current = {
             self._occasion(row.session, row.need): Alert(row.place, row.need.words, row.session.id)
             for row in rows
@@ -114,8 +117,7 @@ class Fleet:
             )
         before = set(current) if self._announced is None else self._announced
         # A question hides a lasting need for a while, which is not new when it shows again.
-        waiting = {row.session.id for row in rows if row.session.state == "waiting"}
-        hidden = {each for each in before if each.subject in waiting and each.step is None}
+        hidden = {each for each in before if each.subject in self._asked_at and each.step is None}
         self._announced = set(current) | hidden
         return [alert for occasion, alert in current.items() if occasion not in before]
 
@@ -124,11 +126,22 @@ class Fleet:
 
         The transcript trails the state, so the time of its last record would ring twice.
         """
-        if need.kind not in ("waiting", "finished"):
-            return _Occasion(session.id, need.kind)
-        story = self._monitor.story(session)
-        last_result_at = story.calls[-1].at if story.calls else 0
-        return _Occasion(session.id, need.kind, (story.turns, last_result_at))
+        match need.kind:
+            case "waiting":
+                return _Occasion(session.id, need.kind, (self._asked_at[session.id],))
+            case "finished":
+                turns = self._monitor.story(session).turns
+                return _Occasion(session.id, need.kind, (turns, self._last_result_at(session)))
+            case _:
+                return _Occasion(session.id, need.kind)
+
+    def _question_time(self, session: Session) -> float:
+        """It stays as first seen, until a later tool result shows that this is another question."""
+        return max(self._asked_at.get(session.id, session.since), self._last_result_at(session))
+
+    def _last_result_at(self, session: Session) -> float:
+        calls = self._monitor.story(session).calls
+        return calls[-1].at if calls else 0
 
 
 @lru_cache(maxsize=1024)

@@ -85,6 +85,22 @@ def test_a_transcript_that_trails_the_state_rings_no_second_time(repo):
     assert len(fleet.refresh([agent.prompt("More").finish("Done").path]).alerts) == 1
 
 
+def test_a_question_rings_once_though_its_turn_reaches_the_transcript_later(repo):
+    agent, fleet = ClaudeAgent(repo.root).prompt("Work").finish("Done"), Fleet()
+    fleet.refresh()
+    written = agent.path.read_bytes()
+    whole = agent.prompt("More").run("ls").ask_permission("git push").path.read_bytes()
+
+    agent.path.write_bytes(written)
+    assert [each.text for each in fleet.refresh().alerts] == ["permission prompt"]
+    agent.path.write_bytes(whole)
+    assert fleet.refresh().alerts == []
+
+    agent.ago = -1
+    agent.run("git push").ask_permission("make deploy")
+    assert [each.text for each in fleet.refresh().alerts] == ["Bash make deploy"]
+
+
 def test_each_change_is_announced_once_in_each_dashboard(repo, cockpit):
     ClaudeAgent(repo.root).prompt("Work").ask_permission("an old question")
     agent = ClaudeAgent(repo.root).prompt("Work")
