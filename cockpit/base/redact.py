@@ -44,7 +44,11 @@ def _value(bare: str) -> str:
 
 
 _RULES = (
-    _Rule("private text", ("<private>",), r"(?is)(<private>.*?(?:</private>|\Z))"),
+    _Rule(  # Nested tags hide all up to the last closing one, and an unclosed tag hides the rest.
+        "private text",
+        ("<private>",),
+        r"(?is)(<private>(?:(?:[^<]++|<(?!/?private>))*+</private>|.*</private>|.*))",
+    ),
     _Rule(
         "private key",
         ("private key",),
