@@ -5,8 +5,7 @@ from pathlib import Path
 from cockpit.base.errors import Refused
 from cockpit.base.files import locked, write_text
 from cockpit.base.folders import confined, is_inside
-from cockpit.base.redact import scrub
-from cockpit.behaviour.briefing import instruction
+from cockpit.behaviour.briefing import as_bullets, instruction
 from cockpit.behaviour.habits import read_habits
 from cockpit.handoff import blocks
 from cockpit.handoff.page import Page
@@ -24,8 +23,7 @@ def read_agents(project: Project) -> Page:
 def agreement_block(project: Project) -> list[str]:
     """The block as it should be now; empty if the project has no habits."""
     habits = read_habits(project, personal=False).values()
-    lines = [instruction(habit, project.root) for habit in habits if habit.adopted]
-    bullets = [f"- {scrub(line)}" for line in lines if line]
+    bullets = as_bullets(instruction(habit, project.root) for habit in habits if habit.adopted)
     return blocks.wrap(BLOCK, ["## Working agreements", "", *bullets]) if bullets else []
 
 

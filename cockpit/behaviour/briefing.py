@@ -1,5 +1,6 @@
 """What a new session is told about the project's habits."""
 
+from collections.abc import Iterable
 from pathlib import Path
 
 from cockpit.base.errors import Refused
@@ -33,12 +34,17 @@ def behaviour_lines(project: Project, page: Page) -> list[str]:
         if (path := files.find(mention)) not in covered:
             shown = path.relative_to(project.root) if path else mention.token
             lines.append(f"Load the {mention.kind} `{shown}`.")
+    return as_bullets(lines)
+
+
+def as_bullets(lines: Iterable[str]) -> list[str]:
     return [f"- {scrub(line)}" for line in lines if line]
 
 
 def instruction(habit: Habit, root: Path) -> str:
     """Trigger → action, and what to load. Paths are given since Codex is shown names alone."""
-    parts = [one_line(habit.about, _ABOUT_LIMIT).rstrip(".")]
+    about = one_line(habit.about, _ABOUT_LIMIT).rstrip(".")
+    parts = [] if habit.checklist and about == habit.checklist.occasion else [about]
     if (skill := habit.skill) and not skill.personal:
         examples = " and its worked examples" if skill.examples else ""
         parts.append(f"Load the skill `{skill.name}` ({skill.path.relative_to(root)}){examples}")
@@ -48,7 +54,6 @@ def instruction(habit: Habit, root: Path) -> str:
             f"{checklist.occasion}, follow {checklist.path.relative_to(root)}"
             + (shown if checklist.headings else "")
         )
-        parts = parts[1:] if parts[0] == checklist.occasion else parts
     if habit.rule.is_checked:
         parts.append("Checked at the end of each turn")
     return "".join(f"{part}. " for part in parts if part).strip()

@@ -137,7 +137,7 @@ def create_checklist(root: Path, name: str, moment: Moment, headings: Sequence[s
     lines.append("Show each of these headings in the reply, with what you found under it.")
     for heading in headings or moment.usual_headings:
         title, _, question = one_line(heading).partition(": ")
-        if not _words(title):
+        if not words_in(title):
             raise Refused("A heading needs a word in it, such as Evidence.")
         lines += ["", f"## {title.strip('# ')}", *(["", f"- {question}"] if question else [])]
     return create_file(root / FOLDER / f"{valid_name(name)}.md", root, "\n".join(lines) + "\n")
@@ -159,7 +159,7 @@ def _labels(reply: str) -> Iterator[tuple[int, str, bool]]:
         fenced ^= line.startswith(("```", "~~~"))
         if not fenced and not line.startswith(">") and (lead := _LEAD_IN.match(line)):
             label = re.split(r"[:：(—]|\*\*|__| - ", line[lead.end() :][:200], maxsplit=1)[0]
-            yield at, _words(label), line.startswith("#")
+            yield at, " ".join(words_in(label)), line.startswith("#")
 
 
 def _is(heading: str, label: str, may_go_on: bool) -> bool:
@@ -167,8 +167,8 @@ def _is(heading: str, label: str, may_go_on: bool) -> bool:
     return label == wanted or (may_go_on and label.startswith(f"{wanted} "))
 
 
-def _words(text: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", text.casefold()))
+def words_in(text: str) -> list[str]:
+    return re.findall(r"[^\W_]+", text.casefold())
 
 
 def _says(text: str, pattern: str) -> bool:

@@ -6,11 +6,14 @@ from typing import Literal
 
 from msgspec import Struct
 
-from cockpit.behaviour.checklists import heading_lines
+from cockpit.behaviour.checklists import heading_lines, words_in
 from cockpit.clients.launching import Step
 
 _CLAUSE = re.compile(r"""(?:"[^"\n]{0,200}"|`[^`\n]{0,200}`|[^;.\n]|\.(?=\S))++""")
 _SKILL = re.compile(r"(?i)\bskills?\b")
+_BESIDE_SKILL = re.compile(
+    r"(?i)\bskill:? [`/$]{0,2}([a-z0-9]+-[\w-]+)|(?<![\w-])([a-z0-9]++-[\w-]++)`? skill\b"
+)
 _HEADINGS = re.compile(r"(?i)\b(?:headings?|headers?|sections?)\b[:：]?")
 _ORDERED = re.compile(r"(?i)\border\b|\bthen\b|\bbefore\b|\bfollowed by\b|→|->")
 _NEGATED = re.compile(r"(?i)\b(?:not|no|never|without|nor|or|unless|after)\b|n['’]t\b")
@@ -62,18 +65,25 @@ def read_expectation(expected: str, skills: Collection[str]) -> Expectation:
         named, remainder = _skills_in(clause, skills)
         titles, remainder = _headings_in(remainder)
         # "No Summary heading" and "A or B" name headings too, but not ones that must show.
-        if not (named or titles) or _NEGATED.search(remainder):
-            if set(_words(clause)) - _FRAME:
+        if (named or titles) and not _NEGATED.search(remainder):
+            wanted += named
+            headings += titles
+            ordered |= len(titles) > 1 and bool(_ORDERED.search(clause))
+            if _says_more(remainder):
                 rest.append(clause)
-            ordered |= not set(_words(clause)) - _FRAME and "order" in _words(clause)
-            continue
-        wanted += named
-        headings += titles
-        ordered |= len(titles) > 1 and bool(_ORDERED.search(clause))
-        if set(_words(remainder)) - _FRAME:
+        elif _says_more(clause):
             rest.append(clause)
-    unique = (tuple(dict.fromkeys(each)) for each in (headings, wanted))
-    return Expectation(next(unique), ordered, next(unique), "; ".join(rest))
+        elif "order" in words_in(clause):
+            ordered = True
+    return Expectation(_unique(headings), ordered, _unique(wanted), "; ".join(rest))
+
+
+def _says_more(text: str) -> bool:
+    return not _FRAME.issuperset(words_in(text))
+
+
+def _unique(names: list[str]) -> tuple[str, ...]:
+    return tuple(dict.fromkeys(names))
 
 
 def _skills_in(clause: str, skills: Collection[str]) -> tuple[list[str], str]:
@@ -82,10 +92,7 @@ def _skills_in(clause: str, skills: Collection[str]) -> tuple[list[str], str]:
     spoken_of = _SKILL.search(clause)
     named = [each for each in tokens if each in skills and (spoken_of or "-" in each)]
     if spoken_of and not named:
-        beside = (
-            r"(?i)\bskill:? [`/$]{0,2}([a-z0-9]+-[\w-]+)|(?<![\w-])([a-z0-9]++-[\w-]++)`? skill\b"
-        )
-        named = [first or second for first, second in re.findall(beside, clause)]
+        named = [first or second for first, second in _BESIDE_SKILL.findall(clause)]
     for name in set(named):
         clause = re.sub(rf"[`/$]{{0,2}}(?<![\w-]){re.escape(name)}(?![\w-])`?", "", clause)
     return named, clause
@@ -102,11 +109,9 @@ def _headings_in(clause: str) -> tuple[list[str], str]:
     before, listed = clause[: max(start, 0)], _ORDER_WORDS.sub("", clause[max(start, 0) :])
     if keyword and not listed.strip(" ,"):  # "has Evidence and Verdict headings"
         first = re.search(r"(?<=\s)[A-Z]", before)
-        before, listed = (
-            (before[: first.start()], clause[first.start() : keyword.start()])
-            if first
-            else ("", "")
-        )
+        if not first:
+            return [], ""
+        before, listed = before[: first.start()], clause[first.start() : keyword.start()]
     pieces = [each.strip(' #*`"“”:') for each in _BETWEEN.split(listed)]
     labelled = bool(keyword and keyword[0].endswith(":"))
     titles = [
@@ -131,7 +136,3 @@ def _skill_grade(skill: str, steps: Sequence[Step]) -> Grade:
         for step in steps
     )
     return Grade("rule", loaded, f"{'loaded' if loaded else 'did not load'} the skill {skill}")
-
-
-def _words(text: str) -> list[str]:
-    return re.findall(r"[^\W_]+", text.casefold())

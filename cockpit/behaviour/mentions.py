@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterator
-from typing import Literal
+from typing import Literal, get_args
 from urllib.parse import unquote
 
 from msgspec import Struct
@@ -10,12 +10,7 @@ from msgspec import Struct
 from cockpit.base.text import slug
 
 Kind = Literal["skill", "checklist", "hook", "example"]
-KINDS: dict[str, Kind] = {
-    "skill": "skill",
-    "checklist": "checklist",
-    "hook": "hook",
-    "example": "example",
-}
+KINDS: dict[str, Kind] = {kind: kind for kind in get_args(Kind)}
 PLACEHOLDER = re.compile(r"(?i)\W*+(?:(?:none|no|n/a|tbd|todo|nothing)(?: .*|\W*)|)|<.*>")
 
 _ASIDE = re.compile(r"(?<!\])\([^()]*+\)")

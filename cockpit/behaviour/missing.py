@@ -48,8 +48,9 @@ def missing_names(project: Project, page: Page, habits: dict[str, Habit]) -> Ite
 
 def _is_elsewhere(mention: Mention) -> bool:
     """On the web or in the user's own folders, which the cockpit does not read."""
-    path = os.path.expanduser(mention.target)
-    return "://" in path or (mention.is_path and os.path.isabs(path) and os.path.exists(path))
+    target = mention.target
+    path = Path.home() / target[2:] if target.startswith("~/") else Path(target)
+    return "://" in target or (mention.is_path and path.is_absolute() and os.path.exists(path))
 
 
 def _known_names(habits: dict[str, Habit]) -> set[tuple[Kind, str]]:

@@ -56,8 +56,8 @@ class NamedFiles:
     @cached_property
     def _files(self) -> list[PurePosixPath]:
         root = self._project.root
-        hidden = (path.relative_to(root) for place in _HIDDEN_PLACES for path in root.glob(place))
-        return [PurePosixPath(each) for each in (*list_files(self._project), *hidden)]
+        hidden = [path.relative_to(root) for place in _HIDDEN_PLACES for path in root.glob(place)]
+        return [*map(PurePosixPath, list_files(self._project)), *map(PurePosixPath, hidden)]
 
     @cached_property
     def _by_name(self) -> dict[str, list[PurePosixPath]]:

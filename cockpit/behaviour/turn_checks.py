@@ -70,7 +70,7 @@ def end_turn(project: Project, session_id: str, reply: str, *, again: bool) -> V
         if failures:
             checks.notices.append(f"{', '.join(failures)} still failed; the agent was let go.")
         # Another hook may send the agent back, so the count stands until the next prompt.
-        baseline = take_baseline(project) if checks.watch_files else None
+        baseline = take_baseline(project) if changes else None
         _save(project, session_id, _Turn(baseline=baseline, returns=turn.returns if again else 0))
     except (Refused, OSError) as error:
         return Verdict(notice=_notice([f"The end-of-turn checks did not run. {error}"]))

@@ -199,8 +199,9 @@ def _wrote(project: Project, paths: Iterable[Path], as_json: bool) -> None:
 
 def _rows(entry: Entry) -> list[tuple[str, ...]]:
     habit, (first, *more) = entry.habit, entry.files
-    probed = [f"{last.score} as {last.rung}, {age(last.at)} ago" for last in entry.probes[-1:]]
-    row = (habit.name, habit.rung, " ".join(entry.clients) or "none", *(probed or ["never"]), first)
+    last = entry.probes[-1] if entry.probes else None
+    probed = f"{last.score} as {last.rung}, {age(last.at)} ago" if last else "never"
+    row = (habit.name, habit.rung, " ".join(entry.clients) or "none", probed, first)
     return [row, *(("", "", "", "", file) for file in more)]
 
 

@@ -39,7 +39,7 @@ _WORDINGS = {
     " entscheidungen, решения, 决策, 決定事項, 결정",
     Topic.RULED_OUT: "dead ends, failed approaches, failed attempts, didn t work, did not work,"
     " descartado, verworfen",
-    Topic.BEHAVIOUR: "behavior",
+    Topic.BEHAVIOUR: "behavior, behaviours, behaviors, behaviour to load, behavior to load",
     Topic.VERIFY: "verify, verification, validation, how to test, how to check, testing, tests,"
     " verificación, verificação, vérification, prüfen, prüfung, проверка, 验证, 検証, 確認方法,"
     " 검증",

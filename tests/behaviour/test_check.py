@@ -131,7 +131,7 @@ def test_a_hooks_script_is_missed_only_where_its_place_is_certain(repo, cockpit,
         "## Behaviour\n### Skills\n\n- [One](.claude/skills/one/SKILL.md)\n- [[two]]\n",
         "## Behaviour\n| Kind | Names |\n|---|---|\n| Skills | one, two |\n",
         "## Behaviour\nRequired skills: one — for plans, two — for reviews. Hooks: none\n",
-        "## Behaviour\n- Skills in use: `one` `two`\n- Expected:\n  - Skill: three\n",
+        "## Behaviour to load\n- Skills in use: `one` `two`\n- Expected:\n  - Skill: three\n",
         "## Behaviour\n1. Skills: one,\n   two\n",
     ],
 )

@@ -12,6 +12,7 @@ from textual.content import Content
 from textual.widgets import Static
 
 from cockpit.base.clock import age
+from cockpit.base.progress import Progress
 from cockpit.base.text import plural
 from cockpit.behaviour import ladder, suggestions
 from cockpit.behaviour.agreements import write_agreements
@@ -91,13 +92,11 @@ class BehaviourSheet(Sheet[None]):
             ask(self, Choose("Edit", list(zip(entry.files, entry.habit.files, strict=True))), edit)
 
     def action_add(self, do: str = "") -> None:
+        def save(name: str, rule: Rule) -> None:
+            self._write(lambda: ladder.describe(self._project, name, rule))
+
         def named(rule: Rule) -> None:
-            dialog = Ask("Its name", value=name_for(rule.do))
-            ask(
-                self,
-                dialog,
-                lambda name: self._write(lambda: ladder.describe(self._project, name, rule)),
-            )
+            ask(self, Ask("Its name", value=name_for(rule.do)), lambda name: save(name, rule))
 
         def triggered(action: str) -> None:
             dialog = Ask("When?", hint="the user makes a claim (empty: always)", optional=True)
@@ -141,14 +140,11 @@ class BehaviourSheet(Sheet[None]):
             else:
                 toast(self, "No instruction recurs across this project's sessions.")
 
-        project = self._project
-        self.run_job(
-            "Reading sessions",
-            lambda watch: suggestions.suggest(
-                project, suggestions.project_exchanges(project, watch)
-            ),
-            offer,
-        )
+        def read(progress: Progress) -> suggestions.Suggestions:
+            exchanges = suggestions.project_exchanges(self._project, progress)
+            return suggestions.suggest(self._project, exchanges)
+
+        self.run_job("Reading sessions", read, offer)
 
     def action_check(self) -> None:
         self.app.push_screen(FaultsSheet(self._project))
@@ -223,7 +219,7 @@ def _details(entry: Entry, faults: list[Fault]) -> Content:
         "",
         facts("Problem", [(fault.message, SEVERITY[fault.severity]) for fault in own]),
         facts("Checks", entry.checks),
-        facts("Loads in", [", ".join(entry.clients) or "no client yet: run cockpit install"]),
+        facts("Loads in", [", ".join(entry.clients) or "no client yet: see cockpit doctor"]),
         facts("Files", entry.files),
         facts("Probes", probes),
     )

@@ -37,7 +37,7 @@ class ProbeSheet(Sheet[None]):
         Binding("d", "down", "down and again"),
         Binding("plus", "runs(1)", "runs", key_display="+ -"),
         Binding("minus", "runs(-1)", "fewer runs", show=False),
-        Binding("e", "word", "edit"),
+        Binding("e", "edit", "edit"),
         Binding("t", "trust", "trust"),
     ]
 
@@ -61,7 +61,7 @@ class ProbeSheet(Sheet[None]):
             "run": self._probe is not None,
             "runs": self._probe is not None,
             "down": bool(self._failed and habit and habit.rung.below),
-            "word": self._habit is not None,
+            "edit": self._habit is not None,
         }.get(action, True)
 
     def action_run(self) -> None:
@@ -79,11 +79,10 @@ class ProbeSheet(Sheet[None]):
 
     def action_runs(self, more: int) -> None:
         if self._probe and not self.busy:
-            self._show_plan(
-                replace(self._probe, runs=min(max(self._probe.runs + more, 1), MOST_RUNS))
-            )
+            runs = min(max(self._probe.runs + more, 1), MOST_RUNS)
+            self._show_plan(replace(self._probe, runs=runs))
 
-    def action_word(self) -> None:
+    def action_edit(self) -> None:
         name, probe = self._habit or "", self._probe
 
         def save(rule: Rule) -> None:
@@ -140,12 +139,11 @@ class ProbeSheet(Sheet[None]):
     def _show_result(self, result: Result) -> None:
         habit = self._probe.habit if self._probe else None
         below = habit.rung.below if habit and not result.passed else None
+        offer = (f"\nPress d to make it a {below} and probe again.", STRONG)
         self._tell(
             ink(score_mark(result), (f"  graded by {result.graded_by}", MUTED)),
             *_grades(result),
-            ink("\n", (f"Press d to make it a {below} and probe again.", STRONG))
-            if below
-            else None,
+            offer if below else None,
             ("\nThe reply", MUTED),
             min(result.runs, key=lambda run: run.passed).reply,
             failed=not result.passed,
