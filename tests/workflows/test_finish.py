@@ -9,6 +9,7 @@ from cockpit.base.errors import Refused
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.handoff.store import read_page
 from cockpit.handoff.topics import BRIEF, Topic
+from cockpit.threads.binding import end_thread, use_thread
 from cockpit.tui.screens.finish import FinishSheet
 from cockpit.tui.screens.finish_form import Box
 from cockpit.workflows.finish.draft import keep_draft, page_text
@@ -57,6 +58,16 @@ def test_a_session_that_has_quit_gets_a_thread_if_it_edited_since_the_page(repo)
     ClaudeAgent(repo.root, branch="vat").prompt("Add VAT").edit(repo.root / "tax.py").exit()
 
     assert [strand.name for strand in open_shift(repo.project).strands] == ["vat", "older"]
+
+
+def test_a_neighbours_later_handoff_does_not_hide_a_session_that_has_quit(repo, cockpit):
+    for name in ("refunds", "done"):
+        agent = ClaudeAgent(repo.root, ago=900).prompt(name).edit(repo.root / name).exit()
+        use_thread(repo.project, name, agent.id)
+    end_thread(repo.project, "done")
+    cockpit("handoff", "set", "--thread", "vat", "--goal", "Totals include VAT")
+
+    assert [strand.name for strand in open_shift(repo.project).strands] == ["refunds", "vat"]
 
 
 def test_what_an_agent_wrote_meanwhile_is_kept_beside_what_the_person_typed(repo, cockpit, agent):

@@ -139,8 +139,14 @@ def _strand_for(facts: Facts, session: Session, strands: dict[str, Strand]) -> s
 
 
 def _left_unrecorded_edits(facts: Facts, session: Session) -> bool:
-    """People often quit their agents first, and finish the shift afterwards."""
-    return session.active_at > (facts.written_at or 0) and bool(read_story(session).edited_at)
+    """People often quit their agents first, and finish the shift afterwards.
+
+    Neighbours write the page too, so its age says nothing of an open thread that it lacks.
+    """
+    thread = facts.threads.of_session(session.id)
+    is_open = thread is not None and not thread.ended
+    is_unrecorded = is_open or session.active_at > (facts.written_at or 0)
+    return is_unrecorded and bool(read_story(session).edited_at)
 
 
 def _has_another_page(facts: Facts, session: Session) -> bool:
