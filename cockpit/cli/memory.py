@@ -8,7 +8,7 @@ from cockpit.base.errors import Refused
 from cockpit.base.text import plural
 from cockpit.cli.output import emit, is_interactive, progress_bar, tell
 from cockpit.cli.params import json_option, pass_project
-from cockpit.memory import indexing, keeping, showing
+from cockpit.memory import forgetting, indexing, remembering, showing
 from cockpit.memory import search as searching
 from cockpit.memory.filters import read_filters
 from cockpit.memory.record import KINDS, Kind
@@ -92,7 +92,7 @@ def remember(
     project: Project, text: str, kind: Kind, files: tuple[Path, ...], as_json: bool
 ) -> None:
     """Keep something that later sessions should know."""
-    kept = keeping.remember(project, text, kind, files, current_session_id())
+    kept = remembering.remember(project, text, kind, files, current_session_id())
     emit(kept, f"Remembered {kept.id}", as_json=as_json)
 
 
@@ -103,7 +103,7 @@ def remember(
 def forget(project: Project, record_id: str, as_json: bool) -> None:
     """Remove an observation or an exchange for good."""
     with progress_bar() as progress:
-        gone = keeping.forget(project, record_id, progress)
+        gone = forgetting.forget(project, record_id, progress)
     emit(gone, f"Forgot {gone.id}: {gone.text}", as_json=as_json)
 
 

@@ -17,7 +17,7 @@ from cockpit.base.redact import scrub
 from cockpit.handoff import writing
 from cockpit.handoff.generated import item_line
 from cockpit.handoff.topics import Topic
-from cockpit.memory import keeping, showing
+from cockpit.memory import remembering, showing
 from cockpit.memory import search as searching
 from cockpit.memory.filters import read_filters
 from cockpit.memory.record import Kind
@@ -79,7 +79,7 @@ def remember(
 ) -> str:
     """Keep a cause, a trap or a choice that later sessions should know."""
     paths = [project.root / each for each in files or []]
-    return f"Remembered {keeping.remember(project, text, kind, paths).id}"
+    return f"Remembered {remembering.remember(project, text, kind, paths).id}"
 
 
 def carry_list(project: Project) -> str:

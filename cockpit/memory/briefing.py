@@ -4,14 +4,15 @@ import time
 from collections import Counter, defaultdict
 from collections.abc import Callable, Sequence
 from contextlib import suppress
+from functools import partial
 from typing import TypeVar
 
 import msgspec
 
 from cockpit.base import records
 from cockpit.base.errors import Refused
-from cockpit.base.files import fingerprint
-from cockpit.base.progress import Cancelled
+from cockpit.base.files import fingerprint, write_bytes
+from cockpit.base.progress import Cancelled, Progress
 from cockpit.memory import queries
 from cockpit.memory.filters import Filters
 from cockpit.memory.freshness import changes, describe
@@ -32,6 +33,7 @@ _RECENCY, _HALF_LIFE = 0.6, 10  # the half-life counts newer observations, so a 
 _SHARES_A_FILE = 0.5
 _MOST_FILES = 12
 _CATCHING_UP = 0.15  # seconds for notes that changed since the last capture
+_LOOKING_BACK = 0.5  # seconds for transcripts, once in a project's life
 _FEWEST_SHARED_TERMS = 3
 _FEWEST_RARE_TERMS = 2  # or "commit this and open a pull request" would match some old fix
 _PROMPT_READ = 4000
@@ -66,6 +68,7 @@ def memories(project: Project, goal: str = "", files: Sequence[str] = ()) -> lis
             if row in sizes
         ]
 
+    _look_back_once(project)
     return _briefly(project, choose)
 
 
@@ -101,15 +104,20 @@ def recall_for_prompt(project: Project, prompt: str, session_id: str) -> str | N
     return None
 
 
+def _look_back_once(project: Project) -> None:
+    """So that a project's very first digest knows the latest sessions from before the hooks."""
+    marker = project.cache / "looked-back"
+    with suppress(Cancelled, Refused, OSError):
+        if not marker.exists():
+            from cockpit.memory.indexing import start_on_history
+
+            write_bytes(marker, b"", durable=False)
+            work = partial(start_on_history, project=project)
+            with_index(project, work, _cancel_after(_LOOKING_BACK))
+
+
 def _briefly(project: Project, read: Callable[[Index], list[Item]]) -> list[Item]:
     """Read the index as it is, if it cannot be made current in a moment."""
-    deadline: float | None = None
-
-    def until_the_deadline(doing: str, done: int, total: int) -> None:
-        nonlocal deadline
-        deadline = deadline or time.monotonic() + _CATCHING_UP
-        if time.monotonic() > deadline:
-            raise Cancelled
 
     def work(index: Index) -> list[Item]:
         with suppress(Cancelled):
@@ -118,8 +126,21 @@ def _briefly(project: Project, read: Callable[[Index], list[Item]]) -> list[Item
 
     with suppress(Cancelled, Refused, OSError):
         if Observations(project).folder.is_dir():
-            return with_index(project, work, until_the_deadline)
+            return with_index(project, work, _cancel_after(_CATCHING_UP))
     return []
+
+
+def _cancel_after(seconds: float) -> Progress:
+    """The time runs from the first report."""
+    deadline: float | None = None
+
+    def report(doing: str, done: int, total: int) -> None:
+        nonlocal deadline
+        deadline = deadline or time.monotonic() + seconds
+        if time.monotonic() > deadline:
+            raise Cancelled
+
+    return report
 
 
 def _scores(index: Index, goal: str, files: Sequence[str], project: Project) -> dict[int, float]:

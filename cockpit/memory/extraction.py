@@ -11,7 +11,7 @@ from cockpit.base.text import one_line, shorten
 from cockpit.clients import events
 from cockpit.handoff.marks import without_digest
 from cockpit.memory import phrases
-from cockpit.memory.record import EXCHANGE, OBSERVATION, Kind, Record, Speaker
+from cockpit.memory.record import ANSWERING, ASKED, EXCHANGE, OBSERVATION, Kind, Record, Speaker
 from cockpit.notes.similar import key_words
 
 MESSAGE_LIMIT = 200_000  # the characters of one message that are indexed
@@ -107,7 +107,7 @@ class Extractor:
             files = cause.record.files or _as_files(turn.edited)
             if turn.searched and not files:  # the agent is passing on what it found
                 continue
-            asked = f"Asked: {turn.request}" if turn.request else ""
+            asked = ASKED + turn.request if turn.request else ""
             text = "\n".join(filter(None, [f"{cause.record.text}\n", cause.failure, asked]))
             kind: Kind = "bugfix" if files else "discovery"
             yield structs.replace(cause.record, kind=kind, text=text.strip(), files=files)
@@ -119,7 +119,7 @@ class Extractor:
 
     def _hear(self, text: str, *, follows_a_reply: bool) -> None:
         if said := phrases.correction(text, follows_a_reply=follows_a_reply):
-            after = f"\n\nIn answer to: {self._now.last_reply}" if self._now.last_reply else ""
+            after = f"\n\n{ANSWERING}{self._now.last_reply}" if self._now.last_reply else ""
             self._decide(f"The user said: {said}{after}")
         elif choice := phrases.reasoned_choice(text[:_CHUNK]):
             self._decide(choice)
@@ -212,14 +212,11 @@ class Extractor:
     def _exchange(
         self, speaker: Speaker, text: str, files: list[str] | None = None
     ) -> Iterator[Record]:
-        at = self._now.at
-        for number, chunk in enumerate(_chunks(text[:MESSAGE_LIMIT])):
+        at, about, first = self._now.at, _as_files(files or []), None
+        for chunk in _chunks(text[:MESSAGE_LIMIT]):
             name = id_from(EXCHANGE, f"{at} {chunk}")
-            if number == 0:
-                self._now.last_exchange = name
-            yield Record(
-                name, "exchange", chunk, at, self._session, speaker, _as_files(files or [])
-            )
+            yield Record(name, "exchange", chunk, at, self._session, speaker, about, exchange=first)
+            self._now.last_exchange = first = first or name
 
 
 def _is_kept(record: Record, turn: Turn) -> bool:

@@ -36,6 +36,12 @@ def update(index: Index, project: Project, just_stopped: Session | None = None) 
     return _index_sessions(index, project, sessions) + index_notes(index, project)
 
 
+def start_on_history(index: Index, project: Project) -> None:
+    """Read the transcripts, newest first, unless a search or a capture has already begun to."""
+    if not index.stamps(_SESSION):
+        _index_sessions(index, project, in_project(project, sessions_on_disk()))
+
+
 def embed(index: Index, project: Project, at_most: int | None) -> None:
     """With the model installed, do now what the start hook will have no time for."""
     with suppress(Refused):  # no model, or a page that cannot be read

@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date, datetime, time
+from functools import partial
 from pathlib import Path
 
 from cockpit.base.errors import Refused, explain
@@ -17,7 +18,8 @@ from cockpit.memory.observations import Observations, markdown_files, read_obser
 from cockpit.memory.record import Record
 from cockpit.repo.project import Project
 
-OBSERVED, LEARNED = "observation:", "code:"  # how the keys of their sources begin
+# How the keys of their sources begin.
+_OBSERVED, _LEARNED, _SNAPSHOT = "observation:", "code:", "snapshot:"
 _BATCH = 50
 
 
@@ -25,10 +27,11 @@ def index_notes(index: Index, project: Project) -> list[str]:
     """Returns what is wrong with the notes that could not be read. They cost only themselves."""
     from cockpit.handoff.snapshots import snapshot_paths
 
+    read_snapshot = partial(_snapshot, Observations(project).forgotten())
     problems = [
         *index_observations(index, project),
         *index_learned(index, project),
-        *_index_files(index, "snapshot:", snapshot_paths(project), _snapshot),
+        *_index_files(index, _SNAPSHOT, snapshot_paths(project), read_snapshot),
     ]
     for key, read in (("decisions", _decisions), ("carry", _carry_items)):
         try:
@@ -41,14 +44,14 @@ def index_notes(index: Index, project: Project) -> list[str]:
 
 def index_observations(index: Index, project: Project) -> list[str]:
     store = Observations(project)
-    problems = _index_observations(index, store, OBSERVED, store.folder)
+    problems = _index_observations(index, store, _OBSERVED, store.folder)
     _erase_forgotten(index, store)
     return problems
 
 
 def index_learned(index: Index, project: Project) -> list[str]:
     store = Observations(project)
-    return _index_observations(index, store, LEARNED, store.code_folder)
+    return _index_observations(index, store, _LEARNED, store.code_folder)
 
 
 def count_exactly(index: Index) -> None:
@@ -64,7 +67,12 @@ def count_exactly(index: Index) -> None:
 def note_path(index: Index, row: int) -> str | None:
     """The file that holds an observation."""
     prefix, _, path = index.key_of(row).partition(":")
-    return path if f"{prefix}:" in (OBSERVED, LEARNED) else None
+    return path if f"{prefix}:" in (_OBSERVED, _LEARNED) else None
+
+
+def snapshots_id(session: str) -> str:
+    """Among the forgotten ids, it keeps what the session's snapshots quote out of the index."""
+    return id_from("s", session)
 
 
 def _index_observations(index: Index, store: Observations, prefix: str, folder: Path) -> list[str]:
@@ -115,15 +123,19 @@ def _erase_forgotten(index: Index, store: Observations) -> None:
     """The list may also have grown on another machine."""
     key, stamp = "forgotten", file_stamp(store.forgotten_list)
     if index.stamps(key).get(key) != stamp:
+        index.drop(set(index.stamps(_SNAPSHOT)))  # so that they are read again
         with index.transaction():
             index.erase(store.forgotten())
             index.mark(index.source(key), stamp)
 
 
-def _snapshot(path: Path) -> list[Record]:
+def _snapshot(forgotten: set[str], path: Path) -> list[Record]:
     from cockpit.handoff.snapshots import Heading, read_snapshot
 
     snapshot = read_snapshot(path)
+    if snapshots_id(snapshot.session) in forgotten:
+        for heading in snapshot.sections.keys() - {Heading.TODOS, Heading.FILES}:
+            del snapshot.sections[heading]
     text = "\n".join(snapshot.lines("{}:")).strip()
     files = dict.fromkeys(snapshot.sections.get(Heading.FILES, []), "")
     name = id_from("s", path.name)

@@ -59,6 +59,13 @@ def around(index: Index, row: int) -> list[Record]:
     return list(index.select(condition, [row]).values())
 
 
+def pieces_of(index: Index, exchange: Record) -> list[Record]:
+    """The whole message of which an exchange is a piece."""
+    condition = "source IN (SELECT source FROM records WHERE id = ?) AND at = ?"
+    at_that_time = index.select(condition, [exchange.id, exchange.at]).values()
+    return [each for each in at_that_time if each.message == exchange.message]
+
+
 def shared_terms(index: Index, row: int, terms: list[str]) -> list[str]:
     """Those that the row holds, in any form of each word."""
     query = "SELECT 1 FROM words WHERE words MATCH ? AND rowid = ?"

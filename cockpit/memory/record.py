@@ -14,6 +14,7 @@ KINDS: tuple[Kind, ...] = get_args(Kind)
 OBSERVED_KINDS: tuple[Kind, ...] = ("decision", "bugfix", "discovery", "change", "code")
 
 OBSERVATION, EXCHANGE = "o", "x"  # how their ids begin
+ASKED, ANSWERING = "Asked: ", "In answer to: "  # how an observation's lines of context begin
 _HEADLINE = 200
 _FILES_IN_A_LINE = 2
 _PATH = 30  # of a longer one, a line gives the file's name alone
@@ -28,12 +29,17 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
     speaker: Speaker | None = None
     files: dict[str, str] = {}  # paths from the project's root, and how each stood (see freshness)
     source: str | None = None  # the transcript or note that it came from
-    exchange: str | None = None  # the place in that transcript
+    exchange: str | None = None  # the message that it quotes, or that it is a later piece of
     work: int = 0  # the tokens that it took to find out
 
     @property
     def is_observation(self) -> bool:
         return self.id.startswith(f"{OBSERVATION}-")
+
+    @property
+    def message(self) -> str:
+        """Of an exchange, the id of its first piece: a long message is indexed in several."""
+        return self.exchange or self.id
 
     @property
     def line(self) -> str:

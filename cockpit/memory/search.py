@@ -31,6 +31,7 @@ QUERY_LIMIT = 20_000
 EXCERPT = 320
 EMBEDDED_PER_SEARCH = 1000
 _LEAD_IN = 60
+_MOST_RESULTS = 100_000
 
 
 class Hit(msgspec.Struct, frozen=True):
@@ -76,7 +77,8 @@ def search(
         raise Refused(f"The query is over {QUERY_LIMIT:,} characters. Give its telling part.")
     typed = one_line(clean(query.text))
     is_quoted = len(typed) > 2 and typed[0] == typed[-1] == '"'
-    query = msgspec.structs.replace(query, text=typed[1:-1] if is_quoted else typed)
+    text, limit = typed[1:-1] if is_quoted else typed, min(query.limit, _MOST_RESULTS)
+    query = msgspec.structs.replace(query, text=text, limit=limit)
     notices: list[str] = []
 
     def search_one(project: Project, index: Index) -> list[tuple[float, Hit]]:
@@ -191,7 +193,8 @@ def _distinct(ranked: list[tuple[float, Record]]) -> Iterator[tuple[float, Recor
         else:
             yield score, record
         seen.add(record.id)
-        quoted.add(record.exchange)
+        if record.is_observation:
+            quoted.add(record.exchange)
         sessions.add(record.session)
     yield from repeats
 
@@ -212,7 +215,7 @@ def _recall(project: Project, record_id: str, index: Index) -> Recalled | None:
     if not (found := look_up(index, project, record_id)):
         return None
     row, record = found
-    origin = queries.find(index, record.exchange) if record.exchange else found
+    origin = queries.find(index, record.message) if record.is_observation else found
     around = queries.around(index, origin[0]) if origin else []
     return Recalled(
         **msgspec.structs.asdict(as_hit(project, record, record.text)),

@@ -49,13 +49,15 @@ class TranscriptReader:
             if record.is_observation:
                 observed.append(record)
                 continue
-            if record.id not in forgotten:
+            if forgotten.isdisjoint((record.id, record.message)):
                 self._index.add(source, record, place.exchanges)
             place.exchanges += 1
         new = [self._placed(each, session, transcript) for each in self._store.unseen(observed)]
-        if self._index.is_lasting:
+        try:
             self._store.keep(new)
-        else:  # nothing can be written here, and they should be found all the same
+        except OSError:
+            if self._index.is_lasting:  # it must not go past what the notes lack
+                raise
             for record in new:
                 self._index.add(source, record)
         return msgspec.json.encode(place)

@@ -75,3 +75,9 @@ def test_a_prompt_of_everyday_words_brings_up_nothing(agent, repo):
     capture(repo.project, find_session(fix_a_bug(agent).id))
 
     assert recall_for_prompt(repo.project, "The invoice total is wrong", "new") is None
+
+
+def test_the_first_digest_knows_the_history_that_was_already_on_disk(agent, cockpit):
+    fix_a_bug(agent).exit()
+
+    assert CAUSE in cockpit("digest").stdout.partition("Memories: 1 obs")[2]

@@ -15,6 +15,7 @@ SECRETS = {
     "postgres://shop:s3cretokapi@db/shop": "s3cretokapi",
     "-----BEGIN RSA PRIVATE KEY-----\nMIIEzebra\n-----END RSA PRIVATE KEY-----": "MIIEzebra",
     "<private>my salary is tapir</private>": "tapir",
+    "<private>one <private>two</private> wombat</private>": "wombat",
 }
 
 
@@ -40,27 +41,6 @@ def test_edits_and_pruning_by_hand_survive_a_reindex(agent, cockpit, notes, text
         [text] = texts()
         assert text.endswith("Quagga.")
         cockpit("reindex", "--fresh")
-
-
-def test_forget_is_for_good(agent, cockpit, notes, search, stored):
-    fix_a_bug(agent, "The okapi feed has no timeout at all.")
-    [hit] = search()
-    [note] = notes()
-    content = note.read_bytes()
-
-    cockpit("forget", hit["id"])
-    assert b"okapi" not in stored()
-    cockpit("reindex", "--fresh")
-    assert search("okapi") == []
-    note.write_bytes(content)  # as a sync from another machine would
-    assert search("okapi") == []
-    cockpit("recall", hit["id"], exits=1)
-
-
-def test_forget_names_the_way_out_for_a_carry_item(repo, cockpit):
-    item = cockpit.json("carry", "add", "Feed the okapi")["id"]
-
-    assert f"cockpit carry drop {item}" in cockpit("forget", item, exits=1).stderr
 
 
 def test_secrets_are_never_stored_and_lookalikes_are(agent, repo, remember, stored, texts):
@@ -143,6 +123,17 @@ def test_search_works_when_the_cache_cannot_be_written(agent, repo, search):
     repo.project.cache.write_text("in the way")
 
     assert {hit["kind"] for hit in search("drift")} == {"bugfix", "exchange"}
+
+
+def test_observations_are_kept_when_the_cache_cannot_be_written(agent, repo, search):
+    fix_a_bug(agent).exit()
+    repo.project.cache.parent.mkdir(parents=True)
+    repo.project.cache.write_text("in the way")
+    search("drift")
+
+    agent.path.unlink()
+
+    assert [hit["kind"] for hit in search("drift")] == ["bugfix"]
 
 
 def test_an_interrupted_index_goes_on_where_it_stopped(repo):

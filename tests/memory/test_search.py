@@ -150,3 +150,9 @@ def test_a_repeated_text_does_not_crowd_out_the_rest(repo, texts):
     ClaudeAgent(repo.root, ago=120).prompt("An okapi")
 
     assert texts("feed okapi") == ["Feed the okapi", "An okapi", "Feed the okapi"]
+
+
+def test_a_limit_beyond_all_reason_gives_everything(remember, texts):
+    remember("Okapi")
+
+    assert texts("okapi", "--limit", 10**30) == texts("--limit", 10**30) == ["Okapi"]

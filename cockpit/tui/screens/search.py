@@ -14,8 +14,8 @@ from textual.widgets import Input, Static
 from cockpit.base.progress import Progress
 from cockpit.base.text import one_line, plural
 from cockpit.memory.filters import Filters
+from cockpit.memory.forgetting import forget
 from cockpit.memory.freshness import describe
-from cockpit.memory.keeping import forget
 from cockpit.memory.record import KINDS, Kind
 from cockpit.memory.search import Found, Hit, Query, Recalled, every_project, recall, search
 from cockpit.memory.showing import facts_of, label

@@ -1,4 +1,4 @@
-"""Adding an observation by hand, and removing a memory for good."""
+"""Adding an observation by hand."""
 
 import os
 import time
@@ -7,25 +7,16 @@ from pathlib import Path
 
 from cockpit.base.errors import Refused
 from cockpit.base.ids import new_id
-from cockpit.base.progress import Progress, unwatched
 from cockpit.base.redact import MASK, scrub
-from cockpit.base.text import one_line
 from cockpit.memory.freshness import fingerprints, path_from_root
-from cockpit.memory.index import Index, with_index
-from cockpit.memory.notes import index_observations, note_path
 from cockpit.memory.observations import Observations
 from cockpit.memory.record import OBSERVATION, Kind, Record
-from cockpit.memory.search import EXCERPT, Hit, as_hit, look_up
+from cockpit.memory.search import Hit, as_hit
 from cockpit.repo.project import Project
 
 TEXT_LIMIT = 20_000
 _MOST_FILES = 50
 _AROUND_A_PATH = "`'\"()[]<>,;!?"
-_WAYS_OUT = {
-    "carry": "is a carry item. Close it with `cockpit carry drop {id} --reason TEXT`.",
-    "decision": "is a logged decision. Supersede it, or remove it from {source}.",
-    "snapshot": "is a snapshot. Delete {source}.",
-}
 
 
 def remember(
@@ -42,27 +33,6 @@ def remember(
     record = Record(new_id(OBSERVATION), kind, text, time.time(), session, files=about)
     Observations(project).save(record)
     return as_hit(project, record, text)
-
-
-def forget(project: Project, record_id: str, progress: Progress = unwatched) -> Hit:
-    """An observation goes with the exchange that it quotes. Transcripts are never changed."""
-
-    def work(index: Index) -> Hit:
-        if not (found := look_up(index, project, record_id)):
-            raise Refused(f"No memory here has the id {record_id!r}. `cockpit search` gives ids.")
-        row, record = found
-        if not record.is_observation and record.kind in _WAYS_OUT:
-            way_out = _WAYS_OUT[record.kind].format(id=record.id, source=record.source)
-            raise Refused(f"{record.id} {way_out}")
-        quoted = [record.exchange] if record.exchange and record.kind != "change" else []
-        Observations(project).note_forgotten([record.id, *quoted])
-        if path := note_path(index, row):
-            Path(path).unlink(missing_ok=True)
-        index_observations(index, project)
-        index.compact()
-        return as_hit(project, record, one_line(record.text, EXCERPT))
-
-    return with_index(project, work, progress)
 
 
 def _own_path(project: Project, file: Path) -> str:
