@@ -75,8 +75,9 @@ def _is_quiet(dialect: Dialect, call: Call) -> bool:
         return False
     if quiet.get("off"):
         return True
-    if not set(call.edits) <= set(quiet["edits"]):
-        return False
+    is_new_file = not set(call.edits) <= set(quiet["edits"])
+    if is_new_file and Memo("alone", call.session).recall() is None:
+        return False  # another session may have edited it
     if call.subagent:
         return True
     try:

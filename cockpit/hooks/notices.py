@@ -8,8 +8,10 @@ from cockpit.hooks.guard import Contained
 from cockpit.hooks.memo import Memo
 from cockpit.notes.inbox import inbox_path
 from cockpit.repo.project import Project
+from cockpit.sessions.listing import in_project, live_sessions
 from cockpit.sessions.model import Session
 from cockpit.workflows.collisions import post_collisions
+from cockpit.workflows.handover.neighbours import signs_of_a_start
 from cockpit.workflows.handover.visits import Visit, save_visit
 from cockpit.workflows.handover.warning import levels, warning_due
 from cockpit.workflows.messages import take_notes
@@ -27,26 +29,37 @@ class Notices:
         self.text = ""
 
     def tell(self) -> str:
-        project, call = self.project, self.call
-        self.memo.rest_on([inbox_path(project)])
-        with Contained("warning"):
-            if call.moment is Moment.TOOL:
-                warning = warning_due(project, self.session, self.visit)
-                # It is given only if that can be remembered, or it would come at every call.
-                save_visit(call.session, self.visit)
-                self.text = warning
-        with Contained("recall"):
-            if call.moment is Moment.PROMPT and project.settings.recall_on_prompt:
-                from cockpit.memory.briefing import recall_for_prompt
-
-                self.text = recall_for_prompt(project, call.text, call.session) or ""
-        with Contained("collisions"):
-            post_collisions(project, self.session, call.edits)
-        with Contained("inbox"):
-            self.text = self._with(take_notes(project, call.session, fits=self._fits))
-        with Contained("memo"):
-            self._leave_memo()
+        self.memo.rest_on([inbox_path(self.project)])
+        for step in (self._warn, self._recall, self._collisions, self._inbox, self._leave_memo):
+            with Contained(f"hook, {step.__name__.strip('_')}"):
+                step()
         return self.text
+
+    def _warn(self) -> None:
+        if self.call.moment is Moment.TOOL:
+            warning = warning_due(self.project, self.session, self.visit)
+            # It is given only if that can be remembered, or it would come at every call.
+            save_visit(self.call.session, self.visit)
+            self.text = warning
+
+    def _recall(self) -> None:
+        if self.call.moment is Moment.PROMPT and self.project.settings.recall_on_prompt:
+            from cockpit.memory.briefing import recall_for_prompt
+
+            self.text = recall_for_prompt(self.project, self.call.text, self.call.session) or ""
+
+    def _collisions(self) -> None:
+        post_collisions(self.project, self.session, self.call.edits)
+        if not self.call.edits:
+            return
+        # Until another session starts, no further edit can collide.
+        alone = Memo("alone", self.call.session)
+        alone.rest_on(signs_of_a_start(self.project))
+        if all(each.id == self.session.id for each in in_project(self.project, live_sessions())):
+            alone.keep({})
+
+    def _inbox(self) -> None:
+        self.text = self._with(take_notes(self.project, self.call.session, fits=self._fits))
 
     def _with(self, more: str) -> str:
         return "\n\n".join(filter(None, (self.text, more)))

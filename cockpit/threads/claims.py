@@ -43,7 +43,7 @@ class Claims(Struct):
 
     @classmethod
     def read(cls, project: Project) -> "Claims":
-        stored, now = records.load_cached(_path(project), cls) or cls(), time.time()
+        stored, now = records.load_cached(claims_path(project), cls) or cls(), time.time()
         return cls(
             {key: each for key, each in stored.by_session.items() if now - each.at < WEEK},
             [each for each in stored.reservations if now - each.at < RESERVED_FOR],
@@ -54,7 +54,7 @@ class Claims(Struct):
         self.reservations = [each for each in self.reservations if each.thread != claim.thread]
 
     def save(self, project: Project) -> None:
-        records.save(_path(project), self)
+        records.save(claims_path(project), self)
 
     def reservation(self, project: Project, client: str | None) -> Reservation | None:
         here = (each for each in self.reservations if each.folder == str(project.root))
@@ -74,5 +74,5 @@ def reserve(project: Project, thread: Thread, client: str | None = None) -> None
         claims.save(project)
 
 
-def _path(project: Project) -> Path:
+def claims_path(project: Project) -> Path:
     return project.state / "claims.json"

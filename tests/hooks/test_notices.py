@@ -1,5 +1,8 @@
 """What reaches an agent in the middle of its work, past the hot path."""
 
+from cockpit.hooks import handler
+from tests.support.hooks import Hooked
+
 
 def test_a_note_arrives_at_the_next_tool_call_once_and_never_in_a_subagent(start, cockpit):
     session = start().prompt("Add VAT").tool().tool()
@@ -27,3 +30,16 @@ def test_both_editors_of_a_file_are_told_once(claude, codex):
     assert "tax.py" in other.edit("tax.py").said
     assert "tax.py" in one.tool().said
     assert one.edit("tax.py").said == other.edit("tax.py").said == ""
+
+
+def test_a_lone_sessions_edits_are_passed_over_until_another_session_starts(start, monkeypatch):
+    one = start().prompt("Add VAT").edit("cart.py")
+    with monkeypatch.context() as patched:
+        patched.setattr(handler, "respond", lambda *_: {"took": "the slow path"})
+        patch = {"file_path": "vat.py", "command": "*** Update File: vat.py"}
+        tool = {"claude": "Edit", "codex": "apply_patch"}[one.client]
+        assert one.send("PostToolUse", tool_name=tool, tool_input=patch).answer == {}
+
+    Hooked(one.client, one.repo).agent.prompt("Rename the tables").edit("tax.py")
+
+    assert "also edited tax.py" in one.edit("tax.py").said

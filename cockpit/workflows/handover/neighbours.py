@@ -1,6 +1,7 @@
 """The sessions that matter to a new one, without reading a week of transcripts at every start."""
 
 import time
+from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -10,7 +11,9 @@ from cockpit.base.files import fingerprint
 from cockpit.repo.project import Project
 from cockpit.sessions.listing import DAY, newest_first, project_sessions, session_at
 from cockpit.sessions.model import Session
-from cockpit.threads.claims import WEEK
+from cockpit.sessions.profile import find_profiles
+from cockpit.threads.claims import WEEK, claims_path
+from cockpit.threads.log import log_path
 from cockpit.workflows.handover.visits import is_in_its_terminal
 
 _OVERLAP = 60  # a look that was cut short, or ran beside another, is made up for
@@ -34,6 +37,13 @@ def look_around(project: Project, arriving: Session) -> list[Session]:
     live = {each.id: each.client for each in sessions if each.live}
     records.save_cached(path, _Look(now, live | {arriving.id: arriving.client}))
     return sessions
+
+
+def signs_of_a_start(project: Project) -> list[Path]:
+    """Files and folders of which one changes when a session starts here, with hooks or without."""
+    profiles = find_profiles(project.settings)
+    folders = [folder for each in profiles for folder in each.reader.folders(each.folder)]
+    return [claims_path(project), log_path(project), *folders]
 
 
 def _as_the_hooks_know_it(session: Session) -> Session:
