@@ -15,6 +15,7 @@ from cockpit.clients.jsontext import JsonText
 
 # Any release's line, wherever that release was installed.
 _CALLS_US = re.compile(r"(?<![\w.-])cockpit(?:\.exe)?['\"]? (?:hook [a-z]|statusline\b)")
+_LONGEST_LINE = 100_000  # splitting one into words takes more than linear time
 
 MARK = "Written by `cockpit install`, and removed by `cockpit uninstall`."
 HOOK_SECONDS = 10
@@ -85,7 +86,7 @@ def is_ours(command: object) -> bool:
 
 def is_only_ours(command: object) -> bool:
     """Whether the line does nothing else. One that the user built around ours is theirs."""
-    if not (isinstance(command, str) and is_ours(command)):
+    if not isinstance(command, str) or len(command) > _LONGEST_LINE or not is_ours(command):
         return False
     try:
         words = shlex.split(command)

@@ -80,8 +80,9 @@ class Doors:
         terminal = self._terminal(door)
         if terminal is None or terminal.session in (None, self.session.id):
             return Due(door)
-        door = Door.PLAN if terminal.plan else Door.CLEAR if door is Door.START else door
-        return Due(door, terminal.session, plan=terminal.plan)
+        if terminal.plan:
+            return Due(Door.PLAN, terminal.session, plan=terminal.plan)
+        return Due(Door.CLEAR if door is Door.START else door, terminal.session)
 
     def _terminal(self, door: Door) -> visits.Terminal | None:
         client = self.session.client

@@ -65,7 +65,8 @@ def _gauge(used: int | None, facts: Json) -> str:
     if not os.environ.get("NO_COLOR"):
         colour = _RED if fill >= 0.9 else _YELLOW if fill >= facts.get("warn_at", 1) else _GREEN
         bar = f"\x1b[{colour}m{bar}\x1b[0m"
-    return f"{bar} {fill:.0%} {thousands(used)}/{'~' * facts.get('estimated', 0)}{thousands(limit)}"
+    about = "~" if facts.get("estimated") else ""
+    return f"{bar} {fill:.0%} {thousands(used)}/{about}{thousands(limit)}"
 
 
 def _rest(used: int | None, facts: Json) -> list[str]:

@@ -6,8 +6,12 @@ import sys
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from cockpit.base.folders import state_dir
+from cockpit.clients import registry
+from cockpit.clients.hooking import Moment
 from cockpit.threads.log import log_path
 from cockpit.workflows.handover import delivery
 from tests.support.command import EXECUTABLE
@@ -31,6 +35,31 @@ def test_garbage_and_wrong_usage_exit_0_in_silence(cockpit, log, arguments, stdi
 
     assert done.stdout + done.stderr == ""
     assert "hook" in log()
+
+
+FIELDS = (
+    *("source", "tool_name", "tool_input", "file_path", "command", "plan", "step"),
+    *("prompt", "model", "context_window", "context_window_size"),
+)
+VALUES = st.recursive(
+    st.sampled_from([None, 7, -1.5, True, "", "Edit", "apply_patch", "update_plan", "clear"]),
+    lambda inner: st.lists(inner, max_size=2) | st.dictionaries(st.sampled_from(FIELDS), inner),
+    max_leaves=4,
+)
+
+
+@given(st.dictionaries(st.sampled_from(FIELDS), VALUES))
+def test_an_event_is_known_whatever_its_other_fields_hold(fields):
+    moments = {
+        "SessionStart": Moment.START,
+        "UserPromptSubmit": Moment.PROMPT,
+        "PostToolUse": Moment.TOOL,
+        "PermissionRequest": Moment.WAIT,
+    }
+    for client in ("claude", "codex"):
+        for event, moment in moments.items():
+            payload = fields | {"hook_event_name": event, "session_id": "s"}
+            assert registry.dialect(client).parse(payload).moment is moment
 
 
 def test_an_unknown_event_is_passed_over(start):

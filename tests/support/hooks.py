@@ -23,6 +23,8 @@ from cockpit.hooks import entry, handler
 
 # Loaded once here, and not again in every forked hook.
 for _name in (
+    "encodings.utf_16_le",
+    "encodings.utf_8_sig",
     "filelock",
     "psutil",
     "cockpit.behaviour.briefing",
@@ -34,7 +36,8 @@ for _name in (
 ):
     import_module(_name)
 for _name in registry.NAMES:
-    registry.reader(_name), registry.dialect(_name)
+    for _side in ("reader", "dialect", "loading"):
+        import_module(f"cockpit.clients.{_name}.{_side}")
 
 _terminals = (pid for pid in count(4_000_000) if start_mark(pid) is None)
 

@@ -122,7 +122,7 @@ def _without_ours(edit: FileEdit, text: str) -> str:
     if rest == text or original is None or is_ours(original):
         return rest
     with suppress(Refused):
-        was_all_ours = original != edit.remove(original) == ""
+        was_all_ours = bool(original) and not edit.remove(original)
         if edit.remove(edit.add(original)) == rest and not was_all_ours:
             return original
     return rest
@@ -146,11 +146,16 @@ def _uninstall(change: Change) -> None:
     else:
         change.path.resolve().unlink()
         change.backup.unlink(missing_ok=True)
-        # Such as `skills/cockpit` and then `skills`, if they are empty now.
-        made = change.path.parents[: 2 if change.path.parent.name == "cockpit" else 1]
-        with suppress(OSError):
-            for folder in made if MARK in change.before else ():
-                folder.rmdir()
+        if MARK in change.before:
+            _remove_if_empty(change.path.parent)
+
+
+def _remove_if_empty(folder: Path) -> None:
+    """Such as `skills/cockpit`, and then `skills`."""
+    with suppress(OSError):
+        folder.rmdir()
+        if folder.name == "cockpit":
+            folder.parent.rmdir()
 
 
 def _backup_of(path: Path) -> Path:
