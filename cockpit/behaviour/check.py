@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator
+from contextlib import suppress
 from functools import partial
 from pathlib import Path
 from typing import get_args
@@ -34,16 +35,18 @@ def check_behaviour(project: Project, page: Page | None = None) -> list[Finding]
 def find_faults(project: Project, page: Page | None = None) -> list[Fault]:
     """The gravest first."""
     page = page or read_page(project)
+    faults = []
     try:
         rules = read_rules(project.root)
-        faults = list(_of_agreements(project))
     except Refused as error:
         rules = {}
-        faults = [Fault("invalid-habits", "error", project.root / FILE, 1, FILE, str(error))]
+        faults.append(Fault("invalid-habits", "error", project.root / FILE, 1, FILE, str(error)))
     habits = gather_habits(project, page, rules)
     faults += missing_names(project, page, habits)
     faults += [fault for habit in habits.values() for fault in _of_habit(project, habit)]
     faults += [*_of_hook_files(project), *_skipped_instructions(project)]
+    with suppress(Refused):  # files that cannot be read cannot be compared
+        faults += _of_agreements(project)
     gravity = get_args(Severity).index
     return sorted(faults, key=lambda fault: (gravity(fault.severity), fault.path, fault.line))
 
@@ -86,7 +89,7 @@ def _of_habit(project: Project, habit: Habit) -> Iterator[Fault]:
         yield fault("untrusted-command", "warning", message=message, fix="cockpit behaviour trust")
     if rule.is_checked and not hooked_clients(project):
         message = f"{name} is not checked: no client runs the cockpit's hooks."
-        fix = "Run `cockpit install`, and then `cockpit doctor`."
+        fix = "cockpit install, and then cockpit doctor"
         yield fault("hooks-not-installed", "warning", message=message, fix=fix)
 
 

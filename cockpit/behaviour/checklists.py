@@ -9,6 +9,7 @@ from msgspec import Struct
 
 from cockpit.base.errors import Refused
 from cockpit.base.folders import is_inside
+from cockpit.base.redact import scrub
 from cockpit.base.text import one_line, slug
 from cockpit.behaviour.documents import create_file, read_document
 from cockpit.behaviour.project_files import NamedFiles
@@ -136,7 +137,7 @@ def create_checklist(root: Path, name: str, moment: Moment, headings: Sequence[s
     lines = ["---", f"moment: {moment}", "---", "", f"# {moment.phrase}", ""]
     lines.append("Show each of these headings in the reply, with what you found under it.")
     for heading in headings or moment.usual_headings:
-        title, _, question = one_line(heading).partition(": ")
+        title, _, question = one_line(scrub(heading)).partition(": ")
         if not words_in(title):
             raise Refused("A heading needs a word in it, such as Evidence.")
         lines += ["", f"## {title.strip('# ')}", *(["", f"- {question}"] if question else [])]

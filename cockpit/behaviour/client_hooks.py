@@ -96,7 +96,7 @@ def add_prompt_hook(root: Path, name: str, standard: str) -> list[Path]:
         raise Refused("Say what the model should judge, such as: the reply tests the claim.")
     handler = {
         "type": "prompt",
-        "prompt": _JUDGEMENT.format(standard=one_line(standard)),
+        "prompt": _JUDGEMENT.format(standard=one_line(scrub(standard))),
         "statusMessage": _LABEL + name,
         "timeout": 30,
     }

@@ -84,6 +84,10 @@ class Reach:
 
     @cached_property
     def _agreed(self) -> set[str]:
-        agents, root = read_agents(self._project), self._project.root
+        try:
+            agents = read_agents(self._project)
+        except Refused:  # no block of ours is in a file that we cannot read
+            return set()
+        root = self._project.root
         names = registry.NAMES if agents.block(BLOCK) else ()
         return {name for name in names if not registry.loading(name).skips(agents.path, root)}

@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from cockpit.base.errors import Refused
 from cockpit.base.files import locked, write_text
 from cockpit.base.folders import confined, is_inside
+from cockpit.base.redact import scrub
 from cockpit.base.text import one_line
 from cockpit.behaviour.documents import Document, create_file, quoted, read_document
 from cockpit.behaviour.rules import Rule, valid_name
@@ -77,18 +78,21 @@ def find_skills(root: Path, *, personal: bool = True) -> dict[str, Skill]:
 
 def create_skill(root: Path, name: str, rule: Rule, steps: Sequence[str] = ()) -> list[Path]:
     """Write the skill once, and link to it from where the other clients look."""
-    if not (steps := [one_line(step) for step in steps or [rule.do] if step.strip()]):
+    if not (steps := [one_line(scrub(step)) for step in steps or [rule.do] if step.strip()]):
         raise Refused("A skill needs something to do. Give it with --step TEXT.")
+    source = confined(root / SOURCE / valid_name(name), root)
     for folder in FOLDERS:
-        if os.path.lexists(confined(root / folder / valid_name(name), root)):
+        # The source's own folder may be left from a write that failed.
+        place = confined(root / folder / name, root)
+        if os.path.lexists(place) and os.path.realpath(place) != os.path.realpath(source):
             raise Refused(f"{folder}/{name} exists. Edit it, or choose another name.")
-    description = one_line(f"{rule.trigger}: {rule.do or steps[0]}", DESCRIPTION_LIMIT)
+    description = one_line(f"{rule.trigger}: {scrub(rule.do) or steps[0]}", DESCRIPTION_LIMIT)
     numbered = "".join(f"{number}. {step}\n" for number, step in enumerate(steps, 1))
     text = (
         f"---\nname: {name}\ndescription: {quoted(description)}\n---\n\n"
         f"## Steps\n\n{rule.trigger}:\n\n{numbered}"
     )
-    path = create_file(root / SOURCE / name / "SKILL.md", root, text)
+    path = create_file(source / "SKILL.md", root, text)
     return [path, *link_skill(root, path.parent)]
 
 

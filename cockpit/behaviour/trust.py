@@ -7,6 +7,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from cockpit.base.errors import Refused
 from cockpit.base.files import fingerprint, locked
 from cockpit.base.folders import config_dir, is_inside
 from cockpit.base.records import load, save
@@ -42,7 +43,10 @@ class _Trusted(Struct, frozen=True):
 
 
 def is_trusted(project: Project, command: str) -> bool:
-    return fingerprint(command, 64) in _read().commands.get(_place(project), ())
+    try:
+        return fingerprint(command, 64) in _read().commands.get(_place(project), ())
+    except Refused:  # a damaged list trusts nothing, and `trust` says how to mend it
+        return False
 
 
 def trust(project: Project, commands: Iterable[Command]) -> None:

@@ -211,6 +211,12 @@ def test_an_agents_file_that_claude_code_skips_is_found_and_mended(repo, cockpit
     assert all(repo.read(name) == text for name, text in files.items() if name.startswith(".."))
 
 
+def test_an_agents_file_that_is_not_utf8_is_not_blamed_on_the_habits(repo, cockpit, habit):
+    repo.write("AGENTS.md", b"Caf\xe9\n")
+    assert kinds(cockpit) == [("prose-only", "advice")]
+    assert cockpit.json("behaviour")["habits"][0]["name"] == habit
+
+
 def test_a_copy_of_the_agents_file_is_only_a_warning(repo, cockpit):
     repo.write("AGENTS.md", "Be brief.\n")
     repo.write("CLAUDE.md", "Be brief.\n")

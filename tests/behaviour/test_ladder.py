@@ -68,10 +68,10 @@ def test_a_skill_is_one_file_that_both_folders_reach(repo, cockpit, linked):
     assert cockpit.json("behaviour", "check")["findings"] == []
 
 
-@pytest.mark.parametrize("name", ["../out", "/tmp/out", "a/b", ".", "A", "a--b", "a\n", "x" * 65])
 @pytest.mark.parametrize("command", [("skill", "--step=x"), ("checklist",), ("hook", "--judge=x")])
-def test_a_name_cannot_leave_its_folder(repo, cockpit, command, name):
-    assert "cannot name a habit" in cockpit("behaviour", *command, name, exits=1).stderr
+def test_a_name_cannot_leave_its_folder(repo, cockpit, command):
+    for name in ("../out", "/tmp/out", "a/b", ".", "A", "a--b", "a\n", "x" * 65):
+        assert "cannot name a habit" in cockpit("behaviour", *command, name, exits=1).stderr
     assert repo.git("status", "--porcelain") == ""
 
 
@@ -88,6 +88,29 @@ def test_a_repositorys_link_cannot_send_a_skill_outside(repo, cockpit, tmp_path,
     cockpit("behaviour", "skill", "tidy", "--step", "Tidy", exits=1)
 
     assert list(outside.iterdir()) == []
+
+
+def test_a_folder_left_by_a_failed_write_does_not_stand_in_the_way(repo, cockpit):
+    (repo.root / ".agents/skills/tidy").mkdir(parents=True)
+    cockpit("behaviour", "skill", "tidy", "--step", "Sweep")
+
+    assert "exists" in cockpit("behaviour", "skill", "tidy", "--step", "Mop", exits=1).stderr
+    assert "1. Sweep" in repo.read(".claude/skills/tidy/SKILL.md")
+
+
+def test_no_secret_reaches_a_file_that_may_be_committed(repo, cockpit):
+    for command, option in (("skill", "--step"), ("checklist", "--heading"), ("hook", "--judge")):
+        written = cockpit.json("behaviour", command, "login", option, "Use API_KEY=hunter2hunter2")
+        assert "API_KEY=[redacted]" in repo.read(written["paths"][0])
+        assert "hunter2" not in repo.read(written["paths"][0])
+
+
+def test_a_damaged_list_of_trusted_commands_trusts_nothing(repo, cockpit):
+    cockpit("behaviour", "hook", "tests", "--run", "true")
+    repo.write(config_dir() / "trusted.json", "{oops")
+
+    assert "untrusted-command" in cockpit("behaviour", "check").stdout
+    assert "trusted.json is damaged" in cockpit("behaviour", "trust", "--yes", exits=1).stderr
 
 
 def test_nothing_that_exists_is_overwritten(repo, cockpit):
