@@ -59,6 +59,14 @@ def test_a_hash_of_digits_alone_can_be_a_pin(repo, lint):
     assert lint(f"HEAD: {sha[:7]}\n") == [("stale-head", 1, sha[:7])]
 
 
+def test_a_pin_needs_neither_the_word_head_nor_a_branch(repo, lint):
+    sha = repo.commit("Round tax per line", {"tax.py": "1"})
+    repo.commit("More", {"cart.py": "x"})
+
+    assert lint(f"We are at `{sha}`.\n") == [("stale-head", 1, sha)]
+    assert lint(f"Branch main, commit {sha}\n") == [("stale-head", 1, sha)]
+
+
 def test_an_amended_commit_is_stale_though_its_object_lingers(repo, lint):
     old = repo.commit("Round tax per line", {"tax.py": "1"})
     repo.write("tax.py", "2")

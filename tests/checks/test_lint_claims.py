@@ -19,6 +19,7 @@ FALSE = [
     ("Landed in commit 3fa91c5", "stale-ref", WARNING, "3fa91c5", "no commit"),
     ("已在提交3fa91c6中修复", "stale-ref", WARNING, "3fa91c6", "no commit"),
     ("See api/cart and commit 3fa91c7", "stale-ref", WARNING, "3fa91c7", "no commit"),
+    ("- Landed 3fa91c8a41b0", "stale-ref", WARNING, "3fa91c8a41b0", "no commit"),
     ("HEAD: {pin0}", "stale-head", WARNING, "{pin0}", "7 commits"),
     ("Trunk sits at {pin1}", "stale-head", WARNING, "{pin1}", "6 commits"),
     ("trunk @ `{pin2}`", "stale-head", WARNING, "{pin2}", "trunk"),
@@ -32,6 +33,9 @@ FALSE = [
     ("Remove the flag in api/flags.py", "missing-path", ERROR, "api/flags.py", "{purge}"),
     ("The runbook is docs/oncall.md", "missing-path", WARNING, "docs/oncall.md", "not exist"),
     ("See **docs/alerts.md**.", "missing-path", WARNING, "docs/alerts.md", "not exist"),
+    ("Read docs/rota.md before you write code", "missing-path", WARNING, "docs/rota.md", "not ex"),
+    ("The new importer lives in api/load.py", "missing-path", WARNING, "api/load.py", "not exist"),
+    ("Start in api/early.py", "missing-path", WARNING, "api/early.py", "deleted"),
     ("Fixtures: tests/golden/*.xml", "missing-path", WARNING, "tests/golden/*.xml", "no file"),
     ("bash tools/reset.sh", "missing-path", ERROR, "tools/reset.sh", "{purge}"),
     ("`sh tools/early.sh`", "missing-path", ERROR, "tools/early.sh", "deleted"),
@@ -39,6 +43,9 @@ FALSE = [
     ("[api/cart/x.py](../api/cart/x.py)", "broken-link", ERROR, "../api/cart/x.py", "x.py"),
     ("Continue on branch feat/vat", "missing-branch", ERROR, "feat/vat", "no branch"),
     ("**Branch:** `spike` (not merged yet)", "missing-branch", ERROR, "spike", "no branch"),
+    ("The work is on `feat/duty`.", "missing-branch", ERROR, "feat/duty", "no branch"),
+    ("Switch to fix/zero", "missing-branch", ERROR, "fix/zero", "no branch"),
+    ("On branch feat/a1 (tests were green)", "missing-branch", ERROR, "feat/a1", "no branch"),
     ("`git switch fix/cents`", "missing-branch", ERROR, "fix/cents", "no branch"),
     ("当前分支：feat/tax", "missing-branch", ERROR, "feat/tax", "no branch"),
     ("## Current branch\n\n`feat/ship` has it", "missing-branch", ERROR, "feat/ship", "no branch"),
@@ -46,6 +53,8 @@ FALSE = [
     ("pnpm run e2ee", "missing-command", ERROR, "pnpm run e2ee", "nearest is e2e"),
     ("`make seed`", "missing-command", ERROR, "make seed", "nearest is seeds"),
     ("Run make reseed first", "missing-command", ERROR, "make reseed", "no target"),
+    ("运行make demo即可", "missing-command", ERROR, "make demo", "no target"),
+    ("`make mock` (no network needed)", "missing-command", ERROR, "make mock", "no target"),
     ("`DEBUG=1 just bench`", "missing-command", ERROR, "just bench", "no recipe"),
     ("`npm ci && npm run smoke`", "missing-command", ERROR, "npm run smoke", "no script"),
     ("`cd web && npm run db`", "missing-command", ERROR, "npm run db", "no script"),
@@ -58,6 +67,8 @@ TRUE_OR_UNDECIDED = [
     "```\ncd ../billing-sdk\ngit show 77c01de\nnpm run publish\n```",
     "Pinned in the billing repo, which\nwe follow, to commit 77c01de",
     "(server {titled}, mobile 77c01de)",
+    "web: {titled}, mobile: 77c01de",
+    "Requires ledgerkit at 77c01de",
     "Run 550e8400-e29b-41d4-a716-446655440000, job-9e1f03ab77, sha256:9e1f03ab77aa",
     "Colour #ffaa00cc since 20270114, see https://example.com/commit/77c01de",
     "The database is at alembic head `73c79267ec74`",
@@ -76,6 +87,10 @@ TRUE_OR_UNDECIDED = [
     "Deleted, since nothing\nimports it: api/never.py",
     "Next: add api/returns.py",
     "api/returns.py (to write)",
+    "api/returns.py (not written yet)",
+    "We still need an api/returns.py",
+    "The importer will live in api/returns.py",
+    "A plugin goes like api/my_plugin.py",
     "To create:\n\n- api/returns.py\n- api/labels.py",
     "api/refunds.py, waiting in review",
     "coverage/index.html, api/secrets.toml, docs/scratch.md",
@@ -92,6 +107,11 @@ TRUE_OR_UNDECIDED = [
     "Das Originalrepo steht auf 77c01de",
     "`git tag v0.3.0 && git push origin v0.3.0`",
     "Merged branch feat/old",
+    "Rebased the `feat/older` branch on trunk",
+    "Open a branch feat/returns for it",
+    "`git push origin vX.Y.Z`",
+    "Work on fix/retry logic",
+    "There is no `make docs`",
     "`git switch -c feat/refunds`, then `git push -u origin feat/refunds`",
     "docs/api, fix/retry logic, branch protection is on",
     "`cd web && pnpm run e2e`, `pnpm run e2e`",
@@ -133,7 +153,7 @@ def _build_history(repo):
     names = (
         "api/cart/totals.py api/cart/sums.py api/hop.py api/prices.py api/door.py"
         " api/flags.py api/flagged.py"
-        " api/legacy.py old.py services/mailer/main.py services/web.py tools/reset.sh"
+        " api/early.py api/legacy.py old.py services/mailer/main.py services/web.py tools/reset.sh"
         " tools/early.sh tools/keep.sh docs/plan.md docs/設計.md docs/api/index.md"
         " tests/golden/a.json app/[slug]/view.tsx app/(shop)/page.tsx"
     )
@@ -148,7 +168,8 @@ def _build_history(repo):
         "justfile": "fmt:\n  true\n",
     }
     hashes = {"purge": "HEAD", "titled": repo.commit("fix: round tax per line", files, LONG_AGO)}
-    repo.commit("Tidy", {"api/legacy.py": None, "old.py": None, "tools/early.sh": None})
+    early = ("api/early.py", "api/legacy.py", "old.py", "tools/early.sh")
+    repo.commit("Tidy", dict.fromkeys(early))
     repo.git("switch", "-qc", "review/refunds")
     hashes["side"] = repo.commit("Refunds", {"api/refunds.py": "x"})
     repo.git("switch", "-q", "trunk")

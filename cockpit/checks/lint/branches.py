@@ -29,12 +29,16 @@ _OPENS_WITH_NAME = re.compile(rf"\A(?:[-*] )?`{_NAME}`")
 _GIT_TAKES_A_BRANCH = r"\bgit (?:switch|checkout|merge|rebase|(?:pull|push|fetch)(?: -u)?+ origin) "
 _USED_AS_BRANCH = re.compile(rf"(?:{_GIT_TAKES_A_BRANCH}|(?<![\w./-])(?=origin/)){_NAME}")
 _WORKED_ON = re.compile(rf"(?i)\b(?:continue|resume|stay|work|working|currently) on `{_NAME}`")
-_MADE = re.compile(rf"(?:checkout -[bB]|switch -[cC]|worktree add .{{0,80}}?-b|git branch) {_NAME}")
-_PLACEHOLDER = re.compile(r"(?i)(?:^|/)(?:x+|n+|foo|name|your\S*|my-\S*|branch\S*|slug)$")
-_ANY_NAME = re.compile(_NAME)
-_NOT_A_CLAIM = (
-    FINISHED | GONE | ABSENT | TO_BE_MADE | UNSHARED | Wording("new branch, neuen branch")
+_SENT_TO = re.compile(
+    r"(?i)\b(?:(?:continue|resume|stay|work|working|currently|is|are|lives) on|switch to|check out)"
+    rf" `?(?=(?:feat|feature|fix|bugfix|hotfix|chore|refactor|wip)/){_NAME}"
+    r"(?! (?!and|then|until|for|first|to|with|where)\w)"
 )
+_MADE = re.compile(rf"(?:checkout -[bB]|switch -[cC]|worktree add .{{0,80}}?-b|git branch) {_NAME}")
+_PLACEHOLDER = re.compile(r"(?i)(?:^|/)(?:x+|n+|foo|name|your\S*|my-\S*|branch\S*|slug)$|x\.y")
+_ANY_NAME = re.compile(_NAME)
+_STARTED = Wording("new branch, neuen branch, open a, start a, cut a, make a")
+_NOT_A_CLAIM = FINISHED | GONE | ABSENT | TO_BE_MADE | UNSHARED | _STARTED
 _STILL_OPEN = re.compile(r"(?i)(?:not|n't|to be|once|until|after)(?: yet| been| it's| is)* merged")
 
 
@@ -77,6 +81,7 @@ def _mentions(passage: Passage) -> Iterator[Mention]:
         if mention.in_code or "/" in mention.token:
             yield mention
     yield from (mention for mention in passage.find(_WORKED_ON) if "/" in mention.token)
+    yield from passage.find(_SENT_TO)
 
 
 def _is_set_apart(mention: Mention) -> bool:
@@ -106,5 +111,6 @@ def _exists(name: str, evidence: Evidence) -> bool:
 
 def _clause(mention: Mention) -> str:
     """What is said of the branch, as opposed to the work to do on it: "… and add the tests"."""
-    after = re.split(r" (?:and|to|then) |: |&&", mention.after)[0]
+    after = re.split(r" (?:and|to|then) |: |&&|, where ", mention.after)[0]
+    after = re.sub(r"(?<=\w )(?:was|were)\b", "", after)  # "(the tests were green)"
     return _STILL_OPEN.sub("", f"{mention.before[-80:]} … {after[:80]}")

@@ -23,12 +23,17 @@ _COMMAND = re.compile(
     + rf"(?P<run>run(?:-script)? {_OPTIONS}(?=\w))?" + _NAME
 )  # fmt: skip
 _OPENS_COMMAND = re.compile(r"(?:^|[`$;(]|&&|\|\||\bsudo|\btime|\b[A-Z_]++=\S*+)\s*+$")
-_TOLD_TO_RUN = re.compile(r"(?:\b[Rr]un|\bwith|\bvia|\bthen|&&|:|^\W*+|\b[A-Z_]++=\S*+) ?$")
+_TOLD_TO_RUN = re.compile(
+    r"(?:\b(?:(?i:run|ejecutar?|execute|esegui|lancer?|rode)|with|via|then|mit|con|com|avec)"
+    r"|[^\x00-\x7f]|&&|:|^\W*+|\b[A-Z_]++=\S*+) ?$"
+)
+_ENDS_THERE = re.compile(r"\s*+(?:$|[,.)|]|[^\x00-\x7f]|&&|(?:first|before|to|and|then)\b)")
 _ENGLISH = Wording(
     "sure, it, a, an, the, this, that, them, these, those, one, any, all, no, sense, changes"
     ", progress, use, do, in, to, and, or, is, target, targets, script, scripts, commands, works"
 )
-_NOT_A_CLAIM = GONE | ABSENT | TO_BE_MADE | Wording("no")
+_NOT_A_CLAIM = GONE | ABSENT | TO_BE_MADE
+_DENIED = Wording("no")
 
 
 def check_commands(passages: list[Passage], evidence: Evidence) -> Iterator[Finding]:
@@ -70,7 +75,7 @@ def _names_a_definition(tool: str, name: str, says_run: bool, mention: Mention) 
         return "#" not in mention.before[-80:].rpartition("`")[2] and bool(
             _OPENS_COMMAND.search(mention.before)
         )
-    ends_there = re.match(r"\s*+(?:$|[,.)|]|&&|(?:first|before|to|and|then)\b)", mention.after)
+    ends_there = _ENDS_THERE.match(mention.after)
     opens = _TOLD_TO_RUN.search(mention.before)
     return bool(opens and ends_there) and (tool == "make" or "un" in mention.before[-4:])
 
@@ -100,5 +105,6 @@ def _is_excused(tool: str, name: str, mention: Mention, evidence: Evidence) -> b
         builds_a_file
         or (tool == "make" and bool(evidence.tree.named("CMakeLists.txt", "configure.ac")))
         or _NOT_A_CLAIM.is_in(clause)
+        or _DENIED.ends(mention.before[-20:].rstrip("`* "))
         or is_elsewhere(mention, evidence)
     )

@@ -28,6 +28,8 @@ _LINKING = Wording("""
     stands, points, currently, still, hash, en, em, no, im, bei, auf, mit, dans, à, в, на, 是, 为,
     在, は, :, ：, =, @, (, （, [, |, -, —, –, →, >, +, /, ., ·
 """)
+_LANDED = Wording("landed, shipped, merged, fixed, pushed")
+_DEPENDS = Wording("need, needs, requires, require, depends on, uses, bump, bumped")
 _MIGRATION = Wording("alembic, migration, migrations, db")  # These have a head and hashes too.
 _DISOWNED = ABSENT | REWRITTEN | UNSHARED
 _EXAMPLES = ("ed25519", "abc1234", "a1b2c3d")
@@ -126,6 +128,9 @@ def _claims_a_commit(mention: Mention, lengths: set[int], evidence: Evidence) ->
     ) and not evidence.tree.ending_with(owner)
     if owner and not on_a_branch and (is_a_name or not links):
         return False  # The word before a hash says whose it is.
+    is_one_of_several = links == [":"] and words[-2:-1] == [","]  # "web: 5d1e0aa, ios: 77c01de"
+    if owner and not on_a_branch and (is_one_of_several or _DEPENDS.ends(" ".join(words[:-1]))):
+        return False
     if _MIGRATION.is_in(" ".join(words[-2:])):
         return False
     could_be_an_id = (
@@ -134,7 +139,9 @@ def _claims_a_commit(mention: Mention, lengths: set[int], evidence: Evidence) ->
         or NOT_A_COMMIT.ends(owner)
         or (mention.passage.fenced and bool(owner))
     )
-    if could_be_an_id and not (on_a_branch or any(map(_COMMIT.ends, links + words[-3:]))):
+    has_landed = any(map(_LANDED.ends, links)) and not token.isdigit()
+    is_called_one = on_a_branch or has_landed or any(map(_COMMIT.ends, links + words[-3:]))
+    if could_be_an_id and not is_called_one:
         return False
     return not (is_elsewhere(mention, evidence) or _DISOWNED.is_in(mention.sentence))
 
@@ -142,4 +149,4 @@ def _claims_a_commit(mention: Mention, lengths: set[int], evidence: Evidence) ->
 def _is_link(word: str) -> bool:
     """Whether it can stand between a hash and what the hash belongs to."""
     is_listed = word in ",#" or word.isdigit() or _HASH.fullmatch(word)
-    return bool(is_listed) or _LINKING.ends(word) or _COMMIT.ends(word)
+    return bool(is_listed) or any(each.ends(word) for each in (_LINKING, _COMMIT, _LANDED))

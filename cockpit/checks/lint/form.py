@@ -21,6 +21,7 @@ _ITEMS_SHOWN = 5
 # Redaction takes these too, to be safe. A warning about them would be a false alarm.
 _STAND_IN = re.compile(
     r"(?i)^\S{0,12}(?:xxxx|\*\*\*|\.\.\.|your[_ -]|change-?me|[^\x00-\x7f])"
+    r"|^\S{0,20}(?:replace|placeholder|dummy|redacted|[_-]here$)|^(?-i:[A-Z]++(?:_[A-Z]++)++)$"
     r"|^(?:process\.env|os\.environ|import\.meta|env)\b"
     r"|^(?:pass|password|test|(?-i:[a-z]++(?:[_.:-](?:[a-z]++\d?|\d))++))$"
 )

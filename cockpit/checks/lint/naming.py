@@ -24,7 +24,7 @@ _SPACED = re.compile(r"`(\w[\w ./-]{1,200}\.\w{1,5})`")
 _HAS_EXTENSION = re.compile(r"[\w*\]]\.[A-Za-z*]\w{0,11}$|(?:^|/)\.[a-z][\w-]+$")
 _PLACEHOLDER = re.compile(
     r"[<>{}$%…@~]|\.\.\.|(?<![A-Za-z])(?:N{2,}|X{1,8}|x{3,}|N|YYYY\w*|foo|bar|NAME|ID|your\w*)"
-    r"(?![A-Za-z])|path/to/"
+    r"(?![A-Za-z])|path/to/|(?<![A-Za-z])my(?:[_-]|[A-Z])"
 )
 _OTHER_MACHINE = re.compile(r"[A-Za-z]:|~|\\\\|/(?:Users|home|Volumes|mnt|media|opt|srv)/")
 

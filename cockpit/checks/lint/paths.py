@@ -13,9 +13,9 @@ from cockpit.base.findings import Finding, Severity
 from cockpit.checks.lint.elsewhere import is_elsewhere
 from cockpit.checks.lint.evidence import Difference, Evidence
 from cockpit.checks.lint.naming import Named, next_step_lines, paths_named
-from cockpit.checks.lint.passages import Passage, limited
+from cockpit.checks.lint.passages import Mention, Passage, limited
 from cockpit.checks.lint.tree import Tree
-from cockpit.checks.lint.wording import ABSENT, GONE, NOT_YET_THERE, REMOVED
+from cockpit.checks.lint.wording import ABSENT, GONE, NOT_YET_THERE, REMOVED, Wording
 from cockpit.notes.similar import SimilarTexts
 from cockpit.repo.git import GitFailed
 
@@ -23,6 +23,13 @@ _RUN = re.compile(r"(?:\b(?:bash|sh|zsh|source|python3?|node|tsx|ts-node|ruby|ph
 _IN_ANOTHER_REF = re.compile(r"(?i)branch\b|\brefs\b|\brama\b|\bPR\b|分支|ブランチ|브랜치")
 _NAME_ITS_SUCCESSOR = "Name what took its place, or remove the claim."
 _NOT_A_CLAIM = GONE | ABSENT | NOT_YET_THERE
+_SENDS_THERE = Wording("""
+    start in, start with, start at, start from, begin in, begin with, continue in, resume in, see,
+    read, open, edit, look at, look in, lives in, live in, is in, are in, details in, described in,
+    documented in, explained in, defined in
+""")
+_ONLY_LATER = Wording("will, would, should, to live, if, once, after, then, result*, output is")
+_BRINGS_ABOUT = Wording("a, an, build, make, into")
 _USUAL_EXTENSIONS = {
     *(".md", ".txt", ".json", ".yaml", ".yml", ".toml", ".xml", ".csv", ".sql", ".sh", ".html"),
     *(".css", ".py", ".js", ".mjs", ".ts", ".tsx", ".jsx", ".go", ".rs", ".rb", ".ini", ".pdf"),
@@ -148,9 +155,28 @@ def _reports_loss(named: Named) -> bool:
     renamed = target and _extension(target[1].rstrip(".")) == _extension(named.path)
     is_flow = re.search(r"(?:→|->|=>)[^,]*(?:→|->|=>)", mention.sentence)
     # "Delete the flag in cart.py" is about the flag.
-    before = re.split(r" (?:in|from|see|into|to) ", mention.before.lower())[-1]
-    clause = f"{before[-120:]} … {re.split(r' (?:and|to) ', mention.after)[0][:30]}"
+    before = re.split(r" (?:in|from|out of|see|into|to) ", mention.before.lower())[-1]
+    clause = f"{before[-120:]} … {_said_of(mention)[:30]}"
     return bool(renamed and not is_flow) or REMOVED.is_in(clause)
+
+
+def _said_of(mention: Mention) -> str:
+    """What follows a path and is about it, not about its contents or the work to do there."""
+    return re.split(r" (?:and|to(?! be)|before|holds|has the|contains) ", mention.after)[0]
+
+
+def _sends_there(mention: Mention) -> bool:
+    """Whether the reader is told that it is there now, as in "Start in cart.py"."""
+    before = mention.before[-80:].rstrip("`*_ ")
+    return _SENDS_THERE.ends(before) and not _ONLY_LATER.is_in(before)
+
+
+def _is_planned_or_past(mention: Mention) -> bool:
+    if _sends_there(mention):
+        return _NOT_A_CLAIM.is_in(_said_of(mention)[:80], mention.passage.lead)
+    return _BRINGS_ABOUT.ends(mention.before[-20:].rstrip("`*_ ")) or _NOT_A_CLAIM.is_in(
+        mention.before[-160:], mention.after[:80], mention.passage.lead
+    )
 
 
 def _is_excused(named: Named, evidence: Evidence) -> bool:
@@ -160,7 +186,7 @@ def _is_excused(named: Named, evidence: Evidence) -> bool:
         bool(redirected)
         or bool(_IN_ANOTHER_REF.search(mention.sentence))
         or _reports_loss(named)
-        or _NOT_A_CLAIM.is_in(mention.before[-160:], mention.after[:80], mention.passage.lead)
+        or _is_planned_or_past(mention)
         or is_elsewhere(mention, evidence)
     )
 
@@ -210,7 +236,7 @@ def _never_existed(named: Named) -> Finding:
 
 
 def _deleted_earlier(deleted: dict[Named, str], evidence: Evidence) -> Iterator[Finding]:
-    """Such a line most often reports the deletion. A command, a next step or old words do not."""
+    """Such a line most often reports the deletion. An order, a next step or old words do not."""
     if not deleted:
         return
     page = evidence.facts.page
@@ -221,7 +247,7 @@ def _deleted_earlier(deleted: dict[Named, str], evidence: Evidence) -> Iterator[
         then = (each[:2000] for each in pages_then[f"{commit}^"].split("\n") if token in each)
         only_reworded = SimilarTexts(islice(then, 20)).matches(line, overlap=0.7)
         is_sure = _is_run(named) or bool(only_reworded)
-        if is_sure or named.mention.line in urgent:
+        if is_sure or named.mention.line in urgent or _sends_there(named.mention):
             message = f"{token} was deleted in {commit}"
             yield _finding(named, "error" if is_sure else "warning", message, _NAME_ITS_SUCCESSOR)
 

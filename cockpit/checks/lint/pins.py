@@ -16,12 +16,16 @@ _PIN = Wording("""
     commit atual, dernier commit, letzter commit, aktueller commit, neuester commit, laatste commit,
     ostatni commit, son commit, commit terakhir, последний коммит, текущий коммит, 最新提交,
     最后提交, 当前提交, 最近提交, 最新 commit, 最新コミット, 最終コミット, 최신 커밋, 마지막 커밋,
-    최근 커밋, 현재 커밋
+    최근 커밋, 현재 커밋, senaste commit, seneste commit, siste commit, viimeisin commit
 """)
 _IS_AT = Wording("""
     at, is, now, sits, stands, points, to, currently, still, on, auf, bei, steht, ist, en, em, está,
-    est, à, на, 是, 为, 在, は, :, ：, =, @, (, （, |, -, —, –, →, >
+    sitting, remains, stays, est, à, на, 是, 为, 在, は, :, ：, =, @, (, （, |, -, —, –, →, >
 """)
+_WE_ARE_AT = re.compile(
+    r"(?i)(?:^\W*+(?:currently|we are|we're|(?:the |this )?(?:repo|repository|checkout|branch) is)"
+    r"(?: now| currently)? at(?: commit)?|\bbranch\W{1,6}+[\w./-]++\W{0,3}, (?:at )?commit)\W*+$"
+)
 _OF_THE_PAST = HISTORY | GONE
 
 
@@ -58,7 +62,7 @@ def _pinned_branch(mention: Mention, evidence: Evidence) -> str | None:
     label = re.sub(r"\([^()]*+\)$", "", " ".join(words[-8:])).replace("-", " ")
     is_decorated = re.match(r"[`* ]*+\((?:HEAD|tip)\b", after)
     is_field = re.search(r"[:：][`*\s]*+$", before) and _PIN.is_in(" ".join(words[-7:]))
-    if not (named or is_decorated or is_field or _PIN.ends(label)):
+    if not (named or is_decorated or is_field or _PIN.ends(label) or _WE_ARE_AT.search(before)):
         return None
     clause = re.split(r"[,·|(（]", before.rstrip("(（|`* "))[-1][-60:]
     if _OF_THE_PAST.is_in(clause) or re.match(r"\W*+(?:or|and) (?:later|newer|a desc)", after):

@@ -80,6 +80,7 @@ ABSENT = Wording("""
 """)
 TO_BE_MADE = Wording("""
     add, adding, create, creating, planned, plan to, propos*, suggest*, todo, tbd, to be, would,
+    not written, unwritten, pendiente, pendente, noch nicht, à faire,
     future, consider, e.g, eg, for example, such as, anlegen, erstellen, hinzufüg*, geplant, crear,
     añadir, agregar, criar, adicionar, créer, ajouter, creare, aggiungere, toevoegen, dodać,
     создать, добавить, tạo, buat, 新增, 新建, 创建, 添加, 计划, 建议, 例如, 作成, 追加, 予定, 추가,
@@ -94,7 +95,8 @@ NOT_YET_THERE = TO_BE_MADE | Wording("""
 """)
 FINISHED = Wording("""
     merged, landed, shipped, squash*, closed, abandoned, resolved, released, stale, was, were,
-    gemergt, gemerged, mergead*, fusion*, mesclad*, смерж*, влит*, слит*, 已合, マージ済, 병합, 머지
+    rebased, gemergt, gemerged, mergead*, fusion*, mesclad*, смерж*, влит*, слит*, 已合, マージ済,
+    병합, 머지
 """)
 REWRITTEN = Wording("squashed, rebased, amended, rewritten, force-push*, dropped, stash*")
 UNSHARED = Wording("local, locale, lokal*, unpublished, локальн*, 本地, 未推送, ローカル, 로컬")
