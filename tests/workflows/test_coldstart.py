@@ -59,10 +59,22 @@ def test_the_template_fails_until_it_is_filled_in(cockpit, repo, failed):
 
 
 @pytest.mark.parametrize(
-    "step", ["TBD", "<next step>", "...", "Continue the work", "", "- [ ] TODO"]
+    "step",
+    [
+        *("TBD, ask later", "<next step>", "...", "", "- [ ] TODO", "TODO: describe it"),
+        *("_Write the next step here._", "Continue the work", "Not sure yet"),
+    ],
 )
 def test_a_placeholder_or_a_vague_next_step_fails(failed, step):
     assert set(failed(PAGE.replace("round per line in tax.py", step))) == {"next step"}
+
+
+def test_neither_a_long_state_nor_filler_stands_in_for_a_goal(failed):
+    page = PAGE.replace("Goal: VAT is charged on shipping for EU orders\n", "")
+    assert set(
+        failed(page.replace("a cent", "a cent on refunds, credit notes and gift cards"))
+    ) == {"goal"}
+    assert "goal" in failed("Lorem ipsum dolor sit amet, " + " ".join(f"w{n}" for n in range(30)))
 
 
 def test_a_page_that_looks_only_back_fails(failed):
@@ -79,6 +91,9 @@ def test_a_page_that_looks_only_back_fails(failed):
         "## Seuraavaksi\nPyöristä riveittäin tiedostossa tax.py ja aja `pytest`.\n",
         "We want VAT on the shipping of EU orders. The rates are in, but the rounding is a cent\n"
         "off. Pick up in tax.py and round each line; `pytest -q` shows whether it worked.\n",
+        "# Notes\n## Why we are here\nInvoices must round VAT per line.\n## The story so far\n"
+        "Rates are in, one test fails.\n## Your move\nSwitch tax.py to banker's rounding first.\n"
+        "## Proof\nThe invoice for order 12 shows 19.99.\n",
         "# 交接\n## 目标\n对运费收增值税\n"
         "## 现状\n税率已完成\n## 下一步\n修改tax.py的舍入\n## 验证\npytest\n",
     ],

@@ -17,7 +17,7 @@ _FIXES = {
     Topic.NEXT: "Name one action and its file or command: `cockpit handoff set --next TEXT`.",
     Topic.VERIFY: "Give a command and what passing looks like: `cockpit handoff add verify TEXT`.",
 }
-_WORDS_PER_TOPIC = 5
+_WORDS_PER_TOPIC = 4
 _LONGEST_READ = 20_000
 _PLACEHOLDER = re.compile(
     r"(?i)\W*+(?:(?:tbd|tbc|tba|todo|fixme|wip|n/?a|none|unknown|x+|placeholder|pendiente|待定|未定"
@@ -25,22 +25,30 @@ _PLACEHOLDER = re.compile(
     r"|what done means|where it stopped|the single next action)\W*+)*+"
     r"|[-*\s]*+(?:<[^<>]*+>|\[[^\[\]]*+]|\{[^{}]*+}+|\([^()]*+\))\W*+"
 )
+_FILL_ME_IN = re.compile(
+    r"(?i)\W*+(?:tb[dca]\b|lorem ipsum|(?:todo|fixme)\W++(?:describe|fill|decide|say|what|where)\b"
+    r"|(?:describe|write|insert|put|your) [\w ]{0,60} here\W*+$)"
+)
 _VAGUE = key_words(
     "continue carry keep going go ahead resume proceed finish complete wrap work working task rest"
     " remaining stuff things everything more next step pick where left off fix bugs issues improve"
     " clean cleanup implementation implement feature project code polish see before usual done all"
-    " needed whatever same just"
+    " needed whatever same just figure out what not sure yet no idea decide think something"
 )
 _A_CHECK = re.compile(
     r"\b(?:pytest|unittest|tox|nox|jest|vitest|playwright|rspec|phpunit|ctest|mypy|tsc|curl"
     r"|(?:npm|pnpm|yarn|bun|deno|cargo|go|mvn|gradlew?|dotnet|mix|swift|flutter|bazel|rake)"
     r" (?:run|test|check|build|verify)|make (?:test|check|lint|ci|e2e)|just (?:test|check))\b"
+    r"|\b(?i:(?:check|verify|confirm) (?:that|with|by)|run (?:the|all) test)"
     r"|(?:`|^\s*+\$? ?)(?:make|just|python3?|node|bash|sh|uv run|docker|npx) \S|(?:`|^)\./\w",
     re.MULTILINE,
 )
 _LOOKS_AHEAD = Wording("""
     next, then, todo, to do, remain*, left, need*, still, continue, resume, start, begin, pick up,
     first, should, must, please, yet, tomorrow, open, pending, plan, now, [ ]
+""")
+_SPEAKS_OF_CHECKING = Wording("""
+    test*, check*, verif*, confirm*, proof, prove*, pass, passes, green, works when, should show
 """)
 _ENGLISH = frozenset(("the", "and", "of", "to", "with", "that", "for", "are", "it", "this"))
 
@@ -81,7 +89,9 @@ def _check_verify(page: Page) -> Check:
     for line in () if page.parts(Topic.VERIFY) else page.current:
         if _A_CHECK.search(line.text):
             return Check("verify", True, one_line(entry_text([line]), 200))
-    if not _is_english(page) and _may_say_it_otherwise(page, Topic.VERIFY):
+    prose = " ".join(line.text for line in page.current)[:_LONGEST_READ]
+    is_free_form = _topics_missing(page) > 1 and _SPEAKS_OF_CHECKING.is_in(prose)
+    if (is_free_form or not _is_english(page)) and _may_say_it_otherwise(page, Topic.VERIFY):
         return _undecided("verify")
     return Check("verify", False, "The page gives no way to check the work.", _FIXES[Topic.VERIFY])
 
@@ -91,8 +101,17 @@ def _undecided(name: str) -> Check:
 
 
 def _is_placeholder(part: Part) -> bool:
-    lines = (line.text[:_LONGEST_READ] for line in part.body if not line.text.startswith("#"))
-    return all(_PLACEHOLDER.fullmatch(re.sub(r"^\W*+\d++[.)]", "", line)) for line in lines)
+    return all(_says_nothing(line.text) for line in part.body if not line.text.startswith("#"))
+
+
+def _says_nothing(line: str) -> bool:
+    line = re.sub(r"^\W*+\d++[.)]", "", line[:_LONGEST_READ]).replace("_", " ")
+    return bool(_PLACEHOLDER.fullmatch(line) or _FILL_ME_IN.match(line))
+
+
+def _topics_missing(page: Page) -> int:
+    works = page.threads or [page.work]
+    return sum(not any(said(page, work, topic) for work in works) for topic in BRIEF)
 
 
 def _may_say_it_otherwise(page: Page, topic: Topic) -> bool:
@@ -100,19 +119,19 @@ def _may_say_it_otherwise(page: Page, topic: Topic) -> bool:
     named_but_empty = any(not part.text for part in page.parts(topic))
     if named_but_empty or (page.threads and topic in BRIEF):
         return False
+    missing = _topics_missing(page)
     understood = {section.line for section in page.sections}
     for other in set(Topic) - {Topic.NOW}:
         # Free prose about the state often runs on into the rest.
-        parts = page.parts(other) if other is not Topic.STATE else []
+        parts = [] if other is Topic.STATE and missing > 1 else page.parts(other)
         understood.update(at for part in parts for at in range(part.line, part.end + 1))
-    rest = " ".join(line.text for line in page.current if line.number not in understood)
-    rest = rest[:_LONGEST_READ]
+    unread = (line.text for line in page.current if line.number not in understood)
+    rest = " ".join(line for line in unread if not _says_nothing(line))[:_LONGEST_READ]
     if topic is Topic.NEXT and _is_english(page):
         titles = (section.title for section in page.sections if not section.topic)
         if not _LOOKS_AHEAD.is_in(rest, *titles):
             return False
     state = key_words(page.work.says(Topic.STATE)[:80])
-    missing = sum(not said(page, page.work, each) for each in BRIEF)
     return len(key_words(rest) - state) >= _WORDS_PER_TOPIC * max(missing, 1)
 
 
