@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 
 _GRACE = 1.0
+_WHEN_ORPHANED = 'read _; kill -TERM "-$1"; sleep 1; kill -KILL "-$1"'
 
 
 class Child:
@@ -68,8 +69,26 @@ def supervised(
             start_new_session=True,
         )
         child = Child(process)
+        stack.enter_context(_ended_with_us(process.pid))
         stack.callback(child.stop)
         yield child
+
+
+@contextmanager
+def _ended_with_us(group: int) -> Iterator[None]:
+    """No handler runs off the main thread or on SIGKILL, but a pipe closes however we end."""
+    with ExitStack() as stack:
+        if sys.platform != "win32":
+            watcher = subprocess.Popen(
+                ["/bin/sh", "-c", _WHEN_ORPHANED, "sh", str(group)],
+                stdin=subprocess.PIPE,
+                stdout=subprocess.DEVNULL,
+                stderr=subprocess.DEVNULL,
+                start_new_session=True,
+            )
+            stack.enter_context(watcher)
+            stack.callback(watcher.kill)
+        yield
 
 
 @contextmanager

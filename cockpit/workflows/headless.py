@@ -7,9 +7,8 @@ import tempfile
 import time
 from collections.abc import Iterator
 from contextlib import suppress
-from itertools import pairwise
 from pathlib import Path
-from typing import IO, TypeVar, cast
+from typing import IO, TypeVar
 
 import msgspec
 
@@ -96,7 +95,7 @@ def strict_schema(shape: type[msgspec.Struct]) -> dict[str, object]:
         del record["title"]
         for field in record["properties"].values():
             field.pop("default", None)
-    root = records.pop(shape.__name__)
+    root: dict[str, object] = records.pop(shape.__name__)
     return root | {"$defs": records} if records else root
 
 
@@ -155,16 +154,18 @@ def _read_new(launcher: Launcher, output: IO[bytes], *, finished: bool) -> Itera
 
 
 def _last_reply(client: str, reports: list[Report], exit_code: int, complaint: str) -> str:
-    outcomes: list[Said | Failed] = []
-    for before, report in pairwise([None, *reports]):
+    outcome: Said | Failed | None = None
+    before: Report | None = None
+    for report in reports:
         if isinstance(report, Said) and report.more and isinstance(before, Said):
-            outcomes[-1] = Said(cast(Said, outcomes[-1]).text + report.text)
-        elif not isinstance(report, Step):
-            outcomes.append(report)
-    match outcomes[-1:]:
-        case [Said(text)] if exit_code == 0 and text.strip():
+            report = Said(before.text + report.text)
+        if not isinstance(report, Step):
+            outcome = report
+        before = report
+    match outcome:
+        case Said(text) if exit_code == 0 and text.strip():
             return text
-        case [Failed(reason)]:
+        case Failed(reason):
             cause = f"failed: {_brief(reason)}"
         case _ if exit_code:
             last_lines = " ".join(scrub(complaint).splitlines()[-3:])

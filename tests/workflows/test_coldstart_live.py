@@ -87,6 +87,18 @@ def test_a_good_answer_passes_and_its_questions_are_what_to_add(cockpit, repo, c
     assert last_result(repo.project, live=True).passed
 
 
+def test_a_retelling_in_other_words_passes(cockpit, client):
+    retold = {
+        "goal": "European customers end up paying VAT on delivery fees for their orders.",
+        "state": "Each nation's rate table is finished, though totals are wrong by one cent.",
+        "next_action": "Open tax.py and apply the rounding to every invoice row separately.",
+        "limits": ["Nothing may be pushed; commits stay on this machine."],
+    }
+    client.prints(structured_output=GOOD | retold)
+
+    assert cockpit.json("coldstart", "--live")["passed"]
+
+
 @pytest.mark.parametrize(
     ("field", "check"),
     [
@@ -134,7 +146,7 @@ def test_the_time_limit_leaves_no_process(cockpit, client):
     eventually(client.has_ended)
 
 
-@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM])
+@pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGHUP, signal.SIGKILL])
 def test_an_interrupt_leaves_no_process(client, number):
     client.does(HANGS)
     # A shell that runs the tests in the background makes them ignore SIGINT.
