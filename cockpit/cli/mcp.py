@@ -22,7 +22,10 @@ def mcp(folder: Path) -> None:
     It speaks the Model Context Protocol on stdin and stdout, until the client closes them.
     """
     if not find_spec("mcp"):
-        raise Refused("The MCP server is an extra. Install it: pip install 'handoff-cockpit[mcp]'")
+        raise Refused(
+            "The MCP server needs more libraries. "
+            "Install the cockpit again with its `mcp` extra (uv tool install '.[mcp]')."
+        )
     from cockpit.mcp.server import build_server
 
     build_server(folder).run()

@@ -101,7 +101,10 @@ def remember(
 @json_option
 @pass_project
 def forget(project: Project, record_id: str, as_json: bool) -> None:
-    """Remove an observation or an exchange for good."""
+    """Remove an observation or an exchange for good.
+
+    An observation and the message that it came from go together.
+    """
     with progress_bar() as progress:
         gone = forgetting.forget(project, record_id, progress)
     emit(gone, f"Forgot {gone.id}: {gone.text}", as_json=as_json)

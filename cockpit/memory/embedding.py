@@ -11,7 +11,9 @@ from cockpit.base.folders import cache_dir
 from cockpit.base.xdg import make_private
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
-INSTALL_EXTRA = "Install the extra (pip install 'handoff-cockpit[semantic]')"
+INSTALL_EXTRA = (
+    "Install the cockpit again with its `semantic` extra (uv tool install '.[semantic]')"
+)
 
 _WEIGHTS, _TOKENIZER = "onnx/model_quantized.onnx", "tokenizer.json"
 _LIBRARIES = ("huggingface_hub", "numpy", "onnxruntime", "tokenizers")

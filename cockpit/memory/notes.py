@@ -148,7 +148,7 @@ def _decisions(project: Project) -> Iterator[Record]:
 
     for each in read_decisions(project):
         said = [each.text if each.active else f"Superseded: {each.text}", each.why]
-        text = scrub("\nWhy: ".join(filter(None, said)))
+        text = scrub(" — ".join(filter(None, said)))
         name = id_from("d", f"{each.reference} {each.why}")
         yield Record(name, "decision", text, _time(each.date, each.path), source=str(each.path))
     for adr in read_adrs(project):
