@@ -41,11 +41,12 @@ def start_with_gitpython(line: list[str], environment: Mapping[str, str]) -> Pop
     import git
 
     try:
-        running = git.Git().execute(line, as_process=True, istream=PIPE, env=environment)  # type: ignore[call-overload]
+        running = git.Git().execute(line, as_process=True, istream=PIPE, env=environment)
     except git.GitCommandNotFound as error:
         raise GitFailed(_MISSING) from error
-    process: Popen[bytes] = running.proc
-    running.proc = None  # or GitPython would end it along with its wrapper
+    # Taken out of its wrapper, which would end it on being dropped.
+    process, running.proc = running.proc, None
+    assert process is not None
     return process
 
 

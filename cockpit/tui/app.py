@@ -1,5 +1,6 @@
 """The application: the dashboard, its palette, and the theme that is remembered."""
 
+import gc
 from collections.abc import Iterator
 from functools import partial
 from typing import ClassVar
@@ -11,6 +12,7 @@ from textual.screen import Screen
 from cockpit.base.settings import save_setting
 from cockpit.tui.dashboard import Dashboard
 from cockpit.tui.kit.jobs import attempt
+from cockpit.tui.kit.pane import Frame
 from cockpit.tui.kit.shell import Shell
 
 
@@ -27,6 +29,8 @@ class Cockpit(Shell):
         return self.dashboard
 
     def on_mount(self) -> None:
+        # The entry point holds the collector back for a quick start, but a dashboard stays open.
+        self.set_timer(5, lambda: gc.set_threshold(2000))
         self.theme_changed_signal.subscribe(self, lambda theme: self._remember(theme.name))
 
     def get_system_commands(self, screen: Screen[object]) -> Iterator[SystemCommand]:
@@ -34,7 +38,7 @@ class Cockpit(Shell):
 
         yield SystemCommand("Theme", "Change the colours", self.action_change_theme)
         for node in (self.dashboard, *self.dashboard.frames) if screen is self.dashboard else ():
-            place = "" if node is self.dashboard else f"{node.TITLE}: "
+            place = f"{node.TITLE}: " if isinstance(node, Frame) else ""
             for key in keys_of(node):
                 run = partial(self.run_action, key.action, node)
                 yield SystemCommand(f"{place}{key.does}", f"Key: {key.name}", run)

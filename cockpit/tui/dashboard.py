@@ -7,13 +7,13 @@ from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
-from textual.widgets import Footer
 
 from cockpit.base.settings import settings_problems
 from cockpit.repo.project import Project, find_project
 from cockpit.tui.actions import ACTIONS, go_there
 from cockpit.tui.banner import Banner
 from cockpit.tui.feed import Feed, ProjectChanged, Troubled, Viewed
+from cockpit.tui.key_line import KeyLine
 from cockpit.tui.kit.jobs import attempt, toast, warn
 from cockpit.tui.kit.pane import Frame, NotesChanged, Selection
 from cockpit.tui.kit.rows import Rows
@@ -71,10 +71,10 @@ class Dashboard(Screen[None]):
     def compose(self) -> ComposeResult:
         yield self._banner
         yield self.sessions
-        yield Footer(show_command_palette=False)
+        yield KeyLine(self.BINDINGS)
 
     def on_mount(self) -> None:
-        self._feed.first_view()
+        self.call_after_refresh(self._feed.first_view)
         self.set_interval(_AGES_MOVE_EVERY, self.look_again)
 
     def on_unmount(self) -> None:
@@ -178,7 +178,11 @@ class Dashboard(Screen[None]):
         toast(self, f"{alert.title}: {alert.text}")
         mode = self.selection.project.settings.notify if self.selection else "bell"
         if mode == "desktop":
-            attempt(self, lambda: notify_desktop(alert), lambda shown: shown or self.app.bell())
+            attempt(
+                self,
+                lambda: notify_desktop(alert),
+                lambda shown: None if shown else self.app.bell(),
+            )
         elif mode == "bell":
             self.app.bell()
 

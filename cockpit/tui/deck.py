@@ -1,11 +1,13 @@
 """The five panes about the selected session: side by side, or one at a time under tabs."""
 
+from typing import Any
+
 from textual.app import ComposeResult
 from textual.containers import Container, Horizontal, Vertical
 from textual.widgets import Static
 
 from cockpit.tui.kit.ink import ACCENT, ink
-from cockpit.tui.kit.pane import Frame
+from cockpit.tui.kit.pane import Frame, Pane
 from cockpit.tui.panes.carry import CarryPane
 from cockpit.tui.panes.context import ContextPane
 from cockpit.tui.panes.decisions import DecisionsPane
@@ -50,7 +52,13 @@ class Deck(Vertical):
     def __init__(self) -> None:
         super().__init__()
         self.context, self.carry, self.handoff = ContextPane(), CarryPane(), HandoffPane()
-        self.panes = (self.context, RepoPane(), self.carry, DecisionsPane(), self.handoff)
+        self.panes: tuple[Pane[Any], ...] = (
+            self.context,
+            RepoPane(),
+            self.carry,
+            DecisionsPane(),
+            self.handoff,
+        )
         self.front: Frame = self.context
 
     def compose(self) -> ComposeResult:

@@ -27,9 +27,8 @@ FLEET, RECORDS_A_SECOND = 50, 5
 
 
 def run(bench):
-    config, repo, _ = usual_data(bench)
+    config, root, _ = usual_data(bench)
     os.environ["CLAUDE_CONFIG_DIR"] = str(config)
-    root = getattr(repo, "root", repo)
     install_vocabulary()
     yield from start(root)
     with agents_in(root, 1) as (agent,), in_terminal(COCKPIT, cwd=root) as terminal:
@@ -99,8 +98,7 @@ def long_run(terminal):
             for key in "jjjj?\x1bkkkkt\x1b":
                 terminal.press(key)
                 time.sleep(0.35)
-        handles = min(time.sleep(0.2) or process.num_fds() for _ in range(10))
-        samples.append((resident(terminal), handles))
+        samples.append((resident(terminal), fewest_handles(process)))
     (memory, handles), (later_memory, later_handles) = samples
     growth = (later_memory / memory - 1) * 100
     yield Goal(
@@ -140,6 +138,15 @@ def all_writing(agents, records_a_second):
     finally:
         stopped.set()
         writer.join()
+
+
+def fewest_handles(process):
+    """Over a few seconds, since a git call under way holds some."""
+    counts = []
+    for _ in range(50):
+        counts.append(process.num_fds())
+        time.sleep(0.1)
+    return min(counts)
 
 
 def cpu_percent(terminal, meanwhile):

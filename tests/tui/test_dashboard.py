@@ -152,7 +152,7 @@ async def test_at_80_by_24_the_panes_are_tabs_and_any_of_them_zooms(repo):
 
 async def test_help_lists_the_keys_and_the_palette_runs_them(repo):
     async with using_dashboard() as user:
-        await user.press("question_mark")
+        await user.pilot.click(offset=(user.lines[-1].index("help"), len(user.lines) - 1))
         await user.sees("Save what the session is doing", "Close the item as done")
         await user.press("escape", "ctrl+p")
         await user.type("Add a carry item")

@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable
 from typing import ClassVar, TypeVar
 
+from textual._styles_cache import StylesCache
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
@@ -102,6 +103,8 @@ class Sheet(ModalScreen[Answer | None]):
             self.dismiss(None)
 
     def on_unmount(self) -> None:
+        # Textual caches this method by instance, which keeps 50 MB of closed sheets' lines alive.
+        StylesCache.get_inner_outer.cache_clear()
         if self._job:
             self._job.cancelled.set()
 
