@@ -17,10 +17,10 @@ from cockpit.notes.inbox import OPERATOR, Note
 from cockpit.repo.project import Project
 from cockpit.sessions.listing import current_session_id, find_session
 from cockpit.sessions.wording import gauge_text, plan_limit_text, short_ids, state_text
-from cockpit.workflows import messages
+from cockpit.workflows.fleet import messages
 
 if TYPE_CHECKING:
-    from cockpit.workflows.attention import Row
+    from cockpit.workflows.fleet.attention import Row
 
 _RECENT_NOTES = 10
 
@@ -30,8 +30,8 @@ _RECENT_NOTES = 10
 @json_option
 def attention(one_liner: bool, as_json: bool) -> None:
     """List the live sessions by who needs you most."""
-    from cockpit.workflows.attention import summary
-    from cockpit.workflows.fleet import Fleet
+    from cockpit.workflows.fleet.attention import summary
+    from cockpit.workflows.fleet.view import Fleet
 
     view = Fleet().refresh()
     rows = [row for row in view.rows if row.session.live]
@@ -59,9 +59,9 @@ def go(session_id: str | None, as_json: bool) -> None:
 
     Without an ID, go to the one that needs you most.
     """
-    from cockpit.workflows.attention import next_in_need
-    from cockpit.workflows.fleet import Fleet
-    from cockpit.workflows.going import go_to, last_exchanges, resumption
+    from cockpit.workflows.fleet.attention import next_in_need
+    from cockpit.workflows.fleet.going import go_to, last_exchanges, resumption
+    from cockpit.workflows.fleet.view import Fleet
 
     if session_id:
         session = find_session(session_id)
@@ -136,7 +136,7 @@ def continue_(
 
     It opens in a new tmux window, or outside tmux, in this terminal.
     """
-    from cockpit.workflows.continuing import prepare_continuation, work_to_continue
+    from cockpit.workflows.fleet.continuing import prepare_continuation, work_to_continue
 
     thread, session = work_to_continue(project, thread_name, session_id)
     ready = prepare_continuation(
@@ -168,7 +168,7 @@ def continue_(
 @pass_project
 def timeline(project: Project, thread_name: str | None, as_json: bool) -> None:
     """Show a thread's sessions, doors, snapshots and receipts."""
-    from cockpit.workflows.timeline import thread_to_show, timeline
+    from cockpit.workflows.fleet.timeline import thread_to_show, timeline
 
     thread = thread_to_show(project, thread_name, current_session_id())
     found = timeline(project, thread)

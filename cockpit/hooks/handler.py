@@ -24,9 +24,9 @@ from cockpit.sessions.listing import session_at
 from cockpit.sessions.model import Session, State
 from cockpit.threads.binding import take_thread
 from cockpit.threads.offers import preview
+from cockpit.workflows.fleet.plan_limits import snapshot_if_nearly_spent
 from cockpit.workflows.handover import visits
 from cockpit.workflows.handover.capture import capture, in_background, is_used
-from cockpit.workflows.plan_limits import snapshot_if_nearly_spent
 
 _STATES: dict[Moment, State] = {
     Moment.PROMPT: "working",

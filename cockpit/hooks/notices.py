@@ -10,11 +10,11 @@ from cockpit.notes.inbox import inbox_path
 from cockpit.repo.project import Project
 from cockpit.sessions.listing import in_project, live_sessions
 from cockpit.sessions.model import Session
-from cockpit.workflows.collisions import post_collisions
+from cockpit.workflows.fleet.collisions import post_collisions
+from cockpit.workflows.fleet.messages import take_notes
 from cockpit.workflows.handover.neighbours import signs_of_a_start
 from cockpit.workflows.handover.visits import Visit, save_visit
 from cockpit.workflows.handover.warning import levels, warning_due
-from cockpit.workflows.messages import take_notes
 
 _NO_CEILING = 1 << 60
 

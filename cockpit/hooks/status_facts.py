@@ -12,8 +12,8 @@ from cockpit.hooks.memo import Memo
 from cockpit.notes.carry.note import CarryNote
 from cockpit.sessions.listing import session_at
 from cockpit.sessions.story import read_story
+from cockpit.workflows.fleet.plan_limits import snapshot_if_nearly_spent
 from cockpit.workflows.handover.capture import is_quick_to_read
-from cockpit.workflows.plan_limits import snapshot_if_nearly_spent
 
 
 def gather(status: Status, memo: Memo) -> dict[str, Any]:

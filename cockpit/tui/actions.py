@@ -28,7 +28,7 @@ class Action(NamedTuple):
 
 def go_there(screen: "Dashboard", session: Session) -> None:
     from cockpit.tui.screens.ended import EndedSheet
-    from cockpit.workflows.going import go_to
+    from cockpit.workflows.fleet.going import go_to
 
     if session.live:
         attempt(screen, lambda: go_to(session), lambda where: toast(screen, where))
@@ -138,7 +138,7 @@ def _continue(screen: "Dashboard", selection: Selection, session: Session) -> No
 
 def _rename(screen: "Dashboard", selection: Selection, session: Session) -> None:
     from cockpit.tui.kit.dialogs import Ask, ask
-    from cockpit.workflows.naming import name_thread_of
+    from cockpit.workflows.threads import name_thread_of
 
     def rename(name: str) -> None:
         attempt(screen, lambda: name_thread_of(selection.project, session, name))
@@ -158,9 +158,7 @@ ACTIONS = (
     Action("p", "probe", "Test a habit on a fresh session", _probe),
     Action("m", "messages", "Read notes, and send one to the session", _messages),
     Action("l", "loss", "See what the last compaction lost", _of_session(_loss)),
-    Action(
-        "t", "timeline", "See the thread's doors, snapshots and receipts", _of_session(_timeline)
-    ),
+    Action("t", "timeline", "See the thread's timeline", _of_session(_timeline)),
     Action("o", "continue", "Continue the thread in a fresh session", _of_session(_continue)),
     Action("r", "rename", "Name the session's thread", _of_session(_rename)),
 )

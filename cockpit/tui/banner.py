@@ -6,7 +6,7 @@ from textual.widget import Widget
 from cockpit.base.text import plural
 from cockpit.sessions.wording import plan_limit_text
 from cockpit.tui.kit.ink import CODE, MUTED, PRIMARY, STRONG, WARN, dotted, ink, spread
-from cockpit.workflows.fleet import View
+from cockpit.workflows.fleet.view import View
 
 _HIGH_USE = 80
 

@@ -18,7 +18,7 @@ from cockpit.tui.kit.jobs import attempt, toast, warn
 from cockpit.tui.kit.pane import Frame, NotesChanged, Selection
 from cockpit.tui.kit.rows import Rows
 from cockpit.tui.panes.sessions import SessionsPane
-from cockpit.workflows.fleet import Alert, View
+from cockpit.workflows.fleet.view import Alert, View
 
 if TYPE_CHECKING:
     from cockpit.tui.deck import Deck
@@ -173,7 +173,7 @@ class Dashboard(Screen[None]):
             pane.show(selection)
 
     def _ring(self, alert: Alert) -> None:
-        from cockpit.workflows.notify import notify_desktop
+        from cockpit.workflows.fleet.notify import notify_desktop
 
         toast(self, f"{alert.title}: {alert.text}")
         mode = self.selection.project.settings.notify if self.selection else "bell"

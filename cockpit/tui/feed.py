@@ -9,7 +9,7 @@ from textual.message_pump import MessagePump
 
 from cockpit.base.errors import explain
 from cockpit.repo.project import Project
-from cockpit.workflows.fleet import Fleet, View
+from cockpit.workflows.fleet.view import Fleet, View
 from cockpit.workflows.watching import Watch
 
 if TYPE_CHECKING:

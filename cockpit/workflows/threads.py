@@ -8,6 +8,8 @@ from cockpit.handoff.page import Page
 from cockpit.handoff.store import change_page, page_lock, read_page
 from cockpit.repo.project import Project
 from cockpit.sessions.listing import live_session_ids
+from cockpit.sessions.model import Session
+from cockpit.sessions.signals import note_ping
 from cockpit.threads.binding import set_name, thread_to_write, use_thread
 from cockpit.threads.claims import reserve
 from cockpit.threads.log import read_threads
@@ -74,6 +76,15 @@ def rename_thread(project: Project, thread: Thread, name: str) -> Thread:
         renamed = set_name(project, thread, name)
         change_page(project, retitled)
     return renamed
+
+
+def name_thread_of(project: Project, session: Session, name: str) -> None:
+    """Without hooks, the session may be on no thread yet."""
+    if thread := read_threads(project).of_session(session.id):
+        rename_thread(project, thread, name)
+    else:
+        thread_to_write(project, name, session.id)
+    note_ping()
 
 
 def _brief(page: Page, name: str) -> tuple[str, str]:

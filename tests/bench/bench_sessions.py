@@ -8,7 +8,7 @@ import time
 import pytest
 
 from cockpit.demo.agents.claude import ClaudeAgent
-from cockpit.workflows.fleet import Fleet
+from cockpit.workflows.fleet.view import Fleet
 from tests.bench.harness import COCKPIT, Command, Goal, race
 from tests.bench.transcripts import usual_data
 

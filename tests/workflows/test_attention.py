@@ -7,9 +7,9 @@ from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
 from cockpit.handoff.snapshots import snapshot_paths
 from cockpit.sessions.signals import note_seen, note_status
-from cockpit.workflows.attention import next_in_need
-from cockpit.workflows.fleet import Alert, Fleet
-from cockpit.workflows.notify import notify_desktop
+from cockpit.workflows.fleet.attention import next_in_need
+from cockpit.workflows.fleet.notify import notify_desktop
+from cockpit.workflows.fleet.view import Alert, Fleet
 from tests.support.hooks import Hooked
 
 

@@ -7,7 +7,7 @@ import pytest
 from cockpit.base.settings import save_setting
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.notes.inbox import inbox_path
-from cockpit.workflows.messages import send, take_notes
+from cockpit.workflows.fleet.messages import send, take_notes
 from tests.support.hooks import Hooked
 
 

@@ -16,7 +16,7 @@ from cockpit.sessions.model import Context, Session
 from cockpit.sessions.story import read_story
 from cockpit.sessions.wording import plan_limit_text
 from cockpit.tui.gauges import bar, chart, heat, turns_left
-from cockpit.tui.kit.ink import BAD, GOOD, MUTED, WARN, dotted, fit, ink, spread, stacked
+from cockpit.tui.kit.ink import BAD, GOOD, MUTED, WARN, dotted, fit, ink, keys, spread, stacked
 from cockpit.tui.kit.pane import Pane, Selection
 
 _RECEIPTS = {
@@ -111,11 +111,17 @@ def _facts(reading: Reading, session: Session, width: int) -> list[Content]:
         ink(_RECEIPTS[receipt.status], (f", {clock.local(receipt.at):%H:%M}", MUTED))
         if receipt
         else None,
-        (loss.headline, WARN if loss.lost else MUTED) if loss else None,
+        _loss(loss) if loss else None,
         dotted(*((plan_limit_text(limit), MUTED) for limit in session.plan_limits)),
     )
     problem = ink((f"! {reading.problem}", BAD)).wrap(width) if reading.problem else []
     return [*problem, *(fit(line, width) for line in lines if line)]
+
+
+def _loss(loss: Loss) -> Content:
+    if not loss.lost:
+        return ink((loss.headline, MUTED))
+    return ink((f"! {loss.headline}  ", WARN), keys(("l", "see")))
 
 
 def _limit(context: Context) -> str:

@@ -19,7 +19,7 @@ from cockpit.tui.kit.ink import BAD, GOOD, MUTED, PRIMARY, STRONG, WARN, dotted,
 from cockpit.tui.kit.jobs import attempt, toast
 from cockpit.tui.kit.pane import Frame
 from cockpit.tui.kit.rows import Rows
-from cockpit.workflows.attention import Row, next_in_need
+from cockpit.workflows.fleet.attention import Row, next_in_need
 
 _STATES = {
     "waiting": ("◆", f"bold {WARN}"),

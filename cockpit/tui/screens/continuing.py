@@ -15,7 +15,7 @@ from cockpit.tui.kit.jobs import toast
 from cockpit.tui.kit.rows import Rows
 from cockpit.tui.kit.sheet import Sheet
 from cockpit.tui.screens.launching import start
-from cockpit.workflows.continuing import Continuation, prepare_continuation
+from cockpit.workflows.fleet.continuing import Continuation, prepare_continuation
 
 
 class ContinueSheet(Sheet[None]):

@@ -14,7 +14,7 @@ from cockpit.tui.kit.ink import ACCENT, CODE, MUTED, PRIMARY, Part, ink, stacked
 from cockpit.tui.kit.jobs import toast
 from cockpit.tui.kit.sheet import Sheet
 from cockpit.tui.screens.launching import start
-from cockpit.workflows.going import last_exchanges, resumption
+from cockpit.workflows.fleet.going import last_exchanges, resumption
 
 
 class EndedSheet(Sheet[None]):

@@ -6,7 +6,7 @@ from cockpit.tui.kit.dialogs import Confirm
 from cockpit.tui.kit.ink import CODE, stacked
 from cockpit.tui.kit.jobs import toast
 from cockpit.tui.kit.sheet import Sheet
-from cockpit.workflows.going import Launch
+from cockpit.workflows.fleet.going import Launch
 
 Answer = TypeVar("Answer")
 

@@ -15,7 +15,7 @@ from cockpit.sessions.signals import note_ping
 from cockpit.tui.kit.ink import GOOD, MUTED, STRONG, WARN, Part, dotted, stacked
 from cockpit.tui.kit.jobs import attempt, toast, warn
 from cockpit.tui.kit.sheet import Sheet
-from cockpit.workflows.messages import Letter, Sent, letters, send, take_own
+from cockpit.workflows.fleet.messages import Letter, Sent, letters, send, take_own
 
 _SHOWN = 50
 

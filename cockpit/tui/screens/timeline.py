@@ -17,7 +17,7 @@ from cockpit.tui.kit.ink import CODE, GOOD, MUTED, PRIMARY, STRONG, WARN, ink
 from cockpit.tui.kit.jobs import attempt
 from cockpit.tui.kit.rows import Rows
 from cockpit.tui.kit.sheet import Sheet
-from cockpit.workflows.timeline import Milestone, timeline
+from cockpit.workflows.fleet.timeline import Milestone, timeline
 
 _MARKS = {
     "session": ("●", PRIMARY),

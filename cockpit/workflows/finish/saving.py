@@ -26,7 +26,7 @@ from cockpit.workflows.coldstart.run import cold_start
 from cockpit.workflows.finish.draft import Draft, discard_draft
 from cockpit.workflows.finish.merging import merged
 from cockpit.workflows.finish.shift import Shift, Strand
-from cockpit.workflows.messages import send
+from cockpit.workflows.fleet.messages import send
 from cockpit.workflows.seed import accept
 
 COMMIT_TITLE = "Update the handoff"

@@ -17,10 +17,10 @@ from cockpit.sessions.story import read_story
 from cockpit.threads.binding import branch_of
 from cockpit.threads.model import Known, Offer
 from cockpit.threads.offers import Arrival, claim_offer, preview
+from cockpit.workflows.fleet.messages import take_notes
 from cockpit.workflows.handover.capture import is_quick_to_read, is_used, recover, recover_one
 from cockpit.workflows.handover.neighbours import look_around
 from cockpit.workflows.handover.visits import Due
-from cockpit.workflows.messages import take_notes
 from cockpit.workflows.setup.program import as_typed
 
 

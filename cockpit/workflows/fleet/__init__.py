@@ -1,0 +1,1 @@
+"""Several agents at once: who needs the user, going there, notes, and moving work."""
