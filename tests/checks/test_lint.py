@@ -184,6 +184,7 @@ def test_a_block_edited_by_hand_is_found_and_an_old_one_is_not(cockpit, repo, li
 
 def test_a_secret_is_reported_and_never_repeated(cockpit, repo, lint):
     page = "# Notes\npostgres://shop:hunter2secret@db/shop\nAPI_TOKEN=your-token-here\n"
+    page += "DB_PASSWORD=REPLACE_WITH_STRONG_PASSWORD\nSMTP_PASSWORD=FROM_THE_VAULT\n"
 
     assert lint(page) == [("secret", 2, "[redacted]")]
     assert "hunter2" not in cockpit("lint").output + cockpit("lint", "--json").output
