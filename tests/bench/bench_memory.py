@@ -2,17 +2,20 @@
 
 import json
 import random
+import sqlite3
 import sys
+from contextlib import closing
 from functools import partial
 from itertools import accumulate
 
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.memory.embedding import NoModel, fetch_model
+from cockpit.memory.index import index_path
 from cockpit.memory.observations import Observations
 from cockpit.memory.record import Record
 from tests.bench import locomo
 from tests.bench.harness import BARE_PYTHON, COCKPIT, Command, Goal, measure, race
-from tests.bench.transcripts import usual_data
+from tests.bench.transcripts import generate, usual_data
 from tests.support.memories import capture_at_once
 from tests.support.repos import Repo
 
@@ -30,18 +33,28 @@ STOP_WORDS = 100  # the ranks of a language's words that a query leaves out
 def run(bench):
     yield from first_index(bench)
     yield from word_search(bench)
-    yield from captures_at_once(bench)
-    if bench.locomo and bench.scale == 1:
+    if bench.scale == 1:
+        yield from captures_at_once(bench)
         yield from recall(bench)
 
 
+def history(bench):
+    """The scale makes sessions longer and not more: indexing 6 GB would take many minutes."""
+    if bench.scale == 1:
+        return usual_data(bench)[:2]
+    profile, repo = bench.folder / "long", Repo.create(bench.folder / "shop-api")
+    repo.commit("Start")
+    generate(profile, repo.root, sessions=200 // bench.scale, megabytes=3 * bench.scale)
+    return profile, repo.root
+
+
 def first_index(bench):
-    profile, cwd, _ = usual_data(bench)
+    profile, cwd = history(bench)
     parsing = Command((sys.executable, "-c", PARSE_ONLY, profile / "projects"))
     floor = measure(parsing)
     cost = measure(Command((COCKPIT, "reindex", "--json"), "", cwd, {"CLAUDE_CONFIG_DIR": profile}))
     floor_ms = min(floor.cpu_ms, measure(parsing).cpu_ms)
-    name = f"first index of {600 * bench.scale:,} MB"
+    name = f"first index of 600 MB, {3 * bench.scale} MB a session"
     detail = f"{json.loads(cost.stdout)['records']:,} records in {cost.cpu_ms / 1000:.1f} s"
     yield Goal(f"{name} / parsing its JSON", cost.cpu_ms / floor_ms, "×", 10, detail=detail)
     yield Goal(f"{name}, peak memory", cost.peak_mib * 1.048576, "MB", 300)
@@ -59,14 +72,15 @@ def word_search(bench):
 
     for _ in range(SESSIONS):
         agent = ClaudeAgent(repo.root)
-        for _ in range(TURNS * bench.scale):
+        for _ in range(TURNS):
             agent.prompt(sentence()).finish(sentence())
         agent.exit()
     store = Observations(repo.project)
     for number in range(OBSERVATIONS):
         store.save(Record(f"o-{number:08}", "discovery", sentence(), 1.7e9 + number))
     indexed = json.loads(measure(Command((COCKPIT, "reindex", "--json"), cwd=repo.root)).stdout)
-    assert indexed["records"] == 2 * SESSIONS * TURNS * bench.scale + OBSERVATIONS
+    assert indexed["records"] == 2 * SESSIONS * TURNS + OBSERVATIONS
+    records = repeat_exchanges(repo.project, bench.scale)
 
     usual, worst = words[STOP_WORDS : STOP_WORDS + 4], words[:1]
     searches = (
@@ -75,10 +89,24 @@ def word_search(bench):
     )
     bare, *costs = race(BARE_PYTHON, *searches, runs=9)
     assert all(len(json.loads(cost.stdout)["results"]) == 10 for cost in costs)
-    name = f"word search of {indexed['records']:,} records / bare Python"
+    name = f"word search of {records:,} records / bare Python"
     goal = 25 if bench.scale == 1 else None
     yield Goal(name, costs[0].cpu_ms / bare.cpu_ms, "×", goal, detail="four common words")
     yield Goal(name, costs[1].cpu_ms / bare.cpu_ms, "×", detail="a word in nearly every record")
+
+
+def repeat_exchanges(project, times):
+    """Copying inside the index is far quicker than writing transcripts. Returns its new size."""
+    with closing(sqlite3.connect(index_path(project))) as db, db:
+        [last] = db.execute("SELECT max(row) FROM records").fetchone()
+        exchanges = f"row <= {last} AND kind = 'exchange'"
+        for offset in range(last, times * last, last):
+            db.execute(f"""INSERT INTO records SELECT row + {offset}, id, source,
+                position + {offset}, kind, at, tokens, estimated, files, details, text
+                FROM records WHERE {exchanges}""")
+            db.execute(f"""INSERT INTO words (rowid, text) SELECT row + {offset}, words.text
+                FROM records JOIN words ON words.rowid = row WHERE {exchanges}""")
+        return db.execute("SELECT count(*) FROM words").fetchone()[0]
 
 
 def captures_at_once(bench):
@@ -91,6 +119,9 @@ def captures_at_once(bench):
 
 
 def recall(bench):
+    if not (bench.locomo and bench.locomo.is_file()):
+        print("  Recall was not measured: --locomo names no locomo10.json (snap-research/LoCoMo).")
+        return
     conversations = locomo.load(bench.locomo, bench.folder)
     detail = f"{sum(len(each.questions) for each in conversations)} held-out questions"
     score = partial(locomo.recall_at_10, conversations)
