@@ -22,7 +22,7 @@ FOLDER = Path(__file__).parents[1] / "screenshots"
 class Shot:
     keys: str = ""
     shows: str = "tokens"
-    size: tuple = (140, 40)
+    size: tuple = (140, 46)
     theme: str = "cockpit-dark"
 
 
@@ -35,7 +35,7 @@ SHOTS = {
     "cold-start": Shot("c", "next step", (112, 26)),
     "finish": Shot("f", "Next step", (112, 26)),
     "search": Shot("slash c e n t", "root cause", (112, 26)),
-    "timeline": Shot("t", "compacted", (112, 26)),
+    "behaviour": Shot("b", "challenge-claims", (112, 26)),
 }
 
 
