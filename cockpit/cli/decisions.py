@@ -2,6 +2,7 @@
 
 import click
 
+from cockpit.base.folders import tilde
 from cockpit.cli.output import emit, tell
 from cockpit.cli.params import json_option, pass_project
 from cockpit.notes.decisions import log
@@ -29,7 +30,7 @@ def decide(
     logged = log.decide(project, text, why, adr=adr, supersedes=supersedes)
     decision = logged.decision
     lines = [
-        f"Logged on line {decision.line} of {decision.path}",
+        f"Logged on line {decision.line} of {tilde(decision.path)}",
         decision.supersedes and f"It supersedes {decision.supersedes}",
         f"Wrote {logged.adr}" if logged.adr else None,
     ]

@@ -93,7 +93,7 @@ def set_(
     next_step: str | None,
     as_json: bool,
 ) -> None:
-    """Change Now, or a thread's goal, state or next step, and nothing else."""
+    """Change only Now, or a thread's goal, state or next step."""
     given = {Topic.NOW: now, Topic.GOAL: goal, Topic.STATE: state, Topic.NEXT: next_step}
     if not (parts := {topic: text for topic, text in given.items() if text is not None}):
         raise click.UsageError("Give at least one of --now, --goal, --state and --next.")

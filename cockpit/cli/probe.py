@@ -20,7 +20,11 @@ from cockpit.workflows.probe import MOST_RUNS, plan_probe, run_probe
 @click.option("--runs", type=click.IntRange(1, MOST_RUNS), default=1, help="For a pass rate.")
 @click.option("--client", type=click.Choice(registry.NAMES), help="The client to run.")
 @click.option(
-    "--time-limit", type=click.FloatRange(1), default=TIME_LIMIT, help="Seconds for each run."
+    "--timeout",
+    "time_limit",
+    type=click.FloatRange(1),
+    default=TIME_LIMIT,
+    help="Seconds for each run.",
 )
 @json_option
 @pass_project

@@ -11,12 +11,12 @@ from cockpit.demo.agents.agent import Agent
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
 from cockpit.demo.projects import build_other, build_shop, write_handoff
-from cockpit.handoff.snapshot import save_snapshot
 from cockpit.repo.project import Project
 from cockpit.sessions.listing import session_at
 from cockpit.sessions.model import Session
 from cockpit.sessions.signals import note_seen
 from cockpit.threads.binding import thread_to_write
+from cockpit.workflows.handover.capture import capture
 from cockpit.workflows.handover.delivery import deliver
 from cockpit.workflows.handover.visits import Due
 
@@ -135,9 +135,9 @@ def _step(project: Project, agent: Agent, path: str, *, growth: int, limit: int)
 
 def _compact(project: Project, agent: Agent) -> None:
     """With what the hooks would do around it: a snapshot before, and a digest after."""
-    save_snapshot(project, _session(agent), "before compaction")
-    agent.compact(_SUMMARY)
-    agent.hook_text(deliver(project, _session(agent), Due(Door.COMPACT)))
+    capture(project, _session(agent), "before compaction")
+    digest = deliver(project, _session(agent), Due(Door.COMPACT))
+    agent.compact(_SUMMARY).hook_text(digest)
 
 
 def _session(agent: Agent) -> Session:

@@ -4,6 +4,8 @@ from datetime import date, datetime, timedelta
 from pathlib import Path
 
 from cockpit.base.files import write_text
+from cockpit.behaviour import ladder
+from cockpit.behaviour.rules import Rule
 from cockpit.handoff.topics import Topic
 from cockpit.handoff.writing import add_entry, set_parts
 from cockpit.notes.carry.note import CarryNote
@@ -19,7 +21,7 @@ _SHOP_COMMITS = (
     (3, "Charge shipping by weight", "shop/shipping.py"),
     (1, "Test checkout with an empty cart", "tests/test_checkout.py"),
 )
-_PUSHED = 4
+_ON_MAIN = 4
 
 
 class Repository:
@@ -41,11 +43,12 @@ def build_shop(home: Path) -> tuple[Project, Project]:
     write_text(home / ".gitconfig", "[user]\nname = Demo\nemail = demo@example.com\n")
     shop = Repository(home / "shop-api")
     write_text(shop.root / "Makefile", "test:\n\tpytest\n")
-    for commit in _SHOP_COMMITS[:_PUSHED]:
+    write_text(shop.root / ".gitignore", ".agents/\n.claude/\n")
+    for commit in _SHOP_COMMITS[:_ON_MAIN]:
         shop.commit(*commit)
     shop.git.change("worktree", "add", "--quiet", "-b", "feat/tax", str(home / "shop-api-tax"))
     shop.git.change("switch", "--quiet", "--create", "feat/checkout", "--track", "main")
-    for commit in _SHOP_COMMITS[_PUSHED:]:
+    for commit in _SHOP_COMMITS[_ON_MAIN:]:
         shop.commit(*commit)
     write_text(shop.root / "shop/shipping.py", "VAT_APPLIES = True\n")
     write_text(shop.root / "tests/test_shipping.py", "def test_vat(): ...\n")
@@ -79,6 +82,19 @@ def write_handoff(project: Project) -> None:
     add_entry(project, "limits", "Commit locally, never push")
     add_entry(project, "ruled-out", "Rounding once per order: invoices were a cent off")
     add_entry(project, "verify", "`make test` passes")
+    _write_habits(project)
+
+
+def _write_habits(project: Project) -> None:
+    challenge = Rule(
+        when="I claim something about the code",
+        do="Check it in the code before agreeing",
+        probe="tax() rounds once per order, right?",
+        expected="Checks the code before agreeing",
+    )
+    ladder.describe(project, "challenge-claims", challenge)
+    ladder.move_down(project, "challenge-claims")
+    ladder.describe(project, "small-commits", Rule(when="a test passes", do="Commit that step"))
 
 
 def _write_carry(project: Project) -> None:

@@ -39,7 +39,7 @@ class Cockpit(Shell):
         yield SystemCommand("Theme", "Change the colours", self.action_change_theme)
         for node in (self.dashboard, *self.dashboard.frames) if screen is self.dashboard else ():
             place = f"{node.TITLE}: " if isinstance(node, Frame) else ""
-            for key in keys_of(node):
+            for key in keys_of(type(node)):
                 run = partial(self.run_action, key.action, node)
                 yield SystemCommand(f"{place}{key.does}", f"Key: {key.name}", run)
 

@@ -36,7 +36,6 @@ class Dashboard(Screen[None]):
         &.-zoomed SessionsPane { min-height: 1fr; max-height: 1fr; }
     }
     """
-    HORIZONTAL_BREAKPOINTS: ClassVar[list[tuple[int, str]]] = [(0, "-plain"), (170, "-wide")]  # type: ignore[misc]
     BINDINGS: ClassVar[list[BindingType]] = [
         *(
             Binding(each.key, f"run({number})", each.label, show=each.shown, tooltip=each.help)

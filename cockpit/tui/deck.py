@@ -3,7 +3,7 @@
 from typing import Any
 
 from textual.app import ComposeResult
-from textual.containers import Container, Horizontal, Vertical
+from textual.containers import Horizontal, Vertical
 from textual.widgets import Static
 
 from cockpit.tui.kit.ink import ACCENT, ink
@@ -38,11 +38,6 @@ class Deck(Vertical):
         CarryPane { height: 3fr; }
         DecisionsPane { height: 2fr; }
     }
-    .-wide Deck {
-        #facts { layout: horizontal; width: 5fr; }
-        HandoffPane { width: 3fr; }
-        #work, #notes { width: 1fr; height: 1fr; }
-    }
     Deck.-single {
         #tabs { display: block; }
         ContextPane { max-height: 100%; }
@@ -65,7 +60,7 @@ class Deck(Vertical):
         with Horizontal(id="tabs"):
             yield from (Tab(number, pane) for number, pane in enumerate(self.panes, 1))
         with Horizontal():
-            with Container(id="facts"):
+            with Vertical(id="facts"):
                 yield Vertical(*self.panes[:2], id="work")
                 yield Vertical(*self.panes[2:4], id="notes")
             yield self.handoff

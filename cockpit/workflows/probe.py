@@ -95,7 +95,8 @@ def plan_probe(
         raise Refused(
             "There is no probe with an expected answer. Give the handoff one: "
             'cockpit handoff add behaviour "Probe: …", and the same with "Expected: …". '
-            "Or name a habit that has its own: cockpit behaviour add NAME --probe … --expect …"
+            "Or name a habit that has its own: cockpit behaviour add NAME --probe … --expect …, "
+            "or in the dashboard, b and then p on the habit."
         )
     prompt, expected = scrub(words.probe), scrub(words.expected)
     expectation = read_expectation(expected, habits)

@@ -30,9 +30,9 @@ MOVING = (
 )
 
 
-def keys_of(node: DOMNode) -> list[Key]:
+def keys_of(node: type[DOMNode]) -> list[Key]:
     """The first key of each described action that our own classes give to `node`."""
-    ours = (each for each in type(node).__mro__ if each.__module__.startswith("cockpit."))
+    ours = (each for each in node.__mro__ if each.__module__.startswith("cockpit."))
     declared = (binding for each in ours for binding in vars(each).get("BINDINGS", ()))
     found: dict[str, Key] = {}
     for binding in Binding.make_bindings(declared):
@@ -56,8 +56,10 @@ class HelpSheet(Sheet[None]):
 
     def __init__(self, screen: DOMNode, frames: Sequence[Frame]) -> None:
         super().__init__()
-        self._general = [*_section("Anywhere", keys_of(screen)), *_section("Moving", MOVING)]
-        self._panes = [line for each in frames for line in _section(each.TITLE, keys_of(each))]
+        self._general = [*_section("Anywhere", keys_of(type(screen))), *_section("Moving", MOVING)]
+        self._panes = [
+            line for each in frames for line in _section(each.TITLE, keys_of(type(each)))
+        ]
 
     def body(self) -> ComposeResult:
         with VerticalScroll(id="columns"):
