@@ -40,7 +40,8 @@ class Terminal:
         """Wait for text that matches. Returns the seconds from the start, or the last `mark`."""
         with self._grew:
             found = self._grew.wait_for(lambda: re.search(pattern, self._text()), timeout)
-            assert found, f"expected {pattern}, saw: {' '.join(self._text().split())[-3000:]}"
+            seen = " ".join(self._text().replace("─", "").split())[-3000:] if not found else ""
+            assert found, f"expected {pattern}; exit code {self.process.poll()}; saw: {seen}"
         return time.perf_counter() - self._since
 
     def close(self):
