@@ -88,6 +88,12 @@ def test_only_the_newest_note_and_undated_sections_speak_of_now(lint, order, tit
     assert [token for _, _, token in lint(page)] == ["feat/a", "feat/c"]
 
 
+def test_of_notes_under_one_repeated_heading_only_an_end_can_be_the_newest(lint):
+    page = "".join(f"## Entry\n### State\nOn branch feat/{name}\n" for name in "abcd")
+
+    assert [token for _, _, token in lint(page)] == ["feat/a", "feat/d"]
+
+
 def test_dated_list_items_are_notes_too(lint):
     page = "- 2026-01-15: on branch feat/a\n  - branch feat/b\n- 2026-03-02: on branch feat/c\n"
 
@@ -171,6 +177,17 @@ def test_a_next_step_is_doubted_when_all_work_since_was_elsewhere(repo, lint, st
     assert kinds(lint()) == ["stale-next-step"]
 
     repo.write("tax.py", "under way")
+    assert lint() == []
+
+
+@pytest.mark.parametrize(
+    "steps", ["1. Ask about rates\n2. Round per line in tax.py", "Check it with `python tax.py`"]
+)
+def test_a_later_step_or_a_command_to_run_is_not_doubted(repo, lint, steps):
+    repo.commit("Hand off", {"HANDOFF.md": f"## Next steps\n{steps}\n"})
+    for number in range(2):
+        repo.commit("Speed up the cart", {"cart.py": str(number)})
+
     assert lint() == []
 
 

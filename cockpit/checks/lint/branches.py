@@ -35,7 +35,11 @@ _SENT_TO = re.compile(
     r"(?! (?!and|then|until|for|first|to|with|where)\w)"
 )
 _MADE = re.compile(rf"(?:checkout -[bB]|switch -[cC]|worktree add .{{0,80}}?-b|git branch) {_NAME}")
-_PLACEHOLDER = re.compile(r"(?i)(?:^|/)(?:x+|n+|foo|name|your\S*|my-\S*|branch\S*|slug)$|x\.y")
+_PLACEHOLDER = re.compile(
+    r"(?i)(?:^|/)(?:x+|n+|foo|(?:feature-)?name|your\S*|my-\S*|branch\S*|slug)$|x\.y"
+)
+_USUAL_NAME = re.compile(r"main|master|trunk|dev|develop|staging|release|.*[\d-].*")
+_LEADS_TO_BRANCH = re.compile(rf"(?i)(?:\b(?:on|to|use|out) (?:the )?|{_WORD}{_GAP})[`*]{{0,3}}+$")
 _ANY_NAME = re.compile(_NAME)
 _STARTED = Wording("new branch, neuen branch, open a, start a, cut a, make a")
 _NOT_A_CLAIM = FINISHED | GONE | ABSENT | TO_BE_MADE | UNSHARED | _STARTED
@@ -85,12 +89,13 @@ def _mentions(passage: Passage) -> Iterator[Mention]:
 
 
 def _is_set_apart(mention: Mention) -> bool:
-    """Whether a name with no slash is more than the next word, as in "branch protection"."""
+    """Whether a name with no slash is git's, unlike "branch protection" or "the `else` branch"."""
     before = mention.before[-20:]
     is_quoted = mention.passage.code_span_at(mention.start) == (mention.start, mention.end)
     is_field = re.search(r"[:：][*\s]*+$", before) and not mention.after.strip(" *.")
     is_coined = re.search(r"[\d_-]", mention.token) and before.lower().endswith("on branch ")
-    return bool(is_quoted or is_field or is_coined)
+    is_gits = _USUAL_NAME.fullmatch(mention.token) or _LEADS_TO_BRANCH.search(before)
+    return bool((is_quoted and is_gits) or is_field or is_coined)
 
 
 def _exists(name: str, evidence: Evidence) -> bool:

@@ -16,6 +16,7 @@ from cockpit.repo.git import Git
 HISTORY_LIMIT = 20_000
 """The commits that are searched for a title or counted. Older ones raise no finding."""
 
+_NAMES_SEARCHED = 50  # Each costs git a pass over every file.
 _DOCS = re.compile(
     r"(?i)(?:^|/)(?:docs?/|licen[sc]e[^/]*$)"
     r"|\.(?:md|mdx|markdown|rst|adoc|org)$|(?<!requirements)(?<!cmakelists)\.txt$"
@@ -192,6 +193,15 @@ class Evidence:
             stdin="\n".join(["--", *pathspecs, ""]),
         )
         return [(sha, change) for sha, changes in _by_commit(log) for change in changes]
+
+    def named_in_code(self, names: Collection[str]) -> set[str]:
+        """Those of `names` that a tracked file holds, other than the page and the docs."""
+        if not (asked := sorted(names)[:_NAMES_SEARCHED]):
+            return set()
+        options = ("-hoIF", "--no-recurse-submodules", "-f", "-")
+        notes = (":!*.md", ":!.cockpit", *(f":(exclude,literal){each}" for each in self._own_files))
+        found = self.git.ask("grep", *options, "--", *notes, stdin="\n".join(asked)) or ""
+        return {name for name in asked if name in found}
 
     def is_doc(self, path: str) -> bool:
         """Whether a change to it leaves the code as it was."""

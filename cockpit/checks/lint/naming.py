@@ -12,6 +12,7 @@ from cockpit.checks.lint.passages import Mention, Passage
 from cockpit.checks.lint.tree import Tree
 from cockpit.checks.lint.wording import map_unspaced
 from cockpit.handoff.page import Page
+from cockpit.handoff.parts import Part
 from cockpit.handoff.topics import Topic
 
 LONGEST_PATH = 240
@@ -26,6 +27,7 @@ _PLACEHOLDER = re.compile(
     r"[<>{}$%…@~]|\.\.\.|(?<![A-Za-z])(?:N{2,}|X{1,8}|x{3,}|N|YYYY\w*|foo|bar|NAME|ID|your\w*)"
     r"(?![A-Za-z])|path/to/|(?<![A-Za-z])my(?:[_-]|[A-Z])"
 )
+_RUN = re.compile(r"(?:\b(?:bash|sh|zsh|source|python3?|node|tsx|ts-node|ruby|php|pwsh|run) )$")
 _OTHER_MACHINE = re.compile(r"[A-Za-z]:|~|\\\\|/(?:Users|home|Volumes|mnt|media|opt|srv)/")
 
 
@@ -60,9 +62,17 @@ def paths_named(passage: Passage) -> Iterator[Named]:
             yield named
 
 
+def is_run(mention: Mention) -> bool:
+    opens_command = mention.token.startswith("./") and mention.before[-1:] in ("", "`")
+    return mention.in_code and (opens_command or bool(_RUN.search(mention.before)))
+
+
+def next_steps(page: Page) -> list[Part]:
+    return [*page.parts(Topic.NEXT), *(work.next_step for work in page.threads if work.next_step)]
+
+
 def next_step_lines(page: Page) -> set[int]:
-    steps = [*page.parts(Topic.NEXT), *(work.next_step for work in page.threads)]
-    return {line.number for step in steps if step for line in step.body}
+    return {line.number for step in next_steps(page) for line in step.body}
 
 
 def _end_of_spaced_path(text: str, start: re.Match[str]) -> int:

@@ -148,12 +148,13 @@ def _unstruck(line: Line) -> Line:
 
 
 def _past_sections(page: Page) -> Iterator[Part]:
-    """Notes that have no date, but say by a word or a number that they are not the newest."""
+    """Notes that have no date, but say by a word, a number or their place that they are old."""
     sections = [each for each in page.sections[1:] if not page.in_thread(each.line)]
     for section in sections:
         title = section.title[:REACH]
         if OLD_NOTE.is_in(title) and not re.search(r"(?i)commit|\bgit\b|提交|コミット|커밋", title):
             yield section
+    yield from _stacked_between([each for each in page.sections if not page.in_thread(each.line)])
     numbered = [
         (int(number[1]), each)
         for each in page.sections
@@ -162,6 +163,14 @@ def _past_sections(page: Page) -> Iterator[Part]:
     if numbered:
         last, newest = max(numbered, key=lambda pair: pair[0])
         yield from (each for n, each in numbered if n < last and not each.holds(newest.line))
+
+
+def _stacked_between(sections: list[Part]) -> Iterator[Part]:
+    """Of a row of notes under one and the same heading, the newest is at one of the ends."""
+    for level in {each.level for each in sections}:
+        peers = (each for each in sections if each.level <= level)
+        for _, row in groupby(peers, lambda each: (each.level, each.title)):
+            yield from list(row)[1:-1]
 
 
 def _blocks(lines: list[Line], fenced: set[int]) -> Iterator[list[Line]]:

@@ -12,14 +12,13 @@ from msgspec import Struct
 from cockpit.base.findings import Finding, Severity
 from cockpit.checks.lint.elsewhere import is_elsewhere
 from cockpit.checks.lint.evidence import Difference, Evidence
-from cockpit.checks.lint.naming import Named, next_step_lines, paths_named
+from cockpit.checks.lint.naming import Named, is_run, next_step_lines, paths_named
 from cockpit.checks.lint.passages import Mention, Passage, limited
 from cockpit.checks.lint.tree import Tree
 from cockpit.checks.lint.wording import ABSENT, GONE, NOT_YET_THERE, REMOVED, Wording
 from cockpit.notes.similar import SimilarTexts
 from cockpit.repo.git import GitFailed
 
-_RUN = re.compile(r"(?:\b(?:bash|sh|zsh|source|python3?|node|tsx|ts-node|ruby|php|pwsh|run) )$")
 _IN_ANOTHER_REF = re.compile(r"(?i)branch\b|\brefs\b|\brama\b|\bPR\b|分支|ブランチ|브랜치")
 _NAME_ITS_SUCCESSOR = "Name what took its place, or remove the claim."
 _NOT_A_CLAIM = GONE | ABSENT | NOT_YET_THERE
@@ -30,9 +29,11 @@ _SENDS_THERE = Wording("""
 """)
 _ONLY_LATER = Wording("will, would, should, to live, if, once, after, then, result*, output is")
 _BRINGS_ABOUT = Wording("a, an, build, make, into")
+_DATA = {".txt", ".json", ".jsonl", ".yaml", ".yml", ".toml", ".ini", ".xml", ".csv", ".pdf"}
 _USUAL_EXTENSIONS = {
-    *(".md", ".txt", ".json", ".yaml", ".yml", ".toml", ".xml", ".csv", ".sql", ".sh", ".html"),
-    *(".css", ".py", ".js", ".mjs", ".ts", ".tsx", ".jsx", ".go", ".rs", ".rb", ".ini", ".pdf"),
+    *_DATA,
+    *(".md", ".sql", ".sh", ".html", ".css", ".py", ".js", ".mjs", ".ts", ".tsx", ".jsx"),
+    *(".go", ".rs", ".rb"),
 }
 
 
@@ -61,9 +62,8 @@ def check_paths(passages: list[Passage], evidence: Evidence) -> Iterator[Finding
     asked = [*unknown, *(loss.named for loss in losses)]
     past = _Past(evidence, {place for each in asked for place in places[each]})
     yield from _lost_findings(losses, past, evidence)
-    for each in unknown:
-        if "/" in each.path and not any(map(past.held, places[each])):  # A bare name is output.
-            yield _never_existed(each)
+    never_held = [each for each in unknown if not any(map(past.held, places[each]))]
+    yield from map(_never_existed, _expected_in_git(never_held, evidence))
     deleted = {each: sha for each in unknown for sha in map(past.deleted_in, places[each]) if sha}
     yield from _deleted_earlier(deleted, evidence)
 
@@ -135,17 +135,11 @@ def _is_checkable(named: Named, evidence: Evidence) -> bool:
         posixpath.join(folder, first) in evidence.tree.folders
         for folder in ("", evidence.page_folder)
     )
-    return (is_file or named.is_pattern) and (starts_here or not slash or _is_run(named))
+    return (is_file or named.is_pattern) and (starts_here or not slash or is_run(named.mention))
 
 
 def _extension(path: str) -> str:
     return posixpath.splitext(path)[1].lower()
-
-
-def _is_run(named: Named) -> bool:
-    mention = named.mention
-    opens_command = mention.token.startswith("./") and mention.before[-1:] in ("", "`")
-    return mention.in_code and (opens_command or bool(_RUN.search(mention.before)))
 
 
 def _reports_loss(named: Named) -> bool:
@@ -228,6 +222,28 @@ def _moves(renames: list[Difference]) -> dict[str, str | None]:
     return moves
 
 
+def _expected_in_git(never_held: list[Named], evidence: Evidence) -> list[Named]:
+    """Not output, which a bare name often is, nor data that the code writes or can do without."""
+    steps = next_step_lines(evidence.facts.page)
+    claimed = [each for each in never_held if "/" in each.path and not _is_sketched(each, steps)]
+    data = {
+        each: posixpath.basename(each.path)
+        for each in claimed
+        if _extension(each.path) in _DATA and not each.is_pattern
+    }
+    made_by_code = evidence.named_in_code(set(data.values()))
+    return [each for each in claimed if data.get(each) not in made_by_code]
+
+
+def _is_sketched(named: Named, steps: set[int]) -> bool:
+    """The caption of sample code, or the bare label of a next step, names a file to come."""
+    mention = named.mention
+    if mention.passage.fenced:
+        return mention.before.strip() in ("//", "#", "--", "/*", "<!--")
+    follows_a_word = mention.before.rstrip("`*_ ")[-1:].isalpha()
+    return mention.line in steps and not follows_a_word and not is_run(mention)
+
+
 def _never_existed(named: Named) -> Finding:
     absence = "matches no file" if named.is_pattern else "does not exist"
     message = f"{named.mention.token} {absence}, and no commit ever held it"
@@ -246,7 +262,7 @@ def _deleted_earlier(deleted: dict[Named, str], evidence: Evidence) -> Iterator[
         token, line = named.mention.token, page.lines[named.mention.line - 1][:2000]
         then = (each[:2000] for each in pages_then[f"{commit}^"].split("\n") if token in each)
         only_reworded = SimilarTexts(islice(then, 20)).matches(line, overlap=0.7)
-        is_sure = _is_run(named) or bool(only_reworded)
+        is_sure = is_run(named.mention) or bool(only_reworded)
         if is_sure or named.mention.line in urgent or _sends_there(named.mention):
             message = f"{token} was deleted in {commit}"
             yield _finding(named, "error" if is_sure else "warning", message, _NAME_ITS_SUCCESSOR)

@@ -8,7 +8,7 @@ from cockpit.base.text import plural
 from cockpit.checks.lint.branches import branch_near
 from cockpit.checks.lint.elsewhere import is_elsewhere
 from cockpit.checks.lint.evidence import Evidence
-from cockpit.checks.lint.naming import next_step_lines, paths_named
+from cockpit.checks.lint.naming import is_run, next_step_lines, next_steps, paths_named
 from cockpit.checks.lint.passages import Mention, Passage, find_all, limited
 from cockpit.checks.lint.wording import UNSURE
 from cockpit.handoff.store import other_changes
@@ -93,16 +93,20 @@ def _files_changed_by(commits: set[str], evidence: Evidence) -> dict[str, list[s
 
 def _stale_next_step(passages: list[Passage], evidence: Evidence) -> Iterator[Finding]:
     """Parallel threads share a branch, so work on any of the page's next steps clears them all."""
-    lines = next_step_lines(evidence.facts.page)
-    steps = [
-        passage
-        for passage in passages
-        if passage.lines[-1].number in lines or _RESUME.search(passage.bare[:40])
-    ]
+    page = evidence.facts.page
+    lines = next_step_lines(page)
+    steps = [each for each in passages if each.lines[-1].number in lines or _says_resume(each)]
     subjects = limited(subject for step in steps for subject in _subjects(step, evidence))
-    if not subjects or not (head := evidence.refs.get("HEAD")):
+    # A later step is waiting its turn, and a command is run without being changed.
+    openings = {step.body[0].number for step in next_steps(page) if step.body}
+    due = (
+        mention
+        for mention, _ in subjects
+        if _says_resume(mention.passage) or mention.passage.lines[0].number in openings
+        if not is_run(mention)
+    )
+    if not (mention := next(due, None)) or not (head := evidence.refs.get("HEAD")):
         return
-    mention = subjects[0][0]
     since = evidence.written_on(mention.line)
     if not since or since == head:
         return
@@ -124,6 +128,10 @@ def _stale_next_step(passages: list[Passage], evidence: Evidence) -> Iterator[Fi
         f" the last changed {latest}",
         "Say what the next step is now: `cockpit handoff set --next TEXT`.",
     )
+
+
+def _says_resume(passage: Passage) -> bool:
+    return not passage.fenced and bool(_RESUME.search(passage.bare[:40]))
 
 
 def _subjects(step: Passage, evidence: Evidence) -> Iterator[tuple[Mention, str]]:
