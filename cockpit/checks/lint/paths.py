@@ -15,13 +15,15 @@ from cockpit.checks.lint.evidence import Difference, Evidence
 from cockpit.checks.lint.naming import Named, is_run, next_step_lines, paths_named
 from cockpit.checks.lint.passages import Mention, Passage, limited
 from cockpit.checks.lint.tree import Tree
-from cockpit.checks.lint.wording import ABSENT, GONE, NOT_YET_THERE, REMOVED, Wording
+from cockpit.checks.lint.wording import ABSENT, GONE, NOT_YET_THERE, REMOVED, TO_BE_MADE, Wording
 from cockpit.notes.similar import SimilarTexts
 from cockpit.repo.git import GitFailed
 
 _IN_ANOTHER_REF = re.compile(r"(?i)branch\b|\brefs\b|\brama\b|\bPR\b|分支|ブランチ|브랜치")
 _NAME_ITS_SUCCESSOR = "Name what took its place, or remove the claim."
 _NOT_A_CLAIM = GONE | ABSENT | NOT_YET_THERE
+_NOT_EVEN_DONE = GONE | ABSENT | TO_BE_MADE
+_WORK_DONE = Wording("was done, accomplished, what changed, files changed, files modified")
 _SENDS_THERE = Wording("""
     start in, start with, start at, start from, begin in, begin with, continue in, resume in, see,
     read, open, edit, look at, look in, lives in, live in, is in, are in, details in, described in,
@@ -168,6 +170,9 @@ def _sends_there(mention: Mention) -> bool:
 def _is_planned_or_past(mention: Mention) -> bool:
     if _sends_there(mention):
         return _NOT_A_CLAIM.is_in(_said_of(mention)[:80], mention.passage.lead)
+    if _WORK_DONE.is_in(mention.passage.lead) and _extension(mention.token) not in _DATA:
+        # Here a "new" file is one that was written, and perhaps never committed.
+        return _NOT_EVEN_DONE.is_in(mention.before[-160:], mention.after[:80], mention.passage.lead)
     return _BRINGS_ABOUT.ends(mention.before[-20:].rstrip("`*_ ")) or _NOT_A_CLAIM.is_in(
         mention.before[-160:], mention.after[:80], mention.passage.lead
     )
