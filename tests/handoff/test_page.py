@@ -164,3 +164,13 @@ def test_a_field_can_be_set_in_any_page_and_no_line_is_lost(lines):
     assert after.thread("mine").says(Topic.NEXT) == "go on"
     remaining = iter(after.lines)
     assert all(line in remaining for line in before.lines)
+
+
+@pytest.mark.parametrize("label", ["Date: ", "\n**Date:** ", "- 日期："])
+def test_a_notes_date_may_stand_below_its_heading(label):
+    notes = f"## Carts\n{label}2026-12-20\nold\n## Tax\n{label}2026-12-24\nnew\n"
+
+    journal = page(f"{notes}## Release\nIt ships on 2026-01-05.\n").journal
+
+    assert [note.title for note in journal.old] == ["Carts"]
+    assert [note.title for note in journal.newest] == ["Tax"]

@@ -128,7 +128,7 @@ def test_items_that_vanished_from_the_handoffs_history_are_recovered(repo, propo
         ),
         ("Coupons are out of scope for PR #412.", ["Coupons are out of scope for PR #412."]),
         ("The export is out of scope (#412).", []),
-        ("Retries are out of scope, issue #77.", []),
+        ("Retries are out of scope, ticket #77.", []),
         ("Validation is deferred to the caller.", []),
         ("File locking is deferred to PAY-238.", []),
         ("Refunds are out of scope, tracked in #412.", []),
