@@ -29,6 +29,8 @@ from cockpit.tui.panes.listing import ListPane
 from cockpit.tui.panes.steps import Step
 from cockpit.tui.screens.details import Details
 
+_OFFERING_SESSIONS = 10  # the latest; each is read whole, and a busy day leaves hundreds
+
 
 class Loaded(Struct, frozen=True):
     stamp: object
@@ -172,7 +174,7 @@ class CarryPane(ListPane[Loaded, Item]):
     def _ended_in(self, project: Project) -> list[Session]:
         from cockpit.sessions.listing import in_project
 
-        return in_project(project, self._ended)
+        return in_project(project, self._ended)[:_OFFERING_SESSIONS]
 
     def _count_offers(self) -> None:
         """Apart from `load`, as the first look at a long transcript must not hold up the list."""
