@@ -25,7 +25,8 @@ if TYPE_CHECKING:
     from cockpit.tui.panes.repo import RepoPane
 
 _TABS_BELOW = (100, 30)  # columns, rows
-_AGES_MOVE_EVERY = 30
+_AGES_MOVE_EVERY = 60
+_TIME_TO_DRAW = 0.1  # seconds in which the sessions reach the screen, before the panes load
 
 
 class Dashboard(Screen[None]):
@@ -100,7 +101,7 @@ class Dashboard(Screen[None]):
         self.sessions.show(view.rows)
         self._views += 1
         if self._views == 1:
-            self.call_after_refresh(self._add_deck)
+            self.set_timer(_TIME_TO_DRAW, self._add_deck)
         elif self._views == 2 and was_on_top:  # only now is the order known in full
             self.sessions.rows.action_jump(0)
         if self.deck:
@@ -113,7 +114,7 @@ class Dashboard(Screen[None]):
         self._warn_once(message.problem)
         if not self._views:
             self._views = 1
-            self.call_after_refresh(self._add_deck)
+            self.set_timer(_TIME_TO_DRAW, self._add_deck)
 
     @on(SessionsPane.Selected)
     def _follow_cursor(self) -> None:

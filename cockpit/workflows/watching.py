@@ -6,7 +6,7 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from threading import Event
 
-_REST = 7  # after each change, rest this many times the CPU that dealing with it took
+_REST = 10  # after each change, rest this many times the CPU that dealing with it took
 _LONGEST_REST = 2.0
 
 
