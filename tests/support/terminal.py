@@ -22,6 +22,8 @@ class Terminal:
         self._since = time.perf_counter()
         streams = dict.fromkeys(("stdin", "stdout", "stderr"), slave)
         environment = os.environ | {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
+        # These outrank the terminal's own size, and pytest's workers inherit them.
+        environment |= {"COLUMNS": str(size[0]), "LINES": str(size[1])}
         self.process = subprocess.Popen(argv, cwd=cwd, env=environment, **streams)
         os.close(slave)
         self._reader = threading.Thread(target=self._read)
