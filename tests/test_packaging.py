@@ -48,6 +48,18 @@ def test_e_opens_the_page_in_the_users_editor_and_shows_the_change(repo, monkeyp
         terminal.shows("Typed in the editor")
 
 
+def test_text_and_enter_in_one_burst_add_the_whole_item(repo, cockpit):
+    with in_terminal(EXECUTABLE) as terminal:
+        terminal.shows("tokens")
+        terminal.press("a")
+        terminal.shows("Add an item")
+        terminal.press("Check the [/x] rates\r")
+        terminal.shows("1 open")
+
+    (item,) = cockpit.json("carry", "list")["items"]
+    assert item["text"] == "Check the [/x] rates"
+
+
 def test_without_a_terminal_it_says_what_to_run(cockpit):
     assert "cockpit sessions" in cockpit(exits=1).stderr
 

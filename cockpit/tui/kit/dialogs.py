@@ -29,11 +29,16 @@ def ask(widget: Widget, dialog: Screen[Value | None], then: Callable[[Value], ob
     widget.app.push_screen(dialog, answered)
 
 
+class LineInput(Input):
+    """Enter waits its turn behind the text. A sheet's priority binding would overtake a paste."""
+
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "submit", "ok")]
+
+
 class Ask(Sheet[str]):
     """One line of text. An empty one is an answer only if it is `optional`."""
 
     DEFAULT_CLASSES = "-compact"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "answer", "ok", priority=True)]
 
     def __init__(
         self,
@@ -47,7 +52,7 @@ class Ask(Sheet[str]):
         super().__init__()
         self.title = title
         self._about, self._optional = about, optional
-        self._input = Input(clean(value), placeholder=hint, compact=True, select_on_focus=False)
+        self._input = LineInput(clean(value), placeholder=hint, compact=True, select_on_focus=False)
 
     def body(self) -> ComposeResult:
         if self._about:
@@ -56,7 +61,8 @@ class Ask(Sheet[str]):
             )
         yield self._input
 
-    def action_answer(self) -> None:
+    def on_input_submitted(self, submitted: Input.Submitted) -> None:
+        submitted.stop()
         if (text := self._input.value.strip()) or self._optional:
             self.dismiss(text)
 

@@ -1,17 +1,16 @@
 """Notes between agents and the operator: reading them, and sending one to a session."""
 
 from collections.abc import Sequence
-from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
 from textual.containers import VerticalScroll
-from textual.widgets import Input, Static
+from textual.widgets import Static
 
 from cockpit.base import clock
 from cockpit.repo.project import Project
 from cockpit.sessions.model import Session
 from cockpit.sessions.signals import note_ping
+from cockpit.tui.kit.dialogs import LineInput
 from cockpit.tui.kit.ink import GOOD, MUTED, STRONG, WARN, Part, dotted, stacked
 from cockpit.tui.kit.jobs import attempt, toast, warn
 from cockpit.tui.kit.sheet import Sheet
@@ -25,7 +24,6 @@ class MessagesSheet(Sheet[None]):
 
     TITLE = "Messages"
     AUTO_FOCUS = "Input"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "send", "send", priority=True)]
 
     def __init__(self, projects: Sequence[Project], session: Session | None) -> None:
         super().__init__()
@@ -34,7 +32,7 @@ class MessagesSheet(Sheet[None]):
         self._new: set[str] = set()
         self._letters: list[Letter] | None = None
         to = f"A note to {session.client}: {session.title or session.id}" if session else ""
-        self._input = Input(placeholder=to, compact=True, disabled=session is None)
+        self._input = LineInput(placeholder=to, compact=True, disabled=session is None)
 
     def body(self) -> ComposeResult:
         yield VerticalScroll(Static(id="letters"))
@@ -44,7 +42,7 @@ class MessagesSheet(Sheet[None]):
         self._reload()
         self.set_interval(1, self._reload)
 
-    def action_send(self) -> None:
+    def on_input_submitted(self) -> None:
         project, session, text = self._projects[0], self._session, self._input.value
         if session and text.strip():
             self._input.clear()
