@@ -3,6 +3,7 @@
 import argparse
 import sys
 import tempfile
+import time
 from importlib import import_module
 from pathlib import Path
 
@@ -38,7 +39,7 @@ def main():
     for scale in options.scale:
         with tempfile.TemporaryDirectory() as shared:
             for name in options.names:
-                print(f"\n{name}, {scale}× the usual data", flush=True)
+                print(f"\n{time.strftime('%X')} {name}, {scale}× the usual data", flush=True)
                 with tempfile.TemporaryDirectory() as folder:
                     bench = Bench(Path(folder), Path(shared), scale, options.peers, options.locomo)
                     for goal in run(name, bench):

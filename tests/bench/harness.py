@@ -8,11 +8,11 @@ import statistics
 import subprocess
 import sys
 import tempfile
-import time
 from dataclasses import dataclass
 from pathlib import Path
 
 COCKPIT = str(Path(sys.executable).with_name("cockpit"))
+_METER = Path(__file__).with_name("meter.py")
 
 
 @dataclass(frozen=True)
@@ -71,21 +71,19 @@ class Bench:
 
 
 def measure(command):
-    with tempfile.TemporaryFile() as stdin, tempfile.TemporaryFile() as stdout:
-        stdin.write(command.stdin.encode())
-        stdin.seek(0)
-        started = time.perf_counter()
-        environment = os.environ | {name: str(value) for name, value in (command.env or {}).items()}
-        process = subprocess.Popen(
-            command.argv, stdin=stdin, stdout=stdout, cwd=command.cwd, env=environment
+    environment = os.environ | {name: str(value) for name, value in (command.env or {}).items()}
+    with tempfile.TemporaryFile("w+") as stdout:  # not a pipe, which a detached child holds open
+        subprocess.run(
+            [sys.executable, "-IS", _METER, *command.argv],
+            input=command.stdin.encode(),
+            stdout=stdout,
+            cwd=command.cwd,
+            env=environment,
+            check=True,
         )
-        _, status, usage = os.wait4(process.pid, 0)
-        wall = time.perf_counter() - started
-        process.returncode = os.waitstatus_to_exitcode(status)
-        assert process.returncode == 0, f"{command.argv} exited {process.returncode}"
         stdout.seek(0)
-        cpu = usage.ru_utime + usage.ru_stime
-        return Cost(cpu * 1000, wall * 1000, usage.ru_maxrss / 1024, stdout.read().decode())
+        output, _, costs = stdout.read().rstrip("\n").rpartition("\n")
+    return Cost(*map(float, costs.split()), output)
 
 
 def race(*commands, runs=15):
