@@ -16,12 +16,17 @@ def explain(error: Exception) -> str:
     if isinstance(error, OSError) and error.strerror:
         place = f": {error.filename}" if error.filename else ""
         return f"{error.strerror}{place}. {_WAYS_OUT.get(error.errno or 0, '')}".strip()
+    if isinstance(error, UnicodeEncodeError) and error.reason == "surrogates not allowed":
+        return "A name or text holds bytes that are not UTF-8. Rename or retype it."
     log_error("bug", error)
     return f"This is a bug in the cockpit ({type(error).__name__}). The details are in {log_path()}"
 
 
 _WAYS_OUT = {
-    errno.ENOSPC: "Free some space and try again; what was stored is unchanged.",
+    **dict.fromkeys(
+        (errno.ENOSPC, errno.EDQUOT, errno.EFBIG),
+        "Free some space and try again. Nothing that was stored is lost.",
+    ),
     errno.EACCES: "Check its owner and permissions.",
     errno.EROFS: "In an agent's sandbox, run `cockpit install` outside it to open this folder.",
 }

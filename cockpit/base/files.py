@@ -1,25 +1,26 @@
 """Reading people's files, and writing them so that a crash leaves the old state or the new one."""
 
+import codecs
 import hashlib
 import os
 import re
 import stat
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import contextmanager
 from pathlib import Path
 
 from cockpit.base.errors import Refused
 from cockpit.base.folders import state_dir
+from cockpit.base.locks import holding
 from cockpit.base.xdg import make_private
 
 MIB = 1 << 20
-_LINE_END = re.compile(r"(\r\n?|\n)")
-_BOM = "\ufeff"
+FILE_LIMIT = 16 * MIB
 _lock_timeout = 30.0
 
 
-def read_bytes(path: Path, *, limit: int = 16 * MIB) -> bytes | None:
+def read_bytes(path: Path, *, limit: int = FILE_LIMIT) -> bytes | None:
     """The file's content, or None if there is no such file."""
     try:
         status = path.stat()
@@ -32,24 +33,25 @@ def read_bytes(path: Path, *, limit: int = 16 * MIB) -> bytes | None:
         return None
 
 
-def read_text(path: Path, *, limit: int = 16 * MIB) -> str | None:
+def read_text(path: Path, *, limit: int = FILE_LIMIT) -> str | None:
     """The file's text with no BOM and `\\n` line ends, or None if there is no such file."""
     content = read_bytes(path, limit=limit)
     return None if content is None else decode(content, str(path))
 
 
 def decode(content: bytes, name: str) -> str:
+    """UTF-8 as any editor saves it, with `name` for the message if it is something else."""
     try:
         return content.decode("utf-8-sig").replace("\r\n", "\n").replace("\r", "\n")
     except UnicodeDecodeError as error:
-        line = content.count(b"\n", 0, error.start) + 1
+        line = error.object.count(b"\n", 0, error.start) + 1
         raise Refused(f"{name}, line {line}, is not UTF-8 text. Save it as UTF-8.") from error
 
 
 def write_text(path: Path, text: str, *, private: bool = True) -> None:
     """The reverse of `read_text`: an existing file keeps its BOM and its line ends."""
-    before = path.read_bytes().decode(errors="replace") if path.is_file() else ""
-    write_bytes(path, _in_style_of(before, text).encode(errors="replace"), private=private)
+    before = path.read_bytes() if path.is_file() else b""
+    write_bytes(path, _in_style_of(before, text.encode(errors="replace")), private=private)
 
 
 def write_bytes(path: Path, content: bytes, *, private: bool = True, durable: bool = True) -> None:
@@ -103,22 +105,13 @@ def wait_for_locks(seconds: float) -> None:
 @contextmanager
 def locked(path: Path, *, timeout: float | None = None) -> Iterator[None]:
     """Hold the lock for `path` around a read and the write that follows. A thread may nest it."""
-    from filelock import FileLock, Timeout
-
     # A replace changes the inode, and lock files stay behind: so each has a file of its own, here.
     folder = state_dir() / "locks"
     make_private(folder)
-    name = folder / fingerprint(os.path.realpath(path))
-    timeout = _lock_timeout if timeout is None else timeout
-    lock = FileLock(f"{name}.lock", mode=0o600, is_singleton=True)
-    queue = FileLock(f"{name}.queue", mode=0o600)
-    try:
-        # Whoever is next holds the queue, or a busy writer would take the lock straight back.
-        with nullcontext() if lock.is_locked else queue.acquire(timeout, poll_interval=0.01):
-            held = lock.acquire(timeout, poll_interval=0.002)
-    except Timeout as error:
-        raise Refused(f"Another cockpit process is holding {path}. Try again.") from error
-    with held:
+    name = str(folder / fingerprint(os.path.realpath(path)))
+    with holding(name, _lock_timeout if timeout is None else timeout) as is_ours:
+        if not is_ours:
+            raise Refused(f"Another cockpit process is holding {path}. Try again.")
         yield
 
 
@@ -135,16 +128,16 @@ def _make_parent(path: Path, *, private: bool) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
 
 
-def _in_style_of(before: str, text: str) -> str:
-    bom = _BOM if before.startswith(_BOM) else ""
-    if "\r" not in before:
-        return bom + text
+def _in_style_of(before: bytes, content: bytes) -> bytes:
+    bom = codecs.BOM_UTF8 if before.startswith(codecs.BOM_UTF8) else b""
+    if b"\r" not in before:
+        return bom + content
     # Even in a file of mixed line ends, each line that stays keeps the one that it had.
-    pieces = _LINE_END.split(before.removeprefix(_BOM))
+    pieces = re.split(rb"(\r\n?|\n)", before.removeprefix(bom))
     usual = Counter(pieces[1::2]).most_common(1)[0][0]
-    ends: defaultdict[str, deque[str]] = defaultdict(deque)
+    ends: defaultdict[bytes, deque[bytes]] = defaultdict(deque)
     for line, end in zip(pieces[::2], pieces[1::2], strict=False):
         ends[line].append(end)
-    *lines, last = text.split("\n")
+    *lines, last = content.split(b"\n")
     ended = (line + (ends[line].popleft() if ends[line] else usual) for line in lines)
-    return bom + "".join(ended) + last
+    return bom + b"".join(ended) + last

@@ -22,7 +22,9 @@ _CONFIG = {
     "core.quotePath": "false",
     "diff.autoRefreshIndex": "false",
     "diff.ignoreSubmodules": "dirty",  # a submodule has a configuration, and commands, of its own
+    "diff.submodule": "short",
     "log.showSignature": "false",
+    "safe.bareRepository": "explicit",  # any folder in a clone or an archive can pose as one
 }
 _NO_DRIVERS = {
     "blame": ["--no-textconv"],
@@ -70,11 +72,8 @@ class Git:
     def run(self, command: str, *arguments: str, stdin: str = "", ok: Sequence[int] = (0,)) -> str:
         """Run a command that only reads. `ok` lists the exit codes that are answers."""
         config = _CONFIG | (self._filters_off if command in _READS_WORKTREE else {})
-        environment = _ENVIRONMENT | {"GIT_CONFIG_COUNT": str(len(config))}
-        for index, (key, value) in enumerate(config.items()):
-            environment |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
         line = [command, *_NO_DRIVERS.get(command, []), *arguments]
-        return self._execute(line, environment, stdin=stdin, ok=ok, timeout=_TIMEOUT)
+        return _as_text(self._execute(line, _as_guest(config), stdin=stdin, ok=ok))
 
     def ask(self, command: str, *arguments: str, stdin: str = "") -> str | None:
         """Like `run`, for a question that may have no answer, such as HEAD before any commit."""
@@ -85,13 +84,14 @@ class Git:
 
     def change(self, *arguments: str, environment: Mapping[str, str] | None = None) -> str:
         """Run a command that the user asked for, such as a commit, with their hooks and filters."""
-        return self._execute(arguments, environment or {}, stdin="", ok=(0,), timeout=None)
+        return _as_text(self._execute(arguments, environment or {}, timeout=None))
 
     @cached_property
     def _filters_off(self) -> dict[str, str]:
         """Comparing a file with the index runs its filter, which the repository may have set."""
-        listed = self.ask("config", "-z", "--show-scope", "--name-only", "--get-regexp", "^filter")
-        fields = (listed or "").split("\0")
+        line = ["config", "-z", "--show-scope", "--name-only", "--get-regexp", "^filter"]
+        # A name must go back to git byte for byte, or its filter would stay on.
+        fields = os.fsdecode(self._execute(line, _as_guest(_CONFIG), ok=(0, 1))).split("\0")
         pairs = zip(fields[::2], fields[1::2], strict=False)
         return {key: "" for scope, key in pairs if scope in ("local", "worktree")}
 
@@ -100,10 +100,10 @@ class Git:
         arguments: Sequence[str],
         environment: Mapping[str, str],
         *,
-        stdin: str,
-        ok: Sequence[int],
-        timeout: float | None,
-    ) -> str:
+        stdin: str = "",
+        ok: Sequence[int] = (0,),
+        timeout: float | None = _TIMEOUT,
+    ) -> bytes:
         # `-C`, because GitPython runs in our own folder when the one that it is given is gone.
         with self.start(["git", "-C", str(self.folder), *arguments], environment) as process:
             try:
@@ -116,4 +116,18 @@ class Git:
         if process.returncode not in ok:
             reason = (complaint or output).decode(errors="replace").strip()
             raise GitFailed(f"git {arguments[0]} failed in {self.folder}: {reason}")
-        return output.decode(errors="replace").removesuffix("\n")
+        return output
+
+
+def _as_guest(config: Mapping[str, str]) -> dict[str, str]:
+    """The environment that sets `config`, after whatever the user's own environment sets so."""
+    given = os.environ.get("GIT_CONFIG_COUNT", "")
+    first = int(given) if given.isdecimal() else 0
+    environment = _ENVIRONMENT | {"GIT_CONFIG_COUNT": str(first + len(config))}
+    for index, (key, value) in enumerate(config.items(), first):
+        environment |= {f"GIT_CONFIG_KEY_{index}": key, f"GIT_CONFIG_VALUE_{index}": value}
+    return environment
+
+
+def _as_text(output: bytes) -> str:
+    return output.decode(errors="replace").removesuffix("\n")

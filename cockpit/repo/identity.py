@@ -36,7 +36,11 @@ class _Registry(Struct, frozen=True):
 
 
 def known_projects() -> tuple[Identity, ...]:
-    return (records.load(_registry_path(), _Registry) or _Registry()).projects
+    """A damaged list counts as empty: each notes folder has a label by which it is found again."""
+    try:
+        return (records.load(_registry_path(), _Registry) or _Registry()).projects
+    except records.Damaged:
+        return ()
 
 
 def identify(folder: Path, checkout: Checkout | None) -> tuple[Identity, Path]:

@@ -80,7 +80,11 @@ def prepare(place: Path, identity: Identity) -> None:
 
 
 def read_label(folder: Path) -> Label | None:
-    return records.load_cached(folder / LABEL_FILE, Label)
+    """None if it is missing or damaged, and so may be written anew. A newer one is refused."""
+    try:
+        return records.load(folder / LABEL_FILE, Label)
+    except (records.Damaged, OSError):
+        return None
 
 
 def labelled_folders(parent: Path, identity: Identity) -> list[Path]:
@@ -93,9 +97,12 @@ def labelled_folders(parent: Path, identity: Identity) -> list[Path]:
     strangers = {each.id for each in known_projects()} - {identity.id}
 
     def is_ours(folder: Path) -> bool:
-        if f"id:p-{folder.name.rpartition('-p-')[2]}" in keys:
+        named_for = f"p-{folder.name.rpartition('-p-')[2]}"
+        if f"id:{named_for}" in keys:
             return True
-        label = read_label(folder)
+        if named_for in strangers:
+            return False
+        label = records.load_cached(folder / LABEL_FILE, Label)
         if label is None or label.id in strangers:
             return False
         return not keys.isdisjoint([f"id:{label.id}", *label.known_as])

@@ -51,3 +51,21 @@ def test_without_git_the_message_says_so(repo, monkeypatch):
 
     with pytest.raises(GitFailed, match="not installed"):
         Git(repo.root).run("status")
+
+
+@pytest.mark.parametrize("name", [b"a=b", b"caf\xe9", b"Two.Words"])
+def test_a_filter_stays_off_whatever_its_name(repo, tmp_path, name):
+    repo.commit("Add attributes", {".gitattributes": b"* filter=%s\n" % name})
+    repo.git("config", os.fsdecode(b"filter.%s.clean" % name), f"touch {tmp_path}/ran; cat")
+    repo.write("tax.py", "RATE = 21\n")
+
+    assert read_everything(repo) == " M tax.py"
+    assert not (tmp_path / "ran").exists()
+
+
+def test_configuration_from_the_users_environment_still_counts(repo, monkeypatch):
+    monkeypatch.setenv("GIT_CONFIG_COUNT", "1")
+    monkeypatch.setenv("GIT_CONFIG_KEY_0", "safe.directory")
+    monkeypatch.setenv("GIT_CONFIG_VALUE_0", "/workspace")
+
+    assert Git(repo.root).run("config", "safe.directory") == "/workspace"
