@@ -1,17 +1,20 @@
 """The day's log: a line for each snapshot, and for each commit that a session made."""
 
+import re
 from collections.abc import Iterable
-from datetime import date
+from datetime import date, datetime
 from pathlib import Path
 
 from cockpit.base import clock
-from cockpit.base.files import append_bytes, locked, read_bytes
+from cockpit.base.files import append_bytes, locked, read_bytes, write_bytes
 from cockpit.base.text import one_line
 from cockpit.clients.events import Commit
 from cockpit.handoff.snapshots import Heading, Snapshot
+from cockpit.handoff.withheld import Withheld
 from cockpit.repo.project import Project
 
-_LONGEST_LINE = 320
+_LONGEST_TEXT = 200
+_SNAPSHOT_LINE = re.compile(r"(- \S+ \[snapshot]\(.*?): (.*)")
 
 
 def day_log(project: Project) -> Path:
@@ -19,7 +22,7 @@ def day_log(project: Project) -> Path:
 
 
 def latest_day_log(project: Project) -> Path | None:
-    return max(day_log(project).parent.glob("????-??-??.md"), default=None)
+    return max(_day_logs(project), default=None)
 
 
 def log_snapshot(
@@ -36,7 +39,26 @@ def log_snapshot(
         for commit in commits:
             made = clock.local(commit.at)
             if made.date() == date.today() and f" {commit.sha} ".encode() not in logged:
-                lines.append(f"- {made:%H:%M} commit {commit.sha} by {who}: {commit.subject}")
-        lines.append(f"- {clock.local(clock.now()):%H:%M} {link} of {who}{why}: {request}")
-        text = "".join(f"{one_line(line, _LONGEST_LINE)}\n" for line in lines)
-        append_bytes(log, text.encode(errors="replace"))
+                lines.append(_line(made, f"commit {commit.sha} by {who}", commit.subject))
+        lines.append(_line(clock.local(clock.now()), f"{link} of {who}{why}", request))
+        append_bytes(log, "\n".join([*lines, ""]).encode(errors="replace"))
+
+
+def withhold_from_day_logs(project: Project, withheld: Withheld) -> None:
+    def without_request(line: str) -> str:
+        logged = _SNAPSHOT_LINE.fullmatch(line)
+        return logged[1] if logged and withheld.is_quoted_in(logged[2]) else line
+
+    for log in _day_logs(project):
+        with locked(log):
+            lines = log.read_bytes().decode(errors="surrogateescape").split("\n")
+            if (kept := [without_request(line) for line in lines]) != lines:
+                write_bytes(log, "\n".join(kept).encode(errors="surrogateescape"))
+
+
+def _line(at: datetime, what: str, text: str) -> str:
+    return f"- {at:%H:%M} {one_line(what)}: {one_line(text, _LONGEST_TEXT)}".removesuffix(": ")
+
+
+def _day_logs(project: Project) -> Iterable[Path]:
+    return day_log(project).parent.glob("????-??-??.md")

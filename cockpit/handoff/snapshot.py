@@ -7,9 +7,9 @@ from cockpit.base.log import log_error
 from cockpit.handoff.daylog import log_snapshot
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.snapshots import Snapshot, store_snapshot
-from cockpit.handoff.store import change_page, read_page
 from cockpit.handoff.telling import tell
-from cockpit.handoff.writing import refreshed
+from cockpit.handoff.withheld import Withheld
+from cockpit.handoff.writing import refresh_snapshot_block
 from cockpit.repo.checkout import find_checkout
 from cockpit.repo.project import Project, find_project
 from cockpit.sessions.listing import current_session_id, find_session, project_sessions
@@ -32,24 +32,23 @@ def save_snapshot(project: Project, session: Session, reason: str = "") -> Path:
     thread = read_threads(project).of_session(session.id) or take_thread(
         project, session, "working" if session.live else "gone"
     )
-    snapshot = describe(project, session, story, thread.name if thread else "", reason)
+    snapshot = _describe(project, session, story, thread.name if thread else "", reason)
     path = store_snapshot(project, snapshot)
     log_snapshot(project, snapshot, path, story.commits)
     try:
-        if read_page(project).block("snapshot"):
-            facts = Facts(project, session.id)
-            change_page(project, lambda page: refreshed(facts, page, ["snapshot"]))
+        refresh_snapshot_block(Facts(project, session.id))
     except (Refused, OSError) as error:
         log_error("snapshot block", explain(error))  # The snapshot itself is safe.
     return path
 
 
-def describe(
-    project: Project, session: Session, story: Story, thread: str = "", reason: str = ""
+def _describe(
+    project: Project, session: Session, story: Story, thread: str, reason: str
 ) -> Snapshot:
     sections = tell(story, root_of(session, project))
     branch = next(reversed(story.branches), session.branch) or ""
-    return Snapshot(session.id, session.client, session.active_at, sections, thread, branch, reason)
+    told = Snapshot(session.id, session.client, session.active_at, sections, thread, branch, reason)
+    return told.without(Withheld(project))
 
 
 def root_of(session: Session, project: Project) -> Path:

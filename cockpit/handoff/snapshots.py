@@ -10,12 +10,14 @@ from enum import StrEnum
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cockpit.base import clock
 from cockpit.base.errors import Refused
 from cockpit.base.files import MIB, locked, read_text, write_text
 from cockpit.base.redact import scrub
 from cockpit.base.text import one_line, slug
+from cockpit.handoff.withheld import Withheld
 from cockpit.repo.project import Project
 from cockpit.threads.log import read_threads
 
@@ -63,6 +65,13 @@ class Snapshot(Struct, frozen=True):
         """The first item under a heading, on one line."""
         return one_line(next(iter(self.sections.get(heading, [])), ""))
 
+    def without(self, withheld: Withheld) -> "Snapshot":
+        sections = {
+            title: [item for item in items if not withheld.is_quoted_in(item)]
+            for title, items in self.sections.items()
+        }
+        return replace(self, sections={title: items for title, items in sections.items() if items})
+
     def lines(self, heading: str = "**{}**") -> Iterator[str]:
         for title, items in self.sections.items():
             yield from ("", heading.format(title))
@@ -76,6 +85,23 @@ def bullet(item: str) -> str:
 
 
 def store_snapshot(project: Project, snapshot: Snapshot) -> Path:
+    project.prepare_notes()
+    with locked(_folder(project)):
+        path = _folder(project) / f"{_next_time(project)}_{_key(snapshot.session)}.md"
+        write_text(path, _markdown(snapshot))
+        _prune(project)
+    return path
+
+
+def withhold_from_snapshots(project: Project, withheld: Withheld) -> None:
+    with locked(_folder(project)):
+        for path in snapshot_paths(project):
+            stored = _first_readable([path])
+            if stored and (kept := stored.without(withheld)) != stored:
+                write_text(path, _markdown(kept))
+
+
+def _markdown(snapshot: Snapshot) -> str:
     facts = {
         "format": FORMAT,
         "session": snapshot.session,
@@ -88,12 +114,7 @@ def store_snapshot(project: Project, snapshot: Snapshot) -> Path:
     front = [f"{name}: {one_line(str(value))}" for name, value in facts.items() if value]
     title = f"# Snapshot: {one_line(snapshot.source)}"
     lines = ["---", *front, "---", title, "", "Lists are newest first.", *snapshot.lines("## {}")]
-    project.prepare_notes()
-    with locked(_folder(project)):
-        path = _folder(project) / f"{_next_time(project)}_{_key(snapshot.session)}.md"
-        write_text(path, "\n".join(lines) + "\n")
-        _prune(project)
-    return path
+    return "\n".join(lines) + "\n"
 
 
 def read_snapshot(path: Path) -> Snapshot:

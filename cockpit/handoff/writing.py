@@ -98,6 +98,12 @@ def write_page(
     return change_page(project, write)
 
 
+def refresh_snapshot_block(facts: Facts) -> None:
+    """A page that has this block has asked to be kept in step with the snapshots."""
+    if facts.page.block("snapshot"):
+        change_page(facts.project, lambda page: refreshed(facts, page, ["snapshot"]))
+
+
 def set_parts(
     project: Project,
     parts: Mapping[Topic, str],

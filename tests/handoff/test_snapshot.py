@@ -11,6 +11,7 @@ from cockpit.handoff.daylog import day_log
 from cockpit.handoff.snapshots import Heading, read_snapshot, snapshot_paths
 from cockpit.handoff.store import read_page_at
 from cockpit.handoff.topics import Topic
+from cockpit.handoff.withholding import withhold
 
 FORMATS = Path(__file__).parents[1] / "formats/handoff"
 
@@ -81,6 +82,28 @@ def test_no_secret_is_stored_and_transcript_text_forges_nothing(repo, cockpit):
     assert not page.block("snapshot").edited
 
 
+def test_what_is_withheld_leaves_every_note_and_stays_out(repo, cockpit):
+    private = "The audit found that Zebulon was paid twice. " + "More detail follows. " * 60
+    statement = "Zebulon is paid from the second account"
+    cockpit("handoff", "write", "--with", "snapshot")
+    agent = ClaudeAgent(repo.root).prompt("Add VAT").finish(statement).prompt(private)
+    agent.run(f"cockpit remember '{statement}' --kind discovery").finish("The rates are in.")
+    saved(cockpit, agent)
+
+    def quoting():
+        files = [path for path in repo.project.notes.rglob("*") if path.is_file()]
+        return {path.parent.name for path in files if "zebulon" in path.read_text().lower()}
+
+    assert quoting() == {"snapshots", "log", repo.project.notes.name}
+    withhold(repo.project, [private, statement, "Add"])
+    assert quoting() == set()
+
+    snapshot = saved(cockpit, agent)
+    assert quoting() == set()
+    assert snapshot.first(Heading.FIRST_REQUEST) == "Add VAT"
+    assert snapshot.sections[Heading.REPLIES] == ["The rates are in."]
+
+
 def test_a_damaged_day_log_or_a_stray_file_stops_no_snapshot(repo, cockpit):
     agent = ClaudeAgent(repo.root).prompt("Add VAT")
     saved(cockpit, agent).path.with_name("99999999T999999.000000Z_x.md").touch()
@@ -111,6 +134,13 @@ def test_old_snapshots_are_pruned_but_each_thread_keeps_its_latest(repo, cockpit
     paths = [saved(cockpit, busy).path for _ in range(4)]
 
     assert snapshot_paths(repo.project) == [paths[3], paths[2], quiet.path]
+
+
+def test_a_stored_list_of_withheld_messages_still_opens(repo, cockpit):
+    agent = ClaudeAgent(repo.root).prompt("Pay from the second account").finish("Paid.")
+    shutil.copy(FORMATS / "withheld.jsonl", saved(cockpit, agent).path.parent)
+
+    assert list(saved(cockpit, agent).sections) == [Heading.REPLIES]
 
 
 def test_the_stored_formats_still_open(tmp_path):
