@@ -5,6 +5,7 @@ import time
 from contextlib import asynccontextmanager
 from dataclasses import dataclass
 
+from textual.events import Key
 from textual.pilot import Pilot
 
 from cockpit.tui.app import Cockpit
@@ -30,6 +31,13 @@ class User:
 
     async def press(self, *keys):
         await self.pilot.press(*keys)
+        await self.until(lambda: not self.app.type_ahead.waiting)
+
+    async def bursts(self, *keys):
+        """All at once, as a fast typist's or tmux's keys come."""
+        for key in keys:
+            self.app.post_message(Key(key, key if len(key) == 1 else None))
+        await self.press()
 
     async def type(self, text, *then):
         """Put `text` into the focused input, and press the keys that follow."""

@@ -38,7 +38,7 @@ class Terminal:
     def press(self, keys):
         os.write(self._master, keys.encode())
 
-    def shows(self, pattern, timeout=90):
+    def shows(self, pattern, timeout=60):
         """Wait for text that matches. Returns the seconds from the start, or the last `mark`."""
         with self._grew:
             found = self._grew.wait_for(lambda: re.search(pattern, self._text()), timeout)

@@ -1,6 +1,9 @@
+import sys
+
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
 from tests.support.screens import using_dashboard
+from tests.support.terminal import in_terminal
 
 
 def selected(user):
@@ -87,3 +90,18 @@ async def test_two_sessions_on_one_file_and_a_plan_limit_show(repo):
 
     async with using_dashboard() as user:
         await user.sees("! shares tax.py", "5h limit 82% used, resets in")
+
+
+def test_two_dashboards_follow_the_same_session_and_each_others_changes(repo):
+    agent = ClaudeAgent(repo.root).prompt("Add VAT").reply("Hi", 30_000)
+    command = (sys.executable, "-m", "cockpit")
+
+    with in_terminal(*command, cwd=repo.root) as one, in_terminal(*command, cwd=repo.root) as two:
+        one.shows("Nothing is open")
+        two.shows("Nothing is open")
+        agent.reply("More", 90_000)
+        one.press("aFrom the first\r")
+        two.press("aFrom the second\r")
+        for terminal in (one, two):
+            for text in ("90k/167k", "○ From the first", "○ From the second"):
+                terminal.shows(text)

@@ -14,6 +14,7 @@ from cockpit.base.text import clean
 from cockpit.tui.kit.document import Document
 from cockpit.tui.kit.ink import MUTED, Part, ink
 from cockpit.tui.kit.rows import Rows
+from cockpit.tui.kit.scroll import Scroll
 from cockpit.tui.kit.sheet import Sheet
 
 Value = TypeVar("Value")
@@ -29,16 +30,11 @@ def ask(widget: Widget, dialog: Screen[Value | None], then: Callable[[Value], ob
     widget.app.push_screen(dialog, answered)
 
 
-class LineInput(Input):
-    """Enter waits its turn behind the text. A sheet's priority binding would overtake a paste."""
-
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "submit", "ok")]
-
-
 class Ask(Sheet[str]):
     """One line of text. An empty one is an answer only if it is `optional`."""
 
     DEFAULT_CLASSES = "-compact"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "answer", "ok", priority=True)]
 
     def __init__(
         self,
@@ -52,7 +48,7 @@ class Ask(Sheet[str]):
         super().__init__()
         self.title = title
         self._about, self._optional = about, optional
-        self._input = LineInput(clean(value), placeholder=hint, compact=True, select_on_focus=False)
+        self._input = Input(clean(value), placeholder=hint, compact=True, select_on_focus=False)
 
     def body(self) -> ComposeResult:
         if self._about:
@@ -61,8 +57,7 @@ class Ask(Sheet[str]):
             )
         yield self._input
 
-    def on_input_submitted(self, submitted: Input.Submitted) -> None:
-        submitted.stop()
+    def action_answer(self) -> None:
         if (text := self._input.value.strip()) or self._optional:
             self.dismiss(text)
 
@@ -101,6 +96,21 @@ class Choose(Sheet[Value]):
     @on(Rows.Chosen)
     def action_answer(self) -> None:
         self.dismiss(self._options[self._rows.index][1] if self._options else None)
+
+
+class Details(Sheet[None]):
+    """The whole of something that a row had to cut."""
+
+    DEFAULT_CLASSES = "-compact"
+    DEFAULT_CSS = "Details Scroll { height: auto; max-height: 60vh; }"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "close", "close", show=False)]
+
+    def __init__(self, title: str, content: Part) -> None:
+        super().__init__()
+        self.title, self._content = title, content
+
+    def body(self) -> ComposeResult:
+        yield Scroll(Static(ink(self._content)))
 
 
 class Reading(Sheet[None]):

@@ -3,7 +3,7 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
-from textual.binding import Binding, BindingType
+from textual.binding import BindingType
 from textual.geometry import Size
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
@@ -11,6 +11,7 @@ from textual.theme import Theme
 
 from cockpit.tui.kit.jobs import attempt
 from cockpit.tui.kit.markdown import PlainMarkdown, Remark
+from cockpit.tui.kit.scroll import SCROLL_KEYS
 
 _LINE_LIMIT = 4000
 
@@ -19,12 +20,7 @@ class Document(ScrollView, can_focus=True):
     DEFAULT_CSS = """
     Document { height: 1fr; padding-left: 1; overflow-x: hidden; scrollbar-gutter: stable; }
     """
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("j", "scroll_down", "Down", show=False),
-        Binding("k", "scroll_up", "Up", show=False),
-        Binding("g", "scroll_home", "Top", show=False),
-        Binding("G", "scroll_end", "Bottom", show=False),
-    ]
+    BINDINGS: ClassVar[list[BindingType]] = SCROLL_KEYS
 
     def __init__(self, markdown: str = "", *, id: str | None = None) -> None:
         super().__init__(id=id)

@@ -51,7 +51,7 @@ class Frame(Vertical):
     def take_focus(self) -> None:
         for widget in self.query("*"):
             if widget.focusable and widget.display:
-                widget.focus()
+                self.screen.set_focus(widget)
                 return
 
     def entitle(self, *facts: Part) -> None:

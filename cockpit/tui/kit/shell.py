@@ -2,11 +2,13 @@
 
 from rich.text import Text
 from textual.app import App
+from textual.events import Event, Key, Paste
 
 from cockpit.base.errors import Refused, explain
 from cockpit.base.settings import Settings, load_settings
 from cockpit.tui.kit.jobs import warn
 from cockpit.tui.kit.sheet import Sheet
+from cockpit.tui.kit.type_ahead import TypeAhead
 from cockpit.tui.themes import load_themes
 
 
@@ -22,6 +24,7 @@ class Shell(App[None]):
 
     def __init__(self) -> None:
         super().__init__()
+        self.type_ahead = TypeAhead(self)
         self.animation_level = "none"
         built_in = list(self.available_themes)
         themes, self._theme_problems = load_themes()
@@ -30,6 +33,14 @@ class Shell(App[None]):
         self.theme = self._chosen_theme([theme.name for theme in themes])
         for name in set(built_in) - {theme.name for theme in themes}:
             self.unregister_theme(name)
+
+    async def on_event(self, event: Event) -> None:
+        if (
+            not isinstance(event, Key | Paste)
+            or event.is_forwarded
+            or self.type_ahead.is_next(event)
+        ):
+            await super().on_event(event)
 
     def on_ready(self) -> None:
         for problem in self._theme_problems:

@@ -18,16 +18,15 @@ from cockpit.notes.carry.review import days_overdue
 from cockpit.notes.carry.state import Carry, by_urgency
 from cockpit.repo.project import Project
 from cockpit.sessions.model import Session
-from cockpit.tui.kit.dialogs import Ask, ask
+from cockpit.tui.kit.dialogs import Ask, Details, ask
 from cockpit.tui.kit.editor import open_in_editor
 from cockpit.tui.kit.ink import BAD, MUTED, WARN, ink, keys, stacked
 from cockpit.tui.kit.jobs import attempt
 from cockpit.tui.kit.pane import Selection
 from cockpit.tui.kit.rows import Rows
+from cockpit.tui.kit.steps import Step
 from cockpit.tui.panes.items import UNDONE, ItemActions, item_details, item_row
 from cockpit.tui.panes.listing import ListPane
-from cockpit.tui.panes.steps import Step
-from cockpit.tui.screens.details import Details
 
 _OFFERING_SESSIONS = 10  # the latest; each is read whole, and a busy day leaves hundreds
 

@@ -15,14 +15,13 @@ from cockpit.notes.decisions.files import log_path
 from cockpit.notes.decisions.lines import Decision
 from cockpit.notes.decisions.log import decide, read_decisions, retract
 from cockpit.repo.project import Project
-from cockpit.tui.kit.dialogs import Ask, ask
+from cockpit.tui.kit.dialogs import Ask, Details, ask
 from cockpit.tui.kit.editor import open_in_editor
 from cockpit.tui.kit.ink import MUTED, STRONG, WARN, ink, spread, stacked
 from cockpit.tui.kit.pane import Selection
 from cockpit.tui.kit.rows import Rows
+from cockpit.tui.kit.steps import Step
 from cockpit.tui.panes.listing import ListPane
-from cockpit.tui.panes.steps import Step
-from cockpit.tui.screens.details import Details
 
 
 class Log(Struct, frozen=True):

@@ -16,7 +16,7 @@ from cockpit.repo.project import Project
 from cockpit.tui.kit.dialogs import Ask, ask
 from cockpit.tui.kit.ink import BAD, GOOD, MUTED, WARN, Part, dotted, ink, spread, stacked
 from cockpit.tui.kit.jobs import warn
-from cockpit.tui.panes.steps import Step
+from cockpit.tui.kit.steps import Step
 
 UNDONE = "Added by mistake"
 

@@ -10,40 +10,36 @@ from textual.widgets import Input
 
 from cockpit.base.text import one_line
 from cockpit.repo.project import Project
+from cockpit.tui.kit.filter import FILTER_KEYS, NO_MATCH, Filter
 from cockpit.tui.kit.jobs import toast
 from cockpit.tui.kit.pane import Data, NotesChanged, Pane
 from cockpit.tui.kit.rows import Rows
 from cockpit.tui.kit.sheet import Sheet
-from cockpit.tui.panes.steps import Step, Steps
+from cockpit.tui.kit.steps import Step, Steps
 
 Row = TypeVar("Row")
 
 
 class ListPane(Pane[Data], Generic[Data, Row]):
-    DEFAULT_CSS = "ListPane > Input { display: none; margin-left: 1; }"
     BINDINGS: ClassVar[list[BindingType]] = [
-        # With priority, the input has the focus before the next key arrives, however fast.
-        Binding("F", "filter", "Filter the list", show=False, priority=True),
+        *FILTER_KEYS,
         Binding("u", "undo", "Undo the last change", show=False),
-        Binding("escape", "unfilter", "Clear the filter", show=False),
     ]
 
     def __init__(self, rows: Rows[Row]) -> None:
         super().__init__()
         self.rows = rows
         self.steps = Steps(self, self._report)
-        self._filter = Input(placeholder="Words to look for", compact=True)
-        self._filter.can_focus = False
+        self._filter = Filter(rows, "Words to look for")
 
     def compose(self) -> ComposeResult:
         yield self.rows
         yield self._filter
 
     def show_rows(self, rows: Sequence[Row], words_of: Callable[[Row], str], empty: str) -> None:
-        wanted = self._filter.value.casefold().split()
-        for word in wanted:
-            rows = [row for row in rows if word in words_of(row).casefold()]
-        self.rows.empty = "Nothing matches. Escape clears the filter." if wanted else empty
+        if self._filter.value:
+            rows = [row for row in rows if self._filter.matches(words_of(row))]
+        self.rows.empty = NO_MATCH if self._filter.value else empty
         self.rows.show(rows)
 
     def with_project(self, act: Callable[[Project], object]) -> None:
@@ -62,12 +58,10 @@ class ListPane(Pane[Data], Generic[Data, Row]):
         return self._filter.display if action == "unfilter" else True
 
     def action_filter(self) -> None:
-        self._filter.display = self._filter.can_focus = True
-        self.screen.set_focus(self._filter)
+        self._filter.open()
 
     def action_unfilter(self) -> None:
-        self._filter.value = ""
-        self._leave_filter()
+        self._filter.drop()
 
     def action_undo(self) -> None:
         self.steps.undo()
@@ -76,11 +70,6 @@ class ListPane(Pane[Data], Generic[Data, Row]):
     def redraw(self) -> None:
         if self.data is not None:
             self.draw(self.data)
-
-    @on(Input.Submitted)
-    def _leave_filter(self) -> None:
-        self.screen.set_focus(self.rows)
-        self._filter.display = self._filter.can_focus = bool(self._filter.value)
 
     def _report(self, step: Step) -> None:
         toast(self, f"{step.verb}: {one_line(step.subject, 70)}")

@@ -15,6 +15,7 @@ from cockpit.base.clock import age
 from cockpit.sessions.signals import note_seen
 from cockpit.sessions.wording import gauge_text
 from cockpit.tui.gauges import bar, heat, turns_left
+from cockpit.tui.kit.filter import FILTER_KEYS, NO_MATCH, Filter
 from cockpit.tui.kit.ink import BAD, GOOD, MUTED, PRIMARY, STRONG, WARN, dotted, fit, ink, keys
 from cockpit.tui.kit.jobs import attempt, toast
 from cockpit.tui.kit.pane import Frame
@@ -36,9 +37,8 @@ class SessionsPane(Frame):
     TITLE: ClassVar[str] = "Sessions"
     HINTS = (("⏎", "go there"), ("F", "filter"), ("h", "hide ended"), ("r", "rename"))
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("F", "filter", "Filter by project or text", show=False),
+        *FILTER_KEYS,
         Binding("h", "toggle_ended", "Hide or show the sessions that have ended", show=False),
-        Binding("escape", "unfilter", "Clear the filter", show=False),
     ]
 
     class Selected(Message):
@@ -49,27 +49,26 @@ class SessionsPane(Frame):
         self.warn_at = 0.7
         self.rows: Rows[Row] = Rows(self._draw, key=lambda row: row.session.id, steady=True)
         self._all: list[Row] = []
-        self._filter = ""
+        self._filter = Filter(self.rows, "A project, branch, client, state or request")
         self._hide_ended = False
-        self._place_width = 0
+        self._client_width = self._place_width = 0
         self._announced: Row | None = None
         self._looking_since = time.monotonic()
 
     def compose(self) -> ComposeResult:
         yield self.rows
+        yield self._filter
 
     def show(self, rows: list[Row]) -> None:
         self._all = rows
-        kept = [
-            r for r in rows if r.matches(self._filter) and (r.session.live or not self._hide_ended)
-        ]
+        kept = [row for row in rows if self._shows(row)]
+        self._client_width = max((len(row.session.client) for row in kept), default=0)
         self._place_width = max((cell_len(row.place) for row in kept), default=0)
-        self.rows.empty = "No session matches. Escape shows them all." if rows else _NO_SESSION
+        self.rows.empty = NO_MATCH if rows else _NO_SESSION
         self.rows.show(kept)
-        self.styles.height = max(len(kept), 1 if rows else 2) + 2
+        self.styles.height = max(len(kept), 1 if rows else 2) + 2 + self._filter.display
         self.entitle(
             (f"{len(kept)} of {len(rows)}", MUTED) if len(kept) < len(rows) else None,
-            (f"filter: {self._filter}", WARN) if self._filter else None,
             ("ended hidden", MUTED) if self._hide_ended else None,
         )
         if self.rows.current != self._announced or not kept:
@@ -85,23 +84,20 @@ class SessionsPane(Frame):
             toast(self, "No session needs you.")
 
     def action_filter(self) -> None:
-        from cockpit.tui.kit.dialogs import Ask, ask
-
-        hint = "a project, branch, client, state or words of the request"
-        ask(
-            self, Ask("Filter sessions", value=self._filter, hint=hint, optional=True), self._narrow
-        )
+        self._filter.open()
+        self._show_again()
 
     def action_unfilter(self) -> None:
         self._hide_ended = False
-        self._narrow("")
+        self._filter.drop()
+        self._show_again()
 
     def action_toggle_ended(self) -> None:
         self._hide_ended = not self._hide_ended
-        self.show(self._all)
+        self._show_again()
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "unfilter" or bool(self._filter or self._hide_ended)
+        return action != "unfilter" or self._filter.display or self._hide_ended
 
     @on(Rows.Moved)
     def _announce(self) -> None:
@@ -112,9 +108,15 @@ class SessionsPane(Frame):
             self._looking_since = time.monotonic()
         self.post_message(self.Selected())
 
-    def _narrow(self, text: str) -> None:
-        self._filter = text
+    @on(Filter.Changed)
+    @on(Filter.Submitted)
+    def _show_again(self) -> None:
         self.show(self._all)
+
+    def _shows(self, row: Row) -> bool:
+        if self._hide_ended and not row.session.live:
+            return False
+        return not self._filter.value or self._filter.matches(row.words)
 
     def _draw(self, row: Row, width: int) -> Content:
         session, is_roomy = row.session, width >= 96
@@ -128,7 +130,7 @@ class SessionsPane(Frame):
         fill = session.context.fill
         cells = (
             fit((state, style), 13),
-            fit((session.client, MUTED), max(len(each.session.client) for each in self._all)),
+            fit((session.client, MUTED), self._client_width),
             fit((row.place, quiet or STRONG), min(self._place_width, width // 4 - 2)),
             bar(fill, self.warn_at, 20 if width > 130 else 10, live=session.live)
             if width > 70

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Horizontal, VerticalScroll
+from textual.containers import Horizontal
 from textual.widget import Widget
 from textual.widgets import Static
 
@@ -22,6 +22,7 @@ from cockpit.tui.kit.dialogs import Confirm, ask
 from cockpit.tui.kit.editor import open_in_editor
 from cockpit.tui.kit.ink import ACCENT, BAD, GOOD, MUTED, STRONG, WARN, Part, ink, stacked
 from cockpit.tui.kit.jobs import attempt, toast
+from cockpit.tui.kit.scroll import Scroll
 from cockpit.tui.kit.sheet import Sheet
 from cockpit.workflows.coldstart.results import Check, ColdStart, last_result
 from cockpit.workflows.coldstart.run import cold_start, cost_notice, live_cold_start
@@ -45,14 +46,12 @@ class ColdStartSheet(Sheet[None]):
         Binding("e", "edit", "edit the page"),
         Binding("x", "mend", "safe fixes"),
         Binding("c", "check", "check again"),
-        Binding("j", "scroll(1)", show=False),
-        Binding("k", "scroll(-1)", show=False),
     ]
 
     def __init__(self, project: Project) -> None:
         super().__init__()
         self._project = project
-        self._checks = VerticalScroll(id="checks")
+        self._checks = Scroll(id="checks")
 
     def body(self) -> ComposeResult:
         yield self._checks
@@ -97,9 +96,6 @@ class ColdStartSheet(Sheet[None]):
             self.action_check()
 
         attempt(self, lambda: len(fix_page(Facts(self._project))), mended)
-
-    def action_scroll(self, lines: int) -> None:
-        self._checks.scroll_relative(y=lines, animate=False)
 
     def _show(self, result: ColdStart, earlier_live: ColdStart | None = None) -> None:
         passed = sum(check.passed for check in result.checks)

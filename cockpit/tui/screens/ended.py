@@ -4,7 +4,6 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import VerticalScroll
 from textual.widgets import Static
 
 from cockpit.base import clock
@@ -12,6 +11,7 @@ from cockpit.clients.events import Prompt, Reply
 from cockpit.sessions.model import Session
 from cockpit.tui.kit.ink import ACCENT, CODE, MUTED, PRIMARY, Part, ink, stacked
 from cockpit.tui.kit.jobs import toast
+from cockpit.tui.kit.scroll import Scroll
 from cockpit.tui.kit.sheet import Sheet
 from cockpit.tui.screens.launching import start
 from cockpit.workflows.fleet.going import last_exchanges, resumption
@@ -29,7 +29,7 @@ class EndedSheet(Sheet[None]):
         self._session, self._launch = session, resumption(session)
 
     def body(self) -> ComposeResult:
-        yield VerticalScroll(Static(id="exchanges"))
+        yield Scroll(Static(id="exchanges"))
         yield Static(stacked("", (self._launch.line, CODE)))
 
     def on_mount(self) -> None:
@@ -49,4 +49,4 @@ class EndedSheet(Sheet[None]):
             who = ("You", ACCENT) if isinstance(each, Prompt) else ("Agent", PRIMARY)
             lines += [ink(who, (f"  {clock.local(each.at):%H:%M}", MUTED)), each.text, ""]
         self.query_one("#exchanges", Static).update(stacked(*lines or ["Nothing was said."]))
-        self.query_one(VerticalScroll).scroll_end(animate=False)
+        self.query_one(Scroll).scroll_end(animate=False)

@@ -6,7 +6,7 @@ from typing import ClassVar, cast
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import Vertical, VerticalScroll
+from textual.containers import Vertical
 from textual.content import Content
 from textual.widget import Widget
 from textual.widgets import ContentSwitcher, Static
@@ -19,6 +19,7 @@ from cockpit.handoff.topics import Topic
 from cockpit.repo.project import Project
 from cockpit.tui.kit.ink import ACCENT, BAD, FAINT, GOOD, MUTED, STRONG, WARN, ink
 from cockpit.tui.kit.jobs import attempt, toast
+from cockpit.tui.kit.scroll import Scroll
 from cockpit.tui.kit.sheet import Sheet
 from cockpit.tui.screens.finish_form import (
     Box,
@@ -49,7 +50,6 @@ class FinishSheet(Sheet[None]):
     FinishSheet #legend { height: 1; padding-left: 1; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        # With priority, so that what is typed ahead lands in the next box.
         Binding("enter", "step(1)", "next", priority=True),
         Binding("enter", "save", "save"),
         Binding("enter", "leave", "close"),
@@ -92,8 +92,8 @@ class FinishSheet(Sheet[None]):
         threads = (StrandForm(shift, strand) for strand in shift.strands)
         rows = (FieldRow(shift, "", topic) for topic in (Topic.NOW, *LISTS))
         pages = (
-            VerticalScroll(*threads, can_focus=False),
-            VerticalScroll(*rows, can_focus=False),
+            Scroll(*threads, can_focus=False),
+            Scroll(*rows, can_focus=False),
             Vertical(DecisionsRow(shift.draft), LooseEnds(shift)),
             ReviewPage(),
         )
@@ -138,8 +138,6 @@ class FinishSheet(Sheet[None]):
 
     @on(Edited)
     def _keep_draft(self) -> None:
-        if self._step == _REVIEW:  # The last keys arrived after the review began.
-            self._go_to(_REVIEW)
         if self._shift:
             try:
                 keep_draft(self.project, self._shift.draft)
@@ -155,7 +153,7 @@ class FinishSheet(Sheet[None]):
 
     def action_new_line(self) -> None:
         if isinstance(box := self.focused, Box):
-            box.call_later(box.insert, "\n")  # In its own queue, after the keys typed before.
+            box.insert("\n")
 
     def action_take(self) -> None:
         if form := self._form_in_hand():

@@ -175,7 +175,7 @@ class StrandForm(Vertical):
         """Put the snapshot's wording into the box in hand."""
         row = next(row for row in self.query(FieldRow) if row.box is self.screen.focused)
         if guess := self.strand.guesses.get(row.field.topic):
-            row.box.call_later(row.box.overwrite, guess)
+            row.box.overwrite(guess)
         else:
             toast(self, f"The session suggests no {row.field.topic.lower()}.")
 

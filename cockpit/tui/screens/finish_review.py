@@ -1,10 +1,6 @@
 """The last step of "Finish the shift": the checks and the diff, then what was saved."""
 
-from typing import ClassVar
-
 from textual.app import ComposeResult
-from textual.binding import Binding, BindingType
-from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
@@ -22,6 +18,7 @@ from cockpit.tui.kit.ink import (
     keys,
     stacked,
 )
+from cockpit.tui.kit.scroll import Scroll
 from cockpit.workflows.coldstart.results import ColdStart
 from cockpit.workflows.finish.saving import Review, Saved
 
@@ -30,12 +27,8 @@ _DIFF_LINES = 600
 _DIFF_STYLES = {"+": GOOD, "-": BAD}
 
 
-class ReviewPage(VerticalScroll):
+class ReviewPage(Scroll):
     DEFAULT_CSS = "ReviewPage { padding: 0 1; }"
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("j", "scroll_down", "down", show=False),
-        Binding("k", "scroll_up", "up", show=False),
-    ]
 
     def compose(self) -> ComposeResult:
         yield Static()

@@ -5,13 +5,13 @@ from typing import ClassVar, NamedTuple
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import VerticalScroll
 from textual.dom import DOMNode
 from textual.keys import format_key
 from textual.widgets import Static
 
 from cockpit.tui.kit.ink import ACCENT, PRIMARY, Part, fit, ink, stacked
 from cockpit.tui.kit.pane import Frame
+from cockpit.tui.kit.scroll import Scroll
 from cockpit.tui.kit.sheet import Sheet
 
 
@@ -50,8 +50,6 @@ class HelpSheet(Sheet[None]):
     HORIZONTAL_BREAKPOINTS: ClassVar[list[tuple[int, str]]] = [(0, "-one"), (112, "-two")]  # type: ignore[misc]
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("question_mark,q", "close", show=False),
-        Binding("j", "scroll(1)", show=False),
-        Binding("k", "scroll(-1)", show=False),
     ]
 
     def __init__(self, screen: DOMNode, frames: Sequence[Frame]) -> None:
@@ -62,12 +60,9 @@ class HelpSheet(Sheet[None]):
         ]
 
     def body(self) -> ComposeResult:
-        with VerticalScroll(id="columns"):
+        with Scroll(id="columns"):
             yield Static(stacked(*self._general))
             yield Static(stacked(*self._panes))
-
-    def action_scroll(self, lines: int) -> None:
-        self.query_one(VerticalScroll).scroll_relative(y=lines, animate=False)
 
 
 def _section(title: str, keys: Sequence[Key]) -> list[Part]:

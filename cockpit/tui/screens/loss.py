@@ -11,7 +11,7 @@ from cockpit.checks.loss.report import NEVER_COMPACTED, Loss, as_note, read_loss
 from cockpit.repo.project import Project
 from cockpit.sessions.model import Session
 from cockpit.tui.kit.ink import MUTED, PRIMARY, STRONG, fit, stacked
-from cockpit.tui.panes.steps import Step
+from cockpit.tui.kit.steps import Step
 from cockpit.tui.screens.verdicts import Verdicts
 from cockpit.workflows.keeping import Place, keep
 

@@ -1,18 +1,19 @@
 """Notes between agents and the operator: reading them, and sending one to a session."""
 
 from collections.abc import Sequence
+from typing import ClassVar
 
 from textual.app import ComposeResult
-from textual.containers import VerticalScroll
-from textual.widgets import Static
+from textual.binding import Binding, BindingType
+from textual.widgets import Input, Static
 
 from cockpit.base import clock
 from cockpit.repo.project import Project
 from cockpit.sessions.model import Session
 from cockpit.sessions.signals import note_ping
-from cockpit.tui.kit.dialogs import LineInput
 from cockpit.tui.kit.ink import GOOD, MUTED, STRONG, WARN, Part, dotted, stacked
 from cockpit.tui.kit.jobs import attempt, toast, warn
+from cockpit.tui.kit.scroll import Scroll
 from cockpit.tui.kit.sheet import Sheet
 from cockpit.workflows.fleet.messages import Letter, Sent, letters, send, take_own
 
@@ -24,6 +25,7 @@ class MessagesSheet(Sheet[None]):
 
     TITLE = "Messages"
     AUTO_FOCUS = "Input"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "send", "send", priority=True)]
 
     def __init__(self, projects: Sequence[Project], session: Session | None) -> None:
         super().__init__()
@@ -32,17 +34,17 @@ class MessagesSheet(Sheet[None]):
         self._new: set[str] = set()
         self._letters: list[Letter] | None = None
         to = f"A note to {session.client}: {session.title or session.id}" if session else ""
-        self._input = LineInput(placeholder=to, compact=True, disabled=session is None)
+        self._input = Input(placeholder=to, compact=True, disabled=session is None)
 
     def body(self) -> ComposeResult:
-        yield VerticalScroll(Static(id="letters"))
+        yield Scroll(Static(id="letters"))
         yield self._input
 
     def on_mount(self) -> None:
         self._reload()
         self.set_interval(1, self._reload)
 
-    def on_input_submitted(self) -> None:
+    def action_send(self) -> None:
         project, session, text = self._projects[0], self._session, self._input.value
         if session and text.strip():
             self._input.clear()
@@ -52,6 +54,9 @@ class MessagesSheet(Sheet[None]):
                 self._sent,
                 lambda problem: self._unsent(text, problem),
             )
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "send" or self._session is not None
 
     def _sent(self, sent: Sent) -> None:
         toast(self, sent.ping_problem or f"Sent. {sent.outlook}")
@@ -79,7 +84,7 @@ class MessagesSheet(Sheet[None]):
 
     def _print(self, *lines: Part) -> None:
         self.query_one("#letters", Static).update(stacked(*lines))
-        self.query_one(VerticalScroll).scroll_end(animate=False)
+        self.query_one(Scroll).scroll_end(animate=False)
 
     def _heading(self, letter: Letter) -> Part:
         note = letter.note

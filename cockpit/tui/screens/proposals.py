@@ -13,8 +13,8 @@ from cockpit.repo.project import Project
 from cockpit.sessions.model import Session
 from cockpit.tui.kit.dialogs import Ask, ask
 from cockpit.tui.kit.ink import MUTED, PRIMARY, fit, stacked
+from cockpit.tui.kit.steps import Step
 from cockpit.tui.panes.items import UNDONE
-from cockpit.tui.panes.steps import Step
 from cockpit.tui.screens.verdicts import Verdicts
 from cockpit.workflows import seed
 from cockpit.workflows.seed import Proposal

@@ -11,8 +11,8 @@ from cockpit.notes.carry.review import Case, gather_cases
 from cockpit.repo.project import Project
 from cockpit.tui.kit.ink import PRIMARY, fit, ink
 from cockpit.tui.kit.jobs import warn
+from cockpit.tui.kit.steps import Step
 from cockpit.tui.panes.items import ItemActions, item_details, item_row
-from cockpit.tui.panes.steps import Step
 from cockpit.tui.screens.verdicts import Verdicts
 
 _NAME_WIDTH = 14

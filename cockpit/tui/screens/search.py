@@ -6,7 +6,6 @@ from typing import ClassVar
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.timer import Timer
 from textual.widgets import Input, Static
@@ -25,6 +24,7 @@ from cockpit.tui.kit.dialogs import Confirm, ask
 from cockpit.tui.kit.ink import ACCENT, MUTED, PRIMARY, WARN, dotted, ink, spread, stacked
 from cockpit.tui.kit.jobs import toast
 from cockpit.tui.kit.rows import Rows
+from cockpit.tui.kit.scroll import Scroll
 from cockpit.tui.kit.sheet import Sheet
 
 _RESULTS = 50
@@ -147,11 +147,6 @@ class SearchSheet(Sheet[None]):
 class RecalledSheet(Sheet[None]):
     """One record whole, and the exchanges around it."""
 
-    BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("j", "scroll(1)", "down", show=False),
-        Binding("k", "scroll(-1)", "up", show=False),
-    ]
-
     def __init__(self, recalled: Recalled) -> None:
         super().__init__()
         self.title = f"{label(recalled).capitalize()} {recalled.id}"
@@ -165,8 +160,5 @@ class RecalledSheet(Sheet[None]):
             stacked("", (label(each), PRIMARY), (each.text, MUTED))
             for each in self._recalled.around
         )
-        with VerticalScroll():
+        with Scroll():
             yield Static(stacked(self._recalled.text, "", *facts, *around))
-
-    def action_scroll(self, lines: int) -> None:
-        self.query_one(VerticalScroll).scroll_relative(y=lines, animate=False)

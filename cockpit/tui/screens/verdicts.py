@@ -12,7 +12,7 @@ from textual.widgets import Static
 from cockpit.tui.kit.ink import GOOD, MUTED, fit, ink
 from cockpit.tui.kit.rows import Rows
 from cockpit.tui.kit.sheet import Sheet
-from cockpit.tui.panes.steps import Step, Steps
+from cockpit.tui.kit.steps import Step, Steps
 
 Case = TypeVar("Case")
 
@@ -52,6 +52,7 @@ class Verdicts(Sheet[None], Generic[Case]):
     def present(self, cases: Sequence[Case], when_none: str) -> None:
         self.cases, self.rows.empty = cases, when_none
         self.rows.show(range(len(cases)))
+        self.refresh_bindings()
         self._refresh()
 
     def judge(self, index: int, work: Callable[[], Step]) -> None:
@@ -70,6 +71,9 @@ class Verdicts(Sheet[None], Generic[Case]):
 
         self._steps.take(judged)
         self.rows.action_move(1)
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action == "close" or bool(self.cases)
 
     def action_undo(self) -> None:
         self._steps.undo()

@@ -36,11 +36,12 @@ class Row(Struct, frozen=True):
         work = self.thread or self.session.branch
         return f"{self.project}/{work}" if work and work != self.project else self.project
 
-    def matches(self, text: str) -> bool:
+    @property
+    def words(self) -> str:
+        """What a filter finds it by."""
         session = self.session
         facts = (self.place, session.client, session.state, session.title, session.cwd, session.id)
-        known = " ".join(filter(None, (*facts, session.branch))).casefold()
-        return all(word in known for word in text.casefold().split())
+        return " ".join(filter(None, (*facts, session.branch)))
 
 
 def need_of(

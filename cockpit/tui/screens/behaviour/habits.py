@@ -7,7 +7,6 @@ from typing import ClassVar
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
@@ -26,6 +25,7 @@ from cockpit.tui.kit.editor import open_in_editor
 from cockpit.tui.kit.ink import BAD, MUTED, SEVERITY, STRONG, Part, fit, ink, stacked
 from cockpit.tui.kit.jobs import attempt, toast
 from cockpit.tui.kit.rows import Rows
+from cockpit.tui.kit.scroll import Scroll
 from cockpit.tui.kit.sheet import Sheet
 from cockpit.tui.screens.behaviour.examples import ExamplesSheet
 from cockpit.tui.screens.behaviour.faults import FaultsSheet
@@ -44,7 +44,7 @@ class BehaviourSheet(Sheet[None]):
     DEFAULT_CSS = """
     BehaviourSheet {
         & Rows { height: auto; min-height: 3; max-height: 40%; }
-        & VerticalScroll { height: 1fr; padding: 0 1; border-top: solid $faint; }
+        & Scroll { height: 1fr; padding: 0 1; border-top: solid $faint; }
     }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -68,7 +68,7 @@ class BehaviourSheet(Sheet[None]):
     def body(self) -> ComposeResult:
         yield self._header
         yield self._rows
-        yield VerticalScroll(self._detail)
+        yield Scroll(self._detail)
 
     def on_resize(self) -> None:
         titles = [(title, MUTED) for title in ("habit", "rung", "loads in", "last probe")]

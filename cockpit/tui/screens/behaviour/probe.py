@@ -5,7 +5,6 @@ from typing import ClassVar
 from msgspec.structs import replace
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.containers import VerticalScroll
 from textual.content import Content
 from textual.widgets import Static
 
@@ -18,6 +17,7 @@ from cockpit.repo.project import Project
 from cockpit.tui.kit.dialogs import Ask, ask
 from cockpit.tui.kit.ink import MUTED, STRONG, WARN, Part, ink, stacked
 from cockpit.tui.kit.jobs import attempt, toast
+from cockpit.tui.kit.scroll import Scroll
 from cockpit.tui.kit.sheet import Sheet
 from cockpit.tui.screens.behaviour.faults import review_commands
 from cockpit.tui.screens.behaviour.marks import facts, ladder_of, score_mark, tick
@@ -29,7 +29,7 @@ class ProbeSheet(Sheet[None]):
     DEFAULT_CSS = """
     ProbeSheet {
         & #plan { padding: 0 1; }
-        & VerticalScroll { height: 1fr; padding: 0 1; border-top: solid $faint; }
+        & Scroll { height: 1fr; padding: 0 1; border-top: solid $faint; }
     }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -50,7 +50,7 @@ class ProbeSheet(Sheet[None]):
 
     def body(self) -> ComposeResult:
         yield self._plan
-        yield VerticalScroll(self._outcome)
+        yield Scroll(self._outcome)
 
     def on_mount(self) -> None:
         self._prepare()
