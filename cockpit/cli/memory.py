@@ -8,7 +8,7 @@ from cockpit.base.errors import Refused
 from cockpit.base.text import plural
 from cockpit.cli.output import emit, is_interactive, progress_bar, tell
 from cockpit.cli.params import json_option, pass_project
-from cockpit.memory import forgetting, indexing, remembering, showing
+from cockpit.memory import indexing, remembering, showing
 from cockpit.memory import search as searching
 from cockpit.memory.filters import read_filters
 from cockpit.memory.record import KINDS, Kind
@@ -105,6 +105,8 @@ def forget(project: Project, record_id: str, as_json: bool) -> None:
 
     An observation and the message that it came from go together.
     """
+    from cockpit.memory import forgetting
+
     with progress_bar() as progress:
         gone = forgetting.forget(project, record_id, progress)
     emit(gone, f"Forgot {gone.id}: {gone.text}", as_json=as_json)

@@ -221,7 +221,7 @@ class Extractor:
 
 def _is_kept(record: Record, turn: Turn) -> bool:
     """Whether the agent has stored much the same itself, in words of its own choosing."""
-    words = key_words(record.text.partition("\n\n")[0])
+    words = key_words(record.statement)
     return any(2 * len(words & key_words(command)) >= len(words) for command in turn.remembered)
 
 

@@ -9,7 +9,7 @@ from cockpit.base.text import one_line
 from cockpit.memory import queries
 from cockpit.memory.filters import Filters
 from cockpit.memory.index import Index, with_index
-from cockpit.memory.notes import index_notes, note_path, snapshots_id
+from cockpit.memory.notes import index_notes, note_path
 from cockpit.memory.observations import Observations
 from cockpit.memory.record import ANSWERING, ASKED, Record
 from cockpit.memory.search import EXCERPT, Hit, as_hit, look_up
@@ -27,7 +27,7 @@ def forget(project: Project, record_id: str, progress: Progress = unwatched) -> 
     """An observation and the messages that state it go together. No transcript is changed."""
 
     def work(index: Index) -> Hit:
-        if not (found := look_up(index, project, record_id)):
+        if not (found := look_up(index, record_id)):
             raise Refused(f"No memory here has the id {record_id!r}. `cockpit search` gives ids.")
         row, record = found
         if not record.is_observation and record.kind in _WAYS_OUT:
@@ -40,7 +40,7 @@ def forget(project: Project, record_id: str, progress: Progress = unwatched) -> 
             if path := note_path(index, each):
                 Path(path).unlink(missing_ok=True)
         _remove_quotations(index, messages)
-        index_notes(index, project)
+        index_notes(index)
         index.compact()
         return as_hit(project, record, one_line(record.text, EXCERPT))
 
@@ -53,9 +53,8 @@ def _messages_behind(index: Index, record: Record) -> list[Record]:
     is_quotation = record.is_observation and record.kind != "change"
     if is_quotation and (quoted := queries.find(index, record.exchange or "")):
         stating.append(quoted[1])
-    statement = record.text.partition("\n\n")[0]
-    if record.kind != "code" and len(statement.split()) >= _FEWEST_WORDS:
-        rows = queries.holding(index, statement, Filters(kinds=("exchange",)), in_whole_words=True)
+    if record.kind != "code" and len(record.statement.split()) >= _FEWEST_WORDS:
+        rows = queries.holding(index, record.statement, Filters(kinds=("exchange",)))
         stating += index.at_rows(rows).values()
     return [piece for each in stating for piece in queries.pieces_of(index, each)]
 
@@ -69,7 +68,6 @@ def _ids_to_hide(records: list[Record]) -> list[str]:
     ids = {each.id for each in records}
     # The transcript of a quoted message may be on another machine.
     ids |= {each.exchange for each in records if each.exchange and each.kind != "change"}
-    ids |= {snapshots_id(each.session) for each in records if each.session}
     return sorted(ids)
 
 

@@ -44,10 +44,11 @@ def content_fingerprint(content: bytes) -> str:
 
 def file_stamp(path: os.PathLike[str]) -> str:
     """It changes whenever the file does, and costs no reading."""
-    with suppress(OSError):
-        status = os.stat(path)
-        return f"{status.st_ctime_ns} {status.st_size}"
-    return "absent"
+    try:
+        status = os.lstat(path)
+    except OSError:
+        return "absent"
+    return f"{status.st_ctime_ns} {status.st_size}"
 
 
 def changes(root: Path, record: Record) -> dict[str, Change]:

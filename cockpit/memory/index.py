@@ -1,6 +1,7 @@
 """The SQLite index. All that it holds can be rebuilt from notes and transcripts."""
 
 import sqlite3
+import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
@@ -9,7 +10,7 @@ from typing import NamedTuple, TypeVar
 import msgspec
 
 from cockpit.base.log import log_error
-from cockpit.base.progress import Progress
+from cockpit.base.progress import Cancelled, Progress
 from cockpit.base.tokens import estimate_tokens
 from cockpit.base.xdg import make_private
 from cockpit.memory.record import Record
@@ -18,29 +19,33 @@ from cockpit.repo.project import Project
 
 Result = TypeVar("Result")
 
-_FILE = "memory-1.db"  # a new layout takes a new name, and is built afresh
+_FILE = "memory-2.db"  # a new layout takes a new name, and is built afresh
 _PATIENCE = 0.2
-_SCHEMA = """
+_FULL_TEXT = "fts5 (text, tokenize = 'porter unicode61 remove_diacritics 2')"
+_SCHEMA = f"""
 BEGIN IMMEDIATE;
 CREATE TABLE IF NOT EXISTS sources (
     number INTEGER PRIMARY KEY, key TEXT UNIQUE, stamp TEXT DEFAULT '', state BLOB
 );
+-- Only an observation has `tokens`, and only an exchange a `position` in its conversation.
 CREATE TABLE IF NOT EXISTS records (
     row INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT, source INTEGER, position INTEGER, kind TEXT,
     at REAL, tokens INTEGER, estimated INTEGER, files TEXT, details BLOB, text TEXT
 );
 CREATE INDEX IF NOT EXISTS by_id ON records (id);
 CREATE INDEX IF NOT EXISTS by_place ON records (source, position);
+CREATE INDEX IF NOT EXISTS by_time ON records (at);
 CREATE INDEX IF NOT EXISTS observations ON records (at) WHERE tokens IS NOT NULL;
-CREATE VIRTUAL TABLE IF NOT EXISTS words USING fts5 (
-    text, tokenize = 'porter unicode61 remove_diacritics 2'
-);
+CREATE VIRTUAL TABLE IF NOT EXISTS words USING {_FULL_TEXT};
+-- The observations once more, so that a hook's query does not grow with the history.
+CREATE VIRTUAL TABLE IF NOT EXISTS observed_words USING {_FULL_TEXT};
 CREATE TABLE IF NOT EXISTS vectors (row INTEGER PRIMARY KEY, vector BLOB);
 CREATE TABLE IF NOT EXISTS affinities (
     goal TEXT, row INTEGER, similarity REAL, PRIMARY KEY (goal, row)
 );
 CREATE TRIGGER IF NOT EXISTS record_removed AFTER DELETE ON records BEGIN
     DELETE FROM words WHERE rowid = old.row;
+    DELETE FROM observed_words WHERE rowid = old.row;
     DELETE FROM vectors WHERE row = old.row;
 END;
 CREATE TRIGGER IF NOT EXISTS source_removed AFTER DELETE ON sources BEGIN
@@ -63,10 +68,11 @@ class Source(NamedTuple):
 class Index:
     """Reads never wait. Change it inside a `transaction`, which excludes other processes."""
 
-    def __init__(self, path: Path | None, progress: Progress) -> None:
+    def __init__(self, project: Project, path: Path | None, progress: Progress) -> None:
         if path:
             make_private(path.parent)
             path.touch(mode=0o600)
+        self.project = project
         self.is_lasting = path is not None
         self.progress = progress
         self.db = sqlite3.connect(path or ":memory:", timeout=_PATIENCE, isolation_level=None)
@@ -112,6 +118,8 @@ class Index:
         unnamed = (path for path in record.files if path not in record.text)
         words = indexed_words(" ".join([record.text, *unnamed]), record.at)
         self.db.execute("INSERT INTO words (rowid, text) VALUES (?, ?)", [row, words])
+        if record.is_observation:
+            self.db.execute("INSERT INTO observed_words (rowid, text) VALUES (?, ?)", [row, words])
 
     def replace(self, source: Source, records: Iterable[Record]) -> None:
         """Make these the source's records. Those that it has already keep their vectors."""
@@ -130,7 +138,8 @@ class Index:
     def compact(self) -> None:
         """Until this is done, the words of a deleted record stay in the index's files."""
         with self.transaction():
-            self.db.execute("INSERT INTO words (words) VALUES ('optimize')")
+            for table in ("words", "observed_words"):
+                self.db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
         self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
 
     def select(self, condition: str, values: Sequence[object] = ()) -> dict[int, Record]:
@@ -170,7 +179,7 @@ def with_index(project: Project, work: Callable[[Index], Result], progress: Prog
     """Run `work`; again on a new index if this one is corrupt, or in memory if none can be kept."""
 
     def attempt(path: Path | None) -> Result:
-        with closing(Index(path, progress)) as index:
+        with closing(Index(project, path, progress)) as index:
             return work(index)
 
     try:
@@ -183,6 +192,19 @@ def with_index(project: Project, work: Callable[[Index], Result], progress: Prog
     except (OSError, sqlite3.OperationalError) as error:
         log_error("memory", f"The index of {project.name} cannot be kept: {error}")
         return attempt(None)
+
+
+def cancel_after(seconds: float) -> Progress:
+    """For work that nobody should wait for. The time runs from its first report."""
+    deadline: float | None = None
+
+    def report(doing: str, done: int, total: int) -> None:
+        nonlocal deadline
+        deadline = deadline or time.monotonic() + seconds
+        if time.monotonic() > deadline:
+            raise Cancelled
+
+    return report
 
 
 def index_path(project: Project) -> Path:

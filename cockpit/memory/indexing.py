@@ -6,16 +6,18 @@ from functools import partial
 import msgspec
 
 from cockpit.base.errors import Refused
-from cockpit.base.progress import Progress, unwatched
+from cockpit.base.log import log_error
+from cockpit.base.progress import Cancelled, Progress, unwatched
 from cockpit.clients.reading import Transcript
 from cockpit.memory import meaning
-from cockpit.memory.index import Index, discard_index, with_index
+from cockpit.memory.index import Index, cancel_after, discard_index, with_index
 from cockpit.memory.notes import index_notes
-from cockpit.memory.roster import is_between_turns, sessions_on_disk
 from cockpit.repo.project import Project
-from cockpit.sessions.listing import in_project
+from cockpit.sessions.listing import project_sessions
 from cockpit.sessions.model import Session
 
+EMBEDDED_PER_CAPTURE = 500  # so a long history costs a few seconds a turn until it is done
+_LOOKING_BACK = 1  # seconds
 _SESSION = "session:"  # how the key of its source begins
 _RECENT_SESSIONS = 12
 
@@ -27,32 +29,41 @@ class Indexed(msgspec.Struct, frozen=True):
     problems: list[str]
 
 
-def update(index: Index, project: Project, just_stopped: Session | None = None) -> list[str]:
+def update(index: Index, just_stopped: Session | None = None) -> list[str]:
     """Returns what is wrong with the transcripts and notes that could not be read."""
-    sessions = in_project(project, sessions_on_disk())
+    sessions = project_sessions(index.project)
     if just_stopped:
         # Its hook is still running, so it looks as if it were at work. The last mention counts.
-        sessions = [*sessions, msgspec.structs.replace(just_stopped, state="idle")]
-    return _index_sessions(index, project, sessions) + index_notes(index, project)
+        sessions.append(msgspec.structs.replace(just_stopped, state="idle"))
+    return _index_sessions(index, sessions) + index_notes(index)
 
 
-def start_on_history(index: Index, project: Project) -> None:
-    """Read the transcripts, newest first, unless a search or a capture has already begun to."""
-    if not index.stamps(_SESSION):
-        _index_sessions(index, project, in_project(project, sessions_on_disk()))
+def capture(project: Project, session: Session) -> None:
+    """After a turn. It reads every session that has changed, so a missed capture is made up."""
+
+    def work(index: Index) -> None:
+        for problem in update(index, just_stopped=session):
+            log_error("memory", problem)
+        _embed(index, EMBEDDED_PER_CAPTURE)
+
+    with_index(project, work, unwatched)
 
 
-def embed(index: Index, project: Project, at_most: int | None) -> None:
-    """With the model installed, do now what the start hook will have no time for."""
-    with suppress(Refused):  # no model, or a page that cannot be read
-        meaning.embed_records(index, at_most)
-        meaning.note_affinities(index, _goals(index, project))
+def look_back(project: Project) -> None:
+    """Spend a moment on the latest transcripts, unless a search or a capture has read any."""
+
+    def work(index: Index) -> None:
+        if not index.stamps(_SESSION):
+            update(index)
+
+    with suppress(Cancelled, Refused, OSError):
+        with_index(project, work, cancel_after(_LOOKING_BACK))
 
 
 def reindex(project: Project, *, fresh: bool, progress: Progress = unwatched) -> Indexed:
     def work(index: Index) -> Indexed:
-        problems = update(index, project)
-        embed(index, project, at_most=None)
+        problems = update(index)
+        _embed(index, at_most=None)
         query = "SELECT count(*), count(tokens), (SELECT count(*) FROM vectors) FROM records"
         records, observations, embedded = index.db.execute(query).fetchone()
         return Indexed(records, observations, embedded, problems)
@@ -62,7 +73,7 @@ def reindex(project: Project, *, fresh: bool, progress: Progress = unwatched) ->
     return with_index(project, work, progress)
 
 
-def _index_sessions(index: Index, project: Project, sessions: list[Session]) -> list[str]:
+def _index_sessions(index: Index, sessions: list[Session]) -> list[str]:
     """Each session is one transaction, so an interrupted run goes on where it stopped."""
     indexed = index.stamps(_SESSION)
     present = {f"{_SESSION}{s.client}:{s.id}": (s, s.transcript) for s in sessions if s.transcript}
@@ -72,7 +83,7 @@ def _index_sessions(index: Index, project: Project, sessions: list[Session]) -> 
         return []
     from cockpit.memory.transcripts import TranscriptReader  # its patterns are slow to compile
 
-    reader, problems = TranscriptReader(index, project), []
+    reader, problems = TranscriptReader(index), []
     done, total = 0, sum(transcript.size for _, transcript in changed.values())
     for key, (session, transcript) in changed.items():
         report = partial(index.progress, "Reading transcripts", done, total)
@@ -89,15 +100,22 @@ def _index_sessions(index: Index, project: Project, sessions: list[Session]) -> 
 
 
 def _stamp(session: Session, transcript: Transcript) -> str:
-    return f"{transcript.modified} {transcript.size} {is_between_turns(session)}"
+    return f"{transcript.modified} {transcript.size} {session.state}"
 
 
-def _goals(index: Index, project: Project) -> set[str]:
+def _embed(index: Index, at_most: int | None) -> None:
+    """With the model installed, do now what the start hook will have no time for."""
+    with suppress(Refused):  # no model, or a page that cannot be read
+        meaning.embed_records(index, at_most)
+        meaning.note_affinities(index, _goals(index))
+
+
+def _goals(index: Index) -> set[str]:
     """What a digest may be asked to suit: the page's goals, and recent first requests."""
     from cockpit.handoff.store import read_page
     from cockpit.handoff.topics import Topic
 
-    page = read_page(project)
+    page = read_page(index.project)
     written = {work.says(Topic.GOAL) for work in (*page.threads, page.work)}
     asked = index.select(f"position = 0 ORDER BY at DESC LIMIT {_RECENT_SESSIONS}").values()
     return (written | {each.text for each in asked}) - {""}

@@ -3,7 +3,6 @@
 import os
 from collections.abc import Callable, Iterable, Iterator
 from datetime import date, datetime, time
-from functools import partial
 from pathlib import Path
 
 from cockpit.base.errors import Refused, explain
@@ -23,45 +22,41 @@ _OBSERVED, _LEARNED, _SNAPSHOT = "observation:", "code:", "snapshot:"
 _BATCH = 50
 
 
-def index_notes(index: Index, project: Project) -> list[str]:
+def index_notes(index: Index) -> list[str]:
     """Returns what is wrong with the notes that could not be read. They cost only themselves."""
     from cockpit.handoff.snapshots import snapshot_paths
 
-    read_snapshot = partial(_snapshot, Observations(project).forgotten())
     problems = [
-        *index_observations(index, project),
-        *index_learned(index, project),
-        *_index_files(index, _SNAPSHOT, snapshot_paths(project), read_snapshot),
+        *index_observations(index),
+        *index_observations(index, learned=True),
+        *_index_files(index, _SNAPSHOT, snapshot_paths(index.project), _snapshot),
     ]
     for key, read in (("decisions", _decisions), ("carry", _carry_items)):
         try:
-            _index_list(index, key, list(read(project)))
+            _index_list(index, key, list(read(index.project)))
         except (Refused, OSError) as error:
             problems.append(explain(error))
-    count_exactly(index)
+    _count_exactly(index)
     return problems
 
 
-def index_observations(index: Index, project: Project) -> list[str]:
-    store = Observations(project)
-    problems = _index_observations(index, store, _OBSERVED, store.folder)
-    _erase_forgotten(index, store)
-    return problems
+def index_observations(index: Index, *, learned: bool = False) -> list[str]:
+    """With `learned`, those of source files. They are many, so a hook does not look at them."""
+    store = Observations(index.project)
+    forgotten = store.forgotten()
 
+    def read(path: Path) -> list[Record]:
+        record = read_observation(path)
+        return [record] if record and record.id not in forgotten else []
 
-def index_learned(index: Index, project: Project) -> list[str]:
-    store = Observations(project)
-    return _index_observations(index, store, _LEARNED, store.code_folder)
-
-
-def count_exactly(index: Index) -> None:
-    """Replace the estimated sizes of observations, now that there is time to load tiktoken."""
-    estimated = "tokens IS NOT NULL AND estimated"
-    if index.select(f"{estimated} LIMIT 1") and has_vocabulary():
-        sizes = [(count_tokens(it.line).tokens, row) for row, it in index.select(estimated).items()]
+    # The list may also have grown on another machine.
+    key, stamp = "forgotten", file_stamp(store.forgotten_list)
+    if index.stamps(key).get(key) != stamp:
         with index.transaction():
-            change = "UPDATE records SET tokens = ?, estimated = FALSE WHERE row = ?"
-            index.db.executemany(change, sizes)
+            index.erase(forgotten)
+            index.mark(index.source(key), stamp)
+    prefix, folder = (_LEARNED, store.code_folder) if learned else (_OBSERVED, store.folder)
+    return _index_files(index, prefix, markdown_files(folder), read)
 
 
 def note_path(index: Index, row: int) -> str | None:
@@ -70,19 +65,14 @@ def note_path(index: Index, row: int) -> str | None:
     return path if f"{prefix}:" in (_OBSERVED, _LEARNED) else None
 
 
-def snapshots_id(session: str) -> str:
-    """Among the forgotten ids, it keeps what the session's snapshots quote out of the index."""
-    return id_from("s", session)
-
-
-def _index_observations(index: Index, store: Observations, prefix: str, folder: Path) -> list[str]:
-    forgotten = store.forgotten()
-
-    def read(path: Path) -> list[Record]:
-        record = read_observation(path)
-        return [record] if record and record.id not in forgotten else []
-
-    return _index_files(index, prefix, markdown_files(folder), read)
+def _count_exactly(index: Index) -> None:
+    """Replace the estimated sizes of observations, now that there is time to load tiktoken."""
+    estimated = "tokens IS NOT NULL AND estimated"
+    if index.select(f"{estimated} LIMIT 1") and has_vocabulary():
+        sizes = [(count_tokens(it.line).tokens, row) for row, it in index.select(estimated).items()]
+        with index.transaction():
+            change = "UPDATE records SET tokens = ?, estimated = FALSE WHERE row = ?"
+            index.db.executemany(change, sizes)
 
 
 def _index_files(
@@ -119,25 +109,12 @@ def _index_list(index: Index, key: str, records: list[Record]) -> None:
             index.mark(source, stamp)
 
 
-def _erase_forgotten(index: Index, store: Observations) -> None:
-    """The list may also have grown on another machine."""
-    key, stamp = "forgotten", file_stamp(store.forgotten_list)
-    if index.stamps(key).get(key) != stamp:
-        index.drop(set(index.stamps(_SNAPSHOT)))  # so that they are read again
-        with index.transaction():
-            index.erase(store.forgotten())
-            index.mark(index.source(key), stamp)
-
-
-def _snapshot(forgotten: set[str], path: Path) -> list[Record]:
+def _snapshot(path: Path) -> list[Record]:
     from cockpit.handoff.snapshots import Heading, read_snapshot
 
     snapshot = read_snapshot(path)
-    if snapshots_id(snapshot.session) in forgotten:
-        for heading in snapshot.sections.keys() - {Heading.TODOS, Heading.FILES}:
-            del snapshot.sections[heading]
     text = "\n".join(snapshot.lines("{}:")).strip()
-    files = dict.fromkeys(snapshot.sections.get(Heading.FILES, []), "")
+    files = {item.strip("`"): "" for item in snapshot.sections.get(Heading.FILES, [])}
     name = id_from("s", path.name)
     return [Record(name, "snapshot", text, snapshot.at, snapshot.session, None, files, str(path))]
 

@@ -1,7 +1,6 @@
 """Observations on disk: a Markdown file each, and two lists of ids that must not come back."""
 
 import os
-import re
 from collections.abc import Iterable, Iterator
 from datetime import datetime
 from pathlib import Path
@@ -9,19 +8,18 @@ from typing import Annotated
 
 import msgspec
 
-from cockpit.base import clock
+from cockpit.base import clock, front_matter
 from cockpit.base.errors import Refused
 from cockpit.base.files import MIB, append_bytes, read_bytes, read_text, write_bytes
 from cockpit.base.folders import confined
 from cockpit.base.ids import id_from
 from cockpit.base.redact import scrub
 from cockpit.base.text import slug
-from cockpit.memory.record import OBSERVATION, OBSERVED_KINDS, Record
+from cockpit.memory.record import FOLDER, OBSERVATION, OBSERVED_KINDS, Record
 from cockpit.repo.project import Project
 
 FORMAT = 1
 FILE_LIMIT = MIB // 8
-_FRONT_MATTER = re.compile(r"\s*---[ \t]*\n(.*?)^---[ \t]*$", re.DOTALL | re.MULTILINE)
 
 
 class _Front(msgspec.Struct, frozen=True):
@@ -76,7 +74,7 @@ class Observations:
         return self.folder / name
 
     def _own(self, name: str) -> Path:
-        return confined(self._project.notes / "observations" / name, self._project.notes)
+        return confined(self._project.notes / FOLDER / name, self._project.notes)
 
 
 def markdown_files(folder: Path) -> Iterator[os.DirEntry[str]]:
@@ -89,12 +87,10 @@ def markdown_files(folder: Path) -> Iterator[os.DirEntry[str]]:
 
 def read_observation(path: Path) -> Record | None:
     """None if the file is gone or was emptied."""
-    content = read_text(path, limit=FILE_LIMIT) or ""
-    fenced = _FRONT_MATTER.match(content)
-    text = scrub(content[fenced.end() :] if fenced else content).strip()
-    if not text:
+    head, body = front_matter.split((read_text(path, limit=FILE_LIMIT) or "").lstrip())
+    if not (text := scrub(body).strip()):
         return None
-    front = _read_front(scrub(fenced[1]), path) if fenced else _Front()
+    front = _read_front(scrub(head), path)
     kind = next((each for each in OBSERVED_KINDS if each == front.kind.lower()), None)
     if kind is None:
         raise Refused(f"{path} has the kind {front.kind!r}. Use {', '.join(OBSERVED_KINDS)}.")
@@ -112,19 +108,15 @@ def read_observation(path: Path) -> Record | None:
     )
 
 
-def _read_front(text: str, path: Path) -> _Front:
-    import yaml
-
+def _read_front(head: str, path: Path) -> _Front:
     try:
-        # Every value stays a string, so that a fingerprint of digits is not taken for a number.
-        fields = yaml.load(text, yaml.BaseLoader) or {}
-        given = {name.lower(): value for name, value in fields.items() if value}
-        if int(given.get("format", FORMAT)) > FORMAT:
-            raise Refused(f"{path} was written by a newer cockpit. Upgrade to read it.")
-        return msgspec.convert(given, _Front, strict=False)
-    except (yaml.YAMLError, ValueError, TypeError, AttributeError, RecursionError) as error:
-        problem = getattr(error, "problem", None) or error
-        raise Refused(f"{path} has unclear front matter ({problem}). Mend it.") from error
+        given = {name.lower(): value for name, value in front_matter.parse(head).items() if value}
+        front = msgspec.convert(given, _Front, strict=False)
+    except (Refused, msgspec.ValidationError) as error:
+        raise Refused(f"Mend the front matter of {path}. {error}") from error
+    if front.format > FORMAT:
+        raise Refused(f"{path} was written by a newer cockpit. Upgrade to read it.")
+    return front
 
 
 def _read_time(written: str | None, path: Path) -> float:

@@ -10,25 +10,33 @@ from cockpit.memory.words import any_of, as_phrase
 
 _AROUND = 3
 _HANDFUL = 20
+_LATEST = 100
 
 
 def by_words(index: Index, terms: list[str], filters: Filters) -> dict[int, float]:
-    """The BM25 scores of the rows that best match any of the terms."""
+    """The BM25 scores of the rows that best match any of the terms, best first."""
     if not terms:
         return {}
+    table = "observed_words" if filters.only_observations else "words"
     condition, values = filters.as_sql()
-    tables = "words" if filters == Filters() else "words CROSS JOIN records ON row = words.rowid"
-    query = f"""SELECT words.rowid, -bm25(words) FROM {tables} WHERE words MATCH ? AND {condition}
-        ORDER BY 2 DESC, 1 DESC LIMIT {CANDIDATES}"""
+    joined = "" if filters == Filters() else f"CROSS JOIN records ON row = {table}.rowid"
+    query = f"""SELECT {table}.rowid, -bm25({table}) FROM {table} {joined}
+        WHERE {table} MATCH ? AND {condition} ORDER BY 2 DESC, 1 DESC LIMIT {CANDIDATES}"""
     return dict(index.db.execute(query, [any_of(terms), *values]))
 
 
-def holding(index: Index, text: str, filters: Filters, *, in_whole_words: bool) -> list[int]:
-    """The rows that hold `text` as typed, but for letter case. Whole words are quicker to find."""
+def holding(index: Index, text: str, filters: Filters) -> list[int]:
+    """The rows that hold `text` as typed and in whole words, but for letter case."""
     condition, values = filters.as_sql()
-    if in_whole_words and (phrase := as_phrase(text)):
-        condition += " AND row IN (SELECT rowid FROM words WHERE words MATCH ?)"
-        values.append(phrase)
+    query = f"""SELECT row FROM words CROSS JOIN records ON row = words.rowid
+        WHERE words MATCH ? AND {condition} AND instr(lower(records.text), lower(?))
+        ORDER BY words.rowid DESC LIMIT {CANDIDATES}"""
+    return [row for (row,) in index.db.execute(query, [as_phrase(text), *values, text])]
+
+
+def holding_anywhere(index: Index, text: str, filters: Filters) -> list[int]:
+    """The same for punctuation or a part of a word, which takes reading the records."""
+    condition, values = filters.as_sql()
     query = f"""SELECT row FROM records WHERE {condition} AND instr(lower(text), lower(?))
         ORDER BY row DESC LIMIT {CANDIDATES}"""
     return [row for (row,) in index.db.execute(query, [*values, text])]
@@ -45,6 +53,18 @@ def candidates(index: Index, rows: Iterable[int], typed: str) -> list[Candidate]
 def newest(index: Index, filters: Filters, limit: int) -> dict[int, Record]:
     condition, values = filters.as_sql()
     return index.select(f"{condition} ORDER BY at DESC, row DESC LIMIT ?", [*values, limit])
+
+
+def latest_observations(index: Index) -> list[int]:
+    query = f"""SELECT row FROM records WHERE tokens IS NOT NULL AND kind != 'code'
+        ORDER BY at DESC LIMIT {_LATEST}"""
+    return [row for (row,) in index.db.execute(query)]
+
+
+def sizes(index: Index, rows: Iterable[int]) -> dict[int, tuple[int, bool]]:
+    """The tokens of each observation's line, and whether they are an estimate."""
+    query = f"SELECT row, tokens, estimated FROM records WHERE row IN ({listed(rows)})"
+    return {row: (tokens, bool(estimated)) for row, tokens, estimated in index.db.execute(query)}
 
 
 def find(index: Index, record_id: str) -> tuple[int, Record] | None:

@@ -13,6 +13,7 @@ Speaker = Literal["user", "agent", "tool"]
 KINDS: tuple[Kind, ...] = get_args(Kind)
 OBSERVED_KINDS: tuple[Kind, ...] = ("decision", "bugfix", "discovery", "change", "code")
 
+FOLDER = "observations"  # among the notes
 OBSERVATION, EXCHANGE = "o", "x"  # how their ids begin
 ASKED, ANSWERING = "Asked: ", "In answer to: "  # how an observation's lines of context begin
 _HEADLINE = 200
@@ -42,10 +43,28 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
         return self.exchange or self.id
 
     @property
+    def statement(self) -> str:
+        """Its first paragraph. What follows is context."""
+        return self.text.partition("\n\n")[0]
+
+    @property
     def line(self) -> str:
         """The bullet that an agent is given."""
-        headline = one_line(self.text.partition("\n\n")[0], _HEADLINE)
+        headline = one_line(self.statement, _HEADLINE)
         names = (path if len(path) <= _PATH else path.rpartition("/")[2] for path in self.files)
         unnamed = [name for name in names if name not in headline][:_FILES_IN_A_LINE]
         files = f" ({one_line(', '.join(unnamed), _HEADLINE)})" if unnamed else ""
         return f"- {self.id} {self.kind}, {clock.local(self.at):%Y-%m-%d}: {headline}{files}"
+
+
+class Memory(msgspec.Struct, frozen=True):
+    """An observation that was chosen for an agent."""
+
+    record: Record
+    remark: str  # that a file of its has changed
+    tokens: int  # of its line, less the remark
+    estimated: bool
+
+    @property
+    def line(self) -> str:
+        return f"{self.record.line} [{self.remark}]" if self.remark else self.record.line

@@ -23,9 +23,9 @@ from cockpit.memory.indexing import update
 from cockpit.memory.notes import note_path
 from cockpit.memory.ranking import rank
 from cockpit.memory.record import Kind, Record, Speaker
-from cockpit.memory.roster import sessions_on_disk
 from cockpit.memory.words import query_terms
 from cockpit.repo.project import Project, all_projects, find_project
+from cockpit.sessions.listing import list_sessions
 
 QUERY_LIMIT = 20_000
 EXCERPT = 320
@@ -81,22 +81,22 @@ def search(
     query = msgspec.structs.replace(query, text=text, limit=limit)
     notices: list[str] = []
 
-    def search_one(project: Project, index: Index) -> list[tuple[float, Hit]]:
-        notices.extend(_catch_up(index, project, query) if fresh else [])
+    def search_one(index: Index) -> list[tuple[float, Hit]]:
+        notices.extend(_catch_up(index, query) if fresh else [])
         ranked = _ranked(index, query, notices) if query.text else _newest(index, query)
         return [
-            (score, as_hit(project, record, _excerpt(record, query.text)))
+            (score, as_hit(index.project, record, _excerpt(record, query.text)))
             for score, record in islice(_distinct(ranked), query.limit)
         ]
 
-    found = [hit for p in projects for hit in with_index(p, partial(search_one, p), progress)]
+    found = [hit for project in projects for hit in with_index(project, search_one, progress)]
     best = sorted(found, key=lambda each: -each[0])[: query.limit]
     return Found([hit for _, hit in best], list(dict.fromkeys(notices)))
 
 
 def recall(projects: Sequence[Project], record_id: str, progress: Progress = unwatched) -> Recalled:
     for project in projects:
-        if recalled := with_index(project, partial(_recall, project, record_id), progress):
+        if recalled := with_index(project, partial(_recall, record_id), progress):
             return recalled
     raise Refused(
         f"No memory here has the id {record_id!r}. `cockpit search` gives ids; "
@@ -107,15 +107,15 @@ def recall(projects: Sequence[Project], record_id: str, progress: Progress = unw
 def every_project(first: Project) -> list[Project]:
     """Also those that only a client's transcripts tell of."""
     projects = {each.id: each for each in all_projects()}
-    for folder in {each.cwd for each in sessions_on_disk() if each.cwd}:
+    for folder in {each.cwd for each in list_sessions(everything=True) if each.cwd}:
         with suppress(Refused):
             project = find_project(Path(folder))
             projects.setdefault(project.id, project)
     return [first, *(each for each in projects.values() if each.id != first.id)]
 
 
-def look_up(index: Index, project: Project, record_id: str) -> tuple[int, Record] | None:
-    update(index, project)
+def look_up(index: Index, record_id: str) -> tuple[int, Record] | None:
+    update(index)
     return queries.find(index, clean(record_id).strip().lower())
 
 
@@ -134,8 +134,8 @@ def as_hit(project: Project, record: Record, text: str) -> Hit:
     )
 
 
-def _catch_up(index: Index, project: Project, query: Query) -> Iterator[str]:
-    yield from update(index, project)
+def _catch_up(index: Index, query: Query) -> Iterator[str]:
+    yield from update(index)
     with suppress(NoModel):
         if query.by_meaning and query.text and meaning.embed_records(index, EMBEDDED_PER_SEARCH):
             yield "Older records are found by words only, until `cockpit reindex` has run."
@@ -145,8 +145,10 @@ def _ranked(index: Index, query: Query, notices: list[str]) -> list[tuple[float,
     terms = query_terms(query.text)
     by_words = queries.by_words(index, terms, query.filters)
     rows = set(by_words)
-    if not (by_words and terms == [query.text.lower()] and query.text.isalnum()):
-        rows.update(queries.holding(index, query.text, query.filters, in_whole_words=bool(rows)))
+    if not by_words:
+        rows.update(queries.holding_anywhere(index, query.text, query.filters))
+    elif not query.text.isalnum() or len(terms) > 1:
+        rows.update(queries.holding(index, query.text, query.filters))
     by_meaning = _by_meaning(index, query, notices) if terms and query.by_meaning else {}
     candidates = queries.candidates(index, rows | set(by_meaning), query.text)
     scores = rank(candidates, by_words, by_meaning)
@@ -211,10 +213,11 @@ def _excerpt(record: Record, typed: str) -> str:
     return one_line(f"…{text[start:]}", EXCERPT)
 
 
-def _recall(project: Project, record_id: str, index: Index) -> Recalled | None:
-    if not (found := look_up(index, project, record_id)):
+def _recall(record_id: str, index: Index) -> Recalled | None:
+    if not (found := look_up(index, record_id)):
         return None
     row, record = found
+    project = index.project
     origin = queries.find(index, record.message) if record.is_observation else found
     around = queries.around(index, origin[0]) if origin else []
     return Recalled(

@@ -15,9 +15,7 @@ from cockpit.memory.freshness import fingerprints, path_from_root
 from cockpit.memory.index import Index, Source
 from cockpit.memory.observations import Observations
 from cockpit.memory.record import Record
-from cockpit.memory.roster import is_between_turns
 from cockpit.repo.checkout import find_checkout
-from cockpit.repo.project import Project
 from cockpit.sessions.model import Session
 from cockpit.sessions.story import Unreadable, events
 
@@ -34,10 +32,10 @@ class _Place(msgspec.Struct):
 
 
 class TranscriptReader:
-    def __init__(self, index: Index, project: Project) -> None:
-        self._index, self._project = index, project
-        self._store = Observations(project)
-        self._relative = cache(partial(path_from_root, project))
+    def __init__(self, index: Index) -> None:
+        self._index = index
+        self._store = Observations(index.project)
+        self._relative = cache(partial(path_from_root, index.project))
 
     def read(
         self, source: Source, session: Session, transcript: Transcript, report: Callable[[], None]
@@ -76,12 +74,12 @@ class TranscriptReader:
             if count % _EVENTS_BETWEEN_REPORTS == 0:
                 report()
             yield from extractor.after(event)
-        if is_between_turns(session):
+        if session.state not in ("working", "waiting"):
             yield from extractor.end_turn()
 
     def _placed(self, record: Record, session: Session, transcript: Transcript) -> Record:
         """With its transcript, and with its files as they stand in the session's worktree."""
         checkout = find_checkout(Path(session.cwd)) if session.cwd else None
-        root = checkout.root if checkout else self._project.root
+        root = checkout.root if checkout else self._index.project.root
         files = fingerprints(root, record.files, as_of=transcript.modified + _WRITE_DELAY)
         return structs.replace(record, files=files, source=transcript.path)

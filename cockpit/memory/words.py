@@ -2,7 +2,7 @@
 
 import re
 import time
-from itertools import pairwise
+from itertools import filterfalse, pairwise
 from unicodedata import normalize
 
 MOST_TERMS = 32
@@ -13,7 +13,6 @@ _UNSPACED = (
     "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
     "\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003134f"
 )
-_HAS_LETTERS = re.compile(r"[^\W_]")
 _WORD = re.compile(r"[^\W_]+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _CAMEL_CASE = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
@@ -34,7 +33,7 @@ _STOP_WORDS = frozenset(
 
 def indexed_words(text: str, at: float) -> str:
     """The text, the parts of its camelCase names, and its date for queries that name a month."""
-    names = dict.fromkeys(filter(_CAMEL_CASE.search, text.split()))
+    names = dict.fromkeys(filter(_CAMEL_CASE.search, filterfalse(str.islower, text.split())))
     day = time.localtime(at)
     dates = _dates(_MONTHS[day.tm_mon - 1], [str(day.tm_mday), str(day.tm_year)])
     return _spaced(" ".join([text, *(_HUMP.sub(" ", name) for name in names), *dates]))
@@ -55,10 +54,9 @@ def any_of(terms: list[str]) -> str:
     return " OR ".join('"{}"'.format(term.replace('"', " ")) for term in terms)
 
 
-def as_phrase(query: str) -> str | None:
-    """An FTS5 expression for the query's first words in order, if it has any."""
-    opening = " ".join(_spaced(query).split()[:MOST_TERMS])
-    return any_of([opening]) if _HAS_LETTERS.search(opening) else None
+def as_phrase(query: str) -> str:
+    """An FTS5 expression for the query's first words in order."""
+    return any_of([" ".join(_spaced(query).split()[:MOST_TERMS])])
 
 
 def _dates(month: str, numbers: list[str]) -> list[str]:

@@ -1,7 +1,13 @@
-"""Memory: recall, the first index, a search of many records, and captures at once."""
+"""Memory: recall, the first index, a search of many records, and captures at once.
+
+Ten times the data is a million records for a search. A first index of 6 GB would take several
+minutes, so there it is the same 600 MB in sessions ten times as long, and again in ten times as
+many. Recall and the nine captures have one size.
+"""
 
 import json
 import random
+import shutil
 import sqlite3
 import sys
 from contextlib import closing
@@ -31,39 +37,59 @@ STOP_WORDS = 100  # the ranks of a language's words that a query leaves out
 
 
 def run(bench):
-    yield from first_index(bench)
+    for shape, profile, cwd in histories(bench):
+        yield from first_index(shape, profile, cwd)
     yield from word_search(bench)
     if bench.scale == 1:
         yield from captures_at_once(bench)
         yield from recall(bench)
 
 
-def history(bench):
-    """The scale makes sessions longer and not more: indexing 6 GB would take many minutes."""
+def histories(bench):
     if bench.scale == 1:
-        return usual_data(bench)[:2]
-    profile, repo = bench.folder / "long", Repo.create(bench.folder / "shop-api")
-    repo.commit("Start")
-    generate(profile, repo.root, sessions=200 // bench.scale, megabytes=3 * bench.scale)
-    return profile, repo.root
+        yield "200 sessions", *usual_data(bench)[:2]
+        return
+    for sessions in (200 // bench.scale, 200 * bench.scale):
+        profile, repo = bench.folder / "profile", Repo.create(bench.folder / f"shop-{sessions}")
+        repo.commit(repo.root.name)
+        generate(profile, repo.root, sessions=sessions, megabytes=600 / sessions)
+        yield f"{sessions:,} sessions", profile, repo.root
+        shutil.rmtree(profile)
 
 
-def first_index(bench):
-    profile, cwd = history(bench)
-    parsing = Command((sys.executable, "-c", PARSE_ONLY, profile / "projects"))
-    floor = measure(parsing)
+def first_index(shape, profile, cwd):
+    floor = measure(Command((sys.executable, "-c", PARSE_ONLY, profile / "projects")))
     cost = measure(Command((COCKPIT, "reindex", "--json"), "", cwd, {"CLAUDE_CONFIG_DIR": profile}))
-    floor_ms = min(floor.cpu_ms, measure(parsing).cpu_ms)
-    name = f"first index of 600 MB, {3 * bench.scale} MB a session"
+    name = f"first index of 600 MB in {shape}"
     detail = f"{json.loads(cost.stdout)['records']:,} records in {cost.cpu_ms / 1000:.1f} s"
-    yield Goal(f"{name} / parsing its JSON", cost.cpu_ms / floor_ms, "×", 10, detail=detail)
+    yield Goal(f"{name} / parsing its JSON", cost.cpu_ms / floor.cpu_ms, "×", 10, detail=detail)
     yield Goal(f"{name}, peak memory", cost.peak_mib * 1.048576, "MB", 300)
 
 
 def word_search(bench):
-    """Words follow Zipf's law, as a language's do; the usual transcripts have only thirty."""
-    repo, rng = Repo.create(bench.folder / "many"), random.Random(0)
+    repo = Repo.create(bench.folder / "many")
     repo.commit("Start")
+    words = fill_with_records(repo)
+    records = repeat_records(repo.project, bench.scale)
+    queries = {
+        "four common words": (words[STOP_WORDS : STOP_WORDS + 4], 10),
+        "a word in nearly every record": (words[:1], 10),
+        "a word in no record": (["okapi"], 0),
+    }
+    searches = (
+        Command((COCKPIT, "search", "--words", "--json", *query), cwd=repo.root)
+        for query, _ in queries.values()
+    )
+    bare, *costs = race(BARE_PYTHON, *searches, runs=7)
+    for (about, (_, results)), cost in zip(queries.items(), costs, strict=True):
+        assert len(json.loads(cost.stdout)["results"]) == results
+        name = f"word search of {records:,} records / bare Python"
+        yield Goal(name, cost.cpu_ms / bare.cpu_ms, "×", 25, detail=about)
+
+
+def fill_with_records(repo):
+    """Returns their words, commonest first. These follow Zipf's law, as a language's do."""
+    rng = random.Random(0)
     words = ["".join(rng.choices("bdfgklmnprtaeiou", k=8)) for _ in range(VOCABULARY)]
     weights = list(accumulate(1 / rank for rank in range(1, VOCABULARY + 1)))
 
@@ -80,33 +106,20 @@ def word_search(bench):
         store.save(Record(f"o-{number:08}", "discovery", sentence(), 1.7e9 + number))
     indexed = json.loads(measure(Command((COCKPIT, "reindex", "--json"), cwd=repo.root)).stdout)
     assert indexed["records"] == 2 * SESSIONS * TURNS + OBSERVATIONS
-    records = repeat_exchanges(repo.project, bench.scale)
-
-    usual, worst = words[STOP_WORDS : STOP_WORDS + 4], words[:1]
-    searches = (
-        Command((COCKPIT, "search", "--words", "--json", *query), cwd=repo.root)
-        for query in (usual, worst)
-    )
-    bare, *costs = race(BARE_PYTHON, *searches, runs=9)
-    assert all(len(json.loads(cost.stdout)["results"]) == 10 for cost in costs)
-    name = f"word search of {records:,} records / bare Python"
-    goal = 25 if bench.scale == 1 else None
-    yield Goal(name, costs[0].cpu_ms / bare.cpu_ms, "×", goal, detail="four common words")
-    yield Goal(name, costs[1].cpu_ms / bare.cpu_ms, "×", detail="a word in nearly every record")
+    return words
 
 
-def repeat_exchanges(project, times):
+def repeat_records(project, times):
     """Copying inside the index is far quicker than writing transcripts. Returns its new size."""
     with closing(sqlite3.connect(index_path(project))) as db, db:
         [last] = db.execute("SELECT max(row) FROM records").fetchone()
-        exchanges = f"row <= {last} AND kind = 'exchange'"
         for offset in range(last, times * last, last):
             db.execute(f"""INSERT INTO records SELECT row + {offset}, id, source,
                 position + {offset}, kind, at, tokens, estimated, files, details, text
-                FROM records WHERE {exchanges}""")
-            db.execute(f"""INSERT INTO words (rowid, text) SELECT row + {offset}, words.text
-                FROM records JOIN words ON words.rowid = row WHERE {exchanges}""")
-        return db.execute("SELECT count(*) FROM words").fetchone()[0]
+                FROM records WHERE row <= {last}""")
+            db.execute(f"""INSERT INTO words (rowid, text)
+                SELECT rowid + {offset}, text FROM words WHERE rowid <= {last}""")
+        return db.execute("SELECT count(*) FROM records").fetchone()[0]
 
 
 def captures_at_once(bench):

@@ -2,9 +2,10 @@ import sqlite3
 from contextlib import closing
 
 from cockpit.base.tokens import count_tokens
-from cockpit.memory.briefing import MOST_MEMORIES, header, memories, recall_for_prompt
-from cockpit.memory.capture import capture
+from cockpit.memory.briefing import header, memories, recall_for_prompt
 from cockpit.memory.index import index_path
+from cockpit.memory.indexing import capture
+from cockpit.memory.relevance import MOST_MEMORIES
 from cockpit.sessions.listing import find_session
 from tests.support.memories import CAUSE, fix_a_bug
 

@@ -5,7 +5,7 @@ import pytest
 
 from cockpit.memory import embedding, meaning
 from cockpit.memory.briefing import memories
-from cockpit.memory.capture import capture
+from cockpit.memory.indexing import capture
 from cockpit.sessions.listing import find_session
 
 TOPICS = ({"login", "password", "authentication"}, {"cent", "money", "rounding"})

@@ -65,6 +65,13 @@ def test_search_covers_exchanges_errors_decisions_carry_and_snapshots(agent, coc
     assert all("okapi" in cockpit("recall", hit["id"]).stdout for hit in found)
 
 
+def test_a_snapshot_is_found_by_a_file_that_its_session_edited(agent, repo, cockpit, search):
+    agent.prompt("Rename the okapi table").edit(repo.root / "tax.py").finish("Done.")
+    cockpit("snapshot", "--session", agent.id)
+
+    assert [hit["files"] for hit in search("--kind=snapshot", "--file=tax.py")] == [["tax.py"]]
+
+
 def test_filters_narrow_by_kind_file_and_date(repo, cockpit, remember, search):
     fix_a_bug(ClaudeAgent(repo.root, ago=10 * 86_400))
     repo.write("web/cart.js", "")

@@ -10,7 +10,7 @@ CAUSE = "`tax()` rounds each line before the sum, so totals drift by a cent."
 _CAPTURE = """
 import sys
 from pathlib import Path
-from cockpit.memory.capture import capture
+from cockpit.memory.indexing import capture
 from cockpit.repo.project import find_project
 from cockpit.sessions.listing import find_session
 

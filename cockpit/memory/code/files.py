@@ -1,8 +1,6 @@
 """Which of a project's files are source, and which are binaries, data, generated or secret."""
 
-import os
 import re
-from collections.abc import Iterator
 from fnmatch import translate
 from pathlib import Path
 from typing import Literal
@@ -10,8 +8,7 @@ from typing import Literal
 from cockpit.base.files import MIB
 from cockpit.base.folders import is_inside
 from cockpit.memory.code.languages import language_of
-from cockpit.repo.git import Git
-from cockpit.repo.project import Project
+from cockpit.repo.files import GENERATED_FOLDERS
 
 Skip = Literal["binary", "data", "generated", "secret", "too large", "link", "unreadable"]
 
@@ -34,24 +31,11 @@ _GENERATED = _names(
     "*_generated.* *.g.dart *.snap"
 )
 _DATA = _names("*.json *.jsonl *.csv *.tsv *.log *.svg *.txt *.ipynb *.po *.patch *.diff")
-_GENERATED_FOLDERS = frozenset({"node_modules", "vendor", "dist", "__pycache__", "__generated__"})
 _GENERATED_MARK = re.compile(
     rb"(?im)^\W{1,8}(?:this (?:file|code) (?:is|was|has been) )?"
     rb"(?:(?:code |auto-?|automatically )generated|generated (?:by|from|file|code)|do not edit)"
     rb"|@generated"
 )
-
-
-def project_files(project: Project) -> list[str]:
-    """Every file that git doesn't ignore; in a plain folder, every file that isn't hidden."""
-    if project.checkout is None:
-        paths = set(_walk(project.root))
-    else:
-        listed = Git(project.root).run("ls-files", "-z", "-co", "--exclude-standard")
-        paths = set(listed.split("\0"))
-    notes = os.path.join(os.path.relpath(project.notes, project.root), "")
-    exists = (path for path in paths if os.path.isfile(project.root / path))
-    return sorted(path for path in exists if not path.startswith(notes))
 
 
 def read_source(root: Path, path: str) -> bytes | Skip:
@@ -73,7 +57,7 @@ def _skip_by_name(path: str) -> Skip | None:
     *folders, name = path.split("/")
     if _SECRET.match(name) or (_SECRET_UNLESS_CODE.match(name) and not language_of(name)):
         return "secret"
-    if _GENERATED.match(name) or _GENERATED_FOLDERS.intersection(folders):
+    if _GENERATED.match(name) or GENERATED_FOLDERS.intersection(folders):
         return "generated"
     return "data" if _DATA.match(name) else None
 
@@ -87,10 +71,3 @@ def _skip_by_content(content: bytes, *, is_code: bool) -> Skip | None:
         return "secret"
     is_minified = is_code and len(content) > _LONGEST_MEAN_LINE * (content.count(b"\n") + 4)
     return "generated" if is_minified or _GENERATED_MARK.search(content[:_HEADER]) else None
-
-
-def _walk(root: Path) -> Iterator[str]:
-    for folder, folders, names in os.walk(root):
-        folders[:] = [each for each in folders if each[0] != "." and each not in _GENERATED_FOLDERS]
-        relative = Path(folder).relative_to(root)
-        yield from ((relative / name).as_posix() for name in names if name[0] != ".")

@@ -1,5 +1,6 @@
 """`cockpit learn`: one observation for each source file."""
 
+import os
 import time
 from collections import Counter
 from pathlib import Path
@@ -13,13 +14,14 @@ from cockpit.base.progress import Progress, unwatched
 from cockpit.base.redact import scrub
 from cockpit.base.text import one_line, plural
 from cockpit.base.tokens import count_tokens
-from cockpit.memory.code.files import project_files, read_source
+from cockpit.memory.code.files import read_source
 from cockpit.memory.code.outline import outline
 from cockpit.memory.freshness import content_fingerprint, file_stamp
 from cockpit.memory.index import Index, with_index
-from cockpit.memory.notes import index_learned, note_path
+from cockpit.memory.notes import index_observations, note_path
 from cockpit.memory.observations import Observations
 from cockpit.memory.record import OBSERVATION, Record
+from cockpit.repo.files import list_files
 from cockpit.repo.project import Project
 
 _PURPOSE = 300
@@ -46,8 +48,8 @@ class _Known(NamedTuple):
 
 def learn(project: Project, progress: Progress = unwatched) -> Learned:
     store, tally = Observations(project), Learned()
-    known = with_index(project, lambda index: _known(index, project), progress)
-    forgotten, paths = store.forgotten(), project_files(project)
+    known = with_index(project, _known, progress)
+    forgotten, paths = store.forgotten(), _present_files(project)
     # Fingerprints by name, time and size, so that an untouched file need not be opened.
     cache = project.cache / "learned.json"
     last_run, this_run = records.load_cached(cache, dict[str, str]) or {}, {}
@@ -73,12 +75,18 @@ def learn(project: Project, progress: Progress = unwatched) -> Learned:
         gone.note.unlink(missing_ok=True)
         tally.retired += 1
     records.save_cached(cache, this_run)
-    with_index(project, lambda index: index_learned(index, project), progress)
+    with_index(project, lambda index: index_observations(index, learned=True), progress)
     return tally
 
 
-def _known(index: Index, project: Project) -> dict[str, _Known]:
-    index_learned(index, project)
+def _present_files(project: Project) -> list[str]:
+    notes = os.path.join(os.path.relpath(project.notes, project.root), "")
+    own = (path for path in list_files(project) if not path.startswith(notes))
+    return [path for path in own if os.path.isfile(project.root / path)]
+
+
+def _known(index: Index) -> dict[str, _Known]:
+    index_observations(index, learned=True)
     return {
         record.id: _Known(fingerprint, Path(note))
         for row, record in index.select("tokens IS NOT NULL AND kind = 'code'").items()

@@ -87,7 +87,7 @@ def _snapshot(project: Project, session: Session, reason: str) -> None:
 
 def _after_the_turn(project: Project, session: Session) -> None:
     from cockpit.checks.receipts import settle
-    from cockpit.memory.capture import capture as gather_memories
+    from cockpit.memory.indexing import capture as gather_memories
     from cockpit.sessions.story import read_story
 
     read_story(session)  # so that the next snapshot has little left to read
