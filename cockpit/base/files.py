@@ -7,12 +7,11 @@ import re
 import stat
 from collections import Counter, defaultdict, deque
 from collections.abc import Iterator
-from contextlib import contextmanager
+from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
 from cockpit.base.errors import Refused
 from cockpit.base.folders import state_dir
-from cockpit.base.locks import holding
 from cockpit.base.xdg import make_private
 
 MIB = 1 << 20
@@ -105,13 +104,22 @@ def wait_for_locks(seconds: float) -> None:
 @contextmanager
 def locked(path: Path, *, timeout: float | None = None) -> Iterator[None]:
     """Hold the lock for `path` around a read and the write that follows. A thread may nest it."""
+    from filelock import FileLock, Timeout
+
     # A replace changes the inode, and lock files stay behind: so each has a file of its own, here.
     folder = state_dir() / "locks"
     make_private(folder)
-    name = str(folder / fingerprint(os.path.realpath(path)))
-    with holding(name, _lock_timeout if timeout is None else timeout) as is_ours:
-        if not is_ours:
-            raise Refused(f"Another cockpit process is holding {path}. Try again.")
+    name = folder / fingerprint(os.path.realpath(path))
+    timeout = _lock_timeout if timeout is None else timeout
+    lock = FileLock(f"{name}.lock", mode=0o600, is_singleton=True)
+    queue = FileLock(f"{name}.queue", mode=0o600)
+    try:
+        # Whoever is next holds the queue, or a busy writer would take the lock straight back.
+        with nullcontext() if lock.is_locked else queue.acquire(timeout, poll_interval=0.01):
+            held = lock.acquire(timeout, poll_interval=0.002)
+    except Timeout as error:
+        raise Refused(f"Another cockpit process is holding {path}. Try again.") from error
+    with held:
         yield
 
 
