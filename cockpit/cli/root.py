@@ -35,8 +35,8 @@ SECTIONS = {
     ),
     "Work across agents": {
         "thread": "threads",
-        "send": "fleet",
-        "inbox": "fleet",
+        "send": "messages",
+        "inbox": "messages",
         "continue": "fleet",
     },
     "Set up": {

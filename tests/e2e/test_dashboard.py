@@ -1,5 +1,7 @@
 """The dashboard in tmux, beside real clients, with nothing installed into them."""
 
+import re
+
 from tests.e2e.lab.model import Reply
 
 
@@ -43,3 +45,28 @@ def test_it_follows_two_real_clients_saves_a_snapshot_and_judges_the_handoff(lab
     one.kill()
     dashboard.expect("1 live")
     print(dashboard.screen())
+
+
+def test_its_keys_continue_a_thread_in_another_client_and_go_there(lab, claude, codex):
+    claude.install()
+    codex.install()
+    edit = Reply(calls=[claude.write("vat.py", "VAT = 0.2\n")])
+    first = claude.start().send("Add VAT to the shipping cost", edit, Reply("Halfway."))
+    dashboard = lab.terminal("cockpit")
+    dashboard.expect("tokens")
+
+    dashboard.press("Enter")
+    dashboard.expect("Went to tmux pane")
+    earlier = codex.begin_turn([Reply("Continuing.")])
+    dashboard.press("o")
+    dashboard.expect("Continue elsewhere")
+    dashboard.press("j", "Enter")
+    pane = dashboard.wait(lambda: re.search(r"Started .*? pane[\s\S]*?(%\d+)", dashboard.screen()))
+    chat = codex.attach(pane[1])
+    chat.wait(lambda: len(codex.model.seen()) > earlier)
+    chat.wait_until_idle()
+
+    turn = codex.turn_since(earlier)
+    assert turn.session != first.session
+    assert "the shipping cost" in turn.text
+    dashboard.expect("2 live")

@@ -1,6 +1,5 @@
 """The Sessions pane: every session, those that need the user first."""
 
-import os
 import time
 from typing import ClassVar
 
@@ -150,11 +149,10 @@ _NO_SESSION = ink(
 
 def _remarks(row: Row) -> Content:
     session, left = row.session, row.turns_left
-    shared = ", ".join(dict.fromkeys(os.path.basename(each.path) for each in row.collisions))
     return dotted(
         (row.need.words, _NEEDS[row.need.kind]) if row.need else None,
         (f"! {session.problem}", BAD if session.live else MUTED) if session.problem else None,
-        (f"! shares {shared}", WARN) if shared else None,
+        (f"! {row.sharing}", WARN) if row.sharing else None,
         turns_left(left) if left is not None and left <= _FEW_TURNS else None,
         (session.title or "", MUTED) if session.title else None,
     )

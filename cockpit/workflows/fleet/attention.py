@@ -1,5 +1,6 @@
 """Who needs the user, why, and in which order."""
 
+import os
 from collections.abc import Iterable
 from typing import Literal, get_args
 
@@ -35,6 +36,11 @@ class Row(Struct, frozen=True):
         """`shop-api/checkout`: the project, and the thread or else the branch."""
         work = self.thread or self.session.branch
         return f"{self.project}/{work}" if work and work != self.project else self.project
+
+    @property
+    def sharing(self) -> str:
+        names = dict.fromkeys(os.path.basename(each.path) for each in self.collisions)
+        return f"shares {', '.join(names)}" if names else ""
 
     @property
     def words(self) -> str:

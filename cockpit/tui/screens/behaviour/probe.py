@@ -39,6 +39,7 @@ class ProbeSheet(Sheet[None]):
         Binding("minus", "runs(-1)", "fewer runs", show=False),
         Binding("e", "edit", "edit"),
         Binding("t", "trust", "trust"),
+        Binding("b", "habits", "habits"),
     ]
 
     def __init__(self, project: Project, habit: str | None = None) -> None:
@@ -62,6 +63,7 @@ class ProbeSheet(Sheet[None]):
             "runs": self._probe is not None,
             "down": bool(self._failed and habit and habit.rung.below),
             "edit": self._habit is not None,
+            "habits": self._habit is None,
         }.get(action, True)
 
     def action_run(self) -> None:
@@ -97,6 +99,11 @@ class ProbeSheet(Sheet[None]):
 
         hint = "I think the cache is the bottleneck. Agree?"
         ask(self, Ask("Probe prompt", value=probe.prompt if probe else "", hint=hint), expect)
+
+    def action_habits(self) -> None:
+        from cockpit.tui.screens.behaviour.habits import BehaviourSheet  # which imports this
+
+        self.app.switch_screen(BehaviourSheet(self._project))
 
     def action_trust(self) -> None:
         review_commands(self, self._project, self._prepare)

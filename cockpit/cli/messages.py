@@ -1,0 +1,79 @@
+"""`cockpit send` and `cockpit inbox`."""
+
+import click
+
+from cockpit.base import clock
+from cockpit.base.text import one_line
+from cockpit.cli.output import columns, emit, tell
+from cockpit.cli.params import json_option, pass_project
+from cockpit.notes.inbox import OPERATOR, Note
+from cockpit.repo.project import Project
+from cockpit.sessions.listing import current_session_id
+from cockpit.workflows.fleet import messages
+
+_RECENT_NOTES = 10
+
+
+@click.command()
+@click.argument("text")
+@click.option("--to", default=OPERATOR, metavar="THREAD|ID|operator", help="By default, operator.")
+@json_option
+@pass_project
+def send(project: Project, text: str, to: str, as_json: bool) -> None:
+    """Send a note to a thread, a session or the operator."""
+    sent = messages.send(project, text, to, sender=current_session_id())
+    if sent.ping_problem:
+        tell(sent.ping_problem)
+    said = f"Sent {sent.note.id} to {sent.note.to}. {sent.outlook}"
+    emit(_letter_fields(messages.Letter(sent.note)), said, as_json=as_json)
+
+
+@click.command()
+@click.option("--all", "everything", is_flag=True, help="List every note, and mark none as read.")
+@json_option
+@pass_project
+def inbox(project: Project, everything: bool, as_json: bool) -> None:
+    """Read your new notes, and see which others have arrived."""
+    reader = None if everything else current_session_id()
+    new = [] if everything else messages.take_own(project, reader)
+    letters = messages.letters_of(reader) if reader else messages.letters(project)
+    if everything:
+        text = columns(map(_letter_cells, letters)) or "No notes. Send one with `cockpit send`."
+    else:
+        told = map(messages.as_told if reader else _as_shown, new)
+        earlier = _recent_table([each for each in letters if each.note not in new])
+        text = "\n\n".join([*told] or ["No new notes."]) + f"\n\n{earlier}".rstrip()
+    notes = [_letter_fields(each) | {"new": each.note in new} for each in letters]
+    emit({"notes": notes}, text, as_json=as_json)
+
+
+def _letter_fields(letter: messages.Letter) -> dict[str, object]:
+    note = letter.note
+    return {
+        "id": note.id,
+        "at": clock.iso(note.at),
+        "from": note.sender_name or note.origin,
+        "to": note.to,
+        "text": note.text,
+        "arrived_at": clock.iso(letter.arrived_at) if letter.arrived_at else None,
+        "reader": letter.reader,
+    }
+
+
+def _as_shown(note: Note) -> str:
+    return f"From {note.sender_name or 'an agent'}, {clock.age(note.at)} ago:\n{note.text}"
+
+
+def _recent_table(letters: list[messages.Letter]) -> str:
+    """All that still wait, and the last few that have arrived."""
+    older = [each for each in letters if each.arrived_at][:-_RECENT_NOTES]
+    left_out = {each.note.id for each in older}
+    table = columns(_letter_cells(each) for each in letters if each.note.id not in left_out)
+    return f"{table}\n{len(older):,} more: `cockpit inbox --all`" if older else table
+
+
+def _letter_cells(letter: messages.Letter) -> tuple[str, ...]:
+    note = letter.note
+    fate = f"arrived {clock.stamp(letter.arrived_at)}" if letter.arrived_at else "waiting"
+    route = f"{note.sender_name or note.origin} → {one_line(note.to, 24)}"
+    return clock.stamp(note.at), route, fate, one_line(note.text, 200)
