@@ -4,6 +4,7 @@ from datetime import date
 
 import click
 
+from cockpit.base.folders import tilde
 from cockpit.base.text import one_line
 from cockpit.cli import carry_upkeep
 from cockpit.cli.output import emit, tell
@@ -59,7 +60,7 @@ def list_items(project: Project, everything: bool, as_json: bool) -> None:
     }
     emit(result, "\n".join(lines), as_json=as_json)
     if not as_json:
-        tell(f"{note.path}, revision {note.revision}")
+        tell(f"{tilde(note.path)}, revision {note.revision}")
     if note.problems:
         tell("The note needs attention. See: cockpit carry check")
 

@@ -10,6 +10,7 @@ from msgspec.structs import asdict
 
 from cockpit.base.errors import Refused
 from cockpit.base.files import decode
+from cockpit.base.folders import tilde
 from cockpit.base.text import one_line
 from cockpit.cli.output import columns, emit, is_interactive, progress_bar, show, tell
 from cockpit.cli.params import current_project, json_option, pass_project
@@ -79,7 +80,8 @@ def git_hook(project: Project, remove: bool, as_json: bool) -> None:
     from cockpit.notes.carry.git_hook import install_hook, remove_hook
 
     path = remove_hook(project) if remove else install_hook(project)
-    message = f"Removed the check from {path}" if remove else f"{path} now runs the carry check."
+    hook = tilde(path)
+    message = f"Removed the check from {hook}" if remove else f"{hook} now runs the carry check."
     emit({"path": path}, message, as_json=as_json)
 
 

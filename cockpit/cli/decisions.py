@@ -32,7 +32,7 @@ def decide(
     lines = [
         f"Logged on line {decision.line} of {tilde(decision.path)}",
         decision.supersedes and f"It supersedes {decision.supersedes}",
-        f"Wrote {logged.adr}" if logged.adr else None,
+        f"Wrote {tilde(logged.adr)}" if logged.adr else None,
     ]
     result = {"decisions": [decision], "adr": logged.adr}
     emit(result, "\n".join(filter(None, lines)), as_json=as_json)

@@ -1,6 +1,5 @@
 """Dates as people write them in a note or type them at a prompt."""
 
-import calendar
 import re
 from contextlib import suppress
 from datetime import date, timedelta
@@ -26,6 +25,9 @@ DATE_PATTERN = rf"""(?aix: (?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]{{0,6}}[.,]?\ 
 
 def readings(spelling: str) -> dict[str, date]:
     """Each date that the spelling can mean, by the order of its parts: `ymd`, `dmy` or `mdy`."""
+    if re.fullmatch(r"\d{4}-\d\d-\d\d", spelling):  # ours, for which nothing long is compiled
+        with suppress(ValueError):
+            return {"ymd": date.fromisoformat(spelling)}
     if not re.fullmatch(DATE_PATTERN, spelling):
         return {}
     spelling = re.sub(r"^(\d{4})(\d\d)(\d\d)", r"\1-\2-\3", spelling.lower())
@@ -74,6 +76,8 @@ def parse_when(typed: str, today: date) -> date:
 def _after_span(start: date, count: int, unit: str) -> date:
     if unit in "dw":
         return start + timedelta(count * (7 if unit == "w" else 1))
+    import calendar
+
     years, month = divmod(start.month - 1 + count * (12 if unit == "y" else 1), 12)
     last_day = calendar.monthrange(start.year + years, month + 1)[1]
     return date(start.year + years, month + 1, min(start.day, last_day))

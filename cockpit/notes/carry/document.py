@@ -2,68 +2,74 @@
 
 import re
 import textwrap
-from collections.abc import Iterable, Mapping
+from collections.abc import Callable, Iterable, Mapping
+from functools import cached_property
 
 from cockpit.base.errors import Refused
 from cockpit.base.files import fingerprint
 from cockpit.notes.carry.entry import Entry, Section, identify, split_off_repeats
 from cockpit.notes.carry.line import LIST_ITEM, split_id
-from cockpit.notes.carry.scanning import scan
+from cockpit.notes.carry.scanning import Scan
 
 FORMAT = 1
 LINE_LIMIT = 200_000
-FORMAT_MARK = re.compile(r"<!-- carry-format: (\d{1,9}) -->", re.IGNORECASE)
+FORMAT_MARK = re.compile(r"<!-- (?i:carry-format): (\d{1,9}) -->")
 BLANK_NOTE = f"# Carry\n<!-- carry-format: {FORMAT} -->\n\n## Open\n\n## Backlog\n\n## Closed\n"
 
-_CONFLICT = re.compile(r"^(?:<{7}|>{7})(?: |$)", re.MULTILINE)
+_CONFLICT = re.compile(r"\n(?:<{7}|>{7})[ \n]")
 
 
 class Document:
-    """`known` holds blocks by id, so that a line whose id was damaged is still recognised."""
+    """`known` gives blocks by id, so that a line whose id was damaged is still recognised."""
 
-    def __init__(self, text: str, name: object, known: Mapping[str, str] | None = None) -> None:
+    def __init__(
+        self, text: str, name: object, known: Callable[[], Mapping[str, str]] = dict
+    ) -> None:
         _refuse_unreadable(text, name)
         self.text = text
-        found, self._ends = scan(text)
-        found, self._repeats = split_off_repeats(found, known or {})
-        self.entries = identify(found, known or {})
+        self._scan = Scan(text)
+        found = self._scan.found
+        self.entries = {entry.id: entry for entry in found}
+        self._repeats: list[Entry] = []
+        if "" in self.entries or len(self.entries) < len(found):
+            blocks = known()
+            found, self._repeats = split_off_repeats(found, blocks)
+            self.entries = identify(found, blocks)
 
-    @property
+    @cached_property
     def revision(self) -> str:
         return fingerprint(self.text)
 
     def with_entries(self, changed: Iterable[Entry]) -> str:
         """The text with these entries rewritten, moved or added, and hand-typed lines adopted."""
-        # What each line becomes, so that no edit shifts the place of another.
-        slots = [[line] for line in self.text.removesuffix("\n").split("\n")]
-        for entry in self.entries.values():
-            if not entry.adopted and entry.start is not None:
-                slots[entry.start] = [_adopted(entry)]
+        typed = (entry for entry in self.entries.values() if not entry.adopted)
+        # What each line that changes becomes, so that no edit shifts the place of another.
+        edits = {entry.span.start: [_adopted(entry)] for entry in typed}
         leaving = list(self._repeats)
         arriving: dict[Section, list[str]] = {}
         for entry in changed:
             old = self.entries.get(entry.id)
-            if old and old.start is not None and old.section == entry.section:
-                slots[old.start] = [entry.first_line]
+            if old and old.section == entry.section:
+                edits[old.span.start] = [entry.first_line]
                 continue
             leaving += [old] if old else []
-            block = textwrap.dedent(entry.block).split("\n")
-            arriving.setdefault(entry.section or "Open", []).extend(block)
-        for entry in leaving:
-            for index in entry.span:
-                slots[index] = []
-        for section, block in arriving.items():
-            if section in self._ends:
-                slots[self._ends[section]] += block
+            arriving.setdefault(entry.section or "Open", []).append(textwrap.dedent(entry.block))
+        edits |= {index: [] for entry in leaving for index in entry.span}
+        lines = list(self._scan.lines)
+        for section, blocks in arriving.items():
+            if (end := self._scan.ends.get(section)) is None:
+                lines += ["", f"## {section}", *blocks]
             else:
-                slots.append(["", f"## {section}", *block])
-        return "".join(f"{line}\n" for slot in slots for line in slot)
+                edits[end] = edits.get(end, [lines[end]]) + blocks
+        for index in sorted(edits, reverse=True):
+            lines[index : index + 1] = edits[index]
+        return "\n".join([*lines, ""])
 
 
 def _refuse_unreadable(text: str, name: object) -> None:
     if text.count("\n") > LINE_LIMIT:
         raise Refused(f"{name} is over the limit of {LINE_LIMIT:,} lines. Delete closed items.")
-    if conflict := _CONFLICT.search(text):
+    if conflict := _CONFLICT.search(f"\n{text}\n"):
         number = text.count("\n", 0, conflict.start()) + 1
         raise Refused(
             f"{name}, line {number}: a merge conflict is unresolved. "

@@ -21,7 +21,7 @@ SECTION_OF: dict[Status, Section] = {
 }
 
 
-class Entry(msgspec.Struct, frozen=True):
+class Entry(msgspec.Struct, frozen=True, gc=False):
     """An item's line and the sub-bullets under it. It is parsed only when someone asks."""
 
     id: str
@@ -95,8 +95,6 @@ def identify(found: list[Entry], known: Mapping[str, str]) -> dict[str, Entry]:
     for entry in found:
         if entry.id:
             owners.setdefault(entry.id, entry)
-    if len(owners) == len(found):
-        return owners
     absent = {Entry(key, known[key]).line.text: key for key in known if key not in owners}
     taken = set(owners)
     made: dict[str, Iterator[str]] = {}

@@ -5,11 +5,11 @@ from typing import Literal
 
 import msgspec
 
-from cockpit.notes.carry.line import Line, unescape
-from cockpit.notes.dates import read_date
+from cockpit.notes.carry.line import Line
 
 Status = Literal["open", "backlog", "done", "dropped"]
 Priority = Literal["high", "normal", "low"]
+ProblemKind = Literal["vanished", "no-reason", "bad-field"]
 PRIORITIES: tuple[Priority, ...] = ("high", "normal", "low")
 
 # Obsidian's Tasks plugin has five levels.
@@ -24,7 +24,7 @@ _PRIORITY_WORDS: dict[str, Priority] = {
 _TICKS = frozenset("xX✓✔")
 
 
-class Item(msgspec.Struct, frozen=True):
+class Item(msgspec.Struct, frozen=True, gc=False):
     id: str
     text: str
     status: Status = "open"
@@ -44,7 +44,7 @@ class Item(msgspec.Struct, frozen=True):
 
 
 class Problem(msgspec.Struct, frozen=True):
-    kind: Literal["vanished", "no-reason", "bad-field"]
+    kind: ProblemKind
     id: str
     line: int | None
     message: str
@@ -58,19 +58,8 @@ def status_of(line: Line, section: str | None) -> Status:
     return "backlog" if section == "Backlog" else "open"
 
 
-def read_item(item_id: str, line: Line, status: Status, today: date) -> Item:
-    fields = line.fields
-    after = read_date(fields["scheduled"]) if "scheduled" in fields else None
-    return Item(
-        id=item_id,
-        text=unescape(line.text),
-        status=status,
-        priority=_PRIORITY_WORDS.get(fields.get("priority", "").lower(), "normal"),
-        after=after,
-        reason=unescape(fields["reason"]) if status == "dropped" and "reason" in fields else None,
-        created=read_date(fields["created"]) if "created" in fields else None,
-        due=status in ("open", "backlog") and after is not None and after <= today,
-    )
+def priority_of(line: Line) -> Priority:
+    return _PRIORITY_WORDS.get(line.fields.get("priority", "").lower(), "normal")
 
 
 def problems_of(item: Item, line: Line) -> list[Problem]:
@@ -79,19 +68,22 @@ def problems_of(item: Item, line: Line) -> list[Problem]:
         return []
     if item.vanished:
         return [vanished(item.id, item.text, "Put it back: cockpit carry restore")]
-    where = f"Line {item.line}: {item.id} ({item.text})"
     problems = []
     if line.box == "-":
         fix = f"cockpit carry drop {item.id} --reason TEXT"
-        message = f"{where} is marked dropped with no reason, so it stays open. Give one: {fix}"
-        problems.append(Problem("no-reason", item.id, item.line, message))
+        fault = f"is marked dropped with no reason, so it stays open. Give one: {fix}"
+        problems.append(_problem("no-reason", item, fault))
     if (written := line.fields.get("scheduled")) and item.after is None:
-        message = f"{where} has the unclear date {written!r}. Write it as YYYY-MM-DD."
-        problems.append(Problem("bad-field", item.id, item.line, message))
+        fault = f"has the unclear date {written!r}. Write it as YYYY-MM-DD."
+        problems.append(_problem("bad-field", item, fault))
     if (written := line.fields.get("priority")) and written.lower() not in _PRIORITY_WORDS:
-        message = f"{where} has the unknown priority {written!r}. Use high, normal or low."
-        problems.append(Problem("bad-field", item.id, item.line, message))
+        fault = f"has the unknown priority {written!r}. Use high, normal or low."
+        problems.append(_problem("bad-field", item, fault))
     return problems
+
+
+def _problem(kind: ProblemKind, item: Item, fault: str) -> Problem:
+    return Problem(kind, item.id, item.line, f"Line {item.line}: {item.id} ({item.text}) {fault}")
 
 
 def vanished(item_id: str, text: str, way_out: str) -> Problem:

@@ -1,7 +1,9 @@
 """The append-only record of every item and every exit, which outlives a line's deletion."""
 
+import os
 from collections.abc import Iterable
 from datetime import datetime, timedelta
+from functools import cached_property
 from operator import attrgetter
 from pathlib import Path
 from typing import Annotated, Literal
@@ -20,7 +22,7 @@ LEDGER_FILE = "carry-ledger.jsonl"
 Cause = Literal["added", "changed", "by-hand", "restored", "reviewed", "unreviewed"]
 
 
-class Record(msgspec.Struct, frozen=True, omit_defaults=True):
+class Record(msgspec.Struct, frozen=True, omit_defaults=True, gc=False):
     """An item as it stood at one moment."""
 
     at: Annotated[datetime, msgspec.Meta(tz=True)]
@@ -29,6 +31,7 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
     status: Status
     block: str
     session: str | None = None
+    revision: str | None = None  # the note's, if the ledger then knew all of it; it comes last
 
     @property
     def entry(self) -> Entry:
@@ -43,20 +46,31 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
 class Ledger:
     """Folded by time, not by line order, which a union merge changes."""
 
-    def __init__(self, path: Path) -> None:
-        self._paths = [path, *_spare_copy(path)]
-        history = [record for each in self._paths for record in records.read_log(each, Record)]
-        history.sort(key=attrgetter("at", "block"))
-        self.latest = {record.id: record for record in history}
-        self.first = {record.id: record for record in reversed(history)}
-        looks = {record.id: record for record in history if record.cause.endswith("reviewed")}
-        self.reviewed = {key: look.at for key, look in looks.items() if look.cause == "reviewed"}
+    def __init__(self, note: Path) -> None:
+        self._note = note
+        self._history = [each for path in _paths(note) for each in records.read_log(path, Record)]
+        self._history.sort(key=attrgetter("at", "block"))
+        self.latest = {record.id: record for record in self._history}
+
+    @cached_property
+    def first(self) -> dict[str, Record]:
+        return {record.id: record for record in reversed(self._history)}
 
     @property
+    def reviewed(self) -> dict[str, datetime]:
+        looks = {each.id: each for each in self._history if each.cause.endswith("reviewed")}
+        return {key: look.at for key, look in looks.items() if look.cause == "reviewed"}
+
     def blocks(self) -> dict[str, str]:
         return {item_id: record.block for item_id, record in self.latest.items()}
 
-    def record(self, entries: Iterable[Entry], cause: Cause, session: str | None = None) -> None:
+    def record(
+        self,
+        entries: Iterable[Entry],
+        cause: Cause,
+        session: str | None = None,
+        revision: str | None = None,
+    ) -> None:
         added = [
             Record(self._time_for(each.id), each.id, cause, each.status, each.block, session)
             for each in entries
@@ -64,8 +78,7 @@ class Ledger:
         for record in added:
             self.latest[record.id] = record
             self.first.setdefault(record.id, record)
-        for path in self._paths:
-            records.append(path, *added)
+        _append(self._note, added, revision)
 
     def _time_for(self, item_id: str) -> datetime:
         """Now, or just after the item's last record if a clock was wrong."""
@@ -73,9 +86,33 @@ class Ledger:
         return max(clock.now(), last.at + timedelta(microseconds=1)) if last else clock.now()
 
 
-def _spare_copy(path: Path) -> list[Path]:
+def record_new(note: Path, entries: Iterable[Entry], session: str | None, revision: str) -> None:
+    """New items have no past, so the ledger is not read."""
+    added = [Record(clock.now(), each.id, "added", "open", each.block, session) for each in entries]
+    _append(note, added, revision)
+
+
+def ends_at(note: Path, revision: str) -> bool:
+    """Whether the last record is that of the write which gave the note this revision."""
+    ending = f'"revision":"{revision}"}}\n'.encode()
+    path = note.with_name(LEDGER_FILE)
+    if not path.is_file() or path.stat().st_size < len(ending):
+        return False
+    with path.open("rb") as file:
+        file.seek(-len(ending), os.SEEK_END)
+        return file.read() == ending
+
+
+def _append(note: Path, added: list[Record], revision: str | None) -> None:
+    last = [msgspec.structs.replace(each, revision=revision) for each in added[-1:]]
+    for path in _paths(note):
+        records.append(path, *added[:-1], *last)
+
+
+def _paths(note: Path) -> list[Path]:
     """A git reset or stash takes the ledger back along with the note, so one is kept out of git."""
+    path = note.with_name(LEDGER_FILE)
     real = path.resolve()
     if find_checkout(real.parent) is None:
-        return []
-    return [state_dir() / "ledgers" / f"{fingerprint(str(real))}.jsonl"]
+        return [path]
+    return [path, state_dir() / "ledgers" / f"{fingerprint(str(real))}.jsonl"]

@@ -19,15 +19,12 @@ LIST_ITEM = re.compile(
     re.VERBOSE,
 )
 _FIELD = re.compile(
-    r"""\ ?\[(priority|created|scheduled|promoted|completion|cancelled|reason)\ ?::
-        ((?:[^\[\]] | \[\[[^\[\]]*+\]\] | \[[^\[\]]*+\])*+)\]""",
+    r"""\[(priority|created|scheduled|promoted|completion|cancelled|reason)\ ?::
+        ((?:[^\[\]]++ | \[\[[^\[\]]*+\]\] | \[[^\[\]]*+\])*+)\]""",
     re.VERBOSE | re.IGNORECASE,
 )
-_UNSAFE = re.compile(
-    r"""[\x00-\x08\x0a-\x1f\x7f-\x9f\u2028\u2029\ufeff] | \A\s | \s\Z
-        | &(?=\#) | \^(?=c-) | \[(?=[\w -]*+::) | <(?=!--) | %(?=%)""",
-    re.VERBOSE,
-)
+_UNSAFE = r"""(?x) [\x00-\x08\x0a-\x1f\x7f-\x9f] | \u2028 | \u2029 | \ufeff | \A\s | \s\Z
+    | &(?=\#) | \^(?=c-) | \[(?=[\w -]*+::) | <(?=!--) | %(?=%)"""
 _REFERENCE = re.compile(r"&#(\d{1,5});")
 
 
@@ -57,14 +54,15 @@ class Line(msgspec.Struct, frozen=True):
 def parse_line(line: str) -> Line:
     start = LIST_ITEM.match(line)
     assert start is not None  # every part of the pattern is optional
+    indent, bullet, box = start.groups("")
     # Splitting gives text, name, value, text, name, value, text.
     pieces = _FIELD.split(split_id(line[start.end() :])[0])
-    return Line(
-        text="".join(pieces[::3]).strip(),
-        fields={pieces[at].lower(): pieces[at + 1].strip() for at in range(1, len(pieces), 3)},
-        box=(start["box"] or "").strip() or " ",
-        lead=f"{start['indent']}{(start['bullet'] or '-').strip()} ",
-    )
+    texts, fields = [], {}
+    for at in range(1, len(pieces), 3):
+        texts.append(pieces[at - 1].removesuffix(" "))
+        fields[pieces[at].lower()] = pieces[at + 1].strip()
+    text = "".join(texts) + pieces[-1]
+    return Line(text.strip(), fields, box.strip() or " ", f"{indent}{bullet.strip() or '-'} ")
 
 
 def split_id(line: str) -> tuple[str, str | None]:
@@ -75,9 +73,8 @@ def split_id(line: str) -> tuple[str, str | None]:
 
 
 def escape(text: str) -> str:
-    return _UNSAFE.sub(
-        lambda unsafe: f"&#{ord(unsafe[0])};", text.encode(errors="replace").decode()
-    )
+    encodable = text.encode(errors="replace").decode()
+    return re.sub(_UNSAFE, lambda unsafe: f"&#{ord(unsafe[0])};", encodable)
 
 
 def unescape(text: str) -> str:

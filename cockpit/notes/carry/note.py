@@ -8,16 +8,15 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from cockpit.base.errors import Refused
-from cockpit.base.files import MIB, locked, read_text, write_text
+from cockpit.base.files import MIB, fingerprint, locked, read_text, write_text
 from cockpit.base.ids import new_id
 from cockpit.base.log import log_error
-from cockpit.notes.carry import revisions
-from cockpit.notes.carry.document import BLANK_NOTE, Document
+from cockpit.notes.carry import ledger, revisions
+from cockpit.notes.carry.document import BLANK_NOTE, LINE_LIMIT, Document
 from cockpit.notes.carry.entry import SECTION_OF, Entry
 from cockpit.notes.carry.item import Item, Priority, Status
-from cockpit.notes.carry.ledger import Cause
 from cockpit.notes.carry.line import Line, escape
-from cockpit.notes.carry.state import Carry, State
+from cockpit.notes.carry.state import Carry, State, read_item
 from cockpit.repo.moving import set_aside_copies
 from cockpit.repo.project import Project
 
@@ -84,11 +83,19 @@ class CarryNote:
         after: date | None = None,
         session: str | None = None,
     ) -> list[Item]:
-        fields = {"priority": _written(priority), "created": date.today(), "scheduled": after}
+        today = date.today()
+        fields = {"priority": _written(priority), "created": today, "scheduled": after}
         lines = {new_id("c"): Line(_item_text(text)).with_fields(**fields) for text in texts}
         entries = [Entry(key, line.render(key), "Open") for key, line in lines.items()]
-        with self._changing() as state:
-            return self._save(state, entries, "added", session) if entries else []
+        if not entries:
+            return []
+        with locked(self.path):
+            text = self._settled().with_entries(entries)
+            with self._writing(text):
+                ledger.record_new(self.path, entries, session, fingerprint(text))
+        start = text.count("\n", 0, text.rindex(entries[0].block))
+        placed = (replace(entry, start=index) for index, entry in enumerate(entries, start))
+        return [replace(read_item(e, e.line, None, today), session=session) for e in placed]
 
     def done(self, item_id: str) -> Item:
         return self._move(item_id, "done")
@@ -177,6 +184,15 @@ class CarryNote:
             state.ledger.record(state.hand_edits(), "by-hand")
             yield state
 
+    def _settled(self) -> Document:
+        """The note with an id on every line, and every line in the ledger. Hold the lock."""
+        text = read_text(self.path) or ""
+        if ledger.ends_at(self.path, fingerprint(text)):
+            return Document(text, self.path)
+        with self._changing() as state:
+            self._save(state, [], "changed")
+            return state.document
+
     def _checked_state(self) -> State:
         state = self._state()
         if state.hand_edits():
@@ -200,26 +216,37 @@ class CarryNote:
             path.rename(path.with_suffix(".merged"))
 
     def _save(
-        self, state: State, entries: Sequence[Entry], cause: Cause, session: str | None = None
+        self,
+        state: State,
+        entries: Sequence[Entry],
+        cause: ledger.Cause,
+        session: str | None = None,
     ) -> list[Item]:
         """Write the state's note with these entries in it, then tell the ledger."""
         text = state.document.with_entries(entries)
-        if len(text.encode()) > NOTE_LIMIT:
-            raise Refused(f"{self.path} would pass 16 MiB. Delete some of its closed items.")
-        state.document = Document(text, self.path)
-        saved = {entry.id: state.document.entries[entry.id] for entry in entries}
-        self.project.prepare_notes()
-        write_text(self.path, text)
-        # The change has happened. If the ledger misses it, the next look takes it for a hand edit.
-        try:
+        state.document = document = Document(text, self.path)
+        saved = {entry.id: document.entries[entry.id] for entry in entries}
+        with self._writing(text):
             # Lines that this write adopts were typed before it, so they enter the ledger first.
             adopted = (entry for entry in state.hand_edits() if entry.id not in saved)
             wrote_whole_note = not entries
             state.ledger.record(adopted, "by-hand", session if wrote_whole_note else None)
-            state.ledger.record(saved.values(), cause, session)
-        except OSError as error:
-            log_error("carry ledger", error)
+            state.ledger.record(saved.values(), cause, session, document.revision)
         return [state.item(entry) for entry in saved.values()]
+
+    @contextmanager
+    def _writing(self, text: str) -> Iterator[None]:
+        """Write the note, and then run the block that tells the ledger."""
+        if len(text.encode()) > NOTE_LIMIT or text.count("\n") > LINE_LIMIT:
+            limits = f"{NOTE_LIMIT // MIB} MiB or {LINE_LIMIT:,} lines"
+            raise Refused(f"{self.path} would pass {limits}. Delete some of its closed items.")
+        self.project.prepare_notes()
+        write_text(self.path, text)
+        try:
+            yield
+        except OSError as error:
+            # The change has happened, and the next look will take it for a hand edit.
+            log_error("carry ledger", error)
 
 
 def _with_status(entry: Entry, status: Status, reason: str | None) -> Entry:

@@ -1,7 +1,7 @@
 """Finding the items and the sections in a carry note's text."""
 
 import re
-from functools import lru_cache
+from itertools import count, repeat
 
 from cockpit.notes.carry.entry import Entry, Section
 from cockpit.notes.carry.line import ID_PATTERN, LIST_ITEM, split_id
@@ -9,47 +9,83 @@ from cockpit.notes.carry.line import ID_PATTERN, LIST_ITEM, split_id
 _SECTION_NAMES: dict[str, Section] = {"open": "Open", "backlog": "Backlog", "closed": "Closed"}
 _HEADING = re.compile(r" {0,3}(#{1,6}+)(?:\s|(?=(?:open|backlog|closed)\s*+$))", re.IGNORECASE)
 _FENCE = re.compile(r" {0,3}(```|~~~)")
+_OWN_ID_LENGTH = len("c-7k2m9x4q")
+# The end of a line that has no id of our making, or that is not followed by another bullet.
+_END_OF_PLAIN_ITEMS = re.compile(r"\n(?:(?<! \^c-[0-9a-z]{8}\n)|(?!- ))")
 
 
-@lru_cache(maxsize=2)  # the dashboard reads what it has just written
-def scan(text: str) -> tuple[list[Entry], dict[Section, int]]:
-    """What reads as an item, and the line after which each section grows."""
-    lines = text.split("\n")
-    found = []
-    ends: dict[Section, int] = {}
-    section: Section | None = None
-    level = 0
-    growing: Section | None = None
-    in_users_section = False
-    parent_indent: int | None = None
-    index = _front_matter_end(lines)
-    while index < len(lines):
-        line = lines[index]
-        end = index + 1
+class Scan:
+    """What reads as an item, and the index of the line after which each section grows."""
+
+    def __init__(self, text: str) -> None:
+        self._text = text if text.endswith("\n") else f"{text}\n"
+        self.lines = self._text.split("\n")[:-1]
+        self.found: list[Entry] = []
+        self.ends: dict[Section, int] = {}
+        self._section: Section | None = None
+        self._level = 0
+        self._growing: Section | None = None
+        self._in_users_section = False
+        self._parent_indent: int | None = None
+        self._read_all()
+
+    def _read_all(self) -> None:
+        index, offset = 0, 0
+        while index < len(self.lines):
+            end = self._read_plain_items(index, offset) or self._read(index)
+            if self._growing and self.lines[index].strip() not in ("", "---"):
+                self.ends[self._growing] = end - 1
+            offset += sum(map(len, self.lines[index:end])) + end - index
+            index = end
+
+    def _read_plain_items(self, index: int, offset: int) -> int:
+        """Nearly all of a long note is one-line items, so they are taken in bulk. 0 if none is."""
+        if not self.lines[index].startswith("- "):
+            return 0
+        last = _END_OF_PLAIN_ITEMS.search(self._text, offset)
+        assert last is not None  # no bullet follows the last line
+        plain = self.lines[index : index + self._text.count("\n", offset, last.start())]
+        ids = [line[-_OWN_ID_LENGTH:] for line in plain]
+        self.found += map(Entry, ids, plain, repeat(self._section), count(index))
+        if not plain:
+            return 0
+        self._parent_indent = 0
+        return index + len(plain)
+
+    def _read(self, index: int) -> int:
+        """Take in what begins on this line, and return the index of the line after it."""
+        line = self.lines[index]
+        if index == 0 and line.strip() == "---":
+            return _front_matter_end(self.lines)
         if heading := _HEADING.match(line):
-            depth, named = len(heading[1]), _section_named(line)
-            is_subheading = section and not named and depth > level
-            if not is_subheading:
-                section, level = named, depth
-                is_title = depth == 1 and not ends
-                in_users_section = not (named or is_title)
-            growing = named if named not in ends else None
-            parent_indent = None
+            self._enter(_section_named(line), depth=len(heading[1]))
         elif _FENCE.match(line):
-            end = _fence_end(lines, index)
+            return _fence_end(self.lines, index)
         elif (start := LIST_ITEM.match(line)) and (start["bullet"] or start["box"]):
-            indent = _width(start["indent"])
-            nested = parent_indent is not None and indent >= parent_indent + 2
-            parent_indent = parent_indent if nested else indent
-            item_id = split_id(line)[1]
-            if item_id or _is_new_item(start, section, elsewhere=nested or in_users_section):
-                end = _block_end(lines, index, indent)
-                block = "\n".join(lines[index:end])
-                found.append(Entry(item_id or "", block, section, index, adopted=bool(item_id)))
-        if growing and line.strip() not in ("", "---"):
-            ends[growing] = end - 1
-        index = end
-    return found, ends
+            return self._read_list_item(index, start)
+        return index + 1
+
+    def _enter(self, named: Section | None, depth: int) -> None:
+        is_subheading = self._section and not named and depth > self._level
+        if not is_subheading:
+            self._section, self._level = named, depth
+            is_title = depth == 1 and not self.ends
+            self._in_users_section = not (named or is_title)
+        self._growing = named if named not in self.ends else None
+        self._parent_indent = None
+
+    def _read_list_item(self, index: int, start: re.Match[str]) -> int:
+        indent = _width(start["indent"])
+        nested = self._parent_indent is not None and indent >= self._parent_indent + 2
+        if not nested:
+            self._parent_indent = indent
+        item_id, elsewhere = split_id(start.string)[1], nested or self._in_users_section
+        if not (item_id or _is_new_item(start, self._section, elsewhere=elsewhere)):
+            return index + 1
+        end = _block_end(self.lines, index, indent)
+        block = "\n".join(self.lines[index:end])
+        self.found.append(Entry(item_id or "", block, self._section, index, adopted=bool(item_id)))
+        return end
 
 
 def _section_named(heading: str) -> Section | None:
@@ -68,13 +104,12 @@ def _is_new_item(start: re.Match[str], section: Section | None, *, elsewhere: bo
 
 
 def _front_matter_end(lines: list[str]) -> int:
-    if lines[0].strip() == "---":
-        for index, line in enumerate(lines[1:], 1):
-            if line.strip() == "---":
-                return index + 1
-            if split_id(line)[1]:
-                break
-    return 0
+    for index, line in enumerate(lines[1:], 1):
+        if line.strip() == "---":
+            return index + 1
+        if split_id(line)[1]:
+            break
+    return 1
 
 
 def _fence_end(lines: list[str], start: int) -> int:

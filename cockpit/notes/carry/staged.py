@@ -1,6 +1,7 @@
 """Whether the commit that is being made would drop a carry item."""
 
 import os
+from functools import partial
 from pathlib import Path
 
 from cockpit.base.folders import is_inside
@@ -39,9 +40,13 @@ def _check_repository(root: Path) -> list[Problem]:
             continue  # someone else's file of the same name
         before = _owed(root, name, old)
         committed |= before
-        staged |= Document(new, name, {key: each.block for key, each in before.items()}).entries
+        staged |= Document(new, name, partial(_blocks, before)).entries
     lost = losses(committed, staged)
     return [_problem(entry, staged) for entry in _unexplained(lost, committed, staged, root)]
+
+
+def _blocks(entries: dict[str, Entry]) -> dict[str, str]:
+    return {key: entry.block for key, entry in entries.items()}
 
 
 def _owed(root: Path, name: str, committed_text: str) -> dict[str, Entry]:

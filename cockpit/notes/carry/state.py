@@ -1,7 +1,7 @@
 """What the carry note and its ledger say together."""
 
 from collections.abc import Iterator
-from datetime import date, datetime
+from datetime import UTC, date, datetime
 from pathlib import Path
 
 import msgspec
@@ -11,9 +11,12 @@ from cockpit.base.errors import Refused
 from cockpit.base.files import read_text
 from cockpit.notes.carry.document import BLANK_NOTE, Document
 from cockpit.notes.carry.entry import Entry
-from cockpit.notes.carry.item import PRIORITIES, Item, Problem, problems_of, read_item, status_of
-from cockpit.notes.carry.ledger import LEDGER_FILE, Ledger
-from cockpit.notes.carry.line import Line
+from cockpit.notes.carry.item import PRIORITIES, Item, Problem, priority_of, problems_of, status_of
+from cockpit.notes.carry.ledger import Ledger, Record
+from cockpit.notes.carry.line import Line, unescape
+from cockpit.notes.dates import read_date
+
+_NOT_YET = datetime.max.replace(tzinfo=UTC)
 
 
 class Carry(msgspec.Struct, frozen=True):
@@ -55,7 +58,7 @@ class State:
     def __init__(self, path: Path) -> None:
         self.path = path
         # The ledger is written last, so read first it knows no item that the note is yet to get.
-        self.ledger = Ledger(path.with_name(LEDGER_FILE))
+        self.ledger = Ledger(path)
         text = read_text(path) or ""
         self.document = Document(text if text.strip() else BLANK_NOTE, path, self.ledger.blocks)
 
@@ -82,6 +85,8 @@ class State:
     def find(self, typed: str) -> Entry:
         """The entry with this id, or with the only id that starts so."""
         prefix = "c-" + typed.strip().lower().removeprefix("^").removeprefix("c-")
+        if prefix in self.document.entries:
+            return self.document.entries[prefix]
         entries = {entry.id: entry for entry in self.absent()} | self.document.entries
         if prefix in entries:
             return entries[prefix]
@@ -93,30 +98,39 @@ class State:
         return entries[matches[0]]
 
     def item(self, entry: Entry) -> Item:
-        return self._item(entry, entry.line, date.today())
+        return read_item(entry, entry.line, self.ledger.first.get(entry.id), date.today())
 
     def carry(self) -> Carry:
         today, first = date.today(), self.ledger.first
         items, problems = [], []
         for entry in [*self.document.entries.values(), *self.absent()]:
             line = entry.line
-            items.append(self._item(entry, line, today))
-            problems += problems_of(items[-1], line)
+            items.append(item := read_item(entry, line, first.get(entry.id), today))
+            problems += problems_of(item, line)
 
-        def age(item: Item) -> tuple[date, float]:
-            seen = first[item.id].at.timestamp() if item.id in first else float("inf")
-            return item.created or today, seen
+        def age(item: Item) -> tuple[date, datetime]:
+            return item.created or today, first[item.id].at if item.id in first else _NOT_YET
 
         items.sort(key=age)
         return Carry(self.path, self.document.revision, items, problems, self.ledger.reviewed)
 
-    def _item(self, entry: Entry, line: Line, today: date) -> Item:
-        item = read_item(entry.id, line, status_of(line, entry.section), today)
-        first = self.ledger.first.get(entry.id)
-        return msgspec.structs.replace(
-            item,
-            created=item.created or (first and clock.local(first.at).date()),
-            session=first and first.session,
-            line=None if entry.start is None else entry.start + 1,
-            vanished=entry.start is None and item.live,
-        )
+
+def read_item(entry: Entry, line: Line, first: Record | None, today: date) -> Item:
+    """`line` is the entry's, and `first` the ledger's earliest record of it."""
+    fields, status = line.fields, status_of(line, entry.section)
+    is_live = status in ("open", "backlog")
+    after = read_date(fields["scheduled"]) if "scheduled" in fields else None
+    created = read_date(fields["created"]) if "created" in fields else None
+    return Item(
+        id=entry.id,
+        text=unescape(line.text),
+        status=status,
+        priority=priority_of(line),
+        after=after,
+        reason=unescape(fields["reason"]) if status == "dropped" else None,
+        created=created or (clock.local(first.at).date() if first else None),
+        due=is_live and after is not None and after <= today,
+        session=first.session if first else None,
+        line=None if entry.start is None else entry.start + 1,
+        vanished=is_live and entry.start is None,
+    )

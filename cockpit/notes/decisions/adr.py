@@ -19,19 +19,16 @@ from cockpit.notes.decisions.files import adr_folder, adr_folders
 from cockpit.notes.decisions.lines import Decision
 from cockpit.repo.project import Project
 
-_FILE_NAME = re.compile(
-    r"(?!\d{4}-\d\d-\d\d)(?P<prefix>[a-z]{0,12}[-_ ]?)(?P<number>\d{1,6})"
-    r"(?:(?P<joint>[-_ .]{1,3})(?P<words>.+))?\.(?:md|markdown)",
-    re.IGNORECASE,
+# Compiled at their first use: every session's start imports this, and few projects have records.
+_FILE_NAME = (
+    r"(?i)(?!\d{4}-\d\d-\d\d)(?P<prefix>[a-z]{0,12}[-_ ]?)(?P<number>\d{1,6})"
+    r"(?:(?P<joint>[-_ .]{1,3})(?P<words>.+))?\.(?:md|markdown)"
 )
-_TITLE = re.compile(
-    r"# +(?:(?P<before>\[?(?:[a-z]{2,8}[- #]{0,2})?)(?P<number>\d{1,6})"
-    r"(?P<after>\]?[ .:)—–-]{1,4}))?(?P<title>.*)",
-    re.IGNORECASE,
+_TITLE = (
+    r"(?i)# +(?:(?P<before>\[?(?:[a-z]{2,8}[- #]{0,2})?)(?P<number>\d{1,6})"
+    r"(?P<after>\]?[ .:)—–-]{1,4}))?(?P<title>.*)"
 )
-_PROPERTY = re.compile(
-    r"([-*|]? ?\**(status|date|title)\**(?::| +\|)\**) *[^|]*?( *+\|?)", re.IGNORECASE
-)
+_PROPERTY = r"(?i)([-*|]? ?\**(status|date|title)\**(?::| +\|)\**) *[^|]*?( *+\|?)"
 _OWN_STYLE = "# 0. Title\n\nDate:\n## Status\n## Context\n## Decision\n## Consequences\n"
 
 
@@ -98,9 +95,9 @@ class Draft(Struct, frozen=True):
         values = values | {"title": json.dumps(self.decision.text, ensure_ascii=False)}
         for line, following in pairwise([*lines, ""]):
             is_table_header = following.startswith(("|-", "| -", "|:"))
-            if title := _TITLE.fullmatch(line):
+            if title := re.fullmatch(_TITLE, line):
                 yield f"# {self._numbering(title, model_number)}{self.decision.text}"
-            elif known := _PROPERTY.fullmatch(line[:200].rstrip()):
+            elif known := re.fullmatch(_PROPERTY, line[:200].rstrip()):
                 yield f"{known[1]} {values[known[2].lower()]}{known[3]}"
             elif is_table_header or not line.strip("-|: "):
                 yield line
@@ -121,14 +118,14 @@ def _role(heading: str) -> str:
 
 
 def _title(lines: list[str], number: int) -> str | None:
-    for title in filter(None, map(_TITLE.fullmatch, lines)):
+    for title in filter(None, (re.fullmatch(_TITLE, line) for line in lines)):
         is_numbered = title["number"] and int(title["number"]) == number
         return (title["title"] if is_numbered else title[0].lstrip("#")).strip()
     return None
 
 
 def _file_name(model: str, number: int, text: str) -> str:
-    name = _FILE_NAME.fullmatch(model)
+    name = re.fullmatch(_FILE_NAME, model)
     assert name is not None  # it was listed by this pattern
     stem = f"{name['prefix']}{number:0{len(name['number'])}}"
     if name["joint"]:
@@ -142,7 +139,7 @@ def _numbered_files(project: Project) -> list[tuple[int, Path]]:
     found: dict[str, tuple[int, Path]] = {}
     for folder in filter(Path.is_dir, adr_folders(project)):
         for path in folder.iterdir():
-            name = _FILE_NAME.fullmatch(path.name)
+            name = re.fullmatch(_FILE_NAME, path.name)
             if name and is_inside(path, folder):
                 found.setdefault(path.name, (int(name["number"]), path))
     return sorted(found.values())

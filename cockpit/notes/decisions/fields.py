@@ -9,10 +9,11 @@ from cockpit.notes.dates import DATE_PATTERN
 
 SUPERSEDES = re.compile(r"supersedes ?:\s*", re.IGNORECASE)
 BAR = re.compile(r"(?<!\\)\|")
-_DATED = re.compile(rf"""[\[(*_`"]{{0,2}}({DATE_PATTERN})[\])*_`"]{{0,2}}(?=\W|$)""")
+# Slow to compile, and needed only for lines that were written by hand.
+_DATED = rf"""[\[(*_`"]{{0,2}}({DATE_PATTERN})[\])*_`"]{{0,2}}(?=\W|$)"""
 _AFTER_DATE = re.compile(r" *+(\t|::|->|--|[;,:—–→·-]|)")
 _LOOSE_SEPARATOR = re.compile(r"\t| (?:--?|[–→·]|->|::) |—|; ")
-_OWN_LINE = re.compile(r"\d{4}-\d\d-\d\d \| ")
+_OWN_LINE = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})(?= \| )")
 
 _COLUMN_NAMES = {
     "date": "date|day|when|decided on|timestamp",
@@ -59,7 +60,7 @@ class Table(Struct, frozen=True):
 
 
 def read_header(line: str) -> Table | None:
-    if _DATED.search(line):
+    if _OWN_LINE.match(line) or re.search(_DATED, line):
         return None
     for separator in filter(line.__contains__, "|\t;,"):
         names = [cell.lower().strip("#*_`:.? ") for cell in _cells(line, separator)]
@@ -89,7 +90,7 @@ def read_free_line(line: str) -> Fields:
 
 def split_date(text: str) -> tuple[str | None, str]:
     """The spelling of the date that a text starts with, and the rest."""
-    dated = _DATED.match(text)
+    dated = _OWN_LINE.match(text) or re.match(_DATED, text)
     return (dated[1], text[dated.end() :]) if dated else (None, text)
 
 
