@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
@@ -12,7 +13,7 @@ from cockpit.base.files import MIB, locked, read_text, write_text
 from cockpit.base.folders import confined
 from cockpit.base.redact import scrub
 from cockpit.base.text import one_line, slug
-from cockpit.behaviour.rules import name_for
+from cockpit.behaviour.rules import as_name, name_for
 from cockpit.clients import registry
 from cockpit.clients.jsontext import JsonText
 
@@ -34,9 +35,13 @@ class ClientHook(Struct, frozen=True):
     event: str
     text: str  # the command, or the prompt
     asks_a_model: bool
-    label: str = ""  # the habit that the cockpit wrote it for
-    place: tuple[int, int] = (0, 0)  # its group in the event, and its handler in the group
-    held_back: bool = False  # the client skips it until the user has trusted it there
+    label: str  # the habit that the cockpit wrote it for, if any
+    held_back: bool  # the client skips it until the user has trusted it there
+
+    @property
+    def summary(self) -> str:
+        first_line = self.text.partition("\n")[0]
+        return f"{self.event}: {first_line}"
 
     @property
     def script(self) -> str:
@@ -60,6 +65,8 @@ class ClientHook(Struct, frozen=True):
 class HookFile(Struct, frozen=True):
     client: str
     path: Path
+    personal: bool
+    text: str = ""
     settings: dict[str, Any] = {}
     problem: str | None = None
 
@@ -67,15 +74,15 @@ class HookFile(Struct, frozen=True):
         trusts = registry.loading(self.client).trusts_hook
         for event, place, handler in _handlers(self.settings.get("hooks")):
             text = handler.get("command") or handler.get("prompt") or handler.get("url")
-            status = str(handler.get("statusMessage"))
-            label = slug(status.removeprefix(_LABEL), 64) if status.startswith(_LABEL) else ""
             asks = handler.get("type") in ("prompt", "agent")
             if isinstance(text, str):
                 held_back = not trusts(self.path, event, place)
-                yield ClientHook(self.client, self.path, event, text, asks, label, place, held_back)
+                yield ClientHook(
+                    self.client, self.path, event, text, asks, _label(handler), held_back
+                )
 
 
-def read_hook_files(root: Path, *, personal: bool = True) -> Iterator[HookFile]:
+def read_hook_files(root: Path, *, personal: bool) -> Iterator[HookFile]:
     for client in registry.NAMES:
         loading = registry.loading(client)
         own = [root / name for name in loading.hook_files]
@@ -83,11 +90,10 @@ def read_hook_files(root: Path, *, personal: bool = True) -> Iterator[HookFile]:
         theirs = [registry.installer(client).home() / name for name in names]
         for path in filter(Path.exists, dict.fromkeys([*own, *theirs])):
             try:
-                settings = _parse(path if path in theirs else confined(path, root), client)
+                text = read_text(path if path in theirs else confined(path, root), limit=MIB) or ""
+                yield HookFile(client, path, path not in own, text, _parse(text, path, client))
             except (Refused, OSError, ValueError, RecursionError) as error:
-                yield HookFile(client, path, problem=str(error))
-            else:
-                yield HookFile(client, path, settings)
+                yield HookFile(client, path, path not in own, problem=str(error))
 
 
 def add_prompt_hook(root: Path, name: str, standard: str) -> list[Path]:
@@ -100,27 +106,45 @@ def add_prompt_hook(root: Path, name: str, standard: str) -> list[Path]:
         "statusMessage": _LABEL + name,
         "timeout": 30,
     }
-    files = filter(None, (registry.loading(client).prompt_hook_file for client in registry.NAMES))
-    paths = [confined(root / file, root) for file in files]
     remove_prompt_hook(root, name)
-    for path in paths:
-        with locked(path):
-            settings = _editable(path)
+    for path in (paths := _prompt_hook_files(root)):
+        with _editing(path) as settings:
             settings.append(("hooks", "Stop"), {"hooks": [handler]})
-            write_text(path, settings.text, private=False)
     return paths
 
 
 def remove_prompt_hook(root: Path, name: str) -> None:
-    for path in [file.path for file in read_hook_files(root, personal=False)]:
-        with locked(path):
-            files = (each for each in read_hook_files(root, personal=False) if each.path == path)
-            ours = [hook for file in files for hook in file.hooks() if hook.label == name]
-            for hook in reversed(ours):
-                settings, group = _editable(path), ("hooks", hook.event, hook.place[0])
-                alone = len(settings.list_at((*group, "hooks"))) == 1
-                settings.delete(group if alone else (*group, "hooks", hook.place[1]))
-                write_text(path, settings.text or "{}\n", private=False)
+    for path in filter(Path.exists, _prompt_hook_files(root)):
+        with _editing(path) as settings:
+            handlers = list(_handlers(settings.object_at(()).get("hooks")))
+            for event, (position, index), handler in reversed(handlers):
+                if _label(handler) == name:
+                    group = ("hooks", event, position)
+                    alone = len(settings.list_at((*group, "hooks"))) == 1
+                    settings.delete(group if alone else (*group, "hooks", index))
+
+
+def _prompt_hook_files(root: Path) -> list[Path]:
+    names = (registry.loading(client).prompt_hook_file for client in registry.NAMES)
+    return [confined(root / name, root) for name in names if name]
+
+
+@contextmanager
+def _editing(path: Path) -> Iterator[JsonText]:
+    with locked(path):
+        before = read_text(path, limit=MIB) or ""
+        try:
+            settings = JsonText(before)
+        except Refused as error:
+            raise Refused(f"{path} is not valid JSON: {error}. Mend it first.") from error
+        yield settings
+        if settings.text != before:
+            write_text(path, settings.text or "{}\n", private=False)
+
+
+def _label(handler: dict[str, Any]) -> str:
+    status = str(handler.get("statusMessage"))
+    return as_name(status.removeprefix(_LABEL)) if status.startswith(_LABEL) else ""
 
 
 def _handlers(events: object) -> Iterator[tuple[str, tuple[int, int], dict[str, Any]]]:
@@ -133,17 +157,9 @@ def _handlers(events: object) -> Iterator[tuple[str, tuple[int, int], dict[str, 
                             yield event, (position, index), handler
 
 
-def _parse(path: Path, client: str) -> dict[str, Any]:
-    text = read_text(path, limit=MIB) or ""
+def _parse(text: str, path: Path, client: str) -> dict[str, Any]:
     if path.suffix != ".toml":
         return JsonText(text, comments=registry.loading(client).json_comments).object_at(())
     import tomllib
 
     return tomllib.loads(text)
-
-
-def _editable(path: Path) -> JsonText:
-    try:
-        return JsonText(read_text(path, limit=MIB) or "")
-    except Refused as error:
-        raise Refused(f"{path} is not valid JSON: {error}. Mend it first.") from error

@@ -3,62 +3,60 @@
 import json
 import os
 import re
+from codecs import BOM_UTF8
+from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
 from msgspec import Struct
 
+from cockpit.base import front_matter
 from cockpit.base.errors import Refused
 from cockpit.base.files import MIB, decode, locked, read_bytes, write_text
 from cockpit.base.folders import confined
 from cockpit.base.text import one_line
 
-_FRONT_MATTER = re.compile(r"(?s)---[ \t]*\n(.*?\n)??---[ \t]*(?:\n|\Z)")
-_BARE_VALUE = re.compile(r"""(?m)^([\w-]++: ++)([^\s"'\[{|>].*)$""")
-_FRONT_MATTER_LIMIT = 16_000
-_NO_FRONT_MATTER = "It does not begin with front matter between two lines of ---."
+_BARE_VALUE = r"""(?m)^([\w-]++: ++)([^\s"'\[{|>][^\n:]*+:.*)$"""
 
 
 class Document(Struct, frozen=True):
     path: Path
-    fields: dict[str, Any] = {}
     head: str = ""  # the front matter as it is written
     body: str = ""
     bom: bool = False
+    fields: dict[str, Any] = {}
     problem: str | None = None  # why there are no fields
     sloppy: bool = False  # not YAML until its values are quoted, which the clients forgive
-
-    @property
-    def body_line(self) -> int:
-        return self.head.count("\n") + 1
 
     def text(self, field: str) -> str:
         value = self.fields.get(field)
         return one_line(value) if isinstance(value, str) else ""
+
+    def line_in_file(self, line_in_body: int) -> int:
+        return self.head.count("\n") + line_in_body
 
 
 def read_document(path: Path) -> Document:
     """Never raises: one bad file costs one skill."""
     try:
         content = read_bytes(path, limit=MIB) or b""
-        text = decode(content, path.name)
+        head, body = front_matter.split(decode(content, path.name))
     except (Refused, OSError) as error:
         return Document(path, problem=str(error))
-    bom = content.startswith(b"\xef\xbb\xbf")
-    if not (found := _FRONT_MATTER.match(text)):
-        return Document(path, body=text, bom=bom, problem=_NO_FRONT_MATTER)
-    source, head, body = found[1] or "", found[0], text[found.end() :]
-    fields, problem = _parse(source)
-    if problem and (forgiven := _parse(quote_values(source))[0]):
-        return Document(path, forgiven, head, body, bom, sloppy=True)
-    return Document(path, fields, head, body, bom, problem)
+    read = (path, head, body, content.startswith(BOM_UTF8))
+    if not head:
+        return Document(*read, problem="It does not begin with front matter between lines of ---.")
+    try:
+        return Document(*read, front_matter.parse(head))
+    except Refused as error:
+        with suppress(Refused):
+            return Document(*read, front_matter.parse(quote_values(head)), sloppy=True)
+        return Document(*read, problem=str(error))
 
 
-def quote_values(front_matter: str) -> str:
+def quote_values(head: str) -> str:
     """Quote each bare value that holds a colon."""
-    return _BARE_VALUE.sub(
-        lambda found: found[1] + quoted(found[2]) if ":" in found[2] else found[0], front_matter
-    )
+    return re.sub(_BARE_VALUE, lambda found: found[1] + quoted(found[2]), head)
 
 
 def quoted(text: str) -> str:
@@ -72,18 +70,3 @@ def create_file(path: Path, root: Path, text: str) -> Path:
             raise Refused(f"{path.relative_to(root)} exists. Edit it, or choose another name.")
         write_text(path, text, private=False)
     return path
-
-
-def _parse(source: str) -> tuple[dict[str, Any], str | None]:
-    import yaml
-
-    if len(source) > _FRONT_MATTER_LIMIT:
-        return {}, f"Its front matter is over {_FRONT_MATTER_LIMIT:,} characters."
-    try:
-        # Every scalar stays a string: a skill may be called `no` or `2024`.
-        fields = yaml.load(source, yaml.BaseLoader)
-    except (yaml.YAMLError, RecursionError) as error:
-        return {}, f"Its front matter is not YAML: {getattr(error, 'problem', 'unreadable')}."
-    if not isinstance(fields, dict):
-        return {}, "Its front matter has no `key: value` lines."
-    return fields, None

@@ -7,16 +7,19 @@ from msgspec import to_builtins
 
 from cockpit.base.errors import Refused
 from cockpit.base.redact import scrub
-from cockpit.behaviour.agreements import BLOCK, read_agents, write_agreements
-from cockpit.behaviour.checklists import MOST_HEADINGS, Moment, create_checklist, moment_in
+from cockpit.behaviour.agreements import write_agreements, written_block
+from cockpit.behaviour.checklists import MOST_HEADINGS, create_checklist
 from cockpit.behaviour.client_hooks import add_prompt_hook, remove_prompt_hook
-from cockpit.behaviour.expectations import read_expectation
-from cockpit.behaviour.habits import Habit, Rung, find_habit, read_habits
+from cockpit.behaviour.habits import Habit, Rung
 from cockpit.behaviour.mentions import Kind
+from cockpit.behaviour.moments import Moment, moment_in
+from cockpit.behaviour.probing.expectations import read_expectation
+from cockpit.behaviour.probing.subject import probed_by_handoff
 from cockpit.behaviour.rules import Rule, remove_rule, rules_path, update_rule, valid_name
-from cockpit.behaviour.section import name_in_handoff, read_section, unname_in_handoff
+from cockpit.behaviour.section import name_in_handoff, unname_in_handoff
 from cockpit.behaviour.skills import create_skill, point_to
-from cockpit.handoff.store import find_page, read_page
+from cockpit.behaviour.survey import Survey
+from cockpit.handoff.store import find_page
 from cockpit.repo.project import Project
 
 
@@ -31,10 +34,8 @@ def describe(project: Project, name: str, words: Rule) -> list[Path]:
 
 
 def add_skill(project: Project, name: str, steps: Sequence[str] = ()) -> list[Path]:
-    habit = _habit(project, name)
-    written = create_skill(project.root, name, habit.rule, steps)
-    if habit.checklist:
-        _point_to_checklist(project, find_habit(project, name))
+    written = create_skill(project.root, name, _habit(project, name).rule, steps)
+    _point_to_checklist(project, name)
     return [*written, *_announce(project, "skill", name)]
 
 
@@ -42,14 +43,12 @@ def add_checklist(
     project: Project, name: str, moment: Moment | None = None, headings: Sequence[str] = ()
 ) -> list[Path]:
     """Unless they are given, the moment comes from the habit and the headings from its probe."""
-    rule = _habit(project, name).rule
+    habit = _habit(project, name)
     if not headings:
-        expected = rule.expected or _handoffs_expectation(project, name)
-        headings = read_expectation(expected, ()).headings[:MOST_HEADINGS]
-    moment = moment or moment_in(rule.when or f"{rule.do} {name}")
+        headings = read_expectation(_expected_of(project, habit), ()).headings[:MOST_HEADINGS]
+    moment = moment or moment_in(habit.rule.when or f"{habit.rule.do} {name}")
     path = create_checklist(project.root, name, moment, headings)
-    pointing = _point_to_checklist(project, find_habit(project, name))
-    return [path, *pointing, *_announce(project, "checklist", name)]
+    return [path, *_point_to_checklist(project, name), *_announce(project, "checklist", name)]
 
 
 def add_check(project: Project, name: str, check: Rule) -> list[Path]:
@@ -68,8 +67,7 @@ def add_judge(project: Project, name: str, standard: str) -> list[Path]:
 
 
 def move_down(project: Project, name: str) -> list[Path]:
-    habit = find_habit(project, name)
-    match habit.rung.below:
+    match Survey(project).habit(name).rung.below:
         case Rung.SKILL:
             return add_skill(project, name)
         case Rung.CHECKLIST:
@@ -84,7 +82,7 @@ def move_down(project: Project, name: str) -> list[Path]:
 
 def remove_habit(project: Project, name: str) -> list[Path]:
     """Stop asking for a habit and checking it. Returns its files, which stay."""
-    habit = find_habit(project, name)
+    habit = Survey(project).habit(name)
     if not habit.adopted and not any(hook.label for hook in habit.hooks):
         raise Refused(f"The cockpit did not add {name}. It comes from {habit.files[0]}.")
     if habit.source == find_page(project):
@@ -97,30 +95,17 @@ def remove_habit(project: Project, name: str) -> list[Path]:
     return [part.path for part in (habit.skill, habit.checklist) if part]
 
 
-def probed_habit(project: Project) -> Habit | None:
-    """The habit that the handoff's probe tests: the one that it names, or else the only one."""
-    page = read_page(project)
-    section, habits = read_section(page), read_habits(project, page)
-    expectation = read_expectation(section.expected, habits)
-    free = [each for each in habits.values() if each.adopted and not each.rule.probe]
-    by_name = [habits[name] for name in expectation.skills if name in habits]
-    by_headings = [
-        each
-        for each in free
-        if each.checklist and set(each.checklist.headings) & set(expectation.headings)
-    ]
-    in_replies = [each for each in free if Rung.HOOK not in each.rungs or len(each.rungs) > 1]
-    return next((found[0] for found in (by_name, by_headings, in_replies) if len(found) == 1), None)
-
-
-def _handoffs_expectation(project: Project, name: str) -> str:
-    probed = probed_habit(project)
-    is_anothers = probed and probed.name != name
-    return "" if is_anothers else read_section(read_page(project)).expected
+def _expected_of(project: Project, habit: Habit) -> str:
+    """Its own probe's answer, or else the handoff's, unless that probes another habit."""
+    survey = Survey(project)
+    probed = probed_by_handoff(survey)
+    is_anothers = probed and probed.name != habit.name
+    return habit.rule.expected or ("" if is_anothers else survey.section.expected)
 
 
 def _habit(project: Project, name: str) -> Habit:
-    return read_habits(project).get(valid_name(name), Habit(name))
+    """An empty one if the name is new."""
+    return Survey(project).habits.get(valid_name(name), Habit(name))
 
 
 def _words_to_adopt(habit: Habit) -> dict[str, str]:
@@ -128,7 +113,8 @@ def _words_to_adopt(habit: Habit) -> dict[str, str]:
     return {"do": scrub(habit.rule.do)} if habit.rule.do else {}
 
 
-def _point_to_checklist(project: Project, habit: Habit) -> list[Path]:
+def _point_to_checklist(project: Project, name: str) -> list[Path]:
+    habit = _habit(project, name)
     if not habit.skill or habit.skill.personal or not habit.checklist:
         return []
     sentence = f"{habit.checklist.occasion}, work through the checklist {{}}."
@@ -143,5 +129,5 @@ def _announce(project: Project, kind: Kind, name: str) -> list[Path]:
 
 def _refresh_agreements(project: Project) -> list[Path]:
     """A file that has the block has asked for it."""
-    block = read_agents(project).block(BLOCK)
+    block = written_block(project)
     return [write_agreements(project)] if block and not block.edited else []

@@ -7,7 +7,8 @@ from urllib.parse import unquote
 
 from msgspec import Struct
 
-from cockpit.base.text import slug
+from cockpit.base.text import clean
+from cockpit.behaviour.rules import as_name
 
 Kind = Literal["skill", "checklist", "hook", "example"]
 KINDS: dict[str, Kind] = {kind: kind for kind in get_args(Kind)}
@@ -33,7 +34,8 @@ class Mention(Struct, frozen=True):
     @property
     def target(self) -> str:
         """The token as a path: with no anchor, line number or URL escape."""
-        return unquote(re.sub(r":\d{1,6}(?:-\d{1,6})?$", "", self.token.partition("#")[0]))
+        path = re.sub(r":\d{1,6}(?:-\d{1,6})?$", "", self.token.partition("#")[0])
+        return clean(unquote(path))
 
     @property
     def is_path(self) -> bool:
@@ -43,7 +45,7 @@ class Mention(Struct, frozen=True):
     def name(self) -> str:
         """What it is called, whether it was written as a name, a command or a path."""
         last = self.target.removesuffix("/SKILL.md").rstrip("/").rpartition("/")[2]
-        return slug(re.sub(r"(?<=.)\.\w{1,4}$", "", last), 64)
+        return as_name(re.sub(r"(?<=.)\.\w{1,4}$", "", last))
 
 
 def listed_names(text: str) -> Iterator[str]:

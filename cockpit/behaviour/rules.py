@@ -17,18 +17,19 @@ FORMAT = 1
 TIME_LIMIT = 300
 """The seconds that all of a turn's commands may take together."""
 
-NAME = re.compile(r"(?=.{1,64}\Z)[a-z0-9]+(?:-[a-z0-9]+)*")
-_OPENS_A_CONDITION = re.compile(r"(?i)(?:when|whenever|before|after|if|while|on|at|always)\b")
-_SMALL_WORDS = re.compile(r"(?i)\b(?:an?|the|my|your|i|you|to|of|it|is|and|please|always)\b|['’]")
+NAME = r"(?=.{1,64}\Z)[a-z0-9]+(?:-[a-z0-9]+)*"
+_OPENS_A_CONDITION = r"(?i)(?:when|whenever|before|after|if|while|on|at|always)\b"
+_SMALL_WORDS = r"(?i)\b(?:an?|the|my|your|i|you|to|of|it|is|and|please|always)\b|['’]"
+_Text = Annotated[str, Meta(max_length=10_000)]
 
 
 class Rule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
-    when: str = ""
-    do: str = ""
-    probe: str = ""
-    expected: str = ""
+    when: _Text = ""
+    do: _Text = ""
+    probe: _Text = ""
+    expected: _Text = ""
     headings: bool = False  # the reply must show those of the habit's checklist
-    run: str = ""  # must exit 0
+    run: _Text = ""  # must exit 0
     touched: tuple[str, ...] = ()  # one of these must have changed
     changed: tuple[str, ...] = ()  # `run` and `touched` apply to a turn that changed one of these
     timeout: Annotated[int, Meta(ge=1, le=TIME_LIMIT)] = 60
@@ -38,9 +39,20 @@ class Rule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
         return bool(self.headings or self.run or self.touched)
 
     @property
+    def checks(self) -> list[str]:
+        """In words."""
+        after = f"After a change to {', '.join(self.changed or ('code',))}"
+        checks = [
+            "The reply must show the checklist's headings" if self.headings else "",
+            f"{after}, `{self.run}` must pass" if self.run else "",
+            f"{after}, {' or '.join(self.touched)} must change too" if self.touched else "",
+        ]
+        return [check for check in checks if check]
+
+    @property
     def trigger(self) -> str:
         when = one_line(self.when).rstrip(".,:") or "always"
-        return when[0].upper() + when[1:] if _OPENS_A_CONDITION.match(when) else f"When {when}"
+        return when[0].upper() + when[1:] if re.match(_OPENS_A_CONDITION, when) else f"When {when}"
 
     @property
     def agreement(self) -> str:
@@ -91,7 +103,7 @@ def valid_name(name: str) -> str:
     """A name that the Agent Skills format allows, and so one part of a path and no more."""
     if name == "format":
         raise Refused(f"`format` is the version of {FILE}. Use another name, such as format-code.")
-    if not NAME.fullmatch(name):
+    if not re.fullmatch(NAME, name):
         raise Refused(
             f"{one_line(name, 80)!r} cannot name a habit. Use up to 64 small letters, digits and "
             f"single hyphens, such as {name_for(name)}."
@@ -99,9 +111,14 @@ def valid_name(name: str) -> str:
     return name
 
 
+def as_name(text: str) -> str:
+    """So that `Before Done` in a handoff and `before-done.md` are one thing."""
+    return slug(text, 64)
+
+
 def name_for(text: str) -> str:
     """A valid name from the first words of `text` that mean something."""
-    words = slug(_SMALL_WORDS.sub("", text[:200])).split("-")
+    words = slug(re.sub(_SMALL_WORDS, "", text[:200])).split("-")
     name = "-".join([word for word in words if word.isascii()][:4])
     return name or f"habit-{fingerprint(text, 6)}"
 

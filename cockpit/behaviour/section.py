@@ -5,6 +5,7 @@ from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
 
+from cockpit.base.errors import Refused
 from cockpit.behaviour.mentions import (
     KINDS,
     PLACEHOLDER,
@@ -20,6 +21,8 @@ from cockpit.handoff.parts import entry_text, says_nothing
 from cockpit.handoff.store import change_page
 from cockpit.handoff.topics import Topic
 from cockpit.repo.project import Project
+
+SIZE_LIMIT = 50_000  # characters
 
 _LABEL = re.compile(
     r"(?i)[\s#*_+•|-]{0,12}(?:\d\d?[.)] [*_]{0,2})?(?:(?:worked|required|active|project|stop) )?"
@@ -122,8 +125,14 @@ def _extended(line: str, field: _Field, token: str) -> str | None:
 
 
 def _fields(page: Page) -> list[_Field]:
+    parts = page.parts(Topic.BEHAVIOUR)
+    if sum(len(part.text) for part in parts) > SIZE_LIMIT:
+        raise Refused(
+            f"The Behaviour section of {page.path} is over {SIZE_LIMIT:,} characters. "
+            "Name skills and checklists there, and put the text in them."
+        )
     fields: list[_Field] = []
-    for part in page.parts(Topic.BEHAVIOUR):
+    for part in parts:
         field = None
         for line in _pieces(part.body):
             label = _LABEL.match(line.text)

@@ -5,7 +5,6 @@ from collections.abc import Iterator, Sequence
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from cockpit.base.errors import Refused
 from cockpit.base.files import locked, write_text
@@ -15,11 +14,13 @@ from cockpit.base.text import one_line
 from cockpit.behaviour.documents import Document, create_file, quoted, read_document
 from cockpit.behaviour.rules import Rule, valid_name
 from cockpit.clients import registry
+from cockpit.clients.loading import Loading
 
 SOURCE = ".agents/skills"
 FOLDERS = (SOURCE, ".claude/skills")
 """Between them these reach every client."""
 
+_OUR_OWN = "cockpit"  # the skill that `cockpit install` adds
 DESCRIPTION_LIMIT = 1024
 # A compaction keeps 20,000 characters of a skill, with the client's line on its folder and its
 # note on the cut. Observed on Claude Code 2.1.358.
@@ -31,11 +32,6 @@ class Skill(Struct, frozen=True):
     document: Document
     seen_by: tuple[str, ...] = ()  # the clients that look in a folder that leads to this file
     personal: bool = False  # it lives in the user's home, outside the project
-    namesakes: tuple["Skill", ...] = ()  # separate files of the same name, in other folders
-
-    @property
-    def versions(self) -> tuple["Skill", ...]:
-        return (self, *self.namesakes)
 
     @property
     def path(self) -> Path:
@@ -46,34 +42,32 @@ class Skill(Struct, frozen=True):
         return self.document.text("description")
 
     @property
-    def loaded_by(self) -> set[str]:
-        return {client for each in self.versions for client in each.seen_by if each._suits(client)}
+    def loaded_by(self) -> list[str]:
+        return [client for client in self.seen_by if self._suits(registry.loading(client))]
 
     @property
     def examples(self) -> list[Path]:
         return sorted(self.path.parent.glob("examples/*.md"))
 
-    def _suits(self, client: str) -> bool:
-        loading = registry.loading(client)
+    def _suits(self, loading: Loading) -> bool:
         readable = loading.skill_may_have_bom or not self.document.bom
         return readable and all(map(self.document.text, loading.skill_fields))
 
 
-def find_skills(root: Path, *, personal: bool = True) -> dict[str, Skill]:
-    """Skills by their folder's name. The project's own hide personal ones of the same name."""
+def find_skills(root: Path, *, personal: bool) -> list[Skill]:
+    """Each file once, named after its folder. The project's own come first."""
     readers: dict[tuple[str, Path, bool], list[str]] = {}
-    for client, folder, is_personal in sorted(_folders(root, personal), key=lambda each: each[2]):
+    for client, folder, is_personal in _folders(root, personal):
         for path in sorted(folder.glob("*/SKILL.md")):
             name = path.parent.name
-            is_ours = is_personal and name == "cockpit"
-            if not is_ours and (is_personal or is_inside(path, root)):
+            counts = name != _OUR_OWN if is_personal else is_inside(path, root)
+            if counts:
                 readers.setdefault((name, path.resolve(), is_personal), []).append(client)
-    skills: dict[str, Skill] = {}
-    for (name, path, is_personal), clients in readers.items():
-        skill = Skill(name, read_document(path), tuple(dict.fromkeys(clients)), is_personal)
-        first = skills.get(name)
-        skills[name] = replace(first, namesakes=(*first.namesakes, skill)) if first else skill
-    return skills
+    skills = [
+        Skill(name, read_document(path), tuple(dict.fromkeys(clients)), is_personal)
+        for (name, path, is_personal), clients in readers.items()
+    ]
+    return sorted(skills, key=lambda skill: skill.personal)
 
 
 def create_skill(root: Path, name: str, rule: Rule, steps: Sequence[str] = ()) -> list[Path]:

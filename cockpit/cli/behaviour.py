@@ -11,9 +11,9 @@ from cockpit.base.errors import Refused
 from cockpit.base.text import plural
 from cockpit.behaviour import ladder, trust
 from cockpit.behaviour.agreements import write_agreements
-from cockpit.behaviour.check import check_behaviour, find_faults, mend_all
-from cockpit.behaviour.checklists import Moment
+from cockpit.behaviour.check.run import check_behaviour, find_faults, mend_all
 from cockpit.behaviour.inventory import Entry, read_inventory, shown_path
+from cockpit.behaviour.moments import Moment
 from cockpit.behaviour.rules import TIME_LIMIT, Rule
 from cockpit.cli.behaviour_examples import example, examples, suggest
 from cockpit.cli.output import columns, emit, is_interactive, show, show_findings, tell

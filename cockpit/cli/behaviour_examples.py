@@ -7,9 +7,9 @@ import click
 
 from cockpit.base.clock import age
 from cockpit.base.text import one_line
-from cockpit.behaviour import suggestions
-from cockpit.behaviour.examples import draft, find_exchange, save_example
-from cockpit.behaviour.exchanges import Exchange, read_exchanges
+from cockpit.behaviour.examples import suggestions
+from cockpit.behaviour.examples.exchanges import Exchange, read_exchanges
+from cockpit.behaviour.examples.saving import draft, find_exchange, save_example
 from cockpit.behaviour.inventory import shown_path
 from cockpit.cli.output import columns, emit, progress_bar
 from cockpit.cli.params import json_option, pass_project

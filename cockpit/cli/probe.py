@@ -6,7 +6,7 @@ import click
 
 from cockpit.behaviour.inventory import shown_path
 from cockpit.behaviour.ladder import move_down
-from cockpit.behaviour.results import Result
+from cockpit.behaviour.probing.results import Result
 from cockpit.cli.output import emit, is_interactive, progress_bar, show, tell
 from cockpit.cli.params import json_option, pass_project
 from cockpit.clients import registry

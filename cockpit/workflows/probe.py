@@ -9,17 +9,15 @@ from cockpit.base.progress import Progress, unwatched
 from cockpit.base.redact import scrub
 from cockpit.base.text import one_line, plural, shorten
 from cockpit.behaviour.client_hooks import read_hook_files
-from cockpit.behaviour.expectations import Expectation, Grade, read_expectation
-from cockpit.behaviour.habits import Habit, find_habit, read_habits
-from cockpit.behaviour.inventory import hooked_clients
-from cockpit.behaviour.ladder import probed_habit
-from cockpit.behaviour.results import Result, Run, save_result
-from cockpit.behaviour.section import read_section
+from cockpit.behaviour.habits import Habit
+from cockpit.behaviour.probing.expectations import Expectation, Grade, read_expectation
+from cockpit.behaviour.probing.results import Result, Run, save_result
+from cockpit.behaviour.probing.subject import habit_to_probe
+from cockpit.behaviour.survey import Survey
 from cockpit.behaviour.trust import untrusted
 from cockpit.clients import registry
 from cockpit.clients.launching import Question
 from cockpit.digest.build import build_digest
-from cockpit.handoff.store import read_page
 from cockpit.repo.project import Project
 from cockpit.threads.offers import preview
 from cockpit.workflows.headless import TIME_LIMIT, Answer, CouldNotRun, ask, ask_for, choose_client
@@ -78,19 +76,9 @@ def plan_probe(
     project: Project, name: str | None = None, *, client: str | None = None, runs: int = 1
 ) -> Probe:
     """A habit's own probe, or else the handoff's. It calls no model."""
-    page = read_page(project)
-    section, habits = read_section(page), read_habits(project, page)
-    owner = probed_habit(project)
-    habit = find_habit(project, name) if name else owner
-    if habit and owner and habit.name != owner.name and not habit.rule.probe:
-        raise Refused(
-            f"The handoff's probe is that of {owner.name}. Give {name} its own: "
-            f"cockpit behaviour add {name} --probe … --expect …"
-        )
-    if not name and not section.probe:
-        with_their_own = [each for each in habits.values() if each.rule.probe]
-        habit = with_their_own[0] if len(with_their_own) == 1 else None
-    words = habit.rule if habit and habit.rule.probe else section
+    survey = Survey(project)
+    habit = habit_to_probe(survey, name)
+    words = habit.rule if habit and habit.rule.probe else survey.section
     if not (words.probe and words.expected):
         raise Refused(
             "There is no probe with an expected answer. Give the handoff one: "
@@ -99,11 +87,11 @@ def plan_probe(
             "or in the dashboard, b and then p on the habit."
         )
     prompt, expected = scrub(words.probe), scrub(words.expected)
-    expectation = read_expectation(expected, habits)
+    expectation = read_expectation(expected, survey.habits)
     if expectation == Expectation():
         raise Refused(f'"{expected}" expects nothing. Name headings, a skill, or what to do.')
     client = choose_client(project, client)
-    hooked = client in hooked_clients(project)
+    hooked = client in survey.hooked_clients
     return Probe(client, habit, prompt, expected, expectation, runs, hooked)
 
 

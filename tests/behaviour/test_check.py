@@ -6,9 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cockpit.behaviour.dependencies import dependencies_in
-from cockpit.behaviour.expectations import read_expectation
+from cockpit.behaviour.probing.expectations import read_expectation
 from cockpit.behaviour.section import read_section
+from cockpit.behaviour.turns.dependencies import dependencies_in
 from cockpit.handoff.page import Page
 
 HEAD = "---\nname: tidy\ndescription: Use it to tidy\n---\n"

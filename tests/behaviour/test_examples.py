@@ -2,7 +2,7 @@
 
 import pytest
 
-from cockpit.behaviour.exchanges import exchanges_in
+from cockpit.behaviour.examples.exchanges import exchanges_in
 from cockpit.clients import events as ev
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent

@@ -2,7 +2,7 @@
 
 import pytest
 
-from cockpit.behaviour.expectations import Expectation, read_expectation
+from cockpit.behaviour.probing.expectations import Expectation, read_expectation
 from cockpit.clients.launching import Step
 
 BOTH = ("Evidence", "Verdict")

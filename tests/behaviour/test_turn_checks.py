@@ -3,9 +3,10 @@
 import psutil
 import pytest
 
-from cockpit.behaviour.checklists import Checklist, Moment, heading_lines
-from cockpit.behaviour.dependencies import dependencies_in
-from cockpit.behaviour.turn_checks import MOST_RETURNS, Verdict, begin_turn, end_turn
+from cockpit.behaviour.checklists import Checklist, heading_lines
+from cockpit.behaviour.moments import Moment
+from cockpit.behaviour.turns.checks import MOST_RETURNS, Verdict, begin_turn, end_turn
+from cockpit.behaviour.turns.dependencies import dependencies_in
 from cockpit.repo.project import find_project
 from tests.support.hooks import Hooked
 
@@ -72,7 +73,7 @@ def test_with_nowhere_to_count_the_agent_is_never_sent_back(repo, checked):
     ],
 )
 def test_a_checklist_applies_at_its_moment_only(moment, prompt, reply, changed, applies):
-    checklist = Checklist("c", None, Moment(moment), ("A",), triggers=("stimmt das",))
+    checklist = Checklist(None, Moment(moment), ("A",), triggers=("stimmt das",))
     assert checklist.applies(prompt, reply, changed_files=changed) == applies
 
 

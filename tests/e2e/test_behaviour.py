@@ -6,7 +6,7 @@ import re
 import pytest
 
 from cockpit.behaviour.skills import SURVIVING_CHARACTERS
-from cockpit.behaviour.turn_checks import MOST_RETURNS
+from cockpit.behaviour.turns.checks import MOST_RETURNS
 from tests.e2e.lab.model import Call, Reply
 
 both = pytest.mark.parametrize("client", ["claude", "codex"], indirect=True)

@@ -7,7 +7,7 @@ from cockpit.base.findings import Finding
 from cockpit.base.progress import Progress, unwatched
 from cockpit.base.redact import scrub
 from cockpit.base.text import one_line, plural
-from cockpit.behaviour.check import check_behaviour
+from cockpit.behaviour.check.run import check_behaviour
 from cockpit.checks.lint.form import LINE_LIMIT
 from cockpit.checks.lint.run import false_claims, lint_page
 from cockpit.clients import registry

@@ -11,10 +11,10 @@ from textual.widgets import Input, TextArea
 
 from cockpit.base.clock import age
 from cockpit.base.text import one_line, plural
-from cockpit.behaviour.examples import draft, save_example
-from cockpit.behaviour.exchanges import Exchange
+from cockpit.behaviour.examples.exchanges import Exchange
+from cockpit.behaviour.examples.saving import draft, save_example
+from cockpit.behaviour.examples.suggestions import project_exchanges
 from cockpit.behaviour.inventory import shown_path
-from cockpit.behaviour.suggestions import project_exchanges
 from cockpit.repo.project import Project
 from cockpit.tui.kit.dialogs import ask
 from cockpit.tui.kit.document import Document

@@ -11,8 +11,8 @@ from textual.widget import Widget
 from textual.widgets import Static
 
 from cockpit.base.text import plural
-from cockpit.behaviour.check import find_faults
-from cockpit.behaviour.faults import Fault
+from cockpit.behaviour.check.faults import Fault
+from cockpit.behaviour.check.run import find_faults
 from cockpit.behaviour.trust import Command, trust, untrusted
 from cockpit.repo.project import Project
 from cockpit.tui.kit.dialogs import Confirm, ask

@@ -13,10 +13,11 @@ from textual.widgets import Static
 from cockpit.base.clock import age
 from cockpit.base.progress import Progress
 from cockpit.base.text import plural
-from cockpit.behaviour import ladder, suggestions
+from cockpit.behaviour import ladder
 from cockpit.behaviour.agreements import write_agreements
-from cockpit.behaviour.check import find_faults
-from cockpit.behaviour.faults import Fault
+from cockpit.behaviour.check.faults import Fault
+from cockpit.behaviour.check.run import find_faults
+from cockpit.behaviour.examples import suggestions
 from cockpit.behaviour.inventory import Entry, read_inventory, shown_path
 from cockpit.behaviour.rules import Rule, name_for
 from cockpit.repo.project import Project

@@ -5,7 +5,7 @@ from collections.abc import Sequence
 from textual.content import Content
 
 from cockpit.behaviour.habits import Habit, Rung
-from cockpit.behaviour.results import Result
+from cockpit.behaviour.probing.results import Result
 from cockpit.tui.kit.ink import BAD, FAINT, GOOD, MUTED, PRIMARY, Part, fit, ink, stacked
 
 _LABEL_WIDTH = 10

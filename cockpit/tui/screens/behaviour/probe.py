@@ -11,7 +11,7 @@ from textual.widgets import Static
 from cockpit.base.progress import Progress
 from cockpit.behaviour import ladder
 from cockpit.behaviour.inventory import shown_path
-from cockpit.behaviour.results import Result
+from cockpit.behaviour.probing.results import Result
 from cockpit.behaviour.rules import Rule
 from cockpit.repo.project import Project
 from cockpit.tui.kit.dialogs import Ask, ask

@@ -12,11 +12,11 @@ from msgspec import Struct
 
 from cockpit.base.files import read_bytes
 from cockpit.base.folders import is_inside
-from cockpit.behaviour.dependencies import dependencies_in, is_manifest
-from cockpit.behaviour.project_files import FILE_LIMIT, walk
+from cockpit.behaviour.turns.dependencies import dependencies_in, is_manifest
 from cockpit.handoff.store import read_page
 from cockpit.notes.decisions.adr import read_adrs
 from cockpit.notes.decisions.log import read_decisions
+from cockpit.repo.files import list_files
 from cockpit.repo.git import Git
 from cockpit.repo.project import Project
 
@@ -26,6 +26,7 @@ IN_WORDS = {
     "handoff": "the handoff (cockpit handoff set --state TEXT --next TEXT)",
     "decisions": "the decision log (cockpit decide TEXT --why TEXT)",
 }
+_MOST_FILES = 20_000
 _NOT_CODE = ("*.md", "*.rst", "*.txt", "*.log", "docs/", ".agents/", ".claude/", ".codex/")
 
 
@@ -40,7 +41,7 @@ class Baseline(Struct, frozen=True):
 def take_baseline(project: Project) -> Baseline:
     root = project.root
     head = Git(root).ask("rev-parse", "--verify", "-q", "HEAD") if project.checkout else None
-    paths = (_uncommitted(root) if project.checkout else walk(root))[:FILE_LIMIT]
+    paths = (_uncommitted(root) if project.checkout else list_files(project))[:_MOST_FILES]
     decisions = len(read_decisions(project)) + len(read_adrs(project))
     return Baseline(
         head,

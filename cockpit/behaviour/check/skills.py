@@ -2,6 +2,7 @@
 
 import os
 import re
+from codecs import BOM_UTF8
 from collections.abc import Callable, Iterator
 from functools import partial
 from itertools import accumulate
@@ -10,8 +11,9 @@ from pathlib import Path
 from cockpit.base.files import locked, read_bytes, write_bytes, write_text
 from cockpit.base.findings import Severity
 from cockpit.base.folders import confined
+from cockpit.behaviour.check.faults import Fault, line_of
 from cockpit.behaviour.documents import Document, quote_values, quoted, read_document
-from cockpit.behaviour.faults import Fault, line_of
+from cockpit.behaviour.habits import Habit
 from cockpit.behaviour.rules import NAME
 from cockpit.behaviour.skills import DESCRIPTION_LIMIT, SURVIVING_CHARACTERS, Skill, link_skill
 from cockpit.clients import registry
@@ -23,21 +25,21 @@ _NUMBERED = re.compile(r" {0,3}\d{1,3}[.)] ")
 _LINK = re.compile(r"\]\(((?![a-z]+:|[#/~$<{])[^()\s#]++)[^()]{0,200}\)|`(examples/[\w.-]+\.md)`")
 
 
-def skill_faults(root: Path, skill: Skill, *, wanted: bool) -> Iterator[Fault]:
-    """`wanted` says that the project asks for the skill, so every client should reach it."""
-    for version in skill.versions:
-        if version is skill or not version.personal:
-            yield from _front_matter(root, version)
-            yield from _cut_steps(root, version)
-            yield from _broken_links(version)
-    seen_by = {client for version in skill.versions for client in version.seen_by}
+def skill_faults(root: Path, habit: Habit) -> Iterator[Fault]:
+    """A personal skill is checked only if the project asks for it and has none of its own."""
+    own = [skill for skill in habit.skills if not skill.personal]
+    for skill in own or (habit.skills[:1] if habit.adopted else []):
+        yield from _front_matter(root, skill)
+        yield from _cut_steps(root, skill)
+        yield from _broken_links(skill)
+    seen_by = {client for skill in habit.skills for client in skill.seen_by}
     blind = [client for client in registry.NAMES if client not in seen_by]
-    if wanted and blind and not skill.personal:
+    if habit.adopted and own and blind:
         severity: Severity = "advice" if seen_by else "warning"
-        message = f"{skill.name} is in no folder that is read by {', '.join(blind)}."
-        mend = partial(link_skill, root, skill.path.parent)
+        message = f"{habit.name} is in no folder that is read by {', '.join(blind)}."
+        mend = partial(link_skill, root, own[0].path.parent)
         fix = "Link to it from .agents/skills and .claude/skills."
-        yield Fault("unreachable-skill", severity, skill.path, 1, skill.name, message, fix, mend)
+        yield Fault("unreachable-skill", severity, own[0].path, 1, habit.name, message, fix, mend)
 
 
 def _front_matter(root: Path, skill: Skill) -> Iterator[Fault]:
@@ -57,7 +59,7 @@ def _front_matter(root: Path, skill: Skill) -> Iterator[Fault]:
         mend = _rewrite(root, skill, lambda now: line + now.head.partition("\n")[2] + now.body)
         message, fix = f"{skill.name} has no `name`.", f"Add: name: {skill.name}"
         yield fault("error", token="name", message=message, fix=fix, mend=mend if absent else None)
-    elif name != skill.name or not NAME.fullmatch(name):
+    elif name != skill.name or not re.fullmatch(NAME, name):
         message = f"The name `{name}` must be its folder's, in small letters, digits and hyphens."
         at, fix = line_of(document.head, "name:"), "Rename the one to match the other."
         yield fault("warning", line=at, token=name, message=message, fix=fix)
@@ -89,14 +91,15 @@ def _cut_steps(root: Path, skill: Skill) -> Iterator[Fault]:
             "steps-cut",
             "error" if steps[0] > kept else "warning",
             skill.path,
-            lost[0] + document.body_line - 1,
+            document.line_in_file(lost[0]),
             lines[lost[0] - 1].strip()[:80],
             f"The steps of {skill.name} are too far down: {limit}.",
             "Move the steps to the top.",
             _rewrite(root, skill, _with_steps_first) if alone else None,
         )
     elif not steps:
-        at, message = kept + document.body_line, f"{skill.name} is cut from here: {limit}."
+        at = document.line_in_file(kept + 1)
+        message = f"{skill.name} is cut from here: {limit}."
         fix = "Put what matters first, and the rest in files that it links to."
         yield Fault("steps-cut", "warning", skill.path, at, lines[kept].strip()[:80], message, fix)
 
@@ -138,7 +141,7 @@ def _broken_links(skill: Skill) -> Iterator[Fault]:
         for target in (first or second for first, second in _LINK.findall(line.text)):
             kind = next((k for k in ("example", "checklist") if f"{k}s/" in target), None)
             if kind and not os.path.exists(skill.path.parent / target):
-                at = line.number + skill.document.body_line - 1
+                at = skill.document.line_in_file(line.number)
                 message = f"{skill.name} points to the {kind} {target}, which does not exist."
                 fix = "Restore the file, or remove the line."
                 yield Fault(f"missing-{kind}", "error", skill.path, at, target, message, fix)
@@ -156,4 +159,4 @@ def _rewrite(
 
 def _drop_bom(root: Path, path: Path) -> None:
     with locked(confined(path, root)):
-        write_bytes(path, (read_bytes(path) or b"").removeprefix(b"\xef\xbb\xbf"))
+        write_bytes(path, (read_bytes(path) or b"").removeprefix(BOM_UTF8))

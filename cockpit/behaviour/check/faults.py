@@ -31,6 +31,7 @@ class Fault(Struct, frozen=True):
         return Finding(self.kind, self.severity, self.line, token, message, fix, path=path)
 
 
-def line_of(text: str, token: str) -> int:
+def line_of(text: str | None, token: str) -> int:
     """The line on which `token` first stands, or else the first."""
-    return text.count("\n", 0, max(text.find(token), 0)) + 1
+    before, found, _ = (text or "").partition(token)
+    return before.count("\n") + 1 if found else 1

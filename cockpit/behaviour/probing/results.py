@@ -7,7 +7,7 @@ from msgspec.structs import asdict
 
 from cockpit.base import records
 from cockpit.base.clock import iso
-from cockpit.behaviour.expectations import Grade
+from cockpit.behaviour.probing.expectations import Grade
 from cockpit.repo.project import Project
 
 

@@ -8,11 +8,11 @@ from cockpit.base.errors import Refused
 from cockpit.base.redact import scrub
 from cockpit.base.text import shorten
 from cockpit.behaviour.documents import create_file
-from cockpit.behaviour.exchanges import Exchange, read_exchanges
-from cockpit.behaviour.habits import find_habit
+from cockpit.behaviour.examples.exchanges import Exchange, read_exchanges
 from cockpit.behaviour.rules import name_for
 from cockpit.behaviour.section import name_in_handoff
 from cockpit.behaviour.skills import point_to
+from cockpit.behaviour.survey import Survey
 from cockpit.repo.project import Project
 from cockpit.sessions.listing import find_session
 
@@ -46,7 +46,7 @@ def draft(exchange: Exchange, keep: str | None = None) -> str:
 
 def save_example(project: Project, name: str, text: str, title: str) -> Path:
     """Redacted, and with the user's own folders taken out, since a repository may be public."""
-    skill = find_habit(project, name).skill
+    skill = Survey(project).habit(name).skill
     if not skill or skill.personal:
         raise Refused(f"An example needs a skill in the project: cockpit behaviour skill {name}")
     if not text.strip():

@@ -14,12 +14,13 @@ from cockpit.base.files import fingerprint, write_bytes
 from cockpit.base.records import encode, load_cached
 from cockpit.base.redact import scrub
 from cockpit.base.text import one_line
-from cockpit.behaviour.changes import IN_WORDS, Baseline, Changes, take_baseline
-from cockpit.behaviour.checklists import Checklist, Moment, find_checklists, heading_lines
-from cockpit.behaviour.commands import run_command
+from cockpit.behaviour.checklists import Checklist, heading_lines
+from cockpit.behaviour.moments import Moment
 from cockpit.behaviour.rules import TIME_LIMIT, Rule, read_rules
+from cockpit.behaviour.survey import Survey
 from cockpit.behaviour.trust import is_trusted
-from cockpit.handoff.store import read_page
+from cockpit.behaviour.turns.changes import IN_WORDS, Baseline, Changes, take_baseline
+from cockpit.behaviour.turns.commands import run_command
 from cockpit.repo.project import Project
 
 MOST_RETURNS = 2
@@ -95,7 +96,7 @@ class _Checks:
     @cached_property
     def _checklists(self) -> dict[str, Checklist]:
         names = [name for name, rule in self._rules.items() if rule.headings]
-        found = find_checklists(self._project, read_page(self._project)) if names else {}
+        found = Survey(self._project).checklists if names else {}
         return {name: found[name] for name in names if name in found}
 
     def run(self, turn: _Turn, reply: str, changes: Changes | None) -> dict[str, str]:

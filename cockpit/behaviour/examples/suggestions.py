@@ -6,9 +6,9 @@ from collections.abc import Iterator, Sequence
 from msgspec import Struct
 
 from cockpit.base.progress import Progress, unwatched
-from cockpit.behaviour.exchanges import Exchange, read_exchanges
-from cockpit.behaviour.habits import read_habits
+from cockpit.behaviour.examples.exchanges import Exchange, read_exchanges
 from cockpit.behaviour.rules import name_for
+from cockpit.behaviour.survey import Survey
 from cockpit.notes.similar import SimilarTexts, key_words
 from cockpit.repo.project import Project
 from cockpit.sessions.listing import project_sessions
@@ -53,19 +53,13 @@ def project_exchanges(project: Project, progress: Progress = unwatched) -> list[
 
 
 def suggest(project: Project, exchanges: Sequence[Exchange]) -> Suggestions:
-    habits = read_habits(project)
+    habits = Survey(project).habits
     known = SimilarTexts(habit.rule.do for habit in habits.values())
-    return Suggestions(
-        [
-            each
-            for each in repeated(exchanges)
-            if each.name not in habits and each.text not in known
-        ],
-        [each for each in exchanges if each.correction and each.reply],
-    )
+    new = [one for one in _repeated(exchanges) if one.name not in habits and one.text not in known]
+    return Suggestions(new, [each for each in exchanges if each.correction and each.reply])
 
 
-def repeated(exchanges: Sequence[Exchange]) -> list[Repeated]:
+def _repeated(exchanges: Sequence[Exchange]) -> list[Repeated]:
     """A standing instruction said in two sessions, or any other said in three."""
     seen = SimilarTexts()
     groups: list[tuple[str, set[str]]] = []

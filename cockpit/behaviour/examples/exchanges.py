@@ -31,14 +31,14 @@ _OBJECTS = re.compile(
 )
 
 
-class Exchange(Struct, frozen=True):
+class Exchange(Struct):
     session: str
     number: int  # from 1
     at: float
     prompt: str
-    reply: str  # the last of its turn
     earlier: str  # the reply that the prompt answers
     correction: bool
+    reply: str = ""  # the last of its turn
 
     @property
     def id(self) -> str:
@@ -59,29 +59,20 @@ def read_exchanges(session: Session) -> list[Exchange]:
 
 
 def exchanges_in(session_id: str, happened: Iterable[ev.Event]) -> list[Exchange]:
-    asked: list[tuple[float, str, bool]] = []
-    replies = [""]  # the one before each prompt, and then the last
+    exchanges: list[Exchange] = []
     for event in happened:
         match event:
             case ev.Prompt(text=text) | ev.Answer(text=text, refusal=True) if text.strip():
-                asked.append((event.at, shorten(text, _TEXT_LIMIT), isinstance(event, ev.Answer)))
-                replies.append("")
-            case ev.Reply(text=text):
-                replies[-1] = shorten(text, _TEXT_LIMIT)
+                earlier = exchanges[-1].reply if exchanges else ""
+                refusal = isinstance(event, ev.Answer)
+                corrects = bool(exchanges) and _corrects(text, earlier, refusal=refusal)
+                number, prompt = len(exchanges) + 1, shorten(text, _TEXT_LIMIT)
+                exchanges.append(Exchange(session_id, number, event.at, prompt, earlier, corrects))
+            case ev.Reply(text=text) if exchanges:
+                exchanges[-1].reply = shorten(text, _TEXT_LIMIT)
             case ev.Restart():
-                asked, replies = [], [""]
-    return [
-        Exchange(
-            session_id,
-            number,
-            at,
-            prompt,
-            replies[number],
-            replies[number - 1],
-            number > 1 and _corrects(prompt, replies[number - 1], refusal=refusal),
-        )
-        for number, (at, prompt, refusal) in enumerate(asked, 1)
-    ]
+                exchanges = []
+    return exchanges
 
 
 def _corrects(prompt: str, earlier: str, *, refusal: bool) -> bool:

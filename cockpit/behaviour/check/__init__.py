@@ -1,0 +1,1 @@
+"""`behaviour check`: what will not load, and the fix for it."""

@@ -1,0 +1,89 @@
+"""What the handoff names, and no client will find."""
+
+import os
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+from cockpit.behaviour.check.faults import Fault
+from cockpit.behaviour.habits import Rung
+from cockpit.behaviour.mentions import Mention
+from cockpit.behaviour.rules import as_name
+from cockpit.behaviour.survey import Survey
+from cockpit.clients import registry
+
+_WAY_TO_MAKE = {
+    "skill": "cockpit behaviour skill {} --step TEXT",
+    "checklist": "cockpit behaviour checklist {}",
+    "hook": "cockpit behaviour hook {} --help",
+    "example": "cockpit behaviour examples",
+}
+_RUN_WITHOUT_SETTINGS = (".git", ".githooks", ".husky", ".opencode")
+_GIT_EVENTS = ("pre-commit", "commit-msg", "pre-push")
+_GIT_HOOK_MANAGERS = (".pre-commit-config.yaml", "lefthook.yml")
+
+
+def missing_names(survey: Survey) -> Iterator[Fault]:
+    for mention in survey.section.mentions:
+        if _is_present(survey, mention) or _is_elsewhere(mention):
+            continue
+        kind, place = mention.kind, (survey.page.path, mention.line, mention.token)
+        if not (file := survey.files.find(mention)):
+            message = f"The {kind} `{mention.token}` is named, but no client will find it."
+            way = _WAY_TO_MAKE[kind].format(mention.name or "NAME")
+            fix = f"Correct the name, or make it: {way}"
+            yield Fault(f"missing-{kind}", "error", *place, message, fix)
+        elif kind == "hook" and not _runs_by_itself(script := file.relative_to(survey.root)):
+            message = f"{script} exists, but no client's settings run it."
+            fix = f"Have it run: cockpit behaviour hook {mention.name} --run ./{script}"
+            yield Fault("unused-hook", "warning", *place, message, fix)
+
+
+def _is_present(survey: Survey, mention: Mention) -> bool:
+    skills = survey.skills
+    match mention.kind:
+        case "skill":  # a client finds one by its name, wherever the handoff says that it is
+            names = [name for each in skills for name in (each.name, each.document.text("name"))]
+            return mention.name in map(as_name, names) or _is_offered(survey.root, mention)
+        case "hook" if _is_run(survey, mention):
+            return True
+        case "hook":
+            names = [habit.name for habit in survey.habits.values() if Rung.HOOK in habit.rungs]
+        case "checklist":
+            names = list(survey.checklists)
+        case "example":
+            names = [path.stem for skill in skills for path in skill.examples]
+            names += [skill.name for skill in skills if skill.examples]
+    return not mention.is_path and mention.name in map(as_name, names)
+
+
+def _is_offered(root: Path, skill: Mention) -> bool:
+    """A plugin's skill, a client's own, a command, or one that is linked in from outside."""
+    places = []
+    for loading in map(registry.loading, registry.NAMES):
+        if skill.name in loading.built_in_skills and not skill.is_path:
+            return True
+        places += [f"{folder}/{skill.name}/SKILL.md" for folder in loading.skill_folders]
+        places += [f"{folder}/{skill.name}.md" for folder in loading.command_folders]
+    return ":" in skill.target or any(os.path.exists(root / place) for place in places)
+
+
+def _is_run(survey: Survey, hook: Mention) -> bool:
+    """Whether it is the event of some hook, or a word of its command."""
+    lines = [rule.run for rule in survey.rules.values()]
+    lines += [f"{each.event} {each.text}" for each in survey.hooks]
+    if any((survey.root / name).exists() for name in _GIT_HOOK_MANAGERS):
+        lines += _GIT_EVENTS
+    whole_word = rf"(?i)(?<![\w-]){re.escape(hook.target.removeprefix('./'))}(?![\w-])"
+    return re.search(whole_word, "\n".join(lines)) is not None
+
+
+def _is_elsewhere(mention: Mention) -> bool:
+    """On the web or in the user's own folders, which the cockpit does not read."""
+    path = os.path.expanduser(mention.target)
+    return "://" in path or (mention.is_path and os.path.isabs(path) and os.path.exists(path))
+
+
+def _runs_by_itself(script: Path) -> bool:
+    """A hook of git's, or a client's settings or plugin file."""
+    return script.parts[0] in _RUN_WITHOUT_SETTINGS or script.suffix in (".json", ".toml")

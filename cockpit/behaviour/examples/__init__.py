@@ -1,0 +1,1 @@
+"""What past sessions can teach: worked examples, and habits worth keeping."""

@@ -1,0 +1,1 @@
+"""What a probe expects, how it is graded, and what it showed."""
