@@ -11,7 +11,7 @@ _FILLER = frozenset(
     up update updated updating was we which will with would write writing you your""".split()  # noqa: SIM905
 )
 # Testing, documenting or removing a thing is not the same task as making it.
-_OTHER_WORK = frozenset({"test", "doc", "document", "documentation", "remov", "delet", "revert"})
+OTHER_WORK = frozenset({"test", "doc", "document", "documentation", "remov", "delet", "revert"})
 
 
 def key_words(text: str) -> frozenset[str]:
@@ -52,7 +52,7 @@ class SimilarTexts:
             common, size = shared[number], len(self._words[number])
             only_adds = common == min(size, len(words)) > 1
             is_alike = 2 * common / (size + len(words)) >= (0.55 if only_adds else overlap)
-            return is_alike and _OTHER_WORK.isdisjoint(words ^ self._words[number])
+            return is_alike and OTHER_WORK.isdisjoint(words ^ self._words[number])
 
         return sorted(filter(is_close, shared))
 

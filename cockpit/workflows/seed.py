@@ -1,6 +1,5 @@
 """Proposing items that were written down nowhere, and remembering the user's verdicts."""
 
-import re
 from collections.abc import Collection, Iterable, Sequence
 from datetime import datetime
 from pathlib import Path
@@ -21,18 +20,18 @@ from cockpit.repo.project import Project
 from cockpit.sessions.listing import project_sessions
 from cockpit.sessions.model import Session
 from cockpit.workflows.leftovers.deferrals import subject_of
-from cockpit.workflows.leftovers.traces import Trace, Traces
+from cockpit.workflows.leftovers.traces import DOUBTFUL, Trace, Traces, unnumbered
 from cockpit.workflows.leftovers.transcripts import session_traces
 
 Verdict = Literal["accepted", "declined", "undecided"]
 
 _SOURCES = {
     "todo": "todo in session",
+    "committed-todo": "perhaps done: under way at a commit of session",
     "replaced-todo": "fell off the todo list of session",
     "deferral": "put off in session",
     "handoff": "last seen in",
 }
-_NUMBERING = re.compile(r"^(?:Task|Phase|Step|Commit) \d+: ")
 
 
 class Proposal(Struct, frozen=True):
@@ -64,13 +63,14 @@ def propose(project: Project, progress: Progress = unwatched) -> list[Proposal]:
     for number, session in enumerate(sessions):
         progress(f"Reading transcript {number + 1} of {len(sessions)}", number, len(sessions))
         traces = session_traces(session)
-        found.append(traces.without("todo") if session.state in ("working", "waiting") else traces)
+        is_at_work = session.state in ("working", "waiting")
+        found.append(traces.without("todo", "committed-todo") if is_at_work else traces)
     return _proposals(project, [*found, history_traces(project, progress)])
 
 
 def offers(project: Project, *sessions: Session) -> list[Proposal]:
     """What these sessions leave open and the note does not hold."""
-    return _proposals(project, [session_traces(each).without("replaced-todo") for each in sessions])
+    return _proposals(project, [session_traces(each).without(*DOUBTFUL) for each in sessions])
 
 
 def settle(
@@ -113,7 +113,7 @@ def _proposals(project: Project, found: list[Traces]) -> list[Proposal]:
     if not left:
         return []
     finished = [each for traces in found for each in traces.finished.items()]
-    done = SimilarTexts(_NUMBERING.sub("", text) for text, _ in finished)
+    done = SimilarTexts(unnumbered(text) for text, _ in finished)
     settled = {text for text, verdict in _judged(project).items() if verdict != "undecided"}
     known = SimilarTexts([*settled, *(item.text for item in CarryNote(project).read().items)])
 
@@ -123,7 +123,7 @@ def _proposals(project: Project, found: list[Traces]) -> list[Proposal]:
         return not (was_done or trace.text in known or subject in known)
 
     groups = _merged(filter(is_open, left))
-    groups.sort(key=lambda group: (group[0].kind == "replaced-todo", -group[0].at))
+    groups.sort(key=lambda group: (group[0].kind in DOUBTFUL, -group[0].at))
     return [_proposal(group) for group in groups]
 
 
@@ -149,7 +149,7 @@ def _proposal(group: list[Trace]) -> Proposal:
 
 
 def _subject(trace: Trace) -> str:
-    return subject_of(trace.text) if trace.kind == "deferral" else _NUMBERING.sub("", trace.text)
+    return subject_of(trace.text) if trace.kind == "deferral" else unnumbered(trace.text)
 
 
 def _session_of(proposal: Proposal) -> str | None:

@@ -44,6 +44,35 @@ def test_what_was_finished_later_is_left_out_but_not_what_was_finished_before(re
     assert set(proposed()) == {"Refresh the fixtures"}
 
 
+def test_todos_that_were_done_and_never_ticked_are_left_out(repo, proposed):
+    done = ["Run fmt, lint and tests", "Commit the changes", "Task 2: Add VAT to shipping"]
+    undone = ["Add tests", "Test the refund flow", "Cache tax rates", "Index the orders table"]
+    statuses = dict.fromkeys([*done, *undone], "in_progress") | {"Run all tests": "pending"}
+    agent = session(repo).todos(statuses)
+    agent.run("make lint test").run("git commit -m Tidy", "[main 1a2b3c4] Tidy")
+    agent.finish(
+        "I added VAT to the shipping costs. I added caching of tax rates, but only for the UK.\n"
+        "- Added a test of the orders table index"
+    ).exit()
+
+    assert set(proposed()) == {*undone, "Run all tests"}
+
+
+def test_a_check_that_failed_stays_and_work_that_was_committed_comes_last_with_a_doubt(
+    repo, proposed
+):
+    agent = session(repo).todos({"Handle refunds": "in_progress", "Run the tests": "pending"})
+    agent.run("git commit -m Tidy", "[main 1a2b3c4] Tidy")
+    later = session(repo, hours_ago=2).todos({"Lint and verify": "in_progress"})
+    later.run("pytest", "1 failed", exit_code=1).run("wc -l tax_test.go").finish().exit()
+    agent.finish().exit()
+
+    found = proposed()
+
+    assert list(found) == ["Run the tests", "Lint and verify", "Handle refunds"]
+    assert "perhaps done" in found["Handle refunds"]["source"]
+
+
 def test_near_duplicates_merge_and_different_tasks_do_not(repo, proposed):
     apart = [
         "Index the orders table",

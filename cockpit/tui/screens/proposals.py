@@ -19,7 +19,13 @@ from cockpit.tui.screens.verdicts import Verdicts
 from cockpit.workflows import seed
 from cockpit.workflows.seed import Proposal
 
-_LABELS = {"todo": "todo", "replaced-todo": "old todo", "deferral": "put off", "handoff": "handoff"}
+_LABELS = {
+    "todo": "todo",
+    "committed-todo": "done?",
+    "replaced-todo": "old todo",
+    "deferral": "put off",
+    "handoff": "handoff",
+}
 
 
 class Proposals(Verdicts[Proposal]):

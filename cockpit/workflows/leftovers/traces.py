@@ -1,12 +1,15 @@
 """What a transcript or an old handoff says was left to do, and what it says was done."""
 
+import re
 from typing import Literal
 
 from msgspec import Struct
 
-Kind = Literal["todo", "replaced-todo", "deferral", "handoff"]
+Kind = Literal["todo", "committed-todo", "replaced-todo", "deferral", "handoff"]
 TEXT_LIMIT = 300
 CONTEXT_LIMIT = 900
+DOUBTFUL: tuple[Kind, ...] = ("committed-todo", "replaced-todo")
+_NUMBERING = re.compile(r"^(?:Task|Phase|Step|Commit) \d+: ")
 
 
 class Trace(Struct, frozen=True):
@@ -25,6 +28,10 @@ class Traces(Struct):
         self.left.pop(text, None)
         self.finished[text] = max(at, self.finished.get(text, at))
 
-    def without(self, kind: Kind) -> "Traces":
-        left = {text: trace for text, trace in self.left.items() if trace.kind != kind}
+    def without(self, *kinds: Kind) -> "Traces":
+        left = {text: trace for text, trace in self.left.items() if trace.kind not in kinds}
         return Traces(left, self.finished)
+
+
+def unnumbered(text: str) -> str:
+    return _NUMBERING.sub("", text)

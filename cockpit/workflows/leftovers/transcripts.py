@@ -1,5 +1,7 @@
 """A session's unfinished todos and deferrals, read on from where the last look ended."""
 
+from collections.abc import Iterable
+
 import msgspec
 
 from cockpit.base import records
@@ -11,9 +13,10 @@ from cockpit.clients.reading import Cursor
 from cockpit.sessions.model import Session
 from cockpit.sessions.story import Unreadable, events, read_story
 from cockpit.workflows.leftovers.deferrals import find_deferrals
-from cockpit.workflows.leftovers.traces import TEXT_LIMIT, Trace, Traces
+from cockpit.workflows.leftovers.traces import TEXT_LIMIT, Kind, Trace, Traces
+from cockpit.workflows.leftovers.unticked import done_by
 
-_RULES = 2  # raise it when what is found changes, so that transcripts are read anew
+_RULES = 3  # raise it when what is found changes, so that transcripts are read anew
 
 
 class _Reading(msgspec.Struct):
@@ -21,6 +24,7 @@ class _Reading(msgspec.Struct):
     cursor: Cursor = msgspec.field(default_factory=Cursor)
     todos_hidden: bool = False
     last_said: str = ""
+    todos: dict[str, ev.TodoStatus] = {}  # those still open on the present list
 
 
 def session_traces(session: Session) -> Traces:
@@ -44,21 +48,30 @@ def session_traces(session: Session) -> Traces:
 
 def _take(reading: _Reading, event: ev.Event, session: Session) -> None:
     traces, at = reading.traces, event.at or session.active_at
+    for text in done_by(event, reading.todos) if reading.todos else ():
+        traces.finish(text, at)
+        del reading.todos[text]
     match event:
         case ev.Reply(text=text) | ev.Prompt(text=text) | ev.Plan(text=text) | ev.Answer(text=text):
             for deferral, context in find_deferrals(text, reading.last_said):
                 traces.left[deferral] = Trace("deferral", deferral, at, session.id, context)
             reading.last_said = text.rstrip().rpartition("\n")[2][-TEXT_LIMIT:]
         case ev.Todos(items=todos):
-            reading.todos_hidden = todos is None
-            for text, trace in traces.left.items():
-                if trace.kind == "todo":  # until the new list names it again
-                    traces.left[text] = msgspec.structs.replace(trace, kind="replaced-todo")
+            _mark(traces, reading.todos, "replaced-todo")  # until the new list names it again
+            reading.todos, reading.todos_hidden = {}, todos is None
             for todo in todos or ():
                 text = one_line(todo.text, TEXT_LIMIT)
                 if todo.status == "done":
                     traces.finish(text, at)
                 elif text:
+                    reading.todos[text] = todo.status
                     traces.left[text] = Trace("todo", text, at, session.id)
         case ev.Commit():
             traces.finish(event.subject, at)
+            begun = [text for text, status in reading.todos.items() if status == "in_progress"]
+            _mark(traces, begun, "committed-todo")
+
+
+def _mark(traces: Traces, todos: Iterable[str], kind: Kind) -> None:
+    for text in traces.left.keys() & todos:
+        traces.left[text] = msgspec.structs.replace(traces.left[text], kind=kind)
