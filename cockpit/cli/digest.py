@@ -6,6 +6,7 @@ from cockpit.cli.output import emit
 from cockpit.cli.params import json_option, pass_project
 from cockpit.clients import registry
 from cockpit.digest.build import build_digest
+from cockpit.memory.indexing import look_back
 from cockpit.repo.project import Project
 from cockpit.threads.offers import preview
 
@@ -22,6 +23,7 @@ from cockpit.threads.offers import preview
 @pass_project
 def digest(project: Project, client: str, as_json: bool) -> None:
     """Print what a new session would be given."""
+    look_back(project)
     traits = registry.dialect(client).TRAITS
     # Less one for the line end, so that what is printed fits too.
     text = build_digest(project, preview(project), limit=traits.limit - 1, size=traits.size)

@@ -7,6 +7,7 @@ from msgspec.structs import replace
 
 from cockpit.base import clock
 from cockpit.base.errors import Refused, explain
+from cockpit.base.log import log_error
 from cockpit.base.redact import scrub
 from cockpit.base.text import plural
 from cockpit.digest import notes
@@ -50,7 +51,10 @@ def build_digest(
     for make in _steps(prose, limit):
         try:
             parts.append(make())
-        except Exception as error:  # noqa: BLE001 - one damaged note must not cost all the rest
+        except (Refused, OSError) as error:
+            problems.append(explain(error))
+        except Exception as error:  # noqa: BLE001 - a bug in one part must not cost all the rest
+            log_error("digest", error)
             problems.append(explain(error))
     filled = [part for part in parts if part and part.entries]
     name = safe_line(project.name, 80)

@@ -146,13 +146,19 @@ class Prose:
         if work and not said:
             said = [one_line(" ".join(line.text for line in self.page.prose_of(work)[1:]), room)]
         if thread and not (work and work.says(Topic.GOAL)):
-            snapshot = latest_snapshot(self.facts.project, *thread.sessions)
-            if goal := thread.plan or (snapshot and snapshot.first(Heading.FIRST_REQUEST)):
-                label = "Plan" if thread.plan else "First request"
-                said.insert(0, f"{label}: {one_line(goal, _FIELD_IN_A_LINE)}")
+            said = [*self._subject(thread), *said]
         said += [flag for _, field in fields for flag in self._flags(field.body)]
         idle = f", idle {clock.age(thread.active)}" if thread else ""
         return safe_line(f"- {name} ({_taking(name)}{idle}) {' · '.join(said)}")
+
+    def _subject(self, thread: Thread) -> Iterator[str]:
+        """What a thread with no goal is about, if anything tells."""
+        snapshot = latest_snapshot(self.facts.project, *thread.sessions)
+        titles = filter(None, map(self.offer.titles.get, thread.sessions))
+        if thread.plan:
+            yield f"Plan: {one_line(thread.plan, _FIELD_IN_A_LINE)}"
+        elif request := snapshot.first(Heading.FIRST_REQUEST) if snapshot else next(titles, ""):
+            yield f"First request: {one_line(request, _FIELD_IN_A_LINE)}"
 
     def _whole(self, part: page_parts.Part | None, label: str) -> Iterator[str]:
         if part and part.text:

@@ -2,8 +2,6 @@
 
 import os
 from contextlib import ExitStack
-from functools import partial
-from pathlib import Path
 from typing import Any
 
 from msgspec.structs import replace
@@ -12,21 +10,15 @@ from cockpit.base.files import wait_for_locks
 from cockpit.base.log import log_error
 from cockpit.base.settings import PROJECT_FILE, user_file
 from cockpit.clients import registry
-from cockpit.clients.hooking import Call, Door, Moment
-from cockpit.hooks.doors import Doors
+from cockpit.clients.hooking import Call, Moment
 from cockpit.hooks.guard import Contained, Deadline
 from cockpit.hooks.memo import Memo
-from cockpit.hooks.notices import Notices
 from cockpit.repo.git import Git, start_directly
-from cockpit.repo.project import Project, find_project
 from cockpit.sessions import signals
-from cockpit.sessions.listing import session_at
-from cockpit.sessions.model import Session, State
-from cockpit.threads.binding import take_thread
+from cockpit.sessions.model import State
 from cockpit.threads.offers import preview
-from cockpit.workflows.fleet.plan_limits import snapshot_if_nearly_spent
-from cockpit.workflows.handover import visits
-from cockpit.workflows.handover.capture import capture, in_background, is_used
+from cockpit.workflows.handover import capture, sighting, visits
+from cockpit.workflows.handover.doors import Doors
 
 _STATES: dict[Moment, State] = {
     Moment.PROMPT: "working",
@@ -42,11 +34,6 @@ def prepare_process() -> None:
     Git.start = staticmethod(start_directly)
 
 
-def project_of(session: Session, cwd: str) -> Project:
-    """A payload's folder follows the agent's `cd`, so the session's own comes first."""
-    return find_project(Path(session.cwd if session.cwd and os.path.isdir(session.cwd) else cwd))
-
-
 def respond(client: str, call: Call, deadline: Deadline) -> dict[str, Any]:
     prepare_process()
     visits.note_fired(client)
@@ -59,8 +46,8 @@ class Handler:
         self.dialect = registry.dialect(client)
         self.probing = os.environ.get("COCKPIT_RUN") == "probe"
         self.host = self._note_host(client)
-        self.session = self._read_session(client)
-        self.project = project_of(self.session, call.cwd)
+        self.session = sighting.session_of(client, call)
+        self.project = sighting.project_of(self.session, call.cwd)
         self.memo = Memo("tool", call.session)
         self.memo.rest_on([user_file(), self.project.root / PROJECT_FILE])
         self.visit = visits.Visit()
@@ -92,7 +79,7 @@ class Handler:
         self.session = replace(self.session, scripted=self.session.scripted or visit.scripted)
         doors = Doors(call, self.session, visit, self.host)
         with self._step("doors"):
-            self._pass_door(doors)
+            doors.follow()
         if not self.probing:
             with self._step("capture"):
                 self._capture()
@@ -108,19 +95,9 @@ class Handler:
             if self.context or call.moment is Moment.END:
                 self.memo.forget()
             elif call.heard and has_lock and not self.probing:
-                self.context = Notices(self.project, self.session, call, visit, self.memo).tell()
+                from cockpit.hooks.notices import Notices
 
-    def _read_session(self, client: str) -> Session:
-        call = self.call
-        read = partial(session_at, client, call.session, call.transcript, call.cwd)
-        session = read()
-        if call.window is None or session.context.source == "cockpit settings":
-            return session
-        model, window = call.window
-        if window == session.context.window:
-            return session
-        signals.note_status(call.session, window, None, None, model=model)
-        return read()
+                self.context = Notices(self.project, self.session, call, visit, self.memo).tell()
 
     def _note_host(self, client: str) -> int | None:
         host = None
@@ -129,40 +106,14 @@ class Handler:
         if self.probing:
             signals.note_hidden(self.call.session)
         if self.call.moment is not Moment.END:
-            names = registry.reader(client).LIMIT_VARIABLES
-            limits = {name: os.environ[name] for name in names if name in os.environ}
-            pane = os.environ.get("TMUX_PANE") if host else None
-            signals.note_host(self.call.session, host, pane, limits)
+            sighting.note_host(client, self.call, host)
         return host
 
-    def _pass_door(self, doors: Doors) -> None:
-        if self.call.moment is Moment.END:
-            doors.left()
-            return
-        if due := doors.opened():
-            self.visit.due = due
-            self.visit.warnings = self.visit.warnings if due.door is Door.RESUME else 0
-        if self.host and (due or self.call.moment is Moment.PROMPT):
-            visits.note_terminal(self.session.client, self.host, self.session.id)
-
     def _capture(self) -> None:
-        project, session, moment = self.project, self.session, self.call.moment
-        is_full = (session.context.fill or 0) >= 1
-        if moment is Moment.COMPACT or (moment is Moment.REQUEST and is_full):
-            capture(project, session, "before compaction")
-        elif moment is Moment.END:
-            capture(project, session, "at its end", "ending")
-        elif is_used(session) and not (
-            self.visit.due and self.call.heard
-        ):  # a digest chooses first
-            take_thread(project, session)
-        snapshot_if_nearly_spent(project, session)
-        if moment in (Moment.STOP, Moment.END) and is_used(session):
-            in_background(project, session)
-        if moment in (Moment.STOP, Moment.COMPACT, Moment.TOOL) and self.call.transcript:
-            problem = session.problem if is_used(session) else "it is missing or holds no request"
-            if problem and (moment is not Moment.TOOL or not session.transcript):
-                log_error(self._source, f"{self.call.transcript}: {problem}")
+        is_due = self.visit.due is not None and self.call.heard
+        capture.keep_up(self.project, self.session, self.call.moment, is_due_a_digest=is_due)
+        if problem := sighting.transcript_problem(self.session, self.call):
+            log_error(self._source, problem)
 
     def _digest(self, due: visits.Due) -> str:
         from cockpit.workflows.handover.delivery import deliver, digest_text
@@ -175,7 +126,8 @@ class Handler:
         call, project = self.call, self.project
         if call.failed or not (project.root / ".agents/habits.toml").exists():
             return
-        from cockpit.behaviour import rules, turn_checks
+        from cockpit.behaviour import rules
+        from cockpit.behaviour.turns import checks as turn_checks
 
         if call.moment is Moment.PROMPT:
             turn_checks.begin_turn(project, call.session, call.text)

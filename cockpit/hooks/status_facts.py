@@ -7,13 +7,14 @@ from cockpit.clients.claude.status import Status
 from cockpit.clients.hooking import is_switched_off
 from cockpit.handoff.facts import Facts
 from cockpit.hooks.guard import Contained
-from cockpit.hooks.handler import prepare_process, project_of
+from cockpit.hooks.handler import prepare_process
 from cockpit.hooks.memo import Memo
 from cockpit.notes.carry.note import CarryNote
 from cockpit.sessions.listing import session_at
 from cockpit.sessions.story import read_story
 from cockpit.workflows.fleet.plan_limits import snapshot_if_nearly_spent
 from cockpit.workflows.handover.capture import is_quick_to_read
+from cockpit.workflows.handover.sighting import project_of
 
 
 def gather(status: Status, memo: Memo) -> dict[str, Any]:

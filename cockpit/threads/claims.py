@@ -11,7 +11,7 @@ from msgspec import Struct
 from cockpit.base import records
 from cockpit.clients.hooking import Door
 from cockpit.repo.project import Project
-from cockpit.threads.log import changing_threads
+from cockpit.threads.log import Threads, changing_threads
 from cockpit.threads.model import Known, Thread
 
 WEEK = 7 * 86_400
@@ -52,6 +52,15 @@ class Claims(Struct):
     def add(self, session_id: str, claim: Claim) -> None:
         self.by_session[session_id] = claim
         self.reservations = [each for each in self.reservations if each.thread != claim.thread]
+
+    def guessed(self, thread: Thread, threads: Threads) -> list[str]:
+        """The sessions, not yet in use, that were offered `thread` because it seemed to be free."""
+        return [
+            session_id
+            for session_id, claim in self.by_session.items()
+            if (claim.thread, claim.known) == (thread.id, "its branch")
+            and not threads.link_of(session_id)
+        ]
 
     def save(self, project: Project) -> None:
         records.save(claims_path(project), self)

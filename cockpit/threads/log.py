@@ -5,20 +5,17 @@ from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import lru_cache
-from itertools import chain, count
 from pathlib import Path
 from typing import cast
 
 from cockpit.base import records
-from cockpit.base.errors import Refused
 from cockpit.base.files import locked
 from cockpit.base.ids import new_id
-from cockpit.base.redact import scrub
 from cockpit.base.text import one_line
 from cockpit.repo.project import Project
 from cockpit.threads.model import Ended, Entry, Link, Named, Thread, Worked
+from cockpit.threads.names import default_names
 
-NAME_LIMIT = 80
 _Line = cast(type[Entry], Named | Worked | Link | Ended)
 
 
@@ -52,11 +49,10 @@ class Threads:
         link = self.link_of(session_id)
         return self.get(link.thread) if link else None
 
-    def free_name(self, wanted: str) -> str:
+    def free_name(self, branch: str, about: str = "") -> str:
+        """For a thread that nobody has named. `about` is its first request, title or goal."""
         taken = {thread.name.casefold() for thread in self.all}
-        stem = one_line(scrub(wanted))[: NAME_LIMIT - 8]
-        names = chain([stem], (f"{stem}-{number}" for number in count(2)))
-        return next(name for name in names if name.casefold() not in taken)
+        return next(name for name in default_names(branch, about) if name.casefold() not in taken)
 
     def add(self, *entries: Entry) -> Thread:
         """Append entries of one thread, and return it as it then stands."""
@@ -122,10 +118,3 @@ def changing_threads(project: Project) -> Iterator[Threads]:
     """The one lock under which threads are chosen, claimed and linked."""
     with locked(log_path(project)):
         yield Threads(log_path(project))
-
-
-def checked_name(name: str) -> str:
-    name = one_line(scrub(name))
-    if not 0 < len(name) <= NAME_LIMIT:
-        raise Refused(f"A thread's name has 1 to {NAME_LIMIT} characters. Choose another.")
-    return name

@@ -72,6 +72,7 @@ class Offer(Struct, frozen=True):
     A `certain` thread is the session's own; any other comes as earlier work that it may ignore.
     `candidates`, newest first, get a line each. A `plan` is the goal, and replaces the next step.
     The `predecessor`'s snapshot comes before those of the thread's other sessions.
+    `titles`, by session, say what a candidate is about while it has no snapshot.
     """
 
     door: Door = Door.START
@@ -80,3 +81,4 @@ class Offer(Struct, frozen=True):
     candidates: tuple[Thread, ...] = ()
     plan: str = ""
     predecessor: str | None = None
+    titles: dict[str, str] = {}

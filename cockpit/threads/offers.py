@@ -81,6 +81,7 @@ class _Chooser:
             candidates=tuple(each for each in self.candidates if each.id != claim.thread),
             plan=arrival.plan or (thread.plan if thread else ""),
             predecessor=arrival.predecessor,
+            titles={each.id: each.title for each in self.others if each.title},
         )
         is_new_fork = arrival.door is Door.FORK and not self._hold(arrival.session.id)
         if is_new_fork and self._holders(thread):

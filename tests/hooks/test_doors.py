@@ -75,6 +75,57 @@ def test_a_running_session_that_its_client_does_not_list_keeps_its_thread(claude
     assert "Add VAT to shipping" in claude().digest
 
 
+@pytest.mark.parametrize("newcomer", ["is unused", "works", "has written"])
+def test_a_session_that_was_taken_for_killed_shares_no_thread(claude, cockpit, repo, newcomer):
+    repo.git("checkout", "-qb", "vat")
+    unseen = claude().work("Add VAT to shipping").kill()
+    write_next(cockpit, unseen, "Round half up")
+    new = claude()
+    assert "Round half up" in new.digest
+    if newcomer != "is unused":
+        new.work("Rename the tax tables")
+    if newcomer == "has written":
+        write_next(cockpit, new, "Drop the old names")
+
+    write_next(cockpit, unseen, "Test the German rate")
+    if newcomer != "has written":
+        write_next(cockpit, new.work("Rename the tax tables"), "Drop the old names")
+
+    own, other = unseen.compact().digest, new.compact().digest
+    assert "Test the German rate" in own
+    assert "Drop the old names" in other
+    assert "Drop the old names" not in own
+    assert "Test the German rate" not in other
+
+
+def test_a_thread_is_named_after_its_request_even_if_it_is_written_in_the_first_turn(
+    claude, cockpit, repo
+):
+    claude().work("Add VAT to shipping")
+    for _ in range(2):
+        write_next(cockpit, claude().prompt("Could you please rename the tax tables?"), "Go on")
+
+    names = {thread.name for thread in read_threads(repo.project).all}
+    assert names == {"main", "rename-tax-tables", "rename-tax-tables-2"}
+
+
+@pytest.mark.parametrize("branch", ["main", "vat"])
+def test_a_start_waits_for_a_long_transcript_only_if_it_is_given_that_thread(claude, repo, branch):
+    repo.git("checkout", "-qB", branch)
+    old = Hooked("claude", repo)
+    old.agent.prompt("Add VAT to shipping").run("cat build.log", "compiled\n" * 70_000)
+    old.agent.run("pytest -k vat", "KeyError: 'DE'", exit_code=1).exit()
+
+    digest = claude().digest
+
+    assert "Add VAT to shipping" in digest
+    assert ("pytest -k vat" in digest) == (branch == "vat")
+    deadline = time.monotonic() + 60
+    while not snapshot_paths(repo.project, old.id) and time.monotonic() < deadline:
+        time.sleep(0.05)
+    assert "pytest -k vat" in snapshot_paths(repo.project, old.id)[0].read_text()
+
+
 def test_a_clear_is_linked_by_its_timing_when_the_process_is_unknown(claude):
     claude().work("Rename the tax tables")
     session = claude(env={"CLAUDE_PID": ""}).work("Add VAT to shipping")
@@ -144,7 +195,7 @@ def test_on_the_default_branch_threads_are_listed_and_none_is_taken(start, cockp
     assert "Add VAT to shipping" in line
     assert "Round half up" in line
     assert "pytest -k vat" not in new.digest
-    assert read_threads(repo.project).of_session(new.id).name == "main-2"
+    assert read_threads(repo.project).of_session(new.id).name == "look-refunds"
 
 
 def test_threads_of_other_branches_and_of_last_week_are_not_offered(claude, cockpit, repo):

@@ -12,6 +12,7 @@ import json
 import os
 import sys
 import tempfile
+from functools import partial
 from importlib import import_module
 from itertools import count
 
@@ -19,7 +20,8 @@ from cockpit.clients import registry
 from cockpit.clients.processes import start_mark
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
-from cockpit.hooks import entry, handler
+from cockpit.hooks import entry
+from cockpit.workflows.handover import capture
 
 # Loaded once here, and not again in every forked hook.
 for _name in (
@@ -31,6 +33,8 @@ for _name in (
     "cockpit.checks.lint.run",
     "cockpit.clients.codex.terminals",
     "cockpit.handoff.snapshot",
+    "cockpit.hooks.handler",
+    "cockpit.hooks.notices",
     "cockpit.memory.briefing",
     "cockpit.workflows.handover.delivery",
 ):
@@ -55,13 +59,17 @@ def send_hook(client, payload, env=None):
                 os.dup2(stdin.fileno(), 0)
                 os.environ.update(env or {})
                 sys.stdout = stdout
-                handler.in_background = lambda *_: None
+                capture.in_background = partial(_only_snapshots, capture.in_background)
                 entry.main([client])
             finally:
                 os._exit(1)
         assert os.waitpid(child, 0)[1] == 0
         stdout.seek(0)
         return json.loads(stdout.read() or "{}")
+
+
+def _only_snapshots(in_background, project, sessions, reason=""):
+    return in_background(project, sessions, reason) if reason else None
 
 
 class Hooked:

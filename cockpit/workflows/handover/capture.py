@@ -2,57 +2,81 @@
 
 import subprocess
 import sys
-import time
-from collections.abc import Iterable
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
-from pathlib import Path
 
-from msgspec.structs import replace
-
-from cockpit.base.log import log_error
-from cockpit.repo.project import Project, find_project
-from cockpit.sessions.listing import session_at
+from cockpit.base.files import MIB
+from cockpit.clients.hooking import Moment
+from cockpit.repo.project import Project
 from cockpit.sessions.model import Session
 from cockpit.threads.binding import Stage, take_thread
 from cockpit.threads.offers import may_have_left
+from cockpit.workflows.fleet.plan_limits import snapshot_if_nearly_spent
 from cockpit.workflows.handover import visits
 
-_QUICK_TO_READ = 50 << 20
+_QUICK_TO_READ = 50 * MIB
+_READ_UNNOTICED = MIB // 2
 _WAIT_FOR_A_LONG_ONE = 2
 _UNHOOKED_RECOVERED, _MOST_RECOVERED = 3, 5
+_LEFT = "after it was left"
 
 
 def capture(project: Project, session: Session, reason: str, stage: Stage = "working") -> None:
     """Put a used session on its thread and save its snapshot, within a hook's time."""
-    if not is_used(session):
-        return
-    take_thread(project, session, stage)
-    if is_quick_to_read(session):
-        _snapshot(project, session, reason)
-    else:
-        with suppress(subprocess.TimeoutExpired):
-            in_background(project, session, reason).wait(_WAIT_FOR_A_LONG_ONE)
+    if is_used(session):
+        take_thread(project, session, stage)
+        _snapshot_in_time(project, session, reason)
 
 
-def recover(project: Project, sessions: Iterable[Session]) -> None:
-    """Capture those of `sessions`, newest first, that were left with work in no snapshot."""
+def keep_up(project: Project, session: Session, moment: Moment, *, is_due_a_digest: bool) -> None:
+    """Save what this moment in a session calls for."""
+    is_full = (session.context.fill or 0) >= 1
+    if moment is Moment.COMPACT or (moment is Moment.REQUEST and is_full):
+        capture(project, session, "before compaction")
+    elif moment is Moment.END:
+        capture(project, session, "at its end", "ending")
+    elif is_used(session) and not is_due_a_digest:  # which chooses the thread first
+        take_thread(project, session)
+    snapshot_if_nearly_spent(project, session)
+    if moment in (Moment.STOP, Moment.END) and is_used(session):
+        in_background(project, [session])
+
+
+def owed_a_snapshot(sessions: Iterable[Session]) -> list[Session]:
+    """Those of `sessions`, which come newest first, that were left with work in no snapshot."""
     left = (each for each in sessions if is_used(each) and (not each.live or may_have_left(each)))
     owed = []
     for position, session in enumerate(left):
-        from_before_the_hooks = position < _UNHOOKED_RECOVERED and not session.scripted
-        if not visits.is_captured(session) and (
-            from_before_the_hooks or visits.read_visit(session.id)
-        ):
+        is_among_the_latest = position < _UNHOOKED_RECOVERED and not session.scripted
+        is_wanted = is_among_the_latest or visits.read_visit(session.id)
+        if is_wanted and not visits.is_captured(session):
             owed.append(session)
-    for session in reversed(owed[:_MOST_RECOVERED]):
-        recover_one(project, session)
+    return owed[:_MOST_RECOVERED]
 
 
-def recover_one(project: Project, session: Session) -> None:
-    if not visits.is_captured(session):
-        visit = visits.read_visit(session.id) or visits.Visit()
-        session = replace(session, scripted=session.scripted or visit.scripted)
-        capture(project, session, "after it was left", "gone")
+def put_on_threads(project: Project, left: Sequence[Session]) -> None:
+    for session in reversed(left):
+        take_thread(project, visits.as_the_hooks_know_it(session), "gone")
+
+
+def recover(project: Project, left: Sequence[Session], needed: Collection[str]) -> None:
+    """Snapshot sessions that were left. A start waits only for short ones and those `needed`."""
+    later = []
+    for session in reversed(left):
+        if session.id in needed or _size(session) < _READ_UNNOTICED:
+            _snapshot_in_time(project, session, _LEFT)
+        else:
+            later.append(session)
+    if later:
+        in_background(project, later, _LEFT)
+
+
+def snapshot(project: Project, session: Session, reason: str) -> None:
+    from cockpit.handoff.snapshot import NothingToSave, save_snapshot
+
+    with suppress(NothingToSave):
+        save_snapshot(project, visits.as_the_hooks_know_it(session), reason=reason)
+    visits.note_captured(session)
 
 
 def is_used(session: Session) -> bool:
@@ -60,15 +84,19 @@ def is_used(session: Session) -> bool:
 
 
 def is_quick_to_read(session: Session) -> bool:
-    return session.transcript is None or session.transcript.size < _QUICK_TO_READ
+    return _size(session) < _QUICK_TO_READ
 
 
-def in_background(project: Project, session: Session, reason: str = "") -> subprocess.Popen[bytes]:
-    """Take a snapshot if there is a `reason`, or else gather memories. Nobody has to wait."""
-    path = session.transcript.path if session.transcript else ""
-    arguments = [str(project.root), session.client, session.id, path, reason]
+def in_background(
+    project: Project, sessions: Iterable[Session], reason: str = ""
+) -> subprocess.Popen[bytes]:
+    """Take their snapshots if there is a `reason`, or else do what follows the end of a turn."""
+    arguments = [str(project.root), reason]
+    for session in sessions:
+        path = session.transcript.path if session.transcript else ""
+        arguments += [session.client, session.id, path]
     return subprocess.Popen(
-        [sys.executable, "-P", "-m", __name__, *arguments],
+        [sys.executable, "-P", "-m", "cockpit.workflows.handover.background", *arguments],
         stdin=subprocess.DEVNULL,
         stdout=subprocess.DEVNULL,
         stderr=subprocess.DEVNULL,
@@ -77,36 +105,13 @@ def in_background(project: Project, session: Session, reason: str = "") -> subpr
     )
 
 
-def _snapshot(project: Project, session: Session, reason: str) -> None:
-    from cockpit.handoff.snapshot import NothingToSave, save_snapshot
-
-    with suppress(NothingToSave):
-        save_snapshot(project, session, reason=reason)
-    visits.note_captured(session)
-
-
-def _after_the_turn(project: Project, session: Session) -> None:
-    from cockpit.checks.receipts import settle
-    from cockpit.memory.indexing import capture as gather_memories
-    from cockpit.sessions.story import read_story
-
-    read_story(session)  # so that the next snapshot has little left to read
-    settle(session)
-    gather_memories(project, session)
-    visits.prune()
-
-
-def _main(folder: str, client: str, session_id: str, path: str, reason: str) -> None:
-    time.sleep(0 if reason else 0.5)  # the transcript trails the hook that ends a turn
-    project, session = find_project(Path(folder)), session_at(client, session_id, path)
-    if reason:
-        _snapshot(project, session, reason)
+def _snapshot_in_time(project: Project, session: Session, reason: str) -> None:
+    if is_quick_to_read(session):
+        snapshot(project, session, reason)
     else:
-        _after_the_turn(project, session)
+        with suppress(subprocess.TimeoutExpired):
+            in_background(project, [session], reason).wait(_WAIT_FOR_A_LONG_ONE)
 
 
-if __name__ == "__main__":
-    try:
-        _main(*sys.argv[1:])
-    except Exception as error:  # noqa: BLE001 - nobody reads this process's output
-        log_error("capture", error)
+def _size(session: Session) -> int:
+    return session.transcript.size if session.transcript else 0

@@ -1,6 +1,7 @@
 """Giving a starting session its digest: the offer, the text within the limit, and the record."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 from pathlib import Path
 
 from cockpit.base.errors import Refused
@@ -18,7 +19,8 @@ from cockpit.threads.binding import branch_of
 from cockpit.threads.model import Known, Offer
 from cockpit.threads.offers import Arrival, claim_offer, preview
 from cockpit.workflows.fleet.messages import take_notes
-from cockpit.workflows.handover.capture import is_quick_to_read, is_used, recover, recover_one
+from cockpit.workflows.handover import capture, visits
+from cockpit.workflows.handover.capture import is_quick_to_read, is_used
 from cockpit.workflows.handover.neighbours import look_around
 from cockpit.workflows.handover.visits import Due
 from cockpit.workflows.setup.program import as_typed
@@ -32,21 +34,22 @@ def deliver(project: Project, session: Session, due: Due, transcript: str | None
     known: Known = "client's record" if due.exact else "same terminal"
     arrival = Arrival(session, due.door, due.predecessor, known, due.plan)
     others = _others(project, arrival)
-    try:
-        _capture_earlier_work(project, arrival, others)
-    except Exception as error:  # noqa: BLE001 - an odd transcript must not cost the digest
-        log_error("capture", error)
+    left: list[Session] = []
+    with _not_at_the_digests_cost("capture"):
+        left = _left_behind(project, arrival, others)
+        capture.put_on_threads(project, left)
     try:
         offer = claim_offer(project, arrival, others)
     except (Refused, OSError) as error:
         log_error("threads", error)
         offer = preview(project, arrival, others)
+    with _not_at_the_digests_cost("capture"):
+        shown = (session.id, *(offer.thread.sessions if offer.thread else ()))
+        capture.recover(project, left, needed=shown)
     text = digest_text(project, session, offer, _notes(project, session, offer))
-    try:
+    with _not_at_the_digests_cost("receipts"):
         cursor = read_story(session).cursor if is_quick_to_read(session) else None
         record_delivery(project, session, due.door, text, cursor, transcript)
-    except (Refused, OSError) as error:
-        log_error("receipts", error)
     return text
 
 
@@ -61,10 +64,18 @@ def digest_text(project: Project, session: Session, offer: Offer, notes: str = "
     return head + digest.rstrip()
 
 
+@contextmanager
+def _not_at_the_digests_cost(step: str) -> Iterator[None]:
+    try:
+        yield
+    except Exception as error:  # noqa: BLE001 - such as an odd transcript, or a read-only folder
+        log_error(step, error)
+
+
 def _notes(project: Project, session: Session, offer: Offer) -> str:
     """Unread notes from other agents, which may take a third of the room."""
     traits = registry.dialect(session.client).TRAITS
-    try:
+    with _not_at_the_digests_cost("inbox"):
         return take_notes(
             project,
             session.id,
@@ -72,9 +83,7 @@ def _notes(project: Project, session: Session, offer: Offer) -> str:
             fits=lambda text: traits.size(text) <= traits.limit // 3,
             unused=not is_used(session),
         )
-    except (Refused, OSError) as error:
-        log_error("inbox", error)
-        return ""
+    return ""
 
 
 def _others(project: Project, arrival: Arrival) -> list[Session]:
@@ -85,14 +94,15 @@ def _others(project: Project, arrival: Arrival) -> list[Session]:
     return look_around(project, arrival.session)
 
 
-def _capture_earlier_work(project: Project, arrival: Arrival, others: Sequence[Session]) -> None:
-    session = arrival.session
+def _left_behind(project: Project, arrival: Arrival, others: Sequence[Session]) -> list[Session]:
+    """The contexts before this one whose work no snapshot holds, newest first."""
     if arrival.door in (Door.COMPACT, Door.RESUME):
-        recover_one(project, session)
+        before = arrival.session
     elif arrival.predecessor:
-        recover_one(project, session_at(session.client, arrival.predecessor, None))
+        before = session_at(arrival.session.client, arrival.predecessor, None)
     else:
-        recover(project, (each for each in others if _was_here(project, each)))
+        return capture.owed_a_snapshot(each for each in others if _was_here(project, each))
+    return [before] if is_used(before) and not visits.is_captured(before) else []
 
 
 def _was_here(project: Project, session: Session) -> bool:

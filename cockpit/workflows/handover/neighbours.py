@@ -4,7 +4,6 @@ import time
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from cockpit.base import records
 from cockpit.base.files import fingerprint
@@ -14,7 +13,7 @@ from cockpit.sessions.model import Session
 from cockpit.sessions.profile import find_profiles
 from cockpit.threads.claims import WEEK, claims_path
 from cockpit.threads.log import log_path
-from cockpit.workflows.handover.visits import is_in_its_terminal
+from cockpit.workflows.handover.visits import as_the_hooks_know_it
 
 _OVERLAP = 60  # a look that was cut short, or ran beside another, is made up for
 
@@ -33,7 +32,7 @@ def look_around(project: Project, arriving: Session) -> list[Session]:
     for session_id in last.live.keys() - found.keys() - {arriving.id}:
         found[session_id] = session_at(last.live[session_id], session_id, None)
     found.pop(arriving.id, None)
-    sessions = newest_first(map(_as_the_hooks_know_it, found.values()))
+    sessions = newest_first(map(as_the_hooks_know_it, found.values()))
     live = {each.id: each.client for each in sessions if each.live}
     records.save_cached(path, _Look(now, live | {arriving.id: arriving.client}))
     return sessions
@@ -44,10 +43,3 @@ def signs_of_a_start(project: Project) -> list[Path]:
     profiles = find_profiles(project.settings)
     folders = [folder for each in profiles for folder in each.reader.folders(each.folder)]
     return [claims_path(project), log_path(project), *folders]
-
-
-def _as_the_hooks_know_it(session: Session) -> Session:
-    """A client's own list may lack a session that runs, whose work must not be given away."""
-    if not session.live and is_in_its_terminal(session):
-        return replace(session, state="working")
-    return session

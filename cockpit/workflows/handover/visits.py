@@ -6,6 +6,7 @@ from contextlib import contextmanager, suppress
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cockpit.base import records
 from cockpit.base.files import fingerprint, locked, write_bytes
@@ -87,10 +88,19 @@ def read_terminal(client: str, pid: int) -> Terminal | None:
     return terminal if terminal and terminal.mark == processes.start_mark(pid) else None
 
 
-def is_in_its_terminal(session: Session) -> bool:
+def as_the_hooks_know_it(session: Session) -> Session:
+    """A client's own records may not show that a session is scripted, or that it still runs."""
+    if (visit := read_visit(session.id)) is None:
+        return session
+    session = replace(session, scripted=session.scripted or visit.scripted)
+    if session.live or not _is_in_its_terminal(session, visit):
+        return session
+    return replace(session, state="idle" if visit.last is Moment.STOP else "working")
+
+
+def _is_in_its_terminal(session: Session, visit: Visit) -> bool:
     """Whether the process that last ran this session's hooks still runs, and holds no other."""
-    visit = read_visit(session.id)
-    if visit is None or visit.host is None or visit.last is Moment.END:
+    if visit.host is None or visit.last is Moment.END:
         return False
     terminal = read_terminal(session.client, visit.host)
     return terminal is not None and terminal.mark is not None and terminal.session == session.id

@@ -20,7 +20,22 @@ class Doors:
         self.call, self.session, self.visit, self.host = call, session, visit, host
         self.dialect = registry.dialect(session.client)
 
-    def opened(self) -> Due | None:
+    def follow(self) -> None:
+        """Note in the visit any digest that this event makes due, and whose terminal this is."""
+        if self.call.moment is Moment.END:
+            self._left()
+            return
+        if due := self._opened():
+            self.visit.due = due
+            if due.door is not Door.RESUME:
+                self.visit.warnings = 0
+        if self.host and (due or self.call.moment is Moment.PROMPT):
+            visits.note_terminal(self.session.client, self.host, self.session.id)
+
+    def served(self, due: Due) -> None:
+        self.visit.due, self.visit.given, self.visit.given_at = None, due, self._progress()
+
+    def _opened(self) -> Due | None:
         """The digest that this event makes due, if any."""
         call, visit, traits = self.call, self.visit, self.dialect.TRAITS
         if call.moment is Moment.START:
@@ -40,11 +55,8 @@ class Doors:
             return visit.given
         return None
 
-    def served(self, due: Due) -> None:
-        self.visit.due, self.visit.given, self.visit.given_at = None, due, self._progress()
-
-    def left(self) -> None:
-        """At END: keep what the next session in this terminal will want to know."""
+    def _left(self) -> None:
+        """Keep what the next session in this terminal will want to know."""
         if self.call.door is not Door.CLEAR:
             return
         client, plan = self.session.client, self._accepted_plan()
