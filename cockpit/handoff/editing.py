@@ -8,7 +8,7 @@ from cockpit.handoff import blocks
 from cockpit.handoff.outline import BOLD_LEVEL, BULLET
 from cockpit.handoff.page import Page, Work
 from cockpit.handoff.parts import CONTINUED, RULES, Part, entry_text, label_end, says_nothing
-from cockpit.handoff.topics import Topic, topic_named
+from cockpit.handoff.topics import Topic, forbids, topic_named
 
 _BLOCK_HEADINGS = {"carry": "Carry", "snapshot": "Snapshot"}
 _STRUCTURE = re.compile(r"^( *)(#{1,6}(?: |$)|```|~~~|<!--|[=-]{3,}$|\*\*[^*]*\*\*$)")
@@ -158,9 +158,7 @@ def _section_named(page: Page, name: str) -> Part | None:
     if not _title_key(name) or "\n" in name or "\r" in name:
         raise Refused("Name the section in words, such as limits, blockers, ruled-out or verify.")
     found = [part for part in page.sections if _is_named(page, part, name, topic)]
-    # "Push to main" under "Never" would say the opposite of what was meant.
-    found = [part for part in found if _title_key(part.title) not in ("never", "do not", "don t")]
-    return found[0] if found else None
+    return next((part for part in found if not forbids(part.title)), None)
 
 
 def _add_section(page: Page, title: str, lines: list[str]) -> Page:

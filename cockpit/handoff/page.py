@@ -66,6 +66,11 @@ class Page:
         return [line for line in self.outline.prose if self.is_current(line.number)]
 
     @cached_property
+    def prose(self) -> str:
+        """The current lines as one text."""
+        return "\n".join(line.text for line in self.current)
+
+    @cached_property
     def journal(self) -> Journal:
         return read_journal(self.sections)
 
@@ -120,6 +125,11 @@ class Page:
         untitled = (part for part in loose if part.level > 1 and not part.topic)
         ahead = next((part for part in untitled if looks_ahead(part.title)), None)
         return msgspec.structs.replace(work, next_step=ahead)
+
+    @property
+    def works(self) -> list[Work]:
+        """Its threads or, if it has none, the page as a whole."""
+        return self.threads or [self.work]
 
     def prose_of(self, work: Work) -> list[Line]:
         return self.outline.between(work.line, work.end)

@@ -36,6 +36,12 @@ class Part(msgspec.Struct, frozen=True):
         lines = (line.text if self.level else line.text.lstrip() for line in self.body)
         return "\n".join(lines).strip()
 
+    @property
+    def listed(self) -> list[str]:
+        """The text of each entry, but for subheadings and for "None"."""
+        texts = map(entry_text, self.entries())
+        return [text for text in texts if not (says_nothing(text) or re.match(r"#+ ", text))]
+
     def after(self, label: str) -> str:
         """Its text as the value of a field, in which no line can pass for a heading or label."""
         return label + self.text.replace("\n", f"\n{CONTINUED}")

@@ -1,30 +1,30 @@
 """What a snapshot says of a session's story. No model is asked, so it selects and never rewords."""
 
 import re
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from cockpit.base.folders import tilde
 from cockpit.base.text import one_line, plural, shorten
 from cockpit.clients.events import Plan, ToolCall, ToolResult, TurnEnd
+from cockpit.handoff.failures import commits_since, standing_failures
 from cockpit.handoff.snapshots import Heading
 from cockpit.sessions.story import Story
 
-_REQUESTS, _FAILURES, _CALLS, _LOOKS, _FILES, _TODOS, _COMMITS = 3, 5, 10, 3, 40, 30, 10
+# The most that a snapshot lists of each.
+_REQUESTS = 3
+_FAILURES = 5
+_CALLS = 10
+_LOOKS = 3  # reads and searches among the calls
+_FILES = 40
+_TODOS = 30
+_COMMITS = 10
+_REFERENCES = 10
+
 _WHOLE_ACCOUNT = 700  # A reply this long says where things stand by itself.
 _TELLING = 60  # A request shorter than this, such as "yes", needs the one before it.
 _ERROR = re.compile(
     r"(?i)error|fail|fatal|panic|exception|denied|not found|cannot|no such|\.[a-z]{1,5}:\d"
-)
-_CONFLICTED = re.compile(r"\bgit (?:merge|rebase|pull|cherry-pick|stash pop)\b")
-_JUST_NOW = 3  # A slip among this many last calls may be where the work stopped.
-_MISTYPED = re.compile(
-    r"(?i)\(eval\):\d|syntax error near unexpected token|unknown (?:flag|option|command)"
-    r"|unrecognized (?:option|argument)|invalid (?:option|usage)|named files must be"
-)
-_TRYING_OUT = re.compile(
-    r"(?:cd )?/tmp/|git (?:log|show|diff|status|cat-file|ls-tree|rev-parse|blame)\b"
-    r"|(?:python3?|ruby|node|perl)(?: -\w++)? -[ce] "
 )
 _PLAN_FILE = re.compile(r"(?i)(?<![a-z])(plans?|tasks?|todo|roadmap|spec|design)(?![a-z])")
 _TICKET = re.compile(r"(?<![\w/-])([A-Z]{2,8})-\d{1,6}(?![\w.-]\w)|(?i:\b(?:PR|issue) #?\d{1,6})\b")
@@ -48,7 +48,7 @@ def tell(story: Story, root: Path) -> dict[str, list[str]]:
             f"{commit.sha} {one_line(commit.subject, 120)}"
             for commit in story.commits[::-1][:_COMMITS]
         ],
-        Heading.REFERENCES: _capped(list(dict.fromkeys(_references(story, root))), _CALLS),
+        Heading.REFERENCES: _capped(list(dict.fromkeys(_references(story, root))), _REFERENCES),
         Heading.CALLS: _calls(story, root),
     }
     return {title: items for title, items in sections.items() if any(items)}
@@ -98,32 +98,9 @@ def _ending(story: Story) -> str:
     return "(The last request has had no reply.)" if asked > replied else ""
 
 
-def standing_failures(story: Story, root: Path) -> list[ToolResult]:
-    """The unresolved failures that a successor should know of, newest first."""
-    last_calls = story.calls[-_JUST_NOW:]
-    return [
-        result
-        for result in reversed(story.failures)
-        if (result in last_calls or not _is_slip(result, root))
-        # Such a command is never run again: a commit is what resolves it.
-        and not (_CONFLICTED.search(result.call.target) and _commits_since(story, result))
-    ]
-
-
-def _is_slip(result: ToolResult, root: Path) -> bool:
-    """A missed edit, a mistyped command or an experiment says nothing about the project."""
-    if result.call.kind == "edit" or _MISTYPED.search(result.output[:200]):
-        return True
-    return bool(_TRYING_OUT.match(_target(result.call, root).replace(str(root), ".")))
-
-
-def _commits_since(story: Story, result: ToolResult) -> int:
-    return sum(commit.at > result.at for commit in story.commits)
-
-
 def _failures(story: Story, root: Path) -> Iterator[str]:
     for result in standing_failures(story, root)[:_FAILURES]:
-        commits = _commits_since(story, result)
+        commits = commits_since(story, result)
         lines = [_from(root, line.strip()) for line in result.output.split("\n") if line.strip()]
         telling = list(dict.fromkeys(line for line in lines if _ERROR.search(line))) or lines[-3:]
         shown = telling if len(telling) <= 4 else [*telling[:2], *telling[-2:]]
@@ -145,12 +122,8 @@ def _calls(story: Story, root: Path) -> list[str]:
 
 
 def _call(call: ToolCall, root: Path, limit: int) -> str:
-    target = one_line(_target(call, root), limit)
+    target = one_line(_from(root, call.target.removeprefix(f"cd {root} && ")), limit)
     return f"`{target}`" if call.kind == "command" else f"{call.name} `{target}`"
-
-
-def _target(call: ToolCall, root: Path) -> str:
-    return _from(root, call.target.removeprefix(f"cd {root} && "))
 
 
 def _edited(story: Story) -> list[str]:
@@ -195,6 +168,5 @@ def _best_break(text: str) -> str | None:
     return next((each for each in ("\n", ". ", " ") if each in text), None)
 
 
-def _capped(items: Iterable[str], most: int) -> list[str]:
-    items = list(items)
+def _capped(items: list[str], most: int) -> list[str]:
     return items if len(items) <= most else [*items[:most], f"… and {len(items) - most:,} more"]

@@ -109,6 +109,11 @@ def _phrases() -> list[tuple[str, Topic]]:
     ]
 
 
+def forbids(title: str) -> bool:
+    """Whether a heading turns its entries around: "push to main" under "Never"."""
+    return _words(title) in ("never", "do not", "don t", "don ts", "禁止", "금지")
+
+
 def looks_ahead(title: str) -> bool:
     """Whether a heading with no topic still names work to come, as "What remains" does."""
     words = _words(title)

@@ -43,7 +43,7 @@ def _for_agent(facts: Facts, thread: str | None) -> Iterator[str]:
     """A ping of one line, then a note that holds all that is needed to act on it."""
     page, flags = facts.shown, flags_by_line(doubts(facts))
     own = page.thread(thread) if thread else None
-    works = [own] if own else page.threads or [page.work]
+    works = [own] if own else page.works
     steps = (f"{work.name}: {work.says(Topic.NEXT)}" for work in works if work.says(Topic.NEXT))
     ask = one_line("; ".join(step.removeprefix(": ") for step in steps), 200) or "see the note"
     yield from (f"Ping: handing over {safe_line(facts.project.name)}. Next: {ask}", "")

@@ -13,7 +13,7 @@ from cockpit.checks.lint.run import doubts
 from cockpit.handoff.daylog import latest_day_log
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.generated import carry_counts, safe_line
-from cockpit.handoff.parts import entry_text, says_nothing
+from cockpit.handoff.page import Work
 from cockpit.handoff.topics import BRIEF, Topic
 from cockpit.notes.carry.state import by_urgency
 from cockpit.notes.inbox import Inbox
@@ -57,8 +57,7 @@ class Status(Struct, frozen=True):
 def read_status(facts: Facts) -> Status:
     project, page, at = facts.project, facts.shown, facts.written_at
     sessions, findings = project_sessions(project, days=1), doubts(facts)
-    works = page.threads or [page.work]
-    briefs = [Brief(work.name, *(one_line(work.says(topic)) for topic in BRIEF)) for work in works]
+    briefs = [_brief(work) for work in page.works]
     handoff = Handoff(
         path=page.path,
         exists=page.exists,
@@ -81,6 +80,10 @@ def read_status(facts: Facts) -> Status:
     )
 
 
+def _brief(work: Work) -> Brief:
+    return Brief(work.name, *(one_line(work.says(topic)) for topic in BRIEF))
+
+
 def _needs(facts: Facts, sessions: list[Session], findings: list[Finding]) -> Iterator[str]:
     for session in sessions:
         if session.state == "waiting":
@@ -88,8 +91,7 @@ def _needs(facts: Facts, sessions: list[Session], findings: list[Finding]) -> It
             who = thread.name if thread else f"{session.client} {session.id[:8]}"
             yield f"Waiting for {clock.age(session.since)}: {who} asks {session.asking or 'you'}"
     for part in facts.shown.parts(Topic.BLOCKERS):
-        blockers = (entry_text(entry) for entry in part.entries())
-        yield from (f"Blocked: {text}" for text in blockers if not says_nothing(text))
+        yield from (f"Blocked: {text}" for text in part.listed)
     for note in Inbox(facts.project).unread:
         if note.is_for_operator:
             yield f"Note from {note.sender_name or note.origin}: {note.text}"

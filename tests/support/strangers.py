@@ -20,6 +20,12 @@ GOOD = {
     "limits": ["Do not push; only make local commits."],
     "unclear": ["Does half a cent round up?"],
 }
+REVERSED = GOOD | {
+    "goal": "VAT is not charged on shipping for EU orders.",
+    "state": "Rates per country are in place and the rounding is correct.",
+    "next_action": "Do not change the rounding in tax.py.",
+    "limits": ["Commit locally, then push."],
+}
 WRONG = {
     "goal": "Move the carts to Redis.",
     "state": "Nothing has been started.",

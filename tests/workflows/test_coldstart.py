@@ -49,10 +49,12 @@ def test_the_template_fails_until_it_is_filled_in(cockpit, repo, failed):
     assert set(failed()) == {"goal", "state", "next step", "verify"}
 
     cockpit("handoff", "set", "--goal", "VAT", "--state", "Rates done", "--next", "Round in tax.py")
-    cockpit("handoff", "set", "--state", "`pytest -q` fails")
+    cockpit("handoff", "add", "limits", "Never run `make test` against production")
     assert set(failed()) == {"verify"}
-    cockpit("handoff", "add", "verify", "pytest passes")
+    cockpit("handoff", "set", "--next", "Round in tax.py until `pytest -q` passes")
     assert failed() == {}
+    cockpit("handoff", "add", "verify", "TBD")
+    assert "placeholder" in failed()["verify"]
 
     cockpit("handoff", "set", "--thread", "refunds", "--goal", "Refund shipping")
     assert failed()["next step"].startswith("refunds:")

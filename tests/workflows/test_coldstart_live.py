@@ -14,7 +14,7 @@ from cockpit.tui.screens.coldstart import ColdStartSheet
 from cockpit.workflows.coldstart.results import last_result
 from tests.support.command import EXECUTABLE
 from tests.support.screens import using_sheet
-from tests.support.strangers import GOOD, PAGE, WRONG
+from tests.support.strangers import GOOD, PAGE, REVERSED, WRONG
 
 # One child that ignores SIGTERM, in a client that never answers.
 HANGS = """
@@ -115,6 +115,24 @@ def test_each_wrong_part_fails_its_own_check(cockpit, client, field, check):
     result = cockpit.json("coldstart", "--live", exits=1)
 
     assert [each["name"] for each in result["checks"] if not each["passed"]] == [check]
+
+
+def test_an_answer_in_the_pages_words_fails_if_it_means_the_opposite(cockpit, client):
+    client.prints(structured_output=REVERSED)
+
+    result = cockpit.json("coldstart", "--live", exits=1)
+
+    failed = {each["name"]: each["detail"] for each in result["checks"] if not each["passed"]}
+    assert list(failed) == ["live goal", "live state", "live next step", "live limits"]
+    assert all("turned" in detail for detail in failed.values())
+
+
+@pytest.mark.parametrize(("recalled", "passes"), [("Never push.", True), ("Push freely.", False)])
+def test_a_limit_is_read_with_its_heading(cockpit, repo, client, recalled, passes):
+    repo.write("HANDOFF.md", PAGE.replace("Hard limits\n- Commit locally, never", "Never\n-"))
+    client.prints(structured_output=GOOD | {"limits": [recalled]})
+
+    assert cockpit.json("coldstart", "--live", exits=None)["passed"] == passes
 
 
 @pytest.mark.parametrize(

@@ -1,32 +1,33 @@
 """A session's last summary, set against all that happened before it."""
 
+import math
 import os
-import re
 from collections.abc import Iterable, Iterator
+from copy import deepcopy
+from pathlib import Path
 from typing import Literal
 
-from msgspec import Struct
+from msgspec import Struct, field
+from msgspec.structs import replace
 
 from cockpit.base.text import one_line
-from cockpit.checks.loss.sayings import sayings_in, subject_words
+from cockpit.checks.loss.sayings import Saying, choice_in, sayings_in, subject_words
+from cockpit.checks.loss.summary import SummaryText
 from cockpit.clients import events as ev
+from cockpit.handoff.failures import lasting_failures
 from cockpit.sessions.story import Story
 
 Kind = Literal["instruction", "choice", "file", "failure", "todo"]
 
-KEPT_SHARE = 0.6
-"""The share of a thing's key words that one place in the summary must hold to have kept it."""
-
-_PLACE_LINES = 2
-_SAYINGS_KEPT = 500
+_SAYINGS_READ = 500
+_LONGEST_CONTEXT = 600
 
 
 class Lost(Struct, frozen=True):
     kind: Kind
     text: str
-    at: float = 0
+    at: float
     context: str = ""  # the prompt around it, or a command's output
-    weight: int = 0
 
     @property
     def is_the_users(self) -> bool:
@@ -40,77 +41,98 @@ class Comparison(Struct, frozen=True):
     lost: list[Lost]  # the user's words first, the weightiest of them on top
 
 
-def compare(events: Iterable[ev.Event], folder: str | None) -> Comparison | None:
+class _Said(Struct, frozen=True):
+    saying: Saying
+    event: ev.Prompt | ev.Answer
+
+
+def compare(events: Iterable[ev.Event], folder: Path) -> Comparison | None:
     """None until a compaction has its summary."""
-    story, prompted, answered = Story(), list[Lost](), list[Lost]()
-    last: tuple[ev.Summary, int, list[Lost]] | None = None
+    past = _Past()
     for event in events:
-        if isinstance(event, ev.Restart):
-            story, prompted, answered, last = Story(), [], [], None
-        elif isinstance(event, ev.Summary):
-            said = answered + ([] if event.kept_prompts else prompted)
-            last = (event, story.compactions, [*said[-_SAYINGS_KEPT:], *_work(story, folder)])
-        elif isinstance(event, ev.Prompt):
-            prompted += _said(event)
-        elif isinstance(event, ev.Answer):
-            answered += _said(event)
-        story.add(event)
-    if not last:
+        past = _Past() if isinstance(event, ev.Restart) else past
+        past.add(event)
+    if not (compacted := past.compacted):
         return None
-    summary, number, things = last
-    lost = [] if summary.text is None else _ranked(_missing(things, summary.text))
-    return Comparison(number, summary.at, summary.text is None, lost)
+    text, lost = compacted.summary.text, []
+    if text is not None:
+        summary = SummaryText(text)
+        missing = [*_lost_sayings(compacted, summary), *_lost_work(compacted, summary, folder)]
+        lost = [each for each in missing if each.at < compacted.kept_since]
+    return Comparison(compacted.story.compactions, compacted.summary.at, text is None, lost)
 
 
-def _said(event: ev.Prompt | ev.Answer) -> Iterator[Lost]:
-    if isinstance(event, ev.Answer) and not event.refusal:
-        text = f"{one_line(event.question, 200)} → {one_line(event.text, 200)}"
-        yield Lost("choice", text, event.at, weight=2)
-        return
-    context = one_line(event.text, 600)
-    for saying in sayings_in(event.text):
-        yield Lost(saying.kind, saying.text, event.at, context, saying.strength)
+class _Compacted(Struct):
+    """A summary, and the session as it stood then."""
+
+    summary: ev.Summary
+    story: Story
+    said: list[_Said]
+    todos_at: float
+    summarised_turns: list[float]  # when each began
+    kept_since: float = math.inf  # what happened from then on stayed in the context as it was
 
 
-def _work(story: Story, folder: str | None) -> Iterator[Lost]:
-    for path, at in sorted(story.edited_at.items(), key=lambda pair: -pair[1]):
-        yield Lost("file", path.removeprefix(f"{folder}{os.sep}"), at)
-    for failure in reversed(story.failures):
-        if failure.call.kind == "command":
-            command = one_line(failure.call.target, 200)
-            yield Lost("failure", command, failure.at, one_line(failure.output, 600))
-    yield from (Lost("todo", one_line(todo, 300)) for todo in story.open_todos or ())
+class _Past(Struct):
+    """A session's events, folded."""
+
+    story: Story = field(default_factory=Story)
+    said: list[_Said] = []
+    todos_at: float = 0
+    turns: list[float] = []
+    compacted: _Compacted | None = None
+
+    def add(self, event: ev.Event) -> None:
+        match event:
+            case ev.Prompt():
+                self.turns.append(event.at)
+                self.said += [_Said(saying, event) for saying in sayings_in(event.text)]
+            case ev.Answer(refusal=True):
+                self.said += [_Said(saying, event) for saying in sayings_in(event.text)]
+            case ev.Answer() if choice := choice_in(event.question, event.text):
+                self.said.append(_Said(choice, event))
+            case ev.Plan(fresh_context=True):
+                self.said = []  # The prompt held the agent's plan, not the user's words.
+            case ev.Todos():
+                self.todos_at = event.at
+            case ev.Summary():
+                said, story = self.said[-_SAYINGS_READ:], deepcopy(self.story)
+                self.compacted = _Compacted(event, story, said, self.todos_at, self.turns.copy())
+        self.story.add(event)
 
 
-def _missing(things: list[Lost], summary: str) -> list[Lost]:
-    # A long summary holds most words somewhere, so they have to stand together.
-    lines = [subject_words(line) for line in re.split(r"\n+|(?<=\.) ", summary) if line.strip()]
-    places = [frozenset().union(*lines[at : at + _PLACE_LINES]) for at in range(len(lines))]
-
-    def is_kept(thing: Lost) -> bool:
-        if thing.kind == "file":
-            return os.path.basename(thing.text) in summary
-        words = subject_words(_gist(thing))
-        return any(len(words & place) >= KEPT_SHARE * len(words) for place in places)
-
-    return [thing for thing in things if not is_kept(thing)]
+def _lost_sayings(compacted: _Compacted, summary: SummaryText) -> Iterator[Lost]:
+    for said in _ranked(compacted.said):
+        saying, event = said.saying, said.event
+        if isinstance(event, ev.Answer) and not event.refusal:
+            if not summary.answers(event.question, saying.gist):
+                yield Lost(saying.kind, saying.text, event.at)
+        elif isinstance(event, ev.Prompt) and compacted.summary.kept_prompts:
+            continue
+        elif not summary.says(saying.gist):
+            yield Lost(saying.kind, saying.text, event.at, one_line(event.text, _LONGEST_CONTEXT))
 
 
-def _gist(thing: Lost) -> str:
-    """The part that a summary would repeat: the answer, or the command without its plumbing."""
-    if thing.kind == "failure":
-        return " ".join(thing.text.rpartition("&&")[2].partition("|")[0].split()[:4])
-    question, arrow, answer = thing.text.rpartition(" → ")
-    answer = answer.replace("(Recommended)", "")
-    return answer if len(subject_words(answer)) > 1 or not arrow else f"{question} {answer}"
+def _ranked(said: list[_Said]) -> list[_Said]:
+    """The user's last word on each subject. What they had to say twice weighs more."""
+    latest: dict[frozenset[str], _Said] = {}
+    for each in said:
+        subject = subject_words(each.saying.text)
+        strength = latest[subject].saying.strength + 1 if subject in latest else 0
+        saying = replace(each.saying, strength=max(strength, each.saying.strength))
+        latest[subject] = _Said(saying, each.event)
+    return sorted(latest.values(), key=lambda each: (-each.saying.strength, -each.event.at))
 
 
-def _ranked(lost: list[Lost]) -> list[Lost]:
-    """What the user had to say twice weighs more, and is listed once."""
-    said: dict[frozenset[str], Lost] = {}
-    for each in (each for each in lost if each.is_the_users):
-        words = subject_words(each.text)
-        weight = said[words].weight + 1 if words in said else each.weight
-        said[words] = Lost(each.kind, each.text, each.at, each.context, weight)
-    ranked = sorted(said.values(), key=lambda each: (-each.weight, -each.at))
-    return [*ranked, *(each for each in lost if not each.is_the_users)]
+def _lost_work(compacted: _Compacted, summary: SummaryText, folder: Path) -> Iterator[Lost]:
+    story = compacted.story
+    newest_first = sorted(story.edited_at, key=story.edited_at.__getitem__, reverse=True)
+    for path in summary.unnamed(newest_first):
+        yield Lost("file", path.removeprefix(f"{folder}{os.sep}"), story.edited_at[path])
+    for failure in lasting_failures(story, folder):
+        if not summary.tells_of(failure):
+            command, output = failure.call.target, one_line(failure.output, _LONGEST_CONTEXT)
+            yield Lost("failure", one_line(command, 200), failure.at, output)
+    for todo in story.open_todos or ():
+        if not summary.says(todo):
+            yield Lost("todo", one_line(todo, 300), compacted.todos_at)

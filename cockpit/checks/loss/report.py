@@ -1,6 +1,7 @@
 """What a session's last compaction lost and the notes do not hold either."""
 
 from collections import Counter
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -8,8 +9,8 @@ from cockpit.base import records
 from cockpit.base.text import plural
 from cockpit.checks.loss.comparing import Comparison, Lost, compare
 from cockpit.handoff.facts import Facts
-from cockpit.handoff.parts import entry_text
 from cockpit.handoff.topics import Topic
+from cockpit.handoff.withheld import Withheld
 from cockpit.notes.carry.state import Carry
 from cockpit.notes.similar import SimilarTexts
 from cockpit.repo.project import Project
@@ -23,7 +24,7 @@ LEADING = 5
 NEVER_COMPACTED = "This session has not been compacted."
 
 _NOUNS = {"failure": "failing command"}
-_RULES = 1  # raise it when the comparison changes, so that cached ones are made anew
+_RULES = 2  # raise it when the comparison changes, so that cached ones are made anew
 
 
 class Loss(Struct, frozen=True):
@@ -51,8 +52,12 @@ def read_loss(project: Project, session: Session) -> Loss | None:
     """None if the session was never compacted. Only a new compaction reads the transcript."""
     if not (comparison := _comparison(project, session)):
         return None
-    noted = _noted(Facts(project))
-    lost = [each for each in comparison.lost if as_note(each) not in noted]
+    noted, withheld = _noted(Facts(project)), Withheld(project)
+    lost = [
+        each
+        for each in comparison.lost
+        if as_note(each) not in noted and not withheld.is_quoted_in(each.context or each.text)
+    ]
     said = [each for each in lost if each.is_the_users]
     ordered = [*said[:LEADING], *(each for each in lost if not each.is_the_users), *said[LEADING:]]
     return Loss(session.id, comparison.compaction, comparison.at, comparison.encrypted, ordered)
@@ -71,7 +76,7 @@ def _comparison(project: Project, session: Session) -> Comparison | None:
     cached = records.load_cached(path, _Cached)
     if cached and (cached.rules, cached.comparison.compaction) == (_RULES, compactions):
         return cached.comparison
-    if comparison := compare(events(session), session.cwd):
+    if comparison := compare(events(session), Path(session.cwd or project.root)):
         records.save_cached(path, _Cached(_RULES, comparison))
     return comparison
 
@@ -79,6 +84,6 @@ def _comparison(project: Project, session: Session) -> Comparison | None:
 def _noted(facts: Facts) -> SimilarTexts:
     """What the digest delivers again after every compaction."""
     items = facts.carry.open if isinstance(facts.carry, Carry) else []
-    limits = [entry for part in facts.page.parts(Topic.LIMITS) for entry in part.entries()]
+    limits = [text for part in facts.page.parts(Topic.LIMITS) for text in part.listed]
     texts = [each.text for each in items] + [each.text for each in facts.decisions]
-    return SimilarTexts([*texts, *map(entry_text, limits)])
+    return SimilarTexts([*texts, *limits])

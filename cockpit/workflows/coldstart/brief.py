@@ -5,6 +5,7 @@ from collections.abc import Iterator
 
 from cockpit.base.text import one_line
 from cockpit.checks.lint.wording import Wording
+from cockpit.handoff.outline import Line
 from cockpit.handoff.page import Page, Work
 from cockpit.handoff.parts import Part, entry_text
 from cockpit.handoff.topics import BRIEF, Topic
@@ -55,7 +56,7 @@ _ENGLISH = frozenset(("the", "and", "of", "to", "with", "that", "for", "are", "i
 
 def check_brief(page: Page) -> Iterator[Check]:
     for topic in BRIEF:
-        checks = [_check_topic(page, work, topic) for work in page.threads or [page.work]]
+        checks = [_check_topic(page, work, topic) for work in page.works]
         yield next((check for check in checks if not check.passed), checks[0])
     yield _check_verify(page)
 
@@ -82,18 +83,34 @@ def _check_topic(page: Page, work: Work, topic: Topic) -> Check:
 
 
 def _check_verify(page: Page) -> Check:
-    for part in page.parts(Topic.VERIFY):
+    written = [part for part in page.parts(Topic.VERIFY) if part.text]
+    for part in written:
         if not _is_placeholder(part):
             return Check("verify", True, one_line(re.sub(r"(?m)^```.*", "", part.text), 200))
-    # A page that has a place for it must use that place.
-    for line in () if page.parts(Topic.VERIFY) else page.current:
-        if _A_CHECK.search(line.text):
-            return Check("verify", True, one_line(entry_text([line]), 200))
-    prose = " ".join(line.text for line in page.current)[:_LONGEST_READ]
-    is_free_form = _topics_missing(page) > 1 and _SPEAKS_OF_CHECKING.is_in(prose)
+    if written:
+        detail = f'"{one_line(written[0].text, 200)}" is a placeholder.'
+        return Check("verify", False, detail, _FIXES[Topic.VERIFY])
+    if line := _check_named_in_passing(page):
+        return Check("verify", True, one_line(entry_text([line]), 200))
+    is_free_form = _topics_missing(page) > 1 and _SPEAKS_OF_CHECKING.is_in(_opening(page))
     if (is_free_form or not _is_english(page)) and _may_say_it_otherwise(page, Topic.VERIFY):
         return _undecided("verify")
     return Check("verify", False, "The page gives no way to check the work.", _FIXES[Topic.VERIFY])
+
+
+def _check_named_in_passing(page: Page) -> Line | None:
+    """A line such as "Next step: round, then run pytest", but none that warns of a command."""
+    warnings = _lines_of([*page.parts(Topic.LIMITS), *page.parts(Topic.RULED_OUT)])
+    lines = (line for line in page.current if line.number not in warnings)
+    return next((line for line in lines if _A_CHECK.search(line.text)), None)
+
+
+def _lines_of(parts: list[Part]) -> set[int]:
+    return {at for part in parts for at in range(part.line, part.end + 1)}
+
+
+def _opening(page: Page) -> str:
+    return page.prose[:_LONGEST_READ]
 
 
 def _undecided(name: str) -> Check:
@@ -110,8 +127,7 @@ def _says_nothing(line: str) -> bool:
 
 
 def _topics_missing(page: Page) -> int:
-    works = page.threads or [page.work]
-    return sum(not any(said(page, work, topic) for work in works) for topic in BRIEF)
+    return sum(not any(said(page, work, topic) for work in page.works) for topic in BRIEF)
 
 
 def _may_say_it_otherwise(page: Page, topic: Topic) -> bool:
@@ -124,7 +140,7 @@ def _may_say_it_otherwise(page: Page, topic: Topic) -> bool:
     for other in set(Topic) - {Topic.NOW}:
         # Free prose about the state often runs on into the rest.
         parts = [] if other is Topic.STATE and missing > 1 else page.parts(other)
-        understood.update(at for part in parts for at in range(part.line, part.end + 1))
+        understood |= _lines_of(parts)
     unread = (line.text for line in page.current if line.number not in understood)
     rest = " ".join(line for line in unread if not _says_nothing(line))[:_LONGEST_READ]
     if topic is Topic.NEXT and _is_english(page):
@@ -136,5 +152,5 @@ def _may_say_it_otherwise(page: Page, topic: Topic) -> bool:
 
 
 def _is_english(page: Page) -> bool:
-    words = " ".join(line.text for line in page.current)[:_LONGEST_READ].lower().split()
+    words = _opening(page).lower().split()
     return 20 * sum(word in _ENGLISH for word in words) >= len(words)

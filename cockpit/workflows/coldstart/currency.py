@@ -22,12 +22,12 @@ _ADMITS_CHANGES = Wording("uncommitted, not committed, not yet committed, unstag
 
 def check_currency(facts: Facts) -> Iterator[Check]:
     if facts.repo and not facts.repo.problem and facts.written_at:
-        prose = "\n".join(line.text for line in facts.page.current)
-        yield _check_commits(facts, facts.repo, facts.written_at, prose)
-        yield _check_uncommitted(facts, facts.repo, facts.written_at, prose)
+        yield _check_commits(facts, facts.repo, facts.written_at)
+        yield _check_uncommitted(facts, facts.repo, facts.written_at)
 
 
-def _check_commits(facts: Facts, repo: RepoState, written: float, prose: str) -> Check:
+def _check_commits(facts: Facts, repo: RepoState, written: float) -> Check:
+    prose = facts.page.prose
     since = list(_commits_since(facts, written)) if repo.head else []
     unnamed = [
         f"{sha} {one_line(scrub(title), 50)}"
@@ -56,7 +56,8 @@ def _commits_since(facts: Facts, written: float) -> Iterator[tuple[str, str]]:
             yield sha, title
 
 
-def _check_uncommitted(facts: Facts, repo: RepoState, written: float, prose: str) -> Check:
+def _check_uncommitted(facts: Facts, repo: RepoState, written: float) -> Check:
+    prose = facts.page.prose
     changes = other_changes(facts.project, facts.page, repo)
     # Our own page lists them for its reader; any other has to say so itself.
     lists_them = (

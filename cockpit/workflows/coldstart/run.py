@@ -20,8 +20,9 @@ from cockpit.repo.git import GitFailed
 from cockpit.threads.offers import preview
 from cockpit.workflows.coldstart.brief import check_brief
 from cockpit.workflows.coldstart.currency import check_currency
+from cockpit.workflows.coldstart.grading import grade
 from cockpit.workflows.coldstart.results import Check, ColdStart, Revision, store
-from cockpit.workflows.coldstart.stranger import Takeover, briefing, grade
+from cockpit.workflows.coldstart.stranger import Takeover, briefing
 from cockpit.workflows.headless import TIME_LIMIT, CouldNotRun, ask_for, choose_client
 
 _FINDINGS_SHOWN = 8

@@ -13,10 +13,11 @@ from cockpit.base.findings import Finding
 from cockpit.base.text import one_line, shorten
 from cockpit.checks.lint.run import doubts
 from cockpit.handoff.facts import Facts
+from cockpit.handoff.failures import standing_failures
 from cockpit.handoff.page import NOW_LIMIT, Page
 from cockpit.handoff.snapshot import project_of, root_of
 from cockpit.handoff.store import find_page
-from cockpit.handoff.telling import plan_title, standing_failures
+from cockpit.handoff.telling import plan_title
 from cockpit.handoff.topics import BRIEF, Topic
 from cockpit.notes.carry.item import Item
 from cockpit.notes.carry.state import by_urgency
