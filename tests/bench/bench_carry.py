@@ -19,12 +19,12 @@ def run(bench):
     empty, full, few = (_note(bench.folder / f"with-{size}", size) for size in (0, count, 50))
 
     adding = (COCKPIT, "carry", "add", "Rotate the staging password")
-    base, large = race(*(Command(adding, cwd=note.project.root) for note in (empty, full)))
+    base, large = race(*(Command(adding, cwd=note.project.root) for note in (empty, full)), runs=9)
     yield Goal(
         f"carry add at {count:,} items ÷ on an empty note",
         large.cpu_ms / base.cpu_ms,
         "×",
-        at_most=2 if bench.scale == 1 else None,
+        at_most=2,
         detail=f"{large.cpu_ms:.0f} against {base.cpu_ms:.0f} ms of CPU",
     )
 
@@ -59,11 +59,11 @@ async def _keys(note):
     moves, closings = [], []
     async with using_pane(pane := CarryPane(), note.project) as user:
         await user.sees(" open")
-        for _ in range(40):
+        for _ in range(20):
             started = time.process_time()
             await user.press("down")
             moves.append(time.process_time() - started)
-        for _ in range(5):
+        for _ in range(3):
             shown, started = pane.data, time.process_time()
             await user.press("x")
             await user.until(lambda shown=shown: pane.data is not shown)

@@ -2,6 +2,12 @@
 
 import json
 import os
+import shutil
+import statistics
+import sys
+import time
+from dataclasses import replace
+from pathlib import Path
 
 from cockpit.notes.carry.note import CarryNote
 from cockpit.repo.project import find_project
@@ -11,6 +17,9 @@ from tests.support.repos import Repo
 
 AHEAD = {1: {"ccusage": 2.5, "ccstatusline": 8}, 100: {"ccusage": 20, "ccstatusline": 20}}
 PEER_ARGUMENTS = {"ccusage": ("statusline", "--offline", "--no-cache"), "ccstatusline": ()}
+HOOK = (COCKPIT, "hook", "claude")
+NEW = {"id": "new", "path": "projects/new.jsonl"}
+START_RUNS = 7
 
 
 def run(bench):
@@ -19,7 +28,11 @@ def run(bench):
     write_notes(repo.root, 126 * bench.scale)
     for size in AHEAD:
         yield from hot_path(bench, repo.root, size)
-    yield from start(bench)
+    profile, folder, sessions = usual_data(bench)
+    write_notes(folder, 126 * bench.scale)
+    yield from first_start(bench, profile, folder, sessions)
+    yield from first_start_on_a_branch(bench)
+    yield from later_starts(bench, profile, folder, sessions)
 
 
 def write_notes(folder, items):
@@ -43,45 +56,109 @@ def hot_path(bench, folder, size):
     model = {"id": "claude-sonnet-4-6", "display_name": "Sonnet 4.6"}
     workspace = {"current_dir": str(folder), "project_dir": str(folder)}
     status = json.dumps(common | {"model": model, "workspace": workspace})
-    peers = PEER_ARGUMENTS if bench.peers else {}
-    bare, hook, line, *others = race(
-        BARE_PYTHON,
-        Command((COCKPIT, "hook", "claude"), tool, folder, env),
-        Command((COCKPIT, "statusline"), status, folder, env),
-        *(
-            Command((bench.peers / "node_modules/.bin" / name, *arguments), status, folder, env)
-            for name, arguments in peers.items()
-        ),
-    )
+    ours = Command((COCKPIT, "statusline"), status, folder, env)
+    bare, hook, line = race(BARE_PYTHON, Command(HOOK, tool, folder, env), ours)
     assert f"{round(session['used'] / 1000)}k/" in line.stdout, line.stdout
     yield against_bare(f"after-tool hook, {megabytes} MB", hook, bare, 2.5)
     yield against_bare(f"status line, {megabytes} MB", line, bare, 2.5)
-    for name, peer in zip(peers, others, strict=True):
+    for name, arguments in PEER_ARGUMENTS.items() if bench.peers else ():
+        theirs = replace(ours, argv=(bench.peers / "node_modules/.bin" / name, *arguments))
+        # The peers read the whole transcript, which at a gigabyte takes seconds.
+        line, peer = race(ours, theirs, runs={1: 9, 10: 5, 100: 3}.get(megabytes, 1))
         lead, detail = peer.cpu_ms / line.cpu_ms, f"{peer.cpu_ms:.0f} ms"
         title = f"status line, {megabytes} MB: ahead of {name}"
         yield Goal(title, lead, "×", at_least=AHEAD[size][name], detail=detail)
+    shutil.rmtree(profile)
 
 
-def start(bench):
-    profile, folder, sessions = usual_data(bench)
-    write_notes(folder, 126 * bench.scale)
-    begins = {"hook_event_name": "SessionStart"}
-    new = {"id": "new", "path": "projects/new.jsonl"}
-    doors = {
-        "a new session": payload(profile, folder, new) | begins | {"source": "startup"},
-        "after compaction": payload(profile, folder, sessions[0]) | begins | {"source": "compact"},
-    }
-    env = {"CLAUDE_CONFIG_DIR": profile, "CLAUDE_PID": os.getpid()}
-    hooks = [
-        Command((COCKPIT, "hook", "claude"), json.dumps(each), folder, env)
-        for each in doors.values()
+def first_start(bench, profile, folder, sessions):
+    """On the default branch. The three latest sessions are listed, and snapshotted afterwards."""
+    hook = start_hook(profile, folder, NEW, "startup")
+    bare, first = race_from_scratch(bench, hook, snapshots=3)
+    assert first.stdout.count("First request") == 3, first.stdout
+    yield against_bare(f"start hook, the first ever, {len(sessions):,} sessions", first, bare, 20)
+    left = [
+        part for each in sessions[:3] for part in ("claude", each["id"], profile / each["path"])
     ]
-    first = measure(hooks[0])
-    bare, *costs = race(BARE_PYTHON, *hooks)
-    yield against_bare("start hook, the first ever in a worktree (one run)", first, bare, None)
-    for door, cost in zip(doors, costs, strict=True):
+    module = (sys.executable, "-m", "cockpit.workflows.handover.background")
+    detached = replace(hook, argv=(*module, folder, "left", *left))
+    bare, cost = race_from_scratch(bench, detached, snapshots=3, runs=1)
+    yield against_bare("  its detached process, which nobody waits for", cost, bare, None)
+
+
+def first_start_on_a_branch(bench):
+    """The branch's one session is offered, so the hook itself reads all 3 MB of it."""
+    repo, profile = Repo.create(bench.folder / "on-a-branch"), bench.folder / "one-session"
+    repo.commit("Add the cart on a branch", {"cart.py": "def total(items): ...\n"})
+    repo.git("checkout", "-qb", "vat")
+    [session] = generate(profile, repo.root, megabytes=3)
+    path = profile / session["path"]
+    path.write_bytes(path.read_bytes().replace(b'"gitBranch":"main"', b'"gitBranch":"vat"'))
+    CarryNote(repo.project).add_all([f"Check region {n}" for n in range(126 * bench.scale)])
+    hook = start_hook(profile, repo.root, NEW, "startup")
+    bare, first = race_from_scratch(bench, hook, snapshots=1)
+    assert "Snapshot of claude" in first.stdout, first.stdout
+    yield against_bare("start hook, the first ever, recovering 3 MB", first, bare, 20)
+
+
+def later_starts(bench, profile, folder, sessions):
+    hooks = {
+        f"a new session, among {len(sessions):,}": start_hook(profile, folder, NEW, "startup"),
+        "after a compaction": start_hook(profile, folder, sessions[0], "compact"),
+        "5,000 items, a 2,000-line page": start_hook(
+            profile, overgrown(bench.folder / "overgrown"), NEW | {"id": "other"}, "startup"
+        ),
+    }
+    measure(next(iter(hooks.values())))
+    wait_for_snapshots(Path(os.environ["COCKPIT_HOME"]), 3)
+    bare, *costs = race(BARE_PYTHON, *hooks.values(), runs=START_RUNS)
+    for name, cost in zip(hooks, costs, strict=True):
         assert "never push" in cost.stdout, cost.stdout
-        yield against_bare(f"start hook, {door}, among {len(sessions)} sessions", cost, bare, 20)
+        yield against_bare(f"start hook, {name}", cost, bare, 20)
+
+
+def overgrown(folder):
+    """Every line of its page makes two claims for the lint to check."""
+    repo = Repo.create(folder)
+    sha = repo.commit("Add the modules", {f"shop/part_{n}.py": f"N = {n}\n" for n in range(200)})
+    hints = "".join(f"- `shop/part_{n % 200}.py` came in {sha}; note {n}\n" for n in range(2000))
+    page = (
+        "# HANDOFF\n## Now\nCheckout works but for VAT.\n## In flight\n### main\n"
+        "Goal: VAT on shipping\nState: one test fails\nNext step: round in shop/part_1.py\n"
+        f"## Hard limits\n- never push\n## Resume hints\n{hints}"
+    )
+    log = "".join(f"2026-01-01 | Choice {n} | It was simpler\n" for n in range(500))
+    repo.commit("Hand off", {"HANDOFF.md": page, "docs/decisions.log": log})
+    CarryNote(repo.project).add_all([f"Look into case {n}" for n in range(5000)])
+    return repo.root
+
+
+def race_from_scratch(bench, command, *, snapshots, runs=5):
+    """Bare Python's and the command's median cost, each run in a new copy of the cockpit's home."""
+    rounds = []
+    for _ in range(runs):
+        home = shutil.copytree(os.environ["COCKPIT_HOME"], bench.folder / "copy")
+        fresh = replace(command, env=command.env | {"COCKPIT_HOME": home})
+        rounds.append((measure(BARE_PYTHON), measure(fresh)))
+        wait_for_snapshots(home, snapshots)
+        shutil.rmtree(home)
+    return [
+        replace(costs[-1], cpu_ms=statistics.median(each.cpu_ms for each in costs))
+        for costs in zip(*rounds, strict=True)
+    ]
+
+
+def wait_for_snapshots(home, count):
+    deadline = time.monotonic() + 60
+    while len(list(home.glob("state/captured/*.json"))) < count:
+        assert time.monotonic() < deadline, "a session that was left got no snapshot"
+        time.sleep(0.05)
+
+
+def start_hook(profile, folder, session, source):
+    event = {"hook_event_name": "SessionStart", "source": source}
+    env = {"CLAUDE_CONFIG_DIR": profile, "CLAUDE_PID": os.getpid()}
+    return Command(HOOK, json.dumps(payload(profile, folder, session) | event), folder, env)
 
 
 def payload(profile, folder, session):

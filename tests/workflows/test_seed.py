@@ -47,7 +47,7 @@ def test_what_was_finished_later_is_left_out_but_not_what_was_finished_before(re
 def test_todos_that_were_done_and_never_ticked_are_left_out(repo, proposed):
     done = ["Run fmt, lint and tests", "Commit the changes", "Task 2: Add VAT to shipping"]
     undone = ["Add tests", "Test the refund flow", "Cache tax rates", "Index the orders table"]
-    statuses = dict.fromkeys([*done, *undone], "in_progress") | {"Run all tests": "pending"}
+    statuses = dict.fromkeys([*done, *undone], "in_progress") | {"Verify the build": "pending"}
     agent = session(repo).todos(statuses)
     agent.run("make lint test").run("git commit -m Tidy", "[main 1a2b3c4] Tidy")
     agent.finish(
@@ -55,7 +55,7 @@ def test_todos_that_were_done_and_never_ticked_are_left_out(repo, proposed):
         "- Added a test of the orders table index"
     ).exit()
 
-    assert set(proposed()) == {*undone, "Run all tests"}
+    assert set(proposed()) == {*undone, "Verify the build"}
 
 
 def test_a_check_that_failed_stays_and_work_that_was_committed_comes_last_with_a_doubt(
