@@ -7,12 +7,12 @@ from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
-from cockpit.clients.jsonl import table
+from cockpit.clients.jsonl import Record, table
 
 _LARGEST_CONFIG = 32 << 20
 
 
-def read_config(path: str, parse: Callable[[str], object]) -> dict[str, Any]:
+def read_config(path: str, parse: Callable[[str], object]) -> Record:
     """Empty if the file is missing or broken, for then the client doesn't heed it either."""
     try:
         status = os.stat(path)
@@ -21,6 +21,17 @@ def read_config(path: str, parse: Callable[[str], object]) -> dict[str, Any]:
     if not stat.S_ISREG(status.st_mode) or status.st_size > _LARGEST_CONFIG:
         return {}
     return _parsed(path, parse, status.st_mtime_ns, status.st_size)
+
+
+def setting(layers: list[Record], *keys: str) -> Any:
+    """The value under `keys` in the last layer that has one."""
+    for layer in reversed(layers):
+        value: Any = layer
+        for key in keys:
+            value = table(value).get(key)
+        if value is not None:
+            return value
+    return None
 
 
 def project_folders(cwd: str | None) -> list[str]:
@@ -34,7 +45,7 @@ def project_folders(cwd: str | None) -> list[str]:
 
 
 @lru_cache(maxsize=512)
-def _parsed(path: str, parse: Callable[[str], object], *_revision: int) -> dict[str, Any]:
+def _parsed(path: str, parse: Callable[[str], object], *_revision: int) -> Record:
     try:
         return table(parse(Path(path).read_text(encoding="utf-8-sig")))
     except (OSError, ValueError, RecursionError):

@@ -4,6 +4,7 @@ A reader passes all text through `transcribing.safe`, so here it is clean and re
 Of a subagent's work only `Edit` and `Commit` appear.
 """
 
+from collections.abc import Iterator
 from typing import Literal
 
 import msgspec
@@ -17,6 +18,9 @@ class Event(msgspec.Struct, frozen=True):
     """`at` is in seconds since the epoch, 0 if unknown. Times are not always in order."""
 
     at: float
+
+
+Events = Iterator[Event]
 
 
 class Prompt(Event, frozen=True):
@@ -115,6 +119,10 @@ class Summary(Event, frozen=True):
 
     text: str | None
     kept_prompts: bool = False  # the person's prompts stay in the context beside it
+
+
+class KeptTurn(Event, frozen=True):
+    """After a `Summary`: one more of the latest turns stays in the context, from its prompt on."""
 
 
 class HookText(Event, frozen=True):

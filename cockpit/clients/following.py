@@ -1,62 +1,72 @@
-"""Following a growing file of JSON lines from a remembered place."""
+"""Following a growing file of JSON lines from a place that is kept in a cursor's state."""
 
 import os
 import zlib
-from collections.abc import Iterator
-from typing import IO, Any
+from collections.abc import Callable, Iterable
+from typing import IO
 
-from cockpit.clients.events import Damage
-from cockpit.clients.jsonl import LONGEST_RECORD, decode
-from cockpit.clients.reading import Transcript
+from cockpit.clients.events import Commit, Damage, Edit, Event, Events, Restart
+from cockpit.clients.jsonl import LONGEST_RECORD, Record, decode
+
+Translate = Callable[[Record], Iterable[Event]]
 
 _FINGERPRINT_BYTES = 512
 
 
-class Bookmark:
-    """A place in one file, kept in a plain dict that belongs to a cursor's state."""
-
-    def __init__(self, state: dict[str, Any]) -> None:
-        self._state = state
-
-    @property
-    def offset(self) -> int:
-        return int(self._state.get("offset", 0))
-
-    def holds(self, file: IO[bytes]) -> bool:
-        """Whether the file still has what was read: it may have been cut short or replaced."""
-        return not self.offset or self._state.get("sum") == _fingerprint(file, self.offset)
-
-    def follow(self, file: IO[bytes], end: int | None = None) -> Iterator[dict[str, Any] | Damage]:
-        """The records after this place, which then moves past them."""
-        offset = file.seek(self.offset)
-        while (end is None or offset < end) and (line := file.readline(LONGEST_RECORD)):
-            finished = line.endswith(b"\n")
-            if not finished and len(line) == LONGEST_RECORD:
-                del line
-                _skip_line(file)
-                yield Damage(0, f"a record of {(file.tell() - offset) >> 20} MB was skipped")
-                offset = file.tell()
-                continue
-            records, problem = decode(line)
-            if problem and not finished:
-                break
-            offset += len(line)
-            if problem:
-                yield Damage(0, problem)
-            yield from records
-        self._state.update(offset=offset, sum=_fingerprint(file, offset))
+def restart_if_replaced(file: IO[bytes], state: Record) -> Events:
+    """Empty the state if the file no longer has what was read."""
+    offset = state.get("offset", 0)
+    if offset and state.get("sum") != _fingerprint(file, offset):
+        state.clear()
+        yield Restart(0)
 
 
-def transcript_at(client: str, session: str, profile: object, path: str) -> Transcript | None:
-    """None unless the path is a plain file: it may vanish at any moment, and a pipe would block."""
-    if not os.path.isfile(path):
-        return None
+def follow(file: IO[bytes], state: Record, translate: Translate, end: int | None = None) -> Events:
+    """The events of the records after the state's place, which then moves past them."""
+    offset = file.seek(state.get("offset", 0))
+    while (end is None or offset < end) and (line := file.readline(LONGEST_RECORD)):
+        finished = line.endswith(b"\n")
+        if not finished and len(line) == LONGEST_RECORD:
+            del line
+            _skip_line(file)
+            yield Damage(0, f"a record of {(file.tell() - offset) >> 20} MB was skipped")
+            offset = file.tell()
+            continue
+        records, problem = decode(line)
+        if problem and not finished:
+            break
+        offset += len(line)
+        if problem:
+            yield Damage(0, problem)
+        for record in records:
+            yield from translate(record)
+    state.update(offset=offset, sum=_fingerprint(file, offset))
+
+
+def subagent_state(state: Record, name: str) -> Record:
+    """The part of a session's state that is about one of its subagents."""
+    own: Record = state.setdefault("subagents", {}).setdefault(ascii(name), {})
+    return own
+
+
+def _open_plain(path: str) -> IO[bytes]:
+    return open(path, "rb")
+
+
+def follow_subagent(
+    path: str, state: Record, translate: Translate, opener: Callable[[str], IO[bytes]] = _open_plain
+) -> Events:
+    """What counts for a session of all that its subagent has done since."""
     try:
-        status = os.stat(path)
-        path.encode()  # no client makes a name that isn't text, and no output could hold it
-    except (OSError, UnicodeError):
-        return None
-    return Transcript(client, session, str(profile), path, status.st_mtime, status.st_size)
+        if os.path.isfile(path) and os.path.getsize(path) != state.get("offset"):
+            with opener(path) as file:
+                yield from filter(counts_for_parent, follow(file, state, translate))
+    except OSError as error:
+        yield Damage(0, f"a subagent's transcript cannot be read: {error.strerror}")
+
+
+def counts_for_parent(event: Event) -> bool:
+    return isinstance(event, Edit | Commit | Damage)
 
 
 def _skip_line(file: IO[bytes]) -> None:

@@ -10,6 +10,8 @@ from __future__ import annotations
 import os
 from enum import StrEnum
 
+from cockpit.clients.jsonl import string
+
 TYPE_CHECKING = False
 
 # The installed line hides every failure, so `doctor` needs a call that is answered.
@@ -115,10 +117,36 @@ def is_switched_off() -> bool:
     return os.environ.get("COCKPIT_OFF", "0") not in ("", "0")
 
 
-def command_door(payload: Json) -> Door:
-    """The door that a start event names, in the words that the clients with command hooks share."""
-    source = payload.get("source")
-    return Door(source) if source in ("clear", "compact", "resume", "fork") else Door.START
+def command_call(payload: Json) -> Call | None:
+    """The call for one of the events that Claude Code and Codex word alike."""
+    subagent = bool(payload.get("agent_id"))
+    match event := payload.get("hook_event_name"):
+        case "SessionStart":
+            door = door_named(payload.get("source"))
+            return Call(Moment.START, payload, door=door, heard=True, subagent=subagent)
+        case "UserPromptSubmit":
+            prompt = string(payload.get("prompt"))
+            return Call(Moment.PROMPT, payload, text=prompt, heard=True, subagent=subagent)
+        case "Stop" | "StopFailure":
+            return Call(
+                Moment.STOP,
+                payload,
+                text=string(payload.get("last_assistant_message")),
+                again=payload.get("stop_hook_active") is True,
+                failed=event == "StopFailure",
+                subagent=subagent,
+            )
+        case "PreCompact":
+            return Call(Moment.COMPACT, payload, subagent=subagent)
+        case "SessionEnd":
+            door = Door.CLEAR if payload.get("reason") == "clear" else Door.START
+            return Call(Moment.END, payload, door=door, subagent=subagent)
+    return None
+
+
+def door_named(source: object) -> Door:
+    """The door in the words that the clients with command hooks share."""
+    return Door(string(source)) if source in ("clear", "compact", "resume", "fork") else Door.START
 
 
 def command_answer(call: Call, *, context: str, notice: str, send_back: str) -> Json:

@@ -5,16 +5,14 @@ An installer only describes changes to text. `workflows.setup` reads, shows, bac
 
 import re
 import shlex
-from collections.abc import Callable, Mapping
+from collections.abc import Callable
 from pathlib import Path
-from typing import Any, Literal, Protocol
+from typing import Literal, Protocol
 
 import msgspec
 
-from cockpit.clients.jsontext import JsonText
-
 # Any release's line, wherever that release was installed.
-_CALLS_US = re.compile(r"(?<![\w.-])cockpit(?:\.exe)?['\"]? (?:hook [a-z]|statusline\b)")
+_CALLS_US = r"(?<![\w.-])cockpit(?:\.exe)?['\"]? (?:hook [a-z]|statusline\b)"
 _LONGEST_LINE = 100_000  # splitting one into words takes more than linear time
 
 MARK = "Written by `cockpit install`, and removed by `cockpit uninstall`."
@@ -74,14 +72,9 @@ class Installer(Protocol):
         """What only this client knows: trust, switches that turn hooks off, what it cannot do."""
 
 
-def seconds(event: str) -> int:
-    """How long the client should wait for us."""
-    return STOP_SECONDS if event == "Stop" else HOOK_SECONDS
-
-
 def is_ours(command: object) -> bool:
     """Whether the line calls the cockpit, whoever wrote it."""
-    return isinstance(command, str) and _CALLS_US.search(command) is not None
+    return isinstance(command, str) and re.search(_CALLS_US, command) is not None
 
 
 def is_only_ours(command: object) -> bool:
@@ -106,41 +99,9 @@ def own_file(path: Path, text: str) -> FileEdit:
     return FileEdit(path, add=lambda _: text, remove=lambda old: "" if MARK in old else old)
 
 
-def add_hooks(settings: JsonText, handlers: Mapping[str, Mapping[str, Any]]) -> None:
-    """Make `handlers`, by event, our only ones, in the layout that the command-hook clients share.
-
-    Ours go last and are updated in place, because Codex trusts a hook by its position.
-    """
-    remove_hooks(settings, keep=set(handlers))
-    for event, handler in handlers.items():
-        if not (places := our_hooks(settings, event)):
-            settings.append(("hooks", event), {"hooks": [handler]})
-        elif is_only_ours(settings.get((*places[0], "command"))):
-            settings.set(places[0], handler)
+def skill_file(home: Path, setup: Setup) -> FileEdit:
+    return own_file(home / "skills/cockpit/SKILL.md", setup.skill)
 
 
-def remove_hooks(settings: JsonText, keep: set[str] | None = None) -> None:
-    """Take out our handlers, but for the first of each event in `keep`."""
-    for event in settings.object_at(("hooks",)):
-        kept = 1 if keep and event in keep else 0
-        for place in reversed(our_hooks(settings, event)[kept:]):
-            if is_only_ours(settings.get((*place, "command"))):
-                alone = len(settings.list_at(place[:-1])) == 1
-                settings.delete(place[:3] if alone else place)
-
-
-def our_hooks(settings: JsonText, event: str) -> list[tuple[str, str, int, str, int]]:
-    """The paths of our handlers for one event."""
-    groups = settings.get(("hooks", event))
-    return [
-        ("hooks", event, position, "hooks", index)
-        for position, group in enumerate(groups if isinstance(groups, list) else [])
-        if isinstance(group, dict) and isinstance(group.get("hooks"), list)
-        for index, handler in enumerate(group["hooks"])
-        if isinstance(handler, dict) and is_ours(handler.get("command"))
-    ]
-
-
-def hook_line_in(settings: JsonText, event: str) -> str | None:
-    places = our_hooks(settings, event)
-    return str(settings.get((*places[0], "command"))) if places else None
+def switched_off(fix: str, detail: str = "Every hook is disabled.") -> Diagnosis:
+    return Diagnosis("switched on", "problem", detail, fix)

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import IO, Any
 
-    Record = dict[str, Any]
+Record = dict[str, "Any"]
 
 LONGEST_RECORD = 20 << 20
 FURTHEST_BACK = 128 << 20
@@ -127,14 +127,23 @@ def string(value: object) -> str:
 
 
 def number(value: object) -> float:
-    sound = isinstance(value, int | float) and not isinstance(value, bool) and 0 < value < 1e15
-    return value if sound else 0  # type: ignore[return-value]
+    if isinstance(value, bool) or not isinstance(value, (int, float)):
+        return 0
+    return value if 0 < value < 1e15 else 0
 
 
 def epoch(value: object, per_second: int = 1) -> float | None:
     """A time in seconds, if it is one that a calendar can show."""
     seconds = number(value) / per_second
     return seconds if 0 < seconds < 1e11 else None
+
+
+def parsed(text: object) -> Record:
+    """The object in a field that holds JSON as text."""
+    try:
+        return table(json.loads(string(text)))
+    except (ValueError, RecursionError):
+        return {}
 
 
 def count(value: object) -> int:

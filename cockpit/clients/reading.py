@@ -1,15 +1,17 @@
 """The protocol that each client's `reader` module fits, and the records that cross it.
 
-A profile is one of a client's data folders; a user may have several. Times are epoch seconds.
+Times are epoch seconds.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import Any, Literal, Protocol
 
 import msgspec
 
-from cockpit.clients.events import Event
+from cockpit.clients.events import Events
+
+EDITION = 4  # raise it when a reader or the fold of a story changes, and cached readings are void
 
 Activity = Literal["working", "waiting", "idle"]
 LimitSource = Literal[
@@ -24,14 +26,15 @@ LimitSource = Literal[
 
 
 class Transcript(msgspec.Struct, frozen=True):
-    """Where a session is recorded. `modified` or `size` changes whenever the record does."""
+    """Where a session is recorded. It equals an earlier one only while the record is unchanged."""
 
     client: str
     id: str
     profile: str
     path: str
     modified: float
-    size: int
+    size: int  # about as many bytes as there are to read
+    revision: int = 0  # moves with a change that leaves the time and the size as they were
 
 
 class PlanLimit(msgspec.Struct, frozen=True):
@@ -42,7 +45,7 @@ class PlanLimit(msgspec.Struct, frozen=True):
     resets_at: float | None = None
 
 
-class Glance(msgspec.Struct, frozen=True):
+class Glance(msgspec.Struct, frozen=True, omit_defaults=True):
     """What the start and the end of a transcript tell, at a cost that its length doesn't change."""
 
     cwd: str | None = None
@@ -58,6 +61,7 @@ class Glance(msgspec.Struct, frozen=True):
     asking: str | None = None  # the tool call that has no result yet
     started_at: float | None = None
     active_at: float | None = None
+    written_at: float | None = None  # only if the file's own time is that of someone else's write
     scripted: bool = False
     forked_from: str | None = None
     plan_limits: tuple[PlanLimit, ...] = ()
@@ -75,13 +79,13 @@ class Presence(msgspec.Struct, frozen=True):
     since: float | None = None
     asking: str | None = None
     pane: str | None = None  # tmux's id, such as %3
+    path: str = ""  # where its transcript is likely to be
     shared: bool = False  # the process serves many terminals, so it says nothing about this one
 
 
 class Evidence(msgspec.Struct, frozen=True):
     """What hooks and the status line saw of a session's limits, which its transcript hides."""
 
-    environment: Mapping[str, str] = {}
     window: int | None = None
     used: int | None = None
     percent: float | None = None  # what the client made of `used`
@@ -93,6 +97,10 @@ class Limit(msgspec.Struct, frozen=True):
     compacts_at: int | None = None
     source: LimitSource | None = None
     estimated: bool = False
+
+
+Limits = Callable[[Glance, Evidence], Limit]
+"""A session's window, and the point where its client will compact."""
 
 
 class Cursor(msgspec.Struct):
@@ -108,35 +116,27 @@ class Cursor(msgspec.Struct):
 class Reader(Protocol):
     """Unknown records are skipped. A transcript that cannot be opened raises `OSError`."""
 
-    LIMIT_VARIABLES: tuple[str, ...]
-    """The environment variables that `limit` wants in its evidence."""
+    @property
+    def LIMIT_VARIABLES(self) -> Sequence[str]:  # noqa: N802 - a module's constant
+        """The variables that `limits` wants in its environment."""
 
-    def default_profile(self) -> Path:
-        """Where the client keeps its data, by its own variables. It need not exist."""
-
-    def profile_variables(self, profile: Path) -> dict[str, str]:
-        """The environment in which the client uses this profile."""
-
-    def folders(self, profile: Path) -> list[Path]:
-        """The folders to watch, with all below them, for a change to any session."""
-
-    def transcripts(self, profile: Path) -> Iterable[Transcript]:
-        """One for each session, without reading any."""
+    def transcripts(self, profile: Path, roots: Sequence[str] = ()) -> Iterable[Transcript]:
+        """One for each session. Given `roots`, it may leave out those of all other folders."""
 
     def locate(self, profile: Path, session: str, hint: str) -> Transcript | None:
-        """The session's transcript without a search, from the path that a hook was given."""
+        """One session's transcript, without a look at the others. `hint` is its path, if known."""
 
-    def glance(self, transcript: Transcript) -> Glance | None:
-        """None if this is no session after all, such as a subagent's record."""
-
-    def limit(self, profile: Path, glance: Glance, evidence: Evidence) -> Limit:
-        """The window, and the point where the client will compact."""
+    def touched(self, profile: Path, path: str) -> list[Transcript] | None:
+        """The transcripts that a changed path is about; None if only a new listing tells."""
 
     def running(self, profile: Path) -> Iterable[Presence]:
         """The clients that are alive now."""
 
-    def read(self, transcript: Transcript, cursor: Cursor) -> Iterator[Event]:
-        """The events after the cursor, each once. A half-written record is left for later."""
+    def glance(self, transcript: Transcript) -> Glance | None:
+        """None if this is no session after all, such as a subagent's record."""
 
-    def own_session(self) -> str | None:
-        """The session whose agent started this process, if the client tells it."""
+    def limits(self, profile: Path, cwd: str | None, environment: Mapping[str, str]) -> Limits:
+        """The client's rule under the settings that one folder has now."""
+
+    def read(self, transcript: Transcript, cursor: Cursor) -> Events:
+        """The events after the cursor, each once. A half-written record is left for later."""

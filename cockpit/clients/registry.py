@@ -1,12 +1,15 @@
 """The clients that the cockpit knows. A new one is one package and one name here.
 
 Each side of a client is a module, loaded on first use so that a hook pays only for its own.
+`conformance.py` has mypy check what the casts here take on trust.
 """
 
+from functools import cache
 from importlib import import_module
 from typing import TYPE_CHECKING, cast
 
 if TYPE_CHECKING:
+    from cockpit.clients.homes import Home
     from cockpit.clients.hooking import Dialect
     from cockpit.clients.installing import Installer
     from cockpit.clients.launching import Launcher
@@ -15,6 +18,10 @@ if TYPE_CHECKING:
     from cockpit.clients.support import Gap
 
 NAMES = ("claude", "codex", "gemini", "opencode")
+
+
+def home(client: str) -> "Home":
+    return cast("Home", _side(client, "home"))
 
 
 def reader(client: str) -> "Reader":
@@ -41,6 +48,7 @@ def gaps(client: str) -> tuple["Gap", ...]:
     return tuple(vars(_side(client, "gaps"))["GAPS"])
 
 
+@cache
 def _side(client: str, side: str) -> object:
     if client not in NAMES:
         from cockpit.base.errors import Refused

@@ -1,10 +1,7 @@
 """Reading back the signals that were noted about sessions."""
 
 import os
-from collections import defaultdict
-from contextlib import suppress
-from functools import lru_cache
-from typing import Annotated, Any
+from typing import Annotated
 
 import msgspec
 
@@ -58,29 +55,14 @@ class Hints(msgspec.Struct, frozen=True):
     hidden: Signal | None = None
 
 
-_KINDS = {field.name: field.type for field in msgspec.structs.fields(Hints)}
-
-
-class HintBook:
-    """The signals of all sessions, found with one look at their folder."""
-
-    def __init__(self) -> None:
-        self._files: defaultdict[str, list[os.DirEntry[str]]] = defaultdict(list)
-        with suppress(OSError), os.scandir(signals_folder()) as entries:
-            for entry in entries:
-                self._files[entry.name.partition(".")[0]].append(entry)
-
-    def of(self, session_id: str) -> Hints:
-        found = {}
-        for entry in self._files.get(file_stem(session_id), ()):
-            if (kind := entry.name.partition(".")[2]) in _KINDS:
-                with suppress(OSError):
-                    found[kind] = _read(entry.path, kind, entry.inode(), entry.stat().st_mtime_ns)
-        return Hints(**found)
-
-
-@lru_cache(maxsize=2048)
-def _read(path: str, kind: str, *_revision: int) -> Any:
-    with open(path, "rb") as file, suppress(msgspec.DecodeError, UnicodeDecodeError):
-        return msgspec.json.decode(file.read(), type=_KINDS[kind])
-    return None
+def read_hints(session_id: str) -> Hints:
+    """A signal that is damaged counts as absent."""
+    stem, found = f"{signals_folder()}/{file_stem(session_id)}", {}
+    for kind, record in Hints.__annotations__.items():
+        if os.access(path := f"{stem}.{kind}", os.R_OK):
+            try:
+                with open(path, "rb", buffering=0) as file:
+                    found[kind] = msgspec.json.decode(file.read(), type=record)
+            except (OSError, ValueError, RecursionError, msgspec.DecodeError):
+                continue
+    return Hints(**found)

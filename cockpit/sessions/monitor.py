@@ -1,24 +1,28 @@
-"""Following all sessions as their files change, for a screen that stays open."""
+"""Following all sessions as their files change, at a cost that the ended ones do not change."""
 
 import os
 import time
 from collections.abc import Iterable
 from contextlib import suppress
+from math import inf
 from pathlib import Path
 
 from msgspec import structs
 
 from cockpit.base.errors import explain
 from cockpit.base.settings import load_settings
+from cockpit.clients import registry
 from cockpit.clients.reading import Transcript
-from cockpit.sessions.hints import HintBook
-from cockpit.sessions.listing import DAY, newest_first
+from cockpit.sessions.glances import glances_folder
+from cockpit.sessions.listing import DAY
 from cockpit.sessions.model import Session
-from cockpit.sessions.profile import find_profiles
+from cockpit.sessions.profile import Profile, profiles_in_use, watched_folders
+from cockpit.sessions.roll import Roll
 from cockpit.sessions.signals import signals_folder
 from cockpit.sessions.story import Story, continued, read_story, stories_folder
 
 _KEPT_DAYS = 45  # longer than clients keep a transcript
+_SURVEY_SECONDS = 60  # drops what has grown too old, and makes up for a change that nobody reported
 
 
 class Monitor:
@@ -27,35 +31,30 @@ class Monitor:
     def __init__(self, *, everything: bool = False) -> None:
         self.everything = everything
         self.settings = load_settings()
-        self._profiles = find_profiles(self.settings)
+        self._profiles: dict[tuple[str, Path], Profile] = {}
+        self._roll = Roll()
         self._stories: dict[str, tuple[Transcript | None, Story]] = {}
+        self._folders: dict[str, bool] = {}  # the sessions' own, and whether each was there
+        self._surveyed_at = -inf
 
     def folders(self) -> list[Path]:
         """To be watched with all below them. Some may not exist yet."""
-        watched = (each.reader.folders(each.folder) for each in self._profiles)
-        return [*(folder for folders in watched for folder in folders), Path(signals_folder())]
+        return [*watched_folders(self.settings), Path(signals_folder())]
 
     def refresh(self, changed: Iterable[str | Path] | None = None) -> list[Session]:
-        """All sessions, newest first, given the paths that changed; with None, anything may have.
+        """The live sessions and then the ended, each newest first, given the paths that changed.
 
-        A killed process changes no file, so call it with None every few seconds.
+        With None, anything may have. A killed process changes no file, so call it with no paths
+        every few seconds. The list, and each session, stays the same object until it changes.
         """
-        paths = None if changed is None else {str(path) for path in changed}
-        if paths is None and (settings := load_settings()) != self.settings:
-            self.settings, self._profiles = settings, find_profiles(settings)
-        book = HintBook()
-        for profile in self._profiles:
-            if paths is None:
-                profile.find_transcripts()
-            elif own := {path for path in paths if path.startswith(f"{profile.folder}{os.sep}")}:
-                profile.update_transcripts(own)
-            else:
-                continue
-            profile.find_running(book)
-        since = float("-inf") if self.everything else time.time() - DAY
-        sessions = newest_first(s for each in self._profiles for s in each.sessions(book, since))
-        self._forget_stories(sessions, paths)
-        return [self._with_story_problem(each) for each in sessions]
+        paths = set(map(str, changed or ()))
+        if self._renew_profiles() or changed is None or self._is_survey_due(idle=not paths):
+            self._survey()
+        else:
+            for profile in self._profiles.values():
+                self._update(profile, self._news(profile, paths) if paths else _pulse(profile))
+            self._doubt_stories(any_delegated=self._has_subagent_file(paths))
+        return self._roll.sessions()
 
     def story(self, session: Session) -> Story:
         """The first call for a session may read its whole transcript; later ones, what is new."""
@@ -68,17 +67,70 @@ class Monitor:
             self._stories[session.id] = session.transcript, story
         return story
 
-    def _forget_stories(self, sessions: list[Session], paths: set[str] | None) -> None:
+    def _renew_profiles(self) -> bool:
+        """Whether the settings or the profiles in use have changed."""
+        settings = load_settings()
+        places = profiles_in_use(settings)
+        if settings == self.settings and places == list(self._profiles):
+            return False
+        self.settings = settings
+        self._profiles = {place: Profile(*place, settings) for place in places}
+        return True
+
+    def _is_survey_due(self, *, idle: bool) -> bool:
+        if time.monotonic() - self._surveyed_at >= _SURVEY_SECONDS:
+            return True
+        return idle and any(os.path.isdir(cwd) != was for cwd, was in self._folders.items())
+
+    def _survey(self) -> None:
+        self._surveyed_at = time.monotonic()
+        self._folders.clear()
+        self._roll.keep_only(self._profiles)
+        for place, profile in self._profiles.items():
+            profile.find_transcripts()
+            profile.find_running()
+            found = [*profile.live_sessions(), *profile.ended_sessions(self._since)]
+            self._enter(profile, self._roll.ids(place), found)
+        live = {each.id for each in self._roll.live}
+        self._stories = {key: read for key, read in self._stories.items() if key in live}
+        self._doubt_stories(any_delegated=True)
+
+    def _news(self, profile: Profile, paths: set[str]) -> set[str]:
+        """The profile's sessions that these paths are about."""
+        watched = registry.home(profile.client).watched(profile.folder)
+        prefixes = tuple(f"{folder}{os.sep}" for folder in watched)
+        own = [path for path in paths if f"{path}{os.sep}".startswith(prefixes)]
+        signals = (path for path in paths if os.path.dirname(path) == signals_folder())
+        named = (os.path.basename(path).partition(".")[0] for path in signals)
+        signalled = {key for key in named if key in profile.transcripts or key in profile.running}
+        if not (own or signalled):
+            return set()
+        return signalled | profile.find_changes(own) | _changed_processes(profile)
+
+    def _update(self, profile: Profile, session_ids: set[str]) -> None:
+        if session_ids:
+            self._enter(profile, session_ids, profile.rows(session_ids, self._since))
+
+    def _enter(self, profile: Profile, session_ids: set[str], found: Iterable[Session]) -> None:
+        sessions = list(map(self._with_story_problem, found))
+        for cwd in {each.cwd for each in sessions if each.cwd} - self._folders.keys():
+            self._folders[cwd] = os.path.isdir(cwd)
+        self._roll.replace((profile.client, profile.folder), session_ids, sessions)
+
+    @property
+    def _since(self) -> float:
+        return -inf if self.everything else time.time() - DAY
+
+    def _has_subagent_file(self, paths: set[str]) -> bool:
+        transcripts = {each.transcript.path for each in self._roll.live if each.transcript}
+        return any(path.endswith(".jsonl") for path in paths - transcripts)
+
+    def _doubt_stories(self, *, any_delegated: bool) -> None:
         """A subagent writes to files of its own, so a story can grow while its transcript rests."""
-        transcripts = {each.transcript.path for each in sessions if each.transcript}
-        delegated = paths is None or any(path.endswith(".jsonl") for path in paths - transcripts)
-        stories = {}
-        for session in sessions:
-            if session.id in self._stories:
-                read_from, story = self._stories[session.id]
-                is_stale = story.unreadable or (delegated and session.state == "working")
-                stories[session.id] = (None if is_stale else read_from, story)
-        self._stories = stories
+        for session in self._roll.live:
+            _, story = self._stories.get(session.id, (None, None))
+            if story and (story.unreadable or (any_delegated and session.state == "working")):
+                self._stories[session.id] = None, story
 
     def _with_story_problem(self, session: Session) -> Session:
         _, story = self._stories.get(session.id, (None, None))
@@ -87,10 +139,24 @@ class Monitor:
         return session
 
 
+def _pulse(profile: Profile) -> set[str]:
+    """The sessions that can change with no word from a watch. None comes to life without one."""
+    if not (live := set(profile.running)):
+        return set()
+    paths = {profile.transcripts[key].path for key in live if key in profile.transcripts}
+    return live | profile.find_changes(paths) | _changed_processes(profile)
+
+
+def _changed_processes(profile: Profile) -> set[str]:
+    before = set(profile.running.items())
+    profile.find_running()
+    return {session_id for session_id, _ in before ^ set(profile.running.items())}
+
+
 def prune_traces() -> None:
-    """Delete the signals and cached stories that have outlived their transcripts."""
+    """Delete the signals and cached readings that have outlived their transcripts."""
     oldest = time.time() - _KEPT_DAYS * DAY
-    for folder in (signals_folder(), stories_folder()):
+    for folder in (signals_folder(), stories_folder(), glances_folder()):
         with suppress(OSError), os.scandir(folder) as entries:
             for entry in entries:
                 if entry.stat().st_mtime < oldest and not entry.name.endswith(".hidden"):

@@ -1,148 +1,138 @@
 """The sessions in one data folder of one client, read again only where something changed."""
 
 import os
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
+from math import inf
 from pathlib import Path
 
-from cockpit.base.errors import explain
 from cockpit.base.settings import Settings
 from cockpit.clients import registry
-from cockpit.clients.following import transcript_at
 from cockpit.clients.reading import Glance, Presence, Transcript
-from cockpit.sessions.assembly import assemble
-from cockpit.sessions.hints import HintBook, Host
+from cockpit.sessions.assembly import Assembler
+from cockpit.sessions.glances import Glances
+from cockpit.sessions.hints import read_hints
+from cockpit.sessions.matching import match_processes
 from cockpit.sessions.model import Session
 
 
 class Profile:
+    """`transcripts` and `running` hold, by session, what the `find_` methods have found."""
+
     def __init__(self, client: str, folder: Path, settings: Settings) -> None:
         self.client = client
         self.folder = folder
-        self.reader = registry.reader(client)
         self.transcripts: dict[str, Transcript] = {}
         self.running: dict[str, Presence] = {}
+        self._reader = registry.reader(client)
         self._settings = settings
-        self._glances: dict[str, tuple[Transcript, Glance | None]] = {}
-        self._ended: dict[str, tuple[object, Session | None]] = {}
+        self._glances = Glances()
+        self._knows_all = False
 
-    def find_transcripts(self) -> None:
+    def find_transcripts(self, roots: Sequence[str] = ()) -> None:
+        """All of them, or at least those of the sessions under `roots`."""
         # A transcript that is being moved is briefly in two places; the newer one counts.
-        found = sorted(self.reader.transcripts(self.folder), key=lambda each: each.modified)
-        self.transcripts = {each.id: each for each in found}
-        for gone in self._glances.keys() - self.transcripts.keys():
-            del self._glances[gone]
-            self._ended.pop(gone, None)
+        found = sorted(self._reader.transcripts(self.folder, roots), key=lambda each: each.modified)
+        listed = {each.id: each for each in found}
+        self.transcripts = listed | self.transcripts if roots else listed
+        self._knows_all = self._knows_all or not roots
 
-    def update_transcripts(self, paths: set[str]) -> None:
-        """Look at just these files if each is one session's transcript, and else at all."""
-        known = [each for each in self.transcripts.values() if each.path in paths]
-        fresh = [transcript_at(self.client, each.id, self.folder, each.path) for each in known]
-        are_known_files = len(known) == len(paths) and all(p.endswith(".jsonl") for p in paths)
-        if are_known_files and all(fresh):
-            self.transcripts |= {each.id: each for each in fresh if each}
-        else:
-            self.find_transcripts()
+    def find_transcript(self, session_id: str, hint: str = "") -> None:
+        if found := self._reader.locate(self.folder, session_id, hint):
+            self.transcripts[session_id] = found
 
-    def find_running(self, book: HintBook) -> None:
-        presences = list(self.reader.running(self.folder))
+    def find_changes(self, paths: Iterable[str]) -> set[str]:
+        """The sessions whose transcripts have changed, given the paths that have."""
+        changed: set[str] = set()
+        for path in paths:
+            touched = self._reader.touched(self.folder, path)
+            if touched is None or any(map(self._has_moved, touched)):
+                before = set(self.transcripts.values())
+                self.find_transcripts()
+                return changed | {each.id for each in before ^ set(self.transcripts.values())}
+            changed |= {each.id for each in touched if each != self.transcripts.get(each.id)}
+            self.transcripts.update({each.id: each for each in touched})
+        return changed
+
+    def find_running(self) -> None:
+        presences = list(self._reader.running(self.folder))
         self.running = {each.session: each for each in presences if each.session}
-        unnamed = [each for each in presences if not each.session]
-        if unnamed and not self.transcripts:
-            self.find_transcripts()
-        for sessions_of in (self._tied_by_a_hook, self._used_in_its_folder):
-            for process in list(unnamed):
-                if candidates := list(sessions_of(process, book)):
-                    _, newest = max(candidates)
-                    self.running[newest] = process
-                    unnamed.remove(process)
+        if unnamed := [each for each in presences if not each.session]:
+            if not self._knows_all:
+                self.find_transcripts([each.cwd or "/" for each in unnamed])
+            self.running |= match_processes(unnamed, self.transcripts.values(), self._glances)
 
-    def sessions(self, book: HintBook, since: float) -> Iterator[Session]:
-        """The live ones, and those that were written to since then."""
-        recent = (key for key, each in self.transcripts.items() if each.modified >= since)
-        for session_id in dict.fromkeys([*self.running, *recent]):
-            hints = book.of(session_id)
-            sources = self.transcripts.get(session_id), hints
-            made_from, session = self._ended.get(session_id, (None, None))
-            if made_from != sources or session_id in self.running:
-                session = None if hints.hidden else self.session(session_id, book)
-            if session_id in self._glances and session_id not in self.running:
-                self._ended[session_id] = sources, session
-            if session and not _is_blank(session):
-                yield session
+    def live_sessions(self) -> Iterator[Session]:
+        if not self._knows_all:
+            for session_id in self.running.keys() - self.transcripts.keys():
+                self.find_transcript(session_id, self.running[session_id].path)
+        return self.rows(self.running)
 
-    def session(self, session_id: str, book: HintBook, cwd: str | None = None) -> Session | None:
+    def ended_sessions(self, since: float) -> Iterator[Session]:
+        """Those written to since then, the newest first. Each is read only once it is asked for."""
+        recent = [each for each in self.transcripts.values() if each.modified >= since]
+        recent.sort(key=lambda each: each.modified, reverse=True)
+        try:
+            yield from self.rows((each.id for each in recent if each.id not in self.running), since)
+        finally:
+            self._glances.save(self.transcripts)
+
+    def rows(self, session_ids: Iterable[str], since: float = -inf) -> Iterator[Session]:
+        """Those of these sessions that belong in a list: live, or written to since then."""
+        assembler = Assembler(self.client, self.folder, self._settings)
+        for session_id in session_ids:
+            transcript, presence = self.transcripts.get(session_id), self.running.get(session_id)
+            glance = self._glances.of(transcript, lasting=not presence) if transcript else Glance()
+            if glance and _is_worth_a_row(transcript, glance, presence, since):
+                hints = read_hints(session_id)
+                if not hints.hidden:
+                    yield assembler.session(session_id, transcript, glance, presence, hints)
+
+    def session(self, session_id: str, cwd: str | None = None) -> Session | None:
+        """One that is asked for by its id, which may get no row. `cwd` is where a hook saw it."""
         transcript, presence = self.transcripts.get(session_id), self.running.get(session_id)
-        glance = self._glance(transcript) if transcript else Glance(cwd=cwd)
+        glance = self._glances.of(transcript) if transcript else Glance(cwd=cwd)
         if glance is None or not (transcript or cwd or (presence and presence.cwd)):
             return None
-        return assemble(
-            self.client,
-            self.folder,
-            session_id,
-            transcript=transcript,
-            glance=glance,
-            presence=presence,
-            hints=book.of(session_id),
-            settings=self._settings,
-        )
+        assembler = Assembler(self.client, self.folder, self._settings)
+        return assembler.session(session_id, transcript, glance, presence, read_hints(session_id))
 
-    def _glance(self, transcript: Transcript) -> Glance | None:
-        seen, glance = self._glances.get(transcript.id, (None, None))
-        if seen == transcript:
-            return glance
-        try:
-            glance = self.reader.glance(transcript)
-        except OSError as error:  # not remembered: mending it changes neither time nor size
-            return Glance(problem=unreadable(error))
-        except Exception as error:  # noqa: BLE001 - one odd transcript must not hide the others
-            glance = Glance(problem=explain(error))
-        self._glances[transcript.id] = transcript, glance
-        return glance
-
-    def _tied_by_a_hook(self, process: Presence, book: HintBook) -> Iterator[tuple[float, str]]:
-        for transcript, host in self._unclaimed(process, book):
-            if host and host.pid == process.pid:
-                yield max(host.at, transcript.modified), transcript.id
-
-    def _used_in_its_folder(self, process: Presence, book: HintBook) -> Iterator[tuple[float, str]]:
-        started = process.started_at or 0
-        for transcript, host in self._unclaimed(process, book):
-            if transcript.modified < started or (host and host.pid):
-                continue
-            if (glance := self._glance(transcript)) and glance.cwd == process.cwd:
-                active_at = glance.active_at or transcript.modified
-                if active_at >= started:
-                    yield active_at, transcript.id
-
-    def _unclaimed(
-        self, process: Presence, book: HintBook
-    ) -> Iterator[tuple[Transcript, Host | None]]:
-        """The sessions that the process may hold, each with the host noted since it started."""
-        started = process.started_at or 0
-        for transcript in self.transcripts.values():
-            hints = book.of(transcript.id)
-            host = hints.host if hints.host and hints.host.at >= started else None
-            noted, held_since = hints.activity, host.at if host else started
-            was_left = noted and noted.state == "ended" and noted.at >= held_since
-            if not (was_left or hints.hidden or transcript.id in self.running):
-                yield transcript, host
+    def _has_moved(self, transcript: Transcript) -> bool:
+        return self.transcripts.get(transcript.id, transcript).path != transcript.path
 
 
-def _is_blank(session: Session) -> bool:
-    """Clients leave files that hold bookkeeping and no conversation."""
-    return not (session.live or session.cwd or session.model or session.title or session.problem)
+def _is_worth_a_row(
+    transcript: Transcript | None, glance: Glance, presence: Presence | None, since: float
+) -> bool:
+    if presence:
+        return bool(transcript or presence.cwd)
+    # Clients leave files that hold bookkeeping and no conversation.
+    is_blank = not (glance.cwd or glance.model or glance.title or glance.problem)
+    return not is_blank and bool(transcript and (glance.written_at or transcript.modified) >= since)
 
 
 def find_profiles(settings: Settings) -> list[Profile]:
+    return [Profile(client, folder, settings) for client, folder in profiles_in_use(settings)]
+
+
+def profiles_in_use(settings: Settings) -> list[tuple[str, Path]]:
+    return [
+        (client, folder)
+        for client, folder in _profile_folders(settings)
+        if any(map(os.path.exists, registry.home(client).watched(folder)))
+    ]
+
+
+def watched_folders(settings: Settings) -> list[Path]:
+    """Any change to a session is at or below one of these. Some may not exist yet."""
+    profiles = _profile_folders(settings)
+    return [path for client, folder in profiles for path in registry.home(client).watched(folder)]
+
+
+def _profile_folders(settings: Settings) -> list[tuple[str, Path]]:
     """Each client's own folder, then those that the settings list."""
-    found: dict[tuple[str, str], Profile] = {}
+    found: dict[tuple[str, str], tuple[str, Path]] = {}
     for client in registry.NAMES:
         listed = (Path(os.path.expanduser(each)) for each in settings.profiles.get(client, ()))
-        for folder in (registry.reader(client).default_profile(), *listed):
-            profile = Profile(client, folder.absolute(), settings)
-            found.setdefault((client, os.path.realpath(folder)), profile)
+        for folder in (registry.home(client).default_profile(), *listed):
+            found.setdefault((client, os.path.realpath(folder)), (client, folder.absolute()))
     return list(found.values())
-
-
-def unreadable(error: OSError) -> str:
-    return f"the transcript cannot be read: {error.strerror or error}"

@@ -1,6 +1,5 @@
 """A whole session folded into what it was asked and what it did, resumed from a cached place."""
 
-from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
@@ -9,16 +8,15 @@ from cockpit.base import records
 from cockpit.base.folders import cache_dir
 from cockpit.clients import events as ev
 from cockpit.clients import registry
-from cockpit.clients.reading import Cursor
+from cockpit.clients.reading import EDITION, Cursor
 from cockpit.sessions.failures import unresolved_after
-from cockpit.sessions.hints import HintBook
+from cockpit.sessions.glances import unreadable
+from cockpit.sessions.hints import read_hints
 from cockpit.sessions.model import Context, Session
-from cockpit.sessions.profile import unreadable
 from cockpit.sessions.signals import file_stem, note_compaction
 
 _RECENT_TEXTS, _RECENT_CALLS, _RECENT_TURNS = 8, 20, 5
 _LONGEST_HISTORY = 600
-_READING = 3  # raise it when readers or the fold change, so that cached stories are read anew
 COMPACTED = 0
 
 
@@ -124,7 +122,7 @@ class Story(msgspec.Struct):
             self.history = _thinned(self.history)
 
 
-def events(session: Session, cursor: Cursor | None = None) -> Iterator[ev.Event]:
+def events(session: Session, cursor: Cursor | None = None) -> ev.Events:
     """What happened after the cursor, which is moved on; with none, everything."""
     if session.transcript:
         try:
@@ -140,14 +138,14 @@ class Unreadable(ev.Damage, frozen=True):
 def read_story(session: Session) -> Story:
     path = stories_folder() / f"{session.client}-{file_stem(session.id)}.json"
     cached = records.load_cached(path, _Cached)
-    before = cached.story if cached and cached.reading == _READING else Story()
+    before = cached.story if cached and cached.edition == EDITION else Story()
     try:
         story = continued(before, session)
     except (AttributeError, LookupError, TypeError, ValueError):  # no schema guards a cursor
         story = continued(Story(), session)
     if story.cursor != before.cursor:
-        records.save_cached(path, _Cached(_READING, story))
-    if story.open_todos is None and (noted := HintBook().of(session.id).todos):
+        records.save_cached(path, _Cached(EDITION, story))
+    if story.open_todos is None and (noted := read_hints(session.id).todos):
         story.open_todos = list(noted.open)
     return story
 
@@ -173,7 +171,7 @@ def stories_folder() -> Path:
 
 
 class _Cached(msgspec.Struct, frozen=True):
-    reading: int
+    edition: int
     story: Story
 
 

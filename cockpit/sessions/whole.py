@@ -24,7 +24,7 @@ def survey(*, everything: bool) -> list[Session]:
     if worth_reading := list(filter(_is_worth_reading, sessions)):
         for session in worth_reading:
             monitor.story(session)
-        sessions = monitor.refresh()
+        sessions = monitor.refresh(())
     return sorted(sessions, key=lambda each: (not each.live, each.state != "waiting"))
 
 

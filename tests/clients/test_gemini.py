@@ -104,8 +104,9 @@ def test_a_compaction_is_known_by_its_shape_and_its_copies_are_no_news(chat):
     chat.prompt("Add a test for the rate")
     chat.write({"$patch": {"removeIds": ["an-old-message"]}})
 
-    compaction, summary = chat.news()
+    compaction, summary, kept = chat.news()
 
+    assert isinstance(kept, ev.KeptTurn)
     assert (compaction.tokens_before, summary.text) == (18_250, "A summary without the usual tag")
     assert chat.session.context.used is None
 

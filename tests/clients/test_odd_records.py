@@ -57,7 +57,7 @@ def database_store(path):
 )
 def test_no_odd_field_raises_or_lets_a_secret_through(client, store, home):
     Recording(f"{client}/compaction", home)
-    reader, profile = registry.reader(client), registry.reader(client).default_profile()
+    reader, profile = registry.reader(client), registry.home(client).default_profile()
     [transcript] = reader.transcripts(profile)
     records, write = store(Path(transcript.path))
 
@@ -66,6 +66,6 @@ def test_no_odd_field_raises_or_lets_a_secret_through(client, store, home):
             write([with_field(each, name, odd) for each in records])
             glance, cursor = reader.glance(transcript), Cursor()
             events = [e for e in reader.read(transcript, cursor) if type(e).__name__ != "HookText"]
-            limit = reader.limit(profile, glance, Evidence())
+            limit = reader.limits(profile, glance.cwd, {})(glance, Evidence())
             shown = msgspec.json.encode([glance, limit, events, cursor])
             assert SECRET.encode() not in shown, (name, odd)

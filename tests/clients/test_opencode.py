@@ -10,6 +10,7 @@ from cockpit.clients import events as ev
 from cockpit.clients.hooking import Moment
 from cockpit.clients.opencode import dialect, reader
 from cockpit.clients.opencode.database import Database
+from cockpit.clients.opencode.home import own_session
 from cockpit.clients.reading import Cursor
 from cockpit.sessions.listing import find_session, list_sessions
 from cockpit.sessions.story import events
@@ -256,7 +257,7 @@ def test_a_subagent_gets_nothing_and_its_work_counts_for_its_parent(home, tmp_pa
     [call] = filter(None, map(dialect.parse, theirs))
 
     assert (call.moment, call.subagent, call.edits) == (Moment.TOOL, True, ("shipping.py",))
-    assert call.session == reader.own_session() == recording.id
+    assert call.session == own_session() == recording.id
 
 
 def test_installing_touches_no_settings_and_doctor_names_a_broken_database(opencode, home, cockpit):

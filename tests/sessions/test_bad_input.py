@@ -12,7 +12,7 @@ from hypothesis import strategies as st
 from cockpit.base import clock
 from cockpit.base.records import encode
 from cockpit.clients import jsonl, registry
-from cockpit.clients.following import transcript_at
+from cockpit.clients.finding import transcript_at
 from cockpit.clients.reading import Cursor, Evidence
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.sessions.story import stories_folder
@@ -221,7 +221,7 @@ def test_no_field_of_an_unexpected_type_stops_a_reader(scenario, home, rng):
     glance, cursor = reader.glance(transcript), Cursor()
     found = [
         glance,
-        glance and reader.limit(home, glance, Evidence()),
+        glance and reader.limits(home, glance.cwd, {})(glance, Evidence()),
         *reader.read(transcript, cursor),
     ]
 

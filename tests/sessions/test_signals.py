@@ -1,7 +1,7 @@
 import shutil
 from pathlib import Path
 
-from cockpit.sessions.hints import HintBook, Hints
+from cockpit.sessions.hints import Hints, read_hints
 from cockpit.sessions.signals import signals_folder
 
 SAMPLES = Path(__file__).parents[1] / "formats/signals"
@@ -10,7 +10,7 @@ SAMPLES = Path(__file__).parents[1] / "formats/signals"
 def test_the_first_format_opens():
     shutil.copytree(SAMPLES, signals_folder())
 
-    hints = HintBook().of("4f51c599")
+    hints = read_hints("4f51c599")
 
     assert (hints.activity.asking, hints.host.pane) == ("Bash git push", "%3")
     assert (hints.status.limits, hints.seen.at) == (((300, 35, 1_700_003_600),), 1_700_000_000)
@@ -23,4 +23,4 @@ def test_a_damaged_signal_counts_as_absent():
     for path, content in zip(Path(signals_folder()).iterdir(), damage, strict=True):
         path.write_bytes(content)
 
-    assert HintBook().of("4f51c599") == Hints()
+    assert read_hints("4f51c599") == Hints()

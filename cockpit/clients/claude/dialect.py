@@ -6,7 +6,7 @@ import os
 import time
 
 from cockpit.clients.claude.usage import is_reply, read_usage
-from cockpit.clients.hooking import Call, Door, Moment, Traits, command_answer, command_door
+from cockpit.clients.hooking import Call, Door, Moment, Traits, command_answer, command_call
 from cockpit.clients.jsonl import backwards, count, string, table, tables
 
 TYPE_CHECKING = False
@@ -32,31 +32,14 @@ def parse(payload: Json) -> Call | None:
             return Call(
                 Moment.TOOL, payload, edits=edits, window=window, heard=True, subagent=subagent
             )
-        case "SessionStart":
-            door = command_door(payload)
-            return Call(Moment.START, payload, door=door, heard=True, subagent=subagent)
-        case "UserPromptSubmit":
-            prompt = string(payload.get("prompt"))
-            return Call(Moment.PROMPT, payload, text=prompt, heard=True, subagent=subagent)
         case "PermissionRequest":
             subject = next((string(arguments[key]) for key in _SUBJECTS if key in arguments), "")
             return Call(Moment.WAIT, payload, text=f"{tool} {subject}".strip(), subagent=subagent)
-        case "Stop" | "StopFailure":
-            reply = string(payload.get("last_assistant_message"))
-            again, failed = payload.get("stop_hook_active") is True, event == "StopFailure"
-            return Call(
-                Moment.STOP, payload, text=reply, again=again, failed=failed, subagent=subagent
-            )
-        case "PreCompact":
-            return Call(Moment.COMPACT, payload, subagent=subagent)
-        case "SessionEnd":
-            door = Door.CLEAR if payload.get("reason") == "clear" else Door.START
-            return Call(Moment.END, payload, door=door, subagent=subagent)
-    return None
+    return command_call(payload)
 
 
 def usage(call: Call) -> tuple[int | None, str | None]:
-    return read_usage(call.transcript or "", call.session)[:2]
+    return read_usage(call.transcript or "")[:2]
 
 
 def terminal(call: Call) -> int | None:
@@ -65,7 +48,7 @@ def terminal(call: Call) -> int | None:
     # Older releases don't tell, but theirs is the ancestor with a file in the registry.
     import psutil
 
-    from cockpit.clients.claude.reader import default_profile
+    from cockpit.clients.claude.home import default_profile
 
     registry = default_profile() / "sessions"
     ancestors = (parent.pid for parent in psutil.Process().parents())

@@ -4,54 +4,67 @@ import shlex
 from functools import partial
 from pathlib import Path
 
-from cockpit.base.files import read_text
-from cockpit.clients import installing, registry
-from cockpit.clients.installing import Diagnosis, FileEdit, Setup, is_only_ours, is_ours
+from cockpit.clients import installing
+from cockpit.clients.claude.home import default_profile
+from cockpit.clients.hookfiles import HookFile, set_hooks
+from cockpit.clients.installing import (
+    HOOK_SECONDS,
+    STOP_SECONDS,
+    Diagnosis,
+    FileEdit,
+    Setup,
+    is_only_ours,
+    is_ours,
+)
 from cockpit.clients.jsontext import JsonText
 
 TITLE = "Claude Code"
 AFTERWARDS = ""
 
-_EVENTS = (
-    *("SessionStart", "UserPromptSubmit", "PostToolUse", "PostToolUseFailure"),
-    *("PermissionRequest", "Stop", "StopFailure", "PreCompact", "SessionEnd"),
-)
+_EVENTS = {  # and the seconds that the client is to wait for each
+    "SessionStart": HOOK_SECONDS,
+    "UserPromptSubmit": HOOK_SECONDS,
+    "PostToolUse": HOOK_SECONDS,
+    "PostToolUseFailure": HOOK_SECONDS,
+    "PermissionRequest": HOOK_SECONDS,
+    "Stop": STOP_SECONDS,
+    "StopFailure": HOOK_SECONDS,
+    "PreCompact": HOOK_SECONDS,
+    "SessionEnd": HOOK_SECONDS,
+}
 _ALLOW = ("permissions", "allow")
 _STATUS_COMMAND = ("statusLine", "command")
 
 
 def home() -> Path:
-    return registry.reader("claude").default_profile()
+    return default_profile()
 
 
 def edits(setup: Setup) -> list[FileEdit]:
     return [
-        FileEdit(home() / "settings.json", partial(_add, setup), partial(_remove, setup)),
-        installing.own_file(home() / "skills/cockpit/SKILL.md", setup.skill),
+        FileEdit(_settings().path, partial(_add, setup), partial(_remove, setup)),
+        installing.skill_file(home(), setup),
     ]
 
 
 def installed_line() -> str | None:
-    return installing.hook_line_in(_settings(), "SessionStart")
+    return _settings().line_for("SessionStart")
 
 
 def diagnose(setup: Setup) -> list[Diagnosis]:
-    if _settings().get(("disableAllHooks",)) is not True:
+    if _settings().read().get(("disableAllHooks",)) is not True:
         return []
-    fix = f"Remove `disableAllHooks` from {home() / 'settings.json'}."
-    return [Diagnosis("switched on", "problem", "Every hook is disabled.", fix)]
+    return [installing.switched_off(f"Remove `disableAllHooks` from {_settings().path}.")]
 
 
-def _settings() -> JsonText:
-    return JsonText(read_text(home() / "settings.json") or "")
+def _settings() -> HookFile:
+    return HookFile(home() / "settings.json")
 
 
 def _add(setup: Setup, text: str) -> str:
     settings = JsonText(text)
     handler = {"type": "command", "command": setup.hook_line("claude")}
-    installing.add_hooks(
-        settings, {event: handler | {"timeout": installing.seconds(event)} for event in _EVENTS}
-    )
+    set_hooks(settings, {event: handler | {"timeout": wait} for event, wait in _EVENTS.items()})
     for command in setup.commands:
         if _rule(command) not in settings.list_at(_ALLOW):
             settings.append(_ALLOW, _rule(command))
@@ -64,7 +77,7 @@ def _add(setup: Setup, text: str) -> str:
 
 def _remove(setup: Setup, text: str) -> str:
     settings = JsonText(text)
-    installing.remove_hooks(settings)
+    set_hooks(settings, {})
     endings = tuple(_rule(each).removeprefix("Bash(") for each in setup.commands)
     for index, rule in reversed(list(enumerate(settings.list_at(_ALLOW)))):
         # The program's path may be that of an earlier installation.

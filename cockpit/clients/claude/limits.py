@@ -4,15 +4,14 @@ import json
 import re
 from collections.abc import Mapping
 from fnmatch import fnmatchcase
-from functools import cache, lru_cache
+from functools import cache, lru_cache, partial
 from pathlib import Path
-from typing import Any
 
 import msgspec
 
 from cockpit.clients.configs import project_folders, read_config
 from cockpit.clients.jsonl import table
-from cockpit.clients.reading import Evidence, Glance, Limit, LimitSource
+from cockpit.clients.reading import Evidence, Glance, Limit, Limits, LimitSource
 
 LIMIT_VARIABLES = (
     "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE",
@@ -29,7 +28,7 @@ _SMALLEST_COMPACT_WINDOW = 100_000
 _BUFFER, _OUTPUT_RESERVE = 13_000, 20_000
 # A compaction fires a little early or late, by the size of the last tool result.
 _AGREEMENT = (0.85, 1.25)
-_AMOUNT = re.compile(r"(\d{1,9}(?:\.\d{1,9})?)([km]?)")
+_AMOUNT = r"(\d{1,9}(?:\.\d{1,9})?)([km]?)"
 
 
 class _Row(msgspec.Struct, frozen=True):
@@ -82,11 +81,14 @@ class _Settings:
         return 0, source
 
 
-def limit(profile: Path, glance: Glance, evidence: Evidence) -> Limit:
+def limits(profile: Path, cwd: str | None, environment: Mapping[str, str]) -> Limits:
+    return partial(_limit, _Settings(profile, cwd, environment))
+
+
+def _limit(settings: _Settings, glance: Glance, evidence: Evidence) -> Limit:
     model = glance.requested_model or glance.model
     if not model:
         return Limit(evidence.window, None, "status line" if evidence.window else None)
-    settings = _Settings(profile, glance.cwd, evidence.environment)
     window, usual, source = _model_windows(model, glance, evidence, settings)
     if switched_off := settings.compaction_off():
         return Limit(window, None, switched_off)
@@ -177,7 +179,7 @@ def _table() -> list[_Row]:
     return msgspec.toml.decode(text, type=dict[str, list[_Row]])["models"]
 
 
-def _amount(value: Any) -> int:
+def _amount(value: object) -> int:
     """A number as settings and variables spell it, such as 300000, "300000" or "300k"; else 0."""
-    found = value and _AMOUNT.fullmatch(str(value).strip().lower())
+    found = re.fullmatch(_AMOUNT, str(value).strip().lower()) if value else None
     return int(float(found[1]) * {"": 1, "k": 1_000, "m": 1_000_000}[found[2]]) if found else 0

@@ -4,20 +4,21 @@ import os
 from pathlib import Path
 
 from cockpit.base.folders import is_inside
+from cockpit.clients.claude.home import default_profile
 from cockpit.clients.loading import Loading, Skip, instructions_in, is_imported
 
 _OWN_INSTRUCTIONS = ("CLAUDE.md", ".claude/CLAUDE.md", "CLAUDE.local.md")
 
 
 def _skips(agents: Path, root: Path) -> Skip | None:
-    from cockpit.clients.claude.installer import home
-
     # The user's own CLAUDE.md does not stand in the way, and neither does an empty one.
     places = (folder / name for folder in agents.parents for name in _OWN_INSTRUCTIONS)
     rivals = [
         path
         for path in places
-        if os.path.isfile(path) and path.stat().st_size and path.parent != home().resolve()
+        if os.path.isfile(path)
+        and path.stat().st_size
+        and path.parent != default_profile().resolve()
     ]
     if not rivals or not instructions_in(agents, root) or is_imported(agents, rivals, root):
         return None

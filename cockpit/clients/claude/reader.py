@@ -1,85 +1,35 @@
-"""Finding and reading Claude Code's sessions."""
+"""Reading Claude Code's sessions."""
 
-import json
 import os
-import re
-from collections.abc import Iterator
-from glob import escape, iglob
 from io import BytesIO
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from cockpit.clients import jsonl
-from cockpit.clients.claude.limits import LIMIT_VARIABLES as LIMIT_VARIABLES
-from cockpit.clients.claude.limits import limit as limit
+from cockpit.clients.calls import activity_during
+from cockpit.clients.claude.finding import is_filed_under, locate, running, touched, transcripts
+from cockpit.clients.claude.limits import LIMIT_VARIABLES, limits
 from cockpit.clients.claude.records import PLAN_OPENING, blocks, content, prompt_text, tool_call
 from cockpit.clients.claude.translator import Translator
 from cockpit.clients.claude.usage import last_reply
-from cockpit.clients.configs import read_config
-from cockpit.clients.events import Damage, Event, Restart
-from cockpit.clients.following import Bookmark, transcript_at
-from cockpit.clients.jsonl import count, epoch, string, table
-from cockpit.clients.processes import in_sandbox, is_alive
-from cockpit.clients.reading import Activity, Cursor, Glance, Presence, Transcript
-from cockpit.clients.transcribing import describe, file_name, headline, moment, plan_heading
+from cockpit.clients.events import Events
+from cockpit.clients.following import follow, follow_subagent, restart_if_replaced, subagent_state
+from cockpit.clients.jsonl import Record, count, string, table
+from cockpit.clients.reading import Activity, Cursor, Glance, Transcript
+from cockpit.clients.transcribing import file_name, headline, moment, plan_heading
 
-Record = dict[str, Any]
+__all__ = [
+    "LIMIT_VARIABLES",
+    "glance",
+    "limits",
+    "locate",
+    "read",
+    "running",
+    "touched",
+    "transcripts",
+]
 
-_ACTIVITIES: dict[str, Activity] = {
-    "busy": "working",
-    "waiting": "waiting",
-    "idle": "idle",
-    "shell": "idle",
-}
 _TAIL_BYTES = 64 << 10
-_LONGEST_SLUG = 200
-
-
-def default_profile() -> Path:
-    return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()
-
-
-def profile_variables(profile: Path) -> dict[str, str]:
-    return {} if profile == Path.home() / ".claude" else {"CLAUDE_CONFIG_DIR": str(profile)}
-
-
-def folders(profile: Path) -> list[Path]:
-    return [profile / "projects", profile / "sessions"]
-
-
-def own_session() -> str | None:
-    return os.environ.get("CLAUDE_CODE_SESSION_ID")
-
-
-def transcripts(profile: Path) -> Iterator[Transcript]:
-    for path in iglob(f"{escape(str(profile))}/projects/*/*.jsonl"):
-        name = os.path.basename(path).removesuffix(".jsonl")
-        if name.startswith("agent-"):  # older clients kept their subagents beside the sessions
-            continue
-        if found := transcript_at("claude", name, profile, path):
-            yield found
-
-
-def locate(profile: Path, session: str, hint: str) -> Transcript | None:
-    return transcript_at("claude", session, profile, hint)
-
-
-def running(profile: Path) -> Iterator[Presence]:
-    for path in iglob(f"{escape(str(profile))}/sessions/*.json"):
-        entry = read_config(path, json.loads)
-        pid, session = count(entry.get("pid")), file_name(entry.get("sessionId"))
-        if session and pid and (is_alive(pid, str(entry.get("procStart") or "")) or in_sandbox()):
-            pane = string(entry.get("tmux")).rpartition("%")[2]
-            yield Presence(
-                session,
-                pid=pid,
-                cwd=file_name(entry.get("cwd")),
-                started_at=epoch(entry.get("startedAt"), per_second=1000),
-                activity=_ACTIVITIES.get(string(entry.get("status"))),
-                since=epoch(entry.get("statusUpdatedAt"), per_second=1000),
-                asking=headline(entry.get("waitingFor")),
-                pane=f"%{pane}" if pane.isdecimal() else None,
-            )
 
 
 def glance(transcript: Transcript) -> Glance | None:
@@ -114,30 +64,14 @@ def glance(transcript: Transcript) -> Glance | None:
         )
 
 
-def read(transcript: Transcript, cursor: Cursor) -> Iterator[Event]:
+def read(transcript: Transcript, cursor: Cursor) -> Events:
     with open(transcript.path, "rb") as file:
-        if not Bookmark(cursor.state).holds(file):
-            cursor.state.clear()
-            yield Restart(0)
-        yield from _follow(file, cursor.state)
+        yield from restart_if_replaced(file, cursor.state)
+        yield from follow(file, cursor.state, Translator(cursor.state).events)
     folder = Path(transcript.path.removesuffix(".jsonl"), "subagents")
     for path in sorted(folder.rglob("agent-*.jsonl")):
-        state = cursor.state.setdefault("subagents", {}).setdefault(ascii(path.name), {})
-        try:
-            if path.is_file() and path.stat().st_size > Bookmark(state).offset:
-                with path.open("rb") as file:
-                    yield from _follow(file, state, isSidechain=True)
-        except OSError as error:
-            yield Damage(0, f"a subagent's transcript cannot be read: {error.strerror}")
-
-
-def _follow(file: IO[bytes], state: dict[str, Any], **marks: bool) -> Iterator[Event]:
-    translator = Translator(state)
-    for found in Bookmark(state).follow(file):
-        if isinstance(found, Damage):
-            yield found
-        else:
-            yield from translator.events(found | marks if marks else found)
+        state = subagent_state(cursor.state, path.name)
+        yield from follow_subagent(str(path), state, Translator(state).subagent_events)
 
 
 def _beginning(file: IO[bytes]) -> tuple[Record, str]:
@@ -156,16 +90,12 @@ def _beginning(file: IO[bytes]) -> tuple[Record, str]:
 def _folder(file: IO[bytes], transcript: Transcript, first: Record, last: Record) -> object:
     """A session that enters a worktree is filed anew, unlike one whose agent only runs `cd`."""
     first_cwd, last_cwd = string(first.get("cwd")), string(last.get("cwd"))
-    filed_under = os.path.basename(os.path.dirname(transcript.path))[:_LONGEST_SLUG]
-    if last_cwd == first_cwd or _slug(first_cwd) == filed_under:
+    folder = os.path.dirname(transcript.path)
+    if last_cwd == first_cwd or is_filed_under(first_cwd, folder):
         return first_cwd
-    if _slug(last_cwd) == filed_under:
+    if is_filed_under(last_cwd, folder):
         return last_cwd
     return _newest_value(file, "relocatedCwd") or first_cwd
-
-
-def _slug(cwd: str) -> str:
-    return re.sub(r"[^A-Za-z0-9]", "-", cwd[:_LONGEST_SLUG])
 
 
 def _origin(file: IO[bytes], transcript: Transcript, first: Record) -> str | None:
@@ -200,8 +130,7 @@ def _is_conversation(record: Record) -> bool:
 
 def _activity(last: Record) -> tuple[Activity, str | None]:
     if uses := blocks(last, "tool_use"):
-        call = tool_call(0, uses[-1])
-        return "waiting" if call.kind == "question" else "working", describe(call)
+        return activity_during([tool_call(0, uses[-1])])
     if last.get("type") == "assistant":
         goes_on = table(last.get("message")).get("stop_reason") == "tool_use"
         return "working" if goes_on or blocks(last, "thinking") else "idle", None

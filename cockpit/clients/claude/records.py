@@ -1,16 +1,14 @@
 """What single records of a Claude Code transcript mean."""
 
-from typing import Any
-
-from cockpit.clients.events import ToolCall, ToolKind
-from cockpit.clients.jsonl import string, table, tables
-from cockpit.clients.transcribing import LONGEST_TOOL_TEXT, safe
+from cockpit.clients.calls import Tools, call_of
+from cockpit.clients.events import ToolCall
+from cockpit.clients.jsonl import Record, string, table, tables
 
 INTERRUPTED = "[Request interrupted"
 PLAN_OPENING = "Implement the following plan:"
 _NOT_ASKED = ("<command-name>", "<local-command-", "<bash-", "<task-notification>", INTERRUPTED)
 _ADDED_BY_CLIENT = ("<ide_opened_file>", "<ide_selection>", "<system-reminder>")
-_TOOLS: dict[str, tuple[ToolKind, str]] = {
+_TOOLS: Tools = {
     "Bash": ("command", "command"),
     "PowerShell": ("command", "command"),
     "Edit": ("edit", "file_path"),
@@ -25,19 +23,21 @@ _TOOLS: dict[str, tuple[ToolKind, str]] = {
     "Skill": ("skill", "skill"),
     "Agent": ("agent", "description"),
     "Task": ("agent", "description"),
+    "AskUserQuestion": ("question", "questions"),
+    "ExitPlanMode": ("question", "plan"),
     "TaskCreate": ("other", "subject"),
 }
 
 
-def content(record: dict[str, Any]) -> object:
+def content(record: Record) -> object:
     return table(record.get("message")).get("content")
 
 
-def blocks(record: dict[str, Any], kind: str) -> list[dict[str, Any]]:
+def blocks(record: Record, kind: str) -> list[Record]:
     return [block for block in tables(content(record)) if block.get("type") == kind]
 
 
-def prompt_text(record: dict[str, Any]) -> str:
+def prompt_text(record: Record) -> str:
     """What the person asked in this record, unredacted; empty if it is no prompt."""
     attachment = table(record.get("attachment"))
     if attachment.get("type") == "queued_command":
@@ -59,15 +59,8 @@ def prompt_text(record: dict[str, Any]) -> str:
     return "" if text.startswith(_NOT_ASKED) else text
 
 
-def tool_call(at: float, block: dict[str, Any]) -> ToolCall:
-    name, arguments = safe(block.get("name")), table(block.get("input"))
-    if name == "AskUserQuestion":
-        questions = (string(each.get("question")) for each in tables(arguments.get("questions")))
-        return ToolCall(at, name, "question", safe(" ".join(questions), LONGEST_TOOL_TEXT))
-    if name == "ExitPlanMode":
-        return ToolCall(at, name, "question", "Accept the plan?")
-    kind, field = _TOOLS.get(name, ("other", "description"))
-    return ToolCall(at, name, kind, safe(arguments.get(field), LONGEST_TOOL_TEXT))
+def tool_call(at: float, block: Record) -> ToolCall:
+    return call_of(at, block.get("name"), table(block.get("input")), _TOOLS)
 
 
 def _typed(text: str) -> str:

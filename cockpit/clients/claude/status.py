@@ -44,4 +44,4 @@ class Status:
 
     def _recorded(self) -> int | None:
         is_readable = os.path.isfile(self.transcript) and os.access(self.transcript, os.R_OK)
-        return read_usage(self.transcript, self.session)[0] if is_readable else None
+        return read_usage(self.transcript)[0] if is_readable else None

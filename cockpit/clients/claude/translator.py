@@ -1,9 +1,9 @@
 """Turning the records of a Claude Code transcript into events."""
 
-from collections.abc import Iterator
 from typing import Any
 
 from cockpit.clients import events as ev
+from cockpit.clients.calls import OpenCalls, edit, finish, refusal, todos
 from cockpit.clients.claude.records import (
     INTERRUPTED,
     PLAN_OPENING,
@@ -13,19 +13,10 @@ from cockpit.clients.claude.records import (
     tool_call,
 )
 from cockpit.clients.claude.usage import context_tokens, is_boundary, is_reply
-from cockpit.clients.jsonl import count, string, table, tables, text_of
-from cockpit.clients.transcribing import (
-    OpenCalls,
-    edit,
-    finish,
-    headline,
-    moment,
-    safe,
-    todo,
-)
-
-Record = dict[str, Any]
-Events = Iterator[ev.Event]
+from cockpit.clients.events import Events
+from cockpit.clients.following import counts_for_parent
+from cockpit.clients.jsonl import Record, count, string, table, tables, text_of
+from cockpit.clients.transcribing import headline, moment, safe
 
 _PLAN_CLOSING = "If you need specific details from before exiting plan mode"
 _REFUSALS = (
@@ -46,21 +37,31 @@ _EVENTS_THAT_SEND_STDOUT = ("SessionStart", "UserPromptSubmit")
 class Translator:
     """Keeps what it must remember between records in `state`, which is part of a cursor."""
 
-    def __init__(self, state: dict[str, Any]) -> None:
+    def __init__(self, state: Record) -> None:
         self._state = state
         self._calls = OpenCalls(state)
-        self._todos: dict[str, list[str]] = state.setdefault("todos", {})
+        self._todos: dict[str, Record] = state.setdefault("todos", {})
 
     def events(self, record: Record) -> Events:
-        at = moment(record.get("timestamp"))
         if record.get("type") == "progress":  # older clients copy a subagent's records here
             inner = table(table(record.get("data")).get("message"))
-            yield from self._subagent(at, inner | {"cwd": record.get("cwd")})
+            yield from self.subagent_events(
+                inner | {key: record.get(key) for key in ("cwd", "timestamp")}
+            )
         elif record.get("isSidechain"):
-            yield from self._subagent(at, record)
+            yield from self.subagent_events(record)
         else:
+            at = moment(record.get("timestamp"))
             yield from self._branch(at, record)
             yield from self._own(at, record)
+
+    def subagent_events(self, record: Record) -> Events:
+        at = moment(record.get("timestamp"))
+        for block in blocks(record, "tool_use"):
+            if block.get("name") in _TOOLS_THAT_CHANGE:
+                self._calls.add(block.get("id"), tool_call(at, block))
+        for block in blocks(record, "tool_result"):
+            yield from filter(counts_for_parent, self._result(at, record, block))
 
     def _own(self, at: float, record: Record) -> Events:
         match record.get("type"):
@@ -85,14 +86,6 @@ class Translator:
         if name and name != self._state.get("branch"):
             self._state["branch"] = name
             yield ev.Branch(at, name)
-
-    def _subagent(self, at: float, record: Record) -> Events:
-        for block in blocks(record, "tool_use"):
-            if block.get("name") in _TOOLS_THAT_CHANGE:
-                self._calls.add(block.get("id"), tool_call(at, block))
-        for block in blocks(record, "tool_result"):
-            made = self._result(at, record, block)
-            yield from (event for event in made if isinstance(event, ev.Edit | ev.Commit))
 
     def _assistant(self, at: float, record: Record) -> Events:
         text = text_of(content(record))
@@ -137,7 +130,7 @@ class Translator:
             yield from finish(at, call, "refused" if refused else "failed", output)
             said = output.partition(_USER_SAID)[2]
             if refused and said and not said.startswith(_CANNED_FEEDBACK):
-                yield ev.Answer(at, f"{call.name} {call.target}".strip(), safe(said), refusal=True)
+                yield refusal(at, call, said)
             return
         yield from finish(at, call, "ok", output)
         if call.kind == "edit" and call.target:
@@ -152,23 +145,25 @@ class Translator:
     ) -> ev.Todos:
         if call.name == "TodoWrite":
             self._todos.clear()
-            self._todos.update({f"#{index}": pair for index, pair in enumerate(changes)})
+            self._todos.update({f"#{index}": item for index, item in enumerate(changes)})
         elif call.name == "TaskCreate":
             task = table(details.get("task")).get("id", len(self._todos) + 1)
-            self._todos[safe(str(task))] = [call.target, "pending"]
+            self._todos[safe(str(task))] = {"text": call.target, "status": "pending"}
         elif changes["status"] == "deleted":
             self._todos.pop(changes["id"], None)
         elif known := self._todos.get(changes["id"]):
-            known[:] = changes["text"] or known[0], changes["status"] or known[1]
-        return ev.Todos(at, tuple(todo(*pair) for pair in self._todos.values()))
+            known.update({key: changes[key] for key in ("text", "status") if changes[key]})
+        return todos(at, self._todos.values(), "text")
 
 
 def _todo_changes(call: ev.ToolCall, arguments: Record) -> object:
     """What a call will do to the todo list if it succeeds; None if it is about something else."""
     match call.name:
         case "TodoWrite":
-            todos = tables(arguments.get("todos"))
-            return [[safe(each.get("content")), safe(each.get("status"))] for each in todos]
+            return [
+                {"text": safe(each.get("content")), "status": safe(each.get("status"))}
+                for each in tables(arguments.get("todos"))
+            ]
         case "TaskCreate":
             return {}
         case "TaskUpdate":

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 _INPUTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
 
-def read_usage(path: str, session_id: str = "") -> tuple[int | None, str | None, int | None]:
+def read_usage(path: str) -> tuple[int | None, str | None, int | None]:
     """Tokens in context, the model as it was asked for, and the window, which no record states."""
     with open(path, "rb") as file:
         used, reply = last_reply(file)

@@ -3,7 +3,7 @@
 from __future__ import annotations
 
 from cockpit.clients.codex.usage import read_usage
-from cockpit.clients.hooking import Call, Moment, Traits, command_answer, command_door
+from cockpit.clients.hooking import Call, Moment, Traits, command_answer, command_call
 from cockpit.clients.jsonl import string, table, tables
 
 TYPE_CHECKING = False
@@ -13,7 +13,6 @@ if TYPE_CHECKING:
 TRAITS = Traits(limit=10_000, unit="utf-8", repeats_starts=True, lingers=True)
 answer = command_answer
 
-_PLAIN = {"Interrupt": Moment.INTERRUPT, "PreCompact": Moment.COMPACT, "SessionEnd": Moment.END}
 _PATCHED = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
 
@@ -29,25 +28,15 @@ def parse(payload: Json) -> Call | None:
             return Call(
                 Moment.TOOL, payload, edits=edits, todos=todos, heard=True, subagent=subagent
             )
-        case "SessionStart":
-            door = command_door(payload)
-            return Call(Moment.START, payload, door=door, heard=True, subagent=subagent)
-        case "UserPromptSubmit":
-            prompt = string(payload.get("prompt"))
-            return Call(Moment.PROMPT, payload, text=prompt, heard=True, subagent=subagent)
         case "PermissionRequest":
             return Call(Moment.WAIT, payload, text=f"{tool} {command}".strip(), subagent=subagent)
-        case "Stop":
-            reply = string(payload.get("last_assistant_message"))
-            again = payload.get("stop_hook_active") is True
-            return Call(Moment.STOP, payload, text=reply, again=again, subagent=subagent)
-        case str(event) if event in _PLAIN:
-            return Call(_PLAIN[event], payload, subagent=subagent)
-    return None
+        case "Interrupt":
+            return Call(Moment.INTERRUPT, payload, subagent=subagent)
+    return command_call(payload)
 
 
 def usage(call: Call) -> tuple[int | None, str | None]:
-    return read_usage(call.transcript or "", call.session)[:2]
+    return read_usage(call.transcript or "")[:2]
 
 
 def terminal(call: Call) -> int | None:
@@ -67,8 +56,8 @@ def predecessor(call: Call) -> str | None:
 
 
 def accepted_plan(call: Call) -> str | None:
+    from cockpit.clients.codex.home import default_profile
     from cockpit.clients.codex.plans import handed_over
-    from cockpit.clients.codex.reader import default_profile
 
     plan = handed_over(0, call.text, str(default_profile()))
     return plan.text if plan else None

@@ -1,8 +1,5 @@
 """Codex's files: our hooks, the sandbox's writable folders and the skill. Never its trust."""
 
-import hashlib
-import json
-import re
 from functools import partial
 from pathlib import Path
 from typing import Any
@@ -12,9 +9,11 @@ from tomlkit.exceptions import TOMLKitError
 
 from cockpit.base.errors import Refused
 from cockpit.base.files import read_text
-from cockpit.clients import installing, registry
-from cockpit.clients.installing import Diagnosis, FileEdit, Setup
-from cockpit.clients.jsontext import JsonText
+from cockpit.clients import installing
+from cockpit.clients.codex.home import default_profile
+from cockpit.clients.codex.trust import is_trusted
+from cockpit.clients.hookfiles import HookFile, our_hooks
+from cockpit.clients.installing import HOOK_SECONDS, STOP_SECONDS, Diagnosis, FileEdit, Setup
 
 TITLE = "Codex"
 AFTERWARDS = (
@@ -22,37 +21,43 @@ AFTERWARDS = (
     "or use /hooks."
 )
 
-_EVENTS = (
-    *("SessionStart", "UserPromptSubmit", "PostToolUse", "PermissionRequest"),
-    *("Stop", "Interrupt", "PreCompact", "SessionEnd"),
-)
-_CAPPED = {"Interrupt": 3, "SessionEnd": 3}  # the most seconds that Codex allows them
+_EVENTS = {  # and the seconds that the client is to wait for each
+    "SessionStart": HOOK_SECONDS,
+    "UserPromptSubmit": HOOK_SECONDS,
+    "PostToolUse": HOOK_SECONDS,
+    "PermissionRequest": HOOK_SECONDS,
+    "Stop": STOP_SECONDS,
+    "Interrupt": 3,  # the most that Codex allows
+    "PreCompact": HOOK_SECONDS,
+    "SessionEnd": 3,  # the most that Codex allows
+}
 _SANDBOX = "sandbox_workspace_write"
 
 
 def home() -> Path:
-    return registry.reader("codex").default_profile()
+    return default_profile()
 
 
 def edits(setup: Setup) -> list[FileEdit]:
     folders = [str(folder) for folder in setup.folders]
+    handler = {"type": "command", "command": setup.hook_line("codex")}
     return [
-        FileEdit(home() / "hooks.json", partial(_add_hooks, setup), _remove_hooks),
+        _hooks().edit({event: handler | {"timeout": wait} for event, wait in _EVENTS.items()}),
         FileEdit(home() / "config.toml", partial(_open, folders), partial(_close, folders)),
-        installing.own_file(home() / "skills/cockpit/SKILL.md", setup.skill),
+        installing.skill_file(home(), setup),
     ]
 
 
 def installed_line() -> str | None:
-    return installing.hook_line_in(_hooks(), "SessionStart")
+    return _hooks().line_for("SessionStart")
 
 
 def diagnose(setup: Setup) -> list[Diagnosis]:
     config = _parse(read_text(home() / "config.toml") or "")
-    found = [_trust(config)]
+    found = [_trust()]
     if _table(config, "features").get("hooks") is False:
         fix = f"Remove `hooks = false` under [features] in {home() / 'config.toml'}."
-        found.append(Diagnosis("switched on", "problem", "Every hook is disabled.", fix))
+        found.append(installing.switched_off(fix))
     if config.get("sandbox_mode") == "read-only" or _profile(config).startswith(":"):
         detail = "Your sandbox setting cannot be opened to the notes, so writing them needs a yes."
         fix = 'Use `sandbox_mode = "workspace-write"` or a permission profile of your own.'
@@ -60,22 +65,8 @@ def diagnose(setup: Setup) -> list[Diagnosis]:
     return found
 
 
-def _hooks() -> JsonText:
-    return JsonText(read_text(home() / "hooks.json") or "")
-
-
-def _add_hooks(setup: Setup, text: str) -> str:
-    hooks = JsonText(text)
-    handler = {"type": "command", "command": setup.hook_line("codex")}
-    seconds = {event: installing.seconds(event) for event in _EVENTS} | _CAPPED
-    installing.add_hooks(hooks, {event: handler | {"timeout": seconds[event]} for event in _EVENTS})
-    return hooks.text
-
-
-def _remove_hooks(text: str) -> str:
-    hooks = JsonText(text)
-    installing.remove_hooks(hooks)
-    return hooks.text
+def _hooks() -> HookFile:
+    return HookFile(home() / "hooks.json")
 
 
 def _open(folders: list[str], text: str) -> str:
@@ -131,25 +122,14 @@ def _table(table: Any, *keys: str, create: bool = False) -> Any:
     return table
 
 
-def _trust(config: tomlkit.TOMLDocument) -> Diagnosis:
-    hooks, states = _hooks(), _table(config, "hooks", "state")
-    skipped = []
-    for event in _EVENTS:
-        for place in installing.our_hooks(hooks, event)[:1]:
-            name = re.sub(r"(?<=.)(?=[A-Z])", "_", event).lower()
-            files = (home() / "hooks.json", home().resolve() / "hooks.json")
-            keys = (f"{file}:{name}:{place[2]}:{place[4]}" for file in files)
-            state: dict[str, Any] = next(filter(None, (_table(states, key) for key in keys)), {})
-            trusted = state.get("trusted_hash") == _hash(name, hooks.get(place))
-            if not trusted or state.get("enabled") is False:
-                skipped.append(event)
+def _trust() -> Diagnosis:
+    file, hooks = _hooks().path, _hooks().read()
+    skipped = [
+        event
+        for event in _EVENTS
+        for ours in our_hooks(hooks, event)[:1]
+        if not is_trusted(file, event, (ours.group, ours.handler), hooks.get(ours.place))
+    ]
     if skipped:
         return Diagnosis("trusted", "problem", f"Not trusted: {', '.join(skipped)}.", AFTERWARDS)
     return Diagnosis("trusted", "ok", "Every hook is trusted as it stands.")
-
-
-def _hash(event: str, handler: dict[str, Any]) -> str:
-    """What Codex stores when the user trusts this handler. It is only ever compared."""
-    identity = {"event_name": event, "hooks": [{"async": False} | handler]}
-    text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
-    return f"sha256:{hashlib.sha256(text.encode()).hexdigest()}"

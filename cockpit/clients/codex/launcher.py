@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import Any
 
 from cockpit.base.files import read_text
-from cockpit.clients.codex.reader import default_profile
+from cockpit.clients.codex.home import default_profile
 from cockpit.clients.launching import Failed, Invocation, Question, Report, Said, Step
 
 PROGRAM = "codex"

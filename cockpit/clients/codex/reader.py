@@ -1,59 +1,44 @@
 """Finding and reading Codex's sessions."""
 
 import os
-import tomllib
-from collections.abc import Iterator
-from itertools import islice
+from collections.abc import Iterator, Sequence
+from functools import partial
 from pathlib import Path
-from typing import IO, Any
+from typing import IO
 
 from cockpit.clients import jsonl
+from cockpit.clients.calls import activity_during
 from cockpit.clients.codex import rollouts, usage
+from cockpit.clients.codex.home import LOCKS
+from cockpit.clients.codex.limits import LIMIT_VARIABLES, limits, plan_limits
 from cockpit.clients.codex.rollouts import Meta, meta_of, open_rollout
 from cockpit.clients.codex.translator import Translator, tool_call
-from cockpit.clients.configs import project_folders, read_config
-from cockpit.clients.events import Commit, Damage, Edit, Event, Plan, Prompt, Restart
-from cockpit.clients.following import Bookmark, transcript_at
-from cockpit.clients.jsonl import count, epoch, number, string, table
+from cockpit.clients.configs import read_config
+from cockpit.clients.events import Damage, Events, Plan, Prompt, Restart
+from cockpit.clients.finding import transcript_at
+from cockpit.clients.following import follow, follow_subagent, restart_if_replaced, subagent_state
+from cockpit.clients.jsonl import Record, count, string, table
 from cockpit.clients.processes import holders, in_sandbox
-from cockpit.clients.reading import (
-    Activity,
-    Cursor,
-    Evidence,
-    Glance,
-    Limit,
-    PlanLimit,
-    Presence,
-    Transcript,
-)
-from cockpit.clients.transcribing import describe, file_name, headline, moment, plan_heading
+from cockpit.clients.reading import Activity, Cursor, Glance, Presence, Transcript
+from cockpit.clients.transcribing import file_name, headline, moment, plan_heading
 
-Record = dict[str, Any]
+__all__ = [
+    "LIMIT_VARIABLES",
+    "glance",
+    "limits",
+    "locate",
+    "read",
+    "running",
+    "touched",
+    "transcripts",
+]
 
-LIMIT_VARIABLES: tuple[str, ...] = ()
-_RECENT_REPORTS = 5
 _TURN_ENDS = ("task_complete", "turn_aborted")
 _CALLS = ("function_call", "custom_tool_call")
 _SIGNS_OF_WORK = ("task_started", *_CALLS, *(f"{call}_output" for call in _CALLS))
 
 
-def default_profile() -> Path:
-    return Path(os.environ.get("CODEX_HOME") or "~/.codex").expanduser()
-
-
-def profile_variables(profile: Path) -> dict[str, str]:
-    return {} if profile == Path.home() / ".codex" else {"CODEX_HOME": str(profile)}
-
-
-def folders(profile: Path) -> list[Path]:
-    return [profile / "sessions", profile / "thread-writer-locks"]
-
-
-def own_session() -> str | None:
-    return os.environ.get("CODEX_SESSION_ID") or os.environ.get("CODEX_THREAD_ID")
-
-
-def transcripts(profile: Path) -> Iterator[Transcript]:
+def transcripts(profile: Path, roots: Sequence[str] = ()) -> Iterator[Transcript]:
     # After a rewind a session has several files, and the one that began last is current.
     current = {rollouts.session_id(path): path for path in rollouts.paths(profile)}
     for session, path in current.items():
@@ -62,12 +47,26 @@ def transcripts(profile: Path) -> Iterator[Transcript]:
 
 
 def locate(profile: Path, session: str, hint: str) -> Transcript | None:
-    return transcript_at("codex", session, profile, hint)
+    if found := transcript_at("codex", session, profile, hint):
+        return found
+    own = [
+        path for path in rollouts.paths(profile, session) if rollouts.session_id(path) == session
+    ]
+    return transcript_at("codex", session, profile, own[-1]) if own else None
+
+
+def touched(profile: Path, path: str) -> list[Transcript] | None:
+    if Path(path).is_relative_to(profile / LOCKS):
+        return []
+    session = rollouts.session_id(path)
+    return (
+        [found] if session and (found := transcript_at("codex", session, profile, path)) else None
+    )
 
 
 def running(profile: Path) -> Iterator[Presence]:
     """A lock with no rollout is a terminal where nothing was asked yet, in an unknown folder."""
-    locks = list((profile / "thread-writer-locks").glob("*.lock"))
+    locks = list((profile / LOCKS).glob("*.lock"))
     held: dict[Path, int | None] = dict.fromkeys(locks) if in_sandbox() else dict(holders(locks))
     for lock, pid in held.items():
         yield Presence(lock.stem, pid=pid, shared=True)
@@ -94,75 +93,52 @@ def glance(transcript: Transcript) -> Glance | None:
             active_at=moment(last.get("timestamp")) or None,
             scripted=meta.scripted,
             forked_from=meta.forked_from,
-            plan_limits=_plan_limits(file),
+            plan_limits=plan_limits(file),
             problem=jsonl.last_line_problem(file),
         )
 
 
-def limit(profile: Path, glance: Glance, evidence: Evidence) -> Limit:
-    if not glance.window:
-        return Limit()
-    # The window that Codex reports is 95% of the model's, and it compacts at 90% of that.
-    usual = glance.window * 90 // 95
-    settings = dict(read_config(f"{profile}/config.toml", tomllib.loads))
-    for folder in reversed(project_folders(glance.cwd)):
-        settings |= read_config(f"{folder}/.codex/config.toml", tomllib.loads)
-    chosen = count(settings.get("model_auto_compact_token_limit"))
-    if chosen and settings.get("model_auto_compact_token_limit_scope") == "body_after_prefix":
-        return Limit(glance.window, min(chosen, glance.window), "client settings", estimated=True)
-    if 0 < chosen < usual:
-        return Limit(glance.window, chosen, "client settings")
-    return Limit(glance.window, usual, "reported")
-
-
-def read(transcript: Transcript, cursor: Cursor) -> Iterator[Event]:
+def read(transcript: Transcript, cursor: Cursor) -> Events:
     state, rollout = cursor.state, rollouts.rollout_id(transcript.path)
+    if state and state.get("rollout") != rollout:  # a rewind goes on in a new file
+        state.clear()
+        yield Restart(0)
     with open_rollout(transcript.path) as file:
-        if state and not (state.get("rollout") == rollout and Bookmark(state).holds(file)):
-            state.clear()
-            yield Restart(0)
-        from_start = not Bookmark(state).offset
-        state["rollout"] = rollout
+        yield from restart_if_replaced(file, state)
+        from_start, state["rollout"] = not state.get("offset"), rollout
         translator = Translator(state, transcript.profile)
         if from_start:
             yield from _inherited(transcript, rollouts.read_meta(file), translator)
-        yield from _translated(Bookmark(state).follow(file), translator)
+        yield from follow(file, state, translator.events)
     if from_start or state.get("delegates"):
-        yield from _subagents(transcript, state.setdefault("subagents", {}))
+        yield from _subagents(transcript, state)
 
 
-def _translated(found: Iterator[Record | Damage], translator: Translator) -> Iterator[Event]:
-    for each in found:
-        yield from [each] if isinstance(each, Damage) else translator.events(each)
-
-
-def _inherited(transcript: Transcript, meta: Meta, translator: Translator) -> Iterator[Event]:
+def _inherited(transcript: Transcript, meta: Meta, translator: Translator) -> Events:
     for path, end in reversed(list(rollouts.ancestry(transcript.profile, meta))):
         if path is None:
             yield Damage(0, "the rollout that holds its earlier history is gone")
             continue
         with open_rollout(path) as file:
-            yield from _translated(Bookmark({}).follow(file, end), translator)
+            yield from follow(file, {}, translator.events, end)
 
 
-def _subagents(transcript: Transcript, states: dict[str, Any]) -> Iterator[Event]:
+def _subagents(transcript: Transcript, parents_state: Record) -> Events:
     family, paths = {transcript.id}, rollouts.paths(transcript.profile)
     born = min((os.path.basename(path) for path in paths if transcript.id in path), default="")
-    for path in paths:
-        if os.path.basename(path) <= born or not (meta := meta_of(path)).is_subagent:
-            continue
-        if meta.root not in family:
-            continue
-        family.add(agent := rollouts.session_id(path) or "")
-        state = states.setdefault(agent, {"cwd": meta.cwd})
-        with open_rollout(path) as file:
-            own = (
-                found
-                for found in Bookmark(state).follow(file)
-                if isinstance(found, Damage) or count(found.get("ordinal")) >= meta.own_from_ordinal
-            )
-            made = _translated(own, Translator(state, transcript.profile))
-            yield from (event for event in made if isinstance(event, Edit | Commit | Damage))
+    for path in (each for each in paths if os.path.basename(each) > born):
+        if (meta := meta_of(path)).is_subagent and meta.root in family:
+            family.add(agent := rollouts.session_id(path) or "")
+            state = subagent_state(parents_state, agent)
+            state.setdefault("cwd", meta.cwd)
+            translate = partial(_own_events, meta, Translator(state, transcript.profile))
+            yield from follow_subagent(path, state, translate, open_rollout)
+
+
+def _own_events(subagent: Meta, translator: Translator, record: Record) -> Events:
+    """A subagent's rollout opens with a copy of its parent's."""
+    if count(record.get("ordinal")) >= subagent.own_from_ordinal:
+        yield from translator.events(record)
 
 
 def _backwards(
@@ -189,8 +165,7 @@ def _tells_activity(record: Record) -> bool:
 def _activity(last: Record) -> tuple[Activity, str | None]:
     payload = table(last.get("payload"))
     if payload.get("type") in _CALLS:
-        call = tool_call(0, payload)
-        return "waiting" if call.kind == "question" else "working", describe(call)
+        return activity_during([tool_call(0, payload)])
     return "working" if payload.get("type") in _SIGNS_OF_WORK else "idle", None
 
 
@@ -211,26 +186,3 @@ def _title(file: IO[bytes], transcript: Transcript) -> str | None:
 def _parse_titles(text: str) -> dict[str, object]:
     entries = (entry for line in text.encode().split(b"\n") for entry in jsonl.decode(line)[0])
     return {string(entry.get("id")): entry.get("thread_name") for entry in entries}
-
-
-def _plan_limits(file: IO[bytes]) -> tuple[PlanLimit, ...]:
-    """Not every report has them, and with an API key none does."""
-    for record in islice(jsonl.backwards(file, b'"token_count"'), _RECENT_REPORTS):
-        reported = table(table(record.get("payload")).get("rate_limits"))
-        limits = tuple(
-            _plan_limit(period, minutes, moment(record.get("timestamp")))
-            for name, minutes in (("primary", 5 * 60), ("secondary", 7 * 24 * 60))
-            if (period := table(reported.get(name)))
-        )
-        if limits:
-            return limits
-    return ()
-
-
-def _plan_limit(period: Record, usual_minutes: int, at: float) -> PlanLimit:
-    wait = number(period.get("resets_in_seconds"))
-    return PlanLimit(
-        minutes=count(period.get("window_minutes")) or usual_minutes,
-        used_percent=number(period.get("used_percent")),
-        resets_at=epoch(period.get("resets_at") or (wait and at + wait)),
-    )

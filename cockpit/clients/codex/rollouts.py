@@ -4,12 +4,13 @@ import os
 import re
 from collections.abc import Iterator
 from functools import lru_cache
-from glob import escape, iglob
+from pathlib import Path
 from typing import IO
 
 import msgspec
 
 from cockpit.clients import jsonl
+from cockpit.clients.finding import children
 from cockpit.clients.jsonl import count, string, table
 from cockpit.clients.transcribing import file_name, headline, moment
 
@@ -33,11 +34,13 @@ class Meta(msgspec.Struct, frozen=True):
     base_bytes: int = 0
 
 
-def paths(profile: object) -> list[str]:
-    """Every rollout, oldest first. One that is being unpacked counts once, as the plain file."""
-    root = escape(str(profile))
-    patterns = (f"{root}/sessions/*/*/*/rollout-*", f"{root}/archived_sessions/rollout-*")
-    found = {path for pattern in patterns for path in iglob(pattern) if session_id(path)}
+def paths(profile: str | Path, containing: str = "") -> list[str]:
+    """The rollouts, oldest first. One that is being unpacked counts once, as the plain file."""
+    folders = [f"{profile}/sessions"]
+    for _ in ("year", "month", "day"):
+        folders = [child for folder in folders for child in children(folder)]
+    files = (path for each in (*folders, f"{profile}/archived_sessions") for path in children(each))
+    found = {path for path in files if containing in path and session_id(path)}
     unpacked = {f"{path}.zst" for path in found}
     return sorted(found - unpacked, key=os.path.basename)
 
@@ -86,7 +89,7 @@ def meta_of(path: str) -> Meta:
         return Meta()
 
 
-def ancestry(profile: object, meta: Meta) -> Iterator[tuple[str | None, int]]:
+def ancestry(profile: str, meta: Meta) -> Iterator[tuple[str | None, int]]:
     """The files whose first bytes are a rollout's earlier history, newest first; None if gone."""
     if meta.base is None:
         return

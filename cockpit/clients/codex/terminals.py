@@ -8,7 +8,7 @@ from pathlib import Path
 
 from cockpit.clients import processes
 from cockpit.clients.codex import rollouts
-from cockpit.clients.codex.reader import default_profile
+from cockpit.clients.codex.home import LOCKS, default_profile
 
 _CONNECTION = re.compile(r"app_server\.connection_id=\d+ ")
 _FIRST_ROW = """
@@ -25,7 +25,7 @@ _EARLIER = """
 
 def own_process(session_id: str) -> int | None:
     """The process that holds the session, unless it is a server that all terminals share."""
-    lock = default_profile() / "thread-writer-locks" / f"{session_id}.lock"
+    lock = default_profile() / LOCKS / f"{session_id}.lock"
     if (pid := processes.holders([lock]).get(lock)) is None:
         return None
     import psutil

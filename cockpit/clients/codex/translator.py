@@ -1,30 +1,20 @@
 """Turning the records of a Codex rollout, in either dialect, into events."""
 
-import json
 import re
 import shlex
-from collections.abc import Iterator
-from typing import Any
 
 from cockpit.clients import events as ev
+from cockpit.clients.calls import OpenCalls, Tools, call_of, choice, edit, finish, todos
 from cockpit.clients.codex import plans
 from cockpit.clients.codex.usage import context_tokens
-from cockpit.clients.jsonl import string, table, tables, text_of
-from cockpit.clients.transcribing import (
-    LONGEST_TOOL_TEXT,
-    OpenCalls,
-    edit,
-    file_name,
-    finish,
-    headline,
-    moment,
-    safe,
-    todo,
-)
+from cockpit.clients.events import Events
+from cockpit.clients.jsonl import Record, parsed, string, table, tables, text_of
+from cockpit.clients.transcribing import LONGEST_TOOL_TEXT, file_name, headline, moment, safe
 
-Record = dict[str, Any]
-Events = Iterator[ev.Event]
-
+_TOOLS: Tools = {
+    "request_user_input": ("question", "questions"),
+    "spawn_agent": ("agent", "message"),
+}
 _SHELL_TOOLS = ("exec_command", "shell", "shell_command", "local_shell")
 _EXIT_CODE = re.compile(r"^(?:Process exited with code|Exit code:) (-?\d{1,9})$", re.MULTILINE)
 _PATCHED = re.compile(r"^[AMD] (.+)$", re.MULTILINE)
@@ -37,7 +27,7 @@ _HOOK_CONTENT = "hooks.additional_context"
 class Translator:
     """Keeps what it must remember between records in `state`, which is part of a cursor."""
 
-    def __init__(self, state: dict[str, Any], profile: str) -> None:
+    def __init__(self, state: Record, profile: str) -> None:
         self._state = state
         self._profile = profile
         self._calls = OpenCalls(state)
@@ -142,8 +132,8 @@ class Translator:
         if name == "spawn_agent":
             self._state["delegates"] = True
         elif name == "update_plan":
-            steps = tables(_parsed(payload.get("arguments")).get("plan"))
-            yield ev.Todos(at, tuple(todo(step.get("step"), step.get("status")) for step in steps))
+            steps = tables(parsed(payload.get("arguments")).get("plan"))
+            yield todos(at, steps, "step")
         call = tool_call(at, payload)
         self._calls.add(payload.get("call_id"), call)
         yield call
@@ -163,26 +153,19 @@ class Translator:
         elif call.kind != "command" or code is not None:  # else it is still running
             yield from finish(at, call, "failed" if code else "ok", output)
         if call.kind == "question":
-            for answer in table(_parsed(output).get("answers")).values():
-                chosen = table(answer).get("answers")
-                if isinstance(chosen, list):
-                    yield ev.Answer(at, call.target, safe(", ".join(map(string, chosen))))
+            for answer in table(parsed(output).get("answers")).values():
+                yield from choice(at, call.target, table(answer).get("answers"))
 
 
 def tool_call(at: float, payload: Record) -> ev.ToolCall:
-    name, arguments = safe(payload.get("name")), _parsed(payload.get("arguments"))
+    name, arguments = safe(payload.get("name")), parsed(payload.get("arguments"))
     if name in _SHELL_TOOLS:
         return _command(at, name, arguments)
     if name == "apply_patch":
         return _patch_call(
             at, _PATCH_FILES.findall(string(payload.get("input") or arguments.get("input")))
         )
-    if name == "request_user_input":
-        questions = (string(each.get("question")) for each in tables(arguments.get("questions")))
-        return ev.ToolCall(at, name, "question", safe(" ".join(questions), LONGEST_TOOL_TEXT))
-    if name == "spawn_agent":
-        return ev.ToolCall(at, name, "agent", safe(arguments.get("message"), LONGEST_TOOL_TEXT))
-    return ev.ToolCall(at, name, "other", "")
+    return call_of(at, name, arguments, _TOOLS)
 
 
 def _command(at: float, name: str, fields: Record) -> ev.ToolCall:
@@ -205,7 +188,7 @@ def _outcome(status: object, exit_code: object) -> ev.Outcome:
 
 def _exit_code_and_output(text: str) -> tuple[int | None, str]:
     """Older clients wrap a tool's output in JSON, newer ones put a header above it."""
-    if "metadata" in (wrapped := _parsed(text)):
+    if "metadata" in (wrapped := parsed(text)):
         code = table(wrapped["metadata"]).get("exit_code")
         return code if isinstance(code, int) else None, string(wrapped.get("output"))
     header, divider, output = text.partition("Output:\n")
@@ -222,10 +205,3 @@ def _hook_text(at: float, message: Record) -> Events:
             if kind == _HOOK_CONTENT:
                 text = string(block.get("text"))
                 yield ev.HookText(at, text, cut=text.startswith("Warning: truncated output"))
-
-
-def _parsed(text: object) -> Record:
-    try:
-        return table(json.loads(string(text)))
-    except (ValueError, RecursionError):
-        return {}

@@ -13,7 +13,7 @@ if TYPE_CHECKING:
 NEEDLES = (b'"token_', b'"compacted"', b'"task_started"', b'"turn_context"')
 
 
-def read_usage(path: str, session_id: str = "") -> tuple[int | None, str | None, int | None]:
+def read_usage(path: str) -> tuple[int | None, str | None, int | None]:
     """Tokens in context, the model and the window."""
     with open(path, "rb") as file:
         return latest(backwards(file, *NEEDLES))

@@ -5,7 +5,7 @@ from __future__ import annotations
 import os
 
 from cockpit.clients.gemini import chat
-from cockpit.clients.hooking import Call, Door, Moment, Traits, command_answer
+from cockpit.clients.hooking import Call, Moment, Traits, command_answer, door_named
 from cockpit.clients.jsonl import string, table, text_of
 
 TYPE_CHECKING = False
@@ -14,8 +14,6 @@ if TYPE_CHECKING:
 
 # The client has no limit of its own. This one keeps a digest the same size as elsewhere.
 TRAITS = Traits(limit=10_000, unit="utf-16", compacts_after_hooks=True, drops_failed_prompts=True)
-
-_DOORS = {"clear": Door.CLEAR, "resume": Door.RESUME}
 
 
 def parse(payload: Json) -> Call | None:
@@ -27,7 +25,7 @@ def parse(payload: Json) -> Call | None:
         case "PreCompress":  # before every request, whether it compacts or not
             return Call(Moment.REQUEST, payload, subagent=_is_delegating(_awaited(payload)))
         case "SessionStart":  # its text is lost after a clear or a resume
-            return Call(Moment.START, payload, door=_door(payload.get("source")))
+            return Call(Moment.START, payload, door=door_named(payload.get("source")))
         case "BeforeAgent":
             return Call(Moment.PROMPT, payload, text=string(payload.get("prompt")), heard=True)
         case "Notification" if payload.get("notification_type") == "ToolPermission":
@@ -35,7 +33,7 @@ def parse(payload: Json) -> Call | None:
         case "AfterAgent":
             return _stop(payload)
         case "SessionEnd":
-            return Call(Moment.END, payload, door=_door(payload.get("reason")))
+            return Call(Moment.END, payload, door=door_named(payload.get("reason")))
     return None
 
 
@@ -77,10 +75,6 @@ def predecessor(call: Call) -> str | None:
 
 def accepted_plan(call: Call) -> str | None:
     return None
-
-
-def _door(cause: object) -> Door:
-    return _DOORS.get(string(cause), Door.START)
 
 
 def _tool(payload: Json) -> Call:

@@ -6,9 +6,9 @@ starts deletes the unused chats of those beside it, and they then write on witho
 
 import json
 import os
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
-from glob import escape, iglob
 from pathlib import Path
 from typing import IO
 
@@ -16,22 +16,25 @@ from cockpit.base import records
 from cockpit.base.folders import state_dir
 from cockpit.clients import jsonl
 from cockpit.clients.configs import read_config
-from cockpit.clients.following import transcript_at
-from cockpit.clients.gemini.chat import open_chat
-from cockpit.clients.gemini.messages import Record
-from cockpit.clients.jsonl import string, table, tables
-from cockpit.clients.reading import Transcript
+from cockpit.clients.finding import children, is_under, transcript_at
+from cockpit.clients.gemini.chat import PROGRAMS, last_message, open_calls, open_chat
+from cockpit.clients.gemini.messages import tool_call
+from cockpit.clients.jsonl import Record, string, table, tables
+from cockpit.clients.programs import ancestor, running_as
+from cockpit.clients.reading import Presence, Transcript
 from cockpit.clients.transcribing import file_name
 
+_ID_IN_NAME = 8
 
-def transcripts(profile: Path) -> list[Transcript]:
-    return _chats(profile, f"{escape(str(profile))}/tmp/*/chats/session-*.json*")
+
+def transcripts(profile: Path, roots: Sequence[str] = ()) -> list[Transcript]:
+    return _chats(profile, _chat_paths(profile, roots))
 
 
 def locate(profile: Path, session: str, hint: str) -> Transcript | None:
     """After a resume the hint may be a stub, beside the real file."""
-    pattern = f"{escape(os.path.dirname(hint))}/session-*{escape(session[:8])}.json*"
-    for each in _chats(profile, pattern):
+    paths = children(os.path.dirname(hint)) if hint else _chat_paths(profile)
+    for each in _chats(profile, (path for path in paths if f"-{session[:_ID_IN_NAME]}" in path)):
         if session.startswith(each.id):
             if each.id != session:
                 records.save_cached(_reminder(each.path), session)
@@ -39,12 +42,39 @@ def locate(profile: Path, session: str, hint: str) -> Transcript | None:
     return None
 
 
+def touched(profile: Path, path: str) -> list[Transcript] | None:
+    match Path(path).relative_to(profile).parts:
+        case ["tmp"] | ["tmp", _] | ["tmp", _, "chats" | ".project_root"]:
+            return None
+        case ["tmp", _, "chats", name] if name.startswith("session-"):
+            # A chat that does not state its id may have been listed under the start of it.
+            return _chats(profile, [path]) if _stated_id(path) else None
+    return []
+
+
+def running(profile: Path) -> list[Presence]:
+    return running_as(PROGRAMS)
+
+
+def calling_session(profile: Path) -> str | None:
+    """The agent's shell is told no id. Its chat is the one that waits for this very command."""
+    if (client := ancestor(PROGRAMS)) is None:
+        return None
+    since, cwd = client.create_time(), client.cwd()
+    here = (each for each in transcripts(profile, [cwd]) if folder_of(each) == cwd)
+    callers = [each.id for each in here if each.modified >= since and _is_calling_us(each)]
+    return callers[0] if len(callers) == 1 else None
+
+
 def header(file: IO[bytes]) -> Record:
     return next(jsonl.opening(file, b'"sessionId"', within=1), {})
 
 
 def folder_of(transcript: Transcript) -> str | None:
-    project = Path(transcript.path).parent.parent
+    return _folder_behind(Path(transcript.path).parent.parent)
+
+
+def _folder_behind(project: Path) -> str | None:
     if root := read_config(str(project / ".project_root"), _as_root).get("root"):
         return file_name(root)
     index = read_config(str(project.parent.parent / "projects.json"), json.loads)
@@ -52,33 +82,55 @@ def folder_of(transcript: Transcript) -> str | None:
     return file_name(next(roots, None))
 
 
-def _chats(profile: Path, pattern: str) -> list[Transcript]:
+def _chat_paths(profile: Path, roots: Sequence[str] = ()) -> Iterator[str]:
+    for project in children(profile / "tmp"):
+        if not roots or ((cwd := _folder_behind(Path(project))) and is_under(cwd, roots)):
+            yield from children(f"{project}/chats")
+
+
+def _chats(profile: Path, paths: Iterable[str]) -> list[Transcript]:
     """Of the files with one id, the real one is in the newer format, and larger than a stub."""
     found = (
         transcript_at("gemini", session, profile, path)
-        for path in filter(os.path.isfile, iglob(pattern))
-        if path.endswith((".json", ".jsonl")) and (session := _session_id(path))
+        for path in filter(_is_chat, paths)
+        if (session := _stated_id(path) or _inferred_id(path))
     )
     ranked = sorted(filter(None, found), key=lambda each: (each.path.endswith(".jsonl"), each.size))
     return list({each.id: each for each in ranked if each.size}.values())
 
 
-def _session_id(path: str) -> str | None:
-    with suppress(OSError, LookupError):
-        return _stated_id(path)
-    start = Path(path).stem.rpartition("-")[2]
-    typed = read_config(str(Path(path).parent.parent / "logs.json"), _as_ids)
-    known = [records.load_cached(_reminder(path), str) or "", *typed]
-    return file_name(next((each for each in known if each.startswith(start)), start))
+def _is_chat(path: str) -> bool:
+    return os.path.basename(path).startswith("session-") and path.endswith((".json", ".jsonl"))
+
+
+def _is_calling_us(transcript: Transcript) -> bool:
+    with suppress(OSError), open_chat(transcript.path) as file:
+        calls = (tool_call(0, each) for each in open_calls(last_message(file)))
+        return any(each.kind == "command" and "cockpit" in each.target for each in calls)
+    return False
+
+
+def _stated_id(path: str) -> str | None:
+    try:
+        return _remembered_id(path) if os.path.isfile(path) else None
+    except (OSError, LookupError):
+        return None
 
 
 @lru_cache(maxsize=8192)
-def _stated_id(path: str) -> str:
+def _remembered_id(path: str) -> str:
     """A miss raises, so that it is not remembered."""
     with open_chat(path) as file:
         if session := file_name(header(file).get("sessionId")):
             return session
     raise LookupError(path)
+
+
+def _inferred_id(path: str) -> str | None:
+    start = Path(path).stem.rpartition("-")[2]
+    typed = read_config(str(Path(path).parent.parent / "logs.json"), _as_ids)
+    known = [records.load_cached(_reminder(path), str) or "", *typed]
+    return file_name(next((each for each in known if each.startswith(start)), start))
 
 
 def _reminder(path: str) -> Path:

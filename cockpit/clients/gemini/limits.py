@@ -2,11 +2,13 @@
 
 import math
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 
-from cockpit.clients.jsonc import Settings, read_jsonc, setting
-from cockpit.clients.jsonl import number
-from cockpit.clients.reading import Evidence, Glance, Limit
+from cockpit.clients.configs import setting
+from cockpit.clients.jsonc import read_jsonc
+from cockpit.clients.jsonl import Record, number
+from cockpit.clients.reading import Evidence, Glance, Limit, Limits
 
 _SYSTEM_FILES = {
     "GEMINI_CLI_SYSTEM_DEFAULTS_PATH": "/etc/gemini-cli/system-defaults.json",
@@ -18,8 +20,11 @@ _WINDOWS = {"gemma-4-31b-it": 256_000, "gemma-4-26b-a4b-it": 256_000}
 _USUAL_THRESHOLD = 0.5
 
 
-def limit(profile: Path, glance: Glance, evidence: Evidence) -> Limit:
-    layers = settings(profile, glance.cwd, evidence.environment)
+def limits(profile: Path, cwd: str | None, environment: Mapping[str, str]) -> Limits:
+    return partial(_limit, settings(profile, cwd, environment))
+
+
+def _limit(layers: list[Record], glance: Glance, evidence: Evidence) -> Limit:
     window = _WINDOWS.get(glance.model or "", _USUAL_WINDOW)
     if setting(layers, "experimental", "contextManagement") is True:
         return Limit(window, None, "client settings")
@@ -28,8 +33,9 @@ def limit(profile: Path, glance: Glance, evidence: Evidence) -> Limit:
     return Limit(window, math.ceil(window * _USUAL_THRESHOLD), "model table")
 
 
-def settings(profile: Path, cwd: str | None, environment: Mapping[str, str]) -> list[Settings]:
+def settings(profile: Path, cwd: str | None, environment: Mapping[str, str]) -> list[Record]:
     """The client's settings in one folder, the weakest first."""
     defaults, overrides = (environment.get(name, path) for name, path in _SYSTEM_FILES.items())
     project = [f"{cwd}/.gemini/settings.json"] if cwd else []
-    return [read_jsonc(each) for each in (defaults, profile / "settings.json", *project, overrides)]
+    paths = (defaults, f"{profile}/settings.json", *project, overrides)
+    return list(map(read_jsonc, paths))

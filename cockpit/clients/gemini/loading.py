@@ -2,13 +2,12 @@
 
 from pathlib import Path
 
+from cockpit.clients.gemini.home import default_profile
 from cockpit.clients.loading import Loading, Skip, instructions_in, is_imported
 
 
 def _skips(agents: Path, root: Path) -> Skip | None:
-    from cockpit.clients.gemini.installer import home
-
-    settings = (root / ".gemini/settings.json", home() / "settings.json")
+    settings = (root / ".gemini/settings.json", default_profile() / "settings.json")
     # The only setting that holds a file's name is `context.fileName`.
     named = any(f'"{agents.name}"' in instructions_in(path, root) for path in settings)
     if named or is_imported(agents, [agents.with_name("GEMINI.md")], root):

@@ -1,15 +1,12 @@
 """What one message of a Gemini CLI chat holds: a prompt, hook text or tool calls."""
 
 from collections.abc import Iterator
-from typing import Any
 
-from cockpit.clients.events import ToolCall, ToolKind
-from cockpit.clients.jsonl import string, table, tables, text_of
-from cockpit.clients.transcribing import LONGEST_TOOL_TEXT, safe
+from cockpit.clients.calls import Tools, call_of
+from cockpit.clients.events import ToolCall
+from cockpit.clients.jsonl import Record, string, table, tables, text_of
 
-Record = dict[str, Any]
-
-_TOOLS: dict[str, tuple[ToolKind, str]] = {
+_TOOLS: Tools = {
     "run_shell_command": ("command", "command"),
     "write_file": ("edit", "file_path"),
     "replace": ("edit", "file_path"),
@@ -21,6 +18,8 @@ _TOOLS: dict[str, tuple[ToolKind, str]] = {
     "web_fetch": ("read", "prompt"),
     "activate_skill": ("skill", "name"),
     "invoke_agent": ("agent", "prompt"),
+    "ask_user": ("question", "questions"),
+    "exit_plan_mode": ("question", "plan"),
 }
 _HOOK_OPENS, _HOOK_CLOSES = "<hook_context>", "</hook_context>"
 
@@ -56,17 +55,5 @@ def without_hook_text(text: str) -> str:
     return "".join([before, *rest]).strip()
 
 
-def questions(call: Record) -> list[str]:
-    return [
-        string(each.get("question")) for each in tables(table(call.get("args")).get("questions"))
-    ]
-
-
 def tool_call(at: float, call: Record) -> ToolCall:
-    name = safe(call.get("name"))
-    if name == "ask_user":
-        return ToolCall(at, name, "question", safe(" ".join(questions(call)), LONGEST_TOOL_TEXT))
-    if name == "exit_plan_mode":
-        return ToolCall(at, name, "question", "Accept the plan?")
-    kind, field = _TOOLS.get(name, ("other", "description"))
-    return ToolCall(at, name, kind, safe(table(call.get("args")).get(field), LONGEST_TOOL_TEXT))
+    return call_of(at, call.get("name"), table(call.get("args")), _TOOLS)

@@ -1,25 +1,21 @@
 """Turning the changes in a Gemini CLI chat into what happened. Removals undo nothing here."""
 
 import re
-from collections.abc import Iterator
-from typing import Any
 
 from cockpit.base.files import fingerprint
 from cockpit.clients import events as ev
+from cockpit.clients.calls import edit, finish, questions, todos
+from cockpit.clients.events import Events
 from cockpit.clients.gemini.chat import context_tokens, is_open, is_staged, reopens, unpacked
 from cockpit.clients.gemini.messages import (
-    Record,
     hook_texts,
     prompt_text,
-    questions,
     responses,
     tool_call,
     without_hook_text,
 )
-from cockpit.clients.jsonl import decode, string, table, tables, text_of
-from cockpit.clients.transcribing import edit, finish, headline, moment, safe, todo
-
-Events = Iterator[ev.Event]
+from cockpit.clients.jsonl import Record, parsed, string, table, tables, text_of
+from cockpit.clients.transcribing import headline, moment, safe
 
 _REMEMBERED = 200  # only the newest messages are written again
 _EXIT_CODE = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
@@ -36,7 +32,7 @@ class Translator:
     whether it was a summary or a resumed session's prompt; `copies` of the kept turns follow.
     """
 
-    def __init__(self, state: dict[str, Any], cwd: str | None) -> None:
+    def __init__(self, state: Record, cwd: str | None) -> None:
         self._state = state
         self._cwd = cwd
         self._told: list[str] = state.setdefault("told", [])
@@ -65,6 +61,8 @@ class Translator:
             yield from self._release()
             self._state["phase"] = None
             yield from self._message(at, message)
+        elif prompt_text(message):
+            yield ev.KeptTurn(at)
 
     def _release(self) -> Events:
         at, text = self._state.pop("held", (0, ""))
@@ -116,17 +114,14 @@ class Translator:
         yield from finish(at, call, outcome, output)
         if outcome != "ok":
             return
+        arguments = table(record.get("args"))
         if call.kind == "edit" and call.target:
-            yield edit(
-                at, self._cwd, table(record.get("resultDisplay")).get("filePath") or call.target
-            )
+            absolute = table(record.get("resultDisplay")).get("filePath")
+            yield edit(at, self._cwd, absolute or call.target)
         elif call.name == "write_todos":
-            items = tables(table(record.get("args")).get("todos"))
-            yield ev.Todos(
-                at, tuple(todo(each.get("description"), each.get("status")) for each in items)
-            )
+            yield todos(at, tables(arguments.get("todos")), "description")
         elif call.name == "ask_user":
-            yield from _answers(at, record, output)
+            yield from _answers(at, arguments, output)
 
     def _is_new(self, record: Record, aspect: str) -> bool:
         """A reply is written again each time that it or one of its calls moves on."""
@@ -149,8 +144,8 @@ def _outcome(call: ev.ToolCall, status: str, output: str) -> ev.Outcome:
     return "refused" if refused else "failed"
 
 
-def _answers(at: float, call: Record, output: str) -> Events:
-    given = table(next(iter(decode(output.encode(errors="replace"))[0]), {}).get("answers"))
-    for index, question in enumerate(questions(call)):
+def _answers(at: float, arguments: Record, output: str) -> Events:
+    given = table(parsed(output).get("answers"))
+    for index, question in enumerate(questions(arguments)):
         if answer := string(given.get(str(index))):
             yield ev.Answer(at, safe(question), safe(answer))

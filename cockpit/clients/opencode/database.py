@@ -10,6 +10,7 @@ import os
 import sqlite3
 
 from cockpit.clients.jsonl import LONGEST_RECORD, count, decode, string, table
+from cockpit.clients.opencode.places import data_folder, database_paths
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,35 +19,11 @@ if TYPE_CHECKING:
 
     from cockpit.clients.jsonl import Record
 
-_CONVERSATION_TABLES = ("session", "message", "part")
+_CONVERSATION_TABLES = ("session", "message", "part", "todo")
 _WAIT_SECONDS = 0.5
 _PAGE = 8
 _DEEPEST_NESTING = 16
 _DATA = f"substr(CAST(data AS BLOB), 1, {LONGEST_RECORD})"
-
-
-def folder(kind: str, default: str) -> str:
-    """OpenCode's folder under one of the XDG homes."""
-    home = os.environ.get(f"XDG_{kind}_HOME") or os.path.expanduser(f"~/{default}")
-    return os.path.join(home, "opencode")
-
-
-def data_folder() -> str:
-    return folder("DATA", ".local/share")
-
-
-def database_paths(profile: str) -> list[str]:
-    """Each release channel has a database of its own, unless a variable names one."""
-    if named := os.environ.get("OPENCODE_DB"):
-        names = [named]
-    else:
-        listed = (
-            sorted(os.listdir(profile), reverse=True)
-            if os.access(profile, os.R_OK | os.X_OK)
-            else []
-        )
-        names = [name for name in listed if name.startswith("opencode") and name.endswith(".db")]
-    return [path for name in names if os.path.isfile(path := os.path.join(profile, name))]
 
 
 class Database:
@@ -125,6 +102,18 @@ class Database:
         connection.set_authorizer(_authorize)
         connection.text_factory = lambda text: text.decode(errors="replace")
         return connection
+
+
+def find_root(session: str) -> tuple[str | None, str]:
+    """The database that holds a session, and the session that it works for."""
+    for path in database_paths(data_folder()):
+        try:
+            with Database(path) as database:
+                if root := database.root_of(session):
+                    return path, root
+        except OSError:
+            continue
+    return None, session
 
 
 def context_tokens(message: Record) -> int:

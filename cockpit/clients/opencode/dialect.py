@@ -4,7 +4,7 @@ from __future__ import annotations
 
 from cockpit.clients.hooking import Call, Door, Moment, Traits
 from cockpit.clients.jsonl import count, string, table, tables
-from cockpit.clients.opencode.database import Database, data_folder, database_paths
+from cockpit.clients.opencode.database import Database, find_root
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -18,7 +18,7 @@ _ANSWERS = ("permission.replied", "question.replied", "question.rejected")
 
 def parse(payload: Json) -> Call | None:
     """A subagent fires every event under its own id; only its tools and questions concern us."""
-    path, root = _find(payload["session_id"])
+    path, root = find_root(payload["session_id"])
     subagent = root != payload["session_id"]
     payload = payload | {"session_id": root, "transcript_path": path}
     match event := payload.get("hook_event_name"):
@@ -67,18 +67,6 @@ def predecessor(call: Call) -> str | None:
 
 def accepted_plan(call: Call) -> str | None:
     return None
-
-
-def _find(session: str) -> tuple[str | None, str]:
-    """The database that holds a session, and the session that it works for."""
-    for path in database_paths(data_folder()):
-        try:
-            with Database(path) as database:
-                if root := database.root_of(session):
-                    return path, root
-        except OSError:
-            continue
-    return None, session
 
 
 def _edits(payload: Json) -> tuple[str, ...]:

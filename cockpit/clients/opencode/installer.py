@@ -8,8 +8,8 @@ from pathlib import Path
 from cockpit.base.files import read_text
 from cockpit.clients import installing
 from cockpit.clients.installing import Diagnosis, FileEdit, Setup
-from cockpit.clients.opencode.database import Database, data_folder, database_paths
-from cockpit.clients.opencode.limits import settings_folder
+from cockpit.clients.opencode.database import Database
+from cockpit.clients.opencode.places import data_folder, database_paths, settings_folder
 
 TITLE = "OpenCode"
 AFTERWARDS = (
@@ -22,13 +22,13 @@ _HOOK_LINE = re.compile(r'^const HOOK = (".*");$', re.MULTILINE)
 
 
 def home() -> Path:
-    return settings_folder()
+    return Path(settings_folder())
 
 
 def edits(setup: Setup) -> list[FileEdit]:
     return [
         installing.own_file(home() / _PLUGIN, _plugin(setup)),
-        installing.own_file(home() / "skills/cockpit/SKILL.md", setup.skill),
+        installing.skill_file(home(), setup),
     ]
 
 
@@ -40,8 +40,7 @@ def installed_line() -> str | None:
 def diagnose(setup: Setup) -> list[Diagnosis]:
     found = []
     if os.environ.get("OPENCODE_PURE", "").lower() in ("1", "true"):
-        detail, fix = "Every plugin is disabled.", "Unset OPENCODE_PURE."
-        found.append(Diagnosis("switched on", "problem", detail, fix))
+        found.append(installing.switched_off("Unset OPENCODE_PURE.", "Every plugin is disabled."))
     for path in database_paths(data_folder()):
         try:
             with Database(path) as database:

@@ -2,16 +2,17 @@
 
 import os
 from collections.abc import Mapping
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import msgspec
 
-from cockpit.clients.configs import project_folders, read_config
-from cockpit.clients.jsonc import Settings, parse_jsonc, read_jsonc, setting
-from cockpit.clients.jsonl import count, table
-from cockpit.clients.opencode.database import folder
-from cockpit.clients.reading import Evidence, Glance, Limit, LimitSource
+from cockpit.clients.configs import project_folders, read_config, setting
+from cockpit.clients.jsonc import parse_jsonc, read_jsonc
+from cockpit.clients.jsonl import Record, count, table
+from cockpit.clients.opencode.places import cache_folder, settings_folder
+from cockpit.clients.reading import Evidence, Glance, Limit, Limits, LimitSource
 
 # Not OPENCODE_CONFIG_CONTENT: a hook would store it, and it can hold API keys.
 LIMIT_VARIABLES = (
@@ -34,21 +35,18 @@ class _Provider(msgspec.Struct):
     models: dict[str, _Model] = {}
 
 
-def settings_folder() -> Path:
-    return Path(folder("CONFIG", ".config"))
+def limits(profile: Path, cwd: str | None, environment: Mapping[str, str]) -> Limits:
+    return partial(_limit, _settings(cwd, environment), environment)
 
 
-def limit(profile: Path, glance: Glance, evidence: Evidence) -> Limit:
-    variables = evidence.environment
-    layers = _settings(glance.cwd, variables)
+def _limit(
+    layers: list[Record], variables: Mapping[str, str], glance: Glance, evidence: Evidence
+) -> Limit:
     provider, _, model = (glance.requested_model or "").partition("/")
-    declared = {
-        key: size
-        for key in ("context", "input", "output")
-        if (size := setting(layers, "provider", provider, "models", model, "limit", key))
-        is not None
-    }
-    upstream = setting(layers, "provider", provider, "models", model, "id") or model
+    entry = ("provider", provider, "models", model)
+    stated = {key: setting(layers, *entry, "limit", key) for key in ("context", "input", "output")}
+    declared = {key: size for key, size in stated.items() if size is not None}
+    upstream = setting(layers, *entry, "id") or model
     sizes = _listed(provider, str(upstream), variables) | declared
     if not (window := count(sizes.get("context"))):
         return Limit()
@@ -69,24 +67,28 @@ def limit(profile: Path, glance: Glance, evidence: Evidence) -> Limit:
     return Limit(window, point if point > 0 else None, source)
 
 
-def _settings(cwd: str | None, variables: Mapping[str, str]) -> list[Settings]:
+def _settings(cwd: str | None, variables: Mapping[str, str]) -> list[Record]:
     """The client's settings in one folder, the weakest first."""
     project = project_folders(cwd)[::-1]
     extra = [*(f"{each}/.opencode" for each in project), variables.get("OPENCODE_CONFIG_DIR")]
     paths = [
-        *(settings_folder() / name for name in ("config.json", *_FILES)),
+        *(f"{settings_folder()}/{name}" for name in ("config.json", *_FILES)),
         variables.get("OPENCODE_CONFIG", ""),
         *(f"{each}/{name}" for each in (*project, *extra) if each for name in _FILES),
     ]
     return [*map(read_jsonc, paths), parse_jsonc(os.environ.get("OPENCODE_CONFIG_CONTENT", ""))]
 
 
-def _listed(provider: str, model: str, variables: Mapping[str, str]) -> dict[str, Any]:
-    path = variables.get("OPENCODE_MODELS_PATH") or f"{folder('CACHE', '.cache')}/models.json"
-    models = read_config(path, _parse_list).get(provider, _Provider()).models
-    return table(models.get(model, _Model()).limit)
+def _listed(provider: str, model: str, variables: Mapping[str, str]) -> Record:
+    path = variables.get("OPENCODE_MODELS_PATH") or f"{cache_folder()}/models.json"
+    return table(read_config(path, _parse_list).get(f"{provider}/{model}"))
 
 
-def _parse_list(text: str) -> dict[str, _Provider]:
-    """The list runs to megabytes, and this skips all but the limits."""
-    return msgspec.json.decode(text, type=dict[str, _Provider])
+def _parse_list(text: str) -> Record:
+    """Each model's limits. The list runs to megabytes, and all the rest is skipped."""
+    providers = msgspec.json.decode(text, type=dict[str, _Provider])
+    return {
+        f"{provider}/{name}": model.limit
+        for provider, listed in providers.items()
+        for name, model in listed.models.items()
+    }

@@ -1,17 +1,13 @@
 """Turning OpenCode's messages, which change in place until they are done, into events."""
 
-from collections.abc import Iterator
-from typing import Any
-
 from cockpit.clients import events as ev
-from cockpit.clients.jsonl import number, string, table, tables
+from cockpit.clients.calls import Tools, call_of, choice, edit, finish, questions, refusal, todos
+from cockpit.clients.events import Events
+from cockpit.clients.jsonl import Record, epoch, string, table, tables
 from cockpit.clients.opencode.database import context_tokens, is_compaction
-from cockpit.clients.transcribing import LONGEST_TOOL_TEXT, edit, finish, headline, safe, todo
+from cockpit.clients.transcribing import headline, safe
 
-Record = dict[str, Any]
-Events = Iterator[ev.Event]
-
-_TOOLS: dict[str, tuple[ev.ToolKind, str]] = {
+_TOOLS: Tools = {
     "bash": ("command", "command"),
     "edit": ("edit", "filePath"),
     "write": ("edit", "filePath"),
@@ -24,7 +20,9 @@ _TOOLS: dict[str, tuple[ev.ToolKind, str]] = {
     "websearch": ("search", "query"),
     "skill": ("skill", "name"),
     "task": ("agent", "description"),
+    "question": ("question", "questions"),
 }
+_MOST_KEPT_TURNS = 20
 _DECLINED = ("The user rejected", "The user dismissed")
 _REFUSALS = (*_DECLINED, "The user has specified a rule", "Tool execution aborted")
 _FEEDBACK = "with the following feedback: "
@@ -39,12 +37,12 @@ class Translator:
     has been yielded of it and of the messages after it.
     """
 
-    def __init__(self, state: dict[str, Any], cwd: str) -> None:
+    def __init__(self, state: Record, cwd: str) -> None:
         self._state = state
         self._cwd = cwd
 
     def events(self, message: Record, parts: list[Record]) -> Events:
-        at = number(message["key"][0]) / 1000
+        at = seconds(message["key"][0])
         if message.get("role") == "assistant" and self._state.get("start") != [*message["key"]]:
             self._state.update(start=[*message["key"]], told=[])
         for record in (message, *parts):
@@ -55,15 +53,28 @@ class Translator:
         elif is_compaction(message) and self._is_new(message, "summary"):
             yield ev.Compaction(at, self._state.get("trigger"), self._state.get("used"))
             yield ev.Summary(at, safe(written_text(parts)))
+            yield from [ev.KeptTurn(at)] * self._state.pop("kept", 0)
         elif message.get("role") == "assistant" and message.get("summary") is not True:
             yield from self._assistant(at, message, parts)
 
+    def todo_list(self, at: float, items: list[Record]) -> Events:
+        """The list as it stands, unless that is how it stood."""
+        event = todos(at, items, "content")
+        shown = [[each.text, each.status] for each in event.items or ()]
+        if shown != self._state.get("todos", []):
+            self._state["todos"] = shown
+            yield event
+
     def _user(self, at: float, message: Record, parts: list[Record]) -> Events:
+        prompts: list[str] = self._state.setdefault("prompts", [])
         if (typed := written_text(parts)) and self._is_new(message, "prompt"):
+            prompts[:] = [*prompts, str(message["id"])][-_MOST_KEPT_TURNS:]
             yield ev.Prompt(at, safe(typed))
         for part in parts:
             if part.get("type") == "compaction":
                 self._state["trigger"] = "auto" if part.get("auto") else "manual"
+                tail = string(part.get("tail_start_id"))
+                self._state["kept"] = sum(each >= tail for each in prompts) if tail else 0
             elif part.get("synthetic") and self._is_new(part, "hook"):
                 yield ev.HookText(at, string(part.get("text")))
 
@@ -88,17 +99,16 @@ class Translator:
         if self._is_new(part, "call"):
             yield call
         if state.get("status") in ("completed", "error") and self._is_new(part, "result"):
-            ended = number(table(state.get("time")).get("end")) / 1000 or at
+            ended = seconds(table(state.get("time")).get("end")) or at
             yield from self._result(ended, call, state)
 
     def _result(self, at: float, call: ev.ToolCall, state: Record) -> Events:
         if state["status"] == "error":
             error = string(state.get("error"))
-            yield from finish(
-                at, call, "refused" if error.startswith(_REFUSALS) else "failed", error
-            )
-            if error.startswith(_REFUSALS) and (said := error.partition(_FEEDBACK)[2]):
-                yield ev.Answer(at, f"{call.name} {call.target}".strip(), safe(said), refusal=True)
+            refused = error.startswith(_REFUSALS)
+            yield from finish(at, call, "refused" if refused else "failed", error)
+            if refused and (said := error.partition(_FEEDBACK)[2]):
+                yield refusal(at, call, said)
             return
         output, ours, facts = string(state.get("output")), "", table(state.get("metadata"))
         if output.endswith(_HOOK_CLOSES):
@@ -116,14 +126,10 @@ class Translator:
             )
             yield from (edit(at, self._cwd, path) for path in (call.target, *patched) if path)
         elif call.name == "todowrite":
-            items = tables(arguments.get("todos"))
-            yield ev.Todos(
-                at, tuple(todo(each.get("content"), each.get("status")) for each in items)
-            )
+            yield from self.todo_list(at, tables(arguments.get("todos")))
         elif call.name == "question" and isinstance(facts.get("answers"), list):
-            for question, labels in zip(_questions(arguments), facts["answers"], strict=False):
-                if isinstance(labels, list) and labels:
-                    yield ev.Answer(at, safe(question), safe(", ".join(map(string, labels))))
+            for question, labels in zip(questions(arguments), facts["answers"], strict=False):
+                yield from choice(at, question, labels)
 
     def _is_new(self, record: Record, aspect: str) -> bool:
         told, key = self._state.setdefault("told", []), f"{aspect} {record['id']}"
@@ -156,17 +162,11 @@ def was_stopped(part: Record) -> bool:
 
 
 def tool_call(at: float, part: Record) -> ev.ToolCall:
-    name, arguments = safe(part.get("tool")), table(table(part.get("state")).get("input"))
-    if name == "question":
-        return ev.ToolCall(
-            at, name, "question", safe(" ".join(_questions(arguments)), LONGEST_TOOL_TEXT)
-        )
-    kind, field = _TOOLS.get(name, ("other", "description"))
-    return ev.ToolCall(at, name, kind, safe(arguments.get(field), LONGEST_TOOL_TEXT))
+    return call_of(at, part.get("tool"), table(table(part.get("state")).get("input")), _TOOLS)
 
 
-def _questions(arguments: Record) -> list[str]:
-    return [string(each.get("question")) for each in tables(arguments.get("questions"))]
+def seconds(milliseconds: object) -> float:
+    return epoch(milliseconds, per_second=1000) or 0
 
 
 def _turn_end(at: float, error: Record) -> ev.TurnEnd:

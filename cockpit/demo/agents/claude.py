@@ -9,7 +9,7 @@ from pathlib import Path
 from typing import Self
 
 from cockpit.base.files import write_bytes
-from cockpit.clients.claude.reader import default_profile
+from cockpit.clients.claude.home import default_profile
 from cockpit.clients.processes import start_mark
 from cockpit.demo.agents.agent import Agent
 

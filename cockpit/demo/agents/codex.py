@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Self
 
-from cockpit.clients.codex.reader import default_profile
+from cockpit.clients.codex.home import default_profile
 from cockpit.demo.agents.agent import Agent
 from cockpit.sessions.signals import note_activity
 

@@ -89,10 +89,10 @@ def resumption(session: Session) -> Launch:
 
 def profile_variables(client: str, session: Session | None) -> dict[str, str]:
     """The variables that select the session's own profile, or in another client, the default."""
-    reader = registry.reader(client)
+    home = registry.home(client)
     if session and session.client == client and session.transcript:
-        return reader.profile_variables(Path(session.transcript.profile))
-    return reader.profile_variables(reader.default_profile())
+        return home.profile_variables(Path(session.transcript.profile))
+    return home.profile_variables(home.default_profile())
 
 
 def last_exchanges(session: Session) -> list[ev.Prompt | ev.Reply]:

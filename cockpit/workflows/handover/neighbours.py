@@ -10,7 +10,7 @@ from cockpit.base.files import fingerprint
 from cockpit.repo.project import Project
 from cockpit.sessions.listing import DAY, newest_first, project_sessions, session_at
 from cockpit.sessions.model import Session
-from cockpit.sessions.profile import find_profiles
+from cockpit.sessions.profile import watched_folders
 from cockpit.threads.claims import WEEK, claims_path
 from cockpit.threads.log import log_path
 from cockpit.workflows.handover.visits import as_the_hooks_know_it
@@ -40,6 +40,5 @@ def look_around(project: Project, arriving: Session) -> list[Session]:
 
 def signs_of_a_start(project: Project) -> list[Path]:
     """Files and folders of which one changes when a session starts here, with hooks or without."""
-    profiles = find_profiles(project.settings)
-    folders = [folder for each in profiles for folder in each.reader.folders(each.folder)]
+    folders = watched_folders(project.settings)
     return [claims_path(project), log_path(project), *folders]

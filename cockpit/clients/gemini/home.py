@@ -1,0 +1,24 @@
+"""Where Gemini CLI keeps its sessions."""
+
+import os
+from pathlib import Path
+
+
+def default_profile() -> Path:
+    return Path(os.environ.get("GEMINI_CLI_HOME") or "~").expanduser() / ".gemini"
+
+
+def profile_variables(profile: Path) -> dict[str, str]:
+    return {} if profile.parent == Path.home() else {"GEMINI_CLI_HOME": str(profile.parent)}
+
+
+def watched(profile: Path) -> list[Path]:
+    return [profile / "tmp"]
+
+
+def own_session() -> str | None:
+    if not os.environ.get("GEMINI_CLI"):
+        return None
+    from cockpit.clients.gemini.finding import calling_session
+
+    return calling_session(default_profile())

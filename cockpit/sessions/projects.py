@@ -1,0 +1,43 @@
+"""Which project a session belongs to, by its folder."""
+
+from collections.abc import Callable
+from contextlib import suppress
+from functools import cache
+from pathlib import Path
+
+from cockpit.base.errors import Refused
+from cockpit.base.files import read_text
+from cockpit.repo.checkout import find_checkout
+from cockpit.repo.identity import enclosing_folders, known_projects
+from cockpit.repo.project import Project
+from cockpit.sessions.model import Session
+
+
+def belongs_to(project: Project) -> Callable[[Session], bool]:
+    """A test for the sessions in any of the project's worktrees, removed ones too."""
+    owners = {key: each.id for each in known_projects() for key in each.known_as}
+    owners[f"path:{project.root}"] = project.id
+    if project.checkout:
+        owners[f"git:{project.checkout.common_dir}"] = project.id
+
+    @cache
+    def owner(cwd: str) -> str | None:
+        folder = Path(cwd).resolve()
+        if checkout := find_checkout(folder):
+            return owners.get(f"git:{checkout.common_dir}")
+        for root in enclosing_folders(folder):
+            if project_id := owners.get(f"path:{root}"):
+                return project_id
+        return None
+
+    return lambda session: bool(session.cwd and owner(session.cwd) == project.id)
+
+
+def roots_of(project: Project) -> list[str]:
+    """All the project's sessions are under one of these, also in worktrees new to us."""
+    roots = [project.main_root, *project.known_roots]
+    links = project.checkout.common_dir.glob("worktrees/*/gitdir") if project.checkout else ()
+    for link in links:
+        with suppress(Refused, OSError, ValueError):
+            roots.append((link.parent / (read_text(link) or "").strip()).parent.resolve())
+    return list(map(str, dict.fromkeys(roots)))
