@@ -58,13 +58,18 @@ def decision_line(decision: Decision) -> str:
     return safe_line(f"- {date}{decision.text}" + (f" — {decision.why}" if decision.why else ""))
 
 
+def listed(things: Sequence[str], most: int) -> str:
+    """`a, b, c and 4 more`."""
+    more = f" and {len(things) - most:,} more" if len(things) > most else ""
+    return ", ".join(things[:most]) + more
+
+
 def changes_line(changes: Sequence[Change]) -> str:
     names = [
-        f"`{scrub(change.path)}`" + ("" if change.kind == "modified" else f" ({change.kind})")
-        for change in changes[:_LISTED]
+        f"`{change.path}`" + ("" if change.kind == "modified" else f" ({change.kind})")
+        for change in changes
     ]
-    more = f" and {len(changes) - _LISTED:,} more" if len(changes) > _LISTED else ""
-    return ", ".join(names) + more or "none"
+    return scrub(listed(names, _LISTED)) or "none"
 
 
 def _header(facts: Facts, stored: bool) -> list[str]:

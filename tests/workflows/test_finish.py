@@ -47,7 +47,34 @@ def test_each_live_session_prefills_a_thread_of_its_own(repo, agent):
         "The rate is in, but it is not rounded yet.",
         "Round the rate in tax.py",
     ]
-    assert draft.field("main-2", Topic.NEXT).text == "Make `pytest` pass"
+    assert draft.field("rename-tables", Topic.NEXT).text == "Make `pytest` pass"
+
+
+@pytest.mark.parametrize(
+    ("reply", "state", "step"),
+    [
+        ("Going on.", "Edited so far: tax.py.", ""),
+        (
+            "Let me explore how the rates are stored.",
+            "Edited so far: tax.py.",
+            "Explore how the rates are stored",
+        ),
+        (
+            "Done! Rates:\n## Changes\n```py\nRATE = 1\n```\n- **Two** tests pass\nCommit it?",
+            "Two tests pass.",
+            "",
+        ),
+        ("Rates are in. Next: round per line.", "Rates are in.", "Round per line"),
+        ("Rates are in. Let me know if that suits.", "Rates are in.", ""),
+    ],
+)
+def test_a_guess_is_an_account_of_the_work_or_else_its_facts(repo, reply, state, step):
+    agent = ClaudeAgent(repo.root).prompt("hello").finish("Hi!").prompt("Can you add VAT?")
+    agent.edit(repo.root / "tax.py").finish(reply)
+
+    draft = open_shift(repo.project).draft
+
+    assert [draft.field("main", topic).text for topic in BRIEF] == ["Add VAT", state, step]
 
 
 def test_a_session_that_has_quit_gets_a_thread_if_it_edited_since_the_page(repo):

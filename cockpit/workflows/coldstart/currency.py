@@ -11,6 +11,7 @@ from cockpit.base.text import one_line, plural
 from cockpit.checks.lint.evidence import Evidence
 from cockpit.checks.lint.wording import Wording
 from cockpit.handoff.facts import Facts
+from cockpit.handoff.generated import listed
 from cockpit.handoff.store import in_repository, other_changes
 from cockpit.repo.state import Change, RepoState
 from cockpit.workflows.coldstart.results import Check
@@ -36,7 +37,7 @@ def _check_commits(facts: Facts, repo: RepoState, written: float) -> Check:
     ]
     if not unnamed:
         return Check("commits", True, "No code was committed that the page does not know of.")
-    detail = f"The page is older than {plural(len(unnamed), 'commit')}: {_listed(unnamed)}."
+    detail = f"The page is older than {plural(len(unnamed), 'commit')}: {listed(unnamed, _SHOWN)}."
     fix = "Say where the work stands now: `cockpit handoff set --state TEXT --next TEXT`."
     return Check("commits", False, detail, fix)
 
@@ -75,9 +76,8 @@ def _check_uncommitted(facts: Facts, repo: RepoState, written: float) -> Check:
     if unknown:
         count = plural(len(unknown), "uncommitted file")
         fix = "Commit them, or say what they hold: `cockpit handoff set --state TEXT`."
-        return Check(
-            "uncommitted", False, f"The page does not know of {count}: {_listed(unknown)}.", fix
-        )
+        detail = f"The page does not know of {count}: {listed(unknown, _SHOWN)}."
+        return Check("uncommitted", False, scrub(detail), fix)
     known = f"The page accounts for {plural(len(changes), 'uncommitted file')}."
     return Check("uncommitted", True, known if changes else "Nothing is uncommitted.")
 
@@ -98,8 +98,3 @@ def _is_newer(path: Path, facts: Facts, written: float) -> bool:
     # A deletion shows in its folder's time. So does saving the page, a moment after `saved`.
     folder = next(parent for parent in path.parents if parent.exists())
     return folder.stat().st_mtime > threshold + (folder == facts.page.path.parent)
-
-
-def _listed(things: list[str]) -> str:
-    more = f" and {len(things) - _SHOWN:,} more" if len(things) > _SHOWN else ""
-    return ", ".join(things[:_SHOWN]) + more

@@ -25,7 +25,8 @@ from cockpit.workflows.coldstart.results import ColdStart
 from cockpit.workflows.coldstart.run import cold_start
 from cockpit.workflows.finish.draft import Draft, discard_draft
 from cockpit.workflows.finish.merging import merged
-from cockpit.workflows.finish.shift import Shift, Strand
+from cockpit.workflows.finish.shift import Shift
+from cockpit.workflows.finish.strands import Strand
 from cockpit.workflows.fleet.messages import send
 from cockpit.workflows.seed import accept
 
