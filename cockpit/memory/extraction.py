@@ -1,7 +1,8 @@
 """Turning a session's events into exchanges and observations, with no model."""
 
 import re
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator, Sequence
+from functools import cache, partial
 
 import msgspec
 from msgspec import structs
@@ -11,10 +12,12 @@ from cockpit.base.text import one_line, shorten
 from cockpit.clients import events
 from cockpit.handoff.marks import without_digest
 from cockpit.memory import phrases
+from cockpit.memory.freshness import path_from_root
+from cockpit.memory.observations import Observations
 from cockpit.memory.record import ANSWERING, ASKED, EXCHANGE, OBSERVATION, Kind, Record, Speaker
 from cockpit.notes.similar import key_words
+from cockpit.repo.project import Project
 
-MESSAGE_LIMIT = 200_000  # the characters of one message that are indexed
 _CHUNK = 1500
 _MOST_FILES = 12
 _MOST_DEEDS = 60
@@ -59,11 +62,11 @@ class Reading(msgspec.Struct):
 
 
 class Extractor:
-    def __init__(self, session: str, reading: Reading, relative: Callable[[str], str | None]):
-        """`relative` gives a file's path from the project's root, or None if it lies outside."""
+    def __init__(self, project: Project, session: str, reading: Reading) -> None:
         self._session = session
         self._now = reading
-        self._relative = relative
+        self._forgotten = Observations(project).forgotten()
+        self._relative = cache(partial(path_from_root, project))
 
     def after(self, event: events.Event) -> Iterator[Record]:
         now = self._now
@@ -113,9 +116,11 @@ class Extractor:
             yield structs.replace(cause.record, kind=kind, text=text.strip(), files=files)
 
     def _prompt(self, text: str) -> Iterator[Record]:
-        self._now.turn = Turn(request=one_line(text[:_CHUNK], _SENTENCE))
-        yield from self._exchange("user", text)
-        self._hear(text, follows_a_reply=bool(self._now.last_reply))
+        self._now.turn = Turn()
+        if pieces := self._exchange("user", text):
+            yield from pieces
+            self._now.turn.request = one_line(text[:_CHUNK], _SENTENCE)
+            self._hear(text, follows_a_reply=bool(self._now.last_reply))
 
     def _hear(self, text: str, *, follows_a_reply: bool) -> None:
         if said := phrases.correction(text, follows_a_reply=follows_a_reply):
@@ -125,13 +130,13 @@ class Extractor:
             self._decide(choice)
 
     def _reply(self, text: str) -> Iterator[Record]:
-        yield from self._exchange("agent", text)
-        self._now.last_reply = one_line(text[:_CHUNK], _SENTENCE)
-        if _OUR_ID.search(text):
+        yield from (pieces := self._exchange("agent", text))
+        self._now.last_reply = one_line(text[:_CHUNK], _SENTENCE) if pieces else ""
+        if not pieces or _OUR_ID.search(text):
             return
-        if choice := phrases.reasoned_choice(text[:MESSAGE_LIMIT]):
+        if choice := phrases.reasoned_choice(text):
             self._decide(choice)
-        if stated := phrases.stated_cause(text[:MESSAGE_LIMIT]):
+        if stated := phrases.stated_cause(text):
             self._suspect(self._observation("bugfix", stated))
 
     def _suspect(self, record: Record) -> None:
@@ -164,17 +169,20 @@ class Extractor:
             return
         command = one_line(call.target[:_CHUNK], _SENTENCE)
         if result.outcome == "failed":
-            yield from self._exchange("tool", shorten(f"$ {command}\n{result.output}", _CHUNK * 2))
-            lines = result.output.split("\n")
-            error = next(filter(_ERROR.search, lines), "") or result.output.strip()
-            turn.failed_command = command
-            turn.failure = f"Failed: `{command}`: {one_line(error, _SENTENCE)}"
+            yield from self._failure(command, result.output)
             return
         _note(turn.deeds, f"$ {command}", _MOST_DEEDS)
         if command == turn.failed_command:
             turn.failed_command = ""
             for cause in turn.causes:
                 cause.is_mended = bool(cause.record.files)
+
+    def _failure(self, command: str, output: str) -> Iterator[Record]:
+        if pieces := self._exchange("tool", f"$ {command}\n{output}"):
+            yield from pieces
+            error = next(filter(_ERROR.search, output.split("\n")), output)
+            self._now.turn.failed_command = command
+            self._now.turn.failure = f"Failed: `{command}`: {one_line(error, _SENTENCE)}"
 
     def _edit(self, absolute: str) -> None:
         turn = self._now.turn
@@ -209,14 +217,18 @@ class Extractor:
             exchange=self._now.last_exchange,
         )
 
-    def _exchange(
-        self, speaker: Speaker, text: str, files: list[str] | None = None
-    ) -> Iterator[Record]:
-        at, about, first = self._now.at, _as_files(files or []), None
-        for chunk in _chunks(text[:MESSAGE_LIMIT]):
-            name = id_from(EXCHANGE, f"{at} {chunk}")
-            yield Record(name, "exchange", chunk, at, self._session, speaker, about, exchange=first)
-            self._now.last_exchange = first = first or name
+    def _exchange(self, speaker: Speaker, text: str, files: Sequence[str] = ()) -> list[Record]:
+        """The message in pieces. There are none if it was forgotten."""
+        at, about = self._now.at, _as_files(files)
+        pieces: list[Record] = []
+        for chunk in _chunks(text):
+            name, first = id_from(EXCHANGE, f"{at} {chunk}"), pieces[0].id if pieces else None
+            pieces.append(
+                Record(name, "exchange", chunk, at, self._session, speaker, about, exchange=first)
+            )
+        if pieces:
+            self._now.last_exchange = pieces[0].id
+        return [] if self._now.last_exchange in self._forgotten else pieces
 
 
 def _is_kept(record: Record, turn: Turn) -> bool:
@@ -245,5 +257,5 @@ def _note(seen: list[str], entry: str, limit: int) -> None:
         seen.append(entry)
 
 
-def _as_files(paths: list[str]) -> dict[str, str]:
+def _as_files(paths: Sequence[str]) -> dict[str, str]:
     return dict.fromkeys(paths[:_MOST_FILES], "")

@@ -6,10 +6,12 @@ from cockpit.base.errors import Refused
 from cockpit.base.files import read_text, write_text
 from cockpit.base.progress import Progress, unwatched
 from cockpit.base.text import one_line
+from cockpit.handoff.withholding import withhold
 from cockpit.memory import queries
 from cockpit.memory.filters import Filters
 from cockpit.memory.index import Index, with_index
-from cockpit.memory.notes import index_notes, note_path
+from cockpit.memory.indexing import update
+from cockpit.memory.notes import note_path
 from cockpit.memory.observations import Observations
 from cockpit.memory.record import ANSWERING, ASKED, Record
 from cockpit.memory.search import EXCERPT, Hit, as_hit, look_up
@@ -35,19 +37,25 @@ def forget(project: Project, record_id: str, progress: Progress = unwatched) -> 
             raise Refused(f"{record.id} {way_out}")
         messages = _messages_behind(index, record)
         observations = {row: record} if record.is_observation else _drawn_from(index, record)
-        Observations(project).note_forgotten(_ids_to_hide([*observations.values(), *messages]))
+        Observations(project).note_forgotten(
+            _ids_to_hide([*observations.values(), *messages.values()])
+        )
         for each in observations:
             if path := note_path(index, each):
                 Path(path).unlink(missing_ok=True)
-        _remove_quotations(index, messages)
-        index_notes(index)
+        said = [each.text for each in messages.values()]
+        _remove_quotations(index, said)
+        withhold(project, [*said, *(each.statement for each in observations.values())])
+        # Where reading stopped, a session's last words are kept too. So it is read anew.
+        index.drop({index.key_of(each) for each in messages})
+        update(index)
         index.compact()
         return as_hit(project, record, one_line(record.text, EXCERPT))
 
     return with_index(project, work, progress)
 
 
-def _messages_behind(index: Index, record: Record) -> list[Record]:
+def _messages_behind(index: Index, record: Record) -> dict[int, Record]:
     """Every piece of the message that the record is or quotes, and of those that repeat it."""
     stating = [] if record.is_observation else [record]
     is_quotation = record.is_observation and record.kind != "change"
@@ -56,7 +64,7 @@ def _messages_behind(index: Index, record: Record) -> list[Record]:
     if record.kind != "code" and len(record.statement.split()) >= _FEWEST_WORDS:
         rows = queries.holding(index, record.statement, Filters(kinds=("exchange",)))
         stating += index.at_rows(rows).values()
-    return [piece for each in stating for piece in queries.pieces_of(index, each)]
+    return {row: piece for each in stating for row, piece in queries.pieces_of(index, each).items()}
 
 
 def _drawn_from(index: Index, exchange: Record) -> dict[int, Record]:
@@ -71,9 +79,9 @@ def _ids_to_hide(records: list[Record]) -> list[str]:
     return sorted(ids)
 
 
-def _remove_quotations(index: Index, messages: list[Record]) -> None:
+def _remove_quotations(index: Index, messages: list[str]) -> None:
     """Other observations give the opening of a message as their context, on a line of its own."""
-    openings = [one_line(each.text) for each in messages]
+    openings = [one_line(each) for each in messages]
 
     def is_quotation(line: str) -> bool:
         quoted = line.removeprefix(ASKED).removeprefix(ANSWERING).removesuffix("…")

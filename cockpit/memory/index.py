@@ -34,7 +34,7 @@ CREATE TABLE IF NOT EXISTS records (
 );
 CREATE INDEX IF NOT EXISTS by_id ON records (id);
 CREATE INDEX IF NOT EXISTS by_place ON records (source, position);
-CREATE INDEX IF NOT EXISTS by_time ON records (at);
+CREATE INDEX IF NOT EXISTS by_kind ON records (kind, at);
 CREATE INDEX IF NOT EXISTS observations ON records (at) WHERE tokens IS NOT NULL;
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING {_FULL_TEXT};
 -- The observations once more, so that a hook's query does not grow with the history.

@@ -17,7 +17,7 @@ from cockpit.sessions.listing import project_sessions
 from cockpit.sessions.model import Session
 
 EMBEDDED_PER_CAPTURE = 500  # so a long history costs a few seconds a turn until it is done
-_LOOKING_BACK = 1  # seconds
+_LOOKING_BACK = 3  # seconds
 _SESSION = "session:"  # how the key of its source begins
 _RECENT_SESSIONS = 12
 
@@ -54,7 +54,7 @@ def look_back(project: Project) -> None:
 
     def work(index: Index) -> None:
         if not index.stamps(_SESSION):
-            update(index)
+            _index_sessions(index, project_sessions(project)[:_RECENT_SESSIONS])
 
     with suppress(Cancelled, Refused, OSError):
         with_index(project, work, cancel_after(_LOOKING_BACK))
@@ -78,7 +78,8 @@ def _index_sessions(index: Index, sessions: list[Session]) -> list[str]:
     indexed = index.stamps(_SESSION)
     present = {f"{_SESSION}{s.client}:{s.id}": (s, s.transcript) for s in sessions if s.transcript}
     index.drop(indexed.keys() - present.keys())
-    changed = {key: each for key, each in present.items() if _stamp(*each) != indexed.get(key)}
+    oldest_first = sorted(present.items(), key=lambda item: item[1][0].active_at)
+    changed = {key: each for key, each in oldest_first if _stamp(*each) != indexed.get(key)}
     if not changed:
         return []
     from cockpit.memory.transcripts import TranscriptReader  # its patterns are slow to compile

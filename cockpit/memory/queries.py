@@ -1,32 +1,37 @@
 """Asking the index. A user's text reaches SQL only as a bound value, and FTS5 only in quotes."""
 
+import re
 from collections.abc import Iterable
 
 from cockpit.memory.filters import Filters
 from cockpit.memory.index import Index, listed
 from cockpit.memory.ranking import CANDIDATES, Candidate
 from cockpit.memory.record import Record
-from cockpit.memory.words import any_of, as_phrase
+from cockpit.memory.words import all_of, any_of, as_phrase
 
+MOST_READ = 25_000  # the rows that one query scores or scans, which keeps a long history quick
 _AROUND = 3
 _HANDFUL = 20
 _LATEST = 100
+_LONGEST_PATTERN = 200
 
 
 def by_words(index: Index, terms: list[str], filters: Filters) -> dict[int, float]:
-    """The BM25 scores of the rows that best match any of the terms, best first."""
+    """The BM25 scores of the rows that best match any of the terms."""
     if not terms:
         return {}
+    scores: dict[int, float] = {}
     table = "observed_words" if filters.only_observations else "words"
-    condition, values = filters.as_sql()
-    joined = "" if filters == Filters() else f"CROSS JOIN records ON row = {table}.rowid"
-    query = f"""SELECT {table}.rowid, -bm25({table}) FROM {table} {joined}
-        WHERE {table} MATCH ? AND {condition} ORDER BY 2 DESC, 1 DESC LIMIT {CANDIDATES}"""
-    return dict(index.db.execute(query, [any_of(terms), *values]))
+    if len(terms) > 1 and _has_more(index, table, any_of(terms), MOST_READ):
+        # Only the latest matches are scored below, so look further back for the telling ones.
+        if rare := [term for term in terms if is_rare(index, term)]:
+            scores |= _best(index, table, any_of(rare), filters)
+        scores |= _best(index, table, all_of(terms), filters)
+    return scores | _best(index, table, any_of(terms), filters)
 
 
 def holding(index: Index, text: str, filters: Filters) -> list[int]:
-    """The rows that hold `text` as typed and in whole words, but for letter case."""
+    """The rows that hold `text` as typed from the start of a word, but for letter case."""
     condition, values = filters.as_sql()
     query = f"""SELECT row FROM words CROSS JOIN records ON row = words.rowid
         WHERE words MATCH ? AND {condition} AND instr(lower(records.text), lower(?))
@@ -34,12 +39,15 @@ def holding(index: Index, text: str, filters: Filters) -> list[int]:
     return [row for (row,) in index.db.execute(query, [as_phrase(text), *values, text])]
 
 
-def holding_anywhere(index: Index, text: str, filters: Filters) -> list[int]:
-    """The same for punctuation or a part of a word, which takes reading the records."""
+def scan_for(index: Index, text: str, filters: Filters, *, everywhere: bool) -> list[int]:
+    """The same for punctuation or the middle of a word, which no index finds."""
     condition, values = filters.as_sql()
-    query = f"""SELECT row FROM records WHERE {condition} AND instr(lower(text), lower(?))
+    if not everywhere:
+        condition += f" AND row > (SELECT max(row) FROM records) - {MOST_READ}"
+    pattern = re.sub(r"([%_!])", r"!\1", text[:_LONGEST_PATTERN])
+    query = f"""SELECT row FROM records WHERE {condition} AND text LIKE ? ESCAPE '!'
         ORDER BY row DESC LIMIT {CANDIDATES}"""
-    return [row for (row,) in index.db.execute(query, [*values, text])]
+    return [row for (row,) in index.db.execute(query, [*values, f"%{pattern}%"])]
 
 
 def candidates(index: Index, rows: Iterable[int], typed: str) -> list[Candidate]:
@@ -79,11 +87,11 @@ def around(index: Index, row: int) -> list[Record]:
     return list(index.select(condition, [row]).values())
 
 
-def pieces_of(index: Index, exchange: Record) -> list[Record]:
+def pieces_of(index: Index, exchange: Record) -> dict[int, Record]:
     """The whole message of which an exchange is a piece."""
     condition = "source IN (SELECT source FROM records WHERE id = ?) AND at = ?"
-    at_that_time = index.select(condition, [exchange.id, exchange.at]).values()
-    return [each for each in at_that_time if each.message == exchange.message]
+    at_that_time = index.select(condition, [exchange.id, exchange.at])
+    return {row: each for row, each in at_that_time.items() if each.message == exchange.message}
 
 
 def shared_terms(index: Index, row: int, terms: list[str]) -> list[str]:
@@ -94,6 +102,19 @@ def shared_terms(index: Index, row: int, terms: list[str]) -> list[str]:
 
 def is_rare(index: Index, term: str) -> bool:
     """Whether at most one record in a hundred holds it, or in a young index a handful."""
-    query = """SELECT count(*) <= max(?, (SELECT count(*) FROM records) / 100)
-        FROM words WHERE words MATCH ?"""
-    return bool(index.db.execute(query, [_HANDFUL, any_of([term])]).fetchone()[0])
+    [records] = index.db.execute("SELECT ifnull(max(row), 0) FROM records").fetchone()
+    return not _has_more(index, "words", any_of([term]), max(_HANDFUL, records // 100))
+
+
+def _has_more(index: Index, table: str, expression: str, rows: int) -> bool:
+    query = f"SELECT 1 FROM {table} WHERE {table} MATCH ? LIMIT 1 OFFSET ?"
+    return index.db.execute(query, [expression, rows]).fetchone() is not None
+
+
+def _best(index: Index, table: str, expression: str, filters: Filters) -> dict[int, float]:
+    condition, values = filters.as_sql()
+    joined = "" if filters == Filters() else f"CROSS JOIN records ON row = {table}.rowid"
+    latest = f"""SELECT {table}.rowid, -bm25({table}) FROM {table} {joined}
+        WHERE {table} MATCH ? AND {condition} ORDER BY {table}.rowid DESC LIMIT {MOST_READ}"""
+    query = f"SELECT * FROM ({latest}) ORDER BY 2 DESC, 1 DESC LIMIT {CANDIDATES}"
+    return dict(index.db.execute(query, [expression, *values]))

@@ -60,7 +60,7 @@ def close_fix(index: Index, prompt: str) -> list[Memory]:
     """The fix that matches the prompt best, provided that it holds half of the prompt's words."""
     terms = query_terms(prompt[:_CHARACTERS_READ])
     fixes = queries.by_words(index, terms, Filters(kinds=("bugfix",), only_observations=True))
-    if (best := next(iter(fixes), None)) is None:
+    if (best := max(fixes, key=fixes.__getitem__, default=None)) is None:
         return []
     shared = queries.shared_terms(index, best, terms)
     if len(shared) < max(_FEWEST_SHARED_TERMS, len(terms) / 2):

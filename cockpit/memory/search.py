@@ -144,11 +144,8 @@ def _catch_up(index: Index, query: Query) -> Iterator[str]:
 def _ranked(index: Index, query: Query, notices: list[str]) -> list[tuple[float, Record]]:
     terms = query_terms(query.text)
     by_words = queries.by_words(index, terms, query.filters)
-    rows = set(by_words)
-    if not by_words:
-        rows.update(queries.holding_anywhere(index, query.text, query.filters))
-    elif not query.text.isalnum() or len(terms) > 1:
-        rows.update(queries.holding(index, query.text, query.filters))
+    rows = {*by_words, *queries.holding(index, query.text, query.filters)}
+    rows = rows or set(queries.scan_for(index, query.text, query.filters, everywhere=not terms))
     by_meaning = _by_meaning(index, query, notices) if terms and query.by_meaning else {}
     candidates = queries.candidates(index, rows | set(by_meaning), query.text)
     scores = rank(candidates, by_words, by_meaning)

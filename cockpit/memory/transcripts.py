@@ -1,7 +1,6 @@
 """Reading what is new in a transcript: exchanges go to the index, observations to the notes."""
 
 from collections.abc import Callable, Iterator
-from functools import cache, partial
 from pathlib import Path
 
 import msgspec
@@ -11,7 +10,7 @@ from cockpit.base.errors import Refused
 from cockpit.clients.events import Restart
 from cockpit.clients.reading import Cursor, Transcript
 from cockpit.memory.extraction import Extractor, Reading
-from cockpit.memory.freshness import fingerprints, path_from_root
+from cockpit.memory.freshness import fingerprints
 from cockpit.memory.index import Index, Source
 from cockpit.memory.observations import Observations
 from cockpit.memory.record import Record
@@ -35,21 +34,19 @@ class TranscriptReader:
     def __init__(self, index: Index) -> None:
         self._index = index
         self._store = Observations(index.project)
-        self._relative = cache(partial(path_from_root, index.project))
 
     def read(
         self, source: Source, session: Session, transcript: Transcript, report: Callable[[], None]
     ) -> bytes:
         """Go on from the source's state, and return the next. The caller holds a transaction."""
         place = msgspec.json.decode(source.state or b"{}", type=_Place)
-        forgotten, observed = self._store.forgotten(), []
+        observed = []
         for record in self._records(source, session, place, report):
             if record.is_observation:
                 observed.append(record)
-                continue
-            if forgotten.isdisjoint((record.id, record.message)):
+            else:
                 self._index.add(source, record, place.exchanges)
-            place.exchanges += 1
+                place.exchanges += 1
         new = [self._placed(each, session, transcript) for each in self._store.unseen(observed)]
         try:
             self._store.keep(new)
@@ -63,14 +60,14 @@ class TranscriptReader:
     def _records(
         self, source: Source, session: Session, place: _Place, report: Callable[[], None]
     ) -> Iterator[Record]:
-        extractor = Extractor(session.id, place.reading, self._relative)
+        extractor = Extractor(self._index.project, session.id, place.reading)
         for count, event in enumerate(events(session, place.cursor), start=1):
             if isinstance(event, Unreadable):
                 raise Refused(f"Session {session.id} was left out: {event.problem}")
             if isinstance(event, Restart):
                 self._index.replace(source, [])
                 place.reading, place.exchanges = Reading(), 0
-                extractor = Extractor(session.id, place.reading, self._relative)
+                extractor = Extractor(self._index.project, session.id, place.reading)
             if count % _EVENTS_BETWEEN_REPORTS == 0:
                 report()
             yield from extractor.after(event)

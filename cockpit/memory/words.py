@@ -50,13 +50,23 @@ def query_terms(query: str) -> list[str]:
 
 
 def any_of(terms: list[str]) -> str:
-    """An FTS5 expression. Quoting keeps `NOT`, `*` and `a:b` from being read as its syntax."""
-    return " OR ".join('"{}"'.format(term.replace('"', " ")) for term in terms)
+    """An FTS5 expression, as the next two give."""
+    return " OR ".join(map(_quoted, terms))
+
+
+def all_of(terms: list[str]) -> str:
+    return " AND ".join(map(_quoted, terms))
 
 
 def as_phrase(query: str) -> str:
-    """An FTS5 expression for the query's first words in order."""
-    return any_of([" ".join(_spaced(query).split()[:MOST_TERMS])])
+    """The query's first words in order. The last may go on, unless it is short."""
+    opening = " ".join(_spaced(query).split()[:MOST_TERMS])
+    return _quoted(opening) + ("*" if re.search(r"[^\W_]{4}$", opening) else "")
+
+
+def _quoted(term: str) -> str:
+    """So that `NOT`, `*` and `a:b` are not read as FTS5's syntax."""
+    return '"{}"'.format(term.replace('"', " "))
 
 
 def _dates(month: str, numbers: list[str]) -> list[str]:

@@ -71,11 +71,10 @@ class Enrichment(msgspec.Struct, frozen=True):
 
 
 def of_session(project: Project, session: Session) -> Enrichment:
-    extractor = Extractor(session.id, Reading(), lambda path: path_from_root(project, path))
+    extractor = Extractor(project, session.id, Reading())
     records = [each for event in events(session) for each in extractor.after(event)]
-    forgotten = Observations(project).forgotten()
-    said = (each for each in [*records, *extractor.end_turn()] if each.id not in forgotten)
-    material = "\n\n".join(f"{each.speaker}: {each.text}" for each in said if each.speaker)
+    records += extractor.end_turn()
+    material = "\n\n".join(f"{each.speaker}: {each.text}" for each in records if each.speaker)
     if not material:
         raise Refused(f"Nothing has been said in session {session.id} yet. Choose another.")
     part = "the end of " if len(material) > MATERIAL_LIMIT else ""

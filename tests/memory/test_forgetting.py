@@ -1,6 +1,7 @@
 import pytest
 
 from cockpit.demo.agents.claude import ClaudeAgent
+from cockpit.memory.index import index_path
 from tests.support.memories import fix_a_bug
 
 CAUSE = "The okapi feed has no timeout at all."
@@ -53,10 +54,29 @@ def test_nothing_that_repeats_it_is_found_either(agent, repo, cockpit, search):
 
     for _ in range(2):
         assert search("okapi") == []
-        assert {hit["kind"] for hit in search("queue")} == {"decision", "exchange"}
+        assert {hit["kind"] for hit in search("queue")} == {"decision", "exchange", "snapshot"}
         assert search("tax.py", "--kind", "snapshot")
         cockpit("snapshot", "--session", agent.prompt("Go on").finish("Yes.").id)
         cockpit("reindex", "--fresh")
+
+
+def test_no_note_index_or_digest_shows_it_any_more(agent, repo, cockpit, search):
+    agent.prompt("Why is the feed slow?").finish(f"Root cause: {CAUSE}")
+    cockpit("snapshot", "--session", agent.id)
+    cockpit("handoff", "write", "--with", "snapshot")
+    [hit] = search("okapi", "--kind", "discovery")
+    assert "okapi" in cockpit("handoff", "show").stdout
+
+    cockpit("forget", hit["id"])
+
+    files = [index_path(repo.project), *repo.project.notes.rglob("*.*")]
+    assert [file for file in files if b"okapi" in file.read_bytes()] == []
+    agent.prompt("No, leave the feed alone and use the queue").finish("Yes.").exit()
+    cockpit("snapshot", "--session", agent.id)
+    assert search("okapi") == []
+    for shown in (cockpit("digest").stdout, cockpit("handoff", "show").stdout):
+        assert "Why is the feed slow?" in shown
+        assert "okapi" not in shown
 
 
 def test_a_short_memory_takes_no_exchange_with_it(agent, cockpit, remember, texts):

@@ -6,6 +6,7 @@ from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
 from cockpit.demo.agents.claude import ClaudeAgent
+from cockpit.memory import queries
 from cockpit.memory.search import EXCERPT, Query
 from cockpit.memory.search import search as search_in
 from tests.support.memories import fix_a_bug
@@ -23,6 +24,8 @@ AS_TYPED = {
     "x->y": "Write x->y for a pointer",
     "shipping cost": "calculateShippingCost is cached",
     "ConnectionRefu": "ConnectionRefusedError means the proxy is down",
+    "345": "TS2345 means a wrong argument",
+    "%_": "LIKE treats %_ as wildcards",
     "注文": "決済の前に注文を確認する",
     "税": "消費税は切り捨て",
     "주문": "결제 전에 주문을 확인",
@@ -157,6 +160,18 @@ def test_a_repeated_text_does_not_crowd_out_the_rest(repo, texts):
     ClaudeAgent(repo.root, ago=120).prompt("An okapi")
 
     assert texts("feed okapi") == ["Feed the okapi", "An okapi", "Feed the okapi"]
+
+
+def test_past_the_rows_that_are_scored_rare_words_and_whole_matches_are_still_found(
+    agent, monkeypatch, texts
+):
+    monkeypatch.setattr(queries, "MOST_READ", 5)
+    old = ["The feed holds an okapi", "The queue fills the feed", "Fixed in 9f3e1aa0", "Use =>"]
+    for text in [*old, *(f"The {word} {n}" for n in range(25) for word in ("feed", "queue"))]:
+        agent.prompt(text)
+
+    for query, text in zip(("okapi feed", "feed queue", "9f3e1", "=>"), old, strict=True):
+        assert text in texts(query)
 
 
 def test_a_limit_beyond_all_reason_gives_everything(remember, texts):
