@@ -11,26 +11,45 @@ from cockpit.handoff.parts import CONTINUED, RULES, Part, entry_text, label_end,
 from cockpit.handoff.topics import Topic, forbids, topic_named
 
 _BLOCK_HEADINGS = {"carry": "Carry", "snapshot": "Snapshot"}
-_STRUCTURE = re.compile(r"^( *)(#{1,6}(?: |$)|```|~~~|<!--|[=-]{3,}$|\*\*[^*]*\*\*$)")
+_STRUCTURE = re.compile(r"^( *)(#(?:#|\s|$)|```|~~~|<!--|[=-]{3,}$|\*\*[^*]*\*\*$)")
 
 
 def set_now(page: Page, text: str) -> Page:
-    lines = [_STRUCTURE.sub(r"\1\\\2", line) for line in _lines_of(text)]
     if not (now := page.now):
-        return _add_section(page, Topic.NOW, lines)
-    return _set_part(page, now, lines)
+        return _add_section(page, Topic.NOW, _plain_lines(text))
+    return set_part(page, now, text)
 
 
 def set_field(page: Page, thread: str, topic: Topic, text: str) -> Page:
-    """Sets a thread's goal, state or next step, and adds the thread if the page lacks it."""
+    """Sets a thread's goal, state or next step, and adds the thread if the page lacks it.
+
+    With no thread's name it sets the one that the page has outside any thread.
+    """
+    if not thread and (loose := page.work.field(topic)):
+        return set_part(page, loose, text)
     if not (work := page.thread(thread)):
         return set_field(_add_thread(page, thread), thread, topic, text)
-    lines = _lines_of(text)
     if field := work.field(topic):
-        return _set_part(page, field, [_STRUCTURE.sub(r"\1\\\2", line) for line in lines])
-    if not lines:
+        return set_part(page, field, text)
+    if not (lines := _lines_of(text)):
         return page
     return page.inserted(_field_place(page, work, topic), _labelled(f"{topic}: ", lines))
+
+
+def set_part(page: Page, part: Part, text: str) -> Page:
+    """Replaces a field's value, or a section's text above any subsections."""
+    lines = _plain_lines(text)
+    if not part.level:
+        opening = page.lines[part.line - 1]
+        label = opening[: label_end(opening)]
+        label += "" if label[-1].isspace() or label[-1] == "：" else " "
+        if label.startswith("|"):
+            lines = [" ".join(lines).replace("|", "&#124;") + " |"]
+        return page.replaced(part.line, part.end, _labelled(label, lines))
+    own_end = _own_end(page, part)
+    if not (old := [line for line in part.body if line.number <= own_end]):
+        return page.inserted(own_end, lines)
+    return page.without(old[1:]).replaced(old[0].number, old[0].number, lines)
 
 
 def remove_thread(page: Page, name: str) -> Page:
@@ -85,6 +104,11 @@ def _lines_of(text: str) -> list[str]:
     return [line.rstrip() for line in re.split(r"\r\n?|\n", text.strip()) if line.strip()]
 
 
+def _plain_lines(text: str) -> list[str]:
+    """Its lines, none of which can pass for a heading, a fence or a comment."""
+    return [_STRUCTURE.sub(r"\1\\\2", line) for line in _lines_of(text)]
+
+
 def _folded(text: str) -> str:
     return " ".join(text.replace("\\", "").casefold().split())
 
@@ -93,18 +117,6 @@ def _labelled(label: str, lines: list[str]) -> list[str]:
     first, *rest = lines or [""]
     rest = [re.sub(r"^( *)(```|~~~|<!--)", r"\1\\\2", line) for line in rest]
     return [f"{label}{first}".rstrip(), *(CONTINUED + line for line in rest)]
-
-
-def _set_part(page: Page, part: Part, lines: list[str]) -> Page:
-    if not part.level:
-        opening = page.lines[part.line - 1]
-        label = opening[: label_end(opening)]
-        label += "" if label[-1] in " \t：" else " "
-        return page.replaced(part.line, part.end, _labelled(label, lines))
-    own_end = _own_end(page, part)
-    if not (old := [line for line in part.body if line.number <= own_end]):
-        return page.inserted(own_end, lines)
-    return page.without(old[1:]).replaced(old[0].number, old[0].number, lines)
 
 
 def _own_end(page: Page, part: Part) -> int:

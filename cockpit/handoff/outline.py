@@ -13,13 +13,14 @@ import msgspec
 from cockpit.handoff import blocks
 from cockpit.handoff.blocks import Block
 from cockpit.handoff.dates import date_in
-from cockpit.handoff.topics import topic_of
+from cockpit.handoff.topics import Topic, topic_named, topic_of
 
 BOLD_LEVEL = 7
-"""The level of a bold line that serves as a heading."""
+"""The level of a line in bold or capitals that serves as a heading."""
 
 _LONGEST_FENCE = 12
-_HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t]|$)")
+# People leave the space out of "##Goal". With one hash that is a tag or a ticket.
+_HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t\xa0\u3000]|$|(?<=##)(?=[^\W\d]))")
 _UNDERLINE = re.compile(r" {0,3}(={3,}|-{3,})$")
 _FENCE = re.compile(r"`{3,}+(?=[^`]*+$)|~{3,}")
 _BOLD = re.compile(r"\*\*([^*]{1,80})\*\*:?$")
@@ -75,7 +76,7 @@ def read_outline(lines: Sequence[str]) -> Outline:
             if fence := _FENCE.match(bare):
                 end = spans.fence_end(at, fence[0][:_LONGEST_FENCE]) or number
                 outline.fenced.update(range(number, end + 1))
-            elif heading := _heading_at(lines, at):
+            elif heading := _heading_at(lines, at) or _shouted_heading(lines, at, outline):
                 outline.headings.append(heading)
                 end = heading.end
             outline.prose.extend(Line(lines[each], each + 1) for each in range(at, end))
@@ -119,7 +120,9 @@ class _Spans:
 
 def _front_matter_length(lines: list[str]) -> int:
     if len(lines) > 2 and lines[0] == "---" and re.match(r"[\w-]+:", lines[1]):
-        return next((at + 1 for at in range(1, len(lines)) if lines[at] == "---"), 0)
+        end = next((at + 1 for at in range(1, len(lines)) if lines[at] == "---"), 0)
+        keys = {topic_named(line.partition(":")[0]) for line in lines[:end]}
+        return 0 if {Topic.GOAL, Topic.NEXT} <= keys else end  # Then it is the handoff itself.
     return 0
 
 
@@ -137,6 +140,17 @@ def _heading_at(lines: Sequence[str], at: int) -> Heading | None:
         return Heading(line, 1 if rule[1][0] == "=" else 2, number, number + 1)
     if (bold := _BOLD.match(line)) and ":" not in line[-3:] and _names_a_section(bold[1]):
         return Heading(bold[1], BOLD_LEVEL, number, number)
+    return None
+
+
+def _shouted_heading(lines: Sequence[str], at: int, outline: Outline) -> Heading | None:
+    """A line such as "NEXT STEPS", on a page that is plain text below its title."""
+    line, above = lines[at].rstrip(), outline.headings[-1:]
+    is_plain = all(heading.level in (1, BOLD_LEVEL) for heading in above)
+    stands_alone = at == 0 or not lines[at - 1].strip()
+    is_shouted = line.isupper() and line.replace(" ", "").isalpha() and line[0] != " "
+    if is_plain and stands_alone and is_shouted and topic_named(line) and line != "TODO":
+        return Heading(line, BOLD_LEVEL, at + 1, at + 1)
     return None
 
 

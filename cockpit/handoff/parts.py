@@ -7,15 +7,19 @@ from collections.abc import Iterator, Sequence
 import msgspec
 
 from cockpit.handoff.outline import BULLET, Heading, Line, Outline
-from cockpit.handoff.topics import Topic, topic_named, topic_of
+from cockpit.handoff.topics import BRIEF, Topic, topic_named, topic_of
 
 RULES = ("---", "***", "___")
 CONTINUED = "    "  # Too deep for Markdown to take what follows for a heading.
 
-_LABEL = re.compile(
-    r" ?+(?!\s)(?P<bullet>[-*+•] {1,3}|\d\d?[.)] )?(?:[^\x00-\x7f\w]{1,3} ?)?(?:\*\*|__)?"
-    r"(?P<name>\w[\w '’-]{0,30}?)(?:\*\*|__)? ?(?::(?!//)|：)(?:\*\*|__)?[ \t]*"
+_LEAD = r" ?+(?!\s)(?:> ?)?(?P<bullet>[-*+•] {1,3}|\d\d?[.)] )?(?:[^\x00-\x7f\w]{1,3} ?)?"
+_NAME = r"(?:\*\*|__)?(?P<name>\w[\w '’-]{0,30}?)(?:\*\*|__)?"
+_LABEL = re.compile(rf"{_LEAD}{_NAME}[ \xa0\u202f]?(?::(?!//)|：)(?:\*\*|__)?\s*")
+# "Goal — ship", or a table's row of two cells. Much else looks so, and the name must be known.
+_LOOSE_LABEL = re.compile(
+    rf"(?P<row>\| *+)?{_LEAD}{_NAME} ++(?(row)\|\s*+(?=[^|]*+\|\s*+$)|[-–—] ++)"
 )
+_TABLE_RULE = re.compile(r"\|[ :]*+-")
 _HOLDS_FIELDS = {None, Topic.NOW, Topic.IN_FLIGHT, Topic.HINTS, Topic.GOAL, Topic.STATE, Topic.NEXT}
 
 
@@ -77,10 +81,17 @@ def says_nothing(text: str) -> bool:
 
 def label_end(line: str) -> int:
     """Where the value begins in a line that opens a labelled field."""
-    return label.end() if (label := _LABEL.match(line)) else 0
+    return label.end() if (label := _label_in(line)) else 0
 
 
-def trimmed(lines: Sequence[Line]) -> tuple[Line, ...]:
+def _label_in(line: str) -> re.Match[str] | None:
+    loose = _LOOSE_LABEL.match(line)
+    if loose and topic_named(loose["name"]) in (*BRIEF, Topic.VERIFY):
+        return loose
+    return _LABEL.match(line)
+
+
+def _trimmed(lines: Sequence[Line]) -> tuple[Line, ...]:
     filled = [at for at, line in enumerate(lines) if line.text.strip()]
     return tuple(lines[filled[0] : filled[-1] + 1]) if filled else ()
 
@@ -89,7 +100,7 @@ def read_sections(outline: Outline, line_count: int) -> list[Part]:
     sections: list[Part] = []
     in_flight: Part | None = None
     for heading, end in zip(outline.headings, _ends(outline.headings, line_count), strict=True):
-        body = outline.between(heading.end + 1, end)
+        body = _trimmed(outline.between(heading.end + 1, end))
         # A thread may be called anything, "verify" too.
         names_thread = (
             in_flight and in_flight.holds(heading.line) and heading.level == in_flight.level + 1
@@ -98,7 +109,7 @@ def read_sections(outline: Outline, line_count: int) -> list[Part]:
         is_title = heading.level == 1 and not sections and end == line_count
         if is_title and len(outline.headings) > 1 and topic is not Topic.IN_FLIGHT:
             topic = None
-        sections.append(Part(heading.title, topic, heading.level, heading.line, end, trimmed(body)))
+        sections.append(Part(heading.title, topic, heading.level, heading.line, end, body))
         if topic is Topic.IN_FLIGHT:
             in_flight = sections[-1]
     return sections
@@ -120,34 +131,46 @@ def read_fields(outline: Outline, sections: list[Part]) -> Iterator[Part]:
     for at, line in enumerate(outline.prose):
         if line.number in outline.fenced or line.number in headings:
             continue
-        if not (label := _LABEL.match(line.text)) or not (topic := topic_named(label["name"])):
+        if not (label := _label_in(line.text)) or not (topic := topic_named(label["name"])):
             continue
         above = bisect_left(starts, line.number)
         if topic is Topic.IN_FLIGHT or (above and sections[above - 1].topic not in _HOLDS_FIELDS):
             continue
-        value = Line(line.text[label.end() :].rstrip(), line.number)
-        body = [value, *_continuation(outline, at, value.text, bool(label["bullet"]), headings)]
-        end = max((each.number for each in trimmed(body)), default=line.number)
-        yield Part(label["name"], topic, 0, line.number, end, trimmed(body))
+        if body := _field_lines(outline, at, label, headings):
+            end = max((each.number for each in _trimmed(body)), default=line.number)
+            yield Part(label["name"], topic, 0, line.number, end, _trimmed(body))
+
+
+def _field_lines(outline: Outline, at: int, label: re.Match[str], headings: set[int]) -> list[Line]:
+    """The value after a label, with the lines that it runs on to. A table's header has none."""
+    line = outline.prose[at]
+    value = line.text[label.end() :].rstrip()
+    if line.text.startswith("|"):
+        is_header = any(_TABLE_RULE.match(below.text) for below in outline.prose[at + 1 : at + 2])
+        return [] if is_header else [Line(value.rstrip("| "), line.number)]
+    opens_list = not label["bullet"] and (not value or value.endswith(":"))
+    return [Line(value, line.number), *_continuation(outline, at, headings, opens_list=opens_list)]
 
 
 def _continuation(
-    outline: Outline, start: int, value: str, in_list: bool, headings: set[int]
+    outline: Outline, start: int, headings: set[int], *, opens_list: bool
 ) -> Iterator[Line]:
-    opens_list = not in_list and (not value or value.endswith(":"))
     for at in range(start + 1, len(outline.prose)):
         line = outline.prose[at]
         if line.number in headings or line.number != outline.prose[at - 1].number + 1:
             return
-        if not line.text.strip():
-            if not (opens_list and at == start + 1) and line.number not in outline.fenced:
-                return
-        elif not line.text.startswith(("  ", "\t")) and line.number not in outline.fenced:
-            label = _LABEL.match(line.text)
-            if line.text.rstrip() in RULES:
-                return
-            if label and (topic_named(label["name"]) or not label["bullet"]):
-                return
-            if BULLET.match(line.text) and not opens_list:
-                return
+        is_gap_before_list = opens_list and at == start + 1 and not line.text.strip()
+        is_exempt = is_gap_before_list or line.number in outline.fenced
+        if not is_exempt and _ends_field(line.text, opens_list=opens_list):
+            return
         yield line
+
+
+def _ends_field(line: str, *, opens_list: bool) -> bool:
+    if line.strip() in ("", ">"):
+        return True
+    if line.startswith(("  ", "\t")):
+        return False
+    label = _label_in(line)
+    opens_another = label is not None and bool(topic_named(label["name"]) or not label["bullet"])
+    return opens_another or line.rstrip() in RULES or (not opens_list and bool(BULLET.match(line)))

@@ -42,21 +42,23 @@ _WORDINGS = {
     Topic.BEHAVIOUR: "behavior, behaviours, behaviors, behaviour to load, behavior to load",
     Topic.VERIFY: "verify, verification, validation, how to test, how to check, testing, tests,"
     " verificación, verificação, vérification, prüfen, prüfung, проверка, 验证, 検証, 確認方法,"
-    " 검증",
+    " 검증, verifica, verificatie, weryfikacja",
     Topic.HINTS: "hints, resume, how to resume, resume instructions, read first, start here",
     Topic.REPO: "repository state, git state, git status",
     Topic.GOAL: "goals, objective, objectives, purpose, mission, task, current task, current goal,"
-    " objetivo, objetivos, objectif, obiettivo, ziel, ziele, цель, 目标, 目標, 目的, ゴール, 목표",
+    " objetivo, objetivos, objectif, obiettivo, ziel, ziele, doel, cel, цель,"
+    " 目标, 目標, 目的, ゴール, 목표",
     Topic.STATE: "status, current state, current status, progress, current progress, in progress,"
     " where i stopped, where we stopped,"
     " summary, tl dr, tldr, where things stand, where we are, left off, estado, estado actual,"
-    " estado atual, état, état actuel, stato, stand, aktueller stand, состояние, статус,"
+    " estado atual, état, état actuel, stato, stand, aktueller stand, stan, состояние, статус,"
     " текущее состояние, 状态, 现状, 进度, 状態, 状況, 現状, 進捗, 상태, 현황",
     Topic.NEXT: "next, next steps, next action, next actions, next up, up next, what s next,"
     " immediate priorities, open work, still open, todos, offene punkte,"
     " next task, todo, to do, remaining work, siguiente paso, siguientes pasos, próximo paso,"
     " próximos pasos, próximo passo, próximos passos, prochaine étape, prochaines étapes,"
-    " prossimi passi, nächster schritt, nächste schritte, следующий шаг, следующие шаги, 下一步,"
+    " prossimo passo, prossimi passi, nächster schritt, nächste schritte, volgende stap,"
+    " volgende stappen, następny krok, następne kroki, следующий шаг, следующие шаги, 下一步,"
     " 待办, 次の, 次に, 다음",
 }
 _TOPICS = {

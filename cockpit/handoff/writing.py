@@ -112,13 +112,21 @@ def set_parts(
     session_id: str | None = None,
 ) -> Page:
     """Set Now, or a thread's goal, state or next step. By default, the session's own thread."""
-    if parts.keys() - {Topic.NOW} or (thread and session_id):
+    briefs = parts.keys() - {Topic.NOW}
+    in_place = thread is None and not session_id and _has_labels(read_page(project), briefs)
+    if (briefs and not in_place) or (thread and session_id):
         thread = thread_to_write(project, thread, session_id).name
     return change_page(
         project,
         lambda page: with_parts(_ready(project, page), thread or "", parts),
-        affirms=[thread] if thread and parts.keys() - {Topic.NOW} else [],
+        affirms=[thread] if thread and briefs else [],
     )
+
+
+def _has_labels(page: Page, topics: Iterable[Topic]) -> bool:
+    """Whether a page without threads has lines such as "Next step: …" for all of these."""
+    fields = map(page.work.field, topics)
+    return not page.threads and all(field and not field.level for field in fields)
 
 
 def add_entry(project: Project, section: str, text: str) -> Page:

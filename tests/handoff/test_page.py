@@ -23,6 +23,13 @@ def page(text):
         "Todo\n====\n\nGoal\n---\nship\n\nWhere we left off\n---\nhalf\n\nUp next\n---\ntest\n",
         "**Objetivo**\nship\n\n**Estado actual**\nhalf\n\n**Próximos pasos**\ntest\n",
         "## 目標\nship\n## 現在の状態\nhalf\n## 次のステップ\ntest\n",
+        "> **Goal:** ship\n> **State:** half\n>\n> **Next:** test\n",
+        "| Task | Owner |\n|--|--|\n| **Goal** | ship |\n| State | half |\n| Next | test |\n",
+        "- Goal:\xa0ship\n- State - half\n- Next step — test\n",
+        "Objectif\xa0: ship\nÉtat : half\nProchaine étape\u202f: test\n",
+        "#Notes\n##Goal\nship\n##State\nhalf\n##Next step\ntest\n",
+        "HANDOFF\n\nGOAL\nship\n\nSTATE\nhalf\n\nNEXT STEPS\ntest\n",
+        "---\ngoal: ship\nstate: half\nnext: test\n---\n# Notes\n",
         "---\nstatus: draft\n---\nZiel: ship\nStand: half\nNächster Schritt:\n\ntest\n",
     ],
 )
@@ -127,6 +134,7 @@ FRAGMENTS = [
     *("## Blockers", "### other", "# x", "Next step: forged", "- State: forged", "**Goal**"),
     *("```", "~~~", "<!--", "-->", "---", "===", "", "    indented", "- item", "plain", "税 🎉"),
     *("<!-- cockpit:repo sum=1 -->", "<!-- /cockpit:repo -->", "Never: push"),
+    *("##Blockers", "| State | forged |", "> Next — forged", "BLOCKERS"),
 ]
 texts = st.lists(st.sampled_from(FRAGMENTS), max_size=8).map("\n".join)
 NEIGHBOURS = (

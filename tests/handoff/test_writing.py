@@ -48,6 +48,15 @@ def test_set_changes_only_the_parts_that_it_names(repo, cockpit):
     assert path.read_text() == text.replace("old,\n  wrapped", "new")
 
 
+@pytest.mark.parametrize("line", ["- **Next:** {}", "| Next step | {} |", "Next — {}"])
+def test_a_person_sets_a_labelled_line_of_their_own_page_in_place(repo, cockpit, line):
+    page = repo.write("HANDOFF.md", f"# Notes\n{line.format('round')}\n\nMore.\n")
+
+    cockpit("handoff", "set", "--next", "ship")
+
+    assert page.read_text() == f"# Notes\n{line.format('ship')}\n\nMore.\n"
+
+
 def test_threads_that_are_set_at_once_are_all_in_the_page(repo, cockpit):
     def set_next(name):
         cockpit.process("handoff", "set", "--thread", name, "--next", f"step of {name}")

@@ -65,6 +65,7 @@ def test_the_template_fails_until_it_is_filled_in(cockpit, repo, failed):
     [
         *("TBD, ask later", "<next step>", "...", "", "- [ ] TODO", "TODO: describe it"),
         *("_Write the next step here._", "Continue the work", "Not sure yet"),
+        *("à définir", "Weitermachen", "继续", "[x] Add the rates to tax.py"),
     ],
 )
 def test_a_placeholder_or_a_vague_next_step_fails(failed, step):
@@ -102,6 +103,13 @@ def test_a_page_that_looks_only_back_fails(failed):
 )
 def test_a_page_is_not_failed_for_its_headings(failed, page):
     assert failed(page) == {}
+
+
+def test_a_placeholder_fails_under_a_heading_that_cannot_be_read(failed):
+    page = "# Luovutus\n## Tavoite\nArvonlisävero peritään toimituksista kaikissa EU-tilauksissa.\n"
+    page += "## Tilanne\nMaakohtaiset verokannat ovat valmiit, `pytest` heittää yhden sentin.\n"
+
+    assert '"TBD" under "Seuraavaksi"' in failed(f"{page}## Seuraavaksi\nTBD\n")["next step"]
 
 
 def test_a_warning_of_lint_fails_it(failed):

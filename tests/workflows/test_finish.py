@@ -158,6 +158,22 @@ def test_a_note_under_a_finished_thread_keeps_it_and_what_the_person_typed(repo,
     assert "State: merged\n\nThe migration still has to run.\n" in page.read_text()
 
 
+def test_a_page_in_a_layout_of_its_own_fills_the_form_and_is_edited_in_place(repo, agent):
+    own = "# Notes\n## Objective\nVAT\n\n## Where we are\nRates are in\n\n## Up next\nround\n"
+    page = repo.write("HANDOFF.md", own)
+    shift = open_shift(repo.project)
+    assert [shift.draft.field("main", topic).text for topic in (Topic.GOAL, Topic.NEXT)] == [
+        "VAT",
+        "round",
+    ]
+
+    type_into(shift, "main", Topic.NEXT, "Ship it")
+    type_into(shift, "main", Topic.GOAL, "VAT in the EU")
+    save_shift(shift)
+
+    assert page.read_text() == own.replace("round", "Ship it").replace("VAT", "VAT in the EU")
+
+
 def test_a_stored_draft_still_opens(repo):
     shift = open_shift(repo.project)
     shift.draft.decisions = "anything"

@@ -10,6 +10,12 @@ from cockpit.handoff.page import Page, Work
 from cockpit.handoff.parts import Part, entry_text
 from cockpit.handoff.topics import BRIEF, Topic
 from cockpit.notes.similar import key_words
+from cockpit.workflows.coldstart.placeholders import (
+    holds_a_place,
+    is_placeholder,
+    is_unwritten,
+    names_an_action,
+)
 from cockpit.workflows.coldstart.results import Check
 
 _FIXES = {
@@ -20,22 +26,6 @@ _FIXES = {
 }
 _WORDS_PER_TOPIC = 4
 _LONGEST_READ = 20_000
-_PLACEHOLDER = re.compile(
-    r"(?i)\W*+(?:(?:tbd|tbc|tba|todo|fixme|wip|n/?a|none|unknown|x+|placeholder|pendiente|待定|未定"
-    r"|to be \w+|(?:fill|write) (?:me |this )?(?:in|later)|later|lorem ipsum.*|(?:see|as) above"
-    r"|what done means|where it stopped|the single next action)\W*+)*+"
-    r"|[-*\s]*+(?:<[^<>]*+>|\[[^\[\]]*+]|\{[^{}]*+}+|\([^()]*+\))\W*+"
-)
-_FILL_ME_IN = re.compile(
-    r"(?i)\W*+(?:tb[dca]\b|lorem ipsum|(?:todo|fixme)\W++(?:describe|fill|decide|say|what|where)\b"
-    r"|(?:describe|write|insert|put|your) [\w ]{0,60} here\W*+$)"
-)
-_VAGUE = key_words(
-    "continue carry keep going go ahead resume proceed finish complete wrap work working task rest"
-    " remaining stuff things everything more next step pick where left off fix bugs issues improve"
-    " clean cleanup implementation implement feature project code polish see before usual done all"
-    " needed whatever same just figure out what not sure yet no idea decide think something"
-)
 _A_CHECK = re.compile(
     r"\b(?:pytest|unittest|tox|nox|jest|vitest|playwright|rspec|phpunit|ctest|mypy|tsc|curl"
     r"|(?:npm|pnpm|yarn|bun|deno|cargo|go|mvn|gradlew?|dotnet|mix|swift|flutter|bazel|rake)"
@@ -72,12 +62,12 @@ def _check_topic(page: Page, work: Work, topic: Topic) -> Check:
     name, whose = topic.lower(), f"{work.name}: " if work.name else ""
     if not (part := said(page, work, topic)):
         if _may_say_it_otherwise(page, topic):
-            return _undecided(name)
+            return _undecided(page, topic, name)
         return Check(name, False, f"{whose}The page gives no {name}.", _FIXES[topic])
     shown = one_line(part.text, 200)
-    if _is_placeholder(part):
+    if is_placeholder(part):
         return Check(name, False, f'{whose}"{shown}" is a placeholder.', _FIXES[topic])
-    if topic is Topic.NEXT and not key_words(part.text[:_LONGEST_READ]) - _VAGUE:
+    if topic is Topic.NEXT and not names_an_action(part):
         return Check(name, False, f'{whose}"{shown}" names nothing to act on.', _FIXES[topic])
     return Check(name, True, whose + shown)
 
@@ -85,7 +75,7 @@ def _check_topic(page: Page, work: Work, topic: Topic) -> Check:
 def _check_verify(page: Page) -> Check:
     written = [part for part in page.parts(Topic.VERIFY) if part.text]
     for part in written:
-        if not _is_placeholder(part):
+        if not is_placeholder(part):
             return Check("verify", True, one_line(re.sub(r"(?m)^```.*", "", part.text), 200))
     if written:
         detail = f'"{one_line(written[0].text, 200)}" is a placeholder.'
@@ -94,7 +84,7 @@ def _check_verify(page: Page) -> Check:
         return Check("verify", True, one_line(entry_text([line]), 200))
     is_free_form = _topics_missing(page) > 1 and _SPEAKS_OF_CHECKING.is_in(_opening(page))
     if (is_free_form or not _is_english(page)) and _may_say_it_otherwise(page, Topic.VERIFY):
-        return _undecided("verify")
+        return _undecided(page, Topic.VERIFY, "verify")
     return Check("verify", False, "The page gives no way to check the work.", _FIXES[Topic.VERIFY])
 
 
@@ -113,17 +103,13 @@ def _opening(page: Page) -> str:
     return page.prose[:_LONGEST_READ]
 
 
-def _undecided(name: str) -> Check:
+def _undecided(page: Page, topic: Topic, name: str) -> Check:
+    """The part may be under any heading that we cannot read, so none of those may be unwritten."""
+    for section in page.sections:
+        if not section.topic and page.is_current(section.line) and is_unwritten(section):
+            detail = f'"{section.text}" under "{section.title}" is a placeholder.'
+            return Check(name, False, one_line(detail, 200), _FIXES[topic])
     return Check(name, True, "Not judged: the page has a layout of its own. A live run reads it.")
-
-
-def _is_placeholder(part: Part) -> bool:
-    return all(_says_nothing(line.text) for line in part.body if not line.text.startswith("#"))
-
-
-def _says_nothing(line: str) -> bool:
-    line = re.sub(r"^\W*+\d++[.)]", "", line[:_LONGEST_READ]).replace("_", " ")
-    return bool(_PLACEHOLDER.fullmatch(line) or _FILL_ME_IN.match(line))
 
 
 def _topics_missing(page: Page) -> int:
@@ -142,7 +128,7 @@ def _may_say_it_otherwise(page: Page, topic: Topic) -> bool:
         parts = [] if other is Topic.STATE and missing > 1 else page.parts(other)
         understood |= _lines_of(parts)
     unread = (line.text for line in page.current if line.number not in understood)
-    rest = " ".join(line for line in unread if not _says_nothing(line))[:_LONGEST_READ]
+    rest = " ".join(line for line in unread if not holds_a_place(line))[:_LONGEST_READ]
     if topic is Topic.NEXT and _is_english(page):
         titles = (section.title for section in page.sections if not section.topic)
         if not _LOOKS_AHEAD.is_in(rest, *titles):

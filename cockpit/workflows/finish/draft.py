@@ -25,10 +25,16 @@ class Field(Struct):
     base: str  # what the page said when the person last saw it
     text: str
     typed: bool = False  # or else `text` is the page's, or a guess from a snapshot
+    loose: bool = False  # the page says this outside any thread, in a layout of its own
 
     @property
     def key(self) -> tuple[str, Topic]:
         return self.thread, self.topic
+
+    @property
+    def place(self) -> tuple[str, Topic]:
+        """Where in the page it is read and written."""
+        return "" if self.loose else self.thread, self.topic
 
     @property
     def guessed(self) -> bool:
@@ -77,7 +83,7 @@ def page_parts(page: Page, thread: str, topic: Topic) -> list[Part]:
     """The places in the page that a field stands for."""
     if topic in LISTS:
         return [part for part in page.parts(topic) if part.level and not page.in_thread(part.line)]
-    work = page.thread(thread)
+    work = page.thread(thread) if thread else page.work
     part = page.now if topic is Topic.NOW else work and work.field(topic)
     return [part] if part else []
 

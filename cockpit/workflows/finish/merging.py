@@ -24,12 +24,13 @@ def merged(page: Page, draft: Draft) -> Page:
 
 
 def _merge_text(page: Page, field: Field) -> Page:
-    text, theirs = field.text.strip(), scrub(page_text(page, *field.key))
+    text, theirs = field.text.strip(), scrub(page_text(page, *field.place))
     if theirs not in (field.base, text, ""):
         if field.guessed:
             return page
         text = f"{text}\n{MEANWHILE} {theirs}" if text else theirs
-    return with_parts(page, field.thread, {field.topic: text})
+    in_place = field.loose and page.work.field(field.topic)
+    return with_parts(page, "" if in_place else field.thread, {field.topic: text})
 
 
 def _merge_list(page: Page, field: Field) -> Page:

@@ -12,6 +12,7 @@ from cockpit.base.text import one_line, shorten
 from cockpit.checks.lint.run import doubts
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.page import NOW_LIMIT, Page
+from cockpit.handoff.parts import Part
 from cockpit.handoff.topics import BRIEF, Topic
 from cockpit.notes.carry.item import Item
 from cockpit.notes.carry.state import by_urgency
@@ -74,7 +75,7 @@ def follow_page(draft: Draft, page: Page) -> list[Field]:
     """Take what an agent has since written into the fields that the person left alone."""
     changed = []
     for field in draft.fields:
-        theirs = page_text(page, *field.key)
+        theirs = page_text(page, *field.place)
         if theirs != field.base and not field.typed:
             field.base = field.text = theirs
             changed.append(field)
@@ -84,20 +85,47 @@ def follow_page(draft: Draft, page: Page) -> list[Field]:
 
 
 def _doubts_on(field: Field, page: Page, findings: list[Finding]) -> list[str]:
-    parts = page_parts(page, *field.key)
+    parts = page_parts(page, *field.place)
     return [each.message for each in findings if any(part.holds(each.line) for part in parts)]
 
 
 def _fields(page: Page, strands: list[Strand]) -> Iterator[Field]:
-    summaries = []
-    for strand in strands:
-        said = {topic: page_text(page, strand.name, topic) for topic in BRIEF}
-        texts = {topic: said[topic] or strand.guesses.get(topic, "") for topic in BRIEF}
-        yield from (Field(strand.name, topic, said[topic], texts[topic]) for topic in BRIEF)
-        room = max(NOW_LIMIT // len(strands) - len(strand.name) - 4, _SHORTEST_GOAL)
-        if goal := one_line(texts[Topic.GOAL], room):
-            summaries.append(f"{strand.name}: {goal.rstrip('.')}.")
+    briefs = [
+        _brief_field(page, strand, topic, is_alone=len(strands) == 1)
+        for strand in strands
+        for topic in BRIEF
+    ]
+    yield from briefs
     now = page_text(page, "", Topic.NOW)
-    yield Field("", Topic.NOW, now, now or shorten(" ".join(summaries), NOW_LIMIT))
+    goals = [field for field in briefs if field.topic is Topic.GOAL and not field.loose]
+    yield Field("", Topic.NOW, now, now or _summed_up(goals))
     for topic in LISTS:
         yield Field("", topic, page_text(page, "", topic), page_text(page, "", topic))
+
+
+def _brief_field(page: Page, strand: Strand, topic: Topic, *, is_alone: bool) -> Field:
+    """A lone thread is what a page in a layout of its own speaks of, so that is edited in place."""
+    said = page_text(page, strand.name, topic)
+    loose = page.work.field(topic)
+    if is_alone and not said and loose and _fits_a_box(page, loose):
+        return Field(strand.name, topic, loose.text, loose.text, loose=True)
+    return Field(strand.name, topic, said, said or strand.guesses.get(topic, ""))
+
+
+def _fits_a_box(page: Page, part: Part) -> bool:
+    """Whether it has no paragraphs, code or other parts, which an edit there would flatten."""
+    others = (page.work.field(topic) for topic in BRIEF if topic is not part.topic)
+    return not any(other and part.holds(other.line) for other in others) and all(
+        line.text.strip() and line.text[0] != "#" and line.number not in page.outline.fenced
+        for line in part.body
+    )
+
+
+def _summed_up(goals: list[Field]) -> str:
+    """A Now that gives each thread's goal an equal share of the room."""
+    summaries = []
+    for field in goals:
+        room = max(NOW_LIMIT // len(goals) - len(field.thread) - 4, _SHORTEST_GOAL)
+        if goal := one_line(field.text, room):
+            summaries.append(f"{field.thread}: {goal.rstrip('.')}.")
+    return shorten(" ".join(summaries), NOW_LIMIT)
