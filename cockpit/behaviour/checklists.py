@@ -7,13 +7,13 @@ from pathlib import Path
 from msgspec import Struct
 
 from cockpit.base.errors import Refused
-from cockpit.base.folders import is_inside
 from cockpit.base.redact import scrub
 from cockpit.base.text import one_line
 from cockpit.behaviour.documents import create_file, read_document
 from cockpit.behaviour.moments import Moment, has_come, moment_in
 from cockpit.behaviour.rules import as_name, valid_name
 from cockpit.handoff.outline import read_outline
+from cockpit.repo.files import glob_inside
 
 FOLDER = ".agents/checklists"
 MOST_HEADINGS = 7  # of one that the cockpit writes
@@ -48,8 +48,8 @@ def checklist_paths(root: Path) -> dict[str, Path]:
     """Those in the usual places, by name."""
     paths: dict[str, Path] = {}
     for place in _PLACES:
-        for path in sorted(root.glob(place)):
-            if path.stem.lower() != "readme" and is_inside(path, root):
+        for path in glob_inside(root, place):
+            if path.stem.lower() != "readme":
                 paths.setdefault(as_name(path.stem), path)
     return paths
 
@@ -82,7 +82,7 @@ def create_checklist(root: Path, name: str, moment: Moment, headings: Sequence[s
     lines = ["---", f"moment: {moment}", "---", "", f"# {moment.phrase}", ""]
     lines.append("Show each of these headings in the reply, with what you found under it.")
     for heading in headings or moment.usual_headings:
-        title, _, question = one_line(scrub(heading)).partition(": ")
+        title, _, question = one_line(scrub(heading), _LONGEST_LABEL).partition(": ")
         if not words_in(title):
             raise Refused("A heading needs a word in it, such as Evidence.")
         lines += ["", f"## {title.strip('# ')}", *(["", f"- {question}"] if question else [])]

@@ -8,7 +8,7 @@ from pathlib import Path
 from cockpit.base.folders import is_inside
 from cockpit.behaviour.mentions import KINDS, Kind, Mention
 from cockpit.behaviour.rules import as_name
-from cockpit.repo.files import list_files
+from cockpit.repo.files import glob_inside, list_files
 from cockpit.repo.project import Project
 
 _DOCUMENTS = (".md", ".markdown", ".txt", ".rst")
@@ -40,7 +40,7 @@ class NamedFiles:
     @cached_property
     def _files(self) -> list[Path]:
         root = self._project.root
-        hidden = (path for place in _HIDDEN_PLACES for path in root.glob(place))
+        hidden = (path for place in _HIDDEN_PLACES for path in glob_inside(root, place))
         return [*(root / name for name in list_files(self._project)), *hidden]
 
     @cached_property

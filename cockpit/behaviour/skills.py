@@ -8,13 +8,14 @@ from msgspec import Struct
 
 from cockpit.base.errors import Refused
 from cockpit.base.files import locked, write_text
-from cockpit.base.folders import confined, is_inside
+from cockpit.base.folders import confined
 from cockpit.base.redact import scrub
 from cockpit.base.text import one_line
 from cockpit.behaviour.documents import Document, create_file, quoted, read_document
 from cockpit.behaviour.rules import Rule, valid_name
 from cockpit.clients import registry
 from cockpit.clients.loading import Loading
+from cockpit.repo.files import glob_inside
 
 SOURCE = ".agents/skills"
 FOLDERS = (SOURCE, ".claude/skills")
@@ -47,7 +48,7 @@ class Skill(Struct, frozen=True):
 
     @property
     def examples(self) -> list[Path]:
-        return sorted(self.path.parent.glob("examples/*.md"))
+        return glob_inside(self.path.parent, "examples/*.md")
 
     def _suits(self, loading: Loading) -> bool:
         readable = loading.skill_may_have_bom or not self.document.bom
@@ -57,12 +58,9 @@ class Skill(Struct, frozen=True):
 def find_skills(root: Path, *, personal: bool) -> list[Skill]:
     """Each file once, named after its folder. The project's own come first."""
     readers: dict[tuple[str, Path, bool], list[str]] = {}
-    for client, folder, is_personal in _folders(root, personal):
-        for path in sorted(folder.glob("*/SKILL.md")):
-            name = path.parent.name
-            counts = name != _OUR_OWN if is_personal else is_inside(path, root)
-            if counts:
-                readers.setdefault((name, path.resolve(), is_personal), []).append(client)
+    for client in registry.NAMES:
+        for path, is_personal in _skill_files(root, client, personal):
+            readers.setdefault((path.parent.name, path.resolve(), is_personal), []).append(client)
     skills = [
         Skill(name, read_document(path), tuple(dict.fromkeys(clients)), is_personal)
         for (name, path, is_personal), clients in readers.items()
@@ -76,7 +74,7 @@ def create_skill(root: Path, name: str, rule: Rule, steps: Sequence[str] = ()) -
         raise Refused("A skill needs something to do. Give it with --step TEXT.")
     source = confined(root / SOURCE / valid_name(name), root)
     for folder in FOLDERS:
-        # The source's own folder may be left from a write that failed.
+        # The source's own folder, and links to it, may be left from a write that failed.
         place = confined(root / folder / name, root)
         if os.path.lexists(place) and os.path.realpath(place) != os.path.realpath(source):
             raise Refused(f"{folder}/{name} exists. Edit it, or choose another name.")
@@ -86,8 +84,9 @@ def create_skill(root: Path, name: str, rule: Rule, steps: Sequence[str] = ()) -
         f"---\nname: {name}\ndescription: {quoted(description)}\n---\n\n"
         f"## Steps\n\n{rule.trigger}:\n\n{numbered}"
     )
-    path = create_file(source / "SKILL.md", root, text)
-    return [path, *link_skill(root, path.parent)]
+    source.mkdir(parents=True, exist_ok=True)
+    links = link_skill(root, source)  # first, since nothing may be written once the skill exists
+    return [create_file(source / "SKILL.md", root, text), *links]
 
 
 def link_skill(root: Path, folder: Path) -> list[Path]:
@@ -116,9 +115,11 @@ def point_to(root: Path, skill: Skill, target: Path, sentence: str) -> None:
         write_text(skill.path, document.head + (body + line if survives else line + body))
 
 
-def _folders(root: Path, personal: bool) -> Iterator[tuple[str, Path, bool]]:
-    for client in registry.NAMES:
-        loading = registry.loading(client)
-        yield from ((client, root / folder, False) for folder in loading.skill_folders)
-        for folder in loading.personal_skill_folders if personal else ():
-            yield client, registry.installer(client).home() / Path(folder).expanduser(), True
+def _skill_files(root: Path, client: str, personal: bool) -> Iterator[tuple[Path, bool]]:
+    loading = registry.loading(client)
+    for folder in loading.skill_folders:
+        yield from ((path, False) for path in glob_inside(root, f"{folder}/*/SKILL.md"))
+    for folder in loading.personal_skill_folders if personal else ():
+        place = registry.installer(client).home() / Path(folder).expanduser()
+        paths = sorted(place.glob("*/SKILL.md"))
+        yield from ((path, True) for path in paths if path.parent.name != _OUR_OWN)

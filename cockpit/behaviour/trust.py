@@ -9,13 +9,14 @@ from msgspec import Struct
 
 from cockpit.base.errors import Refused
 from cockpit.base.files import fingerprint, locked
-from cockpit.base.folders import config_dir, is_inside
+from cockpit.base.folders import config_dir
 from cockpit.base.records import load, save
 from cockpit.base.redact import MASK, find_secrets
 from cockpit.behaviour.client_hooks import HookFile, read_hook_files
 from cockpit.behaviour.documents import Document, read_document
 from cockpit.behaviour.rules import FILE, read_rules
 from cockpit.clients import registry
+from cockpit.repo.files import glob_inside
 from cockpit.repo.project import Project
 
 _RUN_ON_LOAD = re.compile(r"(?s)```!.*?(?:```|\Z)|(?<!\S)!`[^`]++`")
@@ -80,8 +81,8 @@ def _loadable(root: Path) -> Iterator[tuple[str, Document]]:
         if (loading := registry.loading(client)).skills_run_commands:
             places = [f"{folder}/*/SKILL.md" for folder in loading.skill_folders]
             places += [f"{folder}/**/*.md" for folder in loading.command_folders]
-            paths = (path for place in places for path in sorted(root.glob(place)))
-            yield from ((client, read_document(path)) for path in paths if is_inside(path, root))
+            paths = (path for place in places for path in glob_inside(root, place))
+            yield from ((client, read_document(path)) for path in paths)
 
 
 def _commands_in(file: HookFile) -> Iterator[str]:

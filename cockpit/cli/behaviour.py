@@ -31,7 +31,9 @@ def behaviour(context: click.Context, as_json: bool) -> None:
 
     With no command, list each habit with its rung, clients, last probe and files.
     """
-    if context.invoked_subcommand is None:
+    if context.invoked_subcommand:
+        context.default_map = {context.invoked_subcommand: {"as_json": as_json}}
+    else:
         entries = read_inventory(current_project())
         rows: list[tuple[str, ...]] = [("HABIT", "RUNG", "CLIENTS", "LAST PROBE", "FILES")]
         rows += [row for entry in entries for row in _rows(entry)]

@@ -5,7 +5,7 @@ from pathlib import Path
 import click
 
 from cockpit.base.errors import Refused
-from cockpit.base.text import plural
+from cockpit.base.text import one_line, plural
 from cockpit.cli.output import emit, is_interactive, progress_bar, tell
 from cockpit.cli.params import json_option, pass_project
 from cockpit.memory import indexing, remembering, showing
@@ -17,13 +17,14 @@ from cockpit.sessions.listing import current_session_id, find_session
 
 # So that a query or a memory may begin with a dash, as `--no-verify` does.
 _DASHES_ARE_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
+_KIND = click.Choice(KINDS, case_sensitive=False)
 _all_option = click.option("--all", "everywhere", is_flag=True, help="Look in every project.")
 
 
 @click.command(context_settings=_DASHES_ARE_TEXT)
 @click.argument("words", metavar="QUERY", nargs=-1)
 @click.option("--limit", type=click.IntRange(1), default=10, show_default=True, metavar="N")
-@click.option("--kind", "kinds", type=click.Choice(KINDS), multiple=True, help="Only this kind.")
+@click.option("--kind", "kinds", type=_KIND, multiple=True, help="Only this kind.")
 @click.option("--file", metavar="PATH", help="Only what is about this file or folder.")
 @click.option("--since", metavar="DATE", help="From this day on: a date, or a span such as 2w.")
 @click.option("--until", metavar="DATE", help="Up to and with this day.")
@@ -54,7 +55,9 @@ def search(
     for notice in found.notices:
         tell(notice)
     if not found.results and not as_json:
-        tell("Nothing found." if everywhere else "Nothing found. --all searches every project.")
+        wanted = f" for {one_line(query.text, 80)!r}" if query.text else ""
+        wider = "" if everywhere else " --all searches every project."
+        tell(f"Nothing found{wanted}.{wider}")
     text = "\n".join(showing.hit_text(hit, with_project=everywhere) for hit in found.results)
     emit({"results": found.results}, text, as_json=as_json)
 
@@ -75,7 +78,7 @@ def recall(project: Project, record_id: str, everywhere: bool, as_json: bool) ->
 @click.argument("text")
 @click.option(
     "--kind",
-    type=click.Choice(["decision", "bugfix", "discovery", "change"]),
+    type=click.Choice(["decision", "bugfix", "discovery", "change"], case_sensitive=False),
     default="discovery",
     show_default=True,
 )

@@ -26,7 +26,7 @@ def remember(
     if len(text) > TEXT_LIMIT:
         raise Refused(f"The text is over {TEXT_LIMIT:,} characters. Keep what a reader needs.")
     text = scrub(text).strip()
-    if not text.replace(MASK, "").strip():
+    if not any(map(str.isalnum, text.replace(MASK, ""))):
         raise Refused("There is nothing to remember, secrets aside. Say what you learned.")
     paths = [*(_own_path(project, each) for each in files), *_paths_named(project, text)]
     about = fingerprints(project.root, paths[:_MOST_FILES])

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from itertools import islice
 from pathlib import Path
 
+from cockpit.base.folders import is_inside
 from cockpit.repo.git import Git
 from cockpit.repo.project import Project
 
@@ -18,6 +19,15 @@ def list_files(project: Project) -> list[str]:
         listed = Git(project.root).run("ls-files", "-z", "-co", "--exclude-standard")
         return sorted(set(listed.split("\0")) - {""})
     return sorted(filter(str.isprintable, islice(_walk(project.root), MOST_WALKED)))
+
+
+def glob_inside(root: Path, pattern: str) -> list[Path]:
+    """Sorted. No link that leads out of `root` is followed, not even to list a folder."""
+    paths = [root]
+    for part in pattern.split("/"):
+        found = (each for path in paths for each in path.glob(part))
+        paths = sorted(each for each in found if is_inside(each, root))
+    return paths
 
 
 def _walk(root: Path) -> Iterator[str]:

@@ -266,6 +266,18 @@ def test_a_misspelt_field_is_named_and_hides_no_other_finding(repo, cockpit):
     assert missing["token"] == "gone"
 
 
+def test_a_section_past_its_limit_is_named_and_hides_no_other_finding(repo, cockpit):
+    repo.write("HANDOFF.md", "## Behaviour\n- Skills: " + "a, " * 100_000)
+    repo.write(PATH, "1. Tidy")
+
+    assert {kind for kind, _ in kinds(cockpit)} == {"invalid-habits", "invalid-front-matter"}
+    assert "over 50,000 characters" in cockpit("digest").stdout
+
+
+def test_json_may_be_asked_for_before_the_command(repo, cockpit):
+    assert json.loads(cockpit("behaviour", "--json", "check").stdout) == {"findings": []}
+
+
 PIECES = st.sampled_from(
     [*'\n -#*`"[]():,.;|', "Skills:", "Expected:", "headings", "then", "A", "a-b"]
 )

@@ -7,6 +7,7 @@ from pathlib import Path
 import pytest
 
 from cockpit.base.folders import config_dir
+from cockpit.behaviour.skills import link_skill
 from cockpit.behaviour.trust import untrusted
 
 FORMATS = Path(__file__).parents[1] / "formats/behaviour"
@@ -92,6 +93,7 @@ def test_a_repositorys_link_cannot_send_a_skill_outside(repo, cockpit, tmp_path,
 
 def test_a_folder_left_by_a_failed_write_does_not_stand_in_the_way(repo, cockpit):
     (repo.root / ".agents/skills/tidy").mkdir(parents=True)
+    link_skill(repo.root, repo.root / ".agents/skills/tidy")
     cockpit("behaviour", "skill", "tidy", "--step", "Sweep")
 
     assert "exists" in cockpit("behaviour", "skill", "tidy", "--step", "Mop", exits=1).stderr

@@ -147,7 +147,7 @@ def test_a_missing_model_is_mentioned_once(repo, cockpit, remember):
     assert (second.stderr, second.stdout) == ("", first.stdout)
 
 
-@pytest.mark.parametrize("text", ["   ", "<private>all of it</private>", "x" * 20_001])
+@pytest.mark.parametrize("text", ["   ", "-", "<private>all of it</private>", "x" * 20_001])
 def test_a_memory_with_nothing_or_too_much_is_refused(text, cockpit, notes):
     cockpit("remember", text, exits=1)
 

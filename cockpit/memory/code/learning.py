@@ -98,7 +98,7 @@ def _known(index: Index) -> dict[str, _Known]:
 def _observe(path: str, content: bytes) -> Record:
     source = content.decode("utf-8-sig", errors="replace").replace("\r\n", "\n")
     found = outline(path, source)
-    size = ", ".join(filter(None, [found.language, plural(source.count("\n"), "line")]))
+    size = ", ".join(filter(None, [found.language, plural(len(content.splitlines()), "line")]))
     opening = f"{scrub(path)} ({size}). {one_line(found.purpose, _PURPOSE)}".strip()
     lists = {"Defines": found.symbols, "Imports": found.imports}
     lines = [f"{name}: {one_line(', '.join(its), _LIST)}" for name, its in lists.items() if its]

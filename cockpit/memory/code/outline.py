@@ -39,7 +39,7 @@ class Outline(msgspec.Struct, frozen=True):
 def outline(path: str, source: str) -> Outline:
     language = language_of(path)
     if language is None:
-        return Outline(purpose=_opening_comment(source))
+        return Outline(purpose=_opening_comment(path, source))
     grammar, query = _compiled(language)
     root = tree_sitter.Parser(grammar).parse(source.encode()).root_node
     cursor = tree_sitter.QueryCursor(query)
@@ -105,9 +105,10 @@ def _telling_comments(root: Node, main_definition: Node | None) -> Iterator[str]
         yield "\n".join(map(_text, run))
 
 
-def _opening_comment(source: str) -> str:
+def _opening_comment(path: str, source: str) -> str:
     """For a file with no grammar: its first comment or Markdown title, never a line of content."""
-    lines = source.lstrip().split("\n", 40)[:40]
+    most = 1 if path.lower().endswith(".md") else 40
+    lines = source.lstrip().split("\n", most)[:most]
     comment = takewhile(lambda line: line.startswith(_COMMENT_MARKS), lines)
     return _first_paragraph("\n".join(line for line in comment if not line.startswith("#!")))
 
