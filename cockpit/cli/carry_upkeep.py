@@ -14,8 +14,9 @@ from cockpit.base.folders import tilde
 from cockpit.base.text import one_line
 from cockpit.cli.output import columns, emit, is_interactive, progress_bar, show, tell
 from cockpit.cli.params import current_project, json_option, pass_project
-from cockpit.notes.carry.note import NOTE_LIMIT, CarryNote
+from cockpit.notes.carry.note import CarryNote
 from cockpit.notes.carry.review import gather_cases
+from cockpit.notes.carry.store import NOTE_LIMIT
 from cockpit.repo.project import Project, all_projects
 
 if TYPE_CHECKING:

@@ -2,9 +2,13 @@ import shutil
 from pathlib import Path
 
 import pytest
+from hypothesis import given
+from hypothesis import strategies as st
 
 from cockpit.demo.agents.claude import ClaudeAgent
+from cockpit.notes.carry.line import parse_line
 from cockpit.notes.carry.note import CarryNote
+from cockpit.notes.carry.scanning import Scan
 
 SAMPLES = Path(__file__).parents[1] / "formats/notes"
 
@@ -83,6 +87,36 @@ def test_a_typed_line_is_older_than_the_item_that_adopts_it_and_of_no_session(re
     CarryNote(repo.project).add("Added", session="s1")
 
     assert [(i["text"], i["session"]) for i in carry.items] == [("Typed", None), ("Added", "s1")]
+
+
+def test_an_add_notices_what_was_done_by_hand_since_the_last_write(repo):
+    note = CarryNote(repo.project)
+    ticked, _ = note.add_all(["Ticked", "Kept"])
+    note.path.write_text(note.path.read_text().replace("[ ] Ticked", "[x] Ticked"))
+
+    added = [note.add("Next"), *note.add_all(["Then", "Last"], "high", session="s1")]
+
+    assert note.read().open[1:] == added
+    note.path.unlink()
+    assert note.get(ticked.id).status == "done"
+
+
+LINES = [
+    *("- [ ] A [created:: 2026-01-02] ^c-aaaaaaaa", "- [x] B ^c-bbbbbbbb", "- C ^c-cccccccc"),
+    *("- [ ]  D  [created:: 2026-01-02] ^c-dddddddd", "- [ ] typed", "  - detail", "  - E ^c-eeee"),
+    *("## Open", "## Closed", "## Mine", "```", "---", "", "prose ^c-ffffffff"),
+]
+
+
+@given(st.lists(st.sampled_from(LINES), max_size=12))
+def test_spaces_at_the_ends_of_lines_change_nothing(lines):
+    """They also keep a line off the quick paths, so this holds those to the general ones."""
+
+    def reading(ending):
+        scan = Scan("".join(f"{line}{ending}\n" for line in lines))
+        return scan.ends, [(e.id, e.section, e.span, parse_line(e.first_line)) for e in scan.found]
+
+    assert reading("") == reading(" ")
 
 
 def test_a_command_changes_no_byte_but_its_own_line(carry):

@@ -221,6 +221,7 @@ class CommandsAndHandEdits(RuleBasedStateMachine):
         assert {key: found.get(key) for key in self.model} == self.model
 
 
+@pytest.mark.hypothesis
 def test_no_mix_of_commands_and_hand_edits_loses_an_item(repo):
     CommandsAndHandEdits.project = repo.project
     run_state_machine_as_test(CommandsAndHandEdits, settings=settings(stateful_step_count=20))

@@ -213,3 +213,11 @@ def test_two_worktrees_never_give_out_one_adr_number(repo, cockpit):
     cockpit("decide", "../Third", "--why", "Its reason", "--adr")
 
     assert repo.read("docs/decisions/0003-third.md") == "# 3. ../Third\n\nIts reason\n"
+
+
+def test_colours_pasted_from_a_terminal_are_not_part_of_a_decision(repo, cockpit):
+    repo.write("docs/decisions.log", "\x1b[32m2026-01-02\x1b[0m | Use \x1b[1mPostgres | Fast\n")
+
+    [decision] = cockpit.json("decisions")["decisions"]
+
+    assert (decision["date"], decision["text"]) == ("2026-01-02", "Use Postgres")

@@ -18,7 +18,7 @@ _OWN_SCRIPT = f"""#!/bin/sh
 kept="$(dirname "$0")/{_KEPT}"
 if [ -x "$kept" ]; then exec "$kept" "$@"; fi
 """.encode()
-_SHELL_SCRIPT = re.compile(rb"#![^\n]*[/ ](?:ba|da|z|k)?sh\b[^\n]*\n")
+_SHELL_SCRIPT = re.compile(rb"#!(?=[^\n]*+\n)[^\n]*[/ ](?:ba|da|z|k)?sh\b")
 
 
 def install_hook(project: Project) -> Path:

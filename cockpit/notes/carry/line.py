@@ -18,6 +18,8 @@ LIST_ITEM = re.compile(
         (?:\[(?P<box>\ ?[-xX]?\ ?|\S(?=\]\s))\](?!\()\s*+)?""",
     re.VERBOSE,
 )
+# What `carry add` writes by default. It needs none of the slower patterns.
+_USUAL_LINE = re.compile(r"- \[ \] ([^\[]+) \[created:: ([0-9-]+)\] \^c-[0-9a-z]{8}")
 _FIELD = re.compile(
     r"""\[(priority|created|scheduled|promoted|completion|cancelled|reason)\ ?::
         ((?:[^\[\]]++ | \[\[[^\[\]]*+\]\] | \[[^\[\]]*+\])*+)\]""",
@@ -52,17 +54,19 @@ class Line(msgspec.Struct, frozen=True):
 
 
 def parse_line(line: str) -> Line:
+    if usual := _USUAL_LINE.fullmatch(line):
+        return Line(usual[1].strip(), {"created": usual[2]})
     start = LIST_ITEM.match(line)
     assert start is not None  # every part of the pattern is optional
-    indent, bullet, box = start.groups("")
     # Splitting gives text, name, value, text, name, value, text.
     pieces = _FIELD.split(split_id(line[start.end() :])[0])
-    texts, fields = [], {}
-    for at in range(1, len(pieces), 3):
-        texts.append(pieces[at - 1].removesuffix(" "))
-        fields[pieces[at].lower()] = pieces[at + 1].strip()
-    text = "".join(texts) + pieces[-1]
-    return Line(text.strip(), fields, box.strip() or " ", f"{indent}{bullet.strip() or '-'} ")
+    before_fields = "".join(text.removesuffix(" ") for text in pieces[:-1:3])
+    return Line(
+        text=(before_fields + pieces[-1]).strip(),
+        fields={pieces[at].lower(): pieces[at + 1].strip() for at in range(1, len(pieces), 3)},
+        box=(start["box"] or "").strip() or " ",
+        lead=f"{start['indent']}{(start['bullet'] or '-').strip()} ",
+    )
 
 
 def split_id(line: str) -> tuple[str, str | None]:

@@ -9,9 +9,10 @@ from cockpit.notes.carry.document import FORMAT_MARK, Document
 from cockpit.notes.carry.entry import Entry
 from cockpit.notes.carry.item import Problem, vanished
 from cockpit.notes.carry.line import unescape
-from cockpit.notes.carry.note import NOTE_FILE, CarryNote
+from cockpit.notes.carry.note import CarryNote
 from cockpit.notes.carry.revisions import losses
 from cockpit.notes.carry.state import State
+from cockpit.notes.carry.store import NOTE_FILE
 from cockpit.notes.similar import SimilarTexts
 from cockpit.repo.checkout import find_checkout
 from cockpit.repo.git import Git

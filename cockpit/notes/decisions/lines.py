@@ -8,6 +8,7 @@ from pathlib import Path
 import msgspec
 
 from cockpit.base.errors import Refused
+from cockpit.base.text import clean
 from cockpit.notes.dates import readings
 from cockpit.notes.decisions.fields import (
     BAR,
@@ -66,7 +67,7 @@ def appended(log: str, decision: Decision) -> str:
 def parse_log(text: str, path: Path) -> list[Decision]:
     if text.count("\n") > LINE_LIMIT:
         raise Refused(f"{path} is over the limit of {LINE_LIMIT:,} lines. Move old ones out of it.")
-    rows = dict(_rows(text))
+    rows = dict(_rows(clean(text)))
     days = _days({fields.date for fields in rows.values() if fields.date})
     return [_decision(path, number, fields, days) for number, fields in rows.items()]
 
