@@ -15,6 +15,8 @@ if TYPE_CHECKING:
 
     from cockpit.clients.hooking import Json
 
+_SIZE_LIMIT = 4 << 20
+
 
 class Memo:
     def __init__(self, kind: str, session_id: str) -> None:
@@ -24,10 +26,10 @@ class Memo:
     def recall(self) -> Json | None:
         try:
             with open(self._path, "rb") as file:
-                values, stamps = json.loads(file.read())
+                values, stamps = json.loads(file.read(_SIZE_LIMIT))
             fresh = all(modified(path) == stamp for path, stamp in stamps.items())
             return dict(values) if fresh else None
-        except (OSError, ValueError, TypeError, AttributeError):
+        except (OSError, ValueError, TypeError, AttributeError, RecursionError):
             return None
 
     def rest_on(self, paths: Iterable[Path]) -> None:
@@ -42,8 +44,10 @@ class Memo:
         save_cached(Path(self._path), [values, self._stamps])
 
     def forget(self) -> None:
-        if os.path.exists(self._path):
+        try:  # noqa: SIM105 - `contextlib` is too slow to import here
             os.unlink(self._path)
+        except (FileNotFoundError, NotADirectoryError):
+            pass
 
 
 def modified(path: str) -> int:

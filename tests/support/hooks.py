@@ -72,6 +72,10 @@ def _only_snapshots(in_background, project, sessions, reason=""):
     return in_background(project, sessions, reason) if reason else None
 
 
+def write_next(cockpit, session, step, *options):
+    cockpit("handoff", "set", "--next", step, *options, env=session.shell)
+
+
 class Hooked:
     def __init__(self, client, repo, terminal=None, env=None, **options):
         self.client, self.repo, self.env = client, repo, env or {}

@@ -8,7 +8,7 @@ from msgspec import Struct
 from cockpit.base import records
 from cockpit.base.files import fingerprint
 from cockpit.repo.project import Project
-from cockpit.sessions.listing import DAY, newest_first, project_sessions, session_at
+from cockpit.sessions.listing import newest_first, recent_sessions, session_at
 from cockpit.sessions.model import Session
 from cockpit.sessions.profile import watched_folders
 from cockpit.threads.claims import WEEK, claims_path
@@ -16,6 +16,7 @@ from cockpit.threads.log import log_path
 from cockpit.workflows.handover.visits import as_the_hooks_know_it
 
 _OVERLAP = 60  # a look that was cut short, or ran beside another, is made up for
+_ENDED_AT_FIRST_LOOK = 10  # those are from before the hooks, and only the latest are recovered
 
 
 class _Look(Struct, frozen=True):
@@ -27,8 +28,13 @@ def look_around(project: Project, arriving: Session) -> list[Session]:
     """Those that live, lived at the last start in this worktree, or have written since."""
     path = project.cache / "looks" / f"{fingerprint(str(project.root))}.json"
     last, now = records.load_cached(path, _Look) or _Look(), time.time()
-    seconds = min(abs(now - last.at) + _OVERLAP, WEEK)
-    found = {each.id: each for each in project_sessions(project, days=seconds / DAY)}
+    recent = recent_sessions(project, now - min(abs(now - last.at) + _OVERLAP, WEEK))
+    found, ended = {}, 0
+    for session in recent:
+        found[session.id] = session
+        ended += not session.live
+        if not last.at and ended == _ENDED_AT_FIRST_LOOK:
+            break
     for session_id in last.live.keys() - found.keys() - {arriving.id}:
         found[session_id] = session_at(last.live[session_id], session_id, None)
     found.pop(arriving.id, None)

@@ -74,8 +74,8 @@ def note_captured(session: Session) -> None:
 
 
 def is_captured(session: Session) -> bool:
-    """Whether a snapshot holds the session's last activity."""
-    return (records.load_cached(_captured_path(session.id), float) or 0) >= session.active_at
+    """Whether a snapshot holds the session's last activity, whichever way the clock has moved."""
+    return records.load_cached(_captured_path(session.id), float) == session.active_at
 
 
 def note_terminal(client: str, pid: int, session_id: str, plan: str = "") -> None:
@@ -119,7 +119,8 @@ def just_left(client: str, folder: Path) -> Terminal | None:
     """Who cleared here a moment ago. It answers once."""
     terminal = records.load_cached(_terminal_path(client, folder), Terminal)
     _terminal_path(client, folder).unlink(missing_ok=True)
-    return terminal if terminal and time.time() - terminal.at < _CLEAR_TAKES_AT_MOST else None
+    is_recent = terminal and abs(time.time() - terminal.at) < _CLEAR_TAKES_AT_MOST
+    return terminal if is_recent else None
 
 
 def note_fired(client: str) -> None:
