@@ -15,7 +15,7 @@ from cockpit.workflows.watching import Watch
 if TYPE_CHECKING:
     from cockpit.workflows.project_watch import ProjectWatch
 
-_RESCAN = 3.0  # a killed process, or a client's first folder, changes nothing that is watched
+_TICK = 3.0  # a killed process, or a client's first folder, changes nothing that is watched
 _POLLING = "The system is out of file watches, so the dashboard polls, which is a little slower."
 
 
@@ -40,7 +40,7 @@ class Feed:
         self._sessions = Watch(
             lambda: self._fleet.folders() if self._fleet else (),
             recursive=True,
-            rescan=_RESCAN,
+            tick=_TICK,
             on_polling=lambda: screen.post_message(Troubled(_POLLING)),
         )
         self._project_watch: ProjectWatch | None = None

@@ -13,7 +13,8 @@ _LONGEST_REST = 2.0
 class Watch:
     """Iterating gives each set of changed paths, and None whenever anything may have changed.
 
-    None comes first, then every `rescan` seconds. `folders` is asked again each time.
+    None comes whenever the watch is set. An empty set comes every `tick` seconds, and `folders` is
+    then asked again.
     """
 
     def __init__(
@@ -21,10 +22,10 @@ class Watch:
         folders: Callable[[], Iterable[Path]],
         *,
         recursive: bool,
-        rescan: float,
+        tick: float,
         on_polling: Callable[[], object] = lambda: None,
     ) -> None:
-        self._folders, self._recursive, self._rescan = folders, recursive, rescan
+        self._folders, self._recursive, self._tick = folders, recursive, tick
         self._on_polling = on_polling
         self._polling = False
         self._stopped = Event()
@@ -45,7 +46,7 @@ class Watch:
             except (OSError, RuntimeError):
                 if self._polling:
                     yield None
-                    self._stopped.wait(self._rescan)
+                    self._stopped.wait(self._tick)
                 else:
                     self._polling = True
                     self._on_polling()
@@ -67,16 +68,17 @@ class Watch:
             force_polling=self._polling,
             poll_delay_ms=1000,
         )
-        # The first rescan follows the first batch, so that nothing falls between scan and watch.
-        due = 0.0
+        if next(batches, None) is not None:  # only now is the watch set, so that nothing slips by
+            yield None
+        due = time.monotonic() + self._tick
         for batch in batches:
-            if time.monotonic() >= due:
-                yield None
-                due = time.monotonic() + self._rescan
-                if self._existing() != folders:
-                    return
             if batch:
                 yield {path for _, path in batch}
+            if time.monotonic() >= due:
+                if self._existing() != folders:
+                    return
+                yield set()
+                due = time.monotonic() + self._tick
 
     def _existing(self) -> dict[Path, int]:
         """With inodes, since the watch on a folder that was deleted and made again is dead."""

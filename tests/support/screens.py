@@ -31,7 +31,7 @@ class User:
 
     async def press(self, *keys):
         await self.pilot.press(*keys)
-        await self.until(lambda: not self.app.type_ahead.waiting)
+        await self.until(lambda: not self.app.type_ahead.waiting or self.app.return_code == 0)
 
     async def bursts(self, *keys):
         """All at once, as a fast typist's or tmux's keys come."""

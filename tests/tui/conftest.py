@@ -4,5 +4,5 @@ from cockpit.tui import feed
 
 
 @pytest.fixture(autouse=True)
-def quick_rescans(monkeypatch):
-    monkeypatch.setattr(feed, "_RESCAN", 0.3)
+def quick_ticks(monkeypatch):
+    monkeypatch.setattr(feed, "_TICK", 0.3)

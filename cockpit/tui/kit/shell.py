@@ -24,7 +24,7 @@ class Shell(App[None]):
 
     def __init__(self) -> None:
         super().__init__()
-        self.type_ahead = TypeAhead(self)
+        self.type_ahead = TypeAhead(self, super().on_event)
         self.animation_level = "none"
         built_in = list(self.available_themes)
         themes, self._theme_problems = load_themes()
@@ -35,11 +35,9 @@ class Shell(App[None]):
             self.unregister_theme(name)
 
     async def on_event(self, event: Event) -> None:
-        if (
-            not isinstance(event, Key | Paste)
-            or event.is_forwarded
-            or self.type_ahead.is_next(event)
-        ):
+        if isinstance(event, Key | Paste) and not event.is_forwarded:
+            await self.type_ahead.take(event)
+        else:
             await super().on_event(event)
 
     def on_ready(self) -> None:

@@ -4,60 +4,52 @@ Textual routes a key the moment that it arrives, but acts on it several queues l
 `a` would open a dialog while the words after it ran as the dashboard's commands.
 """
 
-import asyncio
 from collections import deque
+from collections.abc import Awaitable, Callable
 from typing import Any
 
 from textual.app import App
 from textual.dom import DOMNode
-from textual.events import Key, Paste
+from textual.events import Event
+
+_TRIPS = 2  # one behind the key, and one behind the message that its action sends
 
 
 class TypeAhead:
-    def __init__(self, app: App[Any]) -> None:
-        self.waiting: deque[Key | Paste] = deque()  # the first is having its turn
-        self._app = app
-        self._turn: asyncio.Task[None] | None = None
+    """A marker trails each key from the focus up to the app, and then the next has its turn."""
 
-    def is_next(self, event: Key | Paste) -> bool:
-        """If not, the event is posted again when it is."""
-        if not self.waiting or event is not self.waiting[0]:
-            self.waiting.append(event)
-        if event is self.waiting[0]:
-            self._turn = asyncio.create_task(self._see_through(event))
-        return event is self.waiting[0]
+    def __init__(self, app: App[Any], route: Callable[[Event], Awaitable[None]]) -> None:
+        self.waiting: deque[Event] = deque()  # the first is having its turn
+        self._app, self._route = app, route
 
-    async def _see_through(self, event: Key | Paste) -> None:
-        focused = self._app.focused
-        if (
-            focused
-            and isinstance(event, Key)
-            and focused.check_consume_key(event.key, event.character)
-        ):
-            await _caught_up(focused)
+    async def take(self, key: Event) -> None:
+        self.waiting.append(key)
+        if len(self.waiting) == 1:
+            await self._begin_turn()
+
+    async def _begin_turn(self) -> None:
+        await self._route(self.waiting[0])
+        self._trail(_TRIPS)
+
+    def _trail(self, trips: int) -> None:
+        start = self._target()
+        path = iter(start.ancestors_with_self[:-1])
+
+        def hop() -> None:
+            if not any(node.call_later(hop) for node in path):  # a closed one takes no message
+                self._app.call_later(self._arrive, start, trips - 1)
+
+        hop()
+
+    async def _arrive(self, start: DOMNode, trips_left: int) -> None:
+        if start is not self._target():
+            self._trail(_TRIPS)
+        elif trips_left:
+            self._trail(trips_left)
         else:
-            await self._focus_settled()
-        self.waiting.popleft()
-        if self.waiting:
-            self._app.post_message(self.waiting[0])
-
-    async def _focus_settled(self) -> None:
-        """A key bubbles up to its action, and then the action's message does: two quiet rounds."""
-        quiet_rounds = 0
-        while quiet_rounds < 2 and self._app.screen_stack:
-            target = self._target()
-            for node in target.ancestors_with_self:
-                await _caught_up(node)
-            quiet_rounds = quiet_rounds + 1 if target is self._target() else 0
+            self.waiting.popleft()
+            if self.waiting:
+                await self._begin_turn()
 
     def _target(self) -> DOMNode:
         return self._app.focused or self._app.screen
-
-
-async def _caught_up(node: DOMNode) -> None:
-    """Until it has dealt with every message that it has now, or has closed."""
-    reached = asyncio.get_running_loop().create_future()
-    is_open = node.call_later(reached.set_result, None)
-    while is_open and not reached.done():
-        await asyncio.wait([reached], timeout=0.05)
-        is_open = node.is_attached

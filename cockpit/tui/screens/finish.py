@@ -34,7 +34,8 @@ from cockpit.tui.screens.finish_review import ReviewPage
 from cockpit.workflows.finish import saving
 from cockpit.workflows.finish.draft import LISTS, keep_draft
 from cockpit.workflows.finish.saving import Review, Saved
-from cockpit.workflows.finish.shift import Shift, Strand, follow_page, open_shift
+from cockpit.workflows.finish.shift import Shift, follow_page, open_shift
+from cockpit.workflows.finish.strands import Strand
 
 STEPS = ("Threads", "Project", "Loose ends", "Review")
 _REVIEW = len(STEPS) - 1

@@ -28,7 +28,8 @@ from cockpit.tui.kit.ink import (
 from cockpit.tui.kit.jobs import toast
 from cockpit.tui.kit.rows import Rows
 from cockpit.workflows.finish.draft import LISTS, Draft
-from cockpit.workflows.finish.shift import Shift, Strand
+from cockpit.workflows.finish.shift import Shift
+from cockpit.workflows.finish.strands import Strand
 
 _HINTS = {
     Topic.GOAL: "What done means",

@@ -58,7 +58,7 @@ class Fleet:
         return self._monitor.folders()
 
     def refresh(self, changed: Iterable[str | Path] | None = None, *, deep: bool = True) -> View:
-        """`changed` is None if anything may have changed: call it so every few seconds.
+        """`changed` is None if anything may have. Call it with no paths every few seconds.
 
         Without `deep` it reads only the ends of transcripts and no notes, for a first frame.
         """
@@ -67,7 +67,7 @@ class Fleet:
         if not deep:
             rows = (Row(each, _project_name(each.cwd), need=need_of(each)) for each in sessions)
             return View(in_order(rows), current_limits(sessions))
-        if paths is None or self._announced is None or any(p.endswith(".ping") for p in paths):
+        if not paths or self._announced is None or any(p.endswith(".ping") for p in paths):
             self._around.look_again()
         found = in_order(self._rows(sessions))
         return View(found, current_limits(sessions), self._around.mail, self._alerts(found))
