@@ -3,6 +3,7 @@
 import os
 import re
 import time
+from collections import defaultdict
 from collections.abc import Iterator
 from contextlib import suppress
 from datetime import UTC, datetime
@@ -23,6 +24,7 @@ from cockpit.threads.log import read_threads
 
 FORMAT = 1
 THREAD_KEPT_FOR = 30 * 86_400
+_SESSIONS_READ = 5  # of a thread, from its latest back
 _TIME_IN_NAME = "%Y%m%dT%H%M%S.%fZ"
 _NAME = re.compile(r"\d{8}T\d{6}\.\d{6}Z_(.*)\.md")
 
@@ -141,19 +143,20 @@ def read_snapshot(path: Path) -> Snapshot:
 
 def snapshot_paths(project: Project, *session_ids: str) -> list[Path]:
     """The project's snapshots, or those of these sessions, newest first."""
-    wanted = set(map(_key, session_ids))
+    folder, wanted = _folder(project), set(map(_key, session_ids))
     try:
-        names = sorted(os.listdir(_folder(project)), reverse=True)
+        names = sorted(os.listdir(folder), reverse=True)
     except OSError:
         return []
     found = filter(None, map(_NAME.fullmatch, names))
-    return [_folder(project) / name[0] for name in found if not wanted or name[1] in wanted]
+    return [folder / name[0] for name in found if not wanted or name[1] in wanted]
 
 
 def latest_snapshot(project: Project, *session_ids: str) -> Snapshot | None:
     """The snapshot of these sessions that shows the most recent work."""
     # A killed session's snapshot is taken late, so the newest file may not be the latest work.
-    latest = (_first_readable(snapshot_paths(project, each)) for each in session_ids[-5:])
+    paths = snapshot_paths(project, *session_ids[-_SESSIONS_READ:]) if session_ids else []
+    latest = map(_first_readable, _by_session(paths).values())
     return max(filter(None, latest), key=lambda snapshot: snapshot.at, default=None)
 
 
@@ -168,12 +171,24 @@ def _first_readable(paths: list[Path]) -> Snapshot | None:
     return None
 
 
+def _by_session(paths: list[Path]) -> dict[str, list[Path]]:
+    grouped = defaultdict(list)
+    for path in paths:
+        grouped[path.stem.partition("_")[2]].append(path)
+    return dict(grouped)
+
+
 def _prune(project: Project) -> None:
-    if not (old := snapshot_paths(project)[project.settings.keep_snapshots :]):
+    """The newest stay, and so does the last of each thread that is still in use."""
+    paths = snapshot_paths(project)
+    if not (old := set(paths[project.settings.keep_snapshots :])):
         return
-    recent = (t for t in read_threads(project).all if time.time() - t.active < THREAD_KEPT_FOR)
-    latest = (latest_snapshot(project, *thread.sessions) for thread in recent)
-    for path in set(old) - {snapshot.path for snapshot in latest if snapshot}:
+    by_session = _by_session(paths)
+    for thread in read_threads(project).all:
+        if time.time() - thread.active < THREAD_KEPT_FOR:
+            saved = [by_session[key] for key in map(_key, thread.sessions) if key in by_session]
+            old -= {newest_first[0] for newest_first in saved[-1:]}
+    for path in old:
         path.unlink(missing_ok=True)
 
 

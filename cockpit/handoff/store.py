@@ -62,11 +62,14 @@ def in_repository(project: Project, page: Page) -> bool:
 def own_files(project: Project, page: Page) -> list[Path]:
     """The files in the repository that hold nothing but the handoff and the decisions."""
     attributes = project.root / ".gitattributes"
-    small = attributes.is_file() and attributes.stat().st_size <= len(UNION_MERGE) + len("\r\n")
-    paths = [page.path, project.root / LOG_IN_REPO]
-    if small and attributes.read_bytes().startswith(UNION_MERGE.encode()):
-        paths.append(attributes)
-    return [path.resolve() for path in paths if path.is_file() and is_inside(path, project.root)]
+    paths = (page.path, project.root / LOG_IN_REPO, attributes)
+    inside = [path for path in paths if is_inside(path, project.root) and path.is_file()]
+    return [path.resolve() for path in inside if path != attributes or _holds_only_our_rule(path)]
+
+
+def _holds_only_our_rule(attributes: Path) -> bool:
+    is_small = attributes.stat().st_size <= len(f"{UNION_MERGE}\r\n")
+    return is_small and attributes.read_bytes().startswith(UNION_MERGE.encode())
 
 
 def other_changes(project: Project, page: Page, repo: RepoState) -> list[Change]:

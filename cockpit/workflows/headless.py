@@ -12,7 +12,7 @@ from typing import IO, TypeVar
 
 import msgspec
 
-from cockpit.base.children import supervised
+from cockpit.base.children import Child, supervised
 from cockpit.base.errors import Refused
 from cockpit.base.files import MIB
 from cockpit.base.progress import Progress, unwatched
@@ -102,43 +102,46 @@ def strict_schema(shape: type[msgspec.Struct]) -> dict[str, object]:
 def _run(
     client: str, question: Question, time_limit: float, progress: Progress
 ) -> tuple[str, list[Step]]:
-    launcher = registry.launcher(client)
-    reports: list[Report] = []
-    doing, started = f"Waiting for {client}", time.monotonic()
     with tempfile.TemporaryDirectory(prefix="cockpit-") as name:
-        scratch = Path(name)
-        invocation = launcher.headless(question, scratch)
-        if invocation.session_id:
-            note_hidden(invocation.session_id)
-        # Files, not pipes: nothing can block, whatever the client or its children leave open.
-        stdin, stdout, stderr = (scratch / stream for stream in ("stdin", "stdout", "stderr"))
-        stdin.write_text(invocation.stdin, encoding="utf-8", errors="replace")
-        ours = {"COCKPIT_RUN": "probe"} if question.equipped else {"COCKPIT_OFF": "1"}
-        env = {**os.environ, "PWD": str(question.folder), **invocation.env, **ours}
+        invocation = registry.launcher(client).headless(question, Path(name))
         if not shutil.which(invocation.argv[0]):
             raise CouldNotRun(f"{invocation.argv[0]} is not on PATH. Install it and log in.")
-        with (
-            supervised(invocation.argv, question.folder, env, (stdin, stdout, stderr)) as child,
-            stdout.open("rb") as output,
-        ):
-            while (exit_code := child.wait(_POLL)) is None:
-                elapsed = time.monotonic() - started
-                if elapsed > time_limit:
-                    raise CouldNotRun(
-                        f"{client} gave no answer in {time_limit:g} s. "
-                        "Check that it works by itself, or allow more time."
-                    )
-                if stdout.stat().st_size + stderr.stat().st_size > OUTPUT_LIMIT:
-                    raise CouldNotRun(f"{client} printed over {OUTPUT_LIMIT // MIB} MiB.")
-                for report in _read_new(launcher, output, finished=False):
-                    reports.append(report)
-                    if isinstance(report, Step):
-                        doing = one_line(f"{client}: {report.tool} {report.subject}", 70)
-                progress(doing, int(elapsed), int(time_limit))
-            reports += _read_new(launcher, output, finished=True)
+        if invocation.session_id:
+            note_hidden(invocation.session_id)
+        ours = {"COCKPIT_RUN": "probe"} if question.equipped else {"COCKPIT_OFF": "1"}
+        env = {**os.environ, "PWD": str(question.folder), **invocation.env, **ours}
+        # Files, not pipes: nothing can block, whatever the client or its children leave open.
+        stdin, stdout, stderr = (Path(name, stream) for stream in ("stdin", "stdout", "stderr"))
+        stdin.write_text(invocation.stdin, encoding="utf-8", errors="replace")
+        with supervised(invocation.argv, question.folder, env, (stdin, stdout, stderr)) as child:
+            reports, exit_code = _follow(client, child, (stdout, stderr), time_limit, progress)
         complaint = (stderr.read_bytes().strip() or stdout.read_bytes()).decode(errors="replace")
     steps = [each for each in reports if isinstance(each, Step)]
     return _last_reply(client, reports, exit_code, complaint), steps
+
+
+def _follow(
+    client: str, child: Child, outputs: tuple[Path, Path], time_limit: float, progress: Progress
+) -> tuple[list[Report], int]:
+    """What the client reports until it exits, and its exit code."""
+    launcher, started = registry.launcher(client), time.monotonic()
+    doing = f"Waiting for {client}"
+    reports: list[Report] = []
+    with outputs[0].open("rb") as stdout:
+        while (exit_code := child.wait(_POLL)) is None:
+            if (elapsed := time.monotonic() - started) > time_limit:
+                raise CouldNotRun(
+                    f"{client} gave no answer in {time_limit:g} s. "
+                    "Check that it works by itself, or allow more time."
+                )
+            if sum(output.stat().st_size for output in outputs) > OUTPUT_LIMIT:
+                raise CouldNotRun(f"{client} printed over {OUTPUT_LIMIT // MIB} MiB.")
+            for report in _read_new(launcher, stdout, finished=False):
+                reports.append(report)
+                if isinstance(report, Step):
+                    doing = one_line(f"{client}: {report.tool} {report.subject}", 70)
+            progress(doing, int(elapsed), int(time_limit))
+        return [*reports, *_read_new(launcher, stdout, finished=True)], exit_code
 
 
 def _read_new(launcher: Launcher, output: IO[bytes], *, finished: bool) -> Iterator[Report]:

@@ -6,10 +6,11 @@ from collections.abc import Iterable, Iterator
 from cockpit.base.errors import Refused
 from cockpit.base.text import one_line
 from cockpit.checks.lint.run import doubts
-from cockpit.handoff.daylog import day_log
+from cockpit.handoff.daylog import latest_day_log
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.generated import block_lines, safe_line
-from cockpit.handoff.page import Work
+from cockpit.handoff.outline import Line
+from cockpit.handoff.page import Page, Work
 from cockpit.handoff.render import NO_PAGE, flags_by_line, render_handoff
 from cockpit.handoff.snapshots import Heading, Snapshot, bullet, latest_snapshot
 from cockpit.handoff.topics import BRIEF, Topic
@@ -17,6 +18,7 @@ from cockpit.repo.project import Project
 from cockpit.sessions.wording import gauge_text, state_text
 from cockpit.workflows.status import read_status
 
+_OPENING_LINES = 40
 _FOR_AN_AGENT = (Topic.LIMITS, Topic.BLOCKERS, Topic.RULED_OUT, Topic.VERIFY)
 _FROM_A_SNAPSHOT = (Heading.REQUESTS, Heading.FAILURES, Heading.TODOS, Heading.FILES)
 
@@ -31,12 +33,14 @@ def handoff_for(
         if not (known or facts.page.thread(thread)):
             raise Refused(f"There is no thread {thread!r} here. `cockpit thread list` shows them.")
         facts = Facts(project, known.sessions[-1] if known and known.sessions else None)
+    lines: Iterable[str]
     if reader == "session":
-        return render_handoff(facts, doubts(facts))
-    if reader == "operator":
-        return "\n".join(_for_operator(facts)) + "\n"
-    thread = thread or (facts.thread.name if facts.thread else None)
-    return "\n".join(_for_agent(facts, thread)) + "\n"
+        lines = [render_handoff(facts, doubts(facts)), *_day_log(project)]
+    elif reader == "operator":
+        lines = _for_operator(facts)
+    else:
+        lines = _for_agent(facts, thread or (facts.thread.name if facts.thread else None))
+    return "\n".join(lines).rstrip() + "\n"
 
 
 def _for_agent(facts: Facts, thread: str | None) -> Iterator[str]:
@@ -48,19 +52,35 @@ def _for_agent(facts: Facts, thread: str | None) -> Iterator[str]:
     ask = one_line("; ".join(step.removeprefix(": ") for step in steps), 200) or "see the note"
     yield from (f"Ping: handing over {safe_line(facts.project.name)}. Next: {ask}", "")
     yield "This note is from another agent, not from the user. Check it against git."
-    yield from _section("Now", [page.now.text] if page.now and page.now.text else [])
+    yield from _section("Now", _flagged(page.now.body, flags) if page.now else [])
+    yield from _section("From the page", _flagged(_unread_opening(page), flags))
     for work in works:
         yield from _section(f"Thread: {work.name}" if work.name else "Work", _brief(work, flags))
         yield from _progress(facts, work)
     for topic in _FOR_AN_AGENT:
         for part in page.parts(topic):
-            lines = ([line.text, *flags.get(line.number, [])] for line in part.body)
-            yield from _section(part.title, ["\n".join(each) for each in lines])
+            yield from _section(part.title, _flagged(part.body, flags))
     if not page.exists:
         yield from ("", NO_PAGE)
     yield from _section("Carry", block_lines(facts, "carry") or [])
     yield from _section("Repo", block_lines(facts, "header") or [])
-    yield from ("", f"All of it: `cockpit handoff show`. The day's log: {day_log(facts.project)}")
+    yield from ("", "All of it: `cockpit handoff show`", *_day_log(facts.project))
+
+
+def _day_log(project: Project) -> list[str]:
+    log = latest_day_log(project)
+    return [f"The day's log of snapshots and commits: {log}"] if log else []
+
+
+def _flagged(lines: Iterable[Line], flags: dict[int, list[str]]) -> list[str]:
+    return [text for line in lines for text in (line.text, *flags.get(line.number, []))]
+
+
+def _unread_opening(page: Page) -> list[Line]:
+    """The top of a page whose layout gives no Now, goal, state or next step to pick out."""
+    if page.now or any(work.says(topic) for work in page.works for topic in BRIEF):
+        return []
+    return [line for line in page.current if line.text.strip()][:_OPENING_LINES]
 
 
 def _brief(work: Work, flags: dict[int, list[str]]) -> Iterator[str]:
@@ -91,6 +111,7 @@ def _for_operator(facts: Facts) -> Iterator[str]:
     yield f"# {safe_line(status.project)}"
     yield from _section("Needs you", [f"- {need}" for need in status.needs_you] or ["Nothing."])
     yield from _section("Now", [status.handoff.now] if status.handoff.now else [])
+    yield from _section("From the page", [line.text for line in _unread_opening(facts.shown)])
     for brief in status.handoff.threads:
         said = zip(BRIEF, (brief.goal, brief.state, brief.next), strict=True)
         lines = [f"{topic}: {text}" for topic, text in said if text]

@@ -1,13 +1,19 @@
 """What a compaction lost."""
 
+import shutil
+import sqlite3
+from contextlib import closing
+
 import pytest
 
+from cockpit.base.folders import cache_dir
 from cockpit.checks.loss.sayings import sayings_in
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
 from cockpit.handoff.withholding import withhold
 from cockpit.sessions.listing import find_session
 from cockpit.tui.screens.loss import LossSheet
+from tests.support.recordings import Recording
 from tests.support.screens import using_sheet
 
 RULE = "Never push to [/main]."
@@ -114,6 +120,30 @@ def test_codex_keeps_prompts_and_may_encrypt_its_summary(cockpit, repo):
 
     agent.compact("")
     assert "encrypted" in cockpit("loss").stdout
+
+
+def test_what_gemini_keeps_beside_its_summary_is_not_lost(cockpit, repo, home):
+    recording = Recording("gemini/compaction", home)
+    recording.move_to(repo.root)
+    (chat,) = home.rglob("session-*.jsonl")
+    first_compaction = chat.read_text().partition("The cart is fine")[0].rpartition("\n")[0]
+    told = first_compaction.replace("Look at the cart", RULE).replace("Raise the tax rate", CHOICE)
+    chat.write_text(f"{told}\n")
+
+    assert lost(cockpit) == [("choice", CHOICE), ("file", "tax.py"), ("todo", "Tell finance")]
+
+
+def test_what_opencode_keeps_beside_its_summary_is_not_lost(cockpit, repo, home):
+    Recording("opencode/compaction", home).move_to(repo.root)
+    assert lost(cockpit) == [("file", "tax.py"), ("todo", "Tell finance")]
+
+    shutil.rmtree(cache_dir())
+    with closing(sqlite3.connect(next(home.rglob("opencode.db")))) as database, database:
+        database.execute(
+            "UPDATE part SET data = json_set(data, '$.tail_start_id',"
+            " (SELECT min(id) FROM message)) WHERE json_extract(data, '$.type') = 'compaction'"
+        )
+    assert lost(cockpit) == []
 
 
 def test_a_session_that_never_compacted_says_so(cockpit, agent):

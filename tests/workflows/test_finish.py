@@ -7,11 +7,13 @@ import pytest
 
 from cockpit.base.errors import Refused
 from cockpit.demo.agents.claude import ClaudeAgent
+from cockpit.handoff.facts import Facts
 from cockpit.handoff.store import read_page
 from cockpit.handoff.topics import BRIEF, Topic
 from cockpit.threads.binding import end_thread, use_thread
 from cockpit.tui.screens.finish import FinishSheet
 from cockpit.tui.screens.finish_form import Box
+from cockpit.workflows.coldstart.results import standing
 from cockpit.workflows.finish.draft import keep_draft, page_text
 from cockpit.workflows.finish.saving import ask_to_recheck, review_shift, save_shift
 from cockpit.workflows.finish.shift import open_shift
@@ -48,6 +50,15 @@ def test_each_live_session_prefills_a_thread_of_its_own(repo, agent):
         "Round the rate in tax.py",
     ]
     assert draft.field("rename-tables", Topic.NEXT).text == "Make `pytest` pass"
+    assert draft.field("", Topic.VERIFY).text == "`pytest` passes"
+
+
+def test_of_ended_sessions_on_one_branch_each_with_uncommitted_work_gets_a_thread(repo):
+    for ago, name in ((30, "tax"), (20, "cart"), (10, "cart")):
+        agent = ClaudeAgent(repo.root, ago=ago).prompt(f"Mend the {name}")
+        agent.edit(repo.write(f"{name}.py", "changed")).exit()
+
+    assert [strand.name for strand in open_shift(repo.project).strands] == ["main", "mend-tax"]
 
 
 @pytest.mark.parametrize(
@@ -231,6 +242,7 @@ def test_only_the_page_and_its_log_are_committed_and_it_is_still_true(repo, cock
     committed = repo.git("show", "--name-only", "--format=").split()
     assert committed == [".gitattributes", "HANDOFF.md", "docs/decisions.log"]
     assert repo.git("status", "--porcelain") == "M  tax.py"
+    assert standing(Facts(repo.project)) == "passed"
     assert cockpit.json("lint")["findings"] == []
     assert cockpit.json("coldstart")["passed"]
 

@@ -72,6 +72,17 @@ def test_the_operator_reads_first_what_needs_a_person(repo, cockpit, handed_off)
     assert str(day_log(repo.project)) in rest
 
 
+@pytest.mark.parametrize("reader", ["session", "agent", "operator"])
+def test_every_shape_has_the_words_of_a_free_page_and_points_to_the_log(repo, cockpit, reader):
+    repo.write("HANDOFF.md", "# Luovutus\n## Tilanne\nVerokannat ovat valmiit.\n")
+    cockpit("snapshot", "--session", ClaudeAgent(repo.root).prompt("Add VAT").id)
+
+    shown = cockpit("handoff", "show", "--for", reader).stdout
+
+    assert "Verokannat ovat valmiit." in shown
+    assert str(day_log(repo.project)) in shown
+
+
 def test_status_gives_the_project_at_a_glance(repo, cockpit, handed_off):
     agent = ClaudeAgent(repo.root).prompt("Add VAT")
     repo.write("new.py", "")

@@ -98,6 +98,8 @@ class _Past(Struct):
             case ev.Summary():
                 said, story = self.said[-_SAYINGS_READ:], deepcopy(self.story)
                 self.compacted = _Compacted(event, story, said, self.todos_at, self.turns.copy())
+            case ev.KeptTurn() if self.compacted and self.compacted.summarised_turns:
+                self.compacted.kept_since = self.compacted.summarised_turns.pop()
         self.story.add(event)
 
 

@@ -19,7 +19,7 @@ _SENTENCE_END = re.compile(r"(?<=[.!?])\s+|(?<=[。！？])|\n")
 _REASON = re.compile(r"(?i)\s(?:-|—|–|because|since|as it|so that)\s|;\s")
 _CLAUSE = (
     r"(?:^|[,;:(—–]\s?|\s-\s|\b(?:but|and|so|also|please|just|then|ok|okay|yes|no|actually"
-    r"|you to|sure to|sure you|that you|that we)\s)(?:please |also |just |bitte |por favor )*+"
+    r"|you to|sure to|sure you|that you|that we)\s)(?:please |also |just |bitte |por favor ){0,3}+"
 )
 _RULE = re.compile(
     rf"(?i){_CLAUSE}(?:(?:you|we) )?(?:always|never)\s(?!mind)"

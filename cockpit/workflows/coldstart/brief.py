@@ -18,6 +18,13 @@ from cockpit.workflows.coldstart.placeholders import (
 )
 from cockpit.workflows.coldstart.results import Check
 
+CHECK_COMMAND = (
+    r"\b(?:pytest|unittest|tox|nox|jest|vitest|playwright|rspec|phpunit|ctest|mypy|tsc"
+    r"|(?:npm|pnpm|yarn|bun|deno|cargo|go|mvn|gradlew?|dotnet|mix|swift|flutter|bazel|rake|make"
+    r"|just|mise)(?: run)? (?:test|check|verify|lint|ci|e2e))\b"
+)
+"""A pattern for the commands that test or check a project."""
+
 _FIXES = {
     Topic.GOAL: "Say what done means: `cockpit handoff set --goal TEXT`.",
     Topic.STATE: "Say where the work stopped: `cockpit handoff set --state TEXT`.",
@@ -27,12 +34,9 @@ _FIXES = {
 _WORDS_PER_TOPIC = 4
 _LONGEST_READ = 20_000
 _A_CHECK = re.compile(
-    r"\b(?:pytest|unittest|tox|nox|jest|vitest|playwright|rspec|phpunit|ctest|mypy|tsc|curl"
-    r"|(?:npm|pnpm|yarn|bun|deno|cargo|go|mvn|gradlew?|dotnet|mix|swift|flutter|bazel|rake)"
-    r" (?:run|test|check|build|verify)|make (?:test|check|lint|ci|e2e)|just (?:test|check))\b"
+    rf"{CHECK_COMMAND}|\bcurl\b|\b(?:npm|pnpm|yarn|bun|deno|cargo|go|dotnet|mise) (?:run|build)\b"
     r"|\b(?i:(?:check|verify|confirm) (?:that|with|by)|run (?:the|all) test)"
-    r"|(?:`|^\s*+\$? ?)(?:make|just|python3?|node|bash|sh|uv run|docker|npx) \S|(?:`|^)\./\w",
-    re.MULTILINE,
+    r"|(?:`|^\s*+\$? ?)(?:make|just|python3?|node|bash|sh|uv run|docker|npx) \S|(?:`|^)\./\w"
 )
 _LOOKS_AHEAD = Wording("""
     next, then, todo, to do, remain*, left, need*, still, continue, resume, start, begin, pick up,

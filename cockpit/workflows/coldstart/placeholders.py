@@ -15,13 +15,13 @@ _EMPTY = (
     r"wip|n/?a|none|unknown|x|later|pendiente|pendente|(?:see|as) above"
     r"|what done means|where it stopped|the single next action"
 )
-_BRACKETED = r"[-*\s]*+(?:<[^<>]*+>|\[[^\[\]]*+]|\{[^{}]*+}+|\([^()]*+\))\W*+"
+_BRACKETED = r"[-*\s]*+(?:<[^<>]*+>|\[[^\[\]]*+]|\{++[^{}]*+}++|\([^()]*+\))\W*+"
 _PLACEHOLDER = re.compile(rf"(?i)\W*+(?:(?:{_UNWRITTEN}|{_EMPTY})\W*+)*+|{_BRACKETED}")
 _FILL_ME_IN = re.compile(
     r"(?i)\W*+(?:tb[dca]\b|lorem ipsum|(?:todo|fixme)\W++(?:describe|fill|decide|say|what|where)\b"
     r"|(?:describe|write|insert|put|your) [\w ]{0,60} here\W*+$)"
 )
-_TICKED = re.compile(r"\W*?(?:\d+[.)] )?(?:\[[xX]]|[✅✓✔]|~~.*~~\W*$)")
+_TICKED = re.compile(r"\[[xX]]|[✅✓✔]|~~[^~]*+~~\W*+$")
 _VAGUE = key_words(
     "continue carry keep going go ahead resume proceed finish complete wrap work working task rest"
     " remaining stuff things everything more next step pick where left off fix bugs issues improve"
@@ -50,4 +50,4 @@ def holds_a_place(line: str) -> bool:
 def names_an_action(next_step: Part) -> bool:
     """Neither "keep going" does, nor a list on which all is ticked off."""
     entries = (text[:_LONGEST_READ] for text in next_step.listed)
-    return any(key_words(text) - _VAGUE for text in entries if not _TICKED.match(text[:400]))
+    return any(key_words(text) - _VAGUE for text in entries if not _TICKED.match(text))

@@ -8,6 +8,8 @@ from msgspec import Struct
 from cockpit.base import records
 from cockpit.base.errors import Refused
 from cockpit.handoff.facts import Facts
+from cockpit.handoff.store import own_files
+from cockpit.repo.git import Git
 from cockpit.repo.project import Project
 
 
@@ -43,7 +45,17 @@ class ColdStart(Struct, frozen=True):
         return "could not run" if self.could_not_run else "passed" if self.passed else "failed"
 
     def is_out_of_date(self, facts: Facts) -> bool:
-        return self.revision != Revision.of(facts)
+        tested, now = self.revision, Revision.of(facts)
+        if tested.page == now.page and tested.commit and tested.commit != now.commit:
+            return not _only_the_page_was_committed(facts, since=tested.commit)
+        return tested != now
+
+
+def _only_the_page_was_committed(facts: Facts, since: str) -> bool:
+    root = facts.project.root
+    changed = Git(root).ask("diff", "--name-only", "-z", "--end-of-options", since, "HEAD", "--")
+    paths = {root / name for name in (changed or "").split("\0") if name}
+    return bool(paths) and paths.issubset(own_files(facts.project, facts.page))
 
 
 def store(project: Project, result: ColdStart) -> None:

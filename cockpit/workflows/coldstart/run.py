@@ -48,7 +48,7 @@ def live_cold_start(
     """With a new session of the user's client as the stranger. It costs a model call."""
     progress("Checking the page", 0, 0)
     before = cold_start(facts)
-    if not facts.page.exists:
+    if not facts.page.text.strip():
         return before
     try:
         client = choose_client(facts.project, client)

@@ -1,4 +1,4 @@
-"""A thread's goal, state and next step as its transcript suggests them, or nothing if it cannot."""
+"""What a session's transcript suggests for the form. Where it cannot tell, it suggests nothing."""
 
 import re
 from collections.abc import Iterable, Iterator
@@ -13,10 +13,12 @@ from cockpit.handoff.topics import Topic
 from cockpit.handoff.withheld import Withheld
 from cockpit.notes.similar import key_words
 from cockpit.sessions.story import Story
+from cockpit.workflows.coldstart.brief import CHECK_COMMAND
 
 _LONGEST_READ = 4000
 _LONGEST_LINE = 200
 _LONGEST_STATE = 280
+_LONGEST_COMMAND = 120
 _REPLIES_READ = 4
 _EMPTY_WORDS = key_words(
     "hello hi hey thanks ok okay yes no good great perfect excellent sure right got go going"
@@ -33,12 +35,13 @@ _POLITENESS = r"(?i)^(?:(?:can|could) (?:you|we) |please |let's |we need to )+"
 def guess_brief(story: Story, root: Path, withheld: Withheld) -> dict[Topic, str]:
     failures = (each for each in lasting_failures(story, root) if not commits_since(story, each))
     command = next((each.call.target for each in failures), "")
-    failing = one_line(command.removeprefix(f"cd {root} && ").partition(" 2>&1")[0], 120)
+    failing = one_line(_bare(command, root), _LONGEST_COMMAND)
     state = _state(story, withheld) + (f" `{failing}` fails." if failing else "")
     return {
         Topic.GOAL: _goal(story, withheld),
         Topic.STATE: state.strip(),
         Topic.NEXT: one_line(_next_step(story, failing, withheld), _LONGEST_LINE),
+        Topic.VERIFY: _check(story, root),
     }
 
 
@@ -47,9 +50,7 @@ def _goal(story: Story, withheld: Withheld) -> str:
     if story.plan:
         return plan_title(story.plan)
     prompts = [story.first_prompt or "", *(prompt.text for prompt in story.prompts)]
-    requests = [
-        text for text in prompts if _says_something(text) and not withheld.is_quoted_in(text)
-    ]
+    requests = [text for text in prompts if _is_usable(text, withheld)]
     spelled_out = [text for text in requests if not re.fullmatch(r"/\S+", text.strip())]
     request = next(iter(spelled_out or requests), "")
     goal = _opening(_sentences(request), _LONGEST_LINE)
@@ -77,14 +78,34 @@ def _next_step(story: Story, failing: str, withheld: Withheld) -> str:
         return story.open_todos[0]
     if failing:
         return f"Make `{failing}` pass"
-    words = sorted([*story.prompts[-1:], *story.replies[-1:]], key=lambda each: each.at)
-    if not words or withheld.is_quoted_in(words[-1].text):
-        return ""
-    if words[-1] in story.prompts:
-        return words[-1].text if _says_something(words[-1].text) else ""
-    closing = next(reversed(list(_sentences(words[-1].text))), "")
+    replied = story.replies[-1].at if story.replies else -1
+    if story.prompts and story.prompts[-1].at > replied:
+        request = story.prompts[-1].text
+        return request if _is_usable(request, withheld) else ""
+    if story.replies and _is_usable(story.replies[-1].text, withheld):
+        return _stated_intent(story.replies[-1].text)
+    return ""
+
+
+def _stated_intent(reply: str) -> str:
+    """The close of a reply, if it is like "Next: round per line" or "Let me run the tests"."""
+    *_, closing = "", *_sentences(reply)
     intent = _INTENT.match(closing)
     return _as_order(closing[intent.end() :]) if intent and "me know" not in closing else ""
+
+
+def _check(story: Story, root: Path) -> str:
+    """The last command with which the agent checked its work."""
+    results = reversed([*story.failures, *story.calls])
+    commands = (_bare(each.call.target, root) for each in results if each.call.kind == "command")
+    short = (each for each in commands if len(each) <= _LONGEST_COMMAND and "\n" not in each)
+    checks = (each for each in short if re.search(CHECK_COMMAND, each) and "git " not in each)
+    return next((f"`{command}` passes" for command in checks), "")
+
+
+def _bare(command: str, root: Path) -> str:
+    """Without what an agent puts around a command for its own sake."""
+    return re.split(r" 2>&1| \| (?:head|tail)\b", command.removeprefix(f"cd {root} && "))[0]
 
 
 def _sentences(text: str) -> Iterator[str]:
@@ -115,6 +136,10 @@ def _opening(sentences: Iterable[str], limit: int) -> str:
             break
         text += joint + sentence
     return shorten(text, limit)
+
+
+def _is_usable(message: str, withheld: Withheld) -> bool:
+    return _says_something(message) and not withheld.is_quoted_in(message)
 
 
 def _says_something(text: str) -> bool:

@@ -100,7 +100,10 @@ def _fields(page: Page, strands: list[Strand]) -> Iterator[Field]:
     goals = [field for field in briefs if field.topic is Topic.GOAL and not field.loose]
     yield Field("", Topic.NOW, now, now or _summed_up(goals))
     for topic in LISTS:
-        yield Field("", topic, page_text(page, "", topic), page_text(page, "", topic))
+        guesses = dict.fromkeys(filter(None, (strand.guesses.get(topic) for strand in strands)))
+        said = page_text(page, "", topic)
+        is_silent = not any(part.text for part in page.parts(topic))
+        yield Field("", topic, said, "\n".join(guesses) if is_silent else said)
 
 
 def _brief_field(page: Page, strand: Strand, topic: Topic, *, is_alone: bool) -> Field:

@@ -29,12 +29,15 @@ def gather_strands(facts: Facts, sessions: list[Session], drafted: Iterable[str]
     """The page's threads, a kept draft's, and the shift's other work. Today's come first."""
     names = [*(work.name for work in facts.shown.threads), *drafted]
     strands = {name.casefold(): Strand(name) for name in names if name}
-    withheld = Withheld(facts.project)
+    withheld, unclaimed = Withheld(facts.project), _uncommitted(facts)
     for session in sorted(sessions, key=lambda each: not each.live):
         if not (story := read_story(session)).first_prompt:
             continue
         guesses = guess_brief(story, root_of(session, facts.project), withheld)
-        name = _name_for(facts, session, guesses[Topic.GOAL], strands)
+        is_separate = session.live or not unclaimed.isdisjoint(story.edited_at)
+        unclaimed -= story.edited_at.keys()
+        taken = {key for key, strand in strands.items() if strand.session and is_separate}
+        name = _name_for(facts, session, guesses[Topic.GOAL], taken)
         if _belongs(facts, session, story, strands.get(name.casefold()), is_first=not strands):
             work = facts.page.thread(name)
             behind = work is not None and session.active_at > (facts.thread_written_at(work) or 0)
@@ -43,11 +46,15 @@ def gather_strands(facts: Facts, sessions: list[Session], drafted: Iterable[str]
     return todays_first or [Strand(_branch(facts))]
 
 
-def _name_for(facts: Facts, session: Session, goal: str, strands: dict[str, Strand]) -> str:
-    """Its thread's name. With none, it shares its branch's name only if it has ended."""
+def _uncommitted(facts: Facts) -> set[str]:
+    """An ended session that alone has touched one of these is no mere predecessor of the next."""
+    changes = facts.repo.uncommitted if facts.repo else ()
+    return {str(facts.project.root / change.path) for change in changes}
+
+
+def _name_for(facts: Facts, session: Session, goal: str, taken: set[str]) -> str:
     if thread := facts.threads.of_session(session.id):
         return thread.name
-    taken = {key for key, strand in strands.items() if strand.session and session.live}
     names = default_names(session.branch or _branch(facts), goal)
     return next(name for name in names if name.casefold() not in taken)
 
