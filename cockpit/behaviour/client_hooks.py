@@ -87,7 +87,7 @@ def read_hook_files(root: Path, *, personal: bool) -> Iterator[HookFile]:
         loading = registry.loading(client)
         own = [root / name for name in loading.hook_files]
         names = loading.personal_hook_files if personal else ()
-        theirs = [registry.installer(client).home() / name for name in names]
+        theirs = [registry.installer(client).config_folder() / name for name in names]
         for path in filter(Path.exists, dict.fromkeys([*own, *theirs])):
             try:
                 text = read_text(path if path in theirs else confined(path, root), limit=MIB) or ""

@@ -120,6 +120,6 @@ def _skill_files(root: Path, client: str, personal: bool) -> Iterator[tuple[Path
     for folder in loading.skill_folders:
         yield from ((path, False) for path in glob_inside(root, f"{folder}/*/SKILL.md"))
     for folder in loading.personal_skill_folders if personal else ():
-        place = registry.installer(client).home() / Path(folder).expanduser()
+        place = registry.installer(client).config_folder() / Path(folder).expanduser()
         paths = sorted(place.glob("*/SKILL.md"))
         yield from ((path, True) for path in paths if path.parent.name != _OUR_OWN)

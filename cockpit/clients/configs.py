@@ -2,11 +2,12 @@
 
 import os
 import stat
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from cockpit.base.folders import is_inside
 from cockpit.clients.jsonl import Record, table
 
 _LARGEST_CONFIG = 32 << 20
@@ -42,6 +43,12 @@ def project_folders(cwd: str | None) -> list[str]:
             return folders[:1]
         folders.append(parent)
     return folders
+
+
+def within_project(paths: Iterable[str], cwd: str | None) -> list[str]:
+    """Those of a project's files that exist, and that no link leads out of it."""
+    found = [path for path in paths if os.path.exists(path)]
+    return [path for path in found if is_inside(Path(path), Path(project_folders(cwd)[-1]))]
 
 
 @lru_cache(maxsize=512)

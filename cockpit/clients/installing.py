@@ -59,8 +59,8 @@ class Installer(Protocol):
     TITLE: str  # the client's name in prose
     AFTERWARDS: str  # what the user must still do or know once it is installed; may be empty
 
-    def home(self) -> Path:
-        """The folder of the user's settings. The client counts as found if it exists."""
+    def config_folder(self) -> Path:
+        """Where the user's settings are. The client counts as found if it exists."""
 
     def edits(self, setup: Setup) -> list[FileEdit]:
         """Every file that we have a part in."""
@@ -99,8 +99,8 @@ def own_file(path: Path, text: str) -> FileEdit:
     return FileEdit(path, add=lambda _: text, remove=lambda old: "" if MARK in old else old)
 
 
-def skill_file(home: Path, setup: Setup) -> FileEdit:
-    return own_file(home / "skills/cockpit/SKILL.md", setup.skill)
+def skill_file(folder: Path, setup: Setup) -> FileEdit:
+    return own_file(folder / "skills/cockpit/SKILL.md", setup.skill)
 
 
 def switched_off(fix: str, detail: str = "Every hook is disabled.") -> Diagnosis:

@@ -34,7 +34,7 @@ def _always(file: Path, event: str, place: tuple[int, int]) -> bool:
 class Loading(Struct, frozen=True):
     """`LOADING` in `cockpit.clients.NAME.loading`.
 
-    Paths are relative to the project. Personal ones are relative to the client's home, or to `~`.
+    Paths are relative to the project. Personal ones are relative to its settings, or to `~`.
     """
 
     skill_folders: tuple[str, ...]

@@ -1,10 +1,12 @@
 """Reading back the signals that were noted about sessions."""
 
 import os
+from pathlib import Path
 from typing import Annotated
 
 import msgspec
 
+from cockpit.base import records
 from cockpit.sessions.model import State
 from cockpit.sessions.signals import file_stem, signals_folder
 
@@ -57,12 +59,10 @@ class Hints(msgspec.Struct, frozen=True):
 
 def read_hints(session_id: str) -> Hints:
     """A signal that is damaged counts as absent."""
-    stem, found = f"{signals_folder()}/{file_stem(session_id)}", {}
-    for kind, record in Hints.__annotations__.items():
-        if os.access(path := f"{stem}.{kind}", os.R_OK):
-            try:
-                with open(path, "rb", buffering=0) as file:
-                    found[kind] = msgspec.json.decode(file.read(), type=record)
-            except (OSError, ValueError, RecursionError, msgspec.DecodeError):
-                continue
+    stem = f"{signals_folder()}/{file_stem(session_id)}"
+    found = {
+        kind: records.load_cached(Path(path), record)
+        for kind, record in Hints.__annotations__.items()
+        if os.access(path := f"{stem}.{kind}", os.F_OK)  # most are absent, and this is quickest
+    }
     return Hints(**found)

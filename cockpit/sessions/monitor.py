@@ -34,7 +34,7 @@ class Monitor:
         self._profiles: dict[tuple[str, Path], Profile] = {}
         self._roll = Roll()
         self._stories: dict[str, tuple[Transcript | None, Story]] = {}
-        self._folders: dict[str, bool] = {}  # the sessions' own, and whether each was there
+        self._cwds: dict[str, bool] = {}  # whether each session's folder was there
         self._surveyed_at = -inf
 
     def folders(self) -> list[Path]:
@@ -48,7 +48,7 @@ class Monitor:
         every few seconds. The list, and each session, stays the same object until it changes.
         """
         paths = set(map(str, changed or ()))
-        if self._renew_profiles() or changed is None or self._is_survey_due(idle=not paths):
+        if self._renew_profiles() or changed is None or self._is_survey_due(paths):
             self._survey()
         else:
             for profile in self._profiles.values():
@@ -77,14 +77,16 @@ class Monitor:
         self._profiles = {place: Profile(*place, settings) for place in places}
         return True
 
-    def _is_survey_due(self, *, idle: bool) -> bool:
+    def _is_survey_due(self, paths: set[str]) -> bool:
         if time.monotonic() - self._surveyed_at >= _SURVEY_SECONDS:
             return True
-        return idle and any(os.path.isdir(cwd) != was for cwd, was in self._folders.items())
+        if paths:  # some systems report a path with its links resolved, and we cannot place it
+            return _below(self.folders(), paths) != paths
+        return any(os.path.isdir(cwd) != was for cwd, was in self._cwds.items())
 
     def _survey(self) -> None:
         self._surveyed_at = time.monotonic()
-        self._folders.clear()
+        self._cwds.clear()
         self._roll.keep_only(self._profiles)
         for place, profile in self._profiles.items():
             profile.find_transcripts()
@@ -97,10 +99,8 @@ class Monitor:
 
     def _news(self, profile: Profile, paths: set[str]) -> set[str]:
         """The profile's sessions that these paths are about."""
-        watched = registry.home(profile.client).watched(profile.folder)
-        prefixes = tuple(f"{folder}{os.sep}" for folder in watched)
-        own = [path for path in paths if f"{path}{os.sep}".startswith(prefixes)]
-        signals = (path for path in paths if os.path.dirname(path) == signals_folder())
+        own = _below(registry.home(profile.client).watched(profile.folder), paths)
+        signals = _below([Path(signals_folder())], paths)
         named = (os.path.basename(path).partition(".")[0] for path in signals)
         signalled = {key for key in named if key in profile.transcripts or key in profile.running}
         if not (own or signalled):
@@ -113,8 +113,8 @@ class Monitor:
 
     def _enter(self, profile: Profile, session_ids: set[str], found: Iterable[Session]) -> None:
         sessions = list(map(self._with_story_problem, found))
-        for cwd in {each.cwd for each in sessions if each.cwd} - self._folders.keys():
-            self._folders[cwd] = os.path.isdir(cwd)
+        for cwd in {each.cwd for each in sessions if each.cwd} - self._cwds.keys():
+            self._cwds[cwd] = os.path.isdir(cwd)
         self._roll.replace((profile.client, profile.folder), session_ids, sessions)
 
     @property
@@ -137,6 +137,11 @@ class Monitor:
         if story and story.problem and not session.problem:
             return structs.replace(session, problem=story.problem)
         return session
+
+
+def _below(folders: list[Path], paths: set[str]) -> set[str]:
+    prefixes = tuple(f"{folder}{os.sep}" for folder in folders)
+    return {path for path in paths if f"{path}{os.sep}".startswith(prefixes)}
 
 
 def _pulse(profile: Profile) -> set[str]:

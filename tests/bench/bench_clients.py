@@ -1,53 +1,117 @@
-"""Gemini CLI and OpenCode: costs that must not grow with a session, and a writer left in peace."""
+"""The other three clients: listings, costs that must not grow, and a writer left in peace."""
 
 import json
 import sqlite3
 import subprocess
 import time
+import uuid
 from contextlib import closing
 from pathlib import Path
 
+import pytest
+
+from tests.bench.bench_sessions import LISTING, uncached
 from tests.bench.harness import BARE_PYTHON, COCKPIT, Command, Goal, measure, race
+from tests.support.homes import move_into
 from tests.support.recordings import Recording
 from tests.support.repos import Repo
 
 OUTPUT = "a line of a build's output\n" * 400
+PROMPTS = ("UserPromptSubmit", "BeforeAgent", "chat.message")
+TOOLS = ("PostToolUse", "AfterTool", "tool.execute.after")
 
 
 def run(bench):
-    home, repo = Path.home(), Repo.create(bench.folder / "shop-api")
+    repo = Repo.create(bench.folder / "shop-api")
     repo.commit("Add cart", {"cart.py": "\n"})
-    steps = 5_000 * bench.scale
-    for client, lengthen in (("gemini", _lengthen_chat), ("opencode", _lengthen_database)):
-        recording = Recording(f"{client}/basic", home)
-        payloads = recording.move_to(repo.root)
-        lengthen(home, recording.id, steps)
-        yield from _costs(client, recording.id, payloads, steps)
-    yield _writer_beside_readers(_database(home), recording.id)
+    sessions, steps = 200 * bench.scale, 1_000 * bench.scale
+    for client, multiply, lengthen in (
+        ("codex", _copy_files, _lengthen_rollout),
+        ("gemini", _copy_files, _lengthen_chat),
+        ("opencode", _copy_rows, _lengthen_database),
+    ):
+        with pytest.MonkeyPatch.context() as monkeypatch:
+            move_into(bench.folder / client, monkeypatch)
+            recording = Recording(f"{client}/basic", Path.home())
+            payloads = recording.move_to(repo.root)
+            multiply(recording.id, sessions - 1)
+            lengthen(recording.id, steps)
+            yield from _listing(bench, client, sessions)
+            yield from _long_session(client, recording.id, payloads, steps)
+            if client == "opencode":
+                yield _writer_beside_readers(_database(), recording.id)
 
 
-def _costs(client, session, payloads, steps):
-    def hook(*events):
+def _listing(bench, client, sessions):
+    commands = BARE_PYTHON, Command(uncached(bench, *LISTING)), Command(LISTING)
+    bare, first, later = race(*commands, runs=max(1, 5 // bench.scale))
+    for name, cost in (("first", first), ("later", later)):
+        assert len(json.loads(cost.stdout)["sessions"]) == sessions
+        name = f"{client}: {name} listing of {sessions:,} ÷ bare Python"
+        detail = f"{cost.cpu_ms:.0f} ms, {cost.peak_mib:.0f} MiB"
+        yield Goal(name, cost.cpu_ms / bare.cpu_ms, "×", detail=detail)
+
+
+def _long_session(client, session, payloads, steps):
+    def hook(events):
         payload = next(each for each in payloads if each["hook_event_name"] in events)
         return Command((COCKPIT, "hook", client), json.dumps(payload))
 
     whole = measure(Command((COCKPIT, "session", session, "--json")))
-    yield Goal(f"{client}: first whole read of {steps:,} tool calls", whole.cpu_ms / 1000, "s")
-    measure(hook("BeforeAgent", "chat.message"))
-    listing = Command((COCKPIT, "sessions", "--json"))
-    bare, tool, listed = race(BARE_PYTHON, hook("AfterTool", "tool.execute.after"), listing)
-    yield Goal(
-        f"{client}: after-tool hook / bare Python", tool.cpu_ms / bare.cpu_ms, "x", at_most=3
-    )
-    yield Goal(f"{client}: sessions / bare Python", listed.cpu_ms / bare.cpu_ms, "x")
+    name = f"{client}: first whole read of {steps:,} tool calls"
+    yield Goal(name, whole.cpu_ms / 1000, "s", detail=f"{whole.peak_mib:.0f} MiB")
+    measure(hook(PROMPTS))
+    bare, tool = race(BARE_PYTHON, hook(TOOLS))
+    yield Goal(f"{client}: after-tool hook ÷ bare Python", tool.cpu_ms / bare.cpu_ms, "×", 2.5)
 
 
-def _lengthen_chat(home, session, steps):
-    [chat] = home.glob(".gemini/tmp/*/chats/*.jsonl")
+def _transcript(session):
+    [path] = Path.home().glob(f".*/*/**/*{session[:8]}*.jsonl")
+    return path
+
+
+def _copy_files(session, copies):
+    path = _transcript(session)
+    content = path.read_text()
+    for _ in range(copies):
+        other = str(uuid.uuid4())
+        name = path.name.replace(session, other).replace(session[:8], other[:8])
+        path.with_name(name).write_text(content.replace(session, other))
+
+
+def _copy_rows(session, copies):
+    """Each copy's ids are the original's with its number behind them."""
+    keys = ("id", "session_id", "message_id")
+    with closing(sqlite3.connect(_database())) as database, database:
+        database.execute("PRAGMA journal_mode = WAL")
+        for table, owner in (("session", "id"), ("message", "session_id"), ("part", "session_id")):
+            names = [row[1] for row in database.execute(f"PRAGMA table_info({table})")]
+            columns = ", ".join(f"{name} || :copy" if name in keys else name for name in names)
+            database.executemany(
+                f"INSERT INTO {table} SELECT {columns} FROM {table} WHERE {owner} = :session",
+                ({"copy": f"-{number}", "session": session} for number in range(copies)),
+            )
+
+
+def _lengthen_rollout(session, steps):
+    command = {"type": "CommandExecution", "command": "make", "status": "completed"}
+    item = {"type": "item_completed", "item": command | {"aggregated_output": OUTPUT}}
+    usage = {"input_tokens": 29_000, "total_tokens": 30_000}
+    info = {"last_token_usage": usage, "model_context_window": 258_400}
+    records = [
+        {"type": "token_usage_record", "payload": {"model": "gpt-5.5", "usage": usage}},
+        {"type": "event_msg", "payload": item},
+        {"type": "event_msg", "payload": {"type": "token_count", "info": info}},
+    ]
+    with _transcript(session).open("a") as file:
+        file.write("".join(f"{json.dumps(each)}\n" for each in records) * steps)
+
+
+def _lengthen_chat(session, steps):
     result = [{"functionResponse": {"response": {"output": OUTPUT}}}]
     call = {"name": "run_shell_command", "args": {"command": "make"}, "status": "success"}
     reply = {"type": "gemini", "model": "gemini-2.5-pro", "tokens": {"input": 30_000}}
-    with chat.open("a") as file:
+    with _transcript(session).open("a") as file:
         for step in range(steps):
             calls = [call | {"id": f"call-{step}", "result": result}]
             print(json.dumps(reply | {"id": f"reply-{step}", "toolCalls": calls}), file=file)
@@ -56,18 +120,10 @@ def _lengthen_chat(home, session, steps):
             )
 
 
-def _lengthen_database(home, session, steps):
-    """One long session, among a fifth as many old ones as it has steps."""
-    with closing(sqlite3.connect(_database(home))) as database, database:
-        database.execute("PRAGMA journal_mode = WAL")
+def _lengthen_database(session, steps):
+    with closing(sqlite3.connect(_database())) as database, database:
         for step in range(steps):
             _add_step(database, session, step)
-        columns = "project_id, slug, directory, title, version"
-        database.executemany(
-            f"INSERT INTO session (id, time_created, time_updated, {columns}) "
-            f"SELECT ?, 1, 1, {columns} FROM session LIMIT 1",
-            ([f"ses_{number}"] for number in range(steps // 5)),
-        )
 
 
 def _add_step(database, session, step):
@@ -109,5 +165,5 @@ def _writer_beside_readers(path, session):
     )
 
 
-def _database(home):
-    return home / ".local/share/opencode/opencode.db"
+def _database():
+    return Path.home() / ".local/share/opencode/opencode.db"

@@ -10,12 +10,13 @@ from pathlib import Path
 import msgspec
 import pytest
 
+from cockpit.clients import conformance, registry
 from cockpit.clients import events as ev
-from cockpit.clients import registry
 from cockpit.clients.hooking import Moment
 from cockpit.clients.reading import Cursor
 from cockpit.clients.support import Feature
-from cockpit.sessions.listing import find_session
+from cockpit.sessions.listing import find_session, project_sessions, session_at
+from cockpit.sessions.monitor import Monitor
 from cockpit.sessions.story import events
 from tests.support.recordings import SCENARIOS, Recording
 
@@ -43,10 +44,58 @@ def test_a_real_clients_files_give_the_recorded_answers_and_stay_unchanged(scena
         found = cockpit.json("session", wanted["id"])
         assert rows[wanted["id"]].items() <= found.items()
         assert (found["state"], found["problem"]) == ("ended", "its folder is gone")
-        assert sorted(found.pop("files_edited")) == sorted(wanted.pop("files_edited"))
+        assert found.pop("files_edited") == sorted(wanted.pop("files_edited"))
         assert wanted.pop("context").items() <= found["context"].items()
         assert {name: found[name] for name in wanted} == wanted
     assert clients_files(home) == before
+
+
+def test_mypy_is_shown_the_clients_own_modules(client):
+    sides = getattr(conformance, client)()
+
+    assert sides == tuple(getattr(registry, side)(client) for side in sides._fields)
+
+
+def test_a_session_is_found_by_its_project_and_by_its_id_alone(client, home, repo):
+    recording = Recording(f"{client}/basic", home)
+    assert project_sessions(repo.project) == []
+
+    recording.move_to(repo.root)
+
+    assert project_sessions(repo.project) == [session_at(client, recording.id, None)]
+
+
+def test_a_monitor_follows_a_profile_that_appears_and_a_transcript_that_goes(client, home):
+    monitor = Monitor(everything=True)
+    assert monitor.refresh() == []
+    [wanted] = Recording(f"{client}/basic", home).sessions
+
+    [session] = monitor.refresh(())
+    assert (session.id, session.context.used) == (wanted["id"], wanted["context"]["used"])
+    Path(session.transcript.path).write_bytes(b"")
+
+    assert not any(each.context.used for each in monitor.refresh([session.transcript.path]))
+
+
+@pytest.mark.parametrize(
+    ("client", "name", "settings"),
+    [
+        ("claude", ".claude/settings.json", '{"autoCompactEnabled": false}'),
+        ("codex", ".codex/config.toml", "model_auto_compact_token_limit = 50000"),
+        ("gemini", ".gemini/settings.json", '{"model": {"compressionThreshold": 0.1}}'),
+        ("opencode", "opencode.json", '{"compaction": {"auto": false}}'),
+    ],
+)
+def test_a_projects_settings_count_unless_they_lie_outside_it(client, name, settings, home, repo):
+    recording = Recording(f"{client}/basic", home)
+    recording.move_to(repo.root)
+    usual = find_session(recording.id).context
+    repo.write(name, settings)
+    assert find_session(recording.id).context != usual
+
+    (repo.root / name).symlink_to((repo.root / name).rename(home / "outside"))
+
+    assert find_session(recording.id).context == usual
 
 
 def test_a_stored_cursor_repeats_no_event(client, home):

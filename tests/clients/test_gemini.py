@@ -15,7 +15,8 @@ from cockpit.clients.gemini import dialect
 from cockpit.clients.gemini.messages import hook_texts
 from cockpit.clients.hooking import Call, Moment
 from cockpit.clients.reading import Cursor
-from cockpit.sessions.listing import find_session, session_at
+from cockpit.sessions.listing import find_session, list_sessions, session_at
+from cockpit.sessions.monitor import Monitor
 from cockpit.sessions.story import events
 from tests.support.recordings import Recording
 
@@ -242,6 +243,34 @@ def test_an_older_releases_single_object_is_read_too(chat, cockpit):
 
     same = ("context", "first_prompt", "last_prompt", "files_edited", "open_todos")
     assert [found[key] for key in same] == [wanted[key] for key in same]
+
+
+def test_an_older_releases_chat_that_is_cut_short_says_so(chat):
+    chat.path.unlink()
+    chat.path.with_suffix(".json").write_text('{"messages": [{"id": "1", "type": "user"}, {')
+
+    [session] = list_sessions()
+
+    assert session.problem == "the transcript cannot be read: it is not valid JSON"
+
+
+def test_an_old_chat_is_not_made_recent_by_the_summary_that_a_later_start_adds(chat):
+    chat.say("gemini", "Done", timestamp="2020-01-01T00:00:00Z")
+    chat.write({"$set": {"summary": "Adding VAT"}})
+
+    assert (len(list_sessions()), len(list_sessions(everything=True))) == (0, 1)
+
+
+def test_a_monitor_sees_a_session_come_to_life_and_end(chat, running):
+    monitor = Monitor(everything=True)
+    assert monitor.refresh()[0].state == "ended"
+
+    chat.prompt("Pick a database")
+    assert monitor.refresh([chat.path])[0].state == "working"
+    running.kill()
+    running.wait()
+
+    assert monitor.refresh(())[0].state == "ended"
 
 
 def test_the_point_of_compaction_follows_the_model_and_commented_settings(chat, home):

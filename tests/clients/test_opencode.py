@@ -13,6 +13,7 @@ from cockpit.clients.opencode.database import Database
 from cockpit.clients.opencode.home import own_session
 from cockpit.clients.reading import Cursor
 from cockpit.sessions.listing import find_session, list_sessions
+from cockpit.sessions.monitor import Monitor
 from cockpit.sessions.story import events
 from tests.support.recordings import Recording
 
@@ -39,7 +40,7 @@ class Client:
 
     def message(self, role, **data):
         now = next(self._clock)
-        row = (f"msg_{now}", self.id, now, now, json.dumps({"role": role, **data}))
+        row = (f"msg_z{now}", self.id, now, now, json.dumps({"role": role, **data}))
         self.sql.execute("INSERT INTO message VALUES (?, ?, ?, ?, ?)", row)
         return row[0]
 
@@ -165,6 +166,44 @@ def test_only_a_compaction_that_succeeds_counts(opencode):
     opencode.reply(used=170_000, summary=True)
 
     assert (opencode.session.context.used, len(opencode.news(ev.Compaction))) == (None, 1)
+
+
+def test_a_compaction_tells_how_many_turns_it_kept(opencode):
+    opencode.prompt("Summarised")
+    tail = opencode.prompt("Kept")
+    opencode.prompt("Kept too")
+    opencode.part(opencode.message("user"), type="compaction", tail_start_id=tail)
+    opencode.reply(summary=True)
+
+    assert len(opencode.news(ev.KeptTurn)) == 2
+
+
+def test_the_todos_are_those_of_the_clients_own_list(opencode, cockpit):
+    opencode.sql.execute("UPDATE todo SET status = 'cancelled'")
+    opencode.sql.execute("UPDATE todo SET status = 'pending', content = 'Last' WHERE position = 0")
+
+    assert cockpit.json("session", opencode.id)["open_todos"] == ["Last"]
+
+
+def test_a_time_that_no_calendar_has_breaks_no_listing(opencode, cockpit):
+    opencode.sql.execute("UPDATE session SET time_created = 9e14, time_updated = 9e14")
+
+    assert cockpit.json("sessions", "--all")["sessions"][0]["context"]["used"] == 18_250
+
+
+def test_a_session_with_a_subagent_is_no_larger_than_its_messages(home):
+    session = find_session(Recording("opencode/subagent", home).id)
+
+    assert 0 < session.transcript.size < 1 << 20
+
+
+def test_a_monitor_follows_a_write_to_the_log(opencode):
+    monitor = Monitor(everything=True)
+    monitor.refresh()
+
+    opencode.reply(used=99_000)
+
+    assert monitor.refresh([f"{opencode.path}-wal"])[0].context.used == 99_000
 
 
 def test_a_patch_names_its_files_and_our_text_is_no_part_of_a_failure(opencode):

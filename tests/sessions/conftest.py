@@ -1,3 +1,6 @@
+import builtins
+import os
+
 import pytest
 
 from cockpit.demo.agents.claude import ClaudeAgent
@@ -23,6 +26,23 @@ def codex(folder):
 @pytest.fixture(params=["claude", "codex"])
 def agent(request):
     return request.getfixturevalue(request.param)
+
+
+@pytest.fixture
+def looked_at(monkeypatch):
+    """The paths that were opened, listed or asked for their size."""
+    paths = []
+
+    def noting(real):
+        def noted(path, *arguments, **options):
+            paths.append(str(path))
+            return real(path, *arguments, **options)
+
+        return noted
+
+    for module, name in ((builtins, "open"), (os, "stat"), (os, "listdir")):
+        monkeypatch.setattr(module, name, noting(getattr(module, name)))
+    return paths
 
 
 @pytest.fixture

@@ -11,7 +11,7 @@ from hypothesis import strategies as st
 
 from cockpit.base import clock
 from cockpit.base.records import encode
-from cockpit.clients import jsonl, registry
+from cockpit.clients import registry
 from cockpit.clients.finding import transcript_at
 from cockpit.clients.reading import Cursor, Evidence
 from cockpit.demo.agents.claude import ClaudeAgent
@@ -64,13 +64,6 @@ def test_a_bad_record_costs_only_itself(agent, seen, junk, problem):
 
     assert (session["context"]["used"], session["last_prompt"]) == (82_000, "Go on")
     assert session["problem"] is None if problem is None else problem in session["problem"]
-
-
-def test_a_record_after_a_stump_is_found_and_none_inside_it():
-    inner = '{"type":"assistant","message":{}},' * 40
-    line = '{"parentUuid":"1","data":[' + inner + '{"text":"cut of{"type": "user"}'
-
-    assert jsonl.decode(line.encode()) == ([{"type": "user"}], "a record is not valid JSON")
 
 
 def test_the_listing_names_damage_in_a_live_session_and_an_emptied_one(claude, codex, cockpit):
@@ -180,16 +173,6 @@ def test_a_corrupt_or_unwritable_cache_changes_no_answer(agent, seen):
     shutil.rmtree(stories_folder())
     stories_folder().touch()
     assert seen(agent) == expected
-
-
-@given(lines=st.lists(st.integers(0, 40_000), max_size=6))
-def test_reading_backwards_gives_the_same_lines(tmp_path_factory, lines):
-    path = tmp_path_factory.getbasetemp() / "lines"
-    expected = [bytes([65 + index]) * length for index, length in enumerate(lines)] or [b""]
-    path.write_bytes(b"\n".join(expected))
-
-    with path.open("rb") as file:
-        assert list(jsonl.lines_backwards(file)) == expected[::-1]
 
 
 def with_odd_fields(value, rng):

@@ -10,7 +10,8 @@ from cockpit.base.settings import save_setting
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
 from cockpit.sessions import signals
-from cockpit.sessions.listing import project_sessions
+from cockpit.sessions.glances import glances_folder
+from cockpit.sessions.listing import list_sessions, live_sessions, project_sessions, recent_sessions
 
 
 def ids(cockpit, *options):
@@ -145,6 +146,82 @@ def test_a_project_has_the_sessions_of_its_subfolders_and_worktrees_only(repo, h
     shutil.rmtree(worktree.root)
 
     assert {each.id for each in project_sessions(project)} == {each.id for each in own}
+
+
+def test_a_project_has_the_sessions_that_are_filed_under_other_names(repo, home):
+    repo.commit("Add the cart", {"cart.py": "\n"})
+    project = repo.project
+    unknown = repo.worktree("refunds").root
+    (home / "link").symlink_to(repo.root)
+    own = [
+        ClaudeAgent(folder).prompt("Hi").exit() for folder in (unknown, home / "link", repo.root)
+    ]
+    namesake = ClaudeAgent(str(repo.root).replace("shop-api", "shop_api")).prompt("Hi").exit()
+    assert namesake.path.parent == own[-1].path.parent
+    misfiled = ClaudeAgent(repo.root).prompt("Hi").exit()
+    (misfiled.profile / "projects/copied").mkdir()
+    misfiled.path.rename(misfiled.profile / "projects/copied" / misfiled.path.name)
+
+    found = {each.id for each in project_sessions(project)}
+
+    assert found == {each.id for each in (*own, misfiled)}
+
+
+def test_a_projects_listing_does_not_go_through_anothers_sessions(repo, folder, looked_at):
+    own = ClaudeAgent(repo.root).prompt("Hi").exit()
+    others = [ClaudeAgent(folder).prompt("Hi").exit() for _ in range(3)]
+    looked_at.clear()
+
+    assert [each.id for each in project_sessions(repo.project)] == [own.id]
+    assert not {str(each.path) for each in others} & set(looked_at)
+
+
+def test_the_live_sessions_are_found_without_a_look_at_the_ended(agent, folder, looked_at):
+    ended = type(agent)(folder).prompt("Old").exit()
+    looked_at.clear()
+
+    assert [each.transcript.path for each in live_sessions()] == [str(agent.path)]
+    assert str(ended.path) not in looked_at
+
+
+def test_recent_sessions_are_the_live_and_then_the_last_written(repo):
+    live = CodexAgent(repo.root, ago=900).prompt("Still open")
+    kinds = {100: ClaudeAgent, 200: CodexAgent, 300: ClaudeAgent, 700: CodexAgent}
+    ended = [kind(repo.root, ago=ago).prompt("Hi").exit() for ago, kind in kinds.items()]
+
+    found = recent_sessions(repo.project, since=time.time() - 600)
+
+    assert [each.id for each in found] == [each.id for each in (live, *ended[:3])]
+
+
+def test_an_ended_session_is_read_again_only_once_it_changes(agent, looked_at):
+    agent.finish("Done", tokens=82_000).exit()
+    first = list_sessions()
+    looked_at.clear()
+    assert list_sessions() == first
+    assert looked_at.count(str(agent.path)) == 1  # for its size
+
+    status, content = agent.path.stat(), agent.path.read_bytes()
+    time.sleep(0.02)  # a tick of the file system's clock
+    agent.path.write_bytes(content.replace(b"Add VAT", b"Add GST"))
+    os.utime(agent.path, ns=(status.st_atime_ns, status.st_mtime_ns))
+
+    assert [each.title for each in list_sessions()] == ["Add GST"]
+
+
+def test_a_deleted_session_leaves_the_cache_and_a_damaged_cache_is_no_harm(claude, folder):
+    kept = ClaudeAgent(folder).prompt("Keep this").exit()
+    claude.exit()
+    list_sessions()
+    [cached] = glances_folder().iterdir()
+    assert "Add VAT" in cached.read_text()
+
+    claude.path.unlink()
+    list_sessions()
+    assert "Add VAT" not in cached.read_text()
+    cached.write_text(json.dumps({"seen": {kept.id: 7}}))
+
+    assert [each.title for each in list_sessions()] == ["Keep this"]
 
 
 def test_the_text_names_each_session_and_what_it_did(agent, folder, cockpit):

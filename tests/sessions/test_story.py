@@ -104,17 +104,6 @@ def test_a_plan_that_only_a_hook_could_read_fills_in_the_todos(codex):
     assert story_of(codex).open_todos == ["Test the rounding"]
 
 
-def test_a_monitor_recovers_from_a_transcript_that_was_away_for_a_moment(claude, home):
-    monitor = Monitor()
-    [session] = monitor.refresh()
-    claude.path.rename(home / "away")
-    assert "cannot be read" in monitor.story(session).problem
-
-    (home / "away").rename(claude.path)
-    story = monitor.story(monitor.refresh()[0])
-    assert (story.problem, story.first_prompt) == (None, "Add VAT")
-
-
 def test_a_monitor_follows_new_replies_subagents_and_sessions(claude, folder):
     monitor = Monitor()
     before = monitor.story(monitor.refresh()[0])

@@ -36,14 +36,14 @@ _ALLOW = ("permissions", "allow")
 _STATUS_COMMAND = ("statusLine", "command")
 
 
-def home() -> Path:
+def config_folder() -> Path:
     return default_profile()
 
 
 def edits(setup: Setup) -> list[FileEdit]:
     return [
         FileEdit(_settings().path, partial(_add, setup), partial(_remove, setup)),
-        installing.skill_file(home(), setup),
+        installing.skill_file(config_folder(), setup),
     ]
 
 
@@ -58,7 +58,7 @@ def diagnose(setup: Setup) -> list[Diagnosis]:
 
 
 def _settings() -> HookFile:
-    return HookFile(home() / "settings.json")
+    return HookFile(config_folder() / "settings.json")
 
 
 def _add(setup: Setup, text: str) -> str:

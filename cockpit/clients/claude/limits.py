@@ -9,7 +9,7 @@ from pathlib import Path
 
 import msgspec
 
-from cockpit.clients.configs import project_folders, read_config
+from cockpit.clients.configs import project_folders, read_config, within_project
 from cockpit.clients.jsonl import table
 from cockpit.clients.reading import Evidence, Glance, Limit, Limits, LimitSource
 
@@ -45,7 +45,8 @@ class _Settings:
         folders = project_folders(cwd)
         paths = [f"{folder}/.claude/settings.local.json" for folder in folders]
         paths += [f"{folder}/.claude/settings.json" for folder in folders[:1]]
-        files = (read_config(path, json.loads) for path in (*paths, f"{profile}/settings.json"))
+        paths = [*within_project(paths, cwd), f"{profile}/settings.json"]
+        files = (read_config(path, json.loads) for path in paths)
         self._files = [file for file in files if file]
         self._shell = environment
 

@@ -34,17 +34,19 @@ _EVENTS = {  # and the seconds that the client is to wait for each
 _SANDBOX = "sandbox_workspace_write"
 
 
-def home() -> Path:
+def config_folder() -> Path:
     return default_profile()
 
 
 def edits(setup: Setup) -> list[FileEdit]:
-    folders = [str(folder) for folder in setup.folders]
+    folders = [str(each) for each in setup.folders]
     handler = {"type": "command", "command": setup.hook_line("codex")}
     return [
         _hooks().edit({event: handler | {"timeout": wait} for event, wait in _EVENTS.items()}),
-        FileEdit(home() / "config.toml", partial(_open, folders), partial(_close, folders)),
-        installing.skill_file(home(), setup),
+        FileEdit(
+            config_folder() / "config.toml", partial(_open, folders), partial(_close, folders)
+        ),
+        installing.skill_file(config_folder(), setup),
     ]
 
 
@@ -53,10 +55,10 @@ def installed_line() -> str | None:
 
 
 def diagnose(setup: Setup) -> list[Diagnosis]:
-    config = _parse(read_text(home() / "config.toml") or "")
+    config = _parse(read_text(config_folder() / "config.toml") or "")
     found = [_trust()]
     if _table(config, "features").get("hooks") is False:
-        fix = f"Remove `hooks = false` under [features] in {home() / 'config.toml'}."
+        fix = f"Remove `hooks = false` under [features] in {config_folder() / 'config.toml'}."
         found.append(installing.switched_off(fix))
     if config.get("sandbox_mode") == "read-only" or _profile(config).startswith(":"):
         detail = "Your sandbox setting cannot be opened to the notes, so writing them needs a yes."
@@ -66,7 +68,7 @@ def diagnose(setup: Setup) -> list[Diagnosis]:
 
 
 def _hooks() -> HookFile:
-    return HookFile(home() / "hooks.json")
+    return HookFile(config_folder() / "hooks.json")
 
 
 def _open(folders: list[str], text: str) -> str:

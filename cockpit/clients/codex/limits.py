@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import IO
 
 from cockpit.clients import jsonl
-from cockpit.clients.configs import project_folders, read_config, setting
+from cockpit.clients.configs import project_folders, read_config, setting, within_project
 from cockpit.clients.jsonl import Record, count, epoch, number, table
 from cockpit.clients.reading import Evidence, Glance, Limit, Limits, PlanLimit
 from cockpit.clients.transcribing import moment
@@ -18,9 +18,9 @@ _RECENT_REPORTS = 5
 
 
 def limits(profile: Path, cwd: str | None, environment: Mapping[str, str]) -> Limits:
-    folders = [profile, *(f"{folder}/.codex" for folder in reversed(project_folders(cwd)))]
-    layers = [read_config(f"{folder}/config.toml", tomllib.loads) for folder in folders]
-    return partial(_limit, layers)
+    project = (f"{folder}/.codex/config.toml" for folder in reversed(project_folders(cwd)))
+    paths = (f"{profile}/config.toml", *within_project(project, cwd))
+    return partial(_limit, [read_config(path, tomllib.loads) for path in paths])
 
 
 def _limit(layers: list[Record], glance: Glance, evidence: Evidence) -> Limit:

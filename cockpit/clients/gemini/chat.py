@@ -24,7 +24,11 @@ def open_chat(path: str) -> IO[bytes]:
     if not path.endswith(".json"):
         return open(path, "rb")
     with open(path, "rb") as file:
-        chat = table(next(iter(jsonl.decode(file.read(_LARGEST_OLD_CHAT))[0]), None))
+        content = file.read(_LARGEST_OLD_CHAT + 1)
+    if len(content) > _LARGEST_OLD_CHAT:
+        raise OSError(0, f"it is over the limit of {_LARGEST_OLD_CHAT >> 20} MiB", path)
+    if not (chat := jsonl.parsed(content.decode("utf-8-sig", errors="replace"))):
+        raise OSError(0, "it is not valid JSON", path)
     header = {key: chat.get(key) for key in ("sessionId", "startTime", "kind")}
     lines = (f"{json.dumps(record)}\n" for record in (header, *tables(chat.get("messages"))))
     return io.BytesIO("".join(lines).encode())

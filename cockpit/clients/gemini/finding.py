@@ -48,7 +48,7 @@ def touched(profile: Path, path: str) -> list[Transcript] | None:
             return None
         case ["tmp", _, "chats", name] if name.startswith("session-"):
             # A chat that does not state its id may have been listed under the start of it.
-            return _chats(profile, [path]) if _stated_id(path) else None
+            return (_chats(profile, [path]) or None) if _stated_id(path) else None
     return []
 
 

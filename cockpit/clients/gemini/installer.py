@@ -26,7 +26,7 @@ _EVENTS = {  # and the seconds that the client is to wait for each
 }
 
 
-def home() -> Path:
+def config_folder() -> Path:
     return default_profile()
 
 
@@ -35,8 +35,8 @@ def edits(setup: Setup) -> list[FileEdit]:
     handlers = {event: handler | {"timeout": wait * 1000} for event, wait in _EVENTS.items()}
     return [
         _settings().edit(handlers),
-        installing.own_file(home() / "policies/cockpit.toml", _policy(setup)),
-        installing.skill_file(home(), setup),
+        installing.own_file(config_folder() / "policies/cockpit.toml", _policy(setup)),
+        installing.skill_file(config_folder(), setup),
     ]
 
 
@@ -45,7 +45,7 @@ def installed_line() -> str | None:
 
 
 def diagnose(setup: Setup) -> list[Diagnosis]:
-    layers = settings_in_force(home(), os.getcwd(), os.environ)
+    layers = settings_in_force(config_folder(), os.getcwd(), os.environ)
     if setting(layers, "hooksConfig", "enabled") is False:
         return [installing.switched_off("Set `hooksConfig.enabled` to true in its settings.")]
     disabled = setting(layers, "hooksConfig", "disabled")
@@ -56,7 +56,7 @@ def diagnose(setup: Setup) -> list[Diagnosis]:
 
 
 def _settings() -> HookFile:
-    return HookFile(home() / "settings.json", comments=True)
+    return HookFile(config_folder() / "settings.json", comments=True)
 
 
 def _policy(setup: Setup) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
-from cockpit.clients.configs import setting
+from cockpit.clients.configs import setting, within_project
 from cockpit.clients.jsonc import read_jsonc
 from cockpit.clients.jsonl import Record, number
 from cockpit.clients.reading import Evidence, Glance, Limit, Limits
@@ -36,6 +36,6 @@ def _limit(layers: list[Record], glance: Glance, evidence: Evidence) -> Limit:
 def settings(profile: Path, cwd: str | None, environment: Mapping[str, str]) -> list[Record]:
     """The client's settings in one folder, the weakest first."""
     defaults, overrides = (environment.get(name, path) for name, path in _SYSTEM_FILES.items())
-    project = [f"{cwd}/.gemini/settings.json"] if cwd else []
+    project = within_project([f"{cwd}/.gemini/settings.json"], cwd) if cwd else []
     paths = (defaults, f"{profile}/settings.json", *project, overrides)
     return list(map(read_jsonc, paths))

@@ -2,12 +2,13 @@
 
 import os
 import time
+import zlib
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
-from cockpit.clients.jsonl import count, string
+from cockpit.clients.jsonl import string
 from cockpit.clients.opencode.database import Database
 from cockpit.clients.opencode.places import database_paths
 from cockpit.clients.opencode.translator import seconds
@@ -21,7 +22,7 @@ _LAST_MESSAGE = "FROM message WHERE session_id = s.id ORDER BY time_created DESC
 _ITS_PARTS = f"FROM part WHERE message_id = (SELECT id {_LAST_MESSAGE})"
 _SUBAGENTS = "FROM session WHERE parent_id = s.id"
 _FAMILY = f"SELECT s.id UNION ALL SELECT id {_SUBAGENTS}"
-# When a session last changed, how many messages it has with its subagents, and when those changed.
+# When a session last changed, its messages with its subagents', and what else tells of a change.
 _STAMPS = f"""
     SELECT id,
         max(
@@ -30,7 +31,8 @@ _STAMPS = f"""
             ifnull((SELECT max(time_updated) {_ITS_PARTS}), 0)
         ),
         (SELECT count(id) FROM message WHERE session_id IN ({_FAMILY})),
-        (SELECT max(time_updated) {_SUBAGENTS})
+        (SELECT max(time_updated) {_SUBAGENTS}),
+        directory, title, revert, (SELECT substr(data, 1, 1000) {_LAST_MESSAGE})
     FROM session AS s WHERE parent_id IS NULL
 """
 # Each prompt moves its session's time, so a write is to one of these.
@@ -90,8 +92,8 @@ def _sessions(profile: str, path: str, condition: str, *values: str) -> list[Tra
             path=path,
             modified=seconds(changed),
             size=messages * _BYTES_PER_MESSAGE,
-            revision=count(delegated),
+            revision=zlib.crc32(ascii(signs).encode()),
         )
-        for session, changed, messages, delegated in rows
+        for session, changed, messages, *signs in rows
         if string(session)
     ]

@@ -21,19 +21,19 @@ _PLUGIN = "plugins/cockpit.js"
 _HOOK_LINE = re.compile(r'^const HOOK = (".*");$', re.MULTILINE)
 
 
-def home() -> Path:
+def config_folder() -> Path:
     return Path(settings_folder())
 
 
 def edits(setup: Setup) -> list[FileEdit]:
     return [
-        installing.own_file(home() / _PLUGIN, _plugin(setup)),
-        installing.skill_file(home(), setup),
+        installing.own_file(config_folder() / _PLUGIN, _plugin(setup)),
+        installing.skill_file(config_folder(), setup),
     ]
 
 
 def installed_line() -> str | None:
-    found = _HOOK_LINE.search(read_text(home() / _PLUGIN) or "")
+    found = _HOOK_LINE.search(read_text(config_folder() / _PLUGIN) or "")
     return str(json.loads(found[1])) if found else None
 
 

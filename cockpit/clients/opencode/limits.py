@@ -8,7 +8,7 @@ from typing import Any
 
 import msgspec
 
-from cockpit.clients.configs import project_folders, read_config, setting
+from cockpit.clients.configs import project_folders, read_config, setting, within_project
 from cockpit.clients.jsonc import parse_jsonc, read_jsonc
 from cockpit.clients.jsonl import Record, count, table
 from cockpit.clients.opencode.places import cache_folder, settings_folder
@@ -69,12 +69,14 @@ def _limit(
 
 def _settings(cwd: str | None, variables: Mapping[str, str]) -> list[Record]:
     """The client's settings in one folder, the weakest first."""
-    project = project_folders(cwd)[::-1]
-    extra = [*(f"{each}/.opencode" for each in project), variables.get("OPENCODE_CONFIG_DIR")]
+    folders = project_folders(cwd)[::-1]
+    folders += [f"{each}/.opencode" for each in folders]
+    extra = variables.get("OPENCODE_CONFIG_DIR")
     paths = [
         *(f"{settings_folder()}/{name}" for name in ("config.json", *_FILES)),
         variables.get("OPENCODE_CONFIG", ""),
-        *(f"{each}/{name}" for each in (*project, *extra) if each for name in _FILES),
+        *within_project((f"{each}/{name}" for each in folders for name in _FILES), cwd),
+        *(f"{extra}/{name}" for name in _FILES if extra),
     ]
     return [*map(read_jsonc, paths), parse_jsonc(os.environ.get("OPENCODE_CONFIG_CONTENT", ""))]
 

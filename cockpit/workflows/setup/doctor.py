@@ -50,7 +50,7 @@ def _examine_client(client: str, setup: Setup) -> list[Diagnosis]:
         particular = installer.diagnose(setup)
     except (Refused, OSError) as error:
         return [Diagnosis("installed", "problem", str(error))]
-    installed = Diagnosis("installed", "ok", f"In {tilde(installer.home())}.")
+    installed = Diagnosis("installed", "ok", f"In {tilde(installer.config_folder())}.")
     if changes:
         stale = ", ".join(tilde(change.path) for change in changes)
         installed = Diagnosis("installed", "note", f"Not as it would be now: {stale}.", install)

@@ -54,7 +54,7 @@ def found_clients() -> list[str]:
     return [
         client
         for client in registry.NAMES
-        if registry.installer(client).home().is_dir()
+        if registry.installer(client).config_folder().is_dir()
         or shutil.which(registry.launcher(client).PROGRAM)
     ]
 
