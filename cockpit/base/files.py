@@ -14,6 +14,8 @@ from cockpit.base.errors import Refused
 from cockpit.base.folders import state_dir
 from cockpit.base.xdg import make_private
 
+Stamp = tuple[int, int, int] | None
+
 MIB = 1 << 20
 FILE_LIMIT = 16 * MIB
 _lock_timeout = 30.0
@@ -121,6 +123,15 @@ def locked(path: Path, *, timeout: float | None = None) -> Iterator[None]:
         raise Refused(f"Another cockpit process is holding {path}. Try again.") from error
     with held:
         yield
+
+
+def stamp(path: Path) -> Stamp:
+    """What differs once the file has changed, or None if it cannot be seen."""
+    try:
+        status = path.stat()
+    except OSError:
+        return None
+    return status.st_ino, status.st_mtime_ns, status.st_size
 
 
 def fingerprint(content: str | bytes, length: int = 12) -> str:

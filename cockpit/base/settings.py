@@ -1,5 +1,6 @@
 """Settings: the defaults, under the user's `config.toml`, under a project's `.cockpit.toml`."""
 
+import re
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Annotated, Literal, get_args
@@ -10,6 +11,8 @@ from msgspec import Meta, Struct
 from cockpit.base.errors import Refused
 from cockpit.base.files import MIB, locked, read_text, write_text
 from cockpit.base.folders import config_dir, confined
+from cockpit.base.redact import scrub
+from cockpit.base.text import shorten
 
 PROJECT_FILE = ".cockpit.toml"
 NOTES_IN_REPO = "repo"
@@ -141,7 +144,15 @@ def _read_table(path: Path) -> dict[str, object]:
     try:
         return tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise Refused(f"{path} is not valid TOML: {error}. Mend that line.") from error
+        raise Refused(f"{path} is not valid TOML: {error}. {_mend(text, error)}") from error
+
+
+def _mend(text: str, error: Exception) -> str:
+    """The line is quoted in ASCII, where a no-break space or a curly quote stands out."""
+    if not (place := re.search(r"at line (\d+)", str(error))):
+        return "Mend it."
+    line = text.split("\n")[int(place[1]) - 1]
+    return f"Mend that line: {shorten(scrub(line), 80)!a}"
 
 
 def _problem(name: str, value: object, *, in_project: bool) -> str | None:

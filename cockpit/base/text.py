@@ -1,6 +1,7 @@
 """Making foreign text safe for a terminal, and small pieces of wording."""
 
 import re
+from collections.abc import Sequence
 
 _ESCAPES = re.compile(
     r"\x1b\[[0-?]{0,64}[ -/]{0,4}[@-~]"  # colours and cursor moves
@@ -27,6 +28,12 @@ def shorten(text: str, limit: int) -> str:
 def plural(count: int, noun: str, nouns: str = "") -> str:
     """`1 item`, `1,200 items`."""
     return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"
+
+
+def listed(things: Sequence[str], most: int) -> str:
+    """`a, b, c and 4 more`."""
+    more = f" and {len(things) - most:,} more" if len(things) > most else ""
+    return ", ".join(things[:most]) + more
 
 
 def slug(text: str, limit: int = 48) -> str:

@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from cockpit.base.errors import Refused
+from cockpit.base.files import Stamp, read_bytes, stamp
 from cockpit.base.folders import cache_dir
 from cockpit.base.xdg import make_private
 
@@ -47,14 +48,15 @@ def has_vocabulary() -> bool:
     """tiktoken would silently download a missing or damaged vocabulary, so look first."""
     path = vocabulary_path()
     try:
-        return _is_intact(path, path.stat().st_mtime_ns)
-    except OSError:
+        return _is_intact(path, stamp(path))
+    except (OSError, Refused):
         return False
 
 
 def fetch_vocabulary() -> None:
     """Download the vocabulary from tiktoken's makers."""
     make_private(vocabulary_path().parent)
+    _encoding.cache_clear()
     try:
         _encoding()
     except (OSError, ValueError) as error:
@@ -65,12 +67,17 @@ def fetch_vocabulary() -> None:
 
 
 @cache
-def _is_intact(path: Path, modified: int) -> bool:
-    return hashlib.sha256(path.read_bytes()).hexdigest() == _VOCABULARY_SHA256
+def _is_intact(path: Path, _stamp: Stamp) -> bool:
+    return hashlib.sha256(read_bytes(path) or b"").hexdigest() == _VOCABULARY_SHA256
 
 
+@cache
 def _encoding() -> "Encoding":
-    import tiktoken
+    from tiktoken import Encoding
+    from tiktoken_ext.openai_public import o200k_base  # type: ignore[import-untyped]
 
     os.environ["TIKTOKEN_CACHE_DIR"] = str(vocabulary_path().parent)
-    return tiktoken.get_encoding("o200k_base")
+    definition = o200k_base()
+    encoding = Encoding(**definition)
+    definition["mergeable_ranks"].clear()  # 29 MB, of which the encoder has made its own copy
+    return encoding

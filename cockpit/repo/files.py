@@ -26,7 +26,7 @@ def glob_inside(root: Path, pattern: str) -> list[Path]:
     paths = [root]
     for part in pattern.split("/"):
         found = (each for path in paths for each in path.glob(part))
-        paths = sorted(each for each in found if is_inside(each, root))
+        paths = sorted(each for each in found if not each.is_symlink() or is_inside(each, root))
     return paths
 
 

@@ -38,11 +38,18 @@ class Label(Struct, frozen=True):
     format: int = records.FORMAT
 
 
+class _LastPlaces(Struct, frozen=True):
+    """Where the notes were when a command last ran in each clone, to notice a changed setting."""
+
+    by_clone: dict[str, str] = {}
+    format: int = records.FORMAT
+
+
 def locate_notes(identity: Identity, main_root: Path, setting: str) -> Path:
     """The folder that the setting names. Notes that are still elsewhere move there first."""
     place, strays = _place(identity, main_root, setting)
     memo = state_dir() / "projects" / identity.id / "notes.json"
-    last_places = records.load_cached(memo, dict[str, str]) or {}
+    last_places = (records.load_cached(memo, _LastPlaces) or _LastPlaces()).by_clone
     last = Path(last_places.get(str(main_root), place))
     is_new = last_places.get(str(main_root)) != str(place)
     # Another clone may go on using the usual folder, so the repository empties it only once.
@@ -61,7 +68,7 @@ def locate_notes(identity: Identity, main_root: Path, setting: str) -> Path:
         if place.is_dir():
             prepare(place, identity)
     if is_new:
-        records.save_cached(memo, last_places | {str(main_root): str(place)})
+        records.save_cached(memo, _LastPlaces(last_places | {str(main_root): str(place)}))
     return place
 
 

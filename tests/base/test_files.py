@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from cockpit.base import records
 from cockpit.base.errors import Refused
-from cockpit.base.files import read_text, write_text
+from cockpit.base.files import read_text, stamp, write_text
 from cockpit.base.folders import confined
 
 
@@ -103,6 +103,25 @@ def test_a_repositorys_link_cannot_lead_out_of_its_files(repo, target):
 
     with pytest.raises(Refused, match="leads outside"):
         confined(repo.root / "HANDOFF.md", repo.root)
+
+
+def test_a_replaced_file_has_another_stamp_even_with_the_same_size_and_time(tmp_path):
+    path = tmp_path / "note"
+    assert stamp(path) is None
+    write_text(path, "one")
+    before, time = stamp(path), path.stat().st_mtime_ns
+
+    write_text(path, "two")
+    os.utime(path, ns=(time, time))
+
+    assert stamp(path) not in (before, None)
+
+
+def test_records_saved_by_a_windows_editor_lose_no_line(tmp_path):
+    (tmp_path / "log").write_bytes(b'\xef\xbb\xbf{"text": "first"}\r\n')
+
+    assert records.read_log(tmp_path / "log", Line) == [Line("first")]
+    assert records.load(tmp_path / "log", Line) == Line("first")
 
 
 def test_a_torn_line_costs_a_log_only_that_line(tmp_path):
