@@ -9,31 +9,30 @@ from operator import or_
 from cockpit.base.findings import Finding
 from cockpit.checks.lint.elsewhere import is_elsewhere
 from cockpit.checks.lint.evidence import Evidence
+from cockpit.checks.lint.intent import is_called_absent
 from cockpit.checks.lint.manifests import MANIFESTS, Defined
-from cockpit.checks.lint.passages import Mention, Passage, limited
-from cockpit.checks.lint.wording import ABSENT, GONE, TO_BE_MADE, Wording, nearest
+from cockpit.checks.lint.mentions import Mention, Passage, holding, limited
+from cockpit.checks.lint.wording import Wording, nearest
 
 _NAME = r"(?P<name>[A-Za-z](?:[:./-]?+\w){0,60}+)(?![=<{*$/-]|:[<{*$])"
 _OPTIONS = (
     r"(?:(?:--filter|-F|--prefix|--dir|--cwd|-C|-w|--workspace) \S++ |-\S++ |\w++=\S++ ){0,6}+"
 )
-_USUAL_SCRIPT = r"(?=\w++:\w|(?:dev|build|lint|typecheck|e2e|seed|format)\b(?!-))"
-_COMMAND = re.compile(
-    r"(?a)(?<![\w./-])(?P<tool>npm|pnpm|yarn|bun|make|just) " + _OPTIONS
-    + rf"(?P<run>run(?:-script)? {_OPTIONS}(?=\w))?" + _NAME
-)  # fmt: skip
-_OPENS_COMMAND = re.compile(r"(?:^|[`$;(]|&&|\|\||\bsudo|\btime|\b[A-Z_]++=\S*+)\s*+$")
-_TOLD_TO_RUN = re.compile(
-    r"(?:\b(?:(?i:run|ejecutar?|execute|esegui|lancer?|rode)|with|via|then|mit|con|com|avec)"
-    r"|[^\x00-\x7f]|&&|:|^\W*+|\b[A-Z_]++=\S*+) ?$"
+_COMMAND = (
+    rf"(?a)(?<![\w./-])(?P<tool>{'|'.join(MANIFESTS)}) {_OPTIONS}"
+    rf"(?P<run>run(?:-script)? {_OPTIONS}(?=\w))?{_NAME}"
 )
-_ENDS_THERE = re.compile(r"\s*+(?:$|[,.)|]|[^\x00-\x7f]|&&|(?:first|before|to|and|then)\b)")
-_ENGLISH = Wording(
-    "sure, it, a, an, the, this, that, them, these, those, one, any, all, no, sense, changes"
-    ", progress, use, do, in, to, and, or, is, target, targets, script, scripts, commands, works"
+_USUAL_SCRIPT = r"\w++:\w|(?:dev|build|lint|typecheck|e2e|seed|format|bench|migrate|preview)$"
+_OPENS_COMMAND = r"(?:^|[`$;(]|&&|\|\||\bsudo|\btime|\b[A-Z_]++=\S*+)\s*+$"
+_TOLD_TO_RUN = (
+    r"(?:\b(?:[Rr]un|[Ee]jecutar?|[Ee]xecute|[Ee]segui|[Ll]ancer?|[Rr]ode|with|via|then|mit|con|com"
+    r"|avec)|[^\x00-\x7f]|&&|:|^\W*+|\b[A-Z_]++=\S*+) ?$"
 )
-_NOT_A_CLAIM = GONE | ABSENT | TO_BE_MADE
-_DENIED = Wording("no")
+_ENDS_THERE = r"\s*+(?:$|[,.)|]|[^\x00-\x7f]|&&|(?:first|before|to|and|then)\b)"
+_ENGLISH = Wording("""
+    sure, it, a, an, the, this, that, them, these, those, one, any, all, no, sense, changes,
+    progress, use, do, in, to, and, or, is, target, targets, script, scripts, commands, works
+""")
 
 
 def check_commands(passages: list[Passage], evidence: Evidence) -> Iterator[Finding]:
@@ -41,7 +40,8 @@ def check_commands(passages: list[Passage], evidence: Evidence) -> Iterator[Find
     def defined(tool: str, folder: str | None) -> Defined | None:
         return _read_defined(tool, folder, evidence)
 
-    matches = ((passage, each) for passage in passages for each in _COMMAND.finditer(passage.bare))
+    passages = holding(passages, *(f"{tool} " for tool in MANIFESTS))
+    matches = ((each, found) for each in passages for found in re.finditer(_COMMAND, each.bare))
     for passage, found in limited(matches):
         tool, name, mention = found["tool"], found["name"], Mention(passage, *found.span())
         if tool in ("make", "just") and found["run"]:
@@ -72,11 +72,10 @@ def _names_a_definition(tool: str, name: str, says_run: bool, mention: Mention) 
     if _ENGLISH.ends(name) and name != "all":
         return False
     if mention.in_code:
-        return "#" not in mention.before[-80:].rpartition("`")[2] and bool(
-            _OPENS_COMMAND.search(mention.before)
-        )
-    ends_there = _ENDS_THERE.match(mention.after)
-    opens = _TOLD_TO_RUN.search(mention.before)
+        in_a_comment = "#" in mention.before[-80:].rpartition("`")[2]
+        return not in_a_comment and bool(re.search(_OPENS_COMMAND, mention.before[-80:]))
+    ends_there = re.match(_ENDS_THERE, mention.after)
+    opens = re.search(_TOLD_TO_RUN, mention.before[-80:])
     return bool(opens and ends_there) and (tool == "make" or "un" in mention.before[-4:])
 
 
@@ -99,12 +98,9 @@ def _read_defined(tool: str, folder: str | None, evidence: Evidence) -> Defined 
 
 def _is_excused(tool: str, name: str, mention: Mention, evidence: Evidence) -> bool:
     builds_a_file = tool == "make" and ("." in name or "/" in name)
-    purpose = re.split(r" to | for |#", mention.after)[0]  # "… to add the demo users"
-    clause = f"{mention.before[-60:]} … {purpose[:40]}"
     return (
         builds_a_file
         or (tool == "make" and bool(evidence.tree.named("CMakeLists.txt", "configure.ac")))
-        or _NOT_A_CLAIM.is_in(clause)
-        or _DENIED.ends(mention.before[-20:].rstrip("`* "))
+        or is_called_absent(mention)
         or is_elsewhere(mention, evidence)
     )

@@ -1,27 +1,27 @@
 """Hashes that name no commit."""
 
 import re
-from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 
 from cockpit.base.findings import Finding
 from cockpit.base.text import shorten
 from cockpit.checks.lint.elsewhere import is_elsewhere
-from cockpit.checks.lint.evidence import HISTORY_LIMIT, Evidence, Revision
-from cockpit.checks.lint.passages import Mention, Passage, find_all
+from cockpit.checks.lint.evidence import HISTORY_LIMIT, Evidence
+from cockpit.checks.lint.intent import is_called
+from cockpit.checks.lint.mentions import Mention, Passage, find_all
 from cockpit.checks.lint.pins import check_pins
-from cockpit.checks.lint.wording import ABSENT, NOT_A_COMMIT, REWRITTEN, UNSHARED, Wording
+from cockpit.checks.lint.titles import Titles
+from cockpit.checks.lint.vocabulary import ABSENT
+from cockpit.checks.lint.wording import Wording
 
-_HASH = re.compile(
-    r"(?a)(?<![\w#$%/\\-])(?<!\w[.=])(?<!sha\d:)(?<!sha\d{3}:)(?<!md5:)"
+_HASH = (
+    r"(?a)(?<![\w#$%/\\-])(?=[0-9a-f]{7})"
+    r"(?:(?<=HEAD=)|(?<!\w[.=])(?<!sha\d:)(?<!sha\d{3}:)(?<!md5:))"
     r"[0-9a-f]{7,40}+(?![\w/\\-]|\.\w|…|\.\.\.(?!\w))"
 )
-_TITLE_EDGE = re.compile(r"""[|"“”«»—–…`]| - |\.\.\.|\s\(|\)[,.]?\s|\b[0-9a-f]{7,40}\b""")
-_KEY_LENGTH, _SHORTEST_PREFIX = 5, 12
-
 _COMMIT = Wording("""
-    commit, commits, committed, head, sha, rev, tip, show, revert, reverted, pick, checkout, коммит,
-    коммите, 提交, コミット, 커밋
+    commit, commits, committed, head, sha, rev, tip, show, revert, reverted, pick, picked, checkout,
+    коммит, коммите, 提交, コミット, 커밋
 """)
 _LINKING = Wording("""
     in, at, as, by, is, was, to, of, on, and, with, via, see, since, from, after, before, now, sits,
@@ -31,7 +31,16 @@ _LINKING = Wording("""
 _LANDED = Wording("landed, shipped, merged, fixed, pushed")
 _DEPENDS = Wording("need, needs, requires, require, depends on, uses, bump, bumped")
 _MIGRATION = Wording("alembic, migration, migrations, db")  # These have a head and hashes too.
-_DISOWNED = ABSENT | REWRITTEN | UNSHARED
+_LINKS = _LINKING | _COMMIT | _LANDED
+_HAS_AN_ID = Wording("""
+    id, ids, uuid, guid, checksum, digest, md5, fingerprint, session, run, job, build, deployment,
+    container, image, revision, migration, alembic, key, token, salt, seed, color, colour, agent,
+    task, request, trace, bundle, etag, address, offset, serial, version, user, account, tenant
+""")
+_REWRITTEN = Wording("squashed, rebased, amended, rewritten, force-push*, dropped, stash*")
+_UNSHARED = ABSENT | Wording("""
+    local, locally, local only, locale, lokal*, unpublished, локальн*, 本地, 未推送, ローカル, 로컬
+""")
 _EXAMPLES = ("ed25519", "abc1234", "a1b2c3d")
 
 
@@ -46,7 +55,7 @@ def check_commits(passages: list[Passage], evidence: Evidence) -> Iterator[Findi
 def _stale_refs(
     mentions: list[Mention], known: dict[str, str], evidence: Evidence
 ) -> Iterator[Finding]:
-    titles: _Titles | None = None
+    titles: Titles | None = None
     lengths = {7, *map(len, known)}
     for mention in mentions:
         token = mention.token
@@ -55,7 +64,7 @@ def _stale_refs(
             known[token] in evidence.history or len(evidence.history) == HISTORY_LIMIT
         ):
             continue
-        titles = titles or _Titles(evidence.history.values())
+        titles = titles or Titles(evidence.history.values())
         if matches := titles.beside(mention):
             sha = matches[0].sha[: len(token)]
             yield Finding(
@@ -73,44 +82,6 @@ def _stale_refs(
             yield Finding("stale-ref", "warning", mention.line, token, message, fix)
 
 
-class _Titles:
-    """Commits by their titles, which people shorten, quote and punctuate in their own ways."""
-
-    def __init__(self, revisions: Iterable[Revision]) -> None:
-        self._by_start: defaultdict[str, list[tuple[str, Revision]]] = defaultdict(list)
-        for revision in revisions:
-            title = _letters(revision.title)
-            self._by_start[title[:_KEY_LENGTH]].append((title, revision))
-
-    def beside(self, mention: Mention) -> list[Revision]:
-        """Those whose title stands next to the hash, the closest matches only."""
-        text = mention.passage.text
-        after = text[mention.end : mention.end + 200].partition("\n")[0]
-        before = text[max(mention.start - 200, 0) : mention.start].rpartition("\n")[2]
-        first = next(filter(None, map(_letters, _TITLE_EDGE.split(after))), "")
-        last = next(filter(None, map(_letters, _TITLE_EDGE.split(before)[::-1])), "")
-        unlabelled = _letters(before.partition(": ")[2])
-        for written in (_letters(after), first, _letters(before), last, unlabelled):
-            candidates = self._by_start.get(written[:_KEY_LENGTH], ())
-            shared = [(_shared(title, written), revision) for title, revision in candidates]
-            if best := max((length for length, _ in shared), default=0):
-                return [revision for length, revision in shared if length == best]
-        return []
-
-
-def _letters(text: str) -> str:
-    return "".join(filter(str.isalnum, text.lower()))
-
-
-def _shared(title: str, written: str) -> int:
-    """How much of a title is written, if that is enough to mean it."""
-    shorter, longer = sorted((title, written), key=len)
-    if title == written and len(title) >= _KEY_LENGTH:
-        return len(title) + 1
-    enough = len(shorter.encode()) >= _SHORTEST_PREFIX
-    return len(shorter) if enough and longer.startswith(shorter) else 0
-
-
 def _claims_a_commit(mention: Mention, lengths: set[int], evidence: Evidence) -> bool:
     """Whether a hex word that git doesn't know is meant as a commit of this repository."""
     token = mention.token
@@ -123,30 +94,35 @@ def _claims_a_commit(mention: Mention, lengths: set[int], evidence: Evidence) ->
     is_set_off = any(map(_COMMIT.ends, links)) and not {"and", "see"}.isdisjoint(links)
     owner = words[-1] if words and not is_set_off else ""
     on_a_branch = owner in evidence.branches
-    is_a_name = re.fullmatch(
-        r"[a-z\d.]++(?:[/_-][\w.]++)++|\S+/\S+", owner
-    ) and not evidence.tree.ending_with(owner)
-    if owner and not on_a_branch and (is_a_name or not links):
-        return False  # The word before a hash says whose it is.
-    is_one_of_several = links == [":"] and words[-2:-1] == [","]  # "web: 5d1e0aa, ios: 77c01de"
-    if owner and not on_a_branch and (is_one_of_several or _DEPENDS.ends(" ".join(words[:-1]))):
-        return False
-    if _MIGRATION.is_in(" ".join(words[-2:])):
+    if owner and not on_a_branch and _is_anothers(words, links, evidence):
         return False
     could_be_an_id = (
         token.isdigit()
         or len(token) not in lengths
-        or NOT_A_COMMIT.ends(owner)
+        or _HAS_AN_ID.ends(owner)
         or (mention.passage.fenced and bool(owner))
     )
     has_landed = any(map(_LANDED.ends, links)) and not token.isdigit()
     is_called_one = on_a_branch or has_landed or any(map(_COMMIT.ends, links + words[-3:]))
-    if could_be_an_id and not is_called_one:
+    if (could_be_an_id and not is_called_one) or _MIGRATION.is_in(" ".join(words[-2:])):
         return False
-    return not (is_elsewhere(mention, evidence) or _DISOWNED.is_in(mention.sentence))
+    is_disowned = _REWRITTEN.is_in(mention.sentence) or is_called(_UNSHARED, mention)
+    return not is_disowned and not is_elsewhere(mention, evidence)
 
 
 def _is_link(word: str) -> bool:
     """Whether it can stand between a hash and what the hash belongs to."""
-    is_listed = word in ",#" or word.isdigit() or _HASH.fullmatch(word)
-    return bool(is_listed) or any(each.ends(word) for each in (_LINKING, _COMMIT, _LANDED))
+    return word in ",#" or word.isdigit() or _LINKS.ends(word) or bool(re.fullmatch(_HASH, word))
+
+
+def _is_anothers(words: list[str], links: list[str], evidence: Evidence) -> bool:
+    """The last of the words before a hash, less those that link it, may say whose it is."""
+    owner = words[-1]
+    is_a_name = re.fullmatch(r"[a-z][a-z\d.]*+(?:[/_-][a-z\d.]++)++|[A-Z]\S*/\S+", owner)
+    is_one_of_several = links == [":"] and words[-2:-1] == [","]  # "web: 5d1e0aa, ios: 77c01de"
+    return (
+        not links
+        or bool(is_a_name and not evidence.tree.ending_with(owner))
+        or is_one_of_several
+        or _DEPENDS.ends(" ".join(words[:-1]))
+    )

@@ -3,39 +3,46 @@
 import re
 
 from cockpit.checks.lint.evidence import Evidence
-from cockpit.checks.lint.passages import REACH, Mention
-from cockpit.checks.lint.wording import ELSEWHERE
+from cockpit.checks.lint.mentions import REACH, Mention
+from cockpit.checks.lint.wording import Wording
 
-_CD = re.compile(r"""(?:\bcd|\bpushd|\bgit -C|Set-Location) ["']?+([^\s"'`;&]++)""")
-_SIBLING = re.compile(r"(?<![\w./(])\.\./([\w.-]++)")
-_NAMED_REPOSITORY = re.compile(
-    r"(?i)github\.com[/:][\w.-]++/([\w.-]++)"
+_CD = r"""\b(?:cd|pushd|git -C|Set-Location) ["']?+([^\s"'`;&]++)"""
+_SIBLING = r"(?<![\w./(])\.\./([\w.-]++)"
+_NAMED_REPOSITORY = (
+    r"github\.com[/:][\w.-]++/([\w.-]++)"
     r"|(?<![\w./-])([\w./-]{2,80}+)[`*'s]{0,4} (?:repo|repository)\b"
     r"|(?<![\w./-])([\w-]{4,40})repo\b(?<!monorepo)(?<!turborepo)"
     r"|\b(?:repo|repository):?+[`* ]{1,5}([\w.]++[/-][\w./-]++)"
 )
-_OUR_OWN = {"the", "this", "our", "git", "whole", "same", "in", "of", "from", "at", "to", "local"}
+_NO_NAME = Wording("""
+    the, this, our, my, your, git, github, whole, entire, same, main, current, local, remote,
+    public, private, clean, fresh, in, of, from, at, to, for, on, and, per, im, das, dem, des, el,
+    del, este, no, do, o, le, du, ce, il, nel
+""")
+_ELSEWHERE = Wording("""
+    repos, repositories, other repo*, another repo*, separate repo*, sibling, upstream, fork*,
+    submodule*, vendored, third-party, their, ssh, vps, on the server, the box, otro repo*,
+    outro repo*, autre dépôt, anderen repo*, 上游, 另一个仓库, 別リポ
+""")
 
 
 def is_elsewhere(mention: Mention, evidence: Evidence) -> bool:
-    folder = folder_entered(mention)
-    if folder and not _is_ours(folder, evidence):
+    leads = mention.passage.leads
+    if _ELSEWHERE.is_in(*leads, mention.before, " ".join(mention.after.split()[:8])):
         return True
     around = mention.sentence if mention.passage.fenced else mention.nearby
-    context = f"{mention.passage.lead} . {around}"
-    names = ("".join(groups) for groups in _NAMED_REPOSITORY.findall(context))
-    return (
-        ELSEWHERE.is_in(mention.passage.lead, mention.sentence)
-        or any(not _is_ours(name, evidence) for name in _SIBLING.findall(context))
-        or any(name.lower() not in _OUR_OWN and not _is_ours(name, evidence) for name in names)
-    )
-
-
-def folder_entered(mention: Mention) -> str | None:
-    """Where the last `cd` before it leads."""
+    places = _places_named(" . ".join([*leads, around]).lower())
     earlier = mention.passage.text[max(mention.start - 10 * REACH, 0) : mention.start]
-    entered = _CD.findall(earlier)
-    return entered[-1] if entered else None
+    places += re.findall(_CD, earlier)[-1:]
+    return not all(_is_ours(place, evidence) for place in places)
+
+
+def _places_named(text: str) -> list[str]:
+    places = re.findall(_SIBLING, text) if "../" in text else []
+    if "repo" in text or "github.com" in text:
+        names = ("".join(groups) for groups in re.findall(_NAMED_REPOSITORY, text))
+        places += [name for name in names if not (name.isalpha() and _NO_NAME.ends(name))]
+    return places
 
 
 def _is_ours(place: str, evidence: Evidence) -> bool:

@@ -17,7 +17,7 @@ HISTORY_LIMIT = 20_000
 """The commits that are searched for a title or counted. Older ones raise no finding."""
 
 _NAMES_SEARCHED = 50  # Each costs git a pass over every file.
-_DOCS = re.compile(
+_DOCS = (
     r"(?i)(?:^|/)(?:docs?/|licen[sc]e[^/]*$)"
     r"|\.(?:md|mdx|markdown|rst|adoc|org)$|(?<!requirements)(?<!cmakelists)\.txt$"
 )
@@ -46,6 +46,7 @@ class Evidence:
             else None
         )
         self.page_folder = posixpath.dirname(self.page_name or "")
+        self._opaque: dict[str, bool] = {}
         self._ancestors: dict[tuple[str, ...], set[str]] = {}
 
     @cached_property
@@ -146,8 +147,11 @@ class Evidence:
 
     def is_opaque(self, path: str) -> bool:
         """Whether it leads into a submodule or through a link, where git sees nothing."""
-        on_disk = self.root / path
-        return self.tree.passes_through_file(path) or os.path.realpath(on_disk) != str(on_disk)
+        if (folder := posixpath.dirname(path)) not in self._opaque:
+            on_disk = self.root / folder
+            is_linked = os.path.realpath(on_disk) != str(on_disk)
+            self._opaque[folder] = is_linked or self.tree.passes_through_file(path)
+        return self._opaque[folder]
 
     def pages_at(self, revisions: Collection[str]) -> dict[str, str]:
         """The page's text in each revision; empty where there was none."""
@@ -205,7 +209,7 @@ class Evidence:
 
     def is_doc(self, path: str) -> bool:
         """Whether a change to it leaves the code as it was."""
-        return self.is_note(path) or bool(_DOCS.search(path))
+        return self.is_note(path) or bool(re.search(_DOCS, path))
 
     def is_note(self, path: str) -> bool:
         """Whether it is written along with a handoff, which cannot speak of its own commit."""

@@ -1,12 +1,11 @@
-"""What is wrong with the page itself: its length, its generated blocks, secrets and lost items."""
+"""What is wrong with the page itself: its length, its generated blocks and lost items."""
 
 import re
-from bisect import bisect_right
 from collections.abc import Iterator
-from itertools import accumulate, islice
+from itertools import islice
 
 from cockpit.base.findings import Finding
-from cockpit.base.redact import MASK, find_secrets, scrub
+from cockpit.base.redact import scrub
 from cockpit.base.text import one_line, plural
 from cockpit.checks.lint.evidence import Evidence
 from cockpit.handoff.outline import BULLET
@@ -18,16 +17,9 @@ from cockpit.notes.similar import SimilarTexts
 LINE_LIMIT = 100
 _ITEMS_COMPARED = 200
 _ITEMS_SHOWN = 5
-# Redaction takes these too, to be safe. A warning about them would be a false alarm.
-_STAND_IN = re.compile(
-    r"(?i)^\S{0,12}(?:xxxx|\*\*\*|\.\.\.|your[_ -]|change-?me|[^\x00-\x7f])"
-    r"|^\S{0,20}(?:replace|placeholder|dummy|redacted|[_-]here$)|^(?-i:[A-Z]++(?:_[A-Z]++)++)$"
-    r"|^(?:process\.env|os\.environ|import\.meta|env)\b"
-    r"|^(?:pass|password|test|(?-i:[a-z]++(?:[_.:-](?:[a-z]++\d?|\d))++))$"
-)
 
 
-def check_form(page: Page) -> Iterator[Finding]:
+def check_length(page: Page) -> Iterator[Finding]:
     generated = sum(block.end - block.line + 1 for block in page.outline.blocks)
     if (length := len(page.lines) - generated) > LINE_LIMIT:
         message = f"the page has {length:,} lines; a newcomer reads about {LINE_LIMIT}"
@@ -36,7 +28,10 @@ def check_form(page: Page) -> Iterator[Finding]:
     if page.now and (length := len(page.now.text)) > NOW_LIMIT:
         message = f"Now has {length:,} characters, over its limit of {NOW_LIMIT}"
         fix = "Keep what the next session needs in its first minute."
-        yield Finding("now-too-long", "advice", page.now.line, page.now.title, message, fix)
+        yield Finding("now-too-long", "advice", page.now.line, scrub(page.now.title), message, fix)
+
+
+def check_blocks(page: Page) -> Iterator[Finding]:
     for block in page.outline.blocks:
         if block.edited:
             message = (
@@ -48,18 +43,7 @@ def check_form(page: Page) -> Iterator[Finding]:
     for marker in page.outline.unclosed:
         fix = "Put its closing marker back, or delete this one."
         message = "this generated block has no end"
-        yield Finding("edited-block", "warning", marker.number, marker.text, message, fix)
-
-
-def check_secrets(page: Page) -> Iterator[Finding]:
-    line_ends = list(accumulate(len(line) + 1 for line in page.lines))
-    for secret in find_secrets(page.text):
-        value = page.text[secret.start : secret.end]
-        if secret.kind != "private text" and not _STAND_IN.search(value):
-            line = bisect_right(line_ends, secret.start) + 1
-            message = f"this looks like a secret ({secret.kind})"
-            fix = "Say where it is kept instead. If it was ever pushed, replace it."
-            yield Finding("secret", "warning", line, MASK, message, fix)
+        yield Finding("edited-block", "warning", marker.number, scrub(marker.text), message, fix)
 
 
 def check_dropped_items(evidence: Evidence) -> Iterator[Finding]:
@@ -84,7 +68,7 @@ def _previous_revision(evidence: Evidence) -> Page | None:
     commits = evidence.git.ask("rev-list", "-2", "HEAD", "--", f":(literal){name}") or ""
     for text in evidence.pages_at(commits.split()).values():
         before = Page(page.path, text.removeprefix("\ufeff").replace("\r\n", "\n"))
-        if before.revision != page.revision:
+        if before.text != page.text and before.revision != page.revision:
             return before
     return None
 

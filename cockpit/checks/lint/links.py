@@ -8,20 +8,21 @@ from urllib.parse import unquote
 
 from cockpit.base.findings import Finding
 from cockpit.checks.lint.evidence import Evidence
-from cockpit.checks.lint.passages import Mention, Passage, find_all
+from cockpit.checks.lint.mentions import Mention, Passage, find_all, holding
 
 _TARGET = r"""(?:<([^<>\n]{1,300}+)>|((?:[^\s()]|\([^\s()]{0,40}+\)){0,300}+))"""
-INLINE_LINK = re.compile(
+LINK = (
     r"""(?a)(?<![\w\]])\[(?:[^\[\]]|\[[^\[\]]{0,40}+\]){0,300}+\]\(\s{0,300}+"""
     + _TARGET
     + r"""(?: ["'][^\n)]{0,200}+)?\)"""
     + r"|(?m:^ {0,3}\[(?!\^)[^\[\]\n]{1,100}+\]: +(?=\S*[./]\w)(\S++)(?= [\"']| *$))"
 )
-_NOT_A_FILE = re.compile(r"[A-Za-z][\w+.-]*:(?!\d)|//|~|www\.|.*[<>{}$*…]|\.\.\.$")
+LINK_CUES = ("](", "]: ")
+_NOT_A_FILE = r"[A-Za-z][\w+.-]*:(?!\d)|//|~|www\.|.*[<>{}$*…]|\.\.\.$"
 
 
 def check_links(passages: list[Passage], evidence: Evidence) -> Iterator[Finding]:
-    mentions = find_all(passages, INLINE_LINK)
+    mentions = find_all(holding(passages, *LINK_CUES), LINK)
     places = {each: place for each in mentions if (place := _missing_place(each, evidence))}
     in_git = evidence.facts.project.checkout is not None
     ignored = evidence.ignored(set(places.values())) if in_git else set()
@@ -47,7 +48,7 @@ def _file_part(mention: Mention) -> str:
 
 
 def _missing_place(mention: Mention, evidence: Evidence) -> str | None:
-    if mention.in_code or _NOT_A_FILE.match(mention.token) or not _file_part(mention):
+    if mention.in_code or re.match(_NOT_A_FILE, mention.token) or not _file_part(mention):
         return None
     target = unquote(_file_part(mention)).replace("\\", "/")
     if not target.isprintable():

@@ -7,8 +7,8 @@ from itertools import chain
 
 from msgspec import Struct
 
-from cockpit.checks.lint.links import INLINE_LINK
-from cockpit.checks.lint.passages import Mention, Passage
+from cockpit.checks.lint.links import LINK, LINK_CUES
+from cockpit.checks.lint.mentions import Mention, Passage, blank
 from cockpit.checks.lint.tree import Tree
 from cockpit.checks.lint.wording import map_unspaced
 from cockpit.handoff.page import Page
@@ -16,19 +16,35 @@ from cockpit.handoff.parts import Part
 from cockpit.handoff.topics import Topic
 
 LONGEST_PATH = 240
+DATA_EXTENSIONS = (
+    ".txt",
+    ".json",
+    ".jsonl",
+    ".yaml",
+    ".yml",
+    ".toml",
+    ".ini",
+    ".xml",
+    ".csv",
+    ".pdf",
+)
 
-_CHARACTER = r"[\w./\\*@~$%+<>{}\[\]…-]"
-_WORD = re.compile(
-    rf"(?:\b[A-Za-z]:(?=[\\/]))?(?:{_CHARACTER}|(?<=/)\([\w.-]++\)(?=/)|(?<=\w),(?=[\w,.-]{{0,60}}+\}}))++"
+_CHARACTER = r"[\w./\\*@~$%+<>{}\[\]-]|…"
+_ROUTE_GROUP = r"(?<=/)\([\w.-]++\)(?=/)"  # app/(shop)/page.tsx
+_COMMA_IN_BRACES = r"(?<=\w),(?=[\w,.-]{0,60}+\})"
+_WORD = rf"(?:\b[A-Za-z]:(?=[\\/]))?(?:{_CHARACTER}|{_ROUTE_GROUP}|{_COMMA_IN_BRACES})++"
+_JOINED = r"[/\\]|\.[A-Za-z*]"
+_WITH_SPACES = r"`(\w[\w./-]{0,100}+ [\w ./-]{0,100}\.\w{1,5})`"
+_HAS_EXTENSION = r"[\w*\]]\.[A-Za-z*]\w{0,11}$|(?:^|/)\.[a-z][\w-]+$"
+_PLACEHOLDER = (
+    r"[<>{}$%@~]|…|\.\.\.|path/to/|(?<![A-Za-z])"
+    r"(?:my[_A-Z-]|(?:N+|X{1,8}|x{3,}|yyy+|zzz+|YYYY\w*|MM|DD|[Ff]oo|bar|NAME|ID|your\w*)(?![A-Za-z]))"
 )
-_SPACED = re.compile(r"`(\w[\w ./-]{1,200}\.\w{1,5})`")
-_HAS_EXTENSION = re.compile(r"[\w*\]]\.[A-Za-z*]\w{0,11}$|(?:^|/)\.[a-z][\w-]+$")
-_PLACEHOLDER = re.compile(
-    r"[<>{}$%…@~]|\.\.\.|(?<![A-Za-z])(?:N{2,}|X{1,8}|x{3,}|N|YYYY\w*|foo|bar|NAME|ID|your\w*)"
-    r"(?![A-Za-z])|path/to/|(?<![A-Za-z])my(?:[_-]|[A-Z])"
+_INTERPRETER = r"\b(?:(?:ba|z|pw)?sh|source|py(?:thon)?[\d.]*|node|tsx|ts-node|ruby|php|run) $"
+_OTHER_MACHINE = r"[A-Za-z]:|~|\\\\|/(?:Users|home|Volumes|mnt|media|opt|srv)/"
+_REST_OF_SPACED_PATH = (
+    r"(?:(?: [A-Z(\d-][^\s/\\`]{0,40}+){0,3} [^\s/\\`&]{1,40}+[/\\][^\s`]*+){0,4}"
 )
-_RUN = re.compile(r"(?:\b(?:bash|sh|zsh|source|python3?|node|tsx|ts-node|ruby|php|pwsh|run) )$")
-_OTHER_MACHINE = re.compile(r"[A-Za-z]:|~|\\\\|/(?:Users|home|Volumes|mnt|media|opt|srv)/")
 
 
 class Named(Struct, frozen=True):
@@ -39,6 +55,10 @@ class Named(Struct, frozen=True):
     def is_pattern(self) -> bool:
         return "*" in self.path
 
+    @property
+    def extension(self) -> str:
+        return posixpath.splitext(self.path)[1].lower()
+
     def find_in(self, tree: Tree) -> str | None:
         path = re.sub(r"^(?:\.\./)+", "", self.path)
         if self.is_pattern:
@@ -47,24 +67,28 @@ class Named(Struct, frozen=True):
 
 
 def paths_named(passage: Passage) -> Iterator[Named]:
-    spaced = (each for each in passage.find(_SPACED) if each.in_code and " " in each.token)
-    yield from filter(None, map(_named, spaced))
+    if passage.holds("`"):
+        spaced = (each for each in passage.find(_WITH_SPACES) if each.in_code)
+        yield from filter(None, map(_named, spaced))
     # A link is checked once, as a link.
-    unlinked = INLINE_LINK.sub(lambda link: " " * len(link[0]), passage.bare)
-    text = map_unspaced(lambda run: " " * len(run), unlinked)
+    text = re.sub(LINK, blank, passage.bare) if passage.holds(*LINK_CUES) else passage.bare
+    text = map_unspaced(lambda run: " " * len(run), text)
     foreign_until = 0
-    for word in _WORD.finditer(text):
-        if word.start() < foreign_until or not re.search(r"[./\\]", word[0]):
+    for word in re.finditer(_WORD, text):
+        token = word[0]
+        if token.isalnum() or word.start() < foreign_until or not re.search(_JOINED, token):
             continue
-        if _OTHER_MACHINE.match(word[0].lstrip("*[<")):
+        if re.match(_OTHER_MACHINE, token.lstrip("*[<")):
             foreign_until = _end_of_spaced_path(text, word)
-        elif len(word[0]) <= LONGEST_PATH and (named := _named(_widened(passage, word))):
+        elif len(token) <= LONGEST_PATH and (named := _named(_widened(passage, word))):
             yield named
 
 
 def is_run(mention: Mention) -> bool:
+    if not mention.in_code:
+        return False
     opens_command = mention.token.startswith("./") and mention.before[-1:] in ("", "`")
-    return mention.in_code and (opens_command or bool(_RUN.search(mention.before)))
+    return opens_command or bool(re.search(_INTERPRETER, mention.before[-20:]))
 
 
 def next_steps(page: Page) -> list[Part]:
@@ -77,12 +101,9 @@ def next_step_lines(page: Page) -> set[int]:
 
 def _end_of_spaced_path(text: str, start: re.Match[str]) -> int:
     r"""Where `E:\My Code\shop\a.md` ends, given its first word."""
-    if _HAS_EXTENSION.search(start[0]):
+    if re.search(_HAS_EXTENSION, start[0]):
         return start.end()
-    rest = re.compile(
-        r"(?:(?: [A-Z(\d-][^\s/\\`]{0,40}+){0,3} [^\s/\\`&]{1,40}+[/\\][^\s`]*+){0,4}"
-    )
-    spaced = rest.match(text, start.end())
+    spaced = re.compile(_REST_OF_SPACED_PATH).match(text, start.end())
     return spaced.end() if spaced else start.end()
 
 
@@ -100,8 +121,8 @@ def _named(mention: Mention) -> Named | None:
     token = _without_markup(mention)
     start = mention.start + mention.token.find(token)
     path = token.replace("\\_", "_").replace("\\", "/")
-    could_be_path = "/" in path or _HAS_EXTENSION.search(path)
-    if not could_be_path or path.startswith(("/", "-")) or _PLACEHOLDER.search(path):
+    could_be_path = "/" in path or re.search(_HAS_EXTENSION, path)
+    if not could_be_path or path.startswith(("/", "-")) or re.search(_PLACEHOLDER, path):
         return None
     # After a colon it is on a host or in a revision; before `()` it is a function.
     text, end = mention.passage.text, start + len(token)

@@ -10,30 +10,19 @@ from itertools import islice
 from msgspec import Struct
 
 from cockpit.base.findings import Finding, Severity
-from cockpit.checks.lint.elsewhere import is_elsewhere
 from cockpit.checks.lint.evidence import Difference, Evidence
-from cockpit.checks.lint.naming import Named, is_run, next_step_lines, paths_named
-from cockpit.checks.lint.passages import Mention, Passage, limited
+from cockpit.checks.lint.excuses import is_excused, is_sketched, reports_loss
+from cockpit.checks.lint.intent import is_pointed_to
+from cockpit.checks.lint.mentions import Passage, limited
+from cockpit.checks.lint.naming import DATA_EXTENSIONS, Named, is_run, next_step_lines, paths_named
 from cockpit.checks.lint.tree import Tree
-from cockpit.checks.lint.wording import ABSENT, GONE, NOT_YET_THERE, REMOVED, TO_BE_MADE, Wording
 from cockpit.notes.similar import SimilarTexts
 from cockpit.repo.git import GitFailed
 
-_IN_ANOTHER_REF = re.compile(r"(?i)branch\b|\brefs\b|\brama\b|\bPR\b|分支|ブランチ|브랜치")
 _NAME_ITS_SUCCESSOR = "Name what took its place, or remove the claim."
-_NOT_A_CLAIM = GONE | ABSENT | NOT_YET_THERE
-_NOT_EVEN_DONE = GONE | ABSENT | TO_BE_MADE
-_WORK_DONE = Wording("was done, accomplished, what changed, files changed, files modified")
-_SENDS_THERE = Wording("""
-    start in, start with, start at, start from, begin in, begin with, continue in, resume in, see,
-    read, open, edit, look at, look in, lives in, live in, is in, are in, details in, described in,
-    documented in, explained in, defined in
-""")
-_ONLY_LATER = Wording("will, would, should, to live, if, once, after, then, result*, output is")
-_BRINGS_ABOUT = Wording("a, an, build, make, into")
-_DATA = {".txt", ".json", ".jsonl", ".yaml", ".yml", ".toml", ".ini", ".xml", ".csv", ".pdf"}
+_PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".gif")  # more often wanted or made than claimed
 _USUAL_EXTENSIONS = {
-    *_DATA,
+    *DATA_EXTENSIONS,
     *(".md", ".sql", ".sh", ".html", ".css", ".py", ".js", ".mjs", ".ts", ".tsx", ".jsx"),
     *(".go", ".rs", ".rb"),
 }
@@ -49,7 +38,8 @@ class _Loss(Struct, frozen=True):
 
 def check_paths(passages: list[Passage], evidence: Evidence) -> Iterator[Finding]:
     named = limited(each for passage in passages for each in paths_named(passage))
-    absent = [each for each in named if not _is_present(each, evidence)]
+    once_a_line = {(each.mention.line, each.mention.token): each for each in reversed(named)}
+    absent = [each for each in reversed(once_a_line.values()) if not _is_present(each, evidence)]
     losses = _losses(absent, evidence)
     lost = {loss.named for loss in losses}
     unknown = [each for each in absent if each not in lost and _is_checkable(each, evidence)]
@@ -58,8 +48,8 @@ def check_paths(passages: list[Passage], evidence: Evidence) -> Iterator[Finding
     places |= {loss.named: [loss.path] for loss in losses}
     ignored = evidence.ignored({place for own in places.values() for place in own})
     places = {each: own for each, own in places.items() if ignored.isdisjoint(own)}
-    losses = [loss for loss in losses if loss.named in places and not _reports_loss(loss.named)]
-    unknown = [each for each in unknown if each in places and not _is_excused(each, evidence)]
+    losses = [loss for loss in losses if loss.named in places and not reports_loss(loss.named)]
+    unknown = [each for each in unknown if each in places and not is_excused(each, evidence)]
 
     asked = [*unknown, *(loss.named for loss in losses)]
     past = _Past(evidence, {place for each in asked for place in places[each]})
@@ -100,12 +90,11 @@ def _places(named: Named, evidence: Evidence) -> list[str]:
 
 def _is_present(named: Named, evidence: Evidence) -> bool:
     """Or is somewhere that git cannot see."""
+    if named.find_in(evidence.tree):
+        return True
     places = _places(named, evidence)
-    return (
-        not places
-        or bool(named.find_in(evidence.tree))
-        or any(os.path.lexists(evidence.root / place) for place in places)
-        or any(map(evidence.is_opaque, places))
+    return not places or any(
+        os.path.lexists(evidence.root / place) or evidence.is_opaque(place) for place in places
     )
 
 
@@ -128,66 +117,20 @@ def _losses(absent: list[Named], evidence: Evidence) -> list[_Loss]:
 
 def _is_checkable(named: Named, evidence: Evidence) -> bool:
     """Whether a path that was not there when it was written is surely meant to be here."""
-    if evidence.is_shallow or " " in named.path:
+    if evidence.is_shallow or " " in named.path or named.extension in _PICTURES:
         return False
-    extension = _extension(named.path)
+    extension = named.extension
     is_file = extension in _USUAL_EXTENSIONS or extension in evidence.tree.extensions
     first, slash, _ = named.path.partition("/")
     starts_here = any(
         posixpath.join(folder, first) in evidence.tree.folders
         for folder in ("", evidence.page_folder)
     )
-    return (is_file or named.is_pattern) and (starts_here or not slash or is_run(named.mention))
-
-
-def _extension(path: str) -> str:
-    return posixpath.splitext(path)[1].lower()
-
-
-def _reports_loss(named: Named) -> bool:
-    mention = named.mention
-    # One arrow is a rename, unless it leads to another kind of file. More are a flow.
-    target = re.match(r"[`*\s]*+(?:→|->|=>)[`*\s]*+([\w-]*+[./][\w./-]*+)", mention.after)
-    renamed = target and _extension(target[1].rstrip(".")) == _extension(named.path)
-    is_flow = re.search(r"(?:→|->|=>)[^,]*(?:→|->|=>)", mention.sentence)
-    # "Delete the flag in cart.py" is about the flag.
-    before = re.split(r" (?:in|from|out of|see|into|to) ", mention.before.lower())[-1]
-    clause = f"{before[-120:]} … {_said_of(mention)[:30]}"
-    return bool(renamed and not is_flow) or REMOVED.is_in(clause)
-
-
-def _said_of(mention: Mention) -> str:
-    """What follows a path and is about it, not about its contents or the work to do there."""
-    return re.split(r" (?:and|to(?! be)|before|holds|has the|contains) ", mention.after)[0]
-
-
-def _sends_there(mention: Mention) -> bool:
-    """Whether the reader is told that it is there now, as in "Start in cart.py"."""
-    before = mention.before[-80:].rstrip("`*_ ")
-    return _SENDS_THERE.ends(before) and not _ONLY_LATER.is_in(before)
-
-
-def _is_planned_or_past(mention: Mention) -> bool:
-    if _sends_there(mention):
-        return _NOT_A_CLAIM.is_in(_said_of(mention)[:80], mention.passage.lead)
-    if _WORK_DONE.is_in(mention.passage.lead) and _extension(mention.token) not in _DATA:
-        # Here a "new" file is one that was written, and perhaps never committed.
-        return _NOT_EVEN_DONE.is_in(mention.before[-160:], mention.after[:80], mention.passage.lead)
-    return _BRINGS_ABOUT.ends(mention.before[-20:].rstrip("`*_ ")) or _NOT_A_CLAIM.is_in(
-        mention.before[-160:], mention.after[:80], mention.passage.lead
-    )
-
-
-def _is_excused(named: Named, evidence: Evidence) -> bool:
-    mention = named.mention
-    redirected = re.search(r"(?:[^-=]>|\s-o|--out[\w-]*+)[ =]?$", mention.before)
-    return (
-        bool(redirected)
-        or bool(_IN_ANOTHER_REF.search(mention.sentence))
-        or _reports_loss(named)
-        or _is_planned_or_past(mention)
-        or is_elsewhere(mention, evidence)
-    )
+    folder = posixpath.dirname(named.path)
+    is_relative = named.mention.token.startswith(".")
+    is_in_a_package = "/" in folder and not is_relative and bool(evidence.tree.ending_with(folder))
+    is_ours = starts_here or is_in_a_package or not slash or is_run(named.mention)
+    return (is_file or named.is_pattern) and is_ours
 
 
 def _lost_findings(losses: list[_Loss], past: _Past, evidence: Evidence) -> Iterator[Finding]:
@@ -200,6 +143,7 @@ def _lost_findings(losses: list[_Loss], past: _Past, evidence: Evidence) -> Iter
     moves = {
         since: _moves([*own, *evidence.uncommitted_removals]) for (since, _), own in pairs.items()
     }
+    deleted: set[str] = set()  # "cart.py" and "api/cart.py" are one claim
     for loss in losses:
         token, new_place = loss.named.mention.token, moves[loss.since].get(loss.path)
         commit = past.deleted_in(loss.path)
@@ -210,7 +154,8 @@ def _lost_findings(losses: list[_Loss], past: _Past, evidence: Evidence) -> Iter
             message = f"{token} was moved to {new_place} {when}"
             safe = new_place if re.fullmatch(r"[\w./@+\[\]-]+", new_place) else None
             yield _finding(loss.named, "error", message, f"Write {new_place}.", safe)
-        else:
+        elif loss.named.is_pattern or loss.path not in deleted:
+            deleted.add(loss.path)
             yield _finding(loss.named, "error", f"{token} was deleted {when}", _NAME_ITS_SUCCESSOR)
 
 
@@ -230,23 +175,14 @@ def _moves(renames: list[Difference]) -> dict[str, str | None]:
 def _expected_in_git(never_held: list[Named], evidence: Evidence) -> list[Named]:
     """Not output, which a bare name often is, nor data that the code writes or can do without."""
     steps = next_step_lines(evidence.facts.page)
-    claimed = [each for each in never_held if "/" in each.path and not _is_sketched(each, steps)]
+    claimed = [each for each in never_held if "/" in each.path and not is_sketched(each, steps)]
     data = {
         each: posixpath.basename(each.path)
         for each in claimed
-        if _extension(each.path) in _DATA and not each.is_pattern
+        if each.extension in DATA_EXTENSIONS and not each.is_pattern
     }
     made_by_code = evidence.named_in_code(set(data.values()))
     return [each for each in claimed if data.get(each) not in made_by_code]
-
-
-def _is_sketched(named: Named, steps: set[int]) -> bool:
-    """The caption of sample code, or the bare label of a next step, names a file to come."""
-    mention = named.mention
-    if mention.passage.fenced:
-        return mention.before.strip() in ("//", "#", "--", "/*", "<!--")
-    follows_a_word = mention.before.rstrip("`*_ ")[-1:].isalpha()
-    return mention.line in steps and not follows_a_word and not is_run(mention)
 
 
 def _never_existed(named: Named) -> Finding:
@@ -268,7 +204,7 @@ def _deleted_earlier(deleted: dict[Named, str], evidence: Evidence) -> Iterator[
         then = (each[:2000] for each in pages_then[f"{commit}^"].split("\n") if token in each)
         only_reworded = SimilarTexts(islice(then, 20)).matches(line, overlap=0.7)
         is_sure = is_run(named.mention) or bool(only_reworded)
-        if is_sure or named.mention.line in urgent or _sends_there(named.mention):
+        if is_sure or named.mention.line in urgent or is_pointed_to(named.mention):
             message = f"{token} was deleted in {commit}"
             yield _finding(named, "error" if is_sure else "warning", message, _NAME_ITS_SUCCESSOR)
 

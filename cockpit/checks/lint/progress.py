@@ -8,9 +8,9 @@ from cockpit.base.text import plural
 from cockpit.checks.lint.branches import branch_near
 from cockpit.checks.lint.elsewhere import is_elsewhere
 from cockpit.checks.lint.evidence import Evidence
+from cockpit.checks.lint.mentions import Mention, Passage, find_all, holding, limited
 from cockpit.checks.lint.naming import is_run, next_step_lines, next_steps, paths_named
-from cockpit.checks.lint.passages import Mention, Passage, find_all, limited
-from cockpit.checks.lint.wording import UNSURE
+from cockpit.checks.lint.wording import Wording
 from cockpit.handoff.store import other_changes
 from cockpit.notes.similar import key_words
 
@@ -21,32 +21,52 @@ _ALL = r"\b(?:everything|all(?: (?:the |my )?(?:work|changes|commits|code))?|all
 _IS = r"(?:'s| is| are| has been| have been| ist| está| est)?+(?: now)?+"
 _COMMITTED = r"(?:committed|committet|eingecheckt|commiteado|commitado|commité)"
 _PUSHED = r"(?:pushed|gepusht|pusheado|poussé)"
-_CLEAN = re.compile(
+_CLEAN = (
     rf"(?i){_ALL}{_IS} {_COMMITTED}|\b(?:working (?:tree|directory|copy)|work ?tree|git status)"
     r"[:*`]{0,4}(?: is)?+[ *]{1,3}clean\b|\bclean (?:working |work)?tree\b|\bnothing (?:is |left )?"
     r"uncommitted|\bno uncommitted (?:changes|work|files)|工作区干净|全部已提交|すべてコミット済み?"
 )
-_ALL_PUSHED = re.compile(
+_ALL_PUSHED = (
     rf"(?i){_ALL}{_IS} (?:{_COMMITTED}(?: and| und| y| e| et| &|,) )?{_PUSHED}"
     r"|\bcommitted (?:and|&|\+) pushed|\b(?:is|fully) pushed|\bnothing (?:to push|unpushed)"
     r"|\b(?:in sync|up[ -]to[ -]date) with `?origin|\bno unpushed \w++|全部已推送|プッシュ済み?"
 )
-_RESUME = re.compile(r"(?i)\b(?:resume|continue|pick up|carry on)\b(?: with| on| in| at)?+ ")
+_CLEAN_CUES = (
+    "committe",
+    "commitea",
+    "commitad",
+    "commité",
+    "eingecheckt",
+    "clean",
+    "干净",
+    "已提交",
+    "コミット済",
+)
+_PUSHED_CUES = ("push", "pouss", "origin", "已推送", "プッシュ済")
+_RESUME = r"\b(?:[Rr]esume|[Cc]ontinue|[Pp]ick up|[Cc]arry on)\b(?: with| on| in| at)?+ "
+_PLAIN_WORD = r"(?<![\w./-])[^\W\d]{3,}+(?![./-]?\w)"
+_UNSURE = Wording("""
+    not, never, no, if, when, once, until, unless, before, after, must, should, ensure, sure,
+    verify, check, confirm, expect*, keep, require*, need*, except, was, were, will, always, nicht,
+    kein*, não, pas, не, 未, 不, 没, 确认, 确保, ない, 않
+""")
 
 
 def check_progress(passages: list[Passage], evidence: Evidence) -> Iterator[Finding]:
-    yield from _false_clean(_claims(passages, _CLEAN, evidence), evidence)
-    yield from _false_pushed(_claims(passages, _ALL_PUSHED, evidence), evidence)
+    clean = find_all(holding(passages, *_CLEAN_CUES), _CLEAN)
+    pushed = find_all(holding(passages, *_PUSHED_CUES), _ALL_PUSHED)
+    yield from _false_clean(_statements(clean, evidence), evidence)
+    yield from _false_pushed(_statements(pushed, evidence), evidence)
     yield from _stale_next_step(passages, evidence)
 
 
-def _claims(passages: list[Passage], wording: re.Pattern[str], evidence: Evidence) -> list[Mention]:
-    """Statements, as opposed to denials, conditions, instructions and pasted output."""
+def _statements(mentions: list[Mention], evidence: Evidence) -> list[Mention]:
+    """As opposed to denials, conditions, instructions and pasted output."""
     return [
         mention
-        for mention in find_all(passages, wording)
+        for mention in mentions
         if not mention.in_code
-        and not UNSURE.is_in(re.split(r"[,—]", mention.before)[-1], mention.passage.lead)
+        and not _UNSURE.is_in(re.split(r",|—", mention.before)[-1], *mention.passage.leads)
         and not re.search(r"(?i)\b(?:except|but|apart|besides|other than|before)\b", mention.after)
         and "[ ]" not in mention.before
         and not is_elsewhere(mention, evidence)
@@ -71,7 +91,7 @@ def _false_pushed(claims: list[Mention], evidence: Evidence) -> Iterator[Finding
         return
     claim = claims[0]
     checkout = evidence.facts.project.checkout
-    named = branch_near(claim, evidence) or evidence.stated_branch or (checkout and checkout.branch)
+    named = branch_near(claim, evidence) or (checkout and checkout.branch)
     branch = (named or "").removeprefix("origin/")
     if not (tip := evidence.refs.get(f"refs/heads/{branch}")):
         return
@@ -131,7 +151,7 @@ def _stale_next_step(passages: list[Passage], evidence: Evidence) -> Iterator[Fi
 
 
 def _says_resume(passage: Passage) -> bool:
-    return not passage.fenced and bool(_RESUME.search(passage.bare[:40]))
+    return not passage.fenced and bool(re.search(_RESUME, passage.bare[:40]))
 
 
 def _subjects(step: Passage, evidence: Evidence) -> Iterator[tuple[Mention, str]]:
@@ -139,9 +159,7 @@ def _subjects(step: Passage, evidence: Evidence) -> Iterator[tuple[Mention, str]
     for named in paths_named(step):
         if (path := named.find_in(evidence.tree)) and not evidence.is_doc(path):
             yield named.mention, path.rpartition("/")[2].partition(".")[0] or path
-    if resume := _RESUME.search(step.bare):
-        for word in re.compile(r"(?<![\w./-])[^\W\d]{3,}+(?![./-]?\w)").finditer(
-            step.bare, resume.end(), resume.end() + 40
-        ):
+    if resume := re.search(_RESUME, step.bare):
+        for word in re.compile(_PLAIN_WORD).finditer(step.bare, resume.end(), resume.end() + 40):
             if word[0].lower() in evidence.tree.stems:
                 yield Mention(step, *word.span()), word[0]

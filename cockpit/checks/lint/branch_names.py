@@ -1,0 +1,113 @@
+"""Picking out the words of a passage that are meant as branches."""
+
+import re
+from collections.abc import Iterator
+
+from cockpit.checks.lint.mentions import Mention, Passage
+from cockpit.checks.lint.wording import Wording
+
+NAME = (
+    r"(?<![A-Za-z0-9_./+@-])([A-Za-z0-9](?:[./+-]?+[A-Za-z0-9_]){0,120}+)"
+    r"(?![/<{$-]|…|\*(?!\*)|\.\.)"
+)
+
+_UNSPACED_WORDS = ("分支", "ブランチ", "브랜치")
+_CUES = ("branch", "rama", "ramo", "zweig", "gałą", "gałę", "ветк", "nhánh", *_UNSPACED_WORDS)
+_BRANCH = Wording("""
+    branch, branche, arbeitsbranch, rama, ramo, zweig, gałąź, gałęzi, ветка, ветке, ветку, nhánh,
+    分支, 分支是, 分支为, ブランチ, ブランチは, 브랜치, 브랜치는
+""")
+_NAMING = Wording("is, name, named, called, ist, es, est, actual, atual, :, ：, =, |")
+_PREFIXES = ("feat/", "feature/", "fix/", "bugfix/", "hotfix/", "chore/", "refactor/", "wip/")
+_USUAL_NAMES = ("main", "master", "trunk", "dev", "develop", "staging", "release")
+_PREPOSITION = Wording("on, to, use, out, auf, en, em, na, sur, на, в, 在")
+_SENDS_TO = Wording("""
+    continue on, continues on, resume on, stay on, work on, working on, currently on, still on,
+    is on, are on, lives on, sits on, waits on, up on, switch to, check out, checked out, push to,
+    pushed to, weiter auf, liegt auf, continuar en, seguir en, está en, continuar em, continuer sur
+""")
+_GIT_TAKES_IT = r"\bgit (?:switch|checkout|merge|rebase|(?:pull|push|fetch)(?: -u)?+ origin) $"
+_PROSE_GOES_ON = r"[*\s]*+(?!(?:and|then|until|for|first|to|with|where)\b)[A-Za-z]"
+
+
+def branches_named(passage: Passage) -> Iterator[Mention]:
+    if _is_headed_branch(passage):
+        yield from filter(_looks_like_one, passage.find(rf"\A(?:[-*] )?`{NAME}`"))
+    if passage.holds(*_CUES):
+        names = (each for each in passage.find(NAME) if _is_near_the_word(each))
+        yield from (each for each in names if _follows_the_word(each) or _precedes_the_word(each))
+    if passage.holds("git ", "origin/", " on `", *_PREFIXES):
+        yield from filter(_is_used_as_one, passage.find(NAME))
+
+
+def _is_headed_branch(passage: Passage) -> bool:
+    """Under "Current branch", but not under "Done on the `vat` branch:"."""
+    label = passage.leads[-1].strip("*:： ") if passage.leads else ""
+    return 0 < len(label.split()) <= 3 and "`" not in label and _BRANCH.ends(label)
+
+
+def _looks_like_one(mention: Mention) -> bool:
+    return mention.token in _USUAL_NAMES or bool(re.search(r"[/\d-]", mention.token))
+
+
+def _is_unmistakable(mention: Mention) -> bool:
+    """Unlike `left/right`, which prose has too."""
+    name = mention.token
+    is_coined = name.startswith(_PREFIXES) or re.search(r"[\d-]", name)
+    return 0 < name.count("/") < 4 and (mention.is_quoted or bool(is_coined))
+
+
+def _is_near_the_word(mention: Mention) -> bool:
+    around = mention.passage.text[max(mention.start - 40, 0) : mention.end + 12].lower()
+    return any(map(around.replace(mention.token.lower(), "").__contains__, _CUES))
+
+
+def _follows_the_word(mention: Mention) -> bool:
+    """As in "on branch `vat`" and "Branch: vat", but not "branch protection"."""
+    words = mention.words_before[-6:]
+    is_a_value = words[-1:] in ([":"], ["："], ["|"])
+    while words and _NAMING.ends(words[-1]):
+        words.pop()
+    if is_a_value and _is_unmistakable(mention):  # "Rama de trabajo:"
+        return any(map(_BRANCH.ends, words[-3:]))
+    if not words or not _BRANCH.ends(words[-1]) or "/" in words[-1]:
+        return False
+    is_sent_to = any(map(_PREPOSITION.ends, words[-3:-1]))
+    stands_alone = not re.match(r"[* ]*+\w|\(", mention.after)
+    return (
+        mention.is_quoted
+        or _is_unmistakable(mention)
+        or (is_a_value and stands_alone)
+        or ((is_a_value or is_sent_to) and _looks_like_one(mention))
+        or (words[-2:] == ["on", "branch"] and stands_alone and not mention.token.isupper())
+    )
+
+
+def _precedes_the_word(mention: Mention) -> bool:
+    """As in "on the `vat` branch". One of the code is more often "the `else` branch"."""
+    after = mention.after.lstrip("`* ").lower()
+    if not (after.startswith(_UNSPACED_WORDS) or re.match(r"branch(?![\w/-])", after)):
+        return False
+    before = mention.before[-30:].rstrip("`* ").lower()
+    is_definite = before.endswith(("the", "current"))
+    is_sent_to = _PREPOSITION.ends(before.removesuffix("the"))
+    if mention.is_quoted and (is_sent_to or mention.token in _USUAL_NAMES):
+        return True
+    if mention.is_quoted and is_definite:
+        return _looks_like_one(mention)
+    is_sent_to = _SENDS_TO.ends(before.removesuffix("the"))
+    return _is_unmistakable(mention) or (is_sent_to and bool(re.search(r"[/\d-]", mention.token)))
+
+
+def _is_used_as_one(mention: Mention) -> bool:
+    name = mention.token
+    if "/" not in name and not mention.in_code:
+        return False
+    before = mention.before[-30:]
+    if name.startswith("origin/") or re.search(_GIT_TAKES_IT, before):
+        return True
+    if "/" not in name or not _SENDS_TO.ends(before.rstrip("`* ")):
+        return False
+    if not name.startswith(_PREFIXES):
+        return mention.is_quoted and "." not in name
+    return mention.is_quoted or not re.match(_PROSE_GOES_ON, mention.after)  # "fix/retry logic"

@@ -1,0 +1,86 @@
+"""Reasons in the page's words to stay quiet about a path that is not there."""
+
+import re
+
+from cockpit.checks.lint.elsewhere import is_elsewhere
+from cockpit.checks.lint.evidence import Evidence
+from cockpit.checks.lint.intent import (
+    is_called,
+    is_called_absent,
+    is_called_gone,
+    is_pointed_to,
+    is_to_be_made,
+)
+from cockpit.checks.lint.mentions import Mention
+from cockpit.checks.lint.naming import DATA_EXTENSIONS, Named, is_run
+from cockpit.checks.lint.vocabulary import DONE, NEW, OUTSIDE_GIT, PLANS, UNTRACKED
+
+_LEADS_TO_A_PATH = r"[`*\s]*+(?:→|->|=>|is now|to )[`*\s]*+([\w-]*+[./][\w./-]*+)"
+_TWO_ARROWS = r"(?:→|->|=>)[^,]*(?:→|->|=>)"
+_REDIRECTION = r"(?:[^-=]>|\s-o|--out[\w-]*+|\btee)[ =]?$"
+_IN_ANOTHER_REF = r"branch\b|\b(?:refs|rama|pr)\b|分支|ブランチ|브랜치"
+_LINE_NUMBERS = r":\d|#L\d|[`*]*+ \((?:new, )?~?\d+ lines"
+_SAMPLE_PAGE = ("```markdown", "```md")
+_COMMENT_MARKS = ("//", "#", "--", "/*", "<!--")
+
+
+def reports_loss(named: Named) -> bool:
+    mention = named.mention
+    # One arrow is a rename, unless it leads to another kind of file. More are a flow.
+    target = re.match(_LEADS_TO_A_PATH, mention.after)
+    is_renamed = target and target[1].rstrip(".").lower().endswith(named.extension)
+    if is_renamed and not re.search(_TWO_ARROWS, mention.sentence):
+        return True
+    return is_called_gone(mention)
+
+
+def is_excused(named: Named, evidence: Evidence) -> bool:
+    """For a path that was not there when its line was written."""
+    mention = named.mention
+    return (
+        reports_loss(named)
+        or is_called_absent(mention)
+        or _is_kept_out_of_git(mention)
+        or _is_to_come(named)
+        or is_elsewhere(mention, evidence)
+    )
+
+
+def is_sketched(named: Named, steps: set[int]) -> bool:
+    """A plan names files to come, unless it sends the reader to one. So does a sample."""
+    mention = named.mention
+    is_a_caption = mention.passage.fenced and mention.before.strip() in _COMMENT_MARKS
+    if is_a_caption or mention.passage.text.startswith(_SAMPLE_PAGE):
+        return True
+    label, _, text = mention.before.partition(": ")
+    is_in_a_plan = (
+        mention.line in steps
+        or "[ ]" in mention.passage.text[:20]
+        or PLANS.is_in(*mention.passage.leads, label[:20] if text.strip("`* ") else "")
+    )
+    return is_in_a_plan and not (is_pointed_to(mention) or is_run(mention) or _was_seen(mention))
+
+
+def _is_kept_out_of_git(mention: Mention) -> bool:
+    """Or is on a branch that this clone may lack."""
+    return (
+        UNTRACKED.is_in(mention.after[:60])
+        or is_called(OUTSIDE_GIT, mention)
+        or bool(re.search(_IN_ANOTHER_REF, mention.sentence.lower()))
+    )
+
+
+def _is_to_come(named: Named) -> bool:
+    mention = named.mention
+    if _was_seen(mention):
+        return False
+    if re.search(_REDIRECTION, mention.before[-20:]) or is_to_be_made(mention):
+        return True
+    # In a report of finished work, a "new" file was written, and perhaps never committed.
+    is_reported = DONE.is_in(*mention.passage.leads) and named.extension not in DATA_EXTENSIONS
+    return not is_reported and is_called(NEW, mention)
+
+
+def _was_seen(mention: Mention) -> bool:
+    """Nobody gives line numbers for a file that is yet to be written."""
+    return bool(re.match(_LINE_NUMBERS, mention.after))

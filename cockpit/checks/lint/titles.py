@@ -1,0 +1,49 @@
+"""Finding the commit whose title stands beside a hash."""
+
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+
+from cockpit.checks.lint.evidence import Revision
+from cockpit.checks.lint.mentions import Mention
+
+_TITLE_EDGE = r"""[|"“”«»—–…`]| - |\.\.\.|\s\(|\)[,.]?\s|\b[0-9a-f]{7,40}\b"""
+_KEY_LENGTH, _SHORTEST_PREFIX = 5, 12
+
+
+class Titles:
+    """Commits by their titles, which people shorten, quote and punctuate in their own ways."""
+
+    def __init__(self, revisions: Iterable[Revision]) -> None:
+        self._by_start: defaultdict[str, list[tuple[str, Revision]]] = defaultdict(list)
+        for revision in revisions:
+            title = _letters(revision.title)
+            self._by_start[title[:_KEY_LENGTH]].append((title, revision))
+
+    def beside(self, mention: Mention) -> list[Revision]:
+        """Those whose title stands next to the hash, the closest matches only."""
+        text = mention.passage.text
+        after = text[mention.end : mention.end + 200].partition("\n")[0]
+        before = text[max(mention.start - 200, 0) : mention.start].rpartition("\n")[2]
+        first = next(filter(None, map(_letters, re.split(_TITLE_EDGE, after))), "")
+        last = next(filter(None, map(_letters, re.split(_TITLE_EDGE, before)[::-1])), "")
+        unlabelled = _letters(before.partition(": ")[2])
+        for written in (_letters(after), first, _letters(before), last, unlabelled):
+            candidates = self._by_start.get(written[:_KEY_LENGTH], ())
+            shared = [(_shared(title, written), revision) for title, revision in candidates]
+            if best := max((length for length, _ in shared), default=0):
+                return [revision for length, revision in shared if length == best]
+        return []
+
+
+def _letters(text: str) -> str:
+    return "".join(filter(str.isalnum, text.lower()))
+
+
+def _shared(title: str, written: str) -> int:
+    """How much of a title is written, if that is enough to mean it."""
+    shorter, longer = sorted((title, written), key=len)
+    if title == written and len(title) >= _KEY_LENGTH:
+        return len(title) + 1
+    enough = len(shorter.encode()) >= _SHORTEST_PREFIX
+    return len(shorter) if enough and longer.startswith(shorter) else 0
