@@ -10,8 +10,10 @@ from contextlib import contextmanager
 import psutil
 
 from cockpit.demo.agents.claude import ClaudeAgent
+from cockpit.notes.carry.note import CarryNote
 from tests.bench.harness import COCKPIT, Goal
 from tests.bench.transcripts import usual_data
+from tests.support.repos import Repo
 from tests.support.terminal import in_terminal
 from tests.support.vocabulary import install_vocabulary
 
@@ -24,6 +26,8 @@ class Empty(App):
 Empty().run()
 """
 FLEET, RECORDS_A_SECOND = 50, 5
+FASTER, SPELLS, TURNS_IN_A_SPELL = 4, 5, 3
+EVERY_SCREEN = "jjjjkkkk" + "".join(f"{key}\x1b" for key in "?tcbml/f")
 
 
 def run(bench):
@@ -38,8 +42,8 @@ def run(bench):
         terminal.shows("tokens")
         with all_writing(agents, RECORDS_A_SECOND):
             yield from under_load(terminal)
-        with all_writing(agents, RECORDS_A_SECOND * 4):
-            yield from long_run(terminal)
+        with all_writing(agents, RECORDS_A_SECOND * FASTER):
+            yield from long_run(terminal, agents, Repo(root))
 
 
 def start(root):
@@ -90,25 +94,31 @@ def under_load(terminal):
     yield Goal("  a key's answer meanwhile", statistics.median(delays), "ms", 100, detail=slowest)
 
 
-def long_run(terminal):
-    """Two equal spells of hard use. The first fills the caches; the second must add nothing."""
-    process, samples = psutil.Process(terminal.process.pid), []
-    for _ in range(2):
-        for _ in range(12):
-            for key in "jjjj?\x1bkkkkt\x1b":
+def long_run(terminal, agents, repo):
+    """Equal spells of hard use. The first two fill the caches; the others must add nothing."""
+    process, samples, started = psutil.Process(terminal.process.pid), [], time.monotonic()
+    for spell in range(SPELLS):
+        for turn in range(TURNS_IN_A_SPELL):
+            change_everything(agents, repo, spell * TURNS_IN_A_SPELL + turn)
+            for key in EVERY_SCREEN:
                 terminal.press(key)
-                time.sleep(0.35)
+                time.sleep(0.3)
         samples.append((resident(terminal), fewest_handles(process)))
-    (memory, handles), (later_memory, later_handles) = samples
-    growth = (later_memory / memory - 1) * 100
-    yield Goal(
-        "long run: memory growth in its second half",
-        growth,
-        "%",
-        5,
-        detail=f"{later_memory:.0f} MB",
-    )
-    yield Goal("long run: more file handles in its second half", later_handles - handles, "", 0)
+    (memory, handles), (last_memory, last_handles) = samples[1], samples[-1]
+    records = (time.monotonic() - started) * FLEET * RECORDS_A_SECOND * FASTER
+    megabytes = ", ".join(f"{each:.0f}" for each, _ in samples)
+    detail = f"{megabytes} MB; about {records:,.0f} records"
+    growth = (last_memory / memory - 1) * 100
+    yield Goal("long run: memory growth after its second spell", growth, "%", 5, detail=detail)
+    yield Goal("long run: more file handles", last_handles - handles, "", 0, detail=f"{handles}")
+
+
+def change_everything(agents, repo, number):
+    """A session gives way to a new one, and there is a new item and a new commit."""
+    ended, agents[number] = agents[number], ClaudeAgent(repo.root).prompt(f"Next task {number}")
+    ended.exit().path.unlink()
+    CarryNote(repo.project).add(f"Item {number}")
+    repo.commit(f"Change {number}", {"cart.py": f"CHANGE = {number}\n"})
 
 
 @contextmanager
