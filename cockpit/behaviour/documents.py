@@ -20,7 +20,6 @@ _BARE_VALUE = r"""(?m)^([\w-]++: ++)([^\s"'\[{|>][^\n:]*+:.*)$"""
 
 
 class Document(Struct, frozen=True):
-    path: Path
     head: str = ""  # the front matter as it is written
     body: str = ""
     bom: bool = False
@@ -42,8 +41,8 @@ def read_document(path: Path) -> Document:
         content = read_bytes(path, limit=MIB) or b""
         head, body = front_matter.split(decode(content, path.name))
     except (Refused, OSError) as error:
-        return Document(path, problem=str(error))
-    read = (path, head, body, content.startswith(BOM_UTF8))
+        return Document(problem=str(error))
+    read = (head, body, content.startswith(BOM_UTF8))
     if not head:
         return Document(*read, problem="It does not begin with front matter between lines of ---.")
     try:

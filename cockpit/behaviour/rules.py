@@ -72,7 +72,9 @@ def read_rules(root: Path) -> dict[str, Rule]:
         document = tomllib.loads(text)
     except (tomllib.TOMLDecodeError, RecursionError) as error:
         raise Refused(f"{FILE} is not valid TOML: {error}. Mend that line.") from error
-    if document.pop("format", FORMAT) != FORMAT:
+    if not isinstance(version := document.pop("format", FORMAT), int):
+        raise Refused(f"`format` in {FILE} is not a number. Write: format = {FORMAT}")
+    if version > FORMAT:
         raise Refused(f"{FILE} was written by a newer cockpit. Upgrade to read it.")
     return {valid_name(name): _rule(name, table) for name, table in document.items()}
 

@@ -2,6 +2,7 @@
 
 import os
 from collections.abc import Iterator, Sequence
+from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct
@@ -28,15 +29,15 @@ DESCRIPTION_LIMIT = 1024
 SURVIVING_CHARACTERS = 19_650
 
 
-class Skill(Struct, frozen=True):
+class Skill(Struct, frozen=True, dict=True):
     name: str
-    document: Document
+    path: Path
     seen_by: tuple[str, ...] = ()  # the clients that look in a folder that leads to this file
     personal: bool = False  # it lives in the user's home, outside the project
 
-    @property
-    def path(self) -> Path:
-        return self.document.path
+    @cached_property
+    def document(self) -> Document:
+        return read_document(self.path)
 
     @property
     def description(self) -> str:
@@ -46,7 +47,7 @@ class Skill(Struct, frozen=True):
     def loaded_by(self) -> list[str]:
         return [client for client in self.seen_by if self._suits(registry.loading(client))]
 
-    @property
+    @cached_property
     def examples(self) -> list[Path]:
         return glob_inside(self.path.parent, "examples/*.md")
 
@@ -58,14 +59,12 @@ class Skill(Struct, frozen=True):
 def find_skills(root: Path, *, personal: bool) -> list[Skill]:
     """Each file once, named after its folder. The project's own come first."""
     readers: dict[tuple[str, Path, bool], list[str]] = {}
-    for client in registry.NAMES:
-        for path, is_personal in _skill_files(root, client, personal):
-            readers.setdefault((path.parent.name, path.resolve(), is_personal), []).append(client)
-    skills = [
-        Skill(name, read_document(path), tuple(dict.fromkeys(clients)), is_personal)
+    for path, clients, is_personal in (*_in_project(root), *(_in_home() if personal else ())):
+        readers.setdefault((path.parent.name, path.resolve(), is_personal), []).extend(clients)
+    return [
+        Skill(name, path, tuple(dict.fromkeys(clients)), is_personal)
         for (name, path, is_personal), clients in readers.items()
     ]
-    return sorted(skills, key=lambda skill: skill.personal)
 
 
 def create_skill(root: Path, name: str, rule: Rule, steps: Sequence[str] = ()) -> list[Path]:
@@ -115,11 +114,18 @@ def point_to(root: Path, skill: Skill, target: Path, sentence: str) -> None:
         write_text(skill.path, document.head + (body + line if survives else line + body))
 
 
-def _skill_files(root: Path, client: str, personal: bool) -> Iterator[tuple[Path, bool]]:
-    loading = registry.loading(client)
-    for folder in loading.skill_folders:
-        yield from ((path, False) for path in glob_inside(root, f"{folder}/*/SKILL.md"))
-    for folder in loading.personal_skill_folders if personal else ():
-        place = registry.installer(client).config_folder() / Path(folder).expanduser()
-        paths = sorted(place.glob("*/SKILL.md"))
-        yield from ((path, True) for path in paths if path.parent.name != _OUR_OWN)
+def _in_project(root: Path) -> Iterator[tuple[Path, list[str], bool]]:
+    readers: dict[str, list[str]] = {}
+    for client in registry.NAMES:
+        for folder in registry.loading(client).skill_folders:
+            readers.setdefault(folder, []).append(client)
+    for folder, clients in readers.items():
+        yield from ((path, clients, False) for path in glob_inside(root, f"{folder}/*/SKILL.md"))
+
+
+def _in_home() -> Iterator[tuple[Path, list[str], bool]]:
+    for client in registry.NAMES:
+        for folder in registry.loading(client).personal_skill_folders:
+            place = registry.installer(client).config_folder() / Path(folder).expanduser()
+            paths = sorted(place.glob("*/SKILL.md"))
+            yield from ((path, [client], True) for path in paths if path.parent.name != _OUR_OWN)

@@ -9,7 +9,6 @@ from cockpit.base.errors import Refused
 from cockpit.base.redact import scrub
 from cockpit.behaviour.checklists import Checklist, checklist_paths, read_checklist
 from cockpit.behaviour.client_hooks import ClientHook, HookFile, read_hook_files
-from cockpit.behaviour.documents import read_document
 from cockpit.behaviour.habits import Habit
 from cockpit.behaviour.mentions import Kind, mentions_in_sentence
 from cockpit.behaviour.named_files import NamedFiles
@@ -42,7 +41,7 @@ class Survey:
     def skills(self) -> list[Skill]:
         usual = find_skills(self.root, personal=self._personal)
         strays = self._kept_elsewhere("skill", (skill.name for skill in usual))
-        return usual + [Skill(name, read_document(path)) for name, path in strays.items()]
+        return usual + [Skill(name, path) for name, path in strays.items()]
 
     @cached_property
     def checklists(self) -> dict[str, Checklist]:

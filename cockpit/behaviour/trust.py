@@ -13,7 +13,7 @@ from cockpit.base.folders import config_dir
 from cockpit.base.records import load, save
 from cockpit.base.redact import MASK, find_secrets
 from cockpit.behaviour.client_hooks import HookFile, read_hook_files
-from cockpit.behaviour.documents import Document, read_document
+from cockpit.behaviour.documents import read_document
 from cockpit.behaviour.rules import FILE, read_rules
 from cockpit.clients import registry
 from cockpit.repo.files import glob_inside
@@ -69,20 +69,19 @@ def untrusted(project: Project) -> list[Command]:
     for file in read_hook_files(root, personal=False):
         source = str(file.path.relative_to(root))
         commands += [Command(text, source, file.client) for text in _commands_in(file)]
-    for client, document in _loadable(root):
-        source = str(document.path.relative_to(root))
-        commands += [Command(text, source, client) for text in _commands_in_skill(document)]
+    for client, path in _loadable(root):
+        source = str(path.relative_to(root))
+        commands += [Command(text, source, client) for text in _commands_in_skill(path)]
     return [each for each in dict.fromkeys(commands) if not is_trusted(project, each.text)]
 
 
-def _loadable(root: Path) -> Iterator[tuple[str, Document]]:
+def _loadable(root: Path) -> Iterator[tuple[str, Path]]:
     """Every skill and custom command of a client that runs the commands in them."""
     for client in registry.NAMES:
         if (loading := registry.loading(client)).skills_run_commands:
             places = [f"{folder}/*/SKILL.md" for folder in loading.skill_folders]
             places += [f"{folder}/**/*.md" for folder in loading.command_folders]
-            paths = (path for place in places for path in glob_inside(root, place))
-            yield from ((client, read_document(path)) for path in paths)
+            yield from ((client, path) for place in places for path in glob_inside(root, place))
 
 
 def _commands_in(file: HookFile) -> Iterator[str]:
@@ -92,8 +91,9 @@ def _commands_in(file: HookFile) -> Iterator[str]:
             yield f"{key} = {json.dumps(file.settings[key], default=str)}"
 
 
-def _commands_in_skill(document: Document) -> list[str]:
+def _commands_in_skill(path: Path) -> list[str]:
     """A skill may bring hooks, and shell lines that run as it loads."""
+    document = read_document(path)
     hooks = [document.head] if re.search(r"(?m)^\W{0,4}hooks\b", document.head) else []
     return hooks + _RUN_ON_LOAD.findall(document.body)
 

@@ -8,7 +8,7 @@ from cockpit.base.errors import Refused
 from cockpit.base.text import one_line, plural
 from cockpit.cli.output import emit, is_interactive, progress_bar, tell
 from cockpit.cli.params import json_option, pass_project
-from cockpit.memory import indexing, remembering, showing
+from cockpit.memory import hits, indexing, recalling, remembering
 from cockpit.memory import search as searching
 from cockpit.memory.filters import read_filters
 from cockpit.memory.record import KINDS, Kind
@@ -58,7 +58,7 @@ def search(
         wanted = f" for {one_line(query.text, 80)!r}" if query.text else ""
         wider = "" if everywhere else " --all searches every project."
         tell(f"Nothing found{wanted}.{wider}")
-    text = "\n".join(showing.hit_text(hit, with_project=everywhere) for hit in found.results)
+    text = "\n".join(hits.hit_text(hit, with_project=everywhere) for hit in found.results)
     emit({"results": found.results}, text, as_json=as_json)
 
 
@@ -70,8 +70,8 @@ def search(
 def recall(project: Project, record_id: str, everywhere: bool, as_json: bool) -> None:
     """Show a search result whole, with what surrounded it."""
     with progress_bar() as progress:
-        recalled = searching.recall(_scope(project, everywhere), record_id, progress)
-    emit(recalled, showing.recalled_text(recalled), as_json=as_json)
+        recalled = recalling.recall(_scope(project, everywhere), record_id, progress)
+    emit(recalled, hits.recalled_text(recalled), as_json=as_json)
 
 
 @click.command(context_settings=_DASHES_ARE_TEXT)
@@ -164,7 +164,7 @@ def enrich(
         raise Refused("Nothing was sent. Add --yes to go ahead.")
     with progress_bar() as progress:
         kept = enriching.enrich(project, enrichment, client, progress)
-    text = "\n".join([*map(showing.hit_text, kept), f"Kept {plural(len(kept), 'observation')}."])
+    text = "\n".join([*map(hits.hit_text, kept), f"Kept {plural(len(kept), 'observation')}."])
     emit({"observations": kept}, text, as_json=as_json)
 
 

@@ -17,7 +17,7 @@ from cockpit.base.redact import scrub
 from cockpit.handoff import writing
 from cockpit.handoff.generated import item_line
 from cockpit.handoff.topics import Topic
-from cockpit.memory import remembering, showing
+from cockpit.memory import hits, recalling, remembering
 from cockpit.memory import search as searching
 from cockpit.memory.filters import read_filters
 from cockpit.memory.record import Kind
@@ -62,13 +62,13 @@ def search(
     """Search memories, past exchanges and notes for words, a path, a name or an error's text."""
     filters = read_filters(project, [kind] if kind else [], file, since, until)
     found = searching.search([project], searching.Query(query, filters, max(limit, 1)))
-    hits = [showing.hit_text(hit) for hit in found.results] or ["Nothing found."]
-    return "\n".join([*hits, *found.notices])
+    lines = [hits.hit_text(hit) for hit in found.results] or ["Nothing found."]
+    return "\n".join([*lines, *found.notices])
 
 
 def recall(project: Project, id: str) -> str:
     """One search result whole, with what surrounded it."""
-    return showing.recalled_text(searching.recall([project], id))
+    return hits.recalled_text(recalling.recall([project], id))
 
 
 def remember(

@@ -9,12 +9,13 @@ from cockpit.base.text import one_line
 from cockpit.handoff.withholding import withhold
 from cockpit.memory import queries
 from cockpit.memory.filters import Filters
+from cockpit.memory.hits import EXCERPT, Hit, as_hit
 from cockpit.memory.index import Index, with_index
 from cockpit.memory.indexing import update
 from cockpit.memory.notes import note_path
 from cockpit.memory.observations import Observations
+from cockpit.memory.recalling import look_up
 from cockpit.memory.record import ANSWERING, ASKED, Record
-from cockpit.memory.search import EXCERPT, Hit, as_hit, look_up
 from cockpit.repo.project import Project
 
 _FEWEST_WORDS = 5  # a shorter statement turns up by chance

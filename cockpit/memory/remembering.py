@@ -9,9 +9,9 @@ from cockpit.base.errors import Refused
 from cockpit.base.ids import new_id
 from cockpit.base.redact import MASK, scrub
 from cockpit.memory.freshness import fingerprints, path_from_root
+from cockpit.memory.hits import Hit, as_hit
 from cockpit.memory.observations import Observations
 from cockpit.memory.record import OBSERVATION, Kind, Record
-from cockpit.memory.search import Hit, as_hit
 from cockpit.repo.project import Project
 
 TEXT_LIMIT = 20_000

@@ -1,14 +1,12 @@
-"""Finding records, and showing one with what surrounded it."""
+"""Finding records."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
-from functools import partial
 from itertools import islice
 from pathlib import Path
 
 import msgspec
 
-from cockpit.base import clock
 from cockpit.base.errors import Refused
 from cockpit.base.files import fingerprint, write_bytes
 from cockpit.base.folders import state_dir
@@ -17,49 +15,24 @@ from cockpit.base.text import clean, one_line
 from cockpit.memory import meaning, queries
 from cockpit.memory.embedding import NoModel
 from cockpit.memory.filters import Filters
-from cockpit.memory.freshness import Change, changes
+from cockpit.memory.hits import EXCERPT, Hit, as_hit
 from cockpit.memory.index import Index, with_index
 from cockpit.memory.indexing import update
-from cockpit.memory.notes import note_path
 from cockpit.memory.ranking import rank
-from cockpit.memory.record import Kind, Record, Speaker
+from cockpit.memory.record import Record
 from cockpit.memory.words import query_terms
 from cockpit.repo.project import Project, all_projects, find_project
 from cockpit.sessions.listing import list_sessions
 
 QUERY_LIMIT = 20_000
-EXCERPT = 320
 EMBEDDED_PER_SEARCH = 1000
 _LEAD_IN = 60
 _MOST_RESULTS = 100_000
 
 
-class Hit(msgspec.Struct, frozen=True):
-    """A record as commands give it."""
-
-    id: str
-    kind: Kind
-    text: str
-    session: str | None
-    at: str
-    speaker: Speaker | None
-    files: list[str]
-    stale: dict[str, Change]
-    project: str
-    root: Path
-
-
 class Found(msgspec.Struct, frozen=True):
     results: list[Hit]
     notices: list[str]
-
-
-class Recalled(Hit, frozen=True):
-    """With its whole text."""
-
-    path: str | None  # the note that holds it
-    transcript: str | None
-    around: list[Hit]
 
 
 class Query(msgspec.Struct, frozen=True):
@@ -94,16 +67,6 @@ def search(
     return Found([hit for _, hit in best], list(dict.fromkeys(notices)))
 
 
-def recall(projects: Sequence[Project], record_id: str, progress: Progress = unwatched) -> Recalled:
-    for project in projects:
-        if recalled := with_index(project, partial(_recall, record_id), progress):
-            return recalled
-    raise Refused(
-        f"No memory here has the id {record_id!r}. `cockpit search` gives ids; "
-        "for another project's, add --all."
-    )
-
-
 def every_project(first: Project) -> list[Project]:
     """Also those that only a client's transcripts tell of."""
     projects = {each.id: each for each in all_projects()}
@@ -112,26 +75,6 @@ def every_project(first: Project) -> list[Project]:
             project = find_project(Path(folder))
             projects.setdefault(project.id, project)
     return [first, *(each for each in projects.values() if each.id != first.id)]
-
-
-def look_up(index: Index, record_id: str) -> tuple[int, Record] | None:
-    update(index)
-    return queries.find(index, clean(record_id).strip().lower())
-
-
-def as_hit(project: Project, record: Record, text: str) -> Hit:
-    return Hit(
-        id=record.id,
-        kind=record.kind,
-        text=text,
-        session=record.session,
-        at=clock.iso(record.at),
-        speaker=record.speaker,
-        files=list(record.files),
-        stale=changes(project.root, record),
-        project=project.name,
-        root=project.root,
-    )
 
 
 def _catch_up(index: Index, query: Query) -> Iterator[str]:
@@ -208,18 +151,3 @@ def _excerpt(record: Record, typed: str) -> str:
         return one_line(text, EXCERPT)
     start = max(text.rfind(" ", 0, place - _LEAD_IN) + 1, place - 2 * _LEAD_IN)
     return one_line(f"…{text[start:]}", EXCERPT)
-
-
-def _recall(record_id: str, index: Index) -> Recalled | None:
-    if not (found := look_up(index, record_id)):
-        return None
-    row, record = found
-    project = index.project
-    origin = queries.find(index, record.message) if record.is_observation else found
-    around = queries.around(index, origin[0]) if origin else []
-    return Recalled(
-        **msgspec.structs.asdict(as_hit(project, record, record.text)),
-        path=note_path(index, row) if record.is_observation else record.source,
-        transcript=record.source if record.is_observation else None,
-        around=[as_hit(project, each, one_line(each.text, 2 * EXCERPT)) for each in around],
-    )

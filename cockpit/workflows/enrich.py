@@ -16,9 +16,9 @@ from cockpit.base.tokens import count_tokens
 from cockpit.memory.code.files import read_source
 from cockpit.memory.extraction import Extractor, Reading
 from cockpit.memory.freshness import fingerprints, path_from_root
+from cockpit.memory.hits import Hit, as_hit
 from cockpit.memory.observations import Observations
 from cockpit.memory.record import OBSERVATION, Record
-from cockpit.memory.search import Hit, as_hit
 from cockpit.repo.project import Project
 from cockpit.sessions.model import Session
 from cockpit.sessions.story import events

@@ -1,32 +1,32 @@
-"""What end-of-turn checks add to the hooks around a turn."""
+"""What habits cost the hooks. Usually there are five, each on every rung, among 2,000 files."""
 
 import json
 
 from cockpit.behaviour import ladder
 from cockpit.behaviour.rules import Rule
-from tests.bench.harness import COCKPIT, Command, Goal, race
+from tests.bench.harness import BARE_PYTHON, COCKPIT, Command, Goal, race
 from tests.support.repos import Repo
 
 
 def run(bench):
-    files = {f"src/m{number}.py": "" for number in range(2000 * bench.scale)}
-    plain, checked = (Repo.create(bench.folder / name) for name in ("plain", "checked"))
-    for repo in (plain, checked):
-        repo.commit(repo.root.name, files)
-    ladder.add_checklist(checked.project, "challenge-claims")
-    ladder.add_check(checked.project, "challenge-claims", Rule(headings=True))
-    ladder.add_check(checked.project, "hand-off", Rule(touched=("handoff",)))
+    habits, repo = 5 * bench.scale, Repo.create(bench.folder / "shop-api")
+    for number in range(habits):
+        name = f"habit-{number}"
+        ladder.describe(repo.project, name, Rule("the user makes a claim", f"test it by {name}"))
+        for _ in range(3):
+            ladder.move_down(repo.project, name)
+    ladder.add_check(repo.project, "hand-off", Rule(touched=("handoff",)))
+    repo.commit("Start", {f"src/m{number}.py": "" for number in range(2000 * bench.scale)})
 
-    without, having = race(_prompt(plain), _prompt(checked), runs=7)
-    yield Goal(
-        "The prompt hook with two checks ÷ with none",
-        having.cpu_ms / without.cpu_ms,
-        "×",
-        detail=f"{having.cpu_ms:.0f} against {without.cpu_ms:.0f} ms of CPU, {len(files):,} files",
-    )
+    starting = hook(repo, hook_event_name="SessionStart", source="startup")
+    prompting = hook(repo, hook_event_name="UserPromptSubmit", prompt="Go on")
+    bare, start, prompt = race(BARE_PYTHON, starting, prompting, runs=7)
+    assert "test it by habit-0" in start.stdout
+    assert list((repo.project.state / "turns").iterdir()), "no turn was begun"
+    yield Goal(f"start hook, {habits} habits / bare Python", start.cpu_ms / bare.cpu_ms, "×", 20)
+    yield Goal(f"prompt hook, {habits + 1} checks / bare Python", prompt.cpu_ms / bare.cpu_ms, "×")
 
 
-def _prompt(repo):
-    payload = {"hook_event_name": "UserPromptSubmit", "session_id": repo.root.name}
-    stdin = json.dumps(payload | {"cwd": str(repo.root), "prompt": "Go on"})
-    return Command((COCKPIT, "hook", "claude"), stdin=stdin, cwd=repo.root)
+def hook(repo, **event):
+    payload = {"session_id": "new", "cwd": str(repo.root)} | event
+    return Command((COCKPIT, "hook", "claude"), json.dumps(payload), repo.root)

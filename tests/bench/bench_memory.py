@@ -1,8 +1,9 @@
 """Memory: recall, the first index, a search of many records, and captures at once.
 
-Ten times the data is a million records for a search. A first index of 6 GB would take several
-minutes, so there it is the same 600 MB in sessions ten times as long, and again in ten times as
-many. Recall and the nine captures have one size.
+Ten times the data is a million records in the index, copied there from the usual 100,000; the
+files behind them stay as many. A first index of 6 GB would take several minutes, so there it is
+the same 600 MB in sessions ten times as long, and again in ten times as many. Recall and the nine
+captures have one size.
 """
 
 import json
@@ -20,6 +21,7 @@ from cockpit.memory.index import index_path
 from cockpit.memory.observations import Observations
 from cockpit.memory.record import Record
 from tests.bench import locomo
+from tests.bench.bench_behaviour import hook
 from tests.bench.harness import BARE_PYTHON, COCKPIT, Command, Goal, measure, race
 from tests.bench.transcripts import generate, usual_data
 from tests.support.memories import capture_at_once
@@ -39,7 +41,12 @@ STOP_WORDS = 100  # the ranks of a language's words that a query leaves out
 def run(bench):
     for shape, profile, cwd in histories(bench):
         yield from first_index(shape, profile, cwd)
-    yield from word_search(bench)
+    repo = Repo.create(bench.folder / "many")
+    repo.commit("Start")
+    words = fill_with_records(repo)
+    records = repeat_records(repo.project, bench.scale)
+    yield from word_search(repo, words, records)
+    yield from start_hook(repo, words, records)
     if bench.scale == 1:
         yield from captures_at_once(bench)
         yield from recall(bench)
@@ -66,11 +73,7 @@ def first_index(shape, profile, cwd):
     yield Goal(f"{name}, peak memory", cost.peak_mib * 1.048576, "MB", 300)
 
 
-def word_search(bench):
-    repo = Repo.create(bench.folder / "many")
-    repo.commit("Start")
-    words = fill_with_records(repo)
-    records = repeat_records(repo.project, bench.scale)
+def word_search(repo, words, records):
     queries = {
         "four common words": (words[STOP_WORDS : STOP_WORDS + 4], 10),
         "a word in nearly every record": (words[:1], 10),
@@ -85,6 +88,16 @@ def word_search(bench):
         assert len(json.loads(cost.stdout)["results"]) == results
         name = f"word search of {records:,} records / bare Python"
         yield Goal(name, cost.cpu_ms / bare.cpu_ms, "×", 25, detail=about)
+
+
+def start_hook(repo, words, records):
+    goal = " ".join(words[STOP_WORDS : STOP_WORDS + 8])
+    measure(Command((COCKPIT, "handoff", "set", "--goal", goal), cwd=repo.root))
+    starting = hook(repo, hook_event_name="SessionStart", source="startup")
+    bare, cost = race(BARE_PYTHON, starting, runs=7)
+    assert "Memories: " in cost.stdout
+    name = f"start hook with memories, {records:,} records / bare Python"
+    yield Goal(name, cost.cpu_ms / bare.cpu_ms, "×", 20)
 
 
 def fill_with_records(repo):

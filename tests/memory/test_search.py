@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.memory import queries
-from cockpit.memory.search import EXCERPT, Query
+from cockpit.memory.hits import EXCERPT
+from cockpit.memory.search import Query
 from cockpit.memory.search import search as search_in
 from tests.support.memories import fix_a_bug
 from tests.support.repos import Repo

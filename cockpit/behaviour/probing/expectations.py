@@ -99,34 +99,34 @@ def _skills_in(clause: str, skills: Collection[str]) -> tuple[list[str], str]:
 
 
 def _headings_in(clause: str) -> tuple[list[str], str]:
+    """The headings that the clause names, and the clause without them."""
+    if not (_HEADINGS.search(clause) or "#" in clause):
+        pieces = _pieces(clause)  # "Evidence → Verdict" is an order of headings, not of deeds
+        are_titles = len(pieces) > 1 and all(p[0].isupper() and " " not in p for p in pieces)
+        return (pieces, "") if are_titles and _ORDERED.search(clause) else ([], clause)
+    if marked := _MARKED.findall(clause):
+        return [(quoted or bold).strip(": ") for quoted, bold in marked], _MARKED.sub("", clause)
+    lead_in, pieces = _list_in(clause)
+    in_any_case = lead_in.endswith(":")
+    titles = [p for p in pieces if len(p.split()) <= 4 and (in_any_case or p[0].isupper())]
+    if "or" in " ".join(titles).split():
+        return [], clause
+    return titles, " ".join([lead_in, *(piece for piece in pieces if piece not in titles)])
+
+
+def _list_in(clause: str) -> tuple[str, list[str]]:
+    """As in `Headings: A, B`, `shows ## A, ## B` or `has A and B headings`."""
     keyword = _HEADINGS.search(clause)
-    marked = [first or second for first, second in _MARKED.findall(clause)]
-    if marked and (keyword or "#" in clause):
-        return [each.strip(": ") for each in marked], _MARKED.sub("", clause)
-    start = keyword.end() if keyword else clause.find("#")
-    if start < 0 and not _ORDERED.search(clause):
-        return [], clause
-    before, listed = clause[: max(start, 0)], _ORDER_WORDS.sub("", clause[max(start, 0) :])
-    if keyword and not listed.strip(" ,"):  # "has Evidence and Verdict headings"
-        first = re.search(r"(?<=\s)[A-Z]", before)
-        if not first:
-            return [], ""
-        before, listed = before[: first.start()], clause[first.start() : keyword.start()]
-    pieces = [each.strip(' #*`"“”:') for each in _BETWEEN.split(listed)]
-    labelled = bool(keyword and keyword[0].endswith(":"))
-    titles = [
-        piece
-        for piece in pieces
-        if piece
-        and len(piece.split()) <= (4 if start >= 0 else 1)
-        and (labelled or piece[0].isupper())
-    ]
-    others = [piece for piece in pieces if piece and piece not in titles]
-    if start < 0 and (others or len(titles) < 2):  # an order of deeds, not of headings
-        return [], clause
-    if any(re.search(r"\bor\b", title) for title in titles):
-        return [], clause
-    return titles, " ".join([before, *others])
+    start = keyword.end() if keyword else clause.index("#")
+    if (pieces := _pieces(clause[start:])) or not keyword:
+        return clause[:start], pieces
+    lead_in, *listed = re.split(r"\s(?=[A-Z])", clause[: keyword.start()], maxsplit=1)
+    return lead_in, _pieces("".join(listed))
+
+
+def _pieces(listed: str) -> list[str]:
+    pieces = (each.strip(' #*`"“”:') for each in _BETWEEN.split(_ORDER_WORDS.sub("", listed)))
+    return [piece for piece in pieces if piece]
 
 
 def _skill_grade(skill: str, steps: Sequence[Step]) -> Grade:

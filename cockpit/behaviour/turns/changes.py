@@ -3,14 +3,13 @@
 import os
 import time
 from collections.abc import Sequence
-from contextlib import suppress
 from fnmatch import fnmatchcase
 from functools import cached_property
 from pathlib import Path
 
 from msgspec import Struct
 
-from cockpit.base.files import read_bytes
+from cockpit.base.files import Stamp, read_bytes, stamp
 from cockpit.base.folders import is_inside
 from cockpit.behaviour.turns.dependencies import dependencies_in, is_manifest
 from cockpit.handoff.store import read_page
@@ -32,7 +31,7 @@ _NOT_CODE = ("*.md", "*.rst", "*.txt", "*.log", "docs/", ".agents/", ".claude/",
 
 class Baseline(Struct, frozen=True):
     head: str | None = None
-    stamps: dict[str, str] = {}  # of each uncommitted file
+    stamps: dict[str, Stamp] = {}  # of each uncommitted file
     dependencies: dict[str, list[str]] = {}  # of each uncommitted manifest
     notes: dict[str, str] = {}  # a revision of the handoff, and one of the decisions
     at: float = 0
@@ -45,7 +44,7 @@ def take_baseline(project: Project) -> Baseline:
     decisions = len(read_decisions(project)) + len(read_adrs(project))
     return Baseline(
         head,
-        {path: _stamp(root / path) for path in paths},
+        {path: stamp(root / path) for path in paths},
         {path: sorted(_dependencies(root, path)) for path in paths if is_manifest(path)},
         {"handoff": read_page(project).revision, "decisions": str(decisions)},
         time.time(),
@@ -66,7 +65,7 @@ class Changes:
         paths = {*before.stamps, *now.stamps}
         if now.head and now.head != before.head:
             paths.update(_committed(self._root, before.head, now.head))
-        paths = {path for path in paths if before.stamps.get(path) != _stamp(self._root / path)}
+        paths -= {path for path, then in before.stamps.items() if then == stamp(self._root / path)}
         if paths:
             paths -= _edited_by_others(self._project, self._session_id, before.at)
         return sorted(paths)
@@ -129,13 +128,6 @@ def _edited_by_others(project: Project, session_id: str, since: float) -> set[st
         paths = (os.path.realpath(path) for path, at in edits.items() if at >= since)
         (own if session.id == session_id else others).update(paths)
     return {os.path.relpath(path, project.root) for path in others - own}
-
-
-def _stamp(path: Path) -> str:
-    with suppress(OSError):
-        status = path.lstat()
-        return f"{status.st_mtime_ns} {status.st_size}"
-    return "gone"
 
 
 def _dependencies(root: Path, manifest: str) -> set[str]:

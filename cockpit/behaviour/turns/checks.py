@@ -3,8 +3,8 @@
 import os
 import time
 from contextlib import suppress
-from functools import cached_property
 from pathlib import Path
+from typing import NamedTuple
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -35,6 +35,12 @@ class Verdict(Struct, frozen=True):
     notice: str | None = None  # for the user
 
 
+class _Check(NamedTuple):
+    name: str
+    rule: Rule
+    checklist: Checklist | None  # whose headings the reply must show
+
+
 class _Turn(Struct, frozen=True):
     prompt: str = ""
     baseline: Baseline | None = None
@@ -48,8 +54,8 @@ def begin_turn(project: Project, session_id: str, prompt: str) -> None:
     if _OPENING in prompt:
         return
     with suppress(Refused):  # `end_turn` tells the user
-        if checks := _Checks(project):
-            baseline = take_baseline(project) if checks.watch_files else None
+        if checks := _read_checks(project):
+            baseline = take_baseline(project) if _watch_files(checks) else None
             _forget_old_turns(project)
             _save(project, session_id, _Turn(scrub(prompt)[:_PROMPT_KEPT], baseline))
 
@@ -59,65 +65,63 @@ def end_turn(project: Project, session_id: str, reply: str, *, again: bool) -> V
     stored = load_cached(_file(project, session_id), _Turn)
     turn = stored or _Turn(returns=MOST_RETURNS if again else 0)
     try:
-        if not (checks := _Checks(project)):
+        if not (checks := _read_checks(project)):
             return Verdict()
-        changes = Changes(project, session_id, turn.baseline) if checks.watch_files else None
-        failures = checks.run(turn, reply, changes)
+        changes = Changes(project, session_id, turn.baseline) if _watch_files(checks) else None
+        checking = _Round(project, turn, reply, changes)
+        failures = {check.name: why for check in checks if (why := checking.why_failed(check))}
         if failures and turn.returns < MOST_RETURNS:
             # Saved first: with no count on disk, nothing would end the loop.
             owed = tuple({*turn.owed, *failures})
             _save(project, session_id, replace(turn, returns=turn.returns + 1, owed=owed))
-            return Verdict(_reason(failures), _notice(checks.notices))
+            return Verdict(_reason(failures), _notice(checking.notices))
         if failures:
-            checks.notices.append(f"{', '.join(failures)} still failed; the agent was let go.")
+            checking.notices.append(f"{', '.join(failures)} still failed; the agent was let go.")
         # Another hook may send the agent back, so the count stands until the next prompt.
         baseline = take_baseline(project) if changes else None
         _save(project, session_id, _Turn(baseline=baseline, returns=turn.returns if again else 0))
     except (Refused, OSError) as error:
         return Verdict(notice=_notice([f"The end-of-turn checks did not run. {error}"]))
-    return Verdict(notice=_notice(checks.notices))
+    return Verdict(notice=_notice(checking.notices))
 
 
-class _Checks:
-    def __init__(self, project: Project) -> None:
-        self._project = project
-        self._rules = {n: rule for n, rule in read_rules(project.root).items() if rule.is_checked}
+def _read_checks(project: Project) -> list[_Check]:
+    rules = {name: rule for name, rule in read_rules(project.root).items() if rule.is_checked}
+    checklists = Survey(project).checklists if any(r.headings for r in rules.values()) else {}
+    return [
+        _Check(name, rule, checklists.get(name) if rule.headings else None)
+        for name, rule in rules.items()
+    ]
+
+
+def _watch_files(checks: list[_Check]) -> bool:
+    return any(
+        rule.run or rule.touched or (checklist and checklist.moment is Moment.DONE)
+        for _, rule, checklist in checks
+    )
+
+
+class _Round:
+    """One run of the checks. Their commands share its time."""
+
+    def __init__(self, project: Project, turn: _Turn, reply: str, changes: Changes | None) -> None:
+        self._project, self._turn, self._reply, self._changes = project, turn, reply, changes
         self._deadline = time.monotonic() + TIME_LIMIT
         self.notices: list[str] = []
 
-    def __bool__(self) -> bool:
-        return bool(self._rules)
+    def why_failed(self, check: _Check) -> str:
+        name, rule, checklist = check
+        reasons = [self._headings(name, checklist) if checklist else None]
+        if self._changes and (cause := self._changes.matching(rule.changed or ("code",))):
+            reasons += [_untouched(rule, cause, self._changes), self._command(name, rule)]
+        return "\n".join(filter(None, reasons))
 
-    @cached_property
-    def watch_files(self) -> bool:
-        by_moment = (each.moment is Moment.DONE for each in self._checklists.values())
-        return any(rule.run or rule.touched for rule in self._rules.values()) or any(by_moment)
-
-    @cached_property
-    def _checklists(self) -> dict[str, Checklist]:
-        names = [name for name, rule in self._rules.items() if rule.headings]
-        found = Survey(self._project).checklists if names else {}
-        return {name: found[name] for name in names if name in found}
-
-    def run(self, turn: _Turn, reply: str, changes: Changes | None) -> dict[str, str]:
-        """Why each habit failed, by name."""
-        failures = {}
-        for name, rule in self._rules.items():
-            reasons = [self._headings(name, turn, reply, changes)]
-            if changes and (cause := changes.matching(rule.changed or ("code",))):
-                reasons += [_untouched(rule, cause, changes), self._command(name, rule)]
-            if any(reasons):
-                failures[name] = "\n".join(filter(None, reasons))
-        return failures
-
-    def _headings(self, name: str, turn: _Turn, reply: str, changes: Changes | None) -> str | None:
-        if not (checklist := self._checklists.get(name)):
-            return None
-        changed = bool(changes and changes.files)
-        if not (name in turn.owed or checklist.applies(turn.prompt, reply, changed_files=changed)):
-            return None
-        shown = heading_lines(reply, checklist.headings)
-        if not (missing := [each for each in checklist.headings if each not in shown]):
+    def _headings(self, name: str, checklist: Checklist) -> str | None:
+        changed = bool(self._changes and self._changes.files)
+        is_due = checklist.applies(self._turn.prompt, self._reply, changed_files=changed)
+        shown = heading_lines(self._reply, checklist.headings)
+        missing = [each for each in checklist.headings if each not in shown]
+        if not missing or not (is_due or name in self._turn.owed):
             return None
         return (
             f"Your reply lacks these headings: {', '.join(missing)}. Work through "

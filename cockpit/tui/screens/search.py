@@ -15,9 +15,10 @@ from cockpit.base.text import one_line, plural
 from cockpit.memory.filters import Filters
 from cockpit.memory.forgetting import forget
 from cockpit.memory.freshness import describe
+from cockpit.memory.hits import Hit, Recalled, facts_of, label
+from cockpit.memory.recalling import recall
 from cockpit.memory.record import KINDS, Kind
-from cockpit.memory.search import Found, Hit, Query, Recalled, every_project, recall, search
-from cockpit.memory.showing import facts_of, label
+from cockpit.memory.search import Found, Query, every_project, search
 from cockpit.memory.words import query_terms
 from cockpit.repo.project import Project, find_project
 from cockpit.tui.kit.dialogs import Confirm, ask

@@ -1,12 +1,54 @@
-"""Search results and recalled memories as plain text, for a terminal, a screen or an agent."""
+"""Records as commands give them: as JSON, and as text for a terminal, a screen or an agent."""
 
 from datetime import datetime
+from pathlib import Path
 from textwrap import indent
+
+import msgspec
 
 from cockpit.base import clock
 from cockpit.base.folders import tilde
-from cockpit.memory.freshness import describe
-from cockpit.memory.search import Hit, Recalled
+from cockpit.memory.freshness import Change, changes, describe
+from cockpit.memory.record import Kind, Record, Speaker
+from cockpit.repo.project import Project
+
+EXCERPT = 320
+
+
+class Hit(msgspec.Struct, frozen=True):
+    id: str
+    kind: Kind
+    text: str
+    session: str | None
+    at: str
+    speaker: Speaker | None
+    files: list[str]
+    stale: dict[str, Change]
+    project: str
+    root: Path
+
+
+class Recalled(Hit, frozen=True):
+    """With its whole text."""
+
+    path: str | None  # the note that holds it
+    transcript: str | None
+    around: list[Hit]
+
+
+def as_hit(project: Project, record: Record, text: str) -> Hit:
+    return Hit(
+        id=record.id,
+        kind=record.kind,
+        text=text,
+        session=record.session,
+        at=clock.iso(record.at),
+        speaker=record.speaker,
+        files=list(record.files),
+        stale=changes(project.root, record),
+        project=project.name,
+        root=project.root,
+    )
 
 
 def label(hit: Hit) -> str:
