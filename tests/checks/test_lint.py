@@ -67,6 +67,16 @@ def test_a_pin_needs_neither_the_word_head_nor_a_branch(repo, lint):
     assert lint(f"Branch main, commit {sha}\n") == [("stale-head", 1, sha)]
 
 
+def test_a_bare_commit_field_is_a_pin_unless_it_belongs_to_a_piece_of_work(repo, lint):
+    sha = repo.commit("Round tax per line", {"tax.py": "1"})
+    later = repo.commit("More", {"cart.py": "x"})
+
+    assert lint(f"# Notes\nCommit: {sha}\n") == [("stale-head", 2, sha)]
+    assert lint(f"# Notes\n## Git\n- **Commit:** `{sha}`\n") == [("stale-head", 3, sha)]
+    assert lint(f"# Notes\n## Rounding\nCommit: {sha}\n") == []
+    assert lint(f"# Notes\n- Commit: {sha}\n- Commit: {later}\n") == []
+
+
 def test_an_amended_commit_is_stale_though_its_object_lingers(repo, lint):
     old = repo.commit("Round tax per line", {"tax.py": "1"})
     repo.write("tax.py", "2")
@@ -94,6 +104,15 @@ def test_of_notes_under_one_repeated_heading_only_an_end_can_be_the_newest(lint)
     assert [token for _, _, token in lint(page)] == ["feat/a", "feat/d"]
 
 
+def test_a_note_deep_in_a_long_log_is_old_though_it_lacks_its_date(lint):
+    notes = [f"## 2026-03-{day:02}\nWork\n" for day in range(20, 0, -1)]
+    notes.insert(10, "## Hotfix\nOn branch feat/a\n")
+
+    assert lint("".join(notes) + "## Setup\nOn branch feat/b\n") == [
+        ("missing-branch", 44, "feat/b")
+    ]
+
+
 def test_dated_list_items_are_notes_too(lint):
     page = "- 2026-01-15: on branch feat/a\n  - branch feat/b\n- 2026-03-02: on branch feat/c\n"
 
@@ -105,6 +124,21 @@ def test_a_path_named_five_times_is_one_finding(repo, lint):
     repo.commit("Drop tax", {"tax.py": None})
 
     assert lint() == [("missing-path", 2, "tax.py")]
+
+
+def test_a_file_named_in_two_ways_is_one_finding(repo, lint):
+    repo.commit("Hand off", {"HANDOFF.md": "See api/vat.py\n\nEdit vat.py\n", "api/vat.py": ""})
+    repo.commit("Drop VAT", {"api/vat.py": None})
+
+    assert lint() == [("missing-path", 1, "api/vat.py")]
+
+
+def test_a_removal_inside_a_file_does_not_excuse_the_loss_of_the_file(repo, lint):
+    page = "- tax.py: removed the old rates\n- cart.py: removed\n"
+    repo.commit("Hand off", {"HANDOFF.md": page})
+    repo.commit("Purge", {"tax.py": None, "cart.py": None})
+
+    assert lint() == [("missing-path", 1, "tax.py")]
 
 
 def test_a_line_that_was_only_reworded_after_the_deletion_is_still_false(repo, lint):

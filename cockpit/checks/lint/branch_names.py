@@ -23,8 +23,9 @@ _USUAL_NAMES = ("main", "master", "trunk", "dev", "develop", "staging", "release
 _PREPOSITION = Wording("on, to, use, out, auf, en, em, na, sur, на, в, 在")
 _SENDS_TO = Wording("""
     continue on, continues on, resume on, stay on, work on, working on, currently on, still on,
-    is on, are on, lives on, sits on, waits on, up on, switch to, check out, checked out, push to,
-    pushed to, weiter auf, liegt auf, continuar en, seguir en, está en, continuar em, continuer sur
+    is on, are on, lives on, sits on, waits on, up on, switch to, pick up, check out, checked out,
+    push to, pushed to, weiter auf, liegt auf, continuar en, seguir en, está en, continuar em,
+    continuer sur
 """)
 _GIT_TAKES_IT = r"\bgit (?:switch|checkout|merge|rebase|(?:pull|push|fetch)(?: -u)?+ origin) $"
 _PROSE_GOES_ON = r"[*\s]*+(?!(?:and|then|until|for|first|to|with|where)\b)[A-Za-z]"
@@ -64,7 +65,7 @@ def _is_near_the_word(mention: Mention) -> bool:
 
 def _follows_the_word(mention: Mention) -> bool:
     """As in "on branch `vat`" and "Branch: vat", but not "branch protection"."""
-    words = mention.words_before[-6:]
+    words = [word.lower() for word in mention.words_before[-6:]]
     is_a_value = words[-1:] in ([":"], ["："], ["|"])
     while words and _NAMING.ends(words[-1]):
         words.pop()

@@ -157,7 +157,7 @@ class Evidence:
         """The page's text in each revision; empty where there was none."""
         asked = "".join(f"{each}:{self.page_name}\n" for each in revisions)
         answer = self.git.ask("cat-file", "--batch=%(objectname) page", stdin=asked) or ""
-        texts = re.split(r"(?m)^(?:[0-9a-f]{40,64} page|\S+:.* missing)$\n?", answer)[1:]
+        texts = re.split(r"(?m)^(?:[0-9a-f]{40,64} page|[^\s:]++:.* missing)$\n?", answer)[1:]
         return dict.fromkeys(revisions, "") | dict(zip(revisions, texts, strict=False))
 
     def is_committed(self, line: int) -> bool:

@@ -17,7 +17,7 @@ from cockpit.checks.lint.vocabulary import DONE, NEW, OUTSIDE_GIT, PLANS, UNTRAC
 
 _LEADS_TO_A_PATH = r"[`*\s]*+(?:→|->|=>|is now|to )[`*\s]*+([\w-]*+[./][\w./-]*+)"
 _TWO_ARROWS = r"(?:→|->|=>)[^,]*(?:→|->|=>)"
-_REDIRECTION = r"(?:[^-=]>|\s-o|--out[\w-]*+|\btee)[ =]?$"
+_REDIRECTION = r"(?:[^-=]>|\s-o|--out[\w-]{0,12}+|\btee)[ =]?$"
 _IN_ANOTHER_REF = r"branch\b|\b(?:refs|rama|pr)\b|分支|ブランチ|브랜치"
 _LINE_NUMBERS = r":\d|#L\d|[`*]*+ \((?:new, )?~?\d+ lines"
 _SAMPLE_PAGE = ("```markdown", "```md")

@@ -35,7 +35,11 @@ _ENDS_A_NOUN_PHRASE = words.LOCATIVE | words.USES
 
 def is_called_gone(mention: Mention) -> bool:
     """Whether the sentence reports or orders its removal."""
-    return is_called(_GONE, mention) or words.FORMERLY_AT.ends(_clause(mention.before))
+    return (
+        is_called(_GONE, mention)
+        or _is_said_after(words.ABSENT, mention)
+        or words.FORMERLY_AT.ends(_clause(mention.before))
+    )
 
 
 def is_called_absent(mention: Mention) -> bool:

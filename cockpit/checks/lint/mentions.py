@@ -17,7 +17,7 @@ MENTION_LIMIT = 10_000
 REACH = 300
 """How far from a token its context is read, so that a long line costs no more per token."""
 
-_CODE_SPAN = r"`++([^`]++)`++"
+_CODE_SPAN = r"(?<!`)`++([^`]++)`++"
 _URL_OR_COMMENT = r"(?a)\b(?:[a-z]{2,12}+://|git@)[\w!#-(*-;=?@~]*+|<!--[^<>]*+-->"
 _WORD_OR_MARK = r"[^\W_](?:[./_-]?+[^\W_])*+|[^\s`*_\"']"
 _SENTENCE_END = r"[.!?;](?<!\be\.g\.)(?<!\bi\.e\.)[*_)]{0,3}\s"

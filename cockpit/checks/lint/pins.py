@@ -32,7 +32,7 @@ _IS_AT = Wording("""
 _WE_ARE_AT = (
     r"(?:^\W*+(?:currently|we are|we're|you are|(?:the |this )?(?:repo|repository|checkout|branch"
     r"|code|tree) is)(?: now| currently)? (?:at|on)(?: commit)?"
-    r"|\bbranch\W{1,6}+[\w./-]++\W{1,4}(?:at )?commit)\W*+$"
+    r"|\bbranch\W{1,6}+[\w./-]{1,120}+\W{1,4}(?:at )?commit)\W*+$"
 )
 _BARE_LABEL = (
     r"\W*+(?:git )?(?:commit|sha|rev|revision|коммит|提交|コミット|커밋)(?: hash| id| sha)?"
@@ -55,7 +55,7 @@ def check_pins(commits: dict[Mention, str], evidence: Evidence) -> Iterator[Find
     pins = []
     for mention, branch in _pins(list(commits), evidence):
         sha, tip = commits[mention], evidence.branches.get(branch) or evidence.refs.get("HEAD")
-        if tip and sha != tip and sha in evidence.ancestors(tip):
+        if tip and sha != tip and not _is_history(mention) and sha in evidence.ancestors(tip):
             pins.append((mention, branch, sha, tip))
     differences = evidence.differences((sha, tip) for _, _, sha, tip in pins)
     for mention, branch, sha, tip in pins:
@@ -67,18 +67,17 @@ def check_pins(commits: dict[Mention, str], evidence: Evidence) -> Iterator[Find
 
 
 def _pins(hashes: list[Mention], evidence: Evidence) -> Iterator[tuple[Mention, str]]:
-    """Each pin, with the branch that is said to stand there, or `HEAD`."""
+    """Each hash at which a branch, or `HEAD`, is said to stand or to have stood."""
     labelled = [each for each in hashes if _has_bare_label(each)]
+    page_pin = labelled[0] if len(labelled) == 1 and _heads_page(labelled[0]) else None
     for mention in hashes:
-        if _is_history(mention):
-            continue
         words = _subject_words(mention, evidence)
         if words and words[-1] in evidence.branches:
             # "The fix is on main (5d1e0aa)" says where one commit is.
             holds_a_commit = words[-2:-1] in (["on"], ["to"]) and "at " not in mention.before[-6:]
             if not holds_a_commit or _PIN.is_in(mention.before[-60:]):
                 yield mention, words[-1]
-        elif _is_called_a_pin(mention, words) or (labelled == [mention] and _heads_page(mention)):
+        elif mention is page_pin or _is_called_a_pin(mention, words):
             yield mention, branch_near(mention, evidence) or "HEAD"
 
 

@@ -23,7 +23,7 @@ ABSENT = Wording("""
     not found, not there, not present, not committed, never committed, never commit, not commit,
     not tracked, not checked, uncommitted, untracked, gitignor*, ignored, not pushed, unpushed,
     is not, are not, fehlt, existiert nicht, no existe, não existe, n'existe, n'existe pas,
-    не существ*, 不存在, 没有, 尚未, 未提交, 存在しない, 없
+    не существ*, отсутств*, 不存在, 没有, 尚未, 未提交, 存在しない, 없
 """)
 UNTRACKED = Wording("untracked, uncommitted, gitignor*, git-ignor*, not committed, not in git")
 OUTSIDE_GIT = Wording("local, local only, locally, optional*, if present, if it exists, generated")
