@@ -4,7 +4,6 @@ Each imports its own code when it runs, so that none of it delays the first fram
 """
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
 from cockpit.base.folders import tilde
@@ -53,16 +52,9 @@ def _add_item(screen: "Dashboard", selection: Selection) -> None:
 
 
 def _edit(screen: "Dashboard", selection: Selection) -> None:
+    from cockpit.tui.panes.handoff import edit_page
 
-    from cockpit.handoff.store import find_page
-    from cockpit.handoff.writing import write_page
-    from cockpit.tui.kit.editor import open_in_editor
-
-    def page() -> Path:
-        path = find_page(selection.project)
-        return path if path.exists() else write_page(selection.project).path
-
-    attempt(screen, page, lambda path: open_in_editor(screen, path))
+    edit_page(screen, selection.project, then=screen.look_again)
 
 
 def _copy(screen: "Dashboard", selection: Selection) -> None:

@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cockpit.base.errors import Refused
+from cockpit.base.files import Stamp, stamp
 from cockpit.handoff.store import find_page
 from cockpit.repo.project import Project
 from cockpit.repo.state import read_repo_state
@@ -49,7 +50,7 @@ class ProjectWatch:
         notes, docs = self._project.notes, self._project.root / "docs"
         return [notes, *notes.glob("*/"), docs, docs / "decisions", self._project.state]
 
-    def _written(self) -> list[tuple[int, int] | None]:
+    def _written(self) -> list[Stamp]:
         """A stamp of all that people and agents write, which `git status` would not tell apart."""
         project = self._project
         try:
@@ -57,12 +58,4 @@ class ProjectWatch:
         except (Refused, OSError):
             page = []
         files = [project.root / "docs/decisions.log", *project.notes.glob("*")]
-        return [_stamp(path) for path in (*page, *files, *self._note_folders())]
-
-
-def _stamp(path: Path) -> tuple[int, int] | None:
-    try:
-        status = path.stat()
-    except OSError:
-        return None
-    return status.st_mtime_ns, status.st_size
+        return [stamp(path) for path in (*page, *files, *self._note_folders())]

@@ -1,8 +1,8 @@
 """A scripted Codex session."""
 
-import fcntl
 import json
 import os
+import sys
 import time
 from collections.abc import Mapping
 from pathlib import Path
@@ -41,7 +41,10 @@ class CodexAgent(Agent):
         self._lock = self.profile / "thread-writer-locks" / f"{self.id}.lock"
         self._lock.parent.mkdir(parents=True, exist_ok=True)
         self._held: int | None = os.open(self._lock, os.O_RDWR | os.O_CREAT)
-        fcntl.flock(self._held, fcntl.LOCK_EX)
+        if sys.platform != "win32":
+            import fcntl
+
+            fcntl.flock(self._held, fcntl.LOCK_EX)
         meta = {
             "id": self.id,
             "session_id": self.id,

@@ -50,6 +50,11 @@ def spread(left: Part, right: Part, width: int) -> Content:
     return fit(left, width - end.cell_length) + end
 
 
+def with_code(text: str) -> Content:
+    """What stands between backticks is drawn as code, without them."""
+    return ink(*((part, CODE if at % 2 else "") for at, part in enumerate(text.split("`"))))
+
+
 def keys(*hints: tuple[str, str]) -> Content:
     """Key hints: `keys(("x", "done"), ("u", "undo"))`."""
     return Content("  ").join(ink((key, ACCENT), " ", (does, MUTED)) for key, does in hints)

@@ -1,10 +1,13 @@
 """The Handoff pane: the rendered page, with each finding below the claim that it refutes."""
 
+from collections.abc import Callable
 from contextlib import suppress
+from pathlib import Path
 from typing import ClassVar
 
 from msgspec import Struct
 from textual.app import ComposeResult
+from textual.widget import Widget
 
 from cockpit.base.clock import age
 from cockpit.base.findings import Finding
@@ -13,9 +16,14 @@ from cockpit.base.tokens import Size, count_tokens
 from cockpit.checks.lint.run import false_claims, lint_page
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.render import placed, trace_handoff
+from cockpit.handoff.store import find_page
+from cockpit.handoff.writing import write_page
 from cockpit.repo.git import GitFailed
+from cockpit.repo.project import Project
 from cockpit.tui.kit.document import Document
+from cockpit.tui.kit.editor import open_in_editor
 from cockpit.tui.kit.ink import BAD, GOOD, MUTED, WARN, Part
+from cockpit.tui.kit.jobs import attempt
 from cockpit.tui.kit.markdown import Remark
 from cockpit.tui.kit.pane import Pane, Selection
 from cockpit.workflows.coldstart.results import standing
@@ -65,3 +73,17 @@ class HandoffPane(Pane[Handoff]):
             _COLD_STARTS.get(data.cold_start),
         ]
         self.entitle(*facts)
+
+
+def edit_page(widget: Widget, project: Project, then: Callable[[], object]) -> None:
+    """A page that does not exist is started from the template."""
+
+    def find() -> Path:
+        path = find_page(project)
+        return path if path.exists() else write_page(project).path
+
+    def edit(path: Path) -> None:
+        open_in_editor(widget, path)
+        then()
+
+    attempt(widget, find, edit)

@@ -14,16 +14,24 @@ from cockpit.base.progress import Progress
 from cockpit.base.text import plural
 from cockpit.checks.lint.run import fix_page
 from cockpit.handoff.facts import Facts
-from cockpit.handoff.page import Page
-from cockpit.handoff.store import read_page
-from cockpit.handoff.writing import write_page
 from cockpit.repo.project import Project
 from cockpit.tui.kit.dialogs import Confirm, ask
-from cockpit.tui.kit.editor import open_in_editor
-from cockpit.tui.kit.ink import ACCENT, BAD, GOOD, MUTED, STRONG, WARN, Part, ink, stacked
+from cockpit.tui.kit.ink import (
+    ACCENT,
+    BAD,
+    GOOD,
+    MUTED,
+    STRONG,
+    WARN,
+    Part,
+    ink,
+    stacked,
+    with_code,
+)
 from cockpit.tui.kit.jobs import attempt, toast
 from cockpit.tui.kit.scroll import Scroll
 from cockpit.tui.kit.sheet import Sheet
+from cockpit.tui.panes.handoff import edit_page
 from cockpit.workflows.coldstart.results import Check, ColdStart, last_result
 from cockpit.workflows.coldstart.run import cold_start, cost_notice, live_cold_start
 from cockpit.workflows.headless import choose_client
@@ -52,12 +60,16 @@ class ColdStartSheet(Sheet[None]):
         super().__init__()
         self._project = project
         self._checks = Scroll(id="checks")
+        self._lint_failed = False
 
     def body(self) -> ComposeResult:
         yield self._checks
 
     def on_mount(self) -> None:
         self.action_check()
+
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        return action != "mend" or self._lint_failed
 
     def action_check(self) -> None:
         def check(progress: Progress) -> tuple[ColdStart, ColdStart | None]:
@@ -80,15 +92,7 @@ class ColdStartSheet(Sheet[None]):
             attempt(self, lambda: choose_client(self._project), confirm)
 
     def action_edit(self) -> None:
-        def page_to_edit() -> Page:
-            page = read_page(self._project)
-            return page if page.exists else write_page(self._project)
-
-        def edit(page: Page) -> None:
-            open_in_editor(self, page.path)
-            self.action_check()
-
-        attempt(self, page_to_edit, edit)
+        edit_page(self, self._project, then=self.action_check)
 
     def action_mend(self) -> None:
         def mended(count: int) -> None:
@@ -101,6 +105,8 @@ class ColdStartSheet(Sheet[None]):
         passed = sum(check.passed for check in result.checks)
         style = WARN if result.could_not_run else GOOD if result.passed else BAD
         self.entitle((result.verdict, style), (f"{passed} of {len(result.checks)} checks", MUTED))
+        self._lint_failed = any(each.name == "lint" and not each.passed for each in result.checks)
+        self.refresh_bindings()
         self._checks.remove_children()
         self._checks.mount_all(_rows(result, earlier_live))
 
@@ -119,8 +125,9 @@ def _rows(result: ColdStart, earlier_live: ColdStart | None) -> Iterator[Widget]
 
 def _check_row(check: Check) -> Widget:
     if check.passed:
-        return _row(ink(("✓ ", GOOD), check.name), (check.detail, MUTED))
-    fixes = ((f"→ {fix}", ACCENT) for fix in check.fix.splitlines())
+        mark = ("✓ ", GOOD) if check.judged else ("? ", MUTED)
+        return _row(ink(mark, check.name), (check.detail, MUTED))
+    fixes = (ink(("→ ", ACCENT), with_code(fix)) for fix in check.fix.splitlines())
     return _row(ink(("× ", BAD), (check.name, STRONG)), stacked(check.detail, *fixes, ""))
 
 

@@ -119,7 +119,7 @@ class FinishSheet(Sheet[None]):
             "recheck": filling and live,
             "step": filling,
             "new_line": isinstance(self.focused, Box),
-            "take": bool(form and form.strand.guesses),
+            "take": bool(form and form.suggestion()),
             "finish_thread": form is not None,
             "copy": self._saved is not None,
             "commit": bool(self._saved and self._saved.to_commit and not self._commit),

@@ -25,7 +25,6 @@ from cockpit.tui.kit.ink import (
     ink,
     stacked,
 )
-from cockpit.tui.kit.jobs import toast
 from cockpit.tui.kit.rows import Rows
 from cockpit.workflows.finish.draft import LISTS, Draft
 from cockpit.workflows.finish.shift import Shift
@@ -172,19 +171,24 @@ class StrandForm(Vertical):
         if said and said != self._draft.field(self.strand.name, Topic.STATE).text:
             yield Static(ink((f"Last said      {said}", MUTED)), classes="said")
 
+    def suggestion(self) -> str | None:
+        """The snapshot's wording for the box in hand, unless that is what it holds."""
+        field = self._row_in_hand().field
+        guess = self.strand.guesses.get(field.topic)
+        return guess if guess != field.text else None
+
     def suggest(self) -> None:
-        """Put the snapshot's wording into the box in hand."""
-        row = next(row for row in self.query(FieldRow) if row.box is self.screen.focused)
-        if guess := self.strand.guesses.get(row.field.topic):
-            row.box.overwrite(guess)
-        else:
-            toast(self, f"The session suggests no {row.field.topic.lower()}.")
+        if guess := self.suggestion():
+            self._row_in_hand().box.overwrite(guess)
 
     def toggle_done(self) -> None:
         _toggle(self._draft.finished, self.strand.name)
         self.toggle_class("-finished")
         self.query_one(Static).update(self._heading())
         self.post_message(Edited())
+
+    def _row_in_hand(self) -> FieldRow:
+        return next(row for row in self.query(FieldRow) if row.box is self.screen.focused)
 
     def _heading(self) -> Content:
         strand, session = self.strand, self.strand.session

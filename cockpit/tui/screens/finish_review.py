@@ -87,7 +87,7 @@ def _diff(review: Review) -> list[Content]:
     for line in review.diff[1:_DIFF_LINES]:
         if line.startswith("@@"):
             lines.append(ink(("  …", FAINT)))
-        elif not line[1:].startswith(("<!-- cockpit:", "<!-- /cockpit:")):
+        elif not line[1:].startswith("<!--"):
             lines.append(ink((f"{line[0]} {line[1:]}", _DIFF_STYLES.get(line[0], MUTED))))
     if rest := review.diff[_DIFF_LINES:]:
         lines.append(ink((f"… and {plural(len(rest), 'more line')}", MUTED)))

@@ -52,7 +52,6 @@ class Verdicts(Sheet[None], Generic[Case]):
     def present(self, cases: Sequence[Case], when_none: str) -> None:
         self.cases, self.rows.empty = cases, when_none
         self.rows.show(range(len(cases)))
-        self.refresh_bindings()
         self._refresh()
 
     def judge(self, index: int, work: Callable[[], Step]) -> None:
@@ -73,7 +72,7 @@ class Verdicts(Sheet[None], Generic[Case]):
         self.rows.action_move(1)
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action == "close" or bool(self.cases)
+        return action == "close" or bool(self.verdicts if action == "undo" else self.cases)
 
     def action_undo(self) -> None:
         self._steps.undo()
@@ -84,6 +83,7 @@ class Verdicts(Sheet[None], Generic[Case]):
             self.rows.action_jump(self._undone)
             self._undone = None
         self.rows.refresh()
+        self.refresh_bindings()
         self._details.display = bool(self.cases)
         if self.cases:
             self._details.update(self.details(self.cases[self.rows.index]))

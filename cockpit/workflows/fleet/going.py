@@ -3,6 +3,7 @@
 import os
 import shlex
 import shutil
+import sys
 from collections.abc import Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -72,9 +73,10 @@ def go_to(session: Session) -> str:
     if panes or session.pane:
         where.append(f"in tmux pane {' or '.join(p.id for p in panes) or session.pane}")
     if session.pid:
-        with suppress(psutil.Error, AttributeError):  # Windows has no terminals to ask about
-            if terminal := psutil.Process(session.pid).terminal():
-                where.append(f"on {terminal}")
+        if sys.platform != "win32":
+            with suppress(psutil.Error):
+                if terminal := psutil.Process(session.pid).terminal():
+                    where.append(f"on {terminal}")
         where.append(f"as process {session.pid}")
     return ", ".join(where) + "."
 

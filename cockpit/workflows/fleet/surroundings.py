@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import Any, TypeVar
 
 from cockpit.base.errors import Refused
+from cockpit.base.files import Stamp, stamp
 from cockpit.checks.receipts import read_receipts
 from cockpit.notes.inbox import Inbox, Note, inbox_path
 from cockpit.repo.identity import known_projects
@@ -31,7 +32,7 @@ class Surroundings:
         self._projects: list[Project] = []
         self._by_folder: dict[str, Project | None] = {}
         self._found_for: object = None
-        self._logs: dict[Path, tuple[object, Any]] = {}
+        self._logs: dict[Path, tuple[Stamp, Any]] = {}
         self._stale: dict[str, bool] = {}
         self._receipts: dict[str, str] = {}
 
@@ -85,11 +86,11 @@ class Surroundings:
         return self._by_folder.get(session.cwd or "")
 
     def _log(self, path: Path, read: Callable[[Project], Value], project: Project) -> Value | None:
+        if not (now := stamp(path)):
+            return None
         try:
-            status = path.stat()
-            stamp = status.st_mtime_ns, status.st_size
-            if self._logs.get(path, (None,))[0] != stamp:
-                self._logs[path] = stamp, read(project)
+            if self._logs.get(path, (None,))[0] != now:
+                self._logs[path] = now, read(project)
         except (Refused, OSError):
             return None
         value: Value = self._logs[path][1]
