@@ -125,10 +125,10 @@ def locked(path: Path, *, timeout: float | None = None) -> Iterator[None]:
         yield
 
 
-def stamp(path: Path) -> Stamp:
+def stamp(path: os.PathLike[str]) -> Stamp:
     """What differs once the file has changed, or None if it cannot be seen."""
     try:
-        status = path.stat()
+        status = os.stat(path)
     except OSError:
         return None
     return status.st_ino, status.st_mtime_ns, status.st_size
