@@ -60,16 +60,12 @@ class ColdStartSheet(Sheet[None]):
         super().__init__()
         self._project = project
         self._checks = Scroll(id="checks")
-        self._lint_failed = False
 
     def body(self) -> ComposeResult:
         yield self._checks
 
     def on_mount(self) -> None:
         self.action_check()
-
-    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
-        return action != "mend" or self._lint_failed
 
     def action_check(self) -> None:
         def check(progress: Progress) -> tuple[ColdStart, ColdStart | None]:
@@ -105,8 +101,6 @@ class ColdStartSheet(Sheet[None]):
         passed = sum(check.passed for check in result.checks)
         style = WARN if result.could_not_run else GOOD if result.passed else BAD
         self.entitle((result.verdict, style), (f"{passed} of {len(result.checks)} checks", MUTED))
-        self._lint_failed = any(each.name == "lint" and not each.passed for each in result.checks)
-        self.refresh_bindings()
         self._checks.remove_children()
         self._checks.mount_all(_rows(result, earlier_live))
 
