@@ -22,7 +22,7 @@ from cockpit.sessions.signals import signals_folder
 from cockpit.sessions.story import Story, continued, read_story, stories_folder
 
 _KEPT_DAYS = 45  # longer than clients keep a transcript
-_SURVEY_SECONDS = 60  # drops what has grown too old, and makes up for a change that nobody reported
+_SURVEY_SECONDS = 300  # a survey drops what has grown too old, and makes up for a missed change
 
 
 class Monitor:
@@ -36,6 +36,7 @@ class Monitor:
         self._stories: dict[str, tuple[Transcript | None, Story]] = {}
         self._cwds: dict[str, bool] = {}  # whether each session's folder was there
         self._surveyed_at = -inf
+        self._is_whole = False
 
     def folders(self) -> list[Path]:
         """To be watched with all below them. Some may not exist yet."""
@@ -48,12 +49,15 @@ class Monitor:
         every few seconds. The list, and each session, stays the same object until it changes.
         """
         paths = set(map(str, changed or ()))
-        if self._renew_profiles() or changed is None or self._is_survey_due(paths):
+        # Should this fail halfway, the next refresh has to make up for the paths that it lost.
+        was_whole, self._is_whole = self._is_whole, False
+        if self._renew_profiles() or changed is None or not was_whole or self._is_survey_due(paths):
             self._survey()
         else:
             for profile in self._profiles.values():
-                self._update(profile, self._news(profile, paths) if paths else _pulse(profile))
+                self._update(profile, _news(profile, paths) if paths else _pulse(profile))
             self._doubt_stories(any_delegated=self._has_subagent_file(paths))
+        self._is_whole = True
         return self._roll.sessions()
 
     def story(self, session: Session) -> Story:
@@ -97,16 +101,6 @@ class Monitor:
         self._stories = {key: read for key, read in self._stories.items() if key in live}
         self._doubt_stories(any_delegated=True)
 
-    def _news(self, profile: Profile, paths: set[str]) -> set[str]:
-        """The profile's sessions that these paths are about."""
-        own = _below(registry.home(profile.client).watched(profile.folder), paths)
-        signals = _below([Path(signals_folder())], paths)
-        named = (os.path.basename(path).partition(".")[0] for path in signals)
-        signalled = {key for key in named if key in profile.transcripts or key in profile.running}
-        if not (own or signalled):
-            return set()
-        return signalled | profile.find_changes(own) | _changed_processes(profile)
-
     def _update(self, profile: Profile, session_ids: set[str]) -> None:
         if session_ids:
             self._enter(profile, session_ids, profile.rows(session_ids, self._since))
@@ -142,6 +136,17 @@ class Monitor:
 def _below(folders: list[Path], paths: set[str]) -> set[str]:
     prefixes = tuple(f"{folder}{os.sep}" for folder in folders)
     return {path for path in paths if f"{path}{os.sep}".startswith(prefixes)}
+
+
+def _news(profile: Profile, paths: set[str]) -> set[str]:
+    """The profile's sessions that these paths are about."""
+    own = _below(registry.home(profile.client).watched(profile.folder), paths)
+    signals = _below([Path(signals_folder())], paths)
+    named = (os.path.basename(path).partition(".")[0] for path in signals)
+    signalled = {key for key in named if key in profile.transcripts or key in profile.running}
+    if not (own or signalled):
+        return set()
+    return signalled | profile.find_changes(own) | _changed_processes(profile)
 
 
 def _pulse(profile: Profile) -> set[str]:

@@ -84,7 +84,7 @@ def following(cwd, ended):
         among = f"3 live among {ended:,}"
         yield Goal(f"{among}: an idle refresh", cpu_ms(lambda: monitor.refresh(())), "ms")
         yield Goal(f"{among}: a refresh after one call", calls_ms(monitor, agents[:1]), "ms")
-        yield Goal(f"{among}: the survey of each minute", cpu_ms(monitor.refresh), "ms")
+        yield Goal(f"{among}: a survey, every 5 minutes", cpu_ms(monitor.refresh), "ms")
         agents += [ClaudeAgent(cwd).prompt(f"Task {number}") for number in range(47)]
         monitor.refresh()
         name = f"50 live among {ended:,}: a refresh after a call by each"

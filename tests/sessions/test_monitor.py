@@ -5,6 +5,7 @@ import subprocess
 
 import pytest
 
+from cockpit.base.errors import Refused
 from cockpit.base.settings import save_setting
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
@@ -69,6 +70,19 @@ def test_an_idle_refresh_notices_a_killed_client_a_deleted_folder_and_a_setting(
     assert monitor.refresh(())[0].problem == "its folder is gone"
     save_setting("limits", {"claude-*": {"compacts_at": 100_000}})
     assert monitor.refresh(())[0].context.compacts_at == 100_000
+
+
+def test_a_change_is_not_lost_with_a_refresh_that_fails(claude):
+    settings, monitor = save_setting("warn_at", 0.7), Monitor()
+    monitor.refresh()
+    ended = ClaudeAgent(claude.cwd).prompt("Hi").exit()
+
+    settings.write_text("warn_at = ")
+    with pytest.raises(Refused):
+        monitor.refresh([ended.path])
+    settings.write_text("warn_at = 0.7")
+
+    assert len(monitor.refresh(())) == 2
 
 
 def test_a_transcript_that_moves_stays_one_session(claude, home):
