@@ -10,8 +10,10 @@ from cockpit.handoff.parts import Part
 from cockpit.handoff.topics import Topic
 
 _NEVER_OLD = (Topic.IN_FLIGHT, Topic.LIMITS, Topic.BEHAVIOUR)
-_DATE_LABEL = re.compile(
-    r"(?i)[-*_> ]{0,6}(date|datum|fecha|data|дата|日期|日付|날짜)[*_ ]{0,3}[:：]"
+_LONGEST_DATELINE = 60
+_DATE_LINE = (
+    r"[-*_> ]{0,6}(?:(?:date|datum|fecha|data|time|when|дата|日期|时间|日付|날짜)[*_ ]{0,3}[:：]"
+    r"|[\d./: -]{8,20}[*_]{0,2}$)"
 )
 
 
@@ -25,18 +27,38 @@ class Journal(Struct, frozen=True):
 
 def read_journal(sections: list[Part]) -> Journal:
     """A note is old only if it is so however the dates are read."""
-    if len(notes := _dated_notes(sections)) < 2:
+    datelines = _datelines(sections)
+    if len(notes := _dated_notes(sections, datelines)) < 2:
         return Journal()
-    orders = possible_orders(_dateline(note) for note in notes)
-    readings = [_latest(notes, month_first=order) for order in orders]
+    datelines = {note.line: datelines[note.line] for note in notes}
+    readings = [
+        _latest(datelines, month_first=each) for each in possible_orders(datelines.values())
+    ]
     latest = set().union(*readings)
     old = [note for note in notes if note.line not in latest]
     newest = [note for note in notes if old and note.line in latest]
     return Journal(newest, old, ambiguous=readings[0] != readings[-1])
 
 
-def _dated_notes(sections: list[Part]) -> list[Part]:
-    dated = [section for section in sections if date_in(_dateline(section))]
+def _datelines(sections: list[Part]) -> dict[int, str]:
+    """What dates each section that has a date, by its line: the heading, or the line below it."""
+    titles = Counter(section.title for section in sections)
+    datelines = {}
+    for section in sections:
+        below = section.body[0].text if section.body else ""
+        # "Updated: …" stamps a standing section, but tells notes under one heading apart.
+        is_repeated = (
+            titles[section.title] > 1 and not section.topic and len(below) < _LONGEST_DATELINE
+        )
+        if date_in(section.title):
+            datelines[section.line] = section.title
+        elif date_in(below) and (is_repeated or re.match(_DATE_LINE, below.lower())):
+            datelines[section.line] = below
+    return datelines
+
+
+def _dated_notes(sections: list[Part], datelines: dict[int, str]) -> list[Part]:
+    dated = [section for section in sections if section.line in datelines]
     if dated and dated[0].holds(dated[-1].line):
         del dated[0]  # It dates the whole page.
     dated_lines = {section.line for section in dated}
@@ -53,22 +75,14 @@ def _dated_notes(sections: list[Part]) -> list[Part]:
     return notes
 
 
-def _dateline(section: Part) -> str:
-    """The heading or, if that has no date, a line such as `Date: 2026-12-24` right below it."""
-    if date_in(section.title):
-        return section.title
-    first_line = section.body[0].text if section.body else ""
-    return first_line if _DATE_LABEL.match(first_line) else ""
-
-
 def _is_only_stamped(section: Part, topics: Counter[Topic | None]) -> bool:
     """A page's one "Next steps (as of 2026-04-29)" has no successor, whatever else is dated."""
     is_the_one = section.topic is not None and topics[section.topic] == 1
     return is_the_one and not date_in(re.split(r"[(（]", section.title, maxsplit=1)[0])
 
 
-def _latest(notes: list[Part], *, month_first: bool) -> set[int]:
-    dates = {note.line: date_in(_dateline(note), month_first=month_first) or "" for note in notes}
+def _latest(datelines: dict[int, str], *, month_first: bool) -> set[int]:
+    dates = {at: date_in(text, month_first=month_first) or "" for at, text in datelines.items()}
     newest = max(dates.values())
     # A note with no time of day is as new as any other of that day.
     return {line for line, date in dates.items() if newest.startswith(date)}

@@ -87,7 +87,13 @@ def test_an_amended_commit_is_stale_though_its_object_lingers(repo, lint):
 
 @pytest.mark.parametrize("order", [1, -1])
 @pytest.mark.parametrize(
-    "titles", [("## 2026-03-02", "## 2026-01-15"), ("## Session 10", "## Session 9")]
+    "titles",
+    [
+        ("## 2026-03-02", "## 2026-01-15"),
+        ("## Session 10", "## Session 9"),
+        ("## Note\nUpdated: 2026-03-02", "## Note\nUpdated: 2026-01-15"),
+        ("## Refunds\n2026-03-02", "## Rounding\n2026-01-15"),
+    ],
 )
 def test_only_the_newest_note_and_undated_sections_speak_of_now(lint, order, titles):
     new, old = (
@@ -134,11 +140,11 @@ def test_a_file_named_in_two_ways_is_one_finding(repo, lint):
 
 
 def test_a_removal_inside_a_file_does_not_excuse_the_loss_of_the_file(repo, lint):
-    page = "- tax.py: removed the old rates\n- cart.py: removed\n"
-    repo.commit("Hand off", {"HANDOFF.md": page})
-    repo.commit("Purge", {"tax.py": None, "cart.py": None})
+    page = "- tax.py: removed the old rates\n- cart.py: removed\n- Never delete lib/\n"
+    repo.commit("Hand off", {"HANDOFF.md": page, "lib/a.py": ""})
+    repo.commit("Purge", {"tax.py": None, "cart.py": None, "lib/a.py": None})
 
-    assert lint() == [("missing-path", 1, "tax.py")]
+    assert lint() == [("missing-path", 1, "tax.py"), ("missing-path", 3, "lib/")]
 
 
 def test_a_line_that_was_only_reworded_after_the_deletion_is_still_false(repo, lint):

@@ -16,6 +16,7 @@ FALSE = [
     ("`3fa91c2` fix: round tax per line", "stale-ref", ERROR, "3fa91c2", "{titled}"),
     ("- fix: round tax per (3fa91c3)", "stale-ref", ERROR, "3fa91c3", "{titled}"),
     ('| 3fa91c4 | "Fix: round tax per li…" |', "stale-ref", ERROR, "3fa91c4", "{titled}"),
+    ("3fa91d1 (HEAD) Round tax per line", "stale-ref", ERROR, "3fa91d1", "{titled}"),
     ("Landed in commit 3fa91c5", "stale-ref", WARNING, "3fa91c5", "no commit"),
     ("已在提交3fa91c6中修复", "stale-ref", WARNING, "3fa91c6", "no commit"),
     ("See api/cart and commit 3fa91c7", "stale-ref", WARNING, "3fa91c7", "no commit"),

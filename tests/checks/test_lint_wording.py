@@ -34,6 +34,8 @@ FALSE = {
         Tests: `pytest tests/p{n}.py`
         The schema (`api/p{n}.sql`) has no index on user_id
         We removed the cache and updated api/p{n}.py
+        <code>api/p{n}.py</code> has it
+        Study @docs/p{n}.md
         Entry point: api/p{n}.py
         The endpoint, planned in spring, is at api/p{n}.py:41
     """,
@@ -43,6 +45,7 @@ FALSE = {
         Generate the client with `npm run t{n}`
         `npm run t{n}` will create the missing tables
         `npm run t{n}` - 创建测试用户
+        Run `npm start`
         Local: `npm run t{n}`
         Führe `make t{n}` aus
         Lance pnpm run t{n} avant de commencer
@@ -201,6 +204,10 @@ NO_CLAIM = """
     Branch coverage: 85%
     Branch strategy: trunk-based
     Branch: none
+    Branch: detached
+    GET api/p{n}.json
+    mobile is at 77c{n:04}
+    <details><summary>Older notes</summary>⏎⏎See api/p{n}.py⏎</details>
     The if/else branch is untested
     The error/timeout branch of the parser
     Branch naming: `feat/<name>`, `fix/*`

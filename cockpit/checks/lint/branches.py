@@ -14,7 +14,7 @@ from cockpit.checks.lint.wording import Wording, nearest
 
 _MADE = rf"(?:checkout -[bB]|switch -[cC]|worktree add .{{0,80}}?-b|git branch) {NAME}"
 _NO_BRANCH = (
-    r"(?i)^(?:[0-9a-f]{7,40}|v?[\d.]+|(?:\w+[_/])?HEAD|origin|none|n/a)$"
+    r"(?i)^(?:[0-9a-f]{7,40}|v?[\d.]+|(?:\w+[_/])?HEAD|origin|none|n/a|tbd|unknown|detached)$"
     r"|^(?!origin/)\w++/(?:main|master)$"  # on a remote that this clone lacks
     r"|(?:^|/)(?:x+|n+|foo|(?:feature-)?name|your\S*|my-\S*|branch\S*|slug)$|x\.y"
 )

@@ -68,7 +68,7 @@ def _names_a_definition(tool: str, name: str, says_run: bool, mention: Mention) 
             return mention.in_code or not _ENGLISH.ends(name)
         is_shorthand = tool != "npm" and re.match(_USUAL_SCRIPT, name) is not None
         is_built_in = tool == "bun" and name in ("test", "build")
-        return mention.in_code and (is_shorthand or name == "test") and not is_built_in
+        return mention.in_code and (is_shorthand or name in ("test", "start")) and not is_built_in
     if _ENGLISH.ends(name) and name != "all":
         return False
     if mention.in_code:
@@ -101,6 +101,7 @@ def _is_excused(tool: str, name: str, mention: Mention, evidence: Evidence) -> b
     return (
         builds_a_file
         or (tool == "make" and bool(evidence.tree.named("CMakeLists.txt", "configure.ac")))
+        or (name == "start" and bool(evidence.tree.named("server.js")))  # npm's default
         or is_called_absent(mention)
         or is_elsewhere(mention, evidence)
     )

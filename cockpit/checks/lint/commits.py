@@ -120,8 +120,10 @@ def _is_anothers(words: list[str], links: list[str], evidence: Evidence) -> bool
     owner = words[-1]
     is_a_name = re.fullmatch(r"[a-z][a-z\d.]*+(?:[/_-][a-z\d.]++)++|[A-Z]\S*/\S+", owner)
     is_one_of_several = links == [":"] and words[-2:-1] == [","]  # "web: 5d1e0aa, ios: 77c01de"
+    is_the_subject = len(words) == 1 and {"is", "at"} <= set(links)  # "mobile is at 77c01de"
     return (
         not links
+        or is_the_subject
         or bool(is_a_name and not evidence.tree.ending_with(owner))
         or is_one_of_several
         or _DEPENDS.ends(" ".join(words[:-1]))

@@ -16,10 +16,12 @@ from cockpit.checks.lint.naming import DATA_EXTENSIONS, Named, is_run
 from cockpit.checks.lint.vocabulary import DONE, NEW, OUTSIDE_GIT, PLANS, UNTRACKED
 
 _LEADS_TO_A_PATH = r"[`*\s]*+(?:→|->|=>|is now|to )[`*\s]*+([\w-]*+[./][\w./-]*+)"
+_IS_KEPT = r"(?:→|->|=>|(?:not|n't|never) (?:delete|remove|drop|move|rename))[`* ]*+$"
 _TWO_ARROWS = r"(?:→|->|=>)[^,]*(?:→|->|=>)"
-_REDIRECTION = r"(?:[^-=]>|\s-o|--out[\w-]{0,12}+|\btee)[ =]?$"
+_REDIRECTION = r"(?:[\s\d&>]>|\s-o|--out[\w-]{0,12}+|\btee)[ =]?$"
 _IN_ANOTHER_REF = r"branch\b|\b(?:refs|rama|pr)\b|分支|ブランチ|브랜치"
 _LINE_NUMBERS = r":\d|#L\d|[`*]*+ \((?:new, )?~?\d+ lines"
+_HTTP_METHODS = ("GET", "POST", "PUT", "PATCH")
 _SAMPLE_PAGE = ("```markdown", "```md")
 _COMMENT_MARKS = ("//", "#", "--", "/*", "<!--")
 
@@ -31,14 +33,15 @@ def reports_loss(named: Named) -> bool:
     is_renamed = target and target[1].rstrip(".").lower().endswith(named.extension)
     if is_renamed and not re.search(_TWO_ARROWS, mention.sentence):
         return True
-    return is_called_gone(mention)
+    return is_called_gone(mention) and not re.search(_IS_KEPT, mention.before[-30:].lower())
 
 
 def is_excused(named: Named, evidence: Evidence) -> bool:
     """For a path that was not there when its line was written."""
     mention = named.mention
     return (
-        reports_loss(named)
+        mention.before.rstrip("` ").endswith(_HTTP_METHODS)
+        or reports_loss(named)
         or is_called_absent(mention)
         or _is_kept_out_of_git(mention)
         or _is_to_come(named)

@@ -18,7 +18,8 @@ REACH = 300
 """How far from a token its context is read, so that a long line costs no more per token."""
 
 _CODE_SPAN = r"(?<!`)`++([^`]++)`++"
-_URL_OR_COMMENT = r"(?a)\b(?:[a-z]{2,12}+://|git@)[\w!#-(*-;=?@~]*+|<!--[^<>]*+-->"
+_URL = r"(?a)\b(?:[a-z]{2,12}+://|git@)[\w!#-(*-;=?@~]*+"
+_MARKUP = r"<!--[^<>]*+-->|</?(?:code|kbd|tt|b|strong|em|li|td)>"
 _WORD_OR_MARK = r"[^\W_](?:[./_-]?+[^\W_])*+|[^\s`*_\"']"
 _SENTENCE_END = r"[.!?;](?<!\be\.g\.)(?<!\bi\.e\.)[*_)]{0,3}\s"
 
@@ -37,10 +38,10 @@ class Passage:
 
     @cached_property
     def bare(self) -> str:
-        """The text with URLs and comments blanked, and all else in its place."""
-        if not self.holds("://", "git@", "<!--"):
+        """The text with URLs, comments and tags blanked, and all else in its place."""
+        if not self.holds("://", "git@", "<"):
             return self.text
-        return re.sub(_URL_OR_COMMENT, blank, self.text)
+        return re.sub(f"{_URL}|{_MARKUP}", blank, self.text)
 
     def holds(self, *cues: str) -> bool:
         """A cheap test, in lower case, that spares most passages a pattern and its compiling."""

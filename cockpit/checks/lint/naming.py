@@ -140,6 +140,8 @@ def _without_markup(mention: Mention) -> str:
         is_pattern = token.startswith("*.") or token.endswith(("/*", "/**"))
         token = token if is_pattern else token.strip("*")
         token = token[1:-1] if token.startswith("_") and token.endswith("_") else token
+    if token.startswith("@") and re.search(_HAS_EXTENSION, token):  # as agents' prompts have it
+        token = token[1:]
     if token.count("[") != token.count("]") or (token[:1], token[-1:]) == ("[", "]"):
         token = token.strip("[]")
     return token.rstrip(".")

@@ -6,6 +6,7 @@ import re
 from collections.abc import Iterator
 from contextlib import suppress
 from itertools import islice
+from pathlib import Path
 
 from msgspec import Struct
 
@@ -93,9 +94,15 @@ def _is_present(named: Named, evidence: Evidence) -> bool:
     if named.find_in(evidence.tree):
         return True
     places = _places(named, evidence)
-    return not places or any(
-        os.path.lexists(evidence.root / place) or evidence.is_opaque(place) for place in places
-    )
+    on_disk = any(_is_on_disk(evidence.root / place) for place in places)
+    return not places or on_disk or any(map(evidence.is_opaque, places))
+
+
+def _is_on_disk(path: Path) -> bool:
+    """A deletion can leave an empty folder behind."""
+    with suppress(OSError):
+        return any(path.iterdir())
+    return os.path.lexists(path)
 
 
 def _losses(absent: list[Named], evidence: Evidence) -> list[_Loss]:

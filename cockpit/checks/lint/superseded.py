@@ -27,17 +27,28 @@ def superseded_lines(page: Page) -> set[int]:
     sections = [each for each in page.sections if not page.in_thread(each.line)]
     current = [each for each in sections if page.is_current(each.line)]
     old = chain(
-        (each for each in current if each is not sections[0] and _is_called_old(each)),
+        (each for each in current if each is not sections[0] and _is_called_old(each.title)),
         _stacked_between(sections),
         _numbered_lower(current),
         _deep_in_a_log(current, page.journal.old),
     )
-    return {line for section in old for line in range(section.line, section.end + 1)}
+    lines = {line for section in old for line in range(section.line, section.end + 1)}
+    return lines.union(_folded_away(page))
 
 
-def _is_called_old(section: Part) -> bool:
-    title = section.title[:REACH]
-    return _OF_THE_PAST.is_in(title) and not _OF_COMMITS.is_in(title)
+def _folded_away(page: Page) -> Iterator[int]:
+    """The lines below `<summary>Older notes</summary>`."""
+    is_old = False
+    for line in page.current if "<summary>" in page.text else ():
+        if "<summary>" in line.text:
+            is_old = _is_called_old(line.text)
+        if is_old:
+            yield line.number
+        is_old = is_old and "</details>" not in line.text
+
+
+def _is_called_old(title: str) -> bool:
+    return _OF_THE_PAST.is_in(title[:REACH]) and not _OF_COMMITS.is_in(title[:REACH])
 
 
 def _stacked_between(sections: list[Part]) -> Iterator[Part]:

@@ -17,18 +17,25 @@ class Titles:
     def __init__(self, revisions: Iterable[Revision]) -> None:
         self._by_start: defaultdict[str, list[tuple[str, Revision]]] = defaultdict(list)
         for revision in revisions:
-            title = _letters(revision.title)
-            self._by_start[title[:_KEY_LENGTH]].append((title, revision))
+            titles = [_letters(revision.title)]
+            without_kind = _letters(revision.title.partition(": ")[2])  # after "fix(cart): "
+            if len(without_kind) >= _SHORTEST_PREFIX:
+                titles.append(without_kind)
+            for title in titles:
+                self._by_start[title[:_KEY_LENGTH]].append((title, revision))
 
     def beside(self, mention: Mention) -> list[Revision]:
         """Those whose title stands next to the hash, the closest matches only."""
         text = mention.passage.text
         after = text[mention.end : mention.end + 200].partition("\n")[0]
+        until_next_hash = re.split(r"\b[0-9a-f]{7,40}\b", after)[0]
         before = text[max(mention.start - 200, 0) : mention.start].rpartition("\n")[2]
-        first = next(filter(None, map(_letters, re.split(_TITLE_EDGE, after))), "")
+        # A date, an author or git's decoration may come between.
+        first, *later = [*filter(None, map(_letters, re.split(_TITLE_EDGE, until_next_hash))), ""]
+        following = [first, *(each for each in later[:2] if len(each) >= _SHORTEST_PREFIX)]
         last = next(filter(None, map(_letters, re.split(_TITLE_EDGE, before)[::-1])), "")
         unlabelled = _letters(before.partition(": ")[2])
-        for written in (_letters(after), first, _letters(before), last, unlabelled):
+        for written in (_letters(after), *following, _letters(before), last, unlabelled):
             candidates = self._by_start.get(written[:_KEY_LENGTH], ())
             shared = [(_shared(title, written), revision) for title, revision in candidates]
             if best := max((length for length, _ in shared), default=0):
