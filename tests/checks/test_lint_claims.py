@@ -79,6 +79,7 @@ TRUE_OR_UNDECIDED = [
     "Colour #ffaa00cc since 20270114, see https://example.com/commit/77c01de",
     "The database is at alembic head `73c79267ec74`",
     "Session id: 9e1f03ab",
+    "1334314000 - Round tax per line",
     "HEAD: {purge}",
     "Fixed by {pin4}",
     "review {pin4}..HEAD",

@@ -64,6 +64,8 @@ def _stale_refs(
             known[token] in evidence.history or len(evidence.history) == HISTORY_LIMIT
         ):
             continue
+        if token.isdigit() and len(token) not in lengths:  # a date, or the number of a ticket
+            continue
         titles = titles or Titles(evidence.history.values())
         if matches := titles.beside(mention):
             sha = matches[0].sha[: len(token)]
