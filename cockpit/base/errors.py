@@ -27,6 +27,8 @@ _WAYS_OUT = {
         (errno.ENOSPC, errno.EDQUOT, errno.EFBIG),
         "Free some space and try again. Nothing that was stored is lost.",
     ),
+    errno.EEXIST: "A folder is needed there: move the file out of the way.",
+    errno.ELOOP: "Replace the link with a file.",
     errno.EACCES: "Check its owner and permissions.",
     errno.EROFS: "In an agent's sandbox, run `cockpit install` outside it to open this folder.",
 }

@@ -34,7 +34,7 @@ def is_inside(path: Path, root: Path) -> bool:
 
 def confined(path: Path, root: Path) -> Path:
     """`path`, which a repository chose, provided that it does not lead out of that repository."""
-    if not is_inside(path, root) or is_inside(path, root / ".git"):
+    if not is_inside(path, root) or _is_gits(path, root):
         raise Refused(f"{path} leads outside the project's files. Replace the link with a file.")
     return path
 
@@ -43,3 +43,9 @@ def tilde(path: Path | str) -> str:
     """`path` as people write it, with `~` for their home."""
     path, home = Path(path), Path.home()
     return str("~" / path.relative_to(home) if path.is_relative_to(home) else path)
+
+
+def _is_gits(path: Path, root: Path) -> bool:
+    """In any letter case, as macOS ignores it, and at any depth, as repositories nest."""
+    parts = Path(os.path.realpath(path)).relative_to(os.path.realpath(root)).parts
+    return ".git" in map(str.lower, parts)

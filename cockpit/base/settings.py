@@ -1,5 +1,6 @@
 """Settings: the defaults, under the user's `config.toml`, under a project's `.cockpit.toml`."""
 
+import os
 import re
 from collections.abc import Iterator
 from pathlib import Path
@@ -98,6 +99,8 @@ def save_setting(name: str, value: object, *, project_root: Path | None = None) 
     in_project = project_root is not None
     if value is not None and (problem := _problem(name, value, in_project=in_project)):
         raise Refused(problem)
+    if name == "notes" and value and value != NOTES_IN_REPO:
+        notes_parent(str(value))  # or every command would be refused, the one to undo it too
     path = _project_file(project_root) if project_root else user_file()
     with locked(path):
         _read_table(path)
@@ -108,6 +111,16 @@ def save_setting(name: str, value: object, *, project_root: Path | None = None) 
             document[name] = value
         write_text(path, tomlkit.dumps(document), private=not in_project)
     return path
+
+
+def notes_parent(setting: str) -> Path:
+    """The folder that the `notes` setting names."""
+    folder = Path(os.path.expanduser(setting))
+    if not folder.is_absolute() or "\0" in setting:
+        raise Refused(
+            f'`notes` cannot be {setting!r}. In {user_file()} it is "repo", or a path from / or ~.'
+        )
+    return folder
 
 
 def read_settings(project_root: Path | None = None) -> list[Setting]:

@@ -1,15 +1,16 @@
 """Changing which notes a folder uses: by moving them, or by joining or leaving a project."""
 
+import os
 from pathlib import Path
 
 from cockpit.base.errors import Refused
 from cockpit.base.folders import tilde
 from cockpit.base.ids import new_id
-from cockpit.base.settings import NOTES_IN_REPO, PROJECT_FILE, save_setting
+from cockpit.base.settings import NOTES_IN_REPO, PROJECT_FILE, load_settings, save_setting
 from cockpit.repo.checkout import find_checkout
 from cockpit.repo.identity import Identity, identify, known_projects, reassign
 from cockpit.repo.origin import origin_key
-from cockpit.repo.places import read_label
+from cockpit.repo.places import intended_place, read_label
 from cockpit.repo.project import Project, all_projects, find_project
 
 
@@ -17,15 +18,15 @@ def move_notes(project: Project, place: str) -> Project:
     """`place` is `repo`, which holds for this project, or a folder or `default`, for all."""
     if place == NOTES_IN_REPO:
         save_setting("notes", place, project_root=project.main_root)
-        return find_project(project.root)
-    folder = None if place == "default" else Path(place).expanduser().absolute()
+        return _arrived(project)
+    folder = None if place == "default" else _typed_folder(place)
     if folder:
         folder.mkdir(parents=True, exist_ok=True)
-    save_setting("notes", folder and tilde(folder.resolve()))
+    save_setting("notes", folder and tilde(folder))
     if (project.main_root / PROJECT_FILE).exists():
         save_setting("notes", None, project_root=project.main_root)
     all_projects()  # finding a project is what moves its notes
-    return find_project(project.root)
+    return _arrived(project)
 
 
 def link(project: Project, target: str) -> Project:
@@ -50,6 +51,24 @@ def unlink(project: Project) -> Project:
     return find_project(project.root)
 
 
+def _arrived(before: Project) -> Project:
+    project = find_project(before.root)
+    identity = identify(project.root, project.checkout)[0]
+    place = intended_place(identity, project.main_root, load_settings(project.main_root).notes)
+    if project.notes != place:
+        raise Refused(
+            f"The notes could not be moved to {tilde(place)}, and stay in use where they are. "
+            "`cockpit doctor` shows why, and each command tries again."
+        )
+    return project
+
+
+def _typed_folder(typed: str) -> Path:
+    if (path := os.path.expanduser(typed)).startswith("~"):
+        raise Refused(f"{typed} names the home of an unknown user. Write ~/ for your own.")
+    return Path(os.path.realpath(path))
+
+
 def _find(target: str, own: Identity) -> Identity:
     known = known_projects()
     named = [each for each in known if target in (each.id, each.name)]
@@ -59,7 +78,7 @@ def _find(target: str, own: Identity) -> Identity:
         raise Refused(f"Several projects are called {target}. Give one of their ids: {ids}.")
     if named:
         return named[0]
-    folder = Path(target).expanduser().resolve()
+    folder = _typed_folder(target)
     if label := read_label(folder):
         return next((each for each in known if each.id == label.id), Identity(label.id, own.name))
     if folder.is_dir():

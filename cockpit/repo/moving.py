@@ -1,18 +1,19 @@
 """Merging one notes folder into another without losing a line of either."""
 
-import shutil
+import os
 from pathlib import Path
 
 from cockpit.base.files import fingerprint, locked, read_bytes, write_bytes
 from cockpit.base.records import LOG_LIMIT
 
-_LOG_SUFFIXES = (".jsonl", ".log")
+LOG_SUFFIXES = (".jsonl", ".log", ".txt")  # files of lines that are only ever added to
 
 
 def merge_folder(source: Path, target: Path, *, skip: tuple[str, ...], keep_source: bool) -> None:
     """Everything is copied before anything is deleted, so it is safe to repeat after a crash."""
-    files = [path for path in source.rglob("*") if path.is_file()]
-    files = [path for path in files if str(path.relative_to(source)) not in skip]
+    import shutil  # slow, and every hook imports this module
+
+    files = _files_in(source, skip)
     for path in files:
         _merge_file(path, target / path.relative_to(source))
     if keep_source:
@@ -21,7 +22,7 @@ def merge_folder(source: Path, target: Path, *, skip: tuple[str, ...], keep_sour
         with locked(path):
             _merge_file(path, target / path.relative_to(source))  # it may have been written since
             path.unlink(missing_ok=True)
-    if any(path.is_file() and path.name not in skip for path in source.rglob("*")):
+    if _files_in(source, skip):
         return  # a latecomer, which the next command takes along
     if source.is_symlink():
         source.unlink()
@@ -34,6 +35,11 @@ def set_aside_copies(path: Path) -> list[Path]:
     return sorted(path.parent.glob(f"{path.stem}.from-*{path.suffix}"))
 
 
+def _files_in(folder: Path, skip: tuple[str, ...]) -> list[Path]:
+    skipped = {folder / name for name in skip}
+    return [path for path in folder.rglob("*") if path.is_file() and path not in skipped]
+
+
 def _merge_file(source: Path, target: Path) -> None:
     content = read_bytes(source, limit=LOG_LIMIT)
     with locked(target):
@@ -42,8 +48,9 @@ def _merge_file(source: Path, target: Path) -> None:
             return
         if present is None:
             write_bytes(target, content)
-            shutil.copystat(source, target)  # a page's age is told by its time
-        elif target.suffix in _LOG_SUFFIXES:
+            modified = source.stat().st_mtime_ns
+            os.utime(target, ns=(modified, modified))  # a page's age is told by its time
+        elif target.suffix in LOG_SUFFIXES:
             lines = present.splitlines()
             held = set(lines)
             lines += [line for line in content.splitlines() if line not in held]

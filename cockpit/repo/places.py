@@ -7,17 +7,17 @@ from pathlib import Path
 from msgspec import Struct
 
 from cockpit.base import records
-from cockpit.base.errors import Refused
 from cockpit.base.files import locked, write_text
 from cockpit.base.folders import confined, data_dir, is_inside, state_dir, tilde
 from cockpit.base.log import log_error
-from cockpit.base.settings import NOTES_IN_REPO
+from cockpit.base.settings import NOTES_IN_REPO, notes_parent
 from cockpit.base.text import slug
 from cockpit.repo.identity import Identity, known_projects
+from cockpit.repo.moving import LOG_SUFFIXES, merge_folder
 
 REPO_FOLDER = ".cockpit"
 LABEL_FILE = ".project.json"
-_ATTRIBUTES = "*.jsonl merge=union\n*.log merge=union\n"
+_ATTRIBUTES = "".join(f"*{suffix} merge=union\n" for suffix in LOG_SUFFIXES)
 _IGNORE = """\
 # Snapshots and the rest quote transcripts, so only what people wrote is offered to git.
 *
@@ -46,7 +46,10 @@ class _LastPlaces(Struct, frozen=True):
 
 
 def locate_notes(identity: Identity, main_root: Path, setting: str) -> Path:
-    """The folder that the setting names. Notes that are still elsewhere move there first."""
+    """The folder that the setting names. Notes that are still elsewhere move there first.
+
+    If they cannot, they are used where they are, and the next command tries again.
+    """
     place, strays = _place(identity, main_root, setting)
     memo = state_dir() / "projects" / identity.id / "notes.json"
     last_places = (records.load_cached(memo, _LastPlaces) or _LastPlaces()).by_clone
@@ -70,6 +73,10 @@ def locate_notes(identity: Identity, main_root: Path, setting: str) -> Path:
     if is_new:
         records.save_cached(memo, _LastPlaces(last_places | {str(main_root): str(place)}))
     return place
+
+
+def intended_place(identity: Identity, main_root: Path, setting: str) -> Path:
+    return _place(identity, main_root, setting)[0]
 
 
 def prepare(place: Path, identity: Identity) -> None:
@@ -121,17 +128,13 @@ def _place(identity: Identity, main_root: Path, setting: str) -> tuple[Path, lis
     """The folder to use, and any more that two machines made before they had synced."""
     if setting == NOTES_IN_REPO:
         return _checked(main_root / REPO_FOLDER), []
-    parent = Path(os.path.expanduser(setting)) if setting else _usual_parent()
-    if not parent.is_absolute():
-        raise Refused(f'`notes` is {setting!r}. Set it to "repo", or a path from / or ~.')
+    parent = notes_parent(setting) if setting else _usual_parent()
     own = parent / f"{slug(identity.name)}-{identity.id}"
     first, *others = labelled_folders(parent, identity) or [own]
     return first, others
 
 
 def _gather(sources: list[Path], place: Path, identity: Identity) -> None:
-    from cockpit.repo.moving import merge_folder
-
     with locked(place):
         prepare(place, identity)
         for source in filter(Path.is_dir, sources):

@@ -97,7 +97,9 @@ def test_a_pipe_in_the_place_of_a_file_is_refused_and_not_waited_for(tmp_path):
         read_text(tmp_path / "note")
 
 
-@pytest.mark.parametrize("target", ["../outside.md", ".git/config"])
+@pytest.mark.parametrize(
+    "target", ["../outside.md", ".git/config", ".GIT/config", "lib/.git/config"]
+)
 def test_a_repositorys_link_cannot_lead_out_of_its_files(repo, target):
     (repo.root / "HANDOFF.md").symlink_to(target)
 

@@ -152,6 +152,36 @@ def test_a_cloned_repository_cannot_link_its_notes_out_of_itself(repo, cockpit, 
     assert not (tmp_path / "outside").exists()
 
 
+@pytest.mark.parametrize(
+    "command", ["config set notes vault", "project move-notes ~nobody-here/x", "project link ~x9"]
+)
+def test_a_place_that_means_nothing_is_refused_before_it_is_saved(repo, cockpit, command):
+    cockpit(*command.split(), exits=1)
+
+    cockpit("project")
+
+
+def test_a_move_that_fails_says_so(repo, cockpit, add, texts):
+    add(repo.root, "Kept")
+    repo.write(".cockpit", "A file in the way")
+
+    assert "could not be moved" in cockpit("project", "move-notes", "repo", exits=1).stderr
+    assert texts(repo.root) == ["Kept"]
+
+
+def test_linking_keeps_what_either_project_had_forgotten(cockpit, tmp_path):
+    forgotten = set()
+    for name in ("one", "two"):
+        (folder := tmp_path / name).mkdir()
+        memory = cockpit.json("remember", name, "--kind", "discovery", cwd=folder)["id"]
+        cockpit("forget", memory, cwd=folder)
+        forgotten.add(memory)
+
+    notes = Path(cockpit.json("project", "link", "one", cwd=folder)["notes"])
+
+    assert forgotten <= set((notes / "observations/forgotten.txt").read_text().split())
+
+
 def test_a_vault_that_cannot_be_written_leaves_the_notes_in_use(repo, add, texts, tmp_path):
     add(repo.root, "Kept")
     (tmp_path / "file").touch()
