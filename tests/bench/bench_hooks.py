@@ -76,6 +76,7 @@ def first_start(bench, profile, folder, sessions):
     hook = start_hook(profile, folder, NEW, "startup")
     bare, first = race_from_scratch(bench, hook, snapshots=3)
     assert first.stdout.count("First request") == 3, first.stdout
+    assert "never push" in first.stdout, first.stdout
     yield against_bare(f"start hook, the first ever, {len(sessions):,} sessions", first, bare, 20)
     left = [
         part for each in sessions[:3] for part in ("claude", each["id"], profile / each["path"])
@@ -90,14 +91,15 @@ def first_start_on_a_branch(bench):
     """The branch's one session is offered, so the hook itself reads all 3 MB of it."""
     repo, profile = Repo.create(bench.folder / "on-a-branch"), bench.folder / "one-session"
     repo.commit("Add the cart on a branch", {"cart.py": "def total(items): ...\n"})
+    write_notes(repo.root, 126 * bench.scale)
     repo.git("checkout", "-qb", "vat")
     [session] = generate(profile, repo.root, megabytes=3)
     path = profile / session["path"]
     path.write_bytes(path.read_bytes().replace(b'"gitBranch":"main"', b'"gitBranch":"vat"'))
-    CarryNote(repo.project).add_all([f"Check region {n}" for n in range(126 * bench.scale)])
     hook = start_hook(profile, repo.root, NEW, "startup")
     bare, first = race_from_scratch(bench, hook, snapshots=1)
     assert "Snapshot of claude" in first.stdout, first.stdout
+    assert "never push" in first.stdout, first.stdout
     yield against_bare("start hook, the first ever, recovering 3 MB", first, bare, 20)
 
 
@@ -110,7 +112,7 @@ def later_starts(bench, profile, folder, sessions):
         ),
     }
     measure(next(iter(hooks.values())))
-    wait_for_snapshots(Path(os.environ["COCKPIT_HOME"]), 3)
+    wait_for_snapshots(3)
     bare, *costs = race(BARE_PYTHON, *hooks.values(), runs=START_RUNS)
     for name, cost in zip(hooks, costs, strict=True):
         assert "never push" in cost.stdout, cost.stdout
@@ -134,22 +136,23 @@ def overgrown(folder):
 
 
 def race_from_scratch(bench, command, *, snapshots, runs=5):
-    """Bare Python's and the command's median cost, each run in a new copy of the cockpit's home."""
-    rounds = []
+    """Bare Python's and the command's median cost, with the cockpit's home put back after each."""
+    home, rounds = Path(os.environ["COCKPIT_HOME"]), []
+    before = shutil.copytree(home, bench.folder / "home-before")
     for _ in range(runs):
-        home = shutil.copytree(os.environ["COCKPIT_HOME"], bench.folder / "copy")
-        fresh = replace(command, env=command.env | {"COCKPIT_HOME": home})
-        rounds.append((measure(BARE_PYTHON), measure(fresh)))
-        wait_for_snapshots(home, snapshots)
+        rounds.append((measure(BARE_PYTHON), measure(command)))
+        wait_for_snapshots(snapshots)
         shutil.rmtree(home)
+        shutil.copytree(before, home)
+    shutil.rmtree(before)
     return [
         replace(costs[-1], cpu_ms=statistics.median(each.cpu_ms for each in costs))
         for costs in zip(*rounds, strict=True)
     ]
 
 
-def wait_for_snapshots(home, count):
-    deadline = time.monotonic() + 60
+def wait_for_snapshots(count):
+    home, deadline = Path(os.environ["COCKPIT_HOME"]), time.monotonic() + 60
     while len(list(home.glob("state/captured/*.json"))) < count:
         assert time.monotonic() < deadline, "a session that was left got no snapshot"
         time.sleep(0.05)
