@@ -1,27 +1,23 @@
 """Looking into a client's settings files, which are only read again once they change."""
 
 import os
-import stat
 from collections.abc import Callable, Iterable
 from functools import lru_cache
 from pathlib import Path
 from typing import Any
 
+from cockpit.base.errors import Refused
+from cockpit.base.files import MIB, Stamp, read_text, stamp
 from cockpit.base.folders import is_inside
 from cockpit.clients.jsonl import Record, table
 
-_LARGEST_CONFIG = 32 << 20
+_LARGEST_CONFIG = 32 * MIB
 
 
 def read_config(path: str, parse: Callable[[str], object]) -> Record:
     """Empty if the file is missing or broken, for then the client doesn't heed it either."""
-    try:
-        status = os.stat(path)
-    except (OSError, ValueError):
-        return {}
-    if not stat.S_ISREG(status.st_mode) or status.st_size > _LARGEST_CONFIG:
-        return {}
-    return _parsed(path, parse, status.st_mtime_ns, status.st_size)
+    found = stamp(Path(path))
+    return _parsed(path, parse, found) if found else {}
 
 
 def setting(layers: list[Record], *keys: str) -> Any:
@@ -52,8 +48,8 @@ def within_project(paths: Iterable[str], cwd: str | None) -> list[str]:
 
 
 @lru_cache(maxsize=512)
-def _parsed(path: str, parse: Callable[[str], object], *_revision: int) -> Record:
+def _parsed(path: str, parse: Callable[[str], object], _stamp: Stamp) -> Record:
     try:
-        return table(parse(Path(path).read_text(encoding="utf-8-sig")))
-    except (OSError, ValueError, RecursionError):
+        return table(parse(read_text(Path(path), limit=_LARGEST_CONFIG) or ""))
+    except (Refused, OSError, ValueError, RecursionError):
         return {}

@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import lru_cache
 from pathlib import Path
 
+from cockpit.base.files import stamp
 from cockpit.clients.jsonl import string
 from cockpit.clients.opencode.database import Database
 from cockpit.clients.opencode.places import database_paths
@@ -16,7 +17,7 @@ from cockpit.clients.programs import running_as
 from cockpit.clients.reading import Presence, Transcript
 
 _PROGRAMS = ("opencode", ".opencode", "opencode.exe")
-_SETTLED_SECONDS = 2
+_SETTLED_NS = 2 * 10**9
 _BYTES_PER_MESSAGE = 4096  # a guess: adding up the rows would read them all
 _LAST_MESSAGE = "FROM message WHERE session_id = s.id ORDER BY time_created DESC, id DESC LIMIT 1"
 _ITS_PARTS = f"FROM part WHERE message_id = (SELECT id {_LAST_MESSAGE})"
@@ -69,10 +70,9 @@ def running(profile: Path) -> list[Presence]:
 
 def _revision(path: str) -> object:
     """What stays equal while nothing is written. A fresh write may not be committed yet."""
-    files = [os.stat(each) for each in (path, f"{path}-wal") if os.path.exists(each)]
-    if any(abs(time.time() - each.st_mtime) < _SETTLED_SECONDS for each in files):
-        return object()
-    return tuple((each.st_mtime_ns, each.st_size) for each in files)
+    stamps = tuple(filter(None, (stamp(Path(each)) for each in (path, f"{path}-wal"))))
+    is_fresh = any(abs(time.time_ns() - modified) < _SETTLED_NS for _, modified, _ in stamps)
+    return object() if is_fresh else stamps
 
 
 @lru_cache(maxsize=8)
