@@ -3,6 +3,8 @@
 import sys
 
 from cockpit.base.errors import Refused
+from cockpit.base.files import read_text
+from cockpit.base.log import log_path
 
 
 def run_dashboard(*, demo: bool) -> int:
@@ -18,6 +20,8 @@ def run_dashboard(*, demo: bool) -> int:
         print("Building the demo…", file=sys.stderr)
         with staged() as play, play.moving():
             app.run()
+            if app.return_code:  # the log is about to go with the demo's home
+                print(read_text(log_path()), file=sys.stderr)
     else:
         app.run()
     return run_dashboard(demo=True) if app.wants_demo else app.return_code or 0
