@@ -42,15 +42,6 @@ def content_fingerprint(content: bytes) -> str:
     return fingerprint(content.replace(b"\r\n", b"\n"))
 
 
-def file_stamp(path: os.PathLike[str]) -> str:
-    """It changes whenever the file does, and costs no reading."""
-    try:
-        status = os.lstat(path)
-    except OSError:
-        return "absent"
-    return f"{status.st_ctime_ns} {status.st_size}"
-
-
 def changes(root: Path, record: Record) -> dict[str, Change]:
     """The files of an observation that are not, in this worktree, what they were."""
     found: dict[str, Change] = {}

@@ -6,12 +6,11 @@ from datetime import date, datetime, time
 from pathlib import Path
 
 from cockpit.base.errors import Refused, explain
-from cockpit.base.files import MIB, fingerprint, read_text
+from cockpit.base.files import MIB, fingerprint, read_text, stamp
 from cockpit.base.ids import id_from
 from cockpit.base.records import encode
 from cockpit.base.redact import scrub
 from cockpit.base.tokens import count_tokens, has_vocabulary
-from cockpit.memory.freshness import file_stamp
 from cockpit.memory.index import Index
 from cockpit.memory.observations import Observations, markdown_files, read_observation
 from cockpit.memory.record import Record
@@ -50,11 +49,11 @@ def index_observations(index: Index, *, learned: bool = False) -> list[str]:
         return [record] if record and record.id not in forgotten else []
 
     # The list may also have grown on another machine.
-    key, stamp = "forgotten", file_stamp(store.forgotten_list)
-    if index.stamps(key).get(key) != stamp:
+    key, current = "forgotten", str(stamp(store.forgotten_list))
+    if index.stamps(key).get(key) != current:
         with index.transaction():
             index.erase(forgotten)
-            index.mark(index.source(key), stamp)
+            index.mark(index.source(key), current)
     prefix, folder = (_LEARNED, store.code_folder) if learned else (_OBSERVED, store.folder)
     return _index_files(index, prefix, markdown_files(folder), read)
 
@@ -82,7 +81,7 @@ def _index_files(
     read: Callable[[Path], list[Record]],
 ) -> list[str]:
     indexed = index.stamps(prefix)
-    present = {prefix + os.fspath(path): file_stamp(path) for path in paths}
+    present = {prefix + os.fspath(path): str(stamp(path)) for path in paths}
     index.drop(indexed.keys() - present.keys())
     changed = sorted((key for key in present if present[key] != indexed.get(key)), reverse=True)
     problems = []
@@ -101,12 +100,12 @@ def _index_files(
 
 
 def _index_list(index: Index, key: str, records: list[Record]) -> None:
-    stamp = fingerprint(encode(records))
-    if index.stamps(key).get(key) != stamp:
+    current = fingerprint(encode(records))
+    if index.stamps(key).get(key) != current:
         with index.transaction():
             source = index.source(key)
             index.replace(source, records)
-            index.mark(source, stamp)
+            index.mark(source, current)
 
 
 def _snapshot(path: Path) -> list[Record]:

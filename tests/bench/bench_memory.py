@@ -15,6 +15,7 @@ from contextlib import closing
 from functools import partial
 from itertools import accumulate
 
+from cockpit.base import clock
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.memory.embedding import NoModel, fetch_model
 from cockpit.memory.index import index_path
@@ -110,16 +111,24 @@ def fill_with_records(repo):
         return " ".join(rng.choices(words, cum_weights=weights, k=rng.randint(10, 70)))
 
     for _ in range(SESSIONS):
-        agent = ClaudeAgent(repo.root)
-        for _ in range(TURNS):
-            agent.prompt(sentence()).finish(sentence())
-        agent.exit()
+        write_session(repo, [sentence() for _ in range(2 * TURNS)])
     store = Observations(repo.project)
     for number in range(OBSERVATIONS):
         store.save(Record(f"o-{number:08}", "discovery", sentence(), 1.7e9 + number))
     indexed = json.loads(measure(Command((COCKPIT, "reindex", "--json"), cwd=repo.root)).stdout)
     assert indexed["records"] == 2 * SESSIONS * TURNS + OBSERVATIONS
     return words
+
+
+def write_session(repo, messages):
+    """Bare records, as the scripted agent takes over a minute to write 100,000."""
+    agent = ClaudeAgent(repo.root).prompt(messages[0]).finish(messages[1]).exit()
+    with agent.path.open("a") as transcript:
+        for number, text in enumerate(messages[2:]):
+            role = "assistant" if number % 2 else "user"
+            message = {"id": str(number), "role": role, "content": [{"type": "text", "text": text}]}
+            record = {"type": role, "message": message, "cwd": str(repo.root), "uuid": str(number)}
+            print(json.dumps(record | {"timestamp": clock.iso(clock.now())}), file=transcript)
 
 
 def repeat_records(project, times):

@@ -9,6 +9,7 @@ from typing import NamedTuple
 import msgspec
 
 from cockpit.base import records
+from cockpit.base.files import stamp
 from cockpit.base.ids import id_from
 from cockpit.base.progress import Progress, unwatched
 from cockpit.base.redact import scrub
@@ -16,7 +17,7 @@ from cockpit.base.text import one_line, plural
 from cockpit.base.tokens import count_tokens
 from cockpit.memory.code.files import read_source
 from cockpit.memory.code.outline import outline
-from cockpit.memory.freshness import content_fingerprint, file_stamp
+from cockpit.memory.freshness import content_fingerprint
 from cockpit.memory.index import Index, with_index
 from cockpit.memory.notes import index_observations, note_path
 from cockpit.memory.observations import Observations
@@ -56,17 +57,17 @@ def learn(project: Project, progress: Progress = unwatched) -> Learned:
     for done, path in enumerate(paths):
         progress(f"Reading {path}", done, len(paths))
         name = _id_of(path)
-        stamp = f"{name} {file_stamp(project.root / path)}"
-        if name in known and known[name].fingerprint == last_run.get(stamp):
-            this_run[stamp] = known.pop(name).fingerprint
+        key = f"{name} {stamp(project.root / path)}"
+        if name in known and known[name].fingerprint == last_run.get(key):
+            this_run[key] = known.pop(name).fingerprint
             tally.unchanged += 1
             continue
         content = "forgotten" if name in forgotten else read_source(project.root, path)
         if isinstance(content, str):
             tally.skipped[content] += 1
             continue
-        this_run[stamp], before = content_fingerprint(content), known.pop(name, None)
-        if before and before.fingerprint == this_run[stamp]:
+        this_run[key], before = content_fingerprint(content), known.pop(name, None)
+        if before and before.fingerprint == this_run[key]:
             tally.unchanged += 1
         else:
             store.save(_observe(path, content), before.note if before else None)
