@@ -53,7 +53,8 @@ def coldstart(
 def _report(result: ColdStart) -> Iterator[str]:
     width = max(len(check.name) for check in result.checks)
     for check in result.checks:
-        label = f"{'ok  ' if check.passed else 'FAIL'}  {check.name:{width}}  "
+        mark = "FAIL" if not check.passed else "ok" if check.judged else "?"
+        label = f"{mark:4}  {check.name:{width}}  "
         lines = [*check.detail.splitlines(), *(f"→ {fix}" for fix in check.fix.splitlines())]
         yield label + f"\n{' ' * len(label)}".join(lines)
     if result.questions:

@@ -1,17 +1,16 @@
 """`cockpit loss`."""
 
-from pathlib import Path
 from typing import get_args
 
 import click
 
 from cockpit.base.clock import stamp
 from cockpit.base.errors import Refused
-from cockpit.checks.loss.report import NEVER_COMPACTED, Loss, as_note, read_loss
+from cockpit.checks.loss.report import NEVER_COMPACTED, Loss, as_note, read_loss, session_to_compare
 from cockpit.cli.output import columns, emit
 from cockpit.cli.params import json_option, pass_project
-from cockpit.handoff.snapshot import session_to_save
-from cockpit.repo.project import Project, find_project
+from cockpit.handoff.snapshot import project_of
+from cockpit.repo.project import Project
 from cockpit.sessions.listing import find_session
 from cockpit.workflows.keeping import Place, keep
 
@@ -19,7 +18,9 @@ _SHOWN = 12
 
 
 @click.command()
-@click.option("--session", "wanted", metavar="ID", help="By default this one, or the latest here.")
+@click.option(
+    "--session", "wanted", metavar="ID", help="By default this one, or the last compacted."
+)
 @click.option("--all", "everything", is_flag=True, help="List it all, not only what matters most.")
 @click.option(
     "--keep",
@@ -38,15 +39,16 @@ def loss(
     as_json: bool,
 ) -> None:
     """Show what a session's last compaction left out."""
-    session = session_to_save(project) if wanted is None else find_session(wanted)
-    project = find_project(Path(session.cwd)) if session.cwd else project
+    session = session_to_compare(project) if wanted is None else find_session(wanted)
+    project = project_of(session, project)
     found = read_loss(project, session)
     if kept:
         number, place = kept
         if not found or number > len(found.lost):
             raise Refused(f"There is no number {number}. `cockpit loss` lists them.")
-        text = as_note(found.lost[number - 1])
-        keep(project, session.id, found.lost[number - 1], place)
+        lost = found.lost[number - 1]
+        keep(project, session.id, lost, place)
+        text = as_note(lost)
         emit({"kept": text, "as": place}, f"Kept as {place}: {text}", as_json=as_json)
     else:
         text = _report(found, everything) if found else NEVER_COMPACTED

@@ -4,12 +4,29 @@ import re
 from collections.abc import Iterable
 
 _LONGEST_TITLE = 200
-_MONTHS = ("jan", "feb", "mar", "apr", "may", "jun", "jul", "aug", "sep", "oct", "nov", "dec")
-_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[a-z]*\.?"
-_DAY = r"(?P<day>\d\d?)(?:\w\w|\.)?"
+# How each month's name begins in English, German, Spanish, Portuguese, French, Italian and Russian.
+_MONTHS = (
+    "jan|jän|ene|gen|янв",
+    "feb|fev|fév|фев",
+    "mar|mär|мар",
+    "apr|abr|avr|апр",
+    "may|mai|mag|мая",
+    "jun|juin|giu|июн",
+    "jul|juil|lug|июл",
+    "aug|ago|aoû|авг",
+    "sep|set|сен",
+    "oct|okt|out|ott|окт",
+    "nov|ноя",
+    "dec|dez|dic|déc|дек",
+)
+_MONTH = rf"(?P<month>{'|'.join(_MONTHS)})[^\W\d]*\.?"
+_DAY = r"(?P<day>\d\d?)(?:\w\w|[.º°])?"
 _YEAR_FIRST = r"(?<!\d)(20\d\d)[-/.年년] ?(\d\d?)[-/.月월] ?(\d\d?)(?!\d)"
 _YEAR_LAST = r"(?<!\d)(\d\d?)([-/.])(\d\d?)\2(20\d\d)"
-_IN_WORDS = (rf"\b{_MONTH} {_DAY},? (?P<year>20\d\d)", rf"\b{_DAY} {_MONTH},? (?P<year>20\d\d)")
+_IN_WORDS = (
+    rf"\b{_MONTH} {_DAY},? (?P<year>20\d\d)",
+    rf"\b{_DAY}[ -](?:de |of )?{_MONTH},?[ -](?:del? )?(?P<year>20\d\d)",
+)
 _TIME = r"(?<![\d:+-])(\d\d?):(\d\d)(?::\d\d)? ?([ap]m)?"
 
 
@@ -46,7 +63,8 @@ def _day_in(title: str, *, month_first: bool) -> tuple[int, int, int] | None:
         return year, second, first
     for spelling in _IN_WORDS:
         if found := re.search(spelling, title):
-            return int(found["year"]), _MONTHS.index(found["month"]) + 1, int(found["day"])
+            month = next(at for at, names in enumerate(_MONTHS, 1) if found["month"] in names)
+            return int(found["year"]), month, int(found["day"])
     return None
 
 

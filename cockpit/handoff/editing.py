@@ -8,8 +8,9 @@ from cockpit.handoff import blocks
 from cockpit.handoff.outline import BOLD_LEVEL, BULLET
 from cockpit.handoff.page import Page, Work
 from cockpit.handoff.parts import CONTINUED, RULES, Part, entry_text, label_end, says_nothing
-from cockpit.handoff.topics import Topic, forbids, topic_named
+from cockpit.handoff.topics import BRIEF, Topic, forbids, topic_named
 
+_SECTIONS: Sequence[str] = [topic for topic in Topic if topic not in BRIEF]
 _BLOCK_HEADINGS = {"carry": "Carry", "snapshot": "Snapshot"}
 _STRUCTURE = re.compile(r"^( *)(#(?:#|\s|$)|```|~~~|<!--|[=-]{3,}$|\*\*[^*]*\*\*$)")
 
@@ -174,14 +175,14 @@ def _section_named(page: Page, name: str) -> Part | None:
 
 
 def _add_section(page: Page, title: str, lines: list[str]) -> Page:
+    """Now and In flight go on top. The others go in the template's order, or else at the end."""
     level = _section_level(page)
     peers = [part for part in page.sections if part.level == level]
-    order: Sequence[str] = list(Topic)[: list(Topic).index(Topic.GOAL)]
-    place = order.index(title) if title in order else order.index(Topic.HINTS)
+    place = _SECTIONS.index(title if title in _SECTIONS else Topic.HINTS)
     if title in (Topic.NOW, Topic.IN_FLIGHT):
         later = [part for part in peers if part.topic is not Topic.NOW]
     elif page.parts(Topic.IN_FLIGHT):
-        later = [part for part in peers if part.topic in order[place + 1 :]]
+        later = [part for part in peers if part.topic in _SECTIONS[place + 1 :]]
     else:
         later = []
     section = [f"{'#' * level} {title.strip()}", *lines]

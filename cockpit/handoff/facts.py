@@ -8,7 +8,7 @@ from cockpit.base.redact import MASK, find_secrets
 from cockpit.base.text import clean
 from cockpit.handoff.page import Page, Work
 from cockpit.handoff.snapshots import Snapshot, latest_snapshot, newest_snapshot
-from cockpit.handoff.store import read_page, written_at
+from cockpit.handoff.store import account_written_at, read_page, written_at
 from cockpit.notes.carry.note import CarryNote
 from cockpit.notes.carry.state import Carry
 from cockpit.notes.decisions.adr import Adr, read_adrs
@@ -65,6 +65,10 @@ class Facts:
 
     def thread_written_at(self, work: Work | None) -> float | None:
         return time.time() if self.fresh else written_at(self.project, self.page, self.repo, work)
+
+    @cached_property
+    def account_written_at(self) -> float | None:
+        return time.time() if self.fresh else account_written_at(self.project, self.page, self.repo)
 
     @cached_property
     def carry(self) -> Carry | Refused:

@@ -7,13 +7,13 @@ from cockpit.base import clock
 from cockpit.base.errors import Refused
 from cockpit.base.folders import tilde
 from cockpit.base.redact import scrub
-from cockpit.base.text import one_line, plural
+from cockpit.base.text import listed, one_line, plural
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.store import other_changes
 from cockpit.notes.carry.item import Item
 from cockpit.notes.carry.state import Carry
 from cockpit.notes.decisions.lines import Decision
-from cockpit.repo.state import Change, RepoState
+from cockpit.repo.state import Change, Worktree
 
 NEWEST_ITEMS = 10
 _LISTED = 12
@@ -58,12 +58,6 @@ def decision_line(decision: Decision) -> str:
     return safe_line(f"- {date}{decision.text}" + (f" — {decision.why}" if decision.why else ""))
 
 
-def listed(things: Sequence[str], most: int) -> str:
-    """`a, b, c and 4 more`."""
-    more = f" and {len(things) - most:,} more" if len(things) > most else ""
-    return ", ".join(things[:most]) + more
-
-
 def changes_line(changes: Sequence[Change]) -> str:
     names = [
         f"`{change.path}`" + ("" if change.kind == "modified" else f" ({change.kind})")
@@ -101,7 +95,8 @@ def _decisions(facts: Facts, stored: bool) -> list[str]:
     fresh = [adr for adr in facts.adrs if adr.date and adr.date >= since]
     lines += [f"- ADR {adr.number}: {safe_line(adr.title)} (new)" for adr in fresh[-_LISTED:]]
     if older := [str(adr.number) for adr in facts.adrs if adr not in fresh]:
-        lines.append(f"- ADRs: {'… ' * (len(older) > _LISTED)}{', '.join(older[-_LISTED:])}")
+        earliest = "… " if len(older) > _LISTED else ""
+        lines.append(f"- ADRs: {earliest}{', '.join(older[-_LISTED:])}")
     return lines
 
 
@@ -114,21 +109,21 @@ def _repo(facts: Facts, stored: bool) -> list[str]:
     changes = other_changes(facts.project, facts.page, repo) if stored else repo.uncommitted
     commits = [f"  - {commit.sha} {one_line(commit.subject, 100)}" for commit in repo.commits]
     return [
-        *_worktrees(repo, stored),
+        *_worktrees(repo.worktrees, stored),
         f"- Uncommitted{' at the time' if stored else ''}: {changes_line(changes)}",
         *(["- Last commits:", *commits] if commits else ["- No commits yet"]),
     ]
 
 
-def _worktrees(repo: RepoState, stored: bool) -> list[str]:
-    if len(repo.worktrees) < 2:
+def _worktrees(trees: Sequence[Worktree], stored: bool) -> list[str]:
+    if len(trees) < 2:
         return []
-    places = (
-        f"  - {safe_line(tree.path.name if stored else tilde(tree.path))} on "
-        f"{tree.branch or 'a detached HEAD'}{' (this one)' * (tree.current and not stored)}"
-        for tree in repo.worktrees[:_LISTED]
-    )
-    return [f"- Worktrees ({len(repo.worktrees)}):", *places]
+    lines = [f"- Worktrees ({len(trees)}):"]
+    for tree in trees[:_LISTED]:
+        place = safe_line(tree.path.name if stored else tilde(tree.path))
+        mark = " (this one)" if tree.current and not stored else ""
+        lines.append(f"  - {place} on {tree.branch or 'a detached HEAD'}{mark}")
+    return lines
 
 
 def _carry(facts: Facts, stored: bool) -> list[str]:

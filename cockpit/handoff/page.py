@@ -10,7 +10,7 @@ from cockpit.base.files import fingerprint
 from cockpit.handoff.blocks import Block
 from cockpit.handoff.journal import Journal, read_journal
 from cockpit.handoff.outline import Line, Outline, read_outline
-from cockpit.handoff.parts import Part, read_fields, read_sections
+from cockpit.handoff.parts import Part, lines_of, read_fields, read_sections
 from cockpit.handoff.topics import BRIEF, Topic, looks_ahead
 
 NOW_LIMIT = 500
@@ -135,7 +135,15 @@ class Page:
         return self.outline.between(work.line, work.end)
 
     def thread_revision(self, work: Work) -> str:
-        return _revision(self.prose_of(work))
+        return "thread " + _revision(self.prose_of(work))
+
+    @cached_property
+    def account_revision(self) -> str:
+        """Changes with the account of the work, which a new hard limit or skill is no part of."""
+        rules = lines_of([*self.parts(Topic.LIMITS), *self.parts(Topic.BEHAVIOUR)])
+        return "account " + _revision(
+            each for each in self.outline.prose if each.number not in rules
+        )
 
     def replaced(self, first: int, last: int, lines: Sequence[str]) -> "Page":
         """The page with `lines` in the place of lines `first` to `last`."""
@@ -161,7 +169,7 @@ class Page:
 
     @cached_property
     def _old_lines(self) -> set[int]:
-        return {at for note in self.journal.old for at in range(note.line, note.end + 1)}
+        return lines_of(self.journal.old)
 
     @cached_property
     def _thread_lines(self) -> set[int]:

@@ -2,7 +2,7 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 
@@ -66,6 +66,10 @@ class Part(msgspec.Struct, frozen=True):
                 entries[-1].append(line)
             after_gap = not line.text.strip() or line.text.startswith("#")
         return [tuple(entry) for entry in entries]
+
+
+def lines_of(parts: Iterable[Part]) -> set[int]:
+    return {at for part in parts for at in range(part.line, part.end + 1)}
 
 
 def entry_text(entry: Sequence[Line]) -> str:

@@ -185,9 +185,9 @@ def _prune(project: Project) -> None:
         return
     by_session = _by_session(paths)
     for thread in read_threads(project).all:
-        if time.time() - thread.active < THREAD_KEPT_FOR:
-            saved = [by_session[key] for key in map(_key, thread.sessions) if key in by_session]
-            old -= {newest_first[0] for newest_first in saved[-1:]}
+        saved = [key for key in map(_key, thread.sessions) if key in by_session]
+        if saved and time.time() - thread.active < THREAD_KEPT_FOR:
+            old.discard(by_session[saved[-1]][0])
     for path in old:
         path.unlink(missing_ok=True)
 

@@ -100,10 +100,10 @@ def change_page(
         if len(after.text.encode(errors="replace")) > PAGE_LIMIT:
             raise Refused(f"The page would pass the limit of {PAGE_LIMIT // MIB} MiB. Write less.")
         stamps = _stamps_of(project, before)
-        known = _revisions(before)
-        rewritten = [each for each in _revisions(after) if each not in known]
-        for work in filter(None, map(after.thread, affirms)):
-            rewritten += [after.revision, _revision(after, work)]
+        rewritten = _revisions(after) - _revisions(before)
+        if affirms:
+            threads = map(after.thread_revision, filter(None, map(after.thread, affirms)))
+            rewritten |= {after.revision, after.account_revision, *threads}
         stamps |= dict.fromkeys(rewritten, time.time())
         # Saved first: should the page's write fail, these are still true of the old page.
         save_cached(_stamps_file(project), _Stamps(stamps))
@@ -117,16 +117,26 @@ def written_at(
     project: Project, page: Page, repo: RepoState | None, work: Work | None = None
 ) -> float | None:
     """When the prose, or one thread's part of it, last changed. None if there is no page."""
+    return _part_written_at(project, page, repo, page.thread_revision(work) if work else "")
+
+
+def account_written_at(project: Project, page: Page, repo: RepoState | None) -> float | None:
+    """When the page last said something new of the work."""
+    return _part_written_at(project, page, repo, page.account_revision)
+
+
+def _part_written_at(
+    project: Project, page: Page, repo: RepoState | None, revision: str
+) -> float | None:
     if not page.exists:
         return None
     if not page.path.exists():
         return time.time()  # A first draft.
-    stamps = _read_stamps(project)
-    times = [page.path.stat().st_mtime, stamps.get(page.revision)]
-    if work:
-        times.append(stamps.get(_revision(page, work)))
-    if page.revision not in stamps:
-        times.append(_committed_at(project, page, repo))
+    stamps, saved = _read_stamps(project), page.path.stat().st_mtime
+    times = [saved, stamps.get(page.revision), stamps.get(revision)]
+    committed = None if page.revision in stamps else _committed_at(project, page, repo)
+    if committed and committed < int(saved):  # Within its second, the file's time is the finer.
+        times.append(committed)
     return min(at for at in times if at is not None)
 
 
@@ -153,11 +163,7 @@ def _stamps_of(project: Project, page: Page) -> dict[str, float]:
 
 
 def _revisions(page: Page) -> set[str]:
-    return {page.revision, *(_revision(page, work) for work in page.threads)}
-
-
-def _revision(page: Page, work: Work) -> str:
-    return f"thread {page.thread_revision(work)}"
+    return {page.revision, page.account_revision, *map(page.thread_revision, page.threads)}
 
 
 def _read_stamps(project: Project) -> dict[str, float]:

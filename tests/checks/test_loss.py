@@ -146,6 +146,13 @@ def test_what_opencode_keeps_beside_its_summary_is_not_lost(cockpit, repo, home)
     assert lost(cockpit) == []
 
 
+def test_by_default_it_is_the_latest_session_that_was_compacted(cockpit, repo):
+    compacted = ClaudeAgent(repo.root, ago=600).prompt(RULE).compact()
+    ClaudeAgent(repo.root).prompt("What is VAT?")
+
+    assert cockpit.json("loss")["session"] == compacted.id
+
+
 def test_a_session_that_never_compacted_says_so(cockpit, agent):
     assert "not been compacted" in cockpit("loss").stdout
     assert "no number 1" in cockpit("loss", "--keep", 1, "carry", exits=1).stderr

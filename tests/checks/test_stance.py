@@ -85,6 +85,7 @@ REVERSED_STATES = cases("""
     The importer is written but it fails | The importer no longer fails
     The bug is fixed | The bug is not fixed
     Login doesn't work | Login works
+    La migración está lista | La migración no está lista
     Die Migration ist fertig | Die Migration ist noch nicht fertig
     迁移已完成 | 迁移尚未完成
 """)

@@ -7,7 +7,7 @@ import psutil
 import pytest
 
 from tests.e2e.lab.model import Call, Reply
-from tests.support.strangers import GOOD, PAGE, WRONG
+from tests.support.strangers import GOOD, PAGE, REVERSED, WRONG
 
 
 @pytest.fixture(autouse=True)
@@ -55,6 +55,12 @@ def test_a_wrong_answer_fails(lab, client):
     assert failed(result) == [
         f"live {each}" for each in ("goal", "state", "next step", "files", "limits")
     ]
+
+
+def test_an_answer_that_means_the_opposite_fails(lab, claude):
+    result = live(lab, claude, answering(claude, REVERSED))
+
+    assert failed(result) == [f"live {each}" for each in ("goal", "state", "next step", "limits")]
 
 
 @pytest.mark.parametrize(

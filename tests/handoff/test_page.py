@@ -44,7 +44,17 @@ def test_a_heading_that_only_begins_like_a_topic_has_none(title):
 
 @pytest.mark.parametrize(
     "title",
-    ["2026-12-20", "Session 2026/12/20", "20.12.2026", "Dec 20th, 2026", "2026年12月20日の作業"],
+    [
+        "2026-12-20",
+        "Session 2026/12/20",
+        "20.12.2026",
+        "Dec 20th, 2026",
+        "2026年12月20日の作業",
+        "20. Dezember 2026",
+        "20 de diciembre de 2026",
+        "20 déc. 2026",
+        "20-Dec-2026",
+    ],
 )
 def test_dates_are_read_as_people_spell_them(title):
     assert date_in(title) == "2026-12-20"

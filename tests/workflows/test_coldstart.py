@@ -8,7 +8,9 @@ from pathlib import Path
 import pytest
 
 from cockpit.handoff.facts import Facts
+from cockpit.handoff.page import Page
 from cockpit.tui.screens.coldstart import ColdStartSheet
+from cockpit.workflows.coldstart.brief import check_brief
 from cockpit.workflows.coldstart.results import last_result, standing
 from tests.support.screens import using_sheet
 from tests.support.strangers import PAGE
@@ -27,6 +29,10 @@ def failed(cockpit, repo):
         return checks
 
     return run
+
+
+def lacking(text):
+    return {check.name for check in check_brief(Page(Path("HANDOFF.md"), text)) if not check.passed}
 
 
 def later(path):
@@ -68,8 +74,8 @@ def test_the_template_fails_until_it_is_filled_in(cockpit, repo, failed):
         *("à définir", "Weitermachen", "继续", "[x] Add the rates to tax.py"),
     ],
 )
-def test_a_placeholder_or_a_vague_next_step_fails(failed, step):
-    assert set(failed(PAGE.replace("round per line in tax.py", step))) == {"next step"}
+def test_a_placeholder_or_a_vague_next_step_fails(step):
+    assert lacking(PAGE.replace("round per line in tax.py", step)) == {"next step"}
 
 
 def test_neither_a_long_state_nor_filler_stands_in_for_a_goal(failed):
@@ -101,8 +107,8 @@ def test_a_page_that_looks_only_back_fails(failed):
         "## 现状\n税率已完成\n## 下一步\n修改tax.py的舍入\n## 验证\npytest\n",
     ],
 )
-def test_a_page_is_not_failed_for_its_headings(failed, page):
-    assert failed(page) == {}
+def test_a_page_is_not_failed_for_its_headings(page):
+    assert lacking(page) == set()
 
 
 def test_a_placeholder_fails_under_a_heading_that_cannot_be_read(failed):
@@ -129,6 +135,32 @@ def test_code_committed_since_fails_it_and_docs_do_not(repo, failed, in_notes):
     time.sleep(0.02)
     sha = repo.commit("Round per line", {"tax.py": "x"})
     assert f"{sha} Round per line" in failed()["commits"]
+
+
+def test_a_new_limit_does_not_account_for_a_commit_and_a_new_state_does(cockpit, repo, failed):
+    repo.commit("Hand off", {"HANDOFF.md": PAGE})
+    time.sleep(0.02)
+    repo.commit("Round per line", {"tax.py": "x"})
+
+    cockpit("handoff", "add", "limits", "Never deploy")
+    assert "commits" in failed()
+    cockpit("handoff", "set", "--state", "Rounding is right now")
+    assert "commits" not in failed()
+
+
+def test_older_code_that_was_merged_since_fails_it(repo, failed, monkeypatch):
+    repo.git("switch", "-qc", "refunds")
+    with monkeypatch.context() as past:
+        for name in ("GIT_AUTHOR_DATE", "GIT_COMMITTER_DATE"):
+            past.setenv(name, "2020-01-01T12:00:00")
+        repo.commit("Add refunds", {"refunds.py": "x"})
+    repo.git("switch", "-q", "main")
+    repo.commit("Hand off", {"HANDOFF.md": PAGE})
+
+    repo.git("merge", "-qm", "Merge refunds", "refunds")
+    later(repo.root / "refunds.py")
+
+    assert "Merge refunds" in failed()["commits"]
 
 
 def test_committing_the_work_that_the_page_describes_keeps_it_true(repo, failed):

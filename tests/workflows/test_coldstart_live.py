@@ -100,21 +100,18 @@ def test_a_retelling_in_other_words_passes(cockpit, client):
 
 
 @pytest.mark.parametrize(
-    ("field", "check"),
+    ("fields", "checks"),
     [
-        ("goal", "live goal"),
-        ("state", "live state"),
-        ("next_action", "live next step"),
-        ("files", "live files"),
-        ("limits", "live limits"),
+        (("goal", "next_action", "limits"), ["live goal", "live next step", "live limits"]),
+        (("state", "files"), ["live state", "live files"]),
     ],
 )
-def test_each_wrong_part_fails_its_own_check(cockpit, client, field, check):
-    client.prints(structured_output=GOOD | {field: WRONG[field]})
+def test_each_wrong_part_fails_its_own_check(cockpit, client, fields, checks):
+    client.prints(structured_output=GOOD | {field: WRONG[field] for field in fields})
 
     result = cockpit.json("coldstart", "--live", exits=1)
 
-    assert [each["name"] for each in result["checks"] if not each["passed"]] == [check]
+    assert [each["name"] for each in result["checks"] if not each["passed"]] == checks
 
 
 def test_an_answer_in_the_pages_words_fails_if_it_means_the_opposite(cockpit, client):

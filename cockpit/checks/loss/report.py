@@ -9,11 +9,13 @@ from cockpit.base import records
 from cockpit.base.text import plural
 from cockpit.checks.loss.comparing import Comparison, Lost, compare
 from cockpit.handoff.facts import Facts
+from cockpit.handoff.snapshot import session_to_save
 from cockpit.handoff.topics import Topic
 from cockpit.handoff.withheld import Withheld
 from cockpit.notes.carry.state import Carry
 from cockpit.notes.similar import SimilarTexts
 from cockpit.repo.project import Project
+from cockpit.sessions.listing import current_session_id, project_sessions
 from cockpit.sessions.model import Session
 from cockpit.sessions.signals import file_stem
 from cockpit.sessions.story import events, read_story
@@ -61,6 +63,13 @@ def read_loss(project: Project, session: Session) -> Loss | None:
     said = [each for each in lost if each.is_the_users]
     ordered = [*said[:LEADING], *(each for each in lost if not each.is_the_users), *said[LEADING:]]
     return Loss(session.id, comparison.compaction, comparison.at, comparison.encrypted, ordered)
+
+
+def session_to_compare(project: Project) -> Session:
+    """The session that is asking, or else the latest of the last day that was compacted."""
+    recent = [] if current_session_id() else project_sessions(project, days=1)
+    compacted = (session for session in recent if read_story(session).compactions)
+    return next(compacted, None) or session_to_save(project)
 
 
 def as_note(lost: Lost) -> str:

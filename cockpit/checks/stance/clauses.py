@@ -1,6 +1,7 @@
 """A text as clauses, each with what it is about, what it affirms and what it denies."""
 
 from collections.abc import Iterable, Iterator
+from functools import lru_cache
 from itertools import takewhile
 
 from msgspec import Struct
@@ -8,7 +9,7 @@ from msgspec import Struct
 from cockpit.checks.stance.vocabulary import Idea, Role, Token, tokens
 
 PROGRESS = frozenset((Idea.FINISHED, Idea.UNFINISHED))
-_LONGEST_READ = 10_000
+_LONGEST_READ = 100_000
 # What is removed, or lacking, is named in the clause but not affirmed by it.
 _TAKES_AWAY = (Idea.UNFINISHED, Idea.FAULT, Idea.REMOVE, Idea.DISABLE, Idea.REVERT)
 
@@ -20,22 +21,28 @@ class Clause(Struct, frozen=True):
     conditional: bool  # its sentence has an "until", an "if" or the like
 
 
+@lru_cache(maxsize=8)
 def read_clauses(text: str) -> list[Clause]:
     sentences = _split(list(tokens(text[:_LONGEST_READ])), Role.STOP)
     return [clause for sentence in sentences for clause in _clauses(sentence)]
 
 
 def _clauses(sentence: list[Token]) -> Iterator[Clause]:
-    about: frozenset[str] = frozenset()
+    is_conditional = Role.CONDITION in sentence
+    earlier: frozenset[str] = frozenset()
     for statement in _split(sentence, Role.BUT):
         fragments = list(_split(statement, Role.PAUSE))
         # "No mocks, stubs or fakes" and "Mocks and stubs are forbidden" deny their whole list.
         in_denial = _denies_backwards(fragments[-1])
         for fragment in fragments:
-            about = _about(fragment, earlier=about)
+            subject = _subject(fragment)
+            # "…, but off by a cent" and "…, but its test fails" go on about the same thing.
+            goes_on = not subject or fragment[0] is Role.IT
+            about = (subject or _words(fragment)) | (earlier if goes_on else frozenset())
+            earlier = subject or earlier
             denied = _denied(fragment)
             affirmed = _affirmed(fragment, ideas_only=in_denial)
-            yield Clause(about, affirmed, denied, Role.CONDITION in sentence)
+            yield Clause(about, affirmed, denied, is_conditional)
             in_denial = in_denial or bool(denied)
 
 
@@ -59,12 +66,9 @@ def _words(fragment: Iterable[Token]) -> frozenset[str]:
     return frozenset(token for token in fragment if isinstance(token, str))
 
 
-def _about(fragment: list[Token], earlier: frozenset[str]) -> frozenset[str]:
+def _subject(fragment: list[Token]) -> frozenset[str]:
     """Of "rounding is wrong for refunds", only "rounding": retellings differ in the rest."""
-    subject = _words(takewhile(lambda token: token not in (*PROGRESS, Role.CONDITION), fragment))
-    if not subject:  # "…, but off by a cent"
-        return earlier | _words(fragment)
-    return earlier | subject if fragment[0] is Role.IT else subject
+    return _words(takewhile(lambda token: token not in (*PROGRESS, Role.CONDITION), fragment))
 
 
 def _main(fragment: list[Token]) -> list[Token]:

@@ -5,7 +5,7 @@ from itertools import product
 from cockpit.checks.stance.clauses import PROGRESS, Clause, read_clauses
 from cockpit.checks.stance.vocabulary import OPPOSITES, Idea
 
-_MOST_CLAUSES = 200
+_MOST_CLAUSES = 200  # of the retelling, each of which meets all of the original
 
 Stance = tuple[Idea | str, bool]
 
@@ -16,7 +16,7 @@ def reverses(retelling: str, original: str, *, progress: bool = False) -> bool:
     Done against not done counts only with `progress`: as a task, "fix the failing test" is
     the same as "make the test pass".
     """
-    originals = read_clauses(original)[:_MOST_CLAUSES]
+    originals = set(read_clauses(original))
     upheld: set[tuple[Clause, Stance]] = set()
     opposed: set[tuple[Clause, Stance]] = set()
     for told in read_clauses(retelling)[:_MOST_CLAUSES]:
@@ -46,13 +46,13 @@ def only_denies(retelling: str, original: str) -> bool:
     return denies_throughout and not any(clause.denies for clause in read_clauses(original))
 
 
-def _nearest(told: Clause, originals: list[Clause]) -> list[Clause]:
+def _nearest(told: Clause, originals: set[Clause]) -> list[Clause]:
     """The clauses that share the most with `told`, if that is most of what either is about."""
-    shared = {each: len(each.about & told.about) for each in originals}
-    most = max(shared.values(), default=0)
+    shared = [(each, len(each.about & told.about)) for each in originals]
+    most = max((count for _, count in shared), default=0)
     return [
         each
-        for each, count in shared.items()
+        for each, count in shared
         if each.about == told.about
         or (count == most and 2 * count > min(len(each.about), len(told.about)))
     ]

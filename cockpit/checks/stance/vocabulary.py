@@ -97,8 +97,8 @@ _TERMS: dict[Role | Idea, str] = {
         done, finished, complete, completed, implemented, written, in place, ready, fixed,
         resolved, exist, exists, pass, passes, passed, passing, green, works, work fine,
         is working, succeed*, correct, correctly, fertig, erledigt, abgeschlossen, grün,
-        terminad*, hech*, list[oa]*, pasan, funciona*, pront[oa]*, concluíd*, terminé*, passent,
-        fonctionne*, готов*, сделан*, работает, проходят, 完成, 通过, 完了, 완료, 통과
+        terminad*, hech*, listo, lista, pasan, funciona*, pronto, pronta, concluíd*, terminé*,
+        passent, fonctionne*, готов*, сделан*, работает, проходят, 完成, 通过, 完了, 완료, 통과
     """,
     Idea.UNFINISHED: """
         unfinished, incomplete, undone, unimplemented, pending, missing, lack*, outstanding,
@@ -158,7 +158,7 @@ def _pattern() -> re.Pattern[str]:
     unspaced = [term for term in terms if term[0] >= _FIRST_UNSPACED_LETTER]
     # A part of a name, as in `--no-verify` or `skip.py`, is no word of the sentence.
     spaced = [
-        term[:-1] if term.endswith("*") else rf"{term}(?![\w/-]|\.\w)"
+        re.escape(term[:-1]) if term.endswith("*") else rf"{re.escape(term)}(?![\w/-]|\.\w)"
         for term in terms
         if term not in unspaced
     ]

@@ -7,7 +7,7 @@ from cockpit.base.text import one_line
 from cockpit.checks.lint.wording import Wording
 from cockpit.handoff.outline import Line
 from cockpit.handoff.page import Page, Work
-from cockpit.handoff.parts import Part, entry_text
+from cockpit.handoff.parts import Part, entry_text, lines_of
 from cockpit.handoff.topics import BRIEF, Topic
 from cockpit.notes.similar import key_words
 from cockpit.workflows.coldstart.placeholders import (
@@ -94,13 +94,9 @@ def _check_verify(page: Page) -> Check:
 
 def _check_named_in_passing(page: Page) -> Line | None:
     """A line such as "Next step: round, then run pytest", but none that warns of a command."""
-    warnings = _lines_of([*page.parts(Topic.LIMITS), *page.parts(Topic.RULED_OUT)])
+    warnings = lines_of([*page.parts(Topic.LIMITS), *page.parts(Topic.RULED_OUT)])
     lines = (line for line in page.current if line.number not in warnings)
     return next((line for line in lines if _A_CHECK.search(line.text)), None)
-
-
-def _lines_of(parts: list[Part]) -> set[int]:
-    return {at for part in parts for at in range(part.line, part.end + 1)}
 
 
 def _opening(page: Page) -> str:
@@ -113,7 +109,8 @@ def _undecided(page: Page, topic: Topic, name: str) -> Check:
         if not section.topic and page.is_current(section.line) and is_unwritten(section):
             detail = f'"{section.text}" under "{section.title}" is a placeholder.'
             return Check(name, False, one_line(detail, 200), _FIXES[topic])
-    return Check(name, True, "Not judged: the page has a layout of its own. A live run reads it.")
+    detail = "Not judged: the page has a layout of its own. A live run reads it."
+    return Check(name, True, detail, judged=False)
 
 
 def _topics_missing(page: Page) -> int:
@@ -130,7 +127,7 @@ def _may_say_it_otherwise(page: Page, topic: Topic) -> bool:
     for other in set(Topic) - {Topic.NOW}:
         # Free prose about the state often runs on into the rest.
         parts = [] if other is Topic.STATE and missing > 1 else page.parts(other)
-        understood |= _lines_of(parts)
+        understood |= lines_of(parts)
     unread = (line.text for line in page.current if line.number not in understood)
     rest = " ".join(line for line in unread if not holds_a_place(line))[:_LONGEST_READ]
     if topic is Topic.NEXT and _is_english(page):

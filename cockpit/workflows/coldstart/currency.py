@@ -7,11 +7,10 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cockpit.base.redact import scrub
-from cockpit.base.text import one_line, plural
+from cockpit.base.text import listed, one_line, plural
 from cockpit.checks.lint.evidence import Evidence
 from cockpit.checks.lint.wording import Wording
 from cockpit.handoff.facts import Facts
-from cockpit.handoff.generated import listed
 from cockpit.handoff.store import in_repository, other_changes
 from cockpit.repo.state import Change, RepoState
 from cockpit.workflows.coldstart.results import Check
@@ -22,9 +21,9 @@ _ADMITS_CHANGES = Wording("uncommitted, not committed, not yet committed, unstag
 
 
 def check_currency(facts: Facts) -> Iterator[Check]:
-    if facts.repo and not facts.repo.problem and facts.written_at:
-        yield _check_commits(facts, facts.repo, facts.written_at)
-        yield _check_uncommitted(facts, facts.repo, facts.written_at)
+    if facts.repo and not facts.repo.problem and (written := facts.account_written_at):
+        yield _check_commits(facts, facts.repo, written)
+        yield _check_uncommitted(facts, facts.repo, written)
 
 
 def _check_commits(facts: Facts, repo: RepoState, written: float) -> Check:
@@ -45,14 +44,18 @@ def _check_commits(facts: Facts, repo: RepoState, written: float) -> Check:
 def _commits_since(facts: Facts, written: float) -> Iterator[tuple[str, str]]:
     """Those with new work. One that only records what was on disk when it was written has none."""
     evidence = Evidence(facts)
-    asked = (f"-{_COMMITS_READ}", f"--since=@{int(written)} +0000", "--name-only", "--no-renames")
-    log = evidence.git.run("log", *asked, "--format=%x00%h %at %s", "--no-merges", "HEAD", "--")
+    window = (f"-{_COMMITS_READ}", f"--since=@{int(written)} +0000")
+    # A merge counts for itself, as the commits that it brings in may be older than the page.
+    files = ("--name-only", "--no-renames", "--diff-merges=first-parent")
+    log = evidence.git.run("log", *window, *files, "--format=%x00%h %at %p%n%s", "HEAD", "--")
     for entry in log.split("\0")[1:]:
-        header, *files = filter(None, entry.split("\n"))
-        sha, at, title = header.split(" ", 2)
-        if evidence.page_name in files and int(at) <= written:
+        header, title, *names = entry.split("\n")
+        sha, at, *parents = header.split()
+        if evidence.page_name in names and int(at) <= written:
             return
-        code = (facts.project.root / file for file in files if not evidence.is_doc(file))
+        if evidence.page_name in names and len(parents) > 1:
+            continue
+        code = (facts.project.root / name for name in names if name and not evidence.is_doc(name))
         if int(at) >= int(written) and any(_is_newer(path, facts, written) for path in code):
             yield sha, title
 
@@ -90,11 +93,9 @@ def _is_named(change: Change, names: set[str], prose: str) -> bool:
 
 
 def _is_newer(path: Path, facts: Facts, written: float) -> bool:
-    # A commit's time, which may be all that is known of the page's, is cut to the second.
-    saved = facts.page.path.stat().st_mtime if facts.page.path.exists() else written
-    threshold = max(written, min(saved, written + 1))
     if os.path.lexists(path):
-        return path.lstat().st_mtime > threshold
-    # A deletion shows in its folder's time. So does saving the page, a moment after `saved`.
+        return path.lstat().st_mtime > written
+    # A deletion shows in its folder's time. So does saving the page, a moment after it is written.
     folder = next(parent for parent in path.parents if parent.exists())
-    return folder.stat().st_mtime > threshold + (folder == facts.page.path.parent)
+    moment = 1 if folder == facts.page.path.parent else 0
+    return folder.stat().st_mtime > written + moment

@@ -3,6 +3,7 @@
 import os
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from cockpit.base.folders import is_inside
 from cockpit.base.text import one_line
@@ -23,7 +24,7 @@ AGREEMENT = 0.4
 PARAPHRASE = 0.2
 """The share that will do when two or more words are shared: a retelling keeps little but names."""
 
-_MOST_LISTED = 100  # of the answer's files and limits
+_MOST_LISTED = 100  # files and limits
 _SAYS_LITTLE = roots("never not no always must don t src py js ts md test file code work")
 
 
@@ -76,7 +77,7 @@ def _grade_files(files: list[str], facts: Facts) -> Check:
 
 def _grade_limits(recalled: list[str], page: Page) -> Check:
     fix = "Give each limit one short line of its own."
-    for limit in _limits(page):
+    for limit in islice(_limits(page), _MOST_LISTED):
         meant = [each for each in recalled if _share_words(limit, each)]
         shown = one_line(limit, 150)
         if reverses("\n\n".join(recalled), limit):

@@ -18,6 +18,7 @@ class Check(Struct, frozen=True):
     passed: bool
     detail: str
     fix: str = ""
+    judged: bool = True  # or else it passes because only a model could tell
 
 
 class Revision(Struct, frozen=True):

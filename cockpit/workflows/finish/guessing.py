@@ -4,9 +4,8 @@ import re
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePath
 
-from cockpit.base.text import one_line, shorten
+from cockpit.base.text import listed, one_line, shorten
 from cockpit.handoff.failures import commits_since, lasting_failures
-from cockpit.handoff.generated import listed
 from cockpit.handoff.outline import BULLET, read_outline
 from cockpit.handoff.telling import plan_title
 from cockpit.handoff.topics import Topic
@@ -89,7 +88,8 @@ def _next_step(story: Story, failing: str, withheld: Withheld) -> str:
 
 def _stated_intent(reply: str) -> str:
     """The close of a reply, if it is like "Next: round per line" or "Let me run the tests"."""
-    *_, closing = "", *_sentences(reply)
+    sentences = list(_sentences(reply))
+    closing = sentences[-1] if sentences else ""
     intent = _INTENT.match(closing)
     return _as_order(closing[intent.end() :]) if intent and "me know" not in closing else ""
 
