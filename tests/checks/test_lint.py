@@ -125,6 +125,14 @@ def test_dated_list_items_are_notes_too(lint):
     assert lint(page) == [("missing-branch", 3, "feat/c")]
 
 
+def test_a_page_with_a_table_of_repositories_may_name_their_commits_and_files(repo, lint):
+    repo.commit("Add", {"api/a.py": ""})
+    claims = "Landed in commit 3fa91c2. See api/b.py.\n\n| Repo | State |\n|---|---|\n"
+
+    assert kinds(lint(f"{claims}| {repo.root.name} | green |\n")) == ["stale-ref", "missing-path"]
+    assert lint(f"{claims}| billing | green |\n") == []
+
+
 def test_a_path_named_five_times_is_one_finding(repo, lint):
     repo.commit("Hand off", {"HANDOFF.md": "# Notes\n" + "See tax.py.\n" * 4 + "[t](tax.py)\n"})
     repo.commit("Drop tax", {"tax.py": None})

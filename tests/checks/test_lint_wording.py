@@ -36,6 +36,7 @@ FALSE = {
         We removed the cache and updated api/p{n}.py
         <code>api/p{n}.py</code> has it
         Study @docs/p{n}.md
+        A --> B[api/p{n}.py]
         Entry point: api/p{n}.py
         The endpoint, planned in spring, is at api/p{n}.py:41
     """,
@@ -70,6 +71,7 @@ FALSE = {
         - Rama de trabajo: `codex/b{n}-scan`
         | Branch | `feat/b{n}` |
         Branch: b{n}
+        Branch: `feat/b{n}` / Uncommitted: none
         Branch: feat/b{n} (3 commits ahead of trunk)
         Working branch is alice/b{n}
         Continue on branch alice/vat
@@ -204,6 +206,13 @@ NO_CLAIM = """
     Branch coverage: 85%
     Branch strategy: trunk-based
     Branch: none
+    `sh ~/bin/goal-tree branch 4`, `tools/goal-tree branch 4`
+    BRANCH: local=trunk
+    ## The next build⏎⏎- The gate (`api/p{n}.py`)
+    Create api/p{n}.py.⏎⏎api/p{n}.py holds the refunds.
+    docs/p{n}/a.md is a draft.⏎⏎All of docs/p{n}/ is untracked.
+    api/p{n}.py + api/q{n}.py → api/cart/totals.py
+    Demo login⏎password: Xk39dkq7Zp
     Branch: detached
     GET api/p{n}.json
     mobile is at 77c{n:04}

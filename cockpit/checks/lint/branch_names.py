@@ -74,7 +74,7 @@ def _follows_the_word(mention: Mention) -> bool:
     if not words or not _BRANCH.ends(words[-1]) or "/" in words[-1]:
         return False
     is_sent_to = any(map(_PREPOSITION.ends, words[-3:-1]))
-    stands_alone = not re.match(r"[* ]*+\w|\(", mention.after)
+    stands_alone = not re.match(r"[* ]*+\w|[(=]", mention.after)
     return (
         mention.is_quoted
         or _is_unmistakable(mention)
@@ -88,6 +88,8 @@ def _precedes_the_word(mention: Mention) -> bool:
     """As in "on the `vat` branch". One of the code is more often "the `else` branch"."""
     after = mention.after.lstrip("`* ").lower()
     if not (after.startswith(_UNSPACED_WORDS) or re.match(r"branch(?![\w/-])", after)):
+        return False
+    if mention.in_code and not mention.is_quoted:  # a command's argument
         return False
     before = mention.before[-30:].rstrip("`* ").lower()
     is_definite = before.endswith(("the", "current"))

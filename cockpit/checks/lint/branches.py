@@ -20,10 +20,13 @@ _NO_BRANCH = (
 )
 _FINISHED = Wording("""
     merged, landed, shipped, squash*, closed, abandoned, resolved, released, stale, was, were,
-    rebased, deleted, local, locale, lokal*, unpublished, open a, start a, cut a, gemergt, gemerged,
-    mergead*, fusion*, mesclad*, смерж*, влит*, слит*, локальн*, 已合, 本地, マージ済, 병합, 머지
+    rebased, deleted, open a, start a, cut a, gemergt, gemerged, mergead*, fusion*, mesclad*,
+    смерж*, влит*, слит*, 已合, マージ済, 병합, 머지
 """)
-_STARTED = NEW | Wording("anlegen, erstellen, 新建, 创建, 作成, 생성, 만들")
+_NOT_SHARED_YET = NEW | Wording("""
+    local, locally, local only, locale, lokal*, unpublished, локальн*, 本地, anlegen, erstellen,
+    新建, 创建, 作成, 생성, 만들
+""")
 _STILL_OPEN = r"(?i)(?:not|n't|to be|once|until|after)(?: yet| been| it's| is)* merged"
 
 
@@ -72,4 +75,6 @@ def _is_past_or_planned(mention: Mention) -> bool:
     after = re.split(r" (?:and|to|then) |: |&&|, where ", mention.after)[0]
     after = re.sub(r"(?<=\w )(?:was|were)\b", "", after)  # "(the tests were green)"
     clause = re.sub(_STILL_OPEN, "", f"{mention.before[-80:]} … {after[:80]}")
-    return _FINISHED.is_in(clause) or is_called_absent(mention) or is_called(_STARTED, mention)
+    return (
+        _FINISHED.is_in(clause) or is_called_absent(mention) or is_called(_NOT_SHARED_YET, mention)
+    )

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 
 from cockpit.base.findings import Finding
 from cockpit.base.text import shorten
-from cockpit.checks.lint.elsewhere import is_elsewhere
+from cockpit.checks.lint.elsewhere import covers_other_repositories, is_elsewhere
 from cockpit.checks.lint.evidence import HISTORY_LIMIT, Evidence
 from cockpit.checks.lint.intent import is_called
 from cockpit.checks.lint.mentions import Mention, Passage, find_all
@@ -47,7 +47,9 @@ _EXAMPLES = ("ed25519", "abc1234", "a1b2c3d")
 def check_commits(passages: list[Passage], evidence: Evidence) -> Iterator[Finding]:
     mentions = find_all(passages, _HASH)
     known = evidence.objects(sorted({mention.token for mention in mentions}))
-    yield from _stale_refs(mentions, known, evidence)
+    stale = _stale_refs(mentions, known, evidence)
+    is_shared = covers_other_repositories(passages, evidence)
+    yield from (each for each in stale if each.severity == "error" or not is_shared)
     commits = {mention: known[mention.token] for mention in mentions if mention.token in known}
     yield from check_pins(commits, evidence)
 

@@ -3,17 +3,18 @@
 import re
 
 from cockpit.checks.lint.evidence import Evidence
-from cockpit.checks.lint.mentions import REACH, Mention
+from cockpit.checks.lint.mentions import REACH, Mention, Passage
 from cockpit.checks.lint.wording import Wording
 
 _CD = r"""\b(?:cd|pushd|git -C|Set-Location) ["']?+([^\s"'`;&]++)"""
 _SIBLING = r"(?<![\w./(])\.\./([\w.-]++)"
 _NAMED_REPOSITORY = (
     r"github\.com[/:][\w.-]++/([\w.-]++)"
-    r"|(?<![\w./-])([\w./-]{2,80}+)[`*'s]{0,4} (?:repo|repository)\b"
+    r"|(?<![\w./-])([\w./-]{2,80}+)[`*'s]{0,4} (?:repo|repository)\b(?! root)"
     r"|(?<![\w./-])([\w-]{4,40})repo\b(?<!monorepo)(?<!turborepo)"
     r"|\b(?:repo|repository):?+[`* ]{1,5}([\w.]++[/-][\w./-]++)"
 )
+_REPOSITORY = ("repo", "repository")
 _NO_NAME = Wording("""
     the, this, our, my, your, git, github, whole, entire, same, main, current, local, remote,
     public, private, clean, fresh, in, of, from, at, to, for, on, and, per, im, das, dem, des, el,
@@ -35,6 +36,21 @@ def is_elsewhere(mention: Mention, evidence: Evidence) -> bool:
     earlier = mention.passage.text[max(mention.start - 10 * REACH, 0) : mention.start]
     places += re.findall(_CD, earlier)[-1:]
     return not all(_is_ours(place, evidence) for place in places)
+
+
+def covers_other_repositories(passages: list[Passage], evidence: Evidence) -> bool:
+    """Whether the page has a table of repositories, so that any name may be another's."""
+    names = (name for passage in passages for name in _repositories_in_row(passage))
+    return not all(_is_ours(name, evidence) for name in names)
+
+
+def _repositories_in_row(passage: Passage) -> list[str]:
+    header = passage.leads[-1].lower() if passage.leads else ""
+    if not header.startswith("|") or "repo" not in header:
+        return []
+    cells = zip(header.split("|"), passage.text.split("|"), strict=False)
+    names = (cell.strip("`*: ") for title, cell in cells if title.strip("* ") in _REPOSITORY)
+    return [name for name in names if name.strip("-")]
 
 
 def _places_named(text: str) -> list[str]:

@@ -14,8 +14,10 @@ from cockpit.checks.lint.intent import (
 from cockpit.checks.lint.mentions import Mention
 from cockpit.checks.lint.naming import DATA_EXTENSIONS, Named, is_run
 from cockpit.checks.lint.vocabulary import DONE, NEW, OUTSIDE_GIT, PLANS, UNTRACKED
+from cockpit.handoff.topics import looks_ahead
 
-_LEADS_TO_A_PATH = r"[`*\s]*+(?:→|->|=>|is now|to )[`*\s]*+([\w-]*+[./][\w./-]*+)"
+_REST_OF_A_LIST = r"(?:[`*]*+(?:,| \+| and) [`*]*+[\w.-]*+[./][\w./-]*+){0,8}+"
+_LEADS_TO_A_PATH = _REST_OF_A_LIST + r"[`*\s]*+(?:→|->|=>|is now|to )[`*\s]*+([\w-]*+[./][\w./-]*+)"
 _IS_KEPT = r"(?:→|->|=>|(?:not|n't|never) (?:delete|remove|drop|move|rename))[`* ]*+$"
 _TWO_ARROWS = r"(?:→|->|=>)[^,]*(?:→|->|=>)"
 _REDIRECTION = r"(?:[\s\d&>]>|\s-o|--out[\w-]{0,12}+|\btee)[ =]?$"
@@ -59,6 +61,7 @@ def is_sketched(named: Named, steps: set[int]) -> bool:
     is_in_a_plan = (
         mention.line in steps
         or "[ ]" in mention.passage.text[:20]
+        or any(map(looks_ahead, mention.passage.leads))
         or PLANS.is_in(*mention.passage.leads, label[:20] if text.strip("`* ") else "")
     )
     return is_in_a_plan and not (is_pointed_to(mention) or is_run(mention) or _was_seen(mention))
@@ -67,7 +70,7 @@ def is_sketched(named: Named, steps: set[int]) -> bool:
 def _is_kept_out_of_git(mention: Mention) -> bool:
     """Or is on a branch that this clone may lack."""
     return (
-        UNTRACKED.is_in(mention.after[:60])
+        UNTRACKED.is_in(mention.after)
         or is_called(OUTSIDE_GIT, mention)
         or bool(re.search(_IN_ANOTHER_REF, mention.sentence.lower()))
     )

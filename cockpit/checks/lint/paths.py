@@ -11,6 +11,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from cockpit.base.findings import Finding, Severity
+from cockpit.checks.lint.elsewhere import covers_other_repositories
 from cockpit.checks.lint.evidence import Difference, Evidence
 from cockpit.checks.lint.excuses import is_excused, is_sketched, reports_loss
 from cockpit.checks.lint.intent import is_pointed_to
@@ -43,14 +44,16 @@ def check_paths(passages: list[Passage], evidence: Evidence) -> Iterator[Finding
     absent = [each for each in reversed(once_a_line.values()) if not _is_present(each, evidence)]
     losses = _losses(absent, evidence)
     lost = {loss.named for loss in losses}
-    unknown = [each for each in absent if each not in lost and _is_checkable(each, evidence)]
+    unknown = _unexcused([each for each in absent if each not in lost], evidence)
+    if covers_other_repositories(passages, evidence):
+        unknown = []
 
     places = {each: _places(each, evidence) for each in unknown}
     places |= {loss.named: [loss.path] for loss in losses}
     ignored = evidence.ignored({place for own in places.values() for place in own})
     places = {each: own for each, own in places.items() if ignored.isdisjoint(own)}
     losses = [loss for loss in losses if loss.named in places and not reports_loss(loss.named)]
-    unknown = [each for each in unknown if each in places and not is_excused(each, evidence)]
+    unknown = [each for each in unknown if each in places]
 
     asked = [*unknown, *(loss.named for loss in losses)]
     past = _Past(evidence, {place for each in asked for place in places[each]})
@@ -120,6 +123,18 @@ def _losses(absent: list[Named], evidence: Evidence) -> list[_Loss]:
         if path := each.find_in(gone[since]) or (predates_edits and each.find_in(removed)):
             losses.append(_Loss(each, path, since))
     return losses
+
+
+def _unexcused(unknown: list[Named], evidence: Evidence) -> list[Named]:
+    """What the page says of a path or its folder in one place, it need not repeat in the next."""
+    checkable = [each for each in unknown if _is_checkable(each, evidence)]
+    doubted = Tree(each.path for each in checkable)
+    excused = Tree(e.path for e in unknown if e.path in doubted and is_excused(e, evidence))
+    return [
+        each
+        for each in checkable
+        if each.path not in excused.files and not excused.passes_through_file(each.path)
+    ]
 
 
 def _is_checkable(named: Named, evidence: Evidence) -> bool:

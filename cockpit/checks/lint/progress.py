@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterator
+from itertools import islice
 
 from cockpit.base.findings import Finding
 from cockpit.base.text import plural
@@ -160,6 +161,7 @@ def _subjects(step: Passage, evidence: Evidence) -> Iterator[tuple[Mention, str]
         if (path := named.find_in(evidence.tree)) and not evidence.is_doc(path):
             yield named.mention, path.rpartition("/")[2].partition(".")[0] or path
     if resume := re.search(_RESUME, step.bare):
-        for word in re.compile(_PLAIN_WORD).finditer(step.bare, resume.end(), resume.end() + 40):
+        words = re.compile(_PLAIN_WORD).finditer(step.bare, resume.end(), resume.end() + 40)
+        for word in islice(words, 3):  # "the tax work"
             if word[0].lower() in evidence.tree.stems:
                 yield Mention(step, *word.span()), word[0]

@@ -7,6 +7,7 @@ from itertools import accumulate
 
 from cockpit.base.findings import Finding
 from cockpit.base.redact import MASK, Secret, find_secrets
+from cockpit.checks.lint.wording import Wording
 from cockpit.handoff.page import Page
 
 # Redaction takes all of these too, to be safe. A warning about them would be a false alarm.
@@ -20,6 +21,8 @@ _STOCK_PASSWORD = (
     rf"(?i:(?:{_STOCK_WORD}|password|pass)[\d_!@-]{{0,6}}+){{1,3}}"
     r"|[a-z]++(?:[_.:-](?:[a-z]++\d?|\d))++"
 )
+_SAMPLE = Wording("demo, sample, dummy, fake, test account, test user")
+_SAMPLE_ADDRESS = r"@(?:example|email|test)\.\w"
 _OWN_MACHINE = r"@(?:localhost|127\.0\.0\.1|0\.0\.0\.0|host\.docker\.internal)\b"
 
 
@@ -40,6 +43,10 @@ def _is_real(secret: Secret, text: str) -> bool:
     before = text[max(secret.start - 130, 0) : secret.start]
     after = text[secret.end : secret.end + 30]
     if before.endswith(f"//{value}:"):  # postgres:postgres@
+        return False
+    if secret.kind == "secret setting" and (
+        _SAMPLE.is_in(before) or re.search(_SAMPLE_ADDRESS, before)
+    ):
         return False
     # However weak, a password for another machine opens something.
     is_remote = after.startswith("@") and not re.match(_OWN_MACHINE, after)

@@ -21,12 +21,14 @@ OLD = Wording("old, former, previously, obsolete, deprecated, replac*, supersed*
 ABSENT = Wording("""
     not exist, never existed, nonexistent, non-existent, missing, absent, lacks, no such, not find,
     not found, not there, not present, not committed, never committed, never commit, not commit,
-    not tracked, not checked, uncommitted, untracked, gitignor*, ignored, not pushed, unpushed,
-    is not, are not, fehlt, existiert nicht, no existe, não existe, n'existe, n'existe pas,
-    не существ*, отсутств*, 不存在, 没有, 尚未, 未提交, 存在しない, 없
+    not tracked, not checked, not pushed, unpushed, is not, are not, fehlt, existiert nicht,
+    no existe, não existe, n'existe, n'existe pas, не существ*, отсутств*, 不存在, 没有, 尚未,
+    存在しない, 없
 """)
 UNTRACKED = Wording("untracked, uncommitted, gitignor*, git-ignor*, not committed, not in git")
-OUTSIDE_GIT = Wording("local, local only, locally, optional*, if present, if it exists, generated")
+OUTSIDE_GIT = UNTRACKED | Wording("""
+    ignored, 未提交, local, local only, locally, optional*, if present, if it exists, generated
+""")
 DENIES = Wording("a, an, need, no, not, without, kein, keine, keinen")
 NEW = Wording("""
     new, new file, neu, neue, neuen, nuevo, nueva, novo, nova, nouveau, nuovo, нов*, 新增, 新規,
@@ -75,9 +77,10 @@ LOCATIVE = Wording("""
 """)
 JOINS = Wording("and, or, und, oder, y, e, et, ou, и")
 PLANS = Wording("""
-    planned, plan, propos*, suggest*, todo, future, to create, to add, to write, to build,
-    not built, not started, remaining, backlog, roadmap, ideas, next step*, pending, how to add,
-    adding, pendiente*, pendente*, geplant, à faire, da fare, план*, 计划, 待, 建议, 予定, 예정
+    later, nice to have, out of scope, 后续, 未来, 将来, 향후, planned, plan, propos*, suggest*,
+    todo, future, to create, to add, to write, to build, not built, not started, remaining, backlog,
+    roadmap, ideas, next step*, pending, how to add, adding, pendiente*, pendente*, geplant,
+    à faire, da fare, план*, 计划, 待, 建议, 予定, 예정
 """)
 DONE = Wording("""
     done, accomplished, completed, shipped, delivered, implemented, was built, changed, modified,
