@@ -217,6 +217,7 @@ def test_our_command_lines_start_and_resume_a_session(lab, client):
     first.quit()
 
     resumed = client.attach(lab.terminal(*launcher.resume(only_session(lab)["id"])).pane)
+    resumed.expect("me with VAT")  # a prompt that is typed sooner goes out without the history
     turn = resumed.send("Go on")
 
     assert "--help me with VAT" in turn.text

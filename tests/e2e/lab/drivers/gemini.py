@@ -21,7 +21,8 @@ class Gemini(Driver):
     compacts_at = 524_288
     settings_file = ".gemini/settings.json"
     ready = "Type your message"
-    busy = "esc to cancel|Compressing|Executing Hook|Initializing|Resuming"
+    # The note that prompts will be queued stays on screen for good.
+    busy = r"esc to cancel|Compressing|Executing Hook|Initializing(?!\.\.\. Prompts)|Resuming"
     compact_command = "/compress"
     headless_arguments = ("--output-format", "json")
 
