@@ -28,7 +28,7 @@ def finish(project: Project, yes: bool, commit: bool, as_json: bool) -> None:
         _save(project, commit=commit, as_json=as_json)
     elif is_interactive() and not as_json:
         from cockpit.tui.kit.shell import Solo
-        from cockpit.tui.screens.finish import FinishSheet
+        from cockpit.tui.screens.finish.sheet import FinishSheet
 
         app = Solo(sheet := FinishSheet(project))
         app.run()

@@ -80,7 +80,7 @@ def _cold_start(screen: "Dashboard", selection: Selection) -> None:
 
 
 def _finish(screen: "Dashboard", selection: Selection) -> None:
-    from cockpit.tui.screens.finish import FinishSheet
+    from cockpit.tui.screens.finish.sheet import FinishSheet
 
     screen.app.push_screen(FinishSheet(selection.project))
 

@@ -11,8 +11,8 @@ from cockpit.handoff.facts import Facts
 from cockpit.handoff.store import read_page
 from cockpit.handoff.topics import BRIEF, Topic
 from cockpit.threads.binding import end_thread, use_thread
-from cockpit.tui.screens.finish import FinishSheet
-from cockpit.tui.screens.finish_form import Box
+from cockpit.tui.screens.finish.form import Box
+from cockpit.tui.screens.finish.sheet import FinishSheet
 from cockpit.workflows.coldstart.results import standing
 from cockpit.workflows.finish.draft import keep_draft, page_text
 from cockpit.workflows.finish.saving import ask_to_recheck, review_shift, save_shift

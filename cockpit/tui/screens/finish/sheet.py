@@ -21,7 +21,7 @@ from cockpit.tui.kit.ink import ACCENT, BAD, FAINT, GOOD, MUTED, STRONG, WARN, i
 from cockpit.tui.kit.jobs import attempt, toast
 from cockpit.tui.kit.scroll import Scroll
 from cockpit.tui.kit.sheet import Sheet
-from cockpit.tui.screens.finish_form import (
+from cockpit.tui.screens.finish.form import (
     Box,
     DecisionsRow,
     Edited,
@@ -30,7 +30,7 @@ from cockpit.tui.screens.finish_form import (
     Stepped,
     StrandForm,
 )
-from cockpit.tui.screens.finish_review import ReviewPage
+from cockpit.tui.screens.finish.review import ReviewPage
 from cockpit.workflows.finish import saving
 from cockpit.workflows.finish.draft import LISTS, keep_draft
 from cockpit.workflows.finish.saving import Review, Saved

@@ -1,0 +1,1 @@
+"""Finish the shift: the sheet, its form and its last step."""
