@@ -1,6 +1,6 @@
 """The digest: what a starting session is given, in order of priority."""
 
-from collections.abc import Callable, Iterator
+from collections.abc import Callable
 from functools import partial
 
 from msgspec.structs import replace
@@ -11,7 +11,7 @@ from cockpit.base.log import log_error
 from cockpit.base.redact import scrub
 from cockpit.base.text import plural
 from cockpit.digest import notes
-from cockpit.digest.fitting import Part, Size, fit, within_reach
+from cockpit.digest.fitting import Part, Size, fit, room_beside, within_reach
 from cockpit.digest.prose import Prose
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.generated import safe_line
@@ -40,23 +40,14 @@ def build_digest(
     page: Page | None = None,
 ) -> str:
     """At most `limit` by `size`, ending with the marker. `page` is a draft to use instead."""
-    facts, problems = Facts(project, session_id, page=page), []
+    facts, maker = Facts(project, session_id, page=page), _Maker()
     try:
         prose = Prose(facts, offer)
     except (Refused, OSError) as error:
-        problems.append(explain(error))
+        maker.problems.append(explain(error))
         blank = Page(project.notes / PAGE_NAME, "", exists=False)
         prose = Prose(Facts(project, session_id, page=blank), offer)
-    parts = []
-    for make in _steps(prose, limit):
-        try:
-            parts.append(make())
-        except (Refused, OSError) as error:
-            problems.append(explain(error))
-        except Exception as error:  # noqa: BLE001 - a bug in one part must not cost all the rest
-            log_error("digest", error)
-            problems.append(explain(error))
-    filled = [part for part in parts if part and part.entries]
+    filled, problems = _parts(prose, maker, limit, size), maker.problems
     name = safe_line(project.name, 80)
     if not problems and all(part.title in notes.NOT_NOTES for part in filled):
         return f"{DIGEST_OPENING} nothing is noted for {name} yet\n{HOW_TO}{END_MARKER}"
@@ -66,26 +57,52 @@ def build_digest(
     return top + fit(safe, limit - size(top + bottom), size) + bottom
 
 
-def _steps(prose: Prose, limit: int) -> Iterator[Callable[[], Part | None]]:
-    """The lint, then whatever makes each part."""
+class _Maker:
+    """Makes parts, so that one damaged note does not cost all the rest."""
+
+    def __init__(self) -> None:
+        self.problems: list[str] = []
+
+    def parts(self, *steps: Callable[[], Part | None]) -> list[Part]:
+        made = []
+        for step in steps:
+            try:
+                made.append(step())
+            except (Refused, OSError) as error:
+                self.problems.append(explain(error))
+            except Exception as error:  # noqa: BLE001 - nor must a bug of ours
+                log_error("digest", error)
+                self.problems.append(explain(error))
+        return [part for part in made if part and part.entries]
+
+
+def _parts(prose: Prose, make: _Maker, limit: int, size: Size) -> list[Part]:
+    """In order of priority. The page's are made last, to lint no more than there is room for."""
     facts, offer = prose.facts, prose.offer
+    noted = make.parts(
+        partial(notes.unread, facts, offer),
+        partial(notes.carry, facts),
+        partial(notes.behaviour, facts),
+        partial(notes.snapshot, facts, offer, prose.work),
+        partial(notes.decisions, facts),
+    )
+    background = make.parts(
+        partial(notes.repo, facts),
+        partial(notes.neighbours, facts),
+        partial(notes.memories, facts, offer, prose.work),
+    )
+    room = room_beside([*noted, *background], prose.weight_of_rest, limit, size)
     if facts.page.exists and _can_be_linted(facts):
-        yield partial(prose.lint, limit)
-    yield from (prose.now, prose.thread, prose.other_threads)
+        make.parts(partial(prose.lint, room))
+    work = make.parts(prose.now, prose.thread, prose.other_threads)
+    bounds = make.parts(
+        partial(prose.section, Topic.LIMITS, weight=24),
+        partial(prose.section, Topic.BLOCKERS, weight=8),
+    )
+    rest = make.parts(partial(prose.rest, room))
     if prose.has_own_layout:
-        yield prose.rest
-    yield partial(prose.section, Topic.LIMITS, weight=24)
-    yield partial(prose.section, Topic.BLOCKERS, weight=8)
-    yield partial(notes.unread, facts, offer)
-    yield partial(notes.carry, facts)
-    yield partial(notes.behaviour, facts)
-    yield partial(notes.snapshot, facts, offer, prose.work)
-    yield partial(notes.decisions, facts)
-    if not prose.has_own_layout:
-        yield prose.rest
-    yield partial(notes.repo, facts)
-    yield partial(notes.neighbours, facts)
-    yield partial(notes.memories, facts, offer, prose.work)
+        return [*work, *rest, *bounds, *noted, *background]
+    return [*work, *bounds, *noted, *rest, *background]
 
 
 def _can_be_linted(facts: Facts) -> bool:

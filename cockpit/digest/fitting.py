@@ -40,6 +40,12 @@ def fit(parts: Sequence[Part], limit: int, size: Size) -> str:
     return "".join(texts)
 
 
+def room_beside(parts: Sequence[Part], weight: int, limit: int, size: Size) -> int:
+    """The share of one more part, if it needed all that it could get."""
+    needs = [sum(map(size, part.entries)) for part in parts]
+    return share(limit, [*needs, limit], [*(part.weight for part in parts), weight])[-1]
+
+
 def within_reach(entries: Sequence[str], limit: int) -> Sequence[str]:
     """The first entries, up to the one that passes `limit`. No later one could be shown."""
     return entries[: bisect_right(list(accumulate(map(len, entries))), limit) + 1]

@@ -41,13 +41,16 @@ class Prose:
         """Whether the page says what matters outside any thread."""
         return not self.page.threads or bool(self.page.work.state or self.page.work.next_step)
 
-    def lint(self, limit: int) -> None:
-        """Flag the false claims in what a digest of this size can show."""
+    @property
+    def weight_of_rest(self) -> int:
+        return 14 if self.has_own_layout else 3
+
+    def lint(self, room: int) -> None:
+        """Flag the false claims in what can be shown, if `rest` has this much room."""
         from cockpit.checks.lint.run import doubts  # costly, and not every project has a page
 
-        lines, step = self._other_lines, self.page.work.next_step
-        reached = within_reach([line.text for line in lines], limit)
-        unread = _outside(lines[len(reached) :], [step] if step else [])
+        step = self.page.work.next_step
+        unread = _outside(self._other_lines[self._reach(room) :], [step] if step else [])
         self.flags = flags_by_line(doubts(self.facts, {line.number for line in unread}))
 
     def now(self) -> Part:
@@ -104,16 +107,25 @@ class Prose:
                 lines += [Line(f"{part.title}:")] * own_words + list(part.body)
         return Part(topic, self._lines(lines), SHOW, weight)
 
-    def rest(self) -> Part:
+    def rest(self, room: int) -> Part:
         """What no other part gives. Of a page with no template that is nearly everything."""
-        journal, entries = self.page.journal, self._lines(self._other_lines)
-        lead = list(self._buried_next_step(self._other_lines))
+        journal, lines, reach = self.page.journal, self._other_lines, self._reach(room)
+        entries, beyond = self._lines(lines[:reach]), sum(map(bool, self._told[reach:]))
+        lead = list(self._buried_next_step(lines))
         if journal.ambiguous:
             lead.append("(Its dates read day first or month first, so the newest note is unclear.)")
         if journal.old:
             entries.append(f"(Older dated notes are left out: `{SHOW}`)")
-        weight = 14 if self.has_own_layout else 3
-        return Part("From the page", [*lead, *entries], SHOW, weight, keep=len(lead))
+        entries, total = [*lead, *entries], len(lead) + len(entries) + beyond
+        return Part("From the page", entries, SHOW, self.weight_of_rest, len(lead), total)
+
+    def _reach(self, room: int) -> int:
+        """How many of the other lines could fit in `room`. Only they are linted and shown."""
+        return len(within_reach(self._told, room))
+
+    @cached_property
+    def _told(self) -> list[str]:
+        return [self._as_told(line) for line in self._other_lines]
 
     @cached_property
     def _other_lines(self) -> list[Line]:

@@ -40,8 +40,9 @@ def run(bench):
         f"Closing one of {count:,} items by key, until shown", large_close, "ms", detail="CPU"
     )
 
-    lost = add_and_close(Repo.create(bench.folder / "crowd").root, processes=9, items=100)
-    yield Goal("Items lost as 9 processes add and close 100 each", lost, "", at_most=0)
+    if bench.scale == 1:  # this goal has one size
+        lost = add_and_close(Repo.create(bench.folder / "crowd").root, processes=9, items=100)
+        yield Goal("Items lost as 9 processes add and close 100 each", lost, "", at_most=0)
 
 
 def _note(root, size):

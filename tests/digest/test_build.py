@@ -136,6 +136,20 @@ def test_a_false_claim_is_flagged_where_it_is_shown_however_long_the_page(repo, 
     assert "Read api/totals.py\n> ! api/totals.py" in cockpit("digest").stdout
 
 
+def test_no_line_of_a_crowded_digest_is_shown_unchecked(repo, cockpit):
+    files = {f"api/part_{n}.py": "" for n in range(300)}
+    page = "## Notes\n" + "".join(f"- Read `{name}`\n" for name in files)
+    repo.commit("Add the parts", {**files, "api/kept.py": "", "HANDOFF.md": page})
+    repo.commit("Drop the parts", dict.fromkeys(files))
+    CarryNote(repo.project).add_all([f"Check region {n}" for n in range(300)], "high")
+
+    text = cockpit("digest").stdout
+
+    shown = text.count("- Read `api/")
+    assert shown == text.count("\n> ! ") > 10
+    assert f"({300 - shown} more lines not shown" in text
+
+
 def test_a_cut_leaves_no_code_fence_open(repo, cockpit):
     repo.write("HANDOFF.md", "## Layout\n```\n" + "## a comment\n" * 2000 + "```\n")
 
