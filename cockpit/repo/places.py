@@ -41,6 +41,7 @@ class Label(Struct, frozen=True):
 class _LastPlaces(Struct, frozen=True):
     """Where the notes were when a command last ran in each clone, to notice a changed setting."""
 
+    # From the data folder, if under it: a copy of that must not empty the original.
     by_clone: dict[str, str] = {}
     format: int = records.FORMAT
 
@@ -53,8 +54,9 @@ def locate_notes(identity: Identity, main_root: Path, setting: str) -> Path:
     place, strays = _place(identity, main_root, setting)
     memo = state_dir() / "projects" / identity.id / "notes.json"
     last_places = (records.load_cached(memo, _LastPlaces) or _LastPlaces()).by_clone
-    last = Path(last_places.get(str(main_root), place))
-    is_new = last_places.get(str(main_root)) != str(place)
+    spelt = str(place.relative_to(data_dir()) if place.is_relative_to(data_dir()) else place)
+    last = data_dir() / last_places.get(str(main_root), spelt)
+    is_new = last_places.get(str(main_root)) != spelt
     # Another clone may go on using the usual folder, so the repository empties it only once.
     if setting and (is_new or setting != NOTES_IN_REPO):
         strays += labelled_folders(_usual_parent(), identity)
@@ -71,7 +73,7 @@ def locate_notes(identity: Identity, main_root: Path, setting: str) -> Path:
         if place.is_dir():
             prepare(place, identity)
     if is_new:
-        records.save_cached(memo, _LastPlaces(last_places | {str(main_root): str(place)}))
+        records.save_cached(memo, _LastPlaces(last_places | {str(main_root): spelt}))
     return place
 
 

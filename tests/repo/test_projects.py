@@ -161,6 +161,17 @@ def test_a_place_that_means_nothing_is_refused_before_it_is_saved(repo, cockpit,
     cockpit("project")
 
 
+def test_using_a_copy_of_the_cockpits_folders_leaves_the_original_alone(
+    repo, add, texts, home, monkeypatch
+):
+    add(repo.root, "Kept")
+    with monkeypatch.context() as patched:
+        patched.setenv("COCKPIT_HOME", str(shutil.copytree(home / "cockpit", home / "backup")))
+        add(repo.root, "Only in the copy")
+
+    assert texts(repo.root) == ["Kept"]
+
+
 def test_a_move_that_fails_says_so(repo, cockpit, add, texts):
     add(repo.root, "Kept")
     repo.write(".cockpit", "A file in the way")
