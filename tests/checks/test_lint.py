@@ -13,17 +13,6 @@ from cockpit.handoff.page import Page
 from cockpit.repo.git import Git
 
 
-@pytest.fixture
-def lint(cockpit, repo):
-    def run(page=None, **options):
-        if page is not None:
-            repo.write("HANDOFF.md", page)
-        findings = cockpit.json("lint", exits=None, **options)["findings"]
-        return [(each["kind"], each["line"], each["token"]) for each in findings]
-
-    return run
-
-
 def kinds(findings):
     return [kind for kind, _, _ in findings]
 
@@ -77,52 +66,19 @@ def test_a_bare_commit_field_is_a_pin_unless_it_belongs_to_a_piece_of_work(repo,
     assert lint(f"# Notes\n- Commit: {sha}\n- Commit: {later}\n") == []
 
 
+def test_of_many_pins_of_one_branch_only_the_newest_counts(repo, lint):
+    shas = [repo.commit("Work", {"tax.py": str(number)}) for number in range(4)]
+
+    assert lint("".join(f"- main @ {sha}\n" for sha in shas[:3])) == [("stale-head", 3, shas[2])]
+    assert lint("".join(f"- main @ {sha}\n" for sha in shas)) == []
+
+
 def test_an_amended_commit_is_stale_though_its_object_lingers(repo, lint):
     old = repo.commit("Round tax per line", {"tax.py": "1"})
     repo.write("tax.py", "2")
     repo.git("commit", "-qa", "--amend", "--no-edit")
 
     assert lint(f"{old} Round tax per line\n") == [("stale-ref", 1, old)]
-
-
-@pytest.mark.parametrize("order", [1, -1])
-@pytest.mark.parametrize(
-    "titles",
-    [
-        ("## 2026-03-02", "## 2026-01-15"),
-        ("## Session 10", "## Session 9"),
-        ("## Note\nUpdated: 2026-03-02", "## Note\nUpdated: 2026-01-15"),
-        ("## Refunds\n2026-03-02", "## Rounding\n2026-01-15"),
-    ],
-)
-def test_only_the_newest_note_and_undated_sections_speak_of_now(lint, order, titles):
-    new, old = (
-        f"{title}\nOn branch feat/{name}\n" for title, name in zip(titles, "ab", strict=True)
-    )
-    page = "# Log\n" + "".join([new, old][::order]) + "## Setup\nUse branch feat/c\n"
-
-    assert [token for _, _, token in lint(page)] == ["feat/a", "feat/c"]
-
-
-def test_of_notes_under_one_repeated_heading_only_an_end_can_be_the_newest(lint):
-    page = "".join(f"## Entry\n### State\nOn branch feat/{name}\n" for name in "abcd")
-
-    assert [token for _, _, token in lint(page)] == ["feat/a", "feat/d"]
-
-
-def test_a_note_deep_in_a_long_log_is_old_though_it_lacks_its_date(lint):
-    notes = [f"## 2026-03-{day:02}\nWork\n" for day in range(20, 0, -1)]
-    notes.insert(10, "## Hotfix\nOn branch feat/a\n")
-
-    assert lint("".join(notes) + "## Setup\nOn branch feat/b\n") == [
-        ("missing-branch", 44, "feat/b")
-    ]
-
-
-def test_dated_list_items_are_notes_too(lint):
-    page = "- 2026-01-15: on branch feat/a\n  - branch feat/b\n- 2026-03-02: on branch feat/c\n"
-
-    assert lint(page) == [("missing-branch", 3, "feat/c")]
 
 
 def test_a_page_with_a_table_of_repositories_may_name_their_commits_and_files(repo, lint):

@@ -21,10 +21,10 @@ FALSE = [
     ("已在提交3fa91c6中修复", "stale-ref", WARNING, "3fa91c6", "no commit"),
     ("See api/cart and commit 3fa91c7", "stale-ref", WARNING, "3fa91c7", "no commit"),
     ("- Landed 3fa91c8a41b0", "stale-ref", WARNING, "3fa91c8a41b0", "no commit"),
-    ("HEAD: {pin0}", "stale-head", WARNING, "{pin0}", "7 commits"),
-    ("Trunk sits at {pin1}", "stale-head", WARNING, "{pin1}", "6 commits"),
+    ("HEAD: {pin0}", "stale-head", WARNING, "{pin0}", "3 commits"),
+    ("Trunk sits at {pin1}", "stale-head", WARNING, "{pin1}", "3 commits"),
     ("trunk @ `{pin2}`", "stale-head", WARNING, "{pin2}", "trunk"),
-    ("**Último commit:** {pin3}", "stale-head", WARNING, "{pin3}", "4 commits"),
+    ("**Último commit:** {pin3}", "stale-head", WARNING, "{pin3}", "3 commits"),
     ("Start in api/cart/sums.py", "missing-path", ERROR, "api/cart/sums.py", "api/cart/vat.py"),
     ("Workers live in services/mailer.", "missing-path", ERROR, "services/mailer", "{purge}"),
     ("请先看`prices.py:12`文件", "missing-path", ERROR, "prices.py", "{purge}"),
@@ -79,7 +79,7 @@ TRUE_OR_UNDECIDED = [
     "Colour #ffaa00cc since 20270114, see https://example.com/commit/77c01de",
     "The database is at alembic head `73c79267ec74`",
     "Session id: 9e1f03ab",
-    "1334314000 - Round tax per line",
+    "1334314000123 - Round tax per line",
     "HEAD: {purge}",
     "Fixed by {pin4}",
     "review {pin4}..HEAD",
@@ -187,8 +187,9 @@ def _build_history(repo):
     hashes["side"] = repo.commit("Refunds", {"api/refunds.py": "x"})
     repo.git("switch", "-q", "trunk")
     repo.git("update-ref", "refs/remotes/origin/feat/remote", "HEAD")
-    for number in range(5):
-        hashes[f"pin{number}"] = repo.commit("Work", {"api/cart/totals.py": str(number)})
+    repo.commit("Work", {"api/cart/totals.py": "1"})
+    pinned = repo.git("rev-parse", "HEAD")
+    hashes |= {f"pin{number}": pinned[: 7 + number] for number in range(5)}
     return hashes
 
 

@@ -37,6 +37,7 @@ FALSE = {
         <code>api/p{n}.py</code> has it
         Study @docs/p{n}.md
         A --> B[api/p{n}.py]
+        ## Local backend⏎⏎- api/p{n}.py: helpers
         Entry point: api/p{n}.py
         The endpoint, planned in spring, is at api/p{n}.py:41
     """,
@@ -206,6 +207,11 @@ NO_CLAIM = """
     Branch coverage: 85%
     Branch strategy: trunk-based
     Branch: none
+    | Branch | Role |⏎|---|---|
+    The scripts live at `/Users/bo/tools/`:⏎⏎1. `python api/p{n}.py`
+    Billing @ `trunk` 77c{n:04}
+    CART_STORAGE_KEY = "shop.cart.savedItems"
+    We revoked `sk_live_51Hx9aB2cD...`
     `sh ~/bin/goal-tree branch 4`, `tools/goal-tree branch 4`
     BRANCH: local=trunk
     ## The next build⏎⏎- The gate (`api/p{n}.py`)

@@ -78,7 +78,7 @@ def _follows_the_word(mention: Mention) -> bool:
     return (
         mention.is_quoted
         or _is_unmistakable(mention)
-        or (is_a_value and stands_alone)
+        or (is_a_value and stands_alone and not mention.token.istitle())  # "| Branch | Role |"
         or ((is_a_value or is_sent_to) and _looks_like_one(mention))
         or (words[-2:] == ["on", "branch"] and stands_alone and not mention.token.isupper())
     )

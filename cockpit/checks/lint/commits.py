@@ -98,6 +98,8 @@ def _claims_a_commit(mention: Mention, lengths: set[int], evidence: Evidence) ->
     is_set_off = any(map(_COMMIT.ends, links)) and not {"and", "see"}.isdisjoint(links)
     owner = words[-1] if words and not is_set_off else ""
     on_a_branch = owner in evidence.branches
+    if on_a_branch and len(words) > 2 and words[-2] == "@":  # "billing @ main 77c01de"
+        return words[-3].lower() in evidence.own_names
     if owner and not on_a_branch and _is_anothers(words, links, evidence):
         return False
     could_be_an_id = (

@@ -7,6 +7,9 @@ from cockpit.checks.lint.mentions import REACH, Mention, Passage
 from cockpit.checks.lint.wording import Wording
 
 _CD = r"""\b(?:cd|pushd|git -C|Set-Location) ["']?+([^\s"'`;&]++)"""
+_ABSOLUTE_FOLDER = (
+    r"(?:~|/Users|/home|\b[A-Z]:)[/\\][^`\s:]{1,200}+(?=`?:$)"  # "The scripts are in X:"
+)
 _SIBLING = r"(?<![\w./(])\.\./([\w.-]++)"
 _NAMED_REPOSITORY = (
     r"github\.com[/:][\w.-]++/([\w.-]++)"
@@ -31,6 +34,9 @@ def is_elsewhere(mention: Mention, evidence: Evidence) -> bool:
     leads = mention.passage.leads
     if _ELSEWHERE.is_in(*leads, mention.before, " ".join(mention.after.split()[:8])):
         return True
+    for folder in re.findall(_ABSOLUTE_FOLDER, " ".join(leads[-1:])):
+        if evidence.own_names.isdisjoint(re.split(r"[/\\]", folder.lower())):
+            return True
     around = mention.sentence if mention.passage.fenced else mention.nearby
     places = _places_named(" . ".join([*leads, around]).lower())
     earlier = mention.passage.text[max(mention.start - 10 * REACH, 0) : mention.start]

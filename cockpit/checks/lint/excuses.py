@@ -38,15 +38,23 @@ def reports_loss(named: Named) -> bool:
     return is_called_gone(mention) and not re.search(_IS_KEPT, mention.before[-30:].lower())
 
 
-def is_excused(named: Named, evidence: Evidence) -> bool:
-    """For a path that was not there when its line was written."""
+def is_explained(named: Named) -> bool:
+    """Whether the page says why git lacks it: it is gone, kept out or still to come."""
     mention = named.mention
     return (
-        mention.before.rstrip("` ").endswith(_HTTP_METHODS)
-        or reports_loss(named)
+        reports_loss(named)
         or is_called_absent(mention)
-        or _is_kept_out_of_git(mention)
+        or UNTRACKED.is_in(mention.after)
+        or is_called(OUTSIDE_GIT, mention)
         or _is_to_come(named)
+    )
+
+
+def is_out_of_reach(mention: Mention, evidence: Evidence) -> bool:
+    """Whether it is a route, in another repository, or on a branch that this clone may lack."""
+    return (
+        mention.before.rstrip("` ").endswith(_HTTP_METHODS)
+        or bool(re.search(_IN_ANOTHER_REF, mention.sentence.lower()))
         or is_elsewhere(mention, evidence)
     )
 
@@ -65,15 +73,6 @@ def is_sketched(named: Named, steps: set[int]) -> bool:
         or PLANS.is_in(*mention.passage.leads, label[:20] if text.strip("`* ") else "")
     )
     return is_in_a_plan and not (is_pointed_to(mention) or is_run(mention) or _was_seen(mention))
-
-
-def _is_kept_out_of_git(mention: Mention) -> bool:
-    """Or is on a branch that this clone may lack."""
-    return (
-        UNTRACKED.is_in(mention.after)
-        or is_called(OUTSIDE_GIT, mention)
-        or bool(re.search(_IN_ANOTHER_REF, mention.sentence.lower()))
-    )
 
 
 def _is_to_come(named: Named) -> bool:

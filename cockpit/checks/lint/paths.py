@@ -13,7 +13,7 @@ from msgspec import Struct
 from cockpit.base.findings import Finding, Severity
 from cockpit.checks.lint.elsewhere import covers_other_repositories
 from cockpit.checks.lint.evidence import Difference, Evidence
-from cockpit.checks.lint.excuses import is_excused, is_sketched, reports_loss
+from cockpit.checks.lint.excuses import is_explained, is_out_of_reach, is_sketched, reports_loss
 from cockpit.checks.lint.intent import is_pointed_to
 from cockpit.checks.lint.mentions import Passage, limited
 from cockpit.checks.lint.naming import DATA_EXTENSIONS, Named, is_run, next_step_lines, paths_named
@@ -129,11 +129,13 @@ def _unexcused(unknown: list[Named], evidence: Evidence) -> list[Named]:
     """What the page says of a path or its folder in one place, it need not repeat in the next."""
     checkable = [each for each in unknown if _is_checkable(each, evidence)]
     doubted = Tree(each.path for each in checkable)
-    excused = Tree(e.path for e in unknown if e.path in doubted and is_excused(e, evidence))
+    explained = Tree(each.path for each in unknown if each.path in doubted and is_explained(each))
     return [
         each
         for each in checkable
-        if each.path not in excused.files and not excused.passes_through_file(each.path)
+        if each.path not in explained.files
+        and not explained.passes_through_file(each.path)
+        and not is_out_of_reach(each.mention, evidence)
     ]
 
 

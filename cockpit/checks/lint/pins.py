@@ -1,6 +1,7 @@
 """Pins: a hash given as where a branch stands, when the code has moved past it."""
 
 import re
+from collections import defaultdict
 from collections.abc import Iterator
 
 from cockpit.base.findings import Finding
@@ -11,6 +12,9 @@ from cockpit.checks.lint.mentions import Mention
 from cockpit.checks.lint.vocabulary import OLD, REMOVED
 from cockpit.checks.lint.wording import Wording
 
+_Pin = tuple[Mention, str, str]  # with its branch and its commit
+
+_PINS_IN_A_LOG = 3
 _PIN = Wording("""
     head, tip, head commit, head sha, last commit, latest commit, current commit, newest commit,
     most recent commit, last pushed commit, current sha, latest sha, current revision, current rev,
@@ -52,11 +56,17 @@ _NOT_NOW = _OF_THE_PAST | OLD | REMOVED
 
 def check_pins(commits: dict[Mention, str], evidence: Evidence) -> Iterator[Finding]:
     """`commits` has the full id of each hash on the page that git knows."""
-    pins = []
+    by_tip: defaultdict[str | None, list[_Pin]] = defaultdict(list)
     for mention, branch in _pins(list(commits), evidence):
-        sha, tip = commits[mention], evidence.branches.get(branch) or evidence.refs.get("HEAD")
-        if tip and sha != tip and not _is_history(mention) and sha in evidence.ancestors(tip):
-            pins.append((mention, branch, sha, tip))
+        if not _is_history(mention):
+            tip = evidence.branches.get(branch) or evidence.refs.get("HEAD")
+            by_tip[tip].append((mention, branch, commits[mention]))
+    pins = [
+        (mention, branch, sha, tip)
+        for tip, own in by_tip.items()
+        for mention, branch, sha in _current(own, evidence)
+        if tip and sha != tip and sha in evidence.ancestors(tip)
+    ]
     differences = evidence.differences((sha, tip) for _, _, sha, tip in pins)
     for mention, branch, sha, tip in pins:
         if changed := sum(not evidence.is_doc(each.path) for each in differences[sha, tip]):
@@ -64,6 +74,15 @@ def check_pins(commits: dict[Mention, str], evidence: Evidence) -> Iterator[Find
             message = f"{branch} is {since} past {token}, with {plural(changed, 'file')} changed"
             fix = f"Read `git log {token}..{branch}`, update the page, and leave the pin out."
             yield Finding("stale-head", "warning", mention.line, token, message, fix)
+
+
+def _current(pins: list[_Pin], evidence: Evidence) -> list[_Pin]:
+    """A page that puts one branch at many commits is logging its progress. The newest counts."""
+    commits = {sha for _, _, sha in pins}
+    if len(commits) < _PINS_IN_A_LOG:
+        return pins
+    newest = next((sha for sha in evidence.history if sha in commits), None)
+    return [pin for pin in pins if pin[2] == newest]
 
 
 def _pins(hashes: list[Mention], evidence: Evidence) -> Iterator[tuple[Mention, str]]:

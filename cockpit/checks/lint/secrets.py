@@ -19,7 +19,7 @@ _PLACEHOLDER = (
 _STOCK_WORD = "test|demo|dev|local|my|example|admin|root|guest|user|postgres|mysql|redis|secret"
 _STOCK_PASSWORD = (
     rf"(?i:(?:{_STOCK_WORD}|password|pass)[\d_!@-]{{0,6}}+){{1,3}}"
-    r"|[a-z]++(?:[_.:-](?:[a-z]++\d?|\d))++"
+    r"|[a-z]++(?:[_.:-](?:[a-z]++(?:[A-Z][a-z]{2,}+)*+\d?|\d))++"  # a name, as of a storage key
 )
 _SAMPLE = Wording("demo, sample, dummy, fake, test account, test user")
 _SAMPLE_ADDRESS = r"@(?:example|email|test)\.\w"
@@ -42,7 +42,8 @@ def _is_real(secret: Secret, text: str) -> bool:
         return False
     before = text[max(secret.start - 130, 0) : secret.start]
     after = text[secret.end : secret.end + 30]
-    if before.endswith(f"//{value}:"):  # postgres:postgres@
+    is_the_user_name = before.endswith(f"//{value}:")  # postgres:postgres@
+    if is_the_user_name or after.startswith(("...", "…")):
         return False
     if secret.kind == "secret setting" and (
         _SAMPLE.is_in(before) or re.search(_SAMPLE_ADDRESS, before)

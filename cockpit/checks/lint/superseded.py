@@ -12,7 +12,7 @@ from cockpit.handoff.parts import Part
 LONG_LOG = 10
 """From this many dated notes on, a section among the old ones is a note that lacks its date."""
 
-_NUMBERED_NOTE = r"\W*+(?:session|sesi[oó]n|sessão|handoff|shift|day) #?(\d{1,4})\b"
+_NUMBERED_NOTE = r"(?:^\W*+|\()(?:session|sesi[oó]n|sessão|handoff|shift|day) #?(\d{1,4})\b"
 _OF_THE_PAST = Wording("""
     previous*, prior session*, prior handoff*, earlier, older, archived, history, historical,
     changelog, change log, superseded, obsolete, outdated, past sessions, anterior*, vorherig*,
@@ -63,7 +63,7 @@ def _numbered_lower(sections: list[Part]) -> list[Part]:
     numbered = [
         (int(number[1]), section)
         for section in sections
-        if (number := re.match(_NUMBERED_NOTE, section.title.lower()))
+        if (number := re.search(_NUMBERED_NOTE, section.title[:REACH].lower()))
     ]
     if not numbered:
         return []

@@ -27,7 +27,8 @@ ABSENT = Wording("""
 """)
 UNTRACKED = Wording("untracked, uncommitted, gitignor*, git-ignor*, not committed, not in git")
 OUTSIDE_GIT = UNTRACKED | Wording("""
-    ignored, 未提交, local, local only, locally, optional*, if present, if it exists, generated
+    ignored, 未提交, local only, local-only, only local*, local file*, kept local*, optional*,
+    if present, if it exists, generated
 """)
 DENIES = Wording("a, an, need, no, not, without, kein, keine, keinen")
 NEW = Wording("""
