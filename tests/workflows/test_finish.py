@@ -282,7 +282,7 @@ async def test_a_person_finishes_the_shift_with_enter_and_a_few_words(repo, cock
 async def test_one_key_takes_the_snapshots_words_and_one_ends_a_thread(repo, cockpit, agent):
     cockpit("handoff", "set", "--thread", "main", "--goal", "An old goal")
     cockpit("handoff", "set", "--thread", "tables", "--goal", "Rename them")
-    async with using_sheet(FinishSheet(repo.project)) as user:
+    async with using_sheet(FinishSheet(repo.project), size=(80, 34)) as user:
         await user.sees("An old goal", "^t suggest", "^g done", "^s review")
         await user.press("ctrl+t", "!", "enter", "enter", "enter", "ctrl+g")
         await user.sees("done, and leaves the page")
