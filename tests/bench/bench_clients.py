@@ -36,15 +36,15 @@ def run(bench):
             payloads = recording.move_to(repo.root)
             multiply(recording.id, sessions - 1)
             lengthen(recording.id, steps)
-            yield from _listing(bench, client, sessions)
+            yield from _listing(client, sessions)
             yield from _long_session(client, recording.id, payloads, steps)
             if client == "opencode":
-                yield _writer_beside_readers(_database(), recording.id)
+                yield _writer_beside_readers(bench, _database(), recording.id)
 
 
-def _listing(bench, client, sessions):
-    commands = BARE_PYTHON, Command(uncached(bench, *LISTING)), Command(LISTING)
-    bare, first, later = race(*commands, runs=max(1, 5 // bench.scale))
+def _listing(client, sessions):
+    first = measure(Command(LISTING))
+    bare, later = race(BARE_PYTHON, Command(LISTING), runs=3)
     for name, cost in (("first", first), ("later", later)):
         assert len(json.loads(cost.stdout)["sessions"]) == sessions
         name = f"{client}: {name} listing of {sessions:,} ÷ bare Python"
@@ -54,7 +54,9 @@ def _listing(bench, client, sessions):
 
 def _long_session(client, session, payloads, steps):
     def hook(events):
-        payload = next(each for each in payloads if each["hook_event_name"] in events)
+        # Not Codex's rare `update_plan`, for which the hook also redacts and stores the todos.
+        usual = (each for each in payloads if each.get("tool_name") != "update_plan")
+        payload = next(each for each in usual if each["hook_event_name"] in events)
         return Command((COCKPIT, "hook", client), json.dumps(payload))
 
     whole = measure(Command((COCKPIT, "session", session, "--json")))
@@ -141,16 +143,12 @@ def _add_step(database, session, step):
     )
 
 
-def _writer_beside_readers(path, session):
-    """A writer that does not wait at all, while the long session is indexed and listed."""
-    commands = (("search", "make", "--json"), ("session", session), ("sessions", "--all"))
+def _writer_beside_readers(bench, path, session):
+    """A writer that does not wait at all, while the long session is read whole and listed."""
+    commands = (uncached(bench, COCKPIT, "session", session), LISTING)
     refused = written = 0
     with closing(sqlite3.connect(path, timeout=0)) as database:
-        [[cwd]] = database.execute("SELECT directory FROM session WHERE id = ?", [session])
-        readers = [
-            subprocess.Popen([COCKPIT, *each], cwd=cwd, stdout=subprocess.DEVNULL)
-            for each in commands
-        ]
+        readers = [subprocess.Popen(each, stdout=subprocess.DEVNULL) for each in commands]
         while any(reader.poll() is None for reader in readers):
             written += 1
             try:
@@ -159,7 +157,7 @@ def _writer_beside_readers(path, session):
             except sqlite3.OperationalError:
                 refused += 1
             time.sleep(0.005)
-    assert [reader.returncode for reader in readers] == [0, 0, 0]
+    assert [reader.returncode for reader in readers] == [0, 0]
     return Goal(
         "opencode: writes refused while we read", refused, "", at_most=0, detail=f"of {written}"
     )

@@ -10,7 +10,7 @@ import pytest
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.sessions.listing import project_sessions
 from cockpit.sessions.monitor import Monitor
-from tests.bench.harness import COCKPIT, Command, Goal, race
+from tests.bench.harness import COCKPIT, Command, Goal, measure, race
 from tests.bench.transcripts import usual_data
 from tests.support.repos import Repo
 
@@ -54,8 +54,12 @@ def listing(bench, profile, expected):
     if bench.peers:
         ccusage = bench.peers / "node_modules/.bin/ccusage"
         lines.append((ccusage, "claude", "session", "--json", "--offline"))
-    commands = (Command(line, env={"CLAUDE_CONFIG_DIR": profile}) for line in lines)
-    first, later, floor, *peers = race(*commands, runs=max(1, 7 // bench.scale))
+    commands = [Command(line, env={"CLAUDE_CONFIG_DIR": profile}) for line in lines]
+    if bench.scale == 1:
+        first, later, floor, *peers = race(*commands, runs=7)
+    else:  # ccusage takes many seconds, so it runs once
+        first, later, floor = race(*commands[:3], runs=2)
+        peers = list(map(measure, commands[3:]))
 
     for cost in (first, later, floor):
         found = {row["id"]: row["context"]["used"] for row in json.loads(cost.stdout)["sessions"]}
