@@ -207,6 +207,8 @@ NO_CLAIM = """
     Branch coverage: 85%
     Branch strategy: trunk-based
     Branch: none
+    "jsonwebtoken": "^9.0.2"
+    ANON_KEY=sb_publishable_Xk39dkq7Zp01
     | Branch | Role |⏎|---|---|
     The scripts live at `/Users/bo/tools/`:⏎⏎1. `python api/p{n}.py`
     Billing @ `trunk` 77c{n:04}

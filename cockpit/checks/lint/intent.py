@@ -102,11 +102,10 @@ def _introductions(mention: Mention) -> list[str]:
 @lru_cache(maxsize=16)
 def _clause(before: str) -> str:
     """The last clause that has words, less the other names of a list: "Removed `a`, `b` and"."""
-    opened = before.rpartition("`") if before.count("`") % 2 else (before, "", "")
-    text = without_names(re.sub(_ASIDE, " ", opened[0]) + opened[2])
+    text = without_names(re.sub(_ASIDE, " ", before))
     for clause in reversed(re.split(_CLAUSE_BREAK, text)):
         own = re.findall(r"[^\W\d_]++(?:['’.-][^\W\d_]++)*+[,:]?", clause)
-        while own and (words.JOINS.ends(own[-1])):
+        while own and words.JOINS.ends(own[-1]):
             own.pop()
         if own:
             return " ".join(own).rstrip(",")

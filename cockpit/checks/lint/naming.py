@@ -142,7 +142,7 @@ def _without_markup(mention: Mention) -> str:
         token = token[1:-1] if token.startswith("_") and token.endswith("_") else token
     if token.startswith("@") and re.search(_HAS_EXTENSION, token):  # as agents' prompts have it
         token = token[1:]
-    if node := re.fullmatch(r"\w+\[(.+/.+)\]", token):  # of a Mermaid diagram
+    if node := re.fullmatch(r"\w+\[([^/]+/.+)\]", token):  # of a Mermaid diagram
         token = node[1]
     if token.count("[") != token.count("]") or (token[:1], token[-1:]) == ("[", "]"):
         token = token.strip("[]")

@@ -97,8 +97,9 @@ def _is_present(named: Named, evidence: Evidence) -> bool:
     if named.find_in(evidence.tree):
         return True
     places = _places(named, evidence)
-    on_disk = any(_is_on_disk(evidence.root / place) for place in places)
-    return not places or on_disk or any(map(evidence.is_opaque, places))
+    return not places or any(
+        evidence.is_opaque(place) or _is_on_disk(evidence.root / place) for place in places
+    )
 
 
 def _is_on_disk(path: Path) -> bool:

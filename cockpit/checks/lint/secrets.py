@@ -15,6 +15,7 @@ _PLACEHOLDER = (
     r"(?i)^\S{0,12}(?:xxxx|\*\*\*|\.\.\.|your[_ -]|change-?me|[^\x00-\x7f])"
     r"|^\S{0,20}(?:replace|placeholder|dummy|redacted|[_-]here$)|^(?-i:[A-Z]++(?:_[A-Z]++)++)$"
     r"|^(?:process\.env|os\.environ|import\.meta|env)\b|^pass(?:word)?$"
+    r"|^[~^]?\d+(?:\.\d+)++$|^(?:sb_publishable|pk_live|pk_test)_"  # a version; public by design
 )
 _STOCK_WORD = "test|demo|dev|local|my|example|admin|root|guest|user|postgres|mysql|redis|secret"
 _STOCK_PASSWORD = (
