@@ -16,6 +16,7 @@ BOTH = ("Evidence", "Verdict")
         ("The reply has Evidence and Verdict headings", Expectation(BOTH)),
         ('sections "Evidence" and "Verdict", in that order', Expectation(BOTH, ordered=True)),
         ("`## Evidence` before `## Verdict`", Expectation(BOTH, ordered=True)),
+        ("headings ` `, `…`, `Evidence` and `Verdict`", Expectation(BOTH)),
         ("## Evidence, ## Verdict", Expectation(BOTH)),
         ("Evidence → Verdict", Expectation(BOTH, ordered=True)),
         ("Headings: Evidence, Verdict; in order", Expectation(BOTH, ordered=True)),

@@ -64,6 +64,7 @@ def read_expectation(expected: str, skills: Collection[str]) -> Expectation:
     for clause in (each.strip() for each in _CLAUSE.findall(expected)):
         named, remainder = _skills_in(clause, skills)
         titles, remainder = _headings_in(remainder)
+        titles = list(filter(words_in, titles))
         # "No Summary heading" and "A or B" name headings too, but not ones that must show.
         if (named or titles) and not _NEGATED.search(remainder):
             wanted += named
