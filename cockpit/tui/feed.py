@@ -51,7 +51,7 @@ class Feed:
 
     def follow_sessions(self) -> None:
         def follow() -> None:
-            self._refresh(None)
+            self._refresh(set())
             for changed in self._sessions:
                 self._refresh(changed)
                 if changed and self._project_watch:
