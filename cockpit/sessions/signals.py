@@ -53,9 +53,9 @@ def note_status(
 
 def note_todos(session_id: str, open_texts: Iterable[str]) -> None:
     """The open todos of a client that shows them to hooks and not in its transcript."""
-    from cockpit.clients.transcribing import safe
+    from cockpit.base.redact import scrub
 
-    _write(session_id, "todos", open=[safe(text) for text in open_texts])
+    _write(session_id, "todos", open=[scrub(text).strip() for text in open_texts])
 
 
 def note_compaction(session_id: str, tokens: int, model: str | None) -> None:

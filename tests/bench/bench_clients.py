@@ -53,18 +53,18 @@ def _listing(client, sessions):
 
 
 def _long_session(client, session, payloads, steps):
-    def hook(events):
-        # Not Codex's rare `update_plan`, for which the hook also redacts and stores the todos.
-        usual = (each for each in payloads if each.get("tool_name") != "update_plan")
-        payload = next(each for each in usual if each["hook_event_name"] in events)
+    def hook(payload):
         return Command((COCKPIT, "hook", client), json.dumps(payload))
 
     whole = measure(Command((COCKPIT, "session", session, "--json")))
     name = f"{client}: first whole read of {steps:,} tool calls"
     yield Goal(name, whole.cpu_ms / 1000, "s", detail=f"{whole.peak_mib:.0f} MiB")
-    measure(hook(PROMPTS))
-    bare, tool = race(BARE_PYTHON, hook(TOOLS))
-    yield Goal(f"{client}: after-tool hook ÷ bare Python", tool.cpu_ms / bare.cpu_ms, "×", 2.5)
+    measure(hook(next(each for each in payloads if each["hook_event_name"] in PROMPTS)))
+    by_tool = {each.get("tool_name"): each for each in payloads if each["hook_event_name"] in TOOLS}
+    bare, *costs = race(BARE_PYTHON, *map(hook, by_tool.values()), runs=9)
+    ratios = sorted(cost.cpu_ms / bare.cpu_ms for cost in costs)
+    name = f"{client}: after-tool hook ÷ bare Python, its slowest tool"
+    yield Goal(name, ratios[-1], "×", 2.5, detail=" ".join(f"{each:.1f}" for each in ratios))
 
 
 def _transcript(session):
