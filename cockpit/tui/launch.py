@@ -1,6 +1,7 @@
 """Opening the dashboard, on the user's own sessions or on the demo's."""
 
 import sys
+from pathlib import Path
 
 from cockpit.base.errors import Refused
 from cockpit.base.files import read_text
@@ -21,7 +22,7 @@ def run_dashboard(*, demo: bool) -> int:
         with staged() as play, play.moving():
             app.run()
             if app.return_code:  # the log is about to go with the demo's home
-                print(read_text(log_path()), file=sys.stderr)
+                print(read_text(Path(log_path())), file=sys.stderr)
     else:
         app.run()
     return run_dashboard(demo=True) if app.wants_demo else app.return_code or 0
