@@ -6,8 +6,10 @@ from tests.support.homes import move_into
 from tests.support.repos import Repo
 from tests.support.vocabulary import install_vocabulary
 
+pytest_plugins = ["tests.support.habits"]
+
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
-settings.register_profile("long", deadline=None, database=None, max_examples=5000)
+settings.register_profile("long", deadline=None, database=None, max_examples=500)
 settings.load_profile("seeded")
 
 

@@ -40,6 +40,7 @@ class Feed:
         self._sessions = Watch(
             lambda: self._fleet.folders() if self._fleet else (),
             recursive=True,
+            step_ms=60,
             tick=_TICK,
             on_polling=lambda: screen.post_message(Troubled(_POLLING)),
         )

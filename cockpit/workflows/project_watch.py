@@ -19,7 +19,7 @@ class ProjectWatch:
 
     def __init__(self, project: Project) -> None:
         self._project = project
-        self._watch = Watch(self._folders, recursive=False, tick=3.0)
+        self._watch = Watch(self._folders, recursive=False, step_ms=200, tick=3.0)
         self._git_due = 0.0
 
     def stop(self) -> None:

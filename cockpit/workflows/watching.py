@@ -14,7 +14,7 @@ class Watch:
     """Iterating gives each set of changed paths, and None whenever anything may have changed.
 
     None comes whenever the watch is set. An empty set comes every `tick` seconds, and `folders` is
-    then asked again.
+    then asked again. The watcher wakes every `step_ms`, which is most of what idling costs.
     """
 
     def __init__(
@@ -22,11 +22,12 @@ class Watch:
         folders: Callable[[], Iterable[Path]],
         *,
         recursive: bool,
+        step_ms: int,
         tick: float,
         on_polling: Callable[[], object] = lambda: None,
     ) -> None:
         self._folders, self._recursive, self._tick = folders, recursive, tick
-        self._on_polling = on_polling
+        self._step_ms, self._on_polling = step_ms, on_polling
         self._polling = False
         self._stopped = Event()
 
@@ -59,7 +60,7 @@ class Watch:
             *folders,
             watch_filter=None,
             debounce=150,
-            step=40,
+            step=self._step_ms,
             stop_event=self._stopped,
             rust_timeout=500,
             yield_on_timeout=True,

@@ -8,22 +8,25 @@ _CLAIMS = (
 )
 
 
-def project(folder, lines):
+def project(folder, lines, files):
     repo = Repo.create(folder)
     numbers = range(lines // 2)
-    files = {f"api/kept_{n}.py": "" for n in numbers} | {"Makefile": "test:\n"}
+    tree = {f"api/kept_{n}.py": "" for n in range(files)} | {"Makefile": "test:\n"}
     page = "".join(
         _CLAIMS.format(n=n) + f"\nThe notes are in api/notes_{n}.md\n" * (n % 10 == 0)
         for n in numbers
     )
-    repo.commit("Hand off", {"HANDOFF.md": page, **files})
+    repo.commit("Hand off", {"HANDOFF.md": page, **tree})
     return Command((COCKPIT, "lint"), cwd=repo.root)
 
 
 def run(bench):
-    pages = [project(bench.folder / str(lines), lines) for lines in (60, 500, 2000)]
+    files = 1000 * bench.scale
+    pages = [project(bench.folder / str(lines), lines, files) for lines in (60, 500, 2000)]
     bare, usual, long, longest = race(BARE_PYTHON, *pages, runs=5)
     assert "1,100 warnings" in longest.stdout
-    yield Goal("lint, 60 lines: CPU / bare Python", usual.cpu_ms / bare.cpu_ms, "×")
+    yield Goal(
+        f"lint, 60 lines, {files:,} files: CPU / bare Python", usual.cpu_ms / bare.cpu_ms, "×"
+    )
     yield Goal("lint, 2,000 lines: CPU / bare Python", longest.cpu_ms / bare.cpu_ms, "×")
     yield Goal("lint, 2,000 lines: CPU / 500 lines", longest.cpu_ms / long.cpu_ms, "×", at_most=4)

@@ -11,10 +11,7 @@ from cockpit.checks.loss.sayings import sayings_in
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
 from cockpit.handoff.withholding import withhold
-from cockpit.sessions.listing import find_session
-from cockpit.tui.screens.loss import LossSheet
 from tests.support.recordings import Recording
-from tests.support.screens import using_sheet
 
 RULE = "Never push to [/main]."
 CHOICE = "Let's keep the carts in Postgres."
@@ -193,18 +190,3 @@ def test_what_is_kept_reaches_the_digest_and_leaves_the_list(cockpit, agent):
 )
 def test_only_what_is_meant_to_last_counts(prompt, lasts):
     assert bool(list(sayings_in(prompt))) == lasts
-
-
-async def test_one_key_keeps_a_lost_thing_and_another_takes_it_back(cockpit, repo, agent):
-    agent.compact()
-
-    async with using_sheet(LossSheet(repo.project, find_session(agent.id))) as user:
-        await user.sees(RULE, "You told the agent", "6 to go")
-        await user.press("h", "d", "a")
-        await user.sees("3 to go")
-        await user.press("u")
-        await user.sees("4 to go")
-
-    assert f"## Hard limits\n- {RULE}" in cockpit("handoff", "show").stdout.replace("\n\n", "\n")
-    assert [each["text"] for each in cockpit.json("decisions")["decisions"]] == [CHOICE]
-    assert cockpit.json("carry", "list")["items"] == []

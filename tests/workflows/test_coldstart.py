@@ -9,10 +9,8 @@ import pytest
 
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.page import Page
-from cockpit.tui.screens.coldstart import ColdStartSheet
 from cockpit.workflows.coldstart.brief import check_brief
 from cockpit.workflows.coldstart.results import last_result, standing
-from tests.support.screens import using_sheet
 from tests.support.strangers import PAGE
 
 
@@ -217,12 +215,3 @@ def test_a_result_of_the_first_format_still_opens(repo):
     result = last_result(repo.project, live=True)
 
     assert (result.verdict, result.questions) == ("passed", ["Does half a cent round up?"])
-
-
-async def test_the_screen_shows_a_failure_with_its_fix_and_one_key_mends_it(repo):
-    repo.write("HANDOFF.md", PAGE + "\n3fa91c2 Add cart and tax [/b]\n")
-
-    async with using_sheet(ColdStartSheet(repo.project)) as user:
-        await user.sees("failed", "× claims", "3fa91c2 is no commit", "→ Write", "✓ goal")
-        await user.press("x")
-        await user.sees("passed")

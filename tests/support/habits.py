@@ -1,3 +1,5 @@
+"""Fixtures for a habit, and for a client that answers its probe."""
+
 import json
 import os
 
