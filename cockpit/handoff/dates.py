@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Iterable
+from itertools import pairwise
 
 _LONGEST_TITLE = 200
 # How each month's name begins in English, German, Spanish, Portuguese, French, Italian and Russian.
@@ -27,6 +28,14 @@ _IN_WORDS = (
     rf"\b{_MONTH} {_DAY},? (?P<year>20\d\d)",
     rf"\b{_DAY}[ -](?:de |of )?{_MONTH},?[ -](?:del? )?(?P<year>20\d\d)",
 )
+# Without a year beside it, only a month's own name is one: "Decision 2" is no day in December.
+_NAMED_MONTH = (
+    r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:r?uary|ch|il|e|y|ust|t|t?ember|ober)?\b"
+)
+_YEARLESS = (
+    rf"\W*+(?:(?:mon|tue|wed|thu|fri|sat|sun|session|update|handoff)[a-z]*+\W++)?"
+    rf"({_NAMED_MONTH}\.? \d\d?(?!\d)|\d\d?(?:\w\w)? {_NAMED_MONTH}|\d\d?[月월] ?\d\d?(?=[日일]))"
+)
 _TIME = r"(?<![\d:+-])(\d\d?):(\d\d)(?::\d\d)? ?([ap]m)?"
 
 
@@ -39,6 +48,24 @@ def date_in(title: str, *, month_first: bool = False) -> str | None:
     if not (1 <= month <= 12 and 1 <= day <= 31):
         return None
     return f"{year}-{month:02}-{day:02}{_time_in(title)}"
+
+
+def days_in(titles: Iterable[str]) -> list[int]:
+    """For each title that opens with a day but has no year, a number that sorts; 0 for the rest."""
+    days = [_yearless_day(title[:_LONGEST_TITLE].lower()) for title in titles]
+    if not (dated := sorted(filter(None, days))):
+        return days
+    # A log may cross into a new year. It began after the longest stretch without a note.
+    _, first = max((day - before, day) for before, day in pairwise([dated[-1] - 1200, *dated]))
+    return [day + 1200 if 0 < day < first else day for day in days]
+
+
+def _yearless_day(title: str) -> int:
+    """Such as 1231."""
+    if not re.search(r"\d", title) or date_in(title) or not (day := re.match(_YEARLESS, title)):
+        return 0
+    found = _day_in(f"2000. {day[1]} 2000", month_first=True)
+    return found[1] * 100 + found[2] if found else 0
 
 
 def possible_orders(titles: Iterable[str]) -> list[bool]:

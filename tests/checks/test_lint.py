@@ -89,6 +89,46 @@ def test_a_page_with_a_table_of_repositories_may_name_their_commits_and_files(re
     assert lint(f"{claims}| billing | green |\n") == []
 
 
+def test_a_section_about_another_tree_may_name_its_commits_and_branches(repo, lint):
+    repo.commit("Hand off", {"HANDOFF.md": "## App\nweb/a.ts, web/b.ts, web/c.ts, tax.py\n"})
+    repo.commit("Add", {"vat.py": "", "tip.py": ""})
+    repo.commit("Drop tax", {"tax.py": None})
+    claims = "Landed in commit 3fa91c2 on branch feat/a.\n"
+    claims += "## Cart\ncart.py, vat.py, tip.py: fixed by 3fa91c3.\n"
+
+    assert lint(repo.read("HANDOFF.md") + claims) == [
+        ("missing-path", 2, "tax.py"),
+        ("stale-ref", 5, "3fa91c3"),
+    ]
+
+
+@pytest.mark.parametrize(
+    "elsewhere", ["See ../pay-gateway", "pay-gateway @ `main` 77c01de", "The pay-gateway repo"]
+)
+def test_another_repository_is_known_by_its_name_wherever_it_stands(repo, lint, elsewhere):
+    repo.commit("Add", {"api/a.py": ""})
+    page = f"{elsewhere}\n## Bugs\nTwo in pay-gateway. Both old.\n- api/b.py\n\nSee api/c.py\n"
+
+    assert lint(page) == [("missing-path", 6, "api/c.py")]
+
+
+def test_a_list_of_commits_from_another_history_is_one_finding(lint):
+    page = "".join(f"- 3fa91c{number} Work\n" for number in range(6))
+
+    assert lint(page) == [("stale-ref", 1, "3fa91c0")]
+
+
+@pytest.mark.parametrize("top", ["Next: create web", "dist", "lib"])
+def test_planned_ignored_and_deleted_folders_are_no_other_tree(repo, lint, top):
+    names = [f"{top}/{name}.ts" for name in "abc"]
+    gone = dict.fromkeys(f"lib/{name}.ts" for name in "abc")
+    page = "".join(f"- {name}\n" for name in names) + "- On branch feat/a\n"
+    repo.commit("Hand off", {"HANDOFF.md": page, ".gitignore": "dist\n", **dict.fromkeys(gone, "")})
+    repo.commit("Drop", gone)
+
+    assert lint()[-1:] == [("missing-branch", 4, "feat/a")]
+
+
 def test_a_path_named_five_times_is_one_finding(repo, lint):
     repo.commit("Hand off", {"HANDOFF.md": "# Notes\n" + "See tax.py.\n" * 4 + "[t](tax.py)\n"})
     repo.commit("Drop tax", {"tax.py": None})
@@ -185,9 +225,14 @@ def test_a_next_step_is_doubted_when_all_work_since_was_elsewhere(repo, lint, st
 
 
 @pytest.mark.parametrize(
-    "steps", ["1. Ask about rates\n2. Round per line in tax.py", "Check it with `python tax.py`"]
+    "steps",
+    [
+        "1. Ask about rates\n2. Round per line in tax.py",
+        "Check it with `python tax.py`",
+        "Round in tax.py\n## Mail\nNext: a footer\n## Search\nNext: an index",
+    ],
 )
-def test_a_later_step_or_a_command_to_run_is_not_doubted(repo, lint, steps):
+def test_a_later_step_a_command_to_run_or_a_backlog_is_not_doubted(repo, lint, steps):
     repo.commit("Hand off", {"HANDOFF.md": f"## Next steps\n{steps}\n"})
     for number in range(2):
         repo.commit("Speed up the cart", {"cart.py": str(number)})

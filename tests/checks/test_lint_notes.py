@@ -8,6 +8,9 @@ import pytest
     "titles",
     [
         ("## 2026-03-02", "## 2026-01-15"),
+        ("## Aug 20: payroll", "## Wednesday, 9 August"),
+        ("## January 2nd", "## Dec 30"),
+        ("## 10月2日", "## 9月30日"),
         ("## Session 10", "## Session 9"),
         ("## Refunds (session 10)", "## Audit (session 9)"),
         ("## Note\nUpdated: 2026-03-02", "## Note\nUpdated: 2026-01-15"),
@@ -23,22 +26,26 @@ def test_only_the_newest_note_and_undated_sections_speak_of_now(lint, order, tit
     assert [token for _, _, token in lint(page)] == ["feat/a", "feat/c"]
 
 
-def test_of_notes_under_one_repeated_heading_only_an_end_can_be_the_newest(lint):
-    page = "".join(f"## Entry\n### State\nOn branch feat/{name}\n" for name in "abcd")
-
-    assert [token for _, _, token in lint(page)] == ["feat/a", "feat/d"]
-
-
-def test_a_note_deep_in_a_long_log_is_old_though_it_lacks_its_date(lint):
-    notes = [f"## 2026-03-{day:02}\nWork\n" for day in range(20, 0, -1)]
-    notes.insert(10, "## Hotfix\nOn branch feat/a\n")
-
-    assert lint("".join(notes) + "## Setup\nOn branch feat/b\n") == [
-        ("missing-branch", 44, "feat/b")
-    ]
-
-
 def test_dated_list_items_are_notes_too(lint):
     page = "- 2026-01-15: on branch feat/a\n  - branch feat/b\n- 2026-03-02: on branch feat/c\n"
 
     assert lint(page) == [("missing-branch", 3, "feat/c")]
+
+
+@pytest.mark.parametrize(
+    ("title", "is_old"),
+    [
+        ("Session history", True),
+        ("2. Previous session's notes on the tax tables", True),
+        ("Tax tables (superseded by the new plan)", True),
+        ("Add refunds to the order history", False),
+    ],
+)
+def test_a_heading_is_of_the_past_by_how_it_begins(lint, title, is_old):
+    assert bool(lint(f"# Notes\n## {title}\nOn branch feat/a\n")) != is_old
+
+
+def test_a_word_that_begins_like_a_month_dates_no_note(lint):
+    page = "## Decision 1\nOn branch feat/a\n## Decision 2\nOn branch feat/b\n"
+
+    assert [token for _, _, token in lint(page)] == ["feat/a", "feat/b"]

@@ -38,6 +38,7 @@ FALSE = {
         Study @docs/p{n}.md
         A --> B[api/p{n}.py]
         ## Local backend⏎⏎- api/p{n}.py: helpers
+        Rates: [api/p{n}.py](/Users/bo/shop/api/p{n}.py)
         Entry point: api/p{n}.py
         The endpoint, planned in spring, is at api/p{n}.py:41
     """,
@@ -97,6 +98,7 @@ FALSE = {
         Fixed the rounding (3fa{n:04})
         The fix is 3fa{n:04}.
         HEAD: 3fa{n:04}
+        Commits:⏎- 3fa{n:04}ab12 rounds per line
         Cherry-picked 3fa{n:04} yesterday
     """,
     "stale-head": """
@@ -210,7 +212,6 @@ NO_CLAIM = """
     "jsonwebtoken": "^9.0.2"
     ANON_KEY=sb_publishable_Xk39dkq7Zp01
     | Branch | Role |⏎|---|---|
-    The scripts live at `/Users/bo/tools/`:⏎⏎1. `python api/p{n}.py`
     Billing @ `trunk` 77c{n:04}
     CART_STORAGE_KEY = "shop.cart.savedItems"
     We revoked `sk_live_51Hx9aB2cD...`
@@ -224,7 +225,6 @@ NO_CLAIM = """
     Branch: detached
     GET api/p{n}.json
     mobile is at 77c{n:04}
-    <details><summary>Older notes</summary>⏎⏎See api/p{n}.py⏎</details>
     The if/else branch is untested
     The error/timeout branch of the parser
     Branch naming: `feat/<name>`, `fix/*`
@@ -252,6 +252,15 @@ NO_CLAIM = """
     Nothing was pushed to `public/main`
     It uses a 3-way branch: `isinstance(v)`
     **Branch:** merged to trunk
+    Files that do not currently exist: api/p{n}.py
+    Keep the logins in docs/p{n}.md locally if you need a list of them
+    What is the format of the shop branch `code` field?
+    The code is pushed to `acme/shop`
+    ledgerkit has it now (PR #12, rev 77c{n:04}a)
+    Checked against the schema at head {pin}
+    STRIPE_SECRET_KEY=[stripe key]
+    STRIPE_SECRET_KEY=sk_test_51Hx9aB2cDe4Fg7h...(test key)
+    Plans are in docs/MMDD_topic.md
     Hero: docs/p{n}.png
     ```markdown⏎See api/p{n}.py⏎```
     - `api/p{n}.py` -- untracked script of another session

@@ -28,7 +28,7 @@ _SENDS_TO = Wording("""
     continuer sur
 """)
 _GIT_TAKES_IT = r"\bgit (?:switch|checkout|merge|rebase|(?:pull|push|fetch)(?: -u)?+ origin) $"
-_PROSE_GOES_ON = r"[*\s]*+(?!(?:and|then|until|for|first|to|with|where)\b)[A-Za-z]"
+_PROSE_GOES_ON = r"[*\s]*+(?!(?:is|has|and|then|until|for|first|to|with|where)\b)[A-Za-z]"
 
 
 def branches_named(passage: Passage) -> Iterator[Mention]:
@@ -64,7 +64,7 @@ def _is_near_the_word(mention: Mention) -> bool:
 
 
 def _follows_the_word(mention: Mention) -> bool:
-    """As in "on branch `vat`" and "Branch: vat", but not "branch protection"."""
+    """As in "on branch `vat`" and "Branch: vat"; not "branch protection", "a branch `id` field"."""
     words = [word.lower() for word in mention.words_before[-6:]]
     is_a_value = words[-1:] in ([":"], ["："], ["|"])
     while words and _NAMING.ends(words[-1]):
@@ -75,8 +75,10 @@ def _follows_the_word(mention: Mention) -> bool:
         return False
     is_sent_to = any(map(_PREPOSITION.ends, words[-3:-1]))
     stands_alone = not re.match(r"[* ]*+\w|[(=]", mention.after)
+    is_an_attribute = len(words) > 1 and re.match(_PROSE_GOES_ON, mention.after[1:])
     return (
-        mention.is_quoted
+        (mention.is_quoted and (is_a_value or is_sent_to or not is_an_attribute))
+        or (mention.is_quoted and _looks_like_one(mention))
         or _is_unmistakable(mention)
         or (is_a_value and stands_alone and not mention.token.istitle())  # "| Branch | Role |"
         or ((is_a_value or is_sent_to) and _looks_like_one(mention))

@@ -9,7 +9,7 @@ from cockpit.checks.lint.elsewhere import is_elsewhere
 from cockpit.checks.lint.evidence import Evidence
 from cockpit.checks.lint.intent import is_called, is_called_absent
 from cockpit.checks.lint.mentions import Mention, Passage, find_all, holding, limited
-from cockpit.checks.lint.vocabulary import NEW
+from cockpit.checks.lint.vocabulary import LOCAL, NEW
 from cockpit.checks.lint.wording import Wording, nearest
 
 _MADE = rf"(?:checkout -[bB]|switch -[cC]|worktree add .{{0,80}}?-b|git branch) {NAME}"
@@ -21,12 +21,9 @@ _NO_BRANCH = (
 _FINISHED = Wording("""
     merged, landed, shipped, squash*, closed, abandoned, resolved, released, stale, was, were,
     rebased, deleted, open a, start a, cut a, gemergt, gemerged, mergead*, fusion*, mesclad*,
-    смерж*, влит*, слит*, 已合, マージ済, 병합, 머지
+    смерж*, влит*, слит*, 已合, 已完成, マージ済, 병합, 머지
 """)
-_NOT_SHARED_YET = NEW | Wording("""
-    local, locally, local only, locale, lokal*, unpublished, локальн*, 本地, anlegen, erstellen,
-    新建, 创建, 作成, 생성, 만들
-""")
+_NOT_SHARED_YET = NEW | LOCAL | Wording("anlegen, erstellen, 新建, 创建, 作成, 생성, 만들")
 _STILL_OPEN = r"(?i)(?:not|n't|to be|once|until|after)(?: yet| been| it's| is)* merged"
 
 
@@ -56,7 +53,7 @@ def branch_near(mention: Mention, evidence: Evidence) -> str | None:
 
 
 def _exists(name: str, evidence: Evidence) -> bool:
-    """Or is something else: a tag, a commit, a file, a remote or a placeholder."""
+    """Or is something else: a tag, a commit, a file, the repository or a placeholder."""
     if name.startswith("origin/") and not evidence.remote_tips:
         return True
     checkout = evidence.facts.project.checkout
@@ -64,6 +61,7 @@ def _exists(name: str, evidence: Evidence) -> bool:
         name in evidence.branches
         or name.removeprefix("origin/") in evidence.branches
         or (checkout is not None and name == checkout.branch)
+        or name.rpartition("/")[2].lower() in evidence.own_names  # "pushed to acme/shop"
         or f"refs/tags/{name}" in evidence.refs
         or bool(re.search(_NO_BRANCH, name) or evidence.tree.ending_with(name))
         or any(each.endswith(f"/{name}") for each in evidence.branches)

@@ -5,22 +5,23 @@ from collections.abc import Iterator
 
 from cockpit.base.findings import Finding
 from cockpit.base.text import shorten
-from cockpit.checks.lint.elsewhere import covers_other_repositories, is_elsewhere
+from cockpit.checks.lint.elsewhere import is_elsewhere
 from cockpit.checks.lint.evidence import HISTORY_LIMIT, Evidence
 from cockpit.checks.lint.intent import is_called
 from cockpit.checks.lint.mentions import Mention, Passage, find_all
 from cockpit.checks.lint.pins import check_pins
 from cockpit.checks.lint.titles import Titles
-from cockpit.checks.lint.vocabulary import ABSENT
+from cockpit.checks.lint.vocabulary import ABSENT, LOCAL
 from cockpit.checks.lint.wording import Wording
 
+_ANOTHER_HISTORY = 5
 _HASH = (
     r"(?a)(?<![\w#$%/\\-])(?=[0-9a-f]{7})"
     r"(?:(?<=HEAD=)|(?<!\w[.=])(?<!sha\d:)(?<!sha\d{3}:)(?<!md5:))"
     r"[0-9a-f]{7,40}+(?![\w/\\-]|\.\w|…|\.\.\.(?!\w))"
 )
 _COMMIT = Wording("""
-    commit, commits, committed, head, sha, rev, tip, show, revert, reverted, pick, picked, checkout,
+    commit, commits, committed, head, sha, tip, show, revert, reverted, pick, picked, checkout,
     коммит, коммите, 提交, コミット, 커밋
 """)
 _LINKING = Wording("""
@@ -38,18 +39,14 @@ _HAS_AN_ID = Wording("""
     task, request, trace, bundle, etag, address, offset, serial, version, user, account, tenant
 """)
 _REWRITTEN = Wording("squashed, rebased, amended, rewritten, force-push*, dropped, stash*")
-_UNSHARED = ABSENT | Wording("""
-    local, locally, local only, locale, lokal*, unpublished, локальн*, 本地, 未推送, ローカル, 로컬
-""")
+_UNSHARED = ABSENT | LOCAL
 _EXAMPLES = ("ed25519", "abc1234", "a1b2c3d")
 
 
 def check_commits(passages: list[Passage], evidence: Evidence) -> Iterator[Finding]:
     mentions = find_all(passages, _HASH)
     known = evidence.objects(sorted({mention.token for mention in mentions}))
-    stale = _stale_refs(mentions, known, evidence)
-    is_shared = covers_other_repositories(passages, evidence)
-    yield from (each for each in stale if each.severity == "error" or not is_shared)
+    yield from _stale_refs(mentions, known, evidence)
     commits = {mention: known[mention.token] for mention in mentions if mention.token in known}
     yield from check_pins(commits, evidence)
 
@@ -58,6 +55,7 @@ def _stale_refs(
     mentions: list[Mention], known: dict[str, str], evidence: Evidence
 ) -> Iterator[Finding]:
     titles: Titles | None = None
+    unknown: dict[str, int] = {}
     lengths = {7, *map(len, known)}
     for mention in mentions:
         token = mention.token
@@ -71,19 +69,19 @@ def _stale_refs(
         titles = titles or Titles(evidence.history.values())
         if matches := titles.beside(mention):
             sha = matches[0].sha[: len(token)]
-            yield Finding(
-                "stale-ref",
-                "error",
-                mention.line,
-                token,
-                f"{token} is no commit of any branch; {sha} has that title",
-                f'Write {sha} ("{shorten(matches[0].title, 60)}").',
-                replacement=sha if len(matches) == 1 else None,
-            )
+            message = f"{token} is no commit of any branch; {sha} has that title"
+            fix = f'Write {sha} ("{shorten(matches[0].title, 60)}").'
+            safe = sha if len(matches) == 1 else None
+            yield Finding("stale-ref", "error", mention.line, token, message, fix, safe)
         elif token not in known and _claims_a_commit(mention, lengths, evidence):
-            fix = "Find the commit with `git log`, or say which repository it is in."
-            message = f"{token} is no commit in this repository"
-            yield Finding("stale-ref", "warning", mention.line, token, message, fix)
+            unknown.setdefault(token, mention.line)
+    # When most of many hashes are unknown, that is one fault: the page tells another history.
+    is_one_fault = len(unknown) >= max(_ANOTHER_HISTORY, len(known) + 1)
+    nor_others = f", nor are {len(unknown) - 1} more of the page's" if is_one_fault else ""
+    fix = "Find the commit with `git log`, or say which repository it is in."
+    for token, line in list(unknown.items())[: 1 if is_one_fault else None]:
+        message = f"{token} is no commit in this repository{nor_others}"
+        yield Finding("stale-ref", "warning", line, token, message, fix)
 
 
 def _claims_a_commit(mention: Mention, lengths: set[int], evidence: Evidence) -> bool:
@@ -109,7 +107,8 @@ def _claims_a_commit(mention: Mention, lengths: set[int], evidence: Evidence) ->
         or (mention.passage.fenced and bool(owner))
     )
     has_landed = any(map(_LANDED.ends, links)) and not token.isdigit()
-    is_called_one = on_a_branch or has_landed or any(map(_COMMIT.ends, links + words[-3:]))
+    labels = links + (words[-3:] or mention.passage.leads[-1:])
+    is_called_one = on_a_branch or has_landed or _COMMIT.is_in(*labels)
     if (could_be_an_id and not is_called_one) or _MIGRATION.is_in(" ".join(words[-2:])):
         return False
     is_disowned = _REWRITTEN.is_in(mention.sentence) or is_called(_UNSHARED, mention)

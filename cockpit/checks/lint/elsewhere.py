@@ -1,15 +1,18 @@
-"""Whether a passage is about another repository or machine, the commonest false alarm."""
+"""What on a page is about another repository or machine, the commonest false alarm."""
 
+import posixpath
 import re
+from collections.abc import Iterable
+from itertools import groupby
 
 from cockpit.checks.lint.evidence import Evidence
+from cockpit.checks.lint.intent import is_to_be_made
 from cockpit.checks.lint.mentions import REACH, Mention, Passage
+from cockpit.checks.lint.naming import Named, paths_named
 from cockpit.checks.lint.wording import Wording
 
+_ANOTHER_TREE = 3
 _CD = r"""\b(?:cd|pushd|git -C|Set-Location) ["']?+([^\s"'`;&]++)"""
-_ABSOLUTE_FOLDER = (
-    r"(?:~|/Users|/home|\b[A-Z]:)[/\\][^`\s:]{1,200}+(?=`?:$)"  # "The scripts are in X:"
-)
 _SIBLING = r"(?<![\w./(])\.\./([\w.-]++)"
 _NAMED_REPOSITORY = (
     r"github\.com[/:][\w.-]++/([\w.-]++)"
@@ -17,11 +20,12 @@ _NAMED_REPOSITORY = (
     r"|(?<![\w./-])([\w-]{4,40})repo\b(?<!monorepo)(?<!turborepo)"
     r"|\b(?:repo|repository):?+[`* ]{1,5}([\w.]++[/-][\w./-]++)"
 )
+_AT_A_COMMIT = r"(?<![\w./-])([\w-]{3,80}+)[`* ]{0,3}+@[`* ]{0,3}+(?:\S{1,80}+ `?)?[0-9a-f]{7}"
 _REPOSITORY = ("repo", "repository")
 _NO_NAME = Wording("""
     the, this, our, my, your, git, github, whole, entire, same, main, current, local, remote,
     public, private, clean, fresh, in, of, from, at, to, for, on, and, per, im, das, dem, des, el,
-    del, este, no, do, o, le, du, ce, il, nel
+    see, del, este, no, do, o, le, du, ce, il, nel
 """)
 _ELSEWHERE = Wording("""
     repos, repositories, other repo*, another repo*, separate repo*, sibling, upstream, fork*,
@@ -34,9 +38,6 @@ def is_elsewhere(mention: Mention, evidence: Evidence) -> bool:
     leads = mention.passage.leads
     if _ELSEWHERE.is_in(*leads, mention.before, " ".join(mention.after.split()[:8])):
         return True
-    for folder in re.findall(_ABSOLUTE_FOLDER, " ".join(leads[-1:])):
-        if evidence.own_names.isdisjoint(re.split(r"[/\\]", folder.lower())):
-            return True
     around = mention.sentence if mention.passage.fenced else mention.nearby
     places = _places_named(" . ".join([*leads, around]).lower())
     earlier = mention.passage.text[max(mention.start - 10 * REACH, 0) : mention.start]
@@ -44,10 +45,43 @@ def is_elsewhere(mention: Mention, evidence: Evidence) -> bool:
     return not all(_is_ours(place, evidence) for place in places)
 
 
-def covers_other_repositories(passages: list[Passage], evidence: Evidence) -> bool:
-    """Whether the page has a table of repositories, so that any name may be another's."""
-    names = (name for passage in passages for name in _repositories_in_row(passage))
-    return not all(_is_ours(name, evidence) for name in names)
+def lines_elsewhere(passages: list[Passage], lost: set[str], evidence: Evidence) -> set[int]:
+    """The lines that the rest of the page shows to be about another repository."""
+    named = [each for passage in passages for each in paths_named(passage)]
+    here = {it.path for it in named if it.mention.token in lost or it.find_in(evidence.tree)}
+    strangers = {each.path for each in named if _is_a_stranger(each, evidence)} - here
+    strangers -= evidence.ignored(strangers)
+
+    def is_another_tree(names: Iterable[Named]) -> bool:
+        paths = {each.path for each in names}
+        return len(paths & strangers) >= max(_ANOTHER_TREE, len(paths & here) + 1)
+
+    listed = (name for passage in passages for name in _repositories_in_row(passage))
+    if is_another_tree(named) or not all(_is_ours(name, evidence) for name in listed):
+        return {line.number for passage in passages for line in passage.lines}
+    by_section = groupby(named, lambda each: each.mention.passage.section)
+    sections = {section for section, own in by_section if is_another_tree(own)}
+    others = _other_repositories(passages, evidence)
+    lines: set[int] = set()
+    for passage in passages:
+        text = " ".join([*passage.leads, passage.introduction, passage.text]).lower()
+        if passage.section in sections or not others.isdisjoint(re.findall(r"[\w-]++", text)):
+            lines.update(line.number for line in passage.lines)
+    return lines
+
+
+def _is_a_stranger(named: Named, evidence: Evidence) -> bool:
+    """A file that is said to exist, under a top folder that this repository does not have."""
+    top, _, rest = named.path.partition("/")
+    is_strange = bool(rest and named.extension) and not _is_ours(top, evidence)
+    return is_strange and not is_to_be_made(named.mention)
+
+
+def _other_repositories(passages: list[Passage], evidence: Evidence) -> set[str]:
+    """Those whose name is no plain word, and so means the same wherever it stands."""
+    text = "\n".join(passage.text for passage in passages).lower()
+    names = map(_last_name, [*_places_named(text), *re.findall(_AT_A_COMMIT, text)])
+    return {name for name in names if re.search("[_-]", name) and not _is_ours(name, evidence)}
 
 
 def _repositories_in_row(passage: Passage) -> list[str]:
@@ -68,5 +102,10 @@ def _places_named(text: str) -> list[str]:
 
 
 def _is_ours(place: str, evidence: Evidence) -> bool:
-    name = place.replace("\\", "/").rstrip("/.").rpartition("/")[2].removesuffix(".git").lower()
-    return not name or name in evidence.own_names or bool(evidence.tree.ending_with(name))
+    name = _last_name(place)
+    is_here = name in evidence.own_names or name in evidence.branches
+    return not name or is_here or bool(evidence.tree.ending_with(name))
+
+
+def _last_name(place: str) -> str:
+    return posixpath.basename(place.replace("\\", "/").rstrip("/.")).removesuffix(".git").lower()

@@ -18,7 +18,7 @@ _PHRASE_BREAK = r"(?:,| and) (?! *+(?:the|its|their|an?|all) )"
 _END_OF_PREDICATE = (
     r"[,;:()|]|—|–| --? |\.$"
     r"| (?:in|into|to(?= \S+ \S| *$)|from|by|on|at|as|for|with|and|but|so|because|since|after"
-    r"|when|until|here|today|yesterday|last|this|earlier|now|again|too|next|later|first|entirely"
+    r"|if|when|until|here|today|yesterday|last|this|earlier|now|again|too|next|later|first|entirely"
     r"|completely|anymore|yet(?! \w)|en|em|dans|im|por|ayer|hoy|ontem|hier|worden)\b"
 )
 _SUBJECT_OF_A_PLAN = (
@@ -71,10 +71,8 @@ def is_called(wording: Wording, mention: Mention) -> bool:
 
 def _is_said_after(wording: Wording, mention: Mention) -> bool:
     # Outside English, word order tells too little: the verb often comes last, or takes an ending.
-    return any(
-        wording.ends(each) if each.isascii() else wording.is_in(each)
-        for each in _predicates(mention)
-    )
+    phrases = _predicates(mention)
+    return any(wording.ends(each) if each.isascii() else wording.is_in(each) for each in phrases)
 
 
 def is_pointed_to(mention: Mention) -> bool:

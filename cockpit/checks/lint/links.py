@@ -27,20 +27,18 @@ def check_links(passages: list[Passage], evidence: Evidence) -> Iterator[Finding
     in_git = evidence.facts.project.checkout is not None
     ignored = evidence.ignored(set(places.values())) if in_git else set()
     for mention, place in places.items():
-        if place in ignored or (in_git and _is_out_of_sight(place, evidence)):
-            continue
+        if in_git and (place in ignored or evidence.is_opaque(place) or place in evidence.tree):
+            continue  # It may be in a submodule, or left out of a sparse checkout.
         same_name = evidence.tree.ending_with(posixpath.basename(place)) if in_git else []
-        fix, replacement = "Commit the file, or correct or remove the link.", None
+        fix, mended = "Commit the file, or correct or remove the link.", None
         if len(same_name) == 1:
             target = posixpath.relpath(f"/{same_name[0]}", f"/{evidence.page_folder}")
             fix = f"Did you mean {target}?"
             # Only a link that starts from the wrong folder surely means that file.
             if f"/{same_name[0]}".endswith(f"/{_file_part(mention)}") and " " not in target:
-                replacement = target + mention.token.removeprefix(_file_part(mention))
+                mended = target + mention.token.removeprefix(_file_part(mention))
         message = f"the link leads to {place}, which does not exist"
-        yield Finding(
-            "broken-link", "error", mention.line, mention.token, message, fix, replacement
-        )
+        yield Finding("broken-link", "error", mention.line, mention.token, message, fix, mended)
 
 
 def _file_part(mention: Mention) -> str:
@@ -59,8 +57,3 @@ def _missing_place(mention: Mention, evidence: Evidence) -> str | None:
     beside_page = evidence.facts.page.path.parent / target.lstrip("/")
     is_there = os.path.lexists(evidence.root / place) or os.path.lexists(beside_page)
     return None if is_there or place.startswith("..") else place
-
-
-def _is_out_of_sight(place: str, evidence: Evidence) -> bool:
-    """In a submodule, or left out of a sparse checkout."""
-    return evidence.is_opaque(place) or place in evidence.tree

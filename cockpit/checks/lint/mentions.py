@@ -7,6 +7,8 @@ from functools import cached_property
 from itertools import accumulate, islice
 from typing import TypeVar
 
+from msgspec import Struct
+
 from cockpit.base.errors import Refused
 from cockpit.checks.lint.wording import map_unspaced
 from cockpit.handoff.outline import Line
@@ -24,17 +26,18 @@ _WORD_OR_MARK = r"[^\W_](?:[./_-]?+[^\W_])*+|[^\s`*_\"']"
 _SENTENCE_END = r"[.!?;](?<!\be\.g\.)(?<!\bi\.e\.)[*_)]{0,3}\s"
 
 
-class Passage:
-    """A paragraph, list item, table row or fence.
+class Passage(Struct, eq=False, dict=True):
+    """A paragraph, list item, table row or fence."""
 
-    `leads` introduce it, outermost first: its headings, then the line, header row or items above.
-    """
+    lines: list[Line]
+    fenced: bool
+    section: int
+    leads: list[str]  # outermost first: its headings, then the line, header row or items above
+    introduction: str  # the paragraph above its list, table or fence
 
-    def __init__(self, lines: list[Line], leads: list[str], *, fenced: bool) -> None:
-        self.lines = lines
-        self.leads = leads
-        self.fenced = fenced
-        self.text = "\n".join(line.text for line in lines)
+    @cached_property
+    def text(self) -> str:
+        return "\n".join(line.text for line in self.lines)
 
     @cached_property
     def bare(self) -> str:

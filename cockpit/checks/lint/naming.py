@@ -16,18 +16,10 @@ from cockpit.handoff.parts import Part
 from cockpit.handoff.topics import Topic
 
 LONGEST_PATH = 240
-DATA_EXTENSIONS = (
-    ".txt",
-    ".json",
-    ".jsonl",
-    ".yaml",
-    ".yml",
-    ".toml",
-    ".ini",
-    ".xml",
-    ".csv",
-    ".pdf",
-)
+DATA_EXTENSIONS = {
+    *(".json", ".jsonl", ".yaml", ".yml", ".toml", ".ini", ".xml"),
+    *(".txt", ".csv", ".pdf"),
+}
 
 _CHARACTER = r"[\w./\\*@~$%+<>{}\[\]-]|…"
 _ROUTE_GROUP = r"(?<=/)\([\w.-]++\)(?=/)"  # app/(shop)/page.tsx
@@ -38,7 +30,7 @@ _WITH_SPACES = r"`(\w[\w./-]{0,100}+ [\w ./-]{0,100}\.\w{1,5})`"
 _HAS_EXTENSION = r"[\w*\]]\.[A-Za-z*]\w{0,11}$|(?:^|/)\.[a-z][\w-]+$"
 _PLACEHOLDER = (
     r"[<>{}$%@~]|…|\.\.\.|path/to/|(?<![A-Za-z])"
-    r"(?:my[_A-Z-]|(?:N+|X{1,8}|x{3,}|yyy+|zzz+|YYYY\w*|MM|DD|[Ff]oo|bar|NAME|ID|your\w*)(?![A-Za-z]))"
+    r"(?:my[_A-Z-]|(?:N+|X{1,8}|x{3,}|yyy+|zzz+|(?:YYYY|MMDD)\w*|MM|DD|[Ff]oo|bar|NAME|ID|your\w*)(?![A-Za-z]))"
 )
 _INTERPRETER = r"\b(?:(?:ba|z|pw)?sh|source|py(?:thon)?[\d.]*|node|tsx|ts-node|ruby|php|run) $"
 _OTHER_MACHINE = r"[A-Za-z]:|~|\\\\|/(?:Users|home|Volumes|mnt|media|opt|srv)/"
@@ -70,8 +62,7 @@ def paths_named(passage: Passage) -> Iterator[Named]:
     if passage.holds("`"):
         spaced = (each for each in passage.find(_WITH_SPACES) if each.in_code)
         yield from filter(None, map(_named, spaced))
-    # A link is checked once, as a link.
-    text = re.sub(LINK, blank, passage.bare) if passage.holds(*LINK_CUES) else passage.bare
+    text = re.sub(LINK, _without_link, passage.bare) if passage.holds(*LINK_CUES) else passage.bare
     text = map_unspaced(lambda run: " " * len(run), text)
     foreign_until = 0
     for word in re.finditer(_WORD, text):
@@ -97,6 +88,11 @@ def next_steps(page: Page) -> list[Part]:
 
 def next_step_lines(page: Page) -> set[int]:
     return {line.number for step in next_steps(page) for line in step.body}
+
+
+def _without_link(link: re.Match[str]) -> str:
+    """A link is checked once, as a link. Of one to its writer's disk, only the label can be."""
+    return link[0] if re.match(_OTHER_MACHINE, link[1] or link[2] or "") else blank(link)
 
 
 def _end_of_spaced_path(text: str, start: re.Match[str]) -> int:

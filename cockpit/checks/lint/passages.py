@@ -31,7 +31,7 @@ def read_passages(page: Page, unread: Collection[int] = ()) -> list[Passage]:
             above = [*(each for each in above if each.holds(section.line)), section]
         headings = [each.title[:REACH] for each in above if each.level > 1]
         blocks = _without_old_entries(list(_blocks(list(own), page.outline.fenced)))
-        passages += _introduced(blocks, headings, page.outline.fenced)
+        passages += _introduced(blocks, at, headings, page.outline.fenced)
     return passages
 
 
@@ -95,23 +95,24 @@ def _without_old_entries(blocks: list[Block]) -> Iterator[Block]:
 
 
 def _introduced(
-    blocks: Iterator[Block], headings: list[str], fenced: Collection[int]
+    blocks: Iterator[Block], section: int, headings: list[str], fenced: Collection[int]
 ) -> Iterator[Passage]:
-    opener = header = ""
+    paragraph = opener = header = ""
     parents: list[tuple[int, str]] = []
     for block in blocks:
         in_fence, indent = block[0].number in fenced, _indent(block)
         ending = " ".join(line.text for line in block[-2:])[-REACH:].rstrip("*_ ")
-        if not in_fence and not _is_row_or_item(block):
-            introduces = ending.endswith((":", "：")) or block[0].text.startswith("**")
-            own_opener, opener = "", sentences(ending)[-1] if introduces else ""
-        else:
-            own_opener = opener
+        is_paragraph = not in_fence and not _is_row_or_item(block)
+        if is_paragraph:
+            paragraph = opener = ""
         parents = [parent for parent in parents[-_DEEPEST_LIST:] if parent[0] < indent]
         header = header if _is_row(block) else ""
-        leads = [*headings, own_opener, header, *(text for _, text in parents)]
-        yield Passage(block, list(filter(None, leads)), fenced=in_fence)
-        if _is_row(block):
+        leads = [*headings, opener, header, *(text for _, text in parents)]
+        yield Passage(block, in_fence, section, list(filter(None, leads)), paragraph)
+        if is_paragraph:
+            introduces = ending.endswith((":", "：")) or block[0].text.startswith("**")
+            paragraph, opener = ending, sentences(ending)[-1] if introduces else ""
+        elif _is_row(block):
             header = header or ending
-        elif not in_fence and _is_row_or_item(block):
+        elif not in_fence:
             parents.append((indent, ending))

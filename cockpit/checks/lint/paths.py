@@ -11,9 +11,8 @@ from pathlib import Path
 from msgspec import Struct
 
 from cockpit.base.findings import Finding, Severity
-from cockpit.checks.lint.elsewhere import covers_other_repositories
+from cockpit.checks.lint import excuses
 from cockpit.checks.lint.evidence import Difference, Evidence
-from cockpit.checks.lint.excuses import is_explained, is_out_of_reach, is_sketched, reports_loss
 from cockpit.checks.lint.intent import is_pointed_to
 from cockpit.checks.lint.mentions import Passage, limited
 from cockpit.checks.lint.naming import DATA_EXTENSIONS, Named, is_run, next_step_lines, paths_named
@@ -45,14 +44,13 @@ def check_paths(passages: list[Passage], evidence: Evidence) -> Iterator[Finding
     losses = _losses(absent, evidence)
     lost = {loss.named for loss in losses}
     unknown = _unexcused([each for each in absent if each not in lost], evidence)
-    if covers_other_repositories(passages, evidence):
-        unknown = []
 
     places = {each: _places(each, evidence) for each in unknown}
     places |= {loss.named: [loss.path] for loss in losses}
     ignored = evidence.ignored({place for own in places.values() for place in own})
     places = {each: own for each, own in places.items() if ignored.isdisjoint(own)}
-    losses = [loss for loss in losses if loss.named in places and not reports_loss(loss.named)]
+    losses = [loss for loss in losses if loss.named in places]
+    losses = [loss for loss in losses if not excuses.reports_loss(loss.named)]
     unknown = [each for each in unknown if each in places]
 
     asked = [*unknown, *(loss.named for loss in losses)]
@@ -60,7 +58,7 @@ def check_paths(passages: list[Passage], evidence: Evidence) -> Iterator[Finding
     yield from _lost_findings(losses, past, evidence)
     never_held = [each for each in unknown if not any(map(past.held, places[each]))]
     yield from map(_never_existed, _expected_in_git(never_held, evidence))
-    deleted = {each: sha for each in unknown for sha in map(past.deleted_in, places[each]) if sha}
+    deleted = {each: sha for each in unknown for sha in map(past.ends.get, places[each]) if sha}
     yield from _deleted_earlier(deleted, evidence)
 
 
@@ -71,18 +69,15 @@ class _Past:
         specs = [f":(glob){each}" if "*" in each else f":(literal){each}" for each in places]
         changes = evidence.comings_and_goings(specs)
         self._held = Tree(change.path for _, change in changes)
-        self._deleted_in: dict[str, str] = {}
+        self.ends: dict[str, str] = {}  # the commit that deleted each
         for sha, change in reversed(changes):
             path = change.path
             while path and change.status == "D":
-                self._deleted_in[path] = sha[:7]
+                self.ends[path] = sha[:7]
                 path = posixpath.dirname(path)
 
     def held(self, place: str) -> bool:
         return place in self._held or ("*" in place and any(self._held.matching(place)))
-
-    def deleted_in(self, place: str) -> str | None:
-        return self._deleted_in.get(place)
 
 
 def _places(named: Named, evidence: Evidence) -> list[str]:
@@ -130,13 +125,14 @@ def _unexcused(unknown: list[Named], evidence: Evidence) -> list[Named]:
     """What the page says of a path or its folder in one place, it need not repeat in the next."""
     checkable = [each for each in unknown if _is_checkable(each, evidence)]
     doubted = Tree(each.path for each in checkable)
-    explained = Tree(each.path for each in unknown if each.path in doubted and is_explained(each))
+    repeats = (each for each in unknown if each.path in doubted)
+    explained = Tree(each.path for each in repeats if excuses.is_explained(each))
     return [
         each
         for each in checkable
         if each.path not in explained.files
         and not explained.passes_through_file(each.path)
-        and not is_out_of_reach(each.mention, evidence)
+        and not excuses.is_out_of_reach(each.mention, evidence)
     ]
 
 
@@ -147,10 +143,8 @@ def _is_checkable(named: Named, evidence: Evidence) -> bool:
     extension = named.extension
     is_file = extension in _USUAL_EXTENSIONS or extension in evidence.tree.extensions
     first, slash, _ = named.path.partition("/")
-    starts_here = any(
-        posixpath.join(folder, first) in evidence.tree.folders
-        for folder in ("", evidence.page_folder)
-    )
+    starts = {first, posixpath.join(evidence.page_folder, first)}
+    starts_here = not evidence.tree.folders.isdisjoint(starts)
     folder = posixpath.dirname(named.path)
     is_relative = named.mention.token.startswith(".")
     is_in_a_package = "/" in folder and not is_relative and bool(evidence.tree.ending_with(folder))
@@ -171,7 +165,7 @@ def _lost_findings(losses: list[_Loss], past: _Past, evidence: Evidence) -> Iter
     deleted: set[str] = set()  # "cart.py" and "api/cart.py" are one claim
     for loss in losses:
         token, new_place = loss.named.mention.token, moves[loss.since].get(loss.path)
-        commit = past.deleted_in(loss.path)
+        commit = past.ends.get(loss.path)
         when = f"in {commit}" if commit else "since this was written"
         if new_place and new_place in evidence.tree and not loss.named.is_pattern:
             new_place += "/" if token.endswith("/") else ""
@@ -200,7 +194,8 @@ def _moves(renames: list[Difference]) -> dict[str, str | None]:
 def _expected_in_git(never_held: list[Named], evidence: Evidence) -> list[Named]:
     """Not output, which a bare name often is, nor data that the code writes or can do without."""
     steps = next_step_lines(evidence.facts.page)
-    claimed = [each for each in never_held if "/" in each.path and not is_sketched(each, steps)]
+    nested = (each for each in never_held if "/" in each.path)
+    claimed = [each for each in nested if not excuses.is_sketched(each, steps)]
     data = {
         each: posixpath.basename(each.path)
         for each in claimed

@@ -49,7 +49,8 @@ _OF_THE_PAST = Wording("""
     was, were, before, since, until, base*, off, from, start*, began, then, previous*, prior, fixed,
     landed, shipped, rebased, introduced, merged, deploy*, prod, production, live, rollback,
     revert*, tag*, good, green, verified, tested, audited, reviewed, at least, ancestor, parent,
-    substantive, used to, vorher, antes, avant, 之前, 基于, 基线, 部署, 以降, 이전, 배포
+    substantive, against, saw, used to, vorher, antes, avant, 之前, 基于, 基线, 部署, 以降,
+    이전, 배포
 """)
 _NOT_NOW = _OF_THE_PAST | OLD | REMOVED
 

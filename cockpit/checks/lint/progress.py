@@ -13,11 +13,13 @@ from cockpit.checks.lint.mentions import Mention, Passage, find_all, holding, li
 from cockpit.checks.lint.naming import is_run, next_step_lines, next_steps, paths_named
 from cockpit.checks.lint.wording import Wording
 from cockpit.handoff.store import other_changes
+from cockpit.handoff.topics import Topic
 from cockpit.notes.similar import key_words
 
 MOVED_ON_AFTER = 2
 """The commits elsewhere that it takes to doubt a next step. One is often a quick fix."""
 
+_STEPS_IN_A_BACKLOG = 3
 _ALL = r"\b(?:everything|all(?: (?:the |my )?(?:work|changes|commits|code))?|alles|todo|tudo|tout)"
 _IS = r"(?:'s| is| are| has been| have been| ist| está| est)?+(?: now)?+"
 _COMMITTED = r"(?:committed|committet|eingecheckt|commiteado|commitado|commité)"
@@ -33,15 +35,8 @@ _ALL_PUSHED = (
     r"|\b(?:in sync|up[ -]to[ -]date) with `?origin|\bno unpushed \w++|全部已推送|プッシュ済み?"
 )
 _CLEAN_CUES = (
-    "committe",
-    "commitea",
-    "commitad",
-    "commité",
-    "eingecheckt",
-    "clean",
-    "干净",
-    "已提交",
-    "コミット済",
+    *("committe", "commitea", "commitad", "commité", "eingecheckt"),
+    *("clean", "干净", "已提交", "コミット済"),
 )
 _PUSHED_CUES = ("push", "pouss", "origin", "已推送", "プッシュ済")
 _RESUME = r"\b(?:[Rr]esume|[Cc]ontinue|[Pp]ick up|[Cc]arry on)\b(?: with| on| in| at)?+ "
@@ -126,7 +121,8 @@ def _stale_next_step(passages: list[Passage], evidence: Evidence) -> Iterator[Fi
         if _says_resume(mention.passage) or mention.passage.lines[0].number in openings
         if not is_run(mention)
     )
-    if not (mention := next(due, None)) or not (head := evidence.refs.get("HEAD")):
+    is_a_backlog = len(page.parts(Topic.NEXT)) >= _STEPS_IN_A_BACKLOG + len(page.threads)
+    if is_a_backlog or not (mention := next(due, None)) or not (head := evidence.refs.get("HEAD")):
         return
     since = evidence.written_on(mention.line)
     if not since or since == head:
@@ -140,15 +136,10 @@ def _stale_next_step(passages: list[Passage], evidence: Evidence) -> Iterator[Fi
     if any(key_words(words) <= topics for _, words in subjects):
         return
     latest = next(file for file in changed[commits[0]] if not evidence.is_doc(file))
-    yield Finding(
-        "stale-next-step",
-        "warning",
-        mention.line,
-        mention.token,
-        f"the {plural(len(commits), 'commit')} since this was written left {mention.token} alone;"
-        f" the last changed {latest}",
-        "Say what the next step is now: `cockpit handoff set --next TEXT`.",
-    )
+    message = f"the {plural(len(commits), 'commit')} since this was written left {mention.token}"
+    message += f" alone; the last changed {latest}"
+    fix = "Say what the next step is now: `cockpit handoff set --next TEXT`."
+    yield Finding("stale-next-step", "warning", mention.line, mention.token, message, fix)
 
 
 def _says_resume(passage: Passage) -> bool:

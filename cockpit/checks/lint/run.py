@@ -12,6 +12,7 @@ from cockpit.base.redact import scrub
 from cockpit.checks.lint.branches import check_branches
 from cockpit.checks.lint.commands import check_commands
 from cockpit.checks.lint.commits import check_commits
+from cockpit.checks.lint.elsewhere import lines_elsewhere
 from cockpit.checks.lint.evidence import Evidence
 from cockpit.checks.lint.form import check_blocks, check_dropped_items, check_length
 from cockpit.checks.lint.links import check_links
@@ -46,7 +47,9 @@ def _reported(page: Page, findings: Iterable[Finding]) -> list[Finding]:
     first_mentions: dict[tuple[str, str | int], Finding] = {}
     for finding in sorted(findings, key=lambda each: each.line):
         first_mentions.setdefault(_claim(finding), finding)
-    return [_scrubbed(each) for each in first_mentions.values() if each not in silenced]
+    shown = (each for each in first_mentions.values() if each not in silenced)
+    # The token is from a redacted page already. The rest may quote a title or a file's name.
+    return [replace(each, message=scrub(each.message), fix=scrub(each.fix)) for each in shown]
 
 
 def false_claims(findings: Iterable[Finding]) -> list[Finding]:
@@ -84,9 +87,21 @@ def _on_claims(evidence: Evidence, unread: Collection[int] = ()) -> Iterator[Fin
     # A secret is no claim, and must not come back as a token.
     passages = read_passages(facts.shown, unread)
     yield from check_links(passages, evidence)
-    if facts.project.checkout:
-        for check in (check_commits, check_paths, check_branches, check_commands, check_progress):
-            yield from check(passages, evidence)
+    if not facts.project.checkout:
+        return
+    checks = (check_commits, check_paths, check_branches, check_commands, check_progress)
+    findings = [each for check in checks for each in check(passages, evidence)]
+    unproven = {each for each in findings if _rests_on_absence(each)}
+    proven = {each.token for each in findings if each not in unproven}
+    elsewhere = lines_elsewhere(passages, proven, evidence) if unproven else set()
+    yield from (each for each in findings if each not in unproven or each.line not in elsewhere)
+
+
+def _rests_on_absence(finding: Finding) -> bool:
+    """Git can prove that a name was here and went, but not that a strange one was meant to be."""
+    if finding.kind in ("stale-ref", "missing-path"):
+        return finding.severity == "warning"
+    return finding.kind in ("missing-branch", "missing-command")
 
 
 def _claim(finding: Finding) -> tuple[str, str | int]:
@@ -94,11 +109,6 @@ def _claim(finding: Finding) -> tuple[str, str | int]:
     if finding.kind in ("missing-path", "broken-link", "missing-branch"):
         return "name", re.sub(r"^(?:\./|origin/)|/$|#.*", "", finding.token)
     return finding.kind, finding.line if finding.kind == "secret" else finding.token
-
-
-def _scrubbed(finding: Finding) -> Finding:
-    """The token is from a redacted page already. The rest may quote a title or a file's name."""
-    return replace(finding, message=scrub(finding.message), fix=scrub(finding.fix))
 
 
 def _mended(line: str, finding: Finding) -> str:

@@ -12,7 +12,7 @@ from cockpit.handoff.page import Page
 
 # Redaction takes all of these too, to be safe. A warning about them would be a false alarm.
 _PLACEHOLDER = (
-    r"(?i)^\S{0,12}(?:xxxx|\*\*\*|\.\.\.|your[_ -]|change-?me|[^\x00-\x7f])"
+    r"(?i)^[\[<{]|\.\.\.|…|^\S{0,12}(?:xxxx|\*\*\*|your[_ -]|change-?me|[^\x00-\x7f])"
     r"|^\S{0,20}(?:replace|placeholder|dummy|redacted|[_-]here$)|^(?-i:[A-Z]++(?:_[A-Z]++)++)$"
     r"|^(?:process\.env|os\.environ|import\.meta|env)\b|^pass(?:word)?$"
     r"|^[~^]?\d+(?:\.\d+)++$|^(?:sb_publishable|pk_live|pk_test)_"  # a version; public by design

@@ -26,14 +26,17 @@ ABSENT = Wording("""
     存在しない, 없
 """)
 UNTRACKED = Wording("untracked, uncommitted, gitignor*, git-ignor*, not committed, not in git")
+LOCAL = Wording("""
+    local, locally, local only, locale, lokal*, unpublished, локальн*, 本地, 未推送, ローカル, 로컬
+""")
 OUTSIDE_GIT = UNTRACKED | Wording("""
     ignored, 未提交, local only, local-only, only local*, local file*, kept local*, optional*,
-    if present, if it exists, generated
+    locally, if present, if it exists, generated
 """)
 DENIES = Wording("a, an, need, no, not, without, kein, keine, keinen")
 NEW = Wording("""
-    new, new file, neu, neue, neuen, nuevo, nueva, novo, nova, nouveau, nuovo, нов*, 新增, 新規,
-    신규
+    new, new file, neu, neue, neuen, nuevo, nueva, novo, nova, nouveau, nuovo, nieuw*, нов*, 新增,
+    新規, 신규
 """)
 TO_COME = Wording("""
     planned, proposed, suggested, future, todo, tbd, to do, to come, to write, to create, to add,

@@ -78,4 +78,4 @@ def _spaced(text: str) -> str:
     """In lower case, with one space around each word and each mark."""
     text = map_unspaced(" {} ".format, text)
     words = re.findall(_WORD, text.lower().replace("’", "'").replace("n't", " not"))
-    return f" {' '.join(words)} "
+    return f" {' '.join(words)} ".replace(" not currently ", " not ")
