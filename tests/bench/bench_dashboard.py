@@ -26,7 +26,8 @@ class Empty(App):
 Empty().run()
 """
 FLEET, RECORDS_A_SECOND = 50, 5
-FASTER, SPELLS, TURNS_IN_A_SPELL = 4, 5, 3
+FASTER, SPELLS, TURNS_IN_A_SPELL = 4, 6, 3
+AT_REST = 5  # percent of a core
 EVERY_SCREEN = "jjjjkkkk" + "".join(f"{key}\x1b" for key in "?tcbml/f")
 
 
@@ -42,8 +43,7 @@ def run(bench):
         terminal.shows("tokens")
         with all_writing(agents, RECORDS_A_SECOND):
             yield from under_load(terminal)
-        with all_writing(agents, RECORDS_A_SECOND * FASTER):
-            yield from long_run(terminal, agents, Repo(root))
+        yield from long_run(terminal, agents, Repo(root))
 
 
 def start(root):
@@ -95,22 +95,27 @@ def under_load(terminal):
 
 
 def long_run(terminal, agents, repo):
-    """Equal spells of hard use. The first two fill the caches; the others must add nothing."""
-    process, samples, started = psutil.Process(terminal.process.pid), [], time.monotonic()
+    """Equal spells of hard use, each measured at rest. The second half must add nothing."""
+    process, samples, records = psutil.Process(terminal.process.pid), [], 0
     for spell in range(SPELLS):
-        for turn in range(TURNS_IN_A_SPELL):
-            change_everything(agents, repo, spell * TURNS_IN_A_SPELL + turn)
-            for key in EVERY_SCREEN:
-                terminal.press(key)
-                time.sleep(0.3)
+        started = time.monotonic()
+        with all_writing(agents, RECORDS_A_SECOND * FASTER):
+            for turn in range(TURNS_IN_A_SPELL):
+                change_everything(agents, repo, spell * TURNS_IN_A_SPELL + turn)
+                for key in EVERY_SCREEN:
+                    terminal.press(key)
+                    time.sleep(0.3)
+        records += (time.monotonic() - started) * FLEET * RECORDS_A_SECOND * FASTER
+        while cpu_percent(terminal, lambda: time.sleep(1)) > AT_REST:
+            pass
         samples.append((resident(terminal), fewest_handles(process)))
-    (memory, handles), (last_memory, last_handles) = samples[1], samples[-1]
-    records = (time.monotonic() - started) * FLEET * RECORDS_A_SECOND * FASTER
-    megabytes = ", ".join(f"{each:.0f}" for each, _ in samples)
-    detail = f"{megabytes} MB; about {records:,.0f} records"
-    growth = (last_memory / memory - 1) * 100
-    yield Goal("long run: memory growth after its second spell", growth, "%", 5, detail=detail)
-    yield Goal("long run: more file handles", last_handles - handles, "", 0, detail=f"{handles}")
+    memory, handles = zip(*samples, strict=True)
+    halfway = SPELLS // 2 - 1
+    growth = (memory[-1] / memory[halfway] - 1) * 100
+    detail = f"{', '.join(f'{each:.0f}' for each in memory)} MB; about {records:,.0f} records"
+    yield Goal("long run: memory growth in its second half", growth, "%", 5, detail=detail)
+    more = handles[-1] - handles[0]
+    yield Goal("long run: more file handles at its end", more, "", 0, detail=f"{handles}")
 
 
 def change_everything(agents, repo, number):
@@ -151,9 +156,9 @@ def all_writing(agents, records_a_second):
 
 
 def fewest_handles(process):
-    """Over a few seconds, since a git call under way holds some."""
+    """Over a second, since a git call under way holds some."""
     counts = []
-    for _ in range(50):
+    for _ in range(10):
         counts.append(process.num_fds())
         time.sleep(0.1)
     return min(counts)
