@@ -73,6 +73,32 @@ def test_of_many_pins_of_one_branch_only_the_newest_counts(repo, lint):
     assert lint("".join(f"- main @ {sha}\n" for sha in shas)) == []
 
 
+def test_a_hash_that_dates_a_section_or_opens_a_list_is_no_pin(repo, lint):
+    old, older, _ = (repo.commit("Work", {"tax.py": str(number)}) for number in range(3))
+
+    assert lint(f"## Rounding (main @ {old})\n") == []
+    assert lint(f"Notable on `main` at {old}, {older}, {older}\n") == []
+    assert lint(f"## Current state (main @ {old})\n") == [("stale-head", 1, old)]
+
+
+def test_a_path_may_begin_with_the_repositorys_name(repo, lint):
+    name = repo.root.name
+    repo.commit("Add", {f"{name}/a.py": ""})
+
+    assert lint(f"See {name}/tax.py and {name}/vat.py\n") == [("missing-path", 1, f"{name}/vat.py")]
+
+
+def test_a_clone_that_lacks_a_files_content_is_still_linted(repo, lint):
+    repo.commit("Add", {"big.bin": "lost", "HANDOFF.md": "Continue on branch feat/a in api/a.py\n"})
+    blob = repo.git("rev-parse", "HEAD:big.bin")
+    repo.git("rm", "-q", "big.bin")
+    repo.write("small.bin", "kept")
+    repo.git("add", "small.bin")
+    (repo.root / ".git/objects" / blob[:2] / blob[2:]).unlink()
+
+    assert kinds(lint()) == ["missing-branch"]
+
+
 def test_an_amended_commit_is_stale_though_its_object_lingers(repo, lint):
     old = repo.commit("Round tax per line", {"tax.py": "1"})
     repo.write("tax.py", "2")

@@ -261,6 +261,13 @@ NO_CLAIM = """
     STRIPE_SECRET_KEY=[stripe key]
     STRIPE_SECRET_KEY=sk_test_51Hx9aB2cDe4Fg7h...(test key)
     Plans are in docs/MMDD_topic.md
+    - **Main branch:** Production-ready code
+    代理分支 `NO_PROXY` 已设置
+    Backup branch: `before-b{n}`
+    JWT_SECRET=JWT_SECRET:latest,DB_USER=DB_USER:latest
+    `export API_KEY="$(grep '^API_KEY=' .env | cut -d= -f2 | tr -d '"')"`
+    `bash robot/src/arm/p{n}.sh`
+    ## Prompt for the next agent⏎⏎- Migration: api/p{n}.sql
     Hero: docs/p{n}.png
     ```markdown⏎See api/p{n}.py⏎```
     - `api/p{n}.py` -- untracked script of another session

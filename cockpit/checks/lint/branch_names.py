@@ -48,7 +48,7 @@ def _is_headed_branch(passage: Passage) -> bool:
 
 
 def _looks_like_one(mention: Mention) -> bool:
-    return mention.token in _USUAL_NAMES or bool(re.search(r"[/\d-]", mention.token))
+    return mention.token in _USUAL_NAMES or bool(re.search(r"[/\d]|^[a-z].*-", mention.token))
 
 
 def _is_unmistakable(mention: Mention) -> bool:
@@ -94,11 +94,10 @@ def _precedes_the_word(mention: Mention) -> bool:
     if mention.in_code and not mention.is_quoted:  # a command's argument
         return False
     before = mention.before[-30:].rstrip("`* ").lower()
-    is_definite = before.endswith(("the", "current"))
     is_sent_to = _PREPOSITION.ends(before.removesuffix("the"))
     if mention.is_quoted and (is_sent_to or mention.token in _USUAL_NAMES):
         return True
-    if mention.is_quoted and is_definite:
+    if mention.is_quoted and before.endswith(("the", "current")):
         return _looks_like_one(mention)
     is_sent_to = _SENDS_TO.ends(before.removesuffix("the"))
     return _is_unmistakable(mention) or (is_sent_to and bool(re.search(r"[/\d-]", mention.token)))

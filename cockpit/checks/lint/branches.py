@@ -16,12 +16,12 @@ _MADE = rf"(?:checkout -[bB]|switch -[cC]|worktree add .{{0,80}}?-b|git branch) 
 _NO_BRANCH = (
     r"(?i)^(?:[0-9a-f]{7,40}|v?[\d.]+|(?:\w+[_/])?HEAD|origin|none|n/a|tbd|unknown|detached)$"
     r"|^(?!origin/)\w++/(?:main|master)$"  # on a remote that this clone lacks
-    r"|(?:^|/)(?:x+|n+|foo|(?:feature-)?name|your\S*|my-\S*|branch\S*|slug)$|x\.y"
+    r"|(?:^|/)(?:x+|n+|foo|(?:feature-)?name|your\S*|my-\S*|branch\S*|slug)$|x\.y|^(?-i:[A-Z_]++)$"
 )
 _FINISHED = Wording("""
     merged, landed, shipped, squash*, closed, abandoned, resolved, released, stale, was, were,
-    rebased, deleted, open a, start a, cut a, gemergt, gemerged, mergead*, fusion*, mesclad*,
-    смерж*, влит*, слит*, 已合, 已完成, マージ済, 병합, 머지
+    rebased, deleted, backup, open a, start a, cut a, gemergt, gemerged, mergead*, fusion*,
+    mesclad*, смерж*, влит*, слит*, 已合, 已完成, マージ済, 병합, 머지
 """)
 _NOT_SHARED_YET = NEW | LOCAL | Wording("anlegen, erstellen, 新建, 创建, 作成, 생성, 만들")
 _STILL_OPEN = r"(?i)(?:not|n't|to be|once|until|after)(?: yet| been| it's| is)* merged"

@@ -29,7 +29,7 @@ _NO_NAME = Wording("""
 """)
 _ELSEWHERE = Wording("""
     repos, repositories, other repo*, another repo*, separate repo*, sibling, upstream, fork*,
-    submodule*, vendored, third-party, their, ssh, vps, on the server, the box, otro repo*,
+    submodule*, vendored, third-party, ssh, vps, on the server, the box, otro repo*,
     outro repo*, autre dépôt, anderen repo*, 上游, 另一个仓库, 別リポ
 """)
 

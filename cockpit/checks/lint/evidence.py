@@ -181,10 +181,8 @@ class Evidence:
 
     @cached_property
     def uncommitted_removals(self) -> list[Difference]:
-        if "HEAD" not in self.refs:
-            return []
-        answer = self.git.run("diff-index", "-z", "-M", "--name-status", "--diff-filter=DR", "HEAD")
-        return next(_by_commit(f"HEAD\0{answer}"))[1]
+        answer = self.git.ask("diff-index", "-z", "-M", "--name-status", "--diff-filter=DR", "HEAD")
+        return next(_by_commit(f"HEAD\0{answer or ''}"))[1]  # A partial clone cannot tell a move.
 
     def comings_and_goings(self, pathspecs: Collection[str]) -> list[tuple[str, Difference]]:
         """Each commit on any branch that added or deleted one of these paths, newest first."""

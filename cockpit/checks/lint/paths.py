@@ -49,8 +49,7 @@ def check_paths(passages: list[Passage], evidence: Evidence) -> Iterator[Finding
     places |= {loss.named: [loss.path] for loss in losses}
     ignored = evidence.ignored({place for own in places.values() for place in own})
     places = {each: own for each, own in places.items() if ignored.isdisjoint(own)}
-    losses = [loss for loss in losses if loss.named in places]
-    losses = [loss for loss in losses if not excuses.reports_loss(loss.named)]
+    losses = [it for it in losses if it.named in places and not excuses.reports_loss(it.named)]
     unknown = [each for each in unknown if each in places]
 
     asked = [*unknown, *(loss.named for loss in losses)]
@@ -125,8 +124,7 @@ def _unexcused(unknown: list[Named], evidence: Evidence) -> list[Named]:
     """What the page says of a path or its folder in one place, it need not repeat in the next."""
     checkable = [each for each in unknown if _is_checkable(each, evidence)]
     doubted = Tree(each.path for each in checkable)
-    repeats = (each for each in unknown if each.path in doubted)
-    explained = Tree(each.path for each in repeats if excuses.is_explained(each))
+    explained = Tree(it.path for it in unknown if it.path in doubted and excuses.is_explained(it))
     return [
         each
         for each in checkable
@@ -142,14 +140,16 @@ def _is_checkable(named: Named, evidence: Evidence) -> bool:
         return False
     extension = named.extension
     is_file = extension in _USUAL_EXTENSIONS or extension in evidence.tree.extensions
-    first, slash, _ = named.path.partition("/")
+    first, slash, rest = named.path.partition("/")
     starts = {first, posixpath.join(evidence.page_folder, first)}
     starts_here = not evidence.tree.folders.isdisjoint(starts)
     folder = posixpath.dirname(named.path)
     is_relative = named.mention.token.startswith(".")
     is_in_a_package = "/" in folder and not is_relative and bool(evidence.tree.ending_with(folder))
-    is_ours = starts_here or is_in_a_package or not slash or is_run(named.mention)
-    return (is_file or named.is_pattern) and is_ours
+    is_a_script = is_run(named.mention) and "/" not in rest
+    is_ours = starts_here or is_in_a_package or not slash or is_a_script
+    is_seen_from_above = rest in evidence.tree and first.lower() in evidence.own_names
+    return (is_file or named.is_pattern) and is_ours and not is_seen_from_above
 
 
 def _lost_findings(losses: list[_Loss], past: _Past, evidence: Evidence) -> Iterator[Finding]:

@@ -95,7 +95,8 @@ def _pins(hashes: list[Mention], evidence: Evidence) -> Iterator[tuple[Mention, 
         if words and words[-1] in evidence.branches:
             # "The fix is on main (5d1e0aa)" says where one commit is.
             holds_a_commit = words[-2:-1] in (["on"], ["to"]) and "at " not in mention.before[-6:]
-            if not holds_a_commit or _PIN.is_in(mention.before[-60:]):
+            is_listed = len(re.findall(r"\b[0-9a-f]{7,40}\b", mention.after)) > 1
+            if not (holds_a_commit or is_listed) or _PIN.is_in(mention.before[-60:]):
                 yield mention, words[-1]
         elif mention is page_pin or _is_called_a_pin(mention, words):
             yield mention, branch_near(mention, evidence) or "HEAD"
@@ -105,8 +106,11 @@ def _is_history(mention: Mention) -> bool:
     before, after = mention.before, mention.after
     is_range = after.startswith(("..", "^", "~")) or before.endswith("..")
     is_a_minimum = re.match(r"\W*+(?:or|and) (?:later|newer|a desc)", after)
-    clause = re.split(r"[,·|(]", before.rstrip("(（|`* "))[-1][-60:]
-    return is_range or bool(is_a_minimum) or _NOT_NOW.is_in(clause.rpartition("（")[2])
+    clause = re.split(r"[,·|(]", before.rstrip("(（|`* "))[-1][-60:].rpartition("（")[2]
+    # In a heading, a hash dates the work below, unless that is the state now.
+    heading = mention.before if mention.passage.text.startswith("##") else ""
+    is_a_date = bool(heading) and not (_WHERE_IT_STANDS.is_in(heading) or _PIN.is_in(heading))
+    return is_range or bool(is_a_minimum) or _NOT_NOW.is_in(clause) or is_a_date
 
 
 def _subject_words(mention: Mention, evidence: Evidence) -> list[str]:

@@ -13,8 +13,8 @@ from cockpit.handoff.page import Page
 # Redaction takes all of these too, to be safe. A warning about them would be a false alarm.
 _PLACEHOLDER = (
     r"(?i)^[\[<{]|\.\.\.|…|^\S{0,12}(?:xxxx|\*\*\*|your[_ -]|change-?me|[^\x00-\x7f])"
-    r"|^\S{0,20}(?:replace|placeholder|dummy|redacted|[_-]here$)|^(?-i:[A-Z]++(?:_[A-Z]++)++)$"
-    r"|^(?:process\.env|os\.environ|import\.meta|env)\b|^pass(?:word)?$"
+    r"|^\S{0,20}(?:replace|placeholder|dummy|redacted|[_-]here$)|^(?-i:[A-Z]++(?:_[A-Z]++)++)(?::|$)"
+    r"|^(?:process\.env|os\.environ|import\.meta|env)\b|^pass(?:word)?$| \| "
     r"|^[~^]?\d+(?:\.\d+)++$|^(?:sb_publishable|pk_live|pk_test)_"  # a version; public by design
 )
 _STOCK_WORD = "test|demo|dev|local|my|example|admin|root|guest|user|postgres|mysql|redis|secret"
@@ -46,9 +46,8 @@ def _is_real(secret: Secret, text: str) -> bool:
     is_the_user_name = before.endswith(f"//{value}:")  # postgres:postgres@
     if is_the_user_name or after.startswith(("...", "…")):
         return False
-    if secret.kind == "secret setting" and (
-        _SAMPLE.is_in(before) or re.search(_SAMPLE_ADDRESS, before)
-    ):
+    is_a_setting = secret.kind == "secret setting"
+    if is_a_setting and (_SAMPLE.is_in(before) or re.search(_SAMPLE_ADDRESS, before)):
         return False
     # However weak, a password for another machine opens something.
     is_remote = after.startswith("@") and not re.match(_OWN_MACHINE, after)

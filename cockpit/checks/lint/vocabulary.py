@@ -83,8 +83,8 @@ JOINS = Wording("and, or, und, oder, y, e, et, ou, и")
 PLANS = Wording("""
     later, nice to have, out of scope, 后续, 未来, 将来, 향후, planned, plan, propos*, suggest*,
     todo, future, to create, to add, to write, to build, not built, not started, remaining, backlog,
-    roadmap, ideas, next step*, pending, how to add, adding, pendiente*, pendente*, geplant,
-    à faire, da fare, план*, 计划, 待, 建议, 予定, 예정
+    roadmap, ideas, next step*, pending, how to add, adding, prompt, pendiente*, pendente*,
+    geplant, à faire, da fare, план*, 计划, 待, 建议, 予定, 예정
 """)
 DONE = Wording("""
     done, accomplished, completed, shipped, delivered, implemented, was built, changed, modified,
