@@ -11,7 +11,7 @@ demo: .venv/.run
 	@$(BIN)/cockpit --demo
 
 test: .venv/.dev
-	$(BIN)/pytest -q -n auto
+	$(BIN)/pytest -q -n auto --dist worksteal
 
 lint: .venv/.dev
 	$(BIN)/ruff check

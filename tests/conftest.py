@@ -1,3 +1,5 @@
+import os
+
 import pytest
 from hypothesis import settings
 
@@ -11,6 +13,10 @@ pytest_plugins = ["tests.support.habits"]
 settings.register_profile("seeded", derandomize=True, deadline=None, database=None, max_examples=50)
 settings.register_profile("long", deadline=None, database=None, max_examples=500)
 settings.load_profile("seeded")
+
+
+def pytest_xdist_auto_num_workers():
+    return os.cpu_count() + 1  # the screens' tests spend much of their time waiting
 
 
 @pytest.fixture(autouse=True)

@@ -21,7 +21,6 @@ def run(name, bench):
     module = import_module(f"tests.bench.bench_{name}")
     with pytest.MonkeyPatch.context() as monkeypatch:
         move_into(bench.folder / "home", monkeypatch)
-        monkeypatch.delenv("PYTHONDONTWRITEBYTECODE", raising=False)
         yield from module.run(bench)
 
 

@@ -5,6 +5,7 @@ import os
 _FOREIGN = (
     *("CLAUDE", "CODEX", "GEMINI", "OPENCODE", "ANTHROPIC", "OPENAI", "COCKPIT", "DISABLE_"),
     *("GIT_", "TMUX", "XDG_", "TIKTOKEN", "HF_HOME", "NO_COLOR", "EDITOR", "VISUAL"),
+    "PYTHONDONTWRITEBYTECODE",  # or every process that is started would compile the package
 )
 _FOLDERS = {
     "HOME": "",
@@ -31,6 +32,7 @@ def move_into(home, monkeypatch):
     monkeypatch.setenv("PATH", os.pathsep.join(filter(_holds_no_client, os.get_exec_path())))
     (home / ".gitconfig").write_text(
         "[user]\nname = Dev\nemail = dev@example.com\n[init]\ndefaultBranch = main\n"
+        "[maintenance]\nauto = false\n"
     )
     monkeypatch.chdir(home)
     return home
