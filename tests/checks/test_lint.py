@@ -138,10 +138,10 @@ def test_another_repository_is_known_by_its_name_wherever_it_stands(repo, lint, 
     assert lint(page) == [("missing-path", 6, "api/c.py")]
 
 
-def test_a_list_of_commits_from_another_history_is_one_finding(lint):
+def test_each_of_many_unknown_commits_is_flagged_on_its_own_line(lint):
     page = "".join(f"- 3fa91c{number} Work\n" for number in range(6))
 
-    assert lint(page) == [("stale-ref", 1, "3fa91c0")]
+    assert lint(page) == [("stale-ref", number + 1, f"3fa91c{number}") for number in range(6)]
 
 
 @pytest.mark.parametrize("top", ["Next: create web", "dist", "lib"])

@@ -14,7 +14,6 @@ from cockpit.checks.lint.titles import Titles
 from cockpit.checks.lint.vocabulary import ABSENT, LOCAL
 from cockpit.checks.lint.wording import Wording
 
-_ANOTHER_HISTORY = 5
 _HASH = (
     r"(?a)(?<![\w#$%/\\-])(?=[0-9a-f]{7})"
     r"(?:(?<=HEAD=)|(?<!\w[.=])(?<!sha\d:)(?<!sha\d{3}:)(?<!md5:))"
@@ -55,7 +54,6 @@ def _stale_refs(
     mentions: list[Mention], known: dict[str, str], evidence: Evidence
 ) -> Iterator[Finding]:
     titles: Titles | None = None
-    unknown: dict[str, int] = {}
     lengths = {7, *map(len, known)}
     for mention in mentions:
         token = mention.token
@@ -74,14 +72,9 @@ def _stale_refs(
             safe = sha if len(matches) == 1 else None
             yield Finding("stale-ref", "error", mention.line, token, message, fix, safe)
         elif token not in known and _claims_a_commit(mention, lengths, evidence):
-            unknown.setdefault(token, mention.line)
-    # When most of many hashes are unknown, that is one fault: the page tells another history.
-    is_one_fault = len(unknown) >= max(_ANOTHER_HISTORY, len(known) + 1)
-    nor_others = f", nor are {len(unknown) - 1} more of the page's" if is_one_fault else ""
-    fix = "Find the commit with `git log`, or say which repository it is in."
-    for token, line in list(unknown.items())[: 1 if is_one_fault else None]:
-        message = f"{token} is no commit in this repository{nor_others}"
-        yield Finding("stale-ref", "warning", line, token, message, fix)
+            message = f"{token} is no commit in this repository"
+            fix = "Find the commit with `git log`, or say which repository it is in."
+            yield Finding("stale-ref", "warning", mention.line, token, message, fix)
 
 
 def _claims_a_commit(mention: Mention, lengths: set[int], evidence: Evidence) -> bool:
