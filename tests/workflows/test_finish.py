@@ -6,6 +6,7 @@ from pathlib import Path
 import pytest
 
 from cockpit.base.errors import Refused
+from cockpit.base.progress import Cancelled
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.store import read_page
@@ -28,6 +29,20 @@ def agent(repo):
 def type_into(shift, thread, topic, text):
     field = shift.draft.field(thread, topic)
     field.text, field.typed = text, True
+
+
+def test_reading_the_sessions_reports_progress_and_can_be_cancelled(repo, agent):
+    ClaudeAgent(repo.root).prompt("Rename the tables")
+    reports = []
+
+    def give_up(doing, done, total):
+        reports.append((done, total))
+        raise Cancelled
+
+    with pytest.raises(Cancelled):
+        open_shift(repo.project, give_up)
+
+    assert reports == [(0, 2)]
 
 
 def test_each_live_session_prefills_a_thread_of_its_own(repo, agent):

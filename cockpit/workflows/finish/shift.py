@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from cockpit.base.errors import Refused
 from cockpit.base.findings import Finding
+from cockpit.base.progress import Progress, unwatched
 from cockpit.base.text import one_line, shorten
 from cockpit.checks.lint.run import doubts
 from cockpit.handoff.facts import Facts
@@ -18,6 +19,7 @@ from cockpit.notes.carry.item import Item
 from cockpit.notes.carry.state import by_urgency
 from cockpit.repo.project import Project
 from cockpit.sessions.listing import project_sessions
+from cockpit.sessions.story import read_story
 from cockpit.workflows.finish.draft import (
     LISTS,
     Draft,
@@ -28,6 +30,7 @@ from cockpit.workflows.finish.draft import (
     page_text,
 )
 from cockpit.workflows.finish.strands import Strand, gather_strands
+from cockpit.workflows.leftovers.transcripts import session_traces
 from cockpit.workflows.seed import Proposal, offers
 
 SHIFT_LENGTH = 12 * 3600
@@ -44,7 +47,7 @@ class Shift(Struct, frozen=True):
     doubts: dict[tuple[str, Topic], list[str]]  # what lint says of each field's text in the page
 
 
-def open_shift(project: Project) -> Shift:
+def open_shift(project: Project, progress: Progress = unwatched) -> Shift:
     facts, kept = Facts(project), kept_draft(project)
     if isinstance(carry := facts.carry, Refused):
         raise carry
@@ -53,6 +56,10 @@ def open_shift(project: Project) -> Shift:
         for session in project_sessions(project, days=1)
         if session.live or time.time() - session.active_at < SHIFT_LENGTH
     ]
+    for done, session in enumerate(sessions):  # the slow part, which all below finds cached
+        progress("Reading the sessions", done, len(sessions))
+        read_story(session)
+        session_traces(session)
     draft = kept or Draft()
     drafted = [*(field.thread for field in draft.fields), *draft.finished]
     strands = gather_strands(facts, sessions, drafted)

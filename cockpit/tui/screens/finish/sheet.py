@@ -84,7 +84,7 @@ class FinishSheet(Sheet[None]):
         self.entitle((self.project.name, MUTED))
         self.run_job(
             "Reading the sessions",
-            lambda _: open_shift(self.project),
+            partial(open_shift, self.project),
             lambda shift: self.call_later(self._fill, shift),
             lambda problem: self.query_one("#steps", Static).update(ink((problem, BAD))),
         )
