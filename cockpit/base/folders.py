@@ -29,7 +29,8 @@ def cache_dir() -> Path:
 
 def is_inside(path: Path, root: Path) -> bool:
     """Whether `path` is still under `root` once every symlink is followed."""
-    return Path(os.path.realpath(path)).is_relative_to(os.path.realpath(root))
+    real, top = (os.path.join(os.path.realpath(each), "") for each in (path, root))
+    return real.startswith(top)
 
 
 def confined(path: Path, root: Path) -> Path:

@@ -21,8 +21,9 @@ def parse(head: str) -> dict[str, Any]:
 
     if len(head) > LIMIT:
         raise Refused(f"Its front matter is over {LIMIT:,} characters.")
+    loader = yaml.CBaseLoader if yaml.__with_libyaml__ else yaml.BaseLoader
     try:
-        fields = yaml.load(head.rpartition("---")[0], yaml.BaseLoader) or {}
+        fields = yaml.load(head.rpartition("---")[0], loader) or {}
     except (yaml.YAMLError, RecursionError) as error:
         problem = getattr(error, "problem", "unreadable")
         raise Refused(f"Its front matter is not YAML: {problem}.") from error

@@ -1,6 +1,7 @@
 """What habits cost the hooks. Usually there are five, each on every rung, among 2,000 files."""
 
 import json
+import os
 
 from cockpit.behaviour import ladder
 from cockpit.behaviour.rules import Rule
@@ -29,4 +30,6 @@ def run(bench):
 
 def hook(repo, **event):
     payload = {"session_id": "new", "cwd": str(repo.root)} | event
-    return Command((COCKPIT, "hook", "claude"), json.dumps(payload), repo.root)
+    return Command(
+        (COCKPIT, "hook", "claude"), json.dumps(payload), repo.root, {"CLAUDE_PID": os.getpid()}
+    )
