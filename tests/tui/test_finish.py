@@ -73,6 +73,17 @@ async def test_a_false_claim_shows_under_its_box_and_fails_the_review(repo, cock
         await user.sees("A stranger would be stuck")
 
 
+async def test_a_doubt_leaves_no_gap_once_its_box_is_changed(repo, cockpit):
+    cockpit("handoff", "set", "--state", "Stands on 3fa91c2 Add cart and tax")
+    async with using_sheet(FinishSheet(repo.project)) as user:
+        await user.sees("! 3fa91c2")
+        await user.press("enter", "ctrl+u", "x")
+        await user.sees_no("3fa91c2")
+        await user.settled()
+        state = next(number for number, line in enumerate(user.lines) if "State" in line)
+        assert "Next step" in user.lines[state + 1]
+
+
 async def test_escape_keeps_the_draft_and_an_agents_answer_fills_the_form(repo, cockpit, agent):
     async with using_sheet(FinishSheet(repo.project)) as user:
         await user.sees("Add VAT")

@@ -123,7 +123,7 @@ class FieldRow(Labelled):
         if (text := self.box.text.strip()) != self.field.text:
             self.field.text, self.field.typed = text, True
             self.post_message(Edited())
-        self.query(".doubts").remove()
+        self.query(".doubts").set(display=False)
         self.query_one(Static).update(self._label())
 
     def _label(self) -> Content:
