@@ -93,5 +93,6 @@ class Agent(ABC):
         return time.time() - self.ago
 
     def _timestamp(self) -> str:
+        time.sleep(0.001)  # or a quick machine gives two steps one time, and their order is lost
         moment = datetime.fromtimestamp(self._now(), UTC)
         return moment.isoformat(timespec="milliseconds").replace("+00:00", "Z")
