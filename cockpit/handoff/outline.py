@@ -49,6 +49,7 @@ class Outline(msgspec.Struct, frozen=True):
     fenced: set[int] = set()
     unclosed: list[Line] = []
     """Opening markers that nothing closes."""
+    front_matter: list[Line] = []
 
     def between(self, first: int, last: int) -> list[Line]:
         """The prose from line `first` to line `last`."""
@@ -60,6 +61,7 @@ def read_outline(lines: Sequence[str]) -> Outline:
     outline = Outline()
     spans = _Spans([line.strip() for line in lines])
     at = _front_matter_length(spans.lines)
+    outline.front_matter.extend(Line(lines[each], each + 1) for each in range(1, at - 1))
     while at < len(lines):
         bare, number = spans.lines[at], at + 1
         if marker := blocks.OPENING.fullmatch(bare):

@@ -107,6 +107,48 @@ def test_an_amended_commit_is_stale_though_its_object_lingers(repo, lint):
     assert lint(f"{old} Round tax per line\n") == [("stale-ref", 1, old)]
 
 
+def test_a_commit_that_only_a_deleted_branch_had_is_stale_but_a_tree_is_no_commit(repo, lint):
+    repo.git("switch", "-qc", "spike")
+    repo.commit("Try a cache", {"tax.py": "1"})
+    sha = repo.git("rev-parse", "HEAD")
+    repo.git("switch", "-q", "main")
+    repo.git("branch", "-qD", "spike")
+    tree = repo.git("rev-parse", "--short", "HEAD^{tree}")
+
+    assert lint(f"Landed in commit {sha}\n\nSHA: {tree}\n") == [("stale-ref", 1, sha)]
+
+
+def test_front_matter_makes_claims_too(repo, lint):
+    sha = repo.commit("Round tax per line", {"tax.py": "1"})
+    repo.commit("More", {"cart.py": "x"})
+    page = f"---\nbranch: feat/vat\nhead: {sha}\nsession_id: 9e1f03ab\n---\n# Notes\n"
+
+    assert lint(page) == [("missing-branch", 2, "feat/vat"), ("stale-head", 3, sha)]
+
+
+def test_the_top_of_a_log_is_no_pin_and_its_titles_name_no_files(repo, lint):
+    old = repo.commit("Round in tax.py", {"tax.py": "1"})
+    new = repo.commit("More", {"cart.py": "x"})
+    page = f"## Latest commit\n- `{new}` More\n- `{old}` Round in tax.py\n"
+    repo.commit("Hand off", {"HANDOFF.md": page})
+    repo.commit("Drop tax", {"tax.py": None})
+
+    assert lint() == []
+
+
+def test_a_missing_branch_names_its_merge_and_a_missing_file_its_namesake(cockpit, repo):
+    repo.git("switch", "-qc", "feat/vat")
+    repo.commit("Add VAT", {"api/src/vat.py": ""})
+    repo.git("switch", "-q", "main")
+    repo.git("merge", "-q", "--no-ff", "--no-edit", "feat/vat")
+    repo.git("branch", "-qd", "feat/vat")
+    repo.write("HANDOFF.md", "Continue on branch feat/vat\n\nSee api/vat.py\n")
+
+    branch, path = cockpit.json("lint", exits=1)["findings"]
+    assert branch["message"].endswith(f"{repo.git('rev-parse', 'HEAD')[:7]} merged it")
+    assert path["fix"] == "Did you mean api/src/vat.py?"
+
+
 def test_a_page_with_a_table_of_repositories_may_name_their_commits_and_files(repo, lint):
     repo.commit("Add", {"api/a.py": ""})
     claims = "Landed in commit 3fa91c2. See api/b.py.\n\n| Repo | State |\n|---|---|\n"
@@ -255,6 +297,7 @@ def test_a_next_step_is_doubted_when_all_work_since_was_elsewhere(repo, lint, st
     [
         "1. Ask about rates\n2. Round per line in tax.py",
         "Check it with `python tax.py`",
+        "Run `tax.py` once more",
         "Round in tax.py\n## Mail\nNext: a footer\n## Search\nNext: an index",
     ],
 )

@@ -38,7 +38,9 @@ def test_dated_list_items_are_notes_too(lint):
         ("Session history", True),
         ("2. Previous session's notes on the tax tables", True),
         ("Tax tables (superseded by the new plan)", True),
+        ("Tax tables (commit table) - previous session", True),
         ("Add refunds to the order history", False),
+        ("Tax tables (since the previous handoff)", False),
     ],
 )
 def test_a_heading_is_of_the_past_by_how_it_begins(lint, title, is_old):
@@ -49,3 +51,17 @@ def test_a_word_that_begins_like_a_month_dates_no_note(lint):
     page = "## Decision 1\nOn branch feat/a\n## Decision 2\nOn branch feat/b\n"
 
     assert [token for _, _, token in lint(page)] == ["feat/a", "feat/b"]
+
+
+@pytest.mark.parametrize(
+    ("banner", "is_old"),
+    [
+        ("> **Historical document.** See the README.", True),
+        ("> **Status note (2026-06-20): superseded by the plan**", True),
+        ("**This file is outdated.**", True),
+        ("> Historical notes are in the archive.", False),
+        ("> This note supersedes the last one.", False),
+    ],
+)
+def test_a_banner_can_call_its_page_old(lint, banner, is_old):
+    assert bool(lint(f"# Notes\n\n{banner}\n\n## State\nOn branch feat/a\n")) != is_old

@@ -85,6 +85,12 @@ FALSE = {
         Pick up `feat/b{n}` (branch is pushed)
         Resume on the vat-b{n} branch
         On branch b{n}
+        **Committed and pushed** to `feat/b{n}`
+        Branch: `feat/b{n}`, rebased onto trunk
+        | Branch | State |⏎|---|---|⏎| `feat/b{n}` | in review |
+        Open branches:⏎- `feat/b{n}`
+        `v2-b{n}` branch has the scaffolding
+        `alice/b{n}` is up to date with `origin/trunk`
     """,
     "stale-ref": """
         Landed in commit 3fa{n:04}, which adds the missing index
@@ -100,6 +106,7 @@ FALSE = {
         HEAD: 3fa{n:04}
         Commits:⏎- 3fa{n:04}ab12 rounds per line
         Cherry-picked 3fa{n:04} yesterday
+        Two commits, plus 3fa{n:04}
     """,
     "stale-head": """
         trunk is at commit {pin}
@@ -122,6 +129,14 @@ FALSE = {
         The latest commit on trunk is {pin}
         最新提交：{pin}
         Последний коммит — {pin}
+        **Final commit:** {pin}
+        Last stable commit:⏎- {pin}
+        Latest code commit before this handoff: `{pin}`
+        **最后 commit**: `{pin}`
+        Proven live — `trunk` @ `{pin}`
+        **Branch**: `trunk` (commit `{pin}`)
+        Pushed on `trunk` through `{pin}`
+        ```⏎{pin} Begin   ← latest⏎```
     """,
     "broken-link": """
         [x](p{n}.md "Title")
@@ -271,6 +286,20 @@ NO_CLAIM = """
     Hero: docs/p{n}.png
     ```markdown⏎See api/p{n}.py⏎```
     - `api/p{n}.py` -- untracked script of another session
+    - `docs/p{n}.md` (if needed)
+    Plan: `docs/[PLAN_FILE].md`
+    Leave alone what the other sessions made, such as `docs/p{n}/*`, and stage only your own files
+    Merged branches:⏎- `feat/b{n}`
+    It keeps the origin/note of each lesson
+    ## Starting point⏎- HEAD: {pin}
+    HEAD is at {pin} (the tax fixes) or later
+    Release: staging → trunk ({pin}) → production
+    | Keep the block tip, not the best header | {pin} |
+    SERVICE_ACCOUNT_KEY=./shop-490816-516ef004.json
+    SHOP Token: 0xC7F6E084A9b3c4d5e6f708192a3b4c5d6e7f8091
+    NEXT_PUBLIC_MAPS_PUBLIC_KEY=b95e983f4a5b6c7d8e9f
+    console.log('Token:', localStorage.getItem('adminToken'))
+    Seeded login⏎password: Xk39dkq7Zp
 """
 
 
@@ -291,9 +320,10 @@ def kinds_found(tmp_path_factory):
         repo.git("symbolic-ref", "HEAD", "refs/heads/trunk")
         files = dict.fromkeys(["api/cart/totals.py", "docs/plan.md", "tests/cart.py"], "")
         repo.commit("Begin", files | {"package.json": "{}", "Makefile": "", "justfile": ""})
-        begun = repo.git("rev-parse", "HEAD")
+        repo.commit("Set out", {"docs/plan.md": "1"})
+        begun = repo.git("rev-list", "HEAD").split()
         repo.commit("Go on", {"api/cart/totals.py": "1"})
-        pins = (begun[:length] for length in range(7, 41))
+        pins = (sha[:length] for sha in begun for length in range(7, 41))
         lines, case_at = [], {}
         for n, case in enumerate(EXPECTED):
             text = case.format(n=n, pin=next(pins) if "{pin}" in case else "")

@@ -17,6 +17,7 @@ _BRANCH = Wording("""
     branch, branche, arbeitsbranch, rama, ramo, zweig, gałąź, gałęzi, ветка, ветке, ветку, nhánh,
     分支, 分支是, 分支为, ブランチ, ブランチは, 브랜치, 브랜치는
 """)
+_BRANCHES = Wording("branches, ramas, ramos, zweige, ветки")
 _NAMING = Wording("is, name, named, called, ist, es, est, actual, atual, :, ：, =, |")
 _PREFIXES = ("feat/", "feature/", "fix/", "bugfix/", "hotfix/", "chore/", "refactor/", "wip/")
 _USUAL_NAMES = ("main", "master", "trunk", "dev", "develop", "staging", "release")
@@ -28,12 +29,16 @@ _SENDS_TO = Wording("""
     continuer sur
 """)
 _GIT_TAKES_IT = r"\bgit (?:switch|checkout|merge|rebase|(?:pull|push|fetch)(?: -u)?+ origin) $"
+_COMPARED = (
+    r"[`* ]*+is (?:up to date with|in sync with|(?:\d++ commits? )?(?:ahead of|behind)) `?origin"
+)
 _PROSE_GOES_ON = r"[*\s]*+(?!(?:is|has|and|then|until|for|first|to|with|where)\b)[A-Za-z]"
 
 
 def branches_named(passage: Passage) -> Iterator[Mention]:
     if _is_headed_branch(passage):
-        yield from filter(_looks_like_one, passage.find(rf"\A(?:[-*] )?`{NAME}`"))
+        openers = passage.find(rf"\A(?:[-*|] )?\**+`{NAME}`")
+        yield from (each for each in openers if _looks_like_one(each.token))
     if passage.holds(*_CUES):
         names = (each for each in passage.find(NAME) if _is_near_the_word(each))
         yield from (each for each in names if _follows_the_word(each) or _precedes_the_word(each))
@@ -42,13 +47,15 @@ def branches_named(passage: Passage) -> Iterator[Mention]:
 
 
 def _is_headed_branch(passage: Passage) -> bool:
-    """Under "Current branch", but not under "Done on the `vat` branch:"."""
-    label = passage.leads[-1].strip("*:： ") if passage.leads else ""
-    return 0 < len(label.split()) <= 3 and "`" not in label and _BRANCH.ends(label)
+    """Under "Current branch" or in such a first column; not under "Done on the `vat` branch:"."""
+    lead = passage.leads[-1] if passage.leads else ""
+    label = lead.strip("| ").partition("|")[0].strip("*:： ")
+    is_short = 0 < len(label.split()) <= 3 and "`" not in label
+    return is_short and (_BRANCH.ends(label) or _BRANCHES.ends(label))
 
 
-def _looks_like_one(mention: Mention) -> bool:
-    return mention.token in _USUAL_NAMES or bool(re.search(r"[/\d]|^[a-z].*-", mention.token))
+def _looks_like_one(name: str) -> bool:
+    return name in _USUAL_NAMES or bool(re.search(r"[/\d]|^[a-z].*-", name))
 
 
 def _is_unmistakable(mention: Mention) -> bool:
@@ -70,7 +77,7 @@ def _follows_the_word(mention: Mention) -> bool:
     while words and _NAMING.ends(words[-1]):
         words.pop()
     if is_a_value and _is_unmistakable(mention):  # "Rama de trabajo:"
-        return any(map(_BRANCH.ends, words[-3:]))
+        return any(map(_BRANCH.ends, words[-3:])) or _BRANCHES.ends(" ".join(words))
     if not words or not _BRANCH.ends(words[-1]) or "/" in words[-1]:
         return False
     is_sent_to = any(map(_PREPOSITION.ends, words[-3:-1]))
@@ -78,10 +85,10 @@ def _follows_the_word(mention: Mention) -> bool:
     is_an_attribute = len(words) > 1 and re.match(_PROSE_GOES_ON, mention.after[1:])
     return (
         (mention.is_quoted and (is_a_value or is_sent_to or not is_an_attribute))
-        or (mention.is_quoted and _looks_like_one(mention))
+        or (mention.is_quoted and _looks_like_one(mention.token))
         or _is_unmistakable(mention)
         or (is_a_value and stands_alone and not mention.token.istitle())  # "| Branch | Role |"
-        or ((is_a_value or is_sent_to) and _looks_like_one(mention))
+        or ((is_a_value or is_sent_to) and _looks_like_one(mention.token))
         or (words[-2:] == ["on", "branch"] and stands_alone and not mention.token.isupper())
     )
 
@@ -97,8 +104,8 @@ def _precedes_the_word(mention: Mention) -> bool:
     is_sent_to = _PREPOSITION.ends(before.removesuffix("the"))
     if mention.is_quoted and (is_sent_to or mention.token in _USUAL_NAMES):
         return True
-    if mention.is_quoted and before.endswith(("the", "current")):
-        return _looks_like_one(mention)
+    if mention.is_quoted and (not before or before.endswith(("the", "current"))):
+        return _looks_like_one(mention.token)
     is_sent_to = _SENDS_TO.ends(before.removesuffix("the"))
     return _is_unmistakable(mention) or (is_sent_to and bool(re.search(r"[/\d-]", mention.token)))
 
@@ -108,9 +115,13 @@ def _is_used_as_one(mention: Mention) -> bool:
     if "/" not in name and not mention.in_code:
         return False
     before = mention.before[-30:]
-    if name.startswith("origin/") or re.search(_GIT_TAKES_IT, before):
+    if re.search(_GIT_TAKES_IT, before):
         return True
-    if "/" not in name or not _SENDS_TO.ends(before.rstrip("`* ")):
+    if name.startswith("origin/"):  # Prose has "origin/destination" too.
+        return mention.in_code or _looks_like_one(name.removeprefix("origin/"))
+    if mention.is_quoted and re.match(_COMPARED, mention.after):
+        return _looks_like_one(name) and "." not in name
+    if "/" not in name or not _SENDS_TO.ends(re.sub(r"[`*]", "", before)):
         return False
     if not name.startswith(_PREFIXES):
         return mention.is_quoted and "." not in name

@@ -39,9 +39,12 @@ def check_branches(passages: list[Passage], evidence: Evidence) -> Iterator[Find
         if name in settled or _is_past_or_planned(mention) or is_elsewhere(mention, evidence):
             continue
         settled.add(name)
-        near = nearest(name, evidence.branches, likeness=0.75)
         message = f"there is no branch {name}, here or on a remote"
-        fix = f"Did you mean {near}?" if near else "Name the branch that holds the work now."
+        fix = "Name the branch that holds the work now."
+        if merge := evidence.merges.get(name.removeprefix("origin/")):
+            message += f"; {merge[:7]} merged it"
+        elif near := nearest(name, evidence.branches, likeness=0.75):
+            fix = f"Did you mean {near}?"
         yield Finding("missing-branch", "error", mention.line, name, message, fix)
 
 
@@ -70,9 +73,11 @@ def _exists(name: str, evidence: Evidence) -> bool:
 
 def _is_past_or_planned(mention: Mention) -> bool:
     """By what is said of the branch, as opposed to the work to do on it: "… and add the tests"."""
-    after = re.split(r" (?:and|to|then) |: |&&|, where ", mention.after)[0]
+    after = re.split(r" (?:and|to|then) |: |&&|, where |，|, rebased", mention.after)[0]
     after = re.sub(r"(?<=\w )(?:was|were)\b", "", after)  # "(the tests were green)"
-    clause = re.sub(_STILL_OPEN, "", f"{mention.before[-80:]} … {after[:80]}")
+    is_an_entry = not re.search(r"\w", mention.before)
+    before = " ".join(mention.passage.leads[-1:]) if is_an_entry else mention.before[-80:]
+    clause = re.sub(_STILL_OPEN, "", f"{before} … {after[:80]}")
     return (
         _FINISHED.is_in(clause) or is_called_absent(mention) or is_called(_NOT_SHARED_YET, mention)
     )

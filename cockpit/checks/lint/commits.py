@@ -24,9 +24,9 @@ _COMMIT = Wording("""
     коммит, коммите, 提交, コミット, 커밋
 """)
 _LINKING = Wording("""
-    in, at, as, by, is, was, to, of, on, and, with, via, see, since, from, after, before, now, sits,
-    stands, points, currently, still, hash, en, em, no, im, bei, auf, mit, dans, à, в, на, 是, 为,
-    在, は, :, ：, =, @, (, （, [, |, -, —, –, →, >, +, /, ., ·
+    in, at, as, by, is, was, to, of, on, and, plus, with, via, see, since, from, after, before, now,
+    sits, stands, points, currently, still, hash, en, em, no, im, bei, auf, mit, dans, à, в, на, 是,
+    为, 在, は, :, ：, =, @, (, （, [, |, -, —, –, →, >, +, /, ., ·
 """)
 _LANDED = Wording("landed, shipped, merged, fixed, pushed")
 _DEPENDS = Wording("need, needs, requires, require, depends on, uses, bump, bumped")
@@ -45,34 +45,31 @@ _EXAMPLES = ("ed25519", "abc1234", "a1b2c3d")
 def check_commits(passages: list[Passage], evidence: Evidence) -> Iterator[Finding]:
     mentions = find_all(passages, _HASH)
     known = evidence.objects(sorted({mention.token for mention in mentions}))
-    yield from _stale_refs(mentions, known, evidence)
-    commits = {mention: known[mention.token] for mention in mentions if mention.token in known}
+    commits = {mention: sha for mention in mentions if (sha := known.get(mention.token))}
     yield from check_pins(commits, evidence)
+    stale = [each for each in mentions if each.token not in known]
+    # An amend or a rebase leaves the old commit behind here, but in no clone.
+    if commits and len(evidence.history) < HISTORY_LIMIT:
+        stale += (each for each, sha in commits.items() if sha not in evidence.history)
+    yield from _stale_refs(stale, {7, *map(len, known)}, evidence)
 
 
-def _stale_refs(
-    mentions: list[Mention], known: dict[str, str], evidence: Evidence
-) -> Iterator[Finding]:
-    titles: Titles | None = None
-    lengths = {7, *map(len, known)}
-    for mention in mentions:
+def _stale_refs(stale: list[Mention], lengths: set[int], evidence: Evidence) -> Iterator[Finding]:
+    """`lengths` are those that hashes have on this page."""
+    # Digits alone are more often a date, or the number of a ticket.
+    if not (stale := [it for it in stale if not it.token.isdigit() or len(it.token) in lengths]):
+        return
+    titles = Titles(evidence.history.values())
+    for mention in stale:
         token = mention.token
-        # An amend or a rebase leaves the old commit behind here, but in no clone.
-        if token in known and (
-            known[token] in evidence.history or len(evidence.history) == HISTORY_LIMIT
-        ):
-            continue
-        if token.isdigit() and len(token) not in lengths:  # a date, or the number of a ticket
-            continue
-        titles = titles or Titles(evidence.history.values())
+        message = f"{token} is no commit of any branch"
         if matches := titles.beside(mention):
             sha = matches[0].sha[: len(token)]
-            message = f"{token} is no commit of any branch; {sha} has that title"
+            message += f"; {sha} has that title"
             fix = f'Write {sha} ("{shorten(matches[0].title, 60)}").'
             safe = sha if len(matches) == 1 else None
             yield Finding("stale-ref", "error", mention.line, token, message, fix, safe)
-        elif token not in known and _claims_a_commit(mention, lengths, evidence):
-            message = f"{token} is no commit in this repository"
+        elif _claims_a_commit(mention, lengths, evidence):
             fix = "Find the commit with `git log`, or say which repository it is in."
             yield Finding("stale-ref", "warning", mention.line, token, message, fix)
 
@@ -80,7 +77,7 @@ def _stale_refs(
 def _claims_a_commit(mention: Mention, lengths: set[int], evidence: Evidence) -> bool:
     """Whether a hex word that git doesn't know is meant as a commit of this repository."""
     token = mention.token
-    if evidence.is_shallow or token.isalpha() or token in _EXAMPLES:
+    if evidence.is_shallow or token.isalpha() or token in _EXAMPLES or token in evidence.own_names:
         return False
     words = mention.words_before
     links: list[str] = []

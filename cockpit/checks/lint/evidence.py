@@ -17,6 +17,9 @@ HISTORY_LIMIT = 20_000
 """The commits that are searched for a title or counted. Older ones raise no finding."""
 
 _NAMES_SEARCHED = 50  # Each costs git a pass over every file.
+_MERGE = (
+    r"Merge (?:pull request #\d+ from [^/\s]+/|(?:remote-tracking )?branch '(?:origin/)?)([^\s']+)"
+)
 _DOCS = (
     r"(?i)(?:^|/)(?:docs?/|licen[sc]e[^/]*$)"
     r"|\.(?:md|mdx|markdown|rst|adoc|org)$|(?<!requirements)(?<!cmakelists)\.txt$"
@@ -97,7 +100,8 @@ class Evidence:
         field = re.compile(
             r"(?i)(?:branch|rama|分支|ブランチ|브랜치)\**+[:：][\s*`]{0,6}+([\w./-]*\w)"
         )
-        named = (found[1] for line in self.facts.page.current if (found := field.search(line.text)))
+        lines = [*self.facts.page.outline.front_matter, *self.facts.page.current]
+        named = (found[1] for line in lines if (found := field.search(line.text)))
         return name if (name := next(named, None)) in self.branches else None
 
     @cached_property
@@ -114,6 +118,12 @@ class Evidence:
         revisions = (Revision(ids.split()[0], ids.split()[1:], title) for ids, _, title in rows)
         return {revision.sha: revision for revision in revisions}
 
+    @cached_property
+    def merges(self) -> dict[str, str]:
+        """The newest commit that merged each branch, by the titles that git and GitHub give one."""
+        found = ((re.match(_MERGE, each.title), each.sha) for each in self.history.values())
+        return {title[1]: sha for title, sha in reversed(list(found)) if title}
+
     def ancestors(self, *tips: str) -> set[str]:
         """`tips` and all that leads to them."""
         if tips not in self._ancestors:
@@ -123,13 +133,13 @@ class Evidence:
     def count_between(self, older: str, newer: str) -> int:
         return len(self.ancestors(newer)) - len(self._walk(older))
 
-    def objects(self, names: Sequence[str]) -> dict[str, str]:
-        """The full id of each name that git knows; an empty one where the name is ambiguous."""
+    def objects(self, names: Sequence[str]) -> dict[str, str | None]:
+        """Each name that git knows, with its full id if it names a commit, and only one."""
         if not names:
             return {}
         answers = self.git.run("cat-file", "--batch-check", stdin="\n".join(names)).split("\n")
         return {
-            name: "" if answer.endswith(" ambiguous") else answer.split()[0]
+            name: answer.split()[0] if " commit " in answer else None
             for name, answer in zip(names, answers, strict=True)
             if not answer.endswith(" missing")
         }

@@ -23,6 +23,8 @@ _TWO_ARROWS = r"(?:→|->|=>)[^,]*(?:→|->|=>)"
 _REDIRECTION = r"(?:[\s\d&>]>|\s-o|--out[\w-]{0,12}+|\btee)[ =]?$"
 _IN_ANOTHER_REF = r"branch\b|\b(?:refs|rama|pr)\b|分支|ブランチ|브랜치"
 _LINE_NUMBERS = r":\d|#L\d|[`*]*+ \((?:new, )?~?\d+ lines"
+_OPENS_WITH_A_HASH = r"[-*|`\s]*+[0-9a-f]{7,12}\b"
+_WORDS_IN_A_STATEMENT = 10
 _HTTP_METHODS = ("GET", "POST", "PUT", "PATCH")
 _SAMPLE_PAGE = ("```markdown", "```md")
 _COMMENT_MARKS = ("//", "#", "--", "/*", "<!--")
@@ -50,6 +52,11 @@ def is_explained(named: Named) -> bool:
     )
 
 
+def is_in_a_log(mention: Mention) -> bool:
+    """Whether it is in a commit's title, which speaks of its own day."""
+    return bool(re.match(_OPENS_WITH_A_HASH, mention.passage.line_at(mention.start).text))
+
+
 def is_out_of_reach(mention: Mention, evidence: Evidence) -> bool:
     """Whether it is a route, in another repository, or on a branch that this clone may lack."""
     return (
@@ -73,6 +80,14 @@ def is_sketched(named: Named, steps: set[int]) -> bool:
         or PLANS.is_in(*mention.passage.leads, label[:20] if text.strip("`* ") else "")
     )
     return is_in_a_plan and not (is_pointed_to(mention) or is_run(mention) or _was_seen(mention))
+
+
+def is_a_rule(named: Named) -> bool:
+    """Inside a long sentence, a pattern says what to match or ignore, not what is there."""
+    words = re.findall(r"[^\W\d_]++", named.mention.sentence)
+    return (
+        named.is_pattern and len(words) > _WORDS_IN_A_STATEMENT and not is_pointed_to(named.mention)
+    )
 
 
 def _is_to_come(named: Named) -> bool:

@@ -29,8 +29,8 @@ _JOINED = r"[/\\]|\.[A-Za-z*]"
 _WITH_SPACES = r"`(\w[\w./-]{0,100}+ [\w ./-]{0,100}\.\w{1,5})`"
 _HAS_EXTENSION = r"[\w*\]]\.[A-Za-z*]\w{0,11}$|(?:^|/)\.[a-z][\w-]+$"
 _PLACEHOLDER = (
-    r"[<>{}$%@~]|…|\.\.\.|path/to/|(?<![A-Za-z])"
-    r"(?:my[_A-Z-]|(?:N+|X{1,8}|x{3,}|yyy+|zzz+|(?:YY|MMDD)\w*|MM|DD|[Ff]oo|bar|NAME|ID|your\w*)(?![A-Za-z]))"
+    r"[<>{}$%@~]|…|\.\.\.|\[[A-Z_]{3,}+\]|path/to/|/example\.|(?<![A-Za-z])"
+    r"(?:my[_A-Z-]|(?:N+|X{1,8}|x{3,}|yyy+|zzz+|(?:YY|MMDD)\w*|MM|DD|[Ff]oo|bar|tmp|NAME|ID|your\w*)(?![A-Za-z]))"
 )
 _INTERPRETER = r"\b(?:(?:ba|z|pw)?sh|source|py(?:thon)?[\d.]*|node|tsx|ts-node|ruby|php|run) $"
 _OTHER_MACHINE = r"[A-Za-z]:|~|\\\\|/(?:Users|home|Volumes|mnt|media|opt|srv)/"

@@ -23,7 +23,8 @@ def read_passages(page: Page, unread: Collection[int] = ()) -> list[Passage]:
     left_out = superseded_lines(page).union(unread)
     lines = [_unstruck(line) for line in page.current if line.number not in left_out]
     starts = [section.line for section in page.sections]
-    passages: list[Passage] = []
+    fields = (line for line in page.outline.front_matter if line.number not in left_out)
+    passages = [Passage([line], False, 0, [], "") for line in fields]
     above: list[Part] = []
     for at, own in groupby(lines, lambda line: bisect_right(starts, line.number)):
         if at:

@@ -41,6 +41,7 @@ def check_paths(passages: list[Passage], evidence: Evidence) -> Iterator[Finding
     named = limited(each for passage in passages for each in paths_named(passage))
     once_a_line = {(each.mention.line, each.mention.token): each for each in reversed(named)}
     absent = [each for each in reversed(once_a_line.values()) if not _is_present(each, evidence)]
+    absent = [each for each in absent if not excuses.is_in_a_log(each.mention)]
     losses = _losses(absent, evidence)
     lost = {loss.named for loss in losses}
     unknown = _unexcused([each for each in absent if each not in lost], evidence)
@@ -56,7 +57,7 @@ def check_paths(passages: list[Passage], evidence: Evidence) -> Iterator[Finding
     past = _Past(evidence, {place for each in asked for place in places[each]})
     yield from _lost_findings(losses, past, evidence)
     never_held = [each for each in unknown if not any(map(past.held, places[each]))]
-    yield from map(_never_existed, _expected_in_git(never_held, evidence))
+    yield from (_never_existed(it, evidence) for it in _expected_in_git(never_held, evidence))
     deleted = {each: sha for each in unknown for sha in map(past.ends.get, places[each]) if sha}
     yield from _deleted_earlier(deleted, evidence)
 
@@ -194,7 +195,7 @@ def _moves(renames: list[Difference]) -> dict[str, str | None]:
 def _expected_in_git(never_held: list[Named], evidence: Evidence) -> list[Named]:
     """Not output, which a bare name often is, nor data that the code writes or can do without."""
     steps = next_step_lines(evidence.facts.page)
-    nested = (each for each in never_held if "/" in each.path)
+    nested = (each for each in never_held if "/" in each.path and not excuses.is_a_rule(each))
     claimed = [each for each in nested if not excuses.is_sketched(each, steps)]
     data = {
         each: posixpath.basename(each.path)
@@ -205,10 +206,12 @@ def _expected_in_git(never_held: list[Named], evidence: Evidence) -> list[Named]
     return [each for each in claimed if data.get(each) not in made_by_code]
 
 
-def _never_existed(named: Named) -> Finding:
+def _never_existed(named: Named, evidence: Evidence) -> Finding:
     absence = "matches no file" if named.is_pattern else "does not exist"
     message = f"{named.mention.token} {absence}, and no commit ever held it"
     fix = "Commit it if it is on your machine; otherwise correct the path."
+    if len(namesakes := evidence.tree.named(posixpath.basename(named.path))) == 1:
+        fix = f"Did you mean {namesakes[0]}?"
     return _finding(named, "warning", message, fix)
 
 

@@ -41,6 +41,8 @@ _CLEAN_CUES = (
 _PUSHED_CUES = ("push", "pouss", "origin", "已推送", "プッシュ済")
 _RESUME = r"\b(?:[Rr]esume|[Cc]ontinue|[Pp]ick up|[Cc]arry on)\b(?: with| on| in| at)?+ "
 _PLAIN_WORD = r"(?<![\w./-])[^\W\d]{3,}+(?![./-]?\w)"
+_RUNS = Wording("run, rerun, execute")
+_NO_SUBJECT = Wording("next, session, from, here, where, work, task, phase, step, test*")
 _UNSURE = Wording("""
     not, never, no, if, when, once, until, unless, before, after, must, should, ensure, sure,
     verify, check, confirm, expect*, keep, require*, need*, except, was, were, will, always, nicht,
@@ -119,7 +121,7 @@ def _stale_next_step(passages: list[Passage], evidence: Evidence) -> Iterator[Fi
         mention
         for mention, _ in subjects
         if _says_resume(mention.passage) or mention.passage.lines[0].number in openings
-        if not is_run(mention)
+        if not is_run(mention) and not _RUNS.ends(mention.before.rstrip("`* "))
     )
     is_a_backlog = len(page.parts(Topic.NEXT)) >= _STEPS_IN_A_BACKLOG + len(page.threads)
     if is_a_backlog or not (mention := next(due, None)) or not (head := evidence.refs.get("HEAD")):
@@ -154,5 +156,5 @@ def _subjects(step: Passage, evidence: Evidence) -> Iterator[tuple[Mention, str]
     if resume := re.search(_RESUME, step.bare):
         words = re.compile(_PLAIN_WORD).finditer(step.bare, resume.end(), resume.end() + 40)
         for word in islice(words, 3):  # "the tax work"
-            if word[0].lower() in evidence.tree.stems:
+            if word[0].lower() in evidence.tree.stems and not _NO_SUBJECT.ends(word[0]):
                 yield Mention(step, *word.span()), word[0]

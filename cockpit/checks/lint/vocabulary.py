@@ -31,7 +31,7 @@ LOCAL = Wording("""
 """)
 OUTSIDE_GIT = UNTRACKED | Wording("""
     ignored, 未提交, local only, local-only, only local*, local file*, kept local*, optional*,
-    locally, if present, if it exists, generated
+    locally, if present, if it exists, if needed, if missing, generated
 """)
 DENIES = Wording("a, an, need, no, not, without, kein, keine, keinen")
 NEW = Wording("""
@@ -71,9 +71,9 @@ USES = Wording("""
     start in, start with, start at, start from, begin in, begin with, continue, resume, finish, see,
     read, open, edit, fix, update, change, check, review, run, use, follow, refactor, debug, look,
     find, lives in, is in, are in, is at, details in, described in, documented in, explained in,
-    defined in, based on, according to, per, already, doc at, siehe, lies, lesen, liegt in, ver,
-    leer, lee, revisar, ejecutar, está en, veja, ler, voir, lire, vedi, см, смотри, 见, 阅读, 查看,
-    修改, 运行, 参照, 참고
+    defined in, wired in, located, based on, according to, per, already, doc at, siehe, lies, lesen,
+    liegt in, ver, leer, lee, revisar, ejecutar, está en, veja, ler, voir, lire, vedi, см, смотри,
+    见, 阅读, 查看, 修改, 运行, 参照, 참고
 """)
 LOCATIVE = Wording("""
     in, into, inside, within, from, of, to, at, on, under, by, with, via, is, are, aus, von, en, de,

@@ -1,0 +1,169 @@
+"""Picking out the hashes that say where a branch stands, from those that tell its history."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator
+from itertools import dropwhile
+
+from cockpit.checks.lint.branches import branch_near
+from cockpit.checks.lint.evidence import Evidence
+from cockpit.checks.lint.mentions import Mention
+from cockpit.checks.lint.vocabulary import OLD, REMOVED
+from cockpit.checks.lint.wording import Wording
+
+_HEAD = Wording("head, tip, head commit, head sha")
+_LATEST = Wording("""
+    last, latest, current, newest, most recent, final, último, ultimo, dernier, letzter, aktueller,
+    neuester, laatste, ostatni, son, senaste, seneste, siste, viimeisin, последний, текущий,
+    останній, 最新, 最后, 最後, 最終, 当前, 當前, 最近, 現在, 최신, 마지막, 최근, 현재
+""")
+_COMMIT = Wording("commit, sha, revision, rev, checkpoint, коммит, коміт, 提交, コミット, 커밋")
+_COMMIT_LATEST = Wording("""
+    commit actual, commit atual, commit attuale, commit actuel, commit terakhir, commit mới nhất,
+    commit cuối
+""")
+_SAYS_AT = Wording("""
+    at, is, sits, stands, points, pointing, sitting, remains, stays, rests, parked, through, auf,
+    bei, steht, stehen, ist, liegt, zeigt, en, em, no, está, es, é, è, su, apunta, aponta, est, à,
+    sur, pointe, staat, op, jest, na, на, стоит, находится, 是, 为, 在, 于, 指向, は, が, 은, 는,
+    =, @
+""")
+_IS_AT = _SAYS_AT | Wording("""
+    now, to, currently, still, on, aktuell, derzeit, jetzt, weiterhin, a, ahora, agora, actualmente,
+    actuellement, сейчас, 현재, :, ：, (, （, |, -, —, –, →, >
+""")
+_WE_ARE_AT = (
+    r"(?:^\W*+(?:currently|we are|we're|you are|(?:the |this )?(?:repo|repository|checkout|branch"
+    r"|code|tree) is)(?: now| currently)? (?:at|on)(?: commit)?"
+    r"|\bbranch\W{1,6}+[\w./-]{1,120}+\W{1,4}(?:at )?commit)\W*+$"
+)
+_BARE_LABEL = (
+    r"\W*+(?:git )?(?:commit|sha|rev|revision|коммит|提交|コミット|커밋)(?: hash| id| sha)?"
+)
+_WHERE_IT_STANDS = Wording("""
+    git, repo*, branch, state, status, where, now, current, snapshot, updated, context, metadata,
+    estado, état, stand, 状态, 状態, 상태
+""")
+_OF_THE_PAST = Wording("""
+    was, were, before, since, until, base*, off, from, start*, began, then, previous*, prior, fixed,
+    landed, shipped, rebased, introduced, merge, merged, deploy*, prod, production, live, rollback,
+    revert*, tag*, good, green, verified, tested, audited, reviewed, at least, ancestor, parent,
+    substantive, against, saw, used to, vorher, antes, avant, 之前, 基于, 基线, 部署, 以降,
+    이전, 배포, 当时, 当時, 당시
+""")
+_OF_THE_PRESENT = _WHERE_IT_STANDS | _HEAD | _LATEST
+_NOT_NOW = _OF_THE_PAST | OLD | REMOVED
+_WHERE_IT_BEGAN = Wording("starting point, starting state, baseline, before")
+_MARKED_AS_THE_TIP = r"[`* ]*+\((?:HEAD|tip)\b|[^|]{0,100}?(?:←|<-)-*+ *+(?i:latest|current|head)\b"
+_OR_LATER = r"\W*+(?:[^()]{1,60}+\) )?(?:or|and) (?:later|newer|a desc)"
+_HEX = r"\b[0-9a-f]{7,40}\b"
+
+
+def pins_named(hashes: list[Mention], evidence: Evidence) -> Iterator[tuple[Mention, str]]:
+    """Each hash at which a branch, or `HEAD`, is said to stand."""
+    labelled = [each for each in hashes if _has_bare_label(each)]
+    page_pin = labelled[0] if len(labelled) == 1 and _heads_page(labelled[0]) else None
+    under = Counter(_lead(each) for each in hashes)
+    for mention in hashes:
+        words = _subject_words(mention, evidence)
+        if words and words[-1] in evidence.branches:
+            if _is_its_tip(mention, words) and not _is_history(mention):
+                yield mention, words[-1]
+        elif (
+            mention is page_pin
+            or _is_called_a_pin(mention, words)
+            # "Latest commit" above it. Some languages would write "latest commits" no differently.
+            or (not words and under[_lead(mention)] == 1 and _is_a_pins_label(_lead(mention)))
+        ) and not _is_history(mention):
+            yield mention, branch_near(mention, evidence) or "HEAD"
+
+
+def _is_its_tip(mention: Mention, words: list[str]) -> bool:
+    """Whether the branch before it is at it. "The fix is on main (5d1e0aa)" only holds it."""
+    if _says_latest(mention.before[-60:]) or _HEAD.is_in(mention.before[-60:]):
+        return True
+    if len(re.findall(_HEX, mention.after)) > 1:  # It opens a list.
+        return False
+    between = mention.before.rpartition(words[-1])[2]
+    if _SAYS_AT.is_in(between):
+        return True
+    is_an_aside = "(" in between or "commit" in between
+    is_of_the_state = _heads_page(mention) or _WHERE_IT_STANDS.is_in(mention.before[-60:])
+    holds_it = words[-2:-1] in (["on"], ["to"])
+    return not holds_it and (is_of_the_state or not is_an_aside)
+
+
+def _is_history(mention: Mention) -> bool:
+    before, after = mention.before, mention.after
+    is_range = after.startswith(("..", "^", "~")) or before.endswith("..")
+    clause = re.split(r"[,·|(—]", before.rstrip("(（|—`* "))[-1][-60:].rpartition("（")[2]
+    clause = clause.partition(" before this")[0]  # "… before this handoff"
+    # In a heading, a hash dates the work below, unless that is the state now.
+    heading = before if mention.passage.text.startswith("##") else ""
+    is_a_date = bool(heading) and not _OF_THE_PRESENT.is_in(heading)
+    return (
+        is_range
+        or is_a_date
+        or bool(re.match(_OR_LATER, after))
+        or _NOT_NOW.is_in(clause or _lead(mention))
+        or _WHERE_IT_BEGAN.ends(_lead(mention))
+    )
+
+
+def _subject_words(mention: Mention, evidence: Evidence) -> list[str]:
+    """The words before it, up to whatever is said to be at it."""
+    words = [word if word in evidence.branches else word.lower() for word in mention.words_before]
+    words = _unlinked(words)
+    if len(words) > 1 and words[-1] in ("branch", "commit"):
+        shorter = _unlinked(words[:-2] if words[-2] == "," else words[:-1])
+        if shorter and shorter[-1] in evidence.branches:
+            return shorter
+    return words
+
+
+def _unlinked(words: list[str]) -> list[str]:
+    return list(dropwhile(_IS_AT.ends, reversed(words)))[::-1]
+
+
+def _is_called_a_pin(mention: Mention, words: list[str]) -> bool:
+    label = re.sub(r"\([^()]*+\)$", "", " ".join(words[-14:])).replace("-", " ")
+    field = re.split(r"[|·,]", label)[-1] if _ends_a_field(mention) else ""
+    return (
+        _is_a_pins_label(label.removesuffix(" at commit").removesuffix(" is"))
+        or _says_latest(field)
+        or _HEAD.is_in(" ".join(field.split()[:3]))
+        or bool(re.match(_MARKED_AS_THE_TIP, re.split(_HEX, mention.after)[0]))
+        or bool(re.search(_WE_ARE_AT, mention.before.lower()))
+    )
+
+
+def _is_a_pins_label(text: str) -> bool:
+    """Whether it ends as "HEAD" or "the last pushed commit" do."""
+    text = text.rstrip(":： ")
+    is_latest = _COMMIT.ends(text) and _says_latest(" ".join(text.split()[-4:]))
+    return is_latest or _HEAD.ends(text) or _COMMIT_LATEST.ends(text)
+
+
+def _says_latest(text: str) -> bool:
+    return _LATEST.is_in(text) and _COMMIT.is_in(" ".join(_LATEST.after(text).split()[:3]))
+
+
+def _lead(mention: Mention) -> str:
+    return mention.passage.leads[-1] if mention.passage.leads else ""
+
+
+def _ends_a_field(mention: Mention) -> bool:
+    return mention.before.rstrip("`* ").endswith((":", "：", "|"))
+
+
+def _has_bare_label(mention: Mention) -> bool:
+    """`Commit: 5d1e0aa`. A page with several such fields is listing what it did."""
+    if not _ends_a_field(mention):
+        return False
+    label = re.split(r"[|·,]|  ", mention.before.rstrip("`* :：|"))[-1]
+    return bool(re.fullmatch(_BARE_LABEL, label.lower()))
+
+
+def _heads_page(mention: Mention) -> bool:
+    """Whether it is among the facts at the top, or in a section on where things stand."""
+    return not _lead(mention) or _WHERE_IT_STANDS.is_in(_lead(mention))
