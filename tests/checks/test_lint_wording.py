@@ -40,6 +40,10 @@ FALSE = {
         ## Local backend⏎⏎- api/p{n}.py: helpers
         Rates: [api/p{n}.py](/Users/bo/shop/api/p{n}.py)
         Entry point: api/p{n}.py
+        ## Document map⏎⏎| Doc | Output |⏎|---|---|⏎| docs/p{n}.md | the vision |
+        ## Resuming on a new machine⏎⏎- docs/p{n}.md
+        Add a nav link to `api/p{n}.py`
+        `api/p{n}.py` runs on every push/PR
         The endpoint, planned in spring, is at api/p{n}.py:41
     """,
     "missing-command": """

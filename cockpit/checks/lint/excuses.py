@@ -21,7 +21,10 @@ _LEADS_TO_A_PATH = _REST_OF_A_LIST + r"[`*\s]*+(?:→|->|=>|is now|to )[`*\s]*+(
 _IS_KEPT = r"(?:→|->|=>|(?:not|n't|never) (?:delete|remove|drop|move|rename))[`* ]*+$"
 _TWO_ARROWS = r"(?:→|->|=>)[^,]*(?:→|->|=>)"
 _REDIRECTION = r"(?:[\s\d&>]>|\s-o|--out[\w-]{0,12}+|\btee)[ =]?$"
-_IN_ANOTHER_REF = r"branch\b|\b(?:refs|rama|pr)\b|分支|ブランチ|브랜치"
+_IN_ANOTHER_REF = (
+    r"\b(?:on|in|from|auf|im|en|na)\b[^,;|]{0,60}?(?:branch|(?<![\w/])(?:rama|pr))\b"
+    r"|\bbranch\W{1,4}\w++[/-]|分支|ブランチ|브랜치"
+)
 _LINE_NUMBERS = r":\d|#L\d|[`*]*+ \((?:new, )?~?\d+ lines"
 _OPENS_WITH_A_HASH = r"[-*|`\s]*+[0-9a-f]{7,12}\b"
 _WORDS_IN_A_STATEMENT = 10

@@ -26,7 +26,7 @@ _SUBJECT_OF_A_PLAN = (
     r"(?! (?:not|need|have|fail|break|crash|throw|raise|conflict|tell|show|explain|still|also))"
 )
 _VERB = r"(?:^|[:,]|\b(?:to|and|then|will|should|must|can|we|also|please)\b) *+(?=(\w++)(?! :))"
-_CLAUSE_WORDS, _PREDICATE_WORDS = 8, 6
+_CLAUSE_WORDS, _PREDICATE_WORDS, _LABEL_WORDS = 8, 6, 4
 
 _GONE = words.REMOVED | words.ABSORBED
 _NOT_THERE = words.REMOVED | words.ABSENT | words.TO_COME
@@ -56,8 +56,10 @@ def is_called_absent(mention: Mention) -> bool:
 
 def is_to_be_made(mention: Mention) -> bool:
     """Whether the sentence would bring such a file about, by hand or as a program's output."""
+    own, *leads = (words.USES.after(each) for each in _introductions(mention))
     return (
-        any(_makes(words.USES.after(each)) for each in _introductions(mention))
+        _makes(own)
+        or words.MAKES.is_in(*leads)  # "Document map" and "Build setup" give no orders.
         or _is_said_after(words.UNMADE, mention)
         or bool(re.match(_SUBJECT_OF_A_PLAN, mention.after))
     )
@@ -82,7 +84,9 @@ def is_pointed_to(mention: Mention) -> bool:
 
 
 def _makes(clause: str) -> bool:
-    """As in "build the report in", but not "the build is set up in"."""
+    """As in "build the report in", but not "the build is set up in" or "add a link to"."""
+    if " add " in clause and clause.endswith(" to "):
+        return False
     return words.MAKES.is_in(clause) or words.MAKES_IF_A_VERB.is_in(*re.findall(_VERB, clause))
 
 
@@ -93,8 +97,18 @@ def _introductions(mention: Mention) -> list[str]:
     is_an_operand = bool(clause) and mention.in_code and not mention.is_quoted
     if is_an_operand or len(clause.split()) > 2 or words.USES.is_in(clause):
         return [clause]
-    leads = (lead.replace("|", " ") for lead in mention.passage.leads[-3:])
-    return [clause, *map(_clause, leads)]
+    leads = [_column_title(lead, mention) for lead in mention.passage.leads[-3:]]
+    # A long heading names a topic, not a kind of file: "Resuming on a new machine".
+    labels = (each for each in leads if len(each.split()) <= _LABEL_WORDS or each.endswith(":"))
+    return [clause, *map(_clause, labels)]
+
+
+def _column_title(lead: str, mention: Mention) -> str:
+    """Of a table's header, only the title above the mention speaks of it."""
+    if not lead.startswith("|"):
+        return lead
+    column = mention.passage.text.count("|", 0, mention.start)
+    return "".join(lead.split("|")[column : column + 1])
 
 
 @lru_cache(maxsize=16)

@@ -31,7 +31,7 @@ LOCAL = Wording("""
 """)
 OUTSIDE_GIT = UNTRACKED | Wording("""
     ignored, 未提交, local only, local-only, only local*, local file*, kept local*, optional*,
-    locally, if present, if it exists, if needed, if missing, generated
+    locally, if present, if it exists, if exists, if needed, if missing, generated
 """)
 DENIES = Wording("a, an, need, no, not, without, kein, keine, keinen")
 NEW = Wording("""
