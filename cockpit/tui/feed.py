@@ -1,5 +1,7 @@
 """The threads that follow files and tell the dashboard."""
 
+import asyncio
+from collections.abc import Callable
 from dataclasses import dataclass
 from threading import Thread
 from typing import TYPE_CHECKING
@@ -46,6 +48,7 @@ class Feed:
         )
         self._project_watch: ProjectWatch | None = None
         self._last: View | str | None = None
+        self._threads: list[Thread] = []
 
     def first_view(self) -> None:
         self._refresh(None, deep=False)
@@ -58,7 +61,7 @@ class Feed:
                 if changed and self._project_watch:
                     self._project_watch.expect_edits()
 
-        Thread(target=follow, name="sessions").start()
+        self._start("sessions", follow)
 
     def follow_project(self, project: Project) -> None:
         from cockpit.workflows.project_watch import ProjectWatch
@@ -71,12 +74,20 @@ class Feed:
             for _ in watch:
                 self._screen.post_message(ProjectChanged())
 
-        Thread(target=follow, name="project").start()
+        self._start("project", follow)
 
     def stop(self) -> None:
         self._sessions.stop()
         if self._project_watch:
             self._project_watch.stop()
+        # The loop waits for its executor as it closes, by when the terminal is the user's again.
+        for thread in self._threads:
+            asyncio.get_running_loop().run_in_executor(None, thread.join)
+
+    def _start(self, name: str, follow: Callable[[], None]) -> None:
+        thread = Thread(target=follow, name=name)
+        self._threads = [*filter(Thread.is_alive, self._threads), thread]
+        thread.start()
 
     def _refresh(self, changed: set[str] | None, *, deep: bool = True) -> None:
         news: View | str

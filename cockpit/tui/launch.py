@@ -1,5 +1,6 @@
 """Opening the dashboard, on the user's own sessions or on the demo's."""
 
+import asyncio
 import sys
 from pathlib import Path
 
@@ -9,7 +10,7 @@ from cockpit.base.log import log_path
 
 
 def run_dashboard(*, demo: bool) -> int:
-    """The exit code."""
+    """The exit code. `App.run` would leave threads at work while the demo swaps the home."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise Refused("The dashboard needs a terminal. `cockpit sessions` and `status` print text.")
     from cockpit.tui.app import Cockpit
@@ -20,9 +21,9 @@ def run_dashboard(*, demo: bool) -> int:
 
         print("Building the demo…", file=sys.stderr)
         with staged() as play, play.moving():
-            app.run()
+            asyncio.run(app.run_async())
             if app.return_code:  # the log is about to go with the demo's home
                 print(read_text(Path(log_path())), file=sys.stderr)
     else:
-        app.run()
+        asyncio.run(app.run_async())
     return run_dashboard(demo=True) if app.wants_demo else app.return_code or 0

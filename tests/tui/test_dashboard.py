@@ -1,6 +1,9 @@
+import asyncio
 import shutil
 import subprocess
 import sys
+import threading
+import time
 
 import watchfiles
 
@@ -8,6 +11,7 @@ from cockpit.base.settings import load_settings, user_file
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
 from cockpit.tui.app import Cockpit
+from cockpit.workflows.fleet.view import Fleet
 from tests.support.repos import Repo
 from tests.support.screens import using, using_dashboard
 
@@ -190,3 +194,24 @@ async def test_out_of_file_watches_it_polls_and_says_so(repo, monkeypatch):
         await user.sees("out of file watches")
         ClaudeAgent(repo.root).prompt("Add VAT")
         await user.sees("Add VAT")
+
+
+def test_closing_waits_for_a_read_that_is_under_way(repo, monkeypatch):
+    """Or the demo's last read would land in the user's own home."""
+    begun, finished, refresh = threading.Event(), threading.Event(), Fleet.refresh
+
+    def slowly(fleet, changed, *, deep):
+        if deep:
+            begun.set()
+            time.sleep(2)
+            finished.set()
+        return refresh(fleet, changed, deep=deep)
+
+    async def open_and_close():
+        async with using(Cockpit()) as user:
+            await user.until(begun.is_set)
+
+    monkeypatch.setattr(Fleet, "refresh", slowly)
+    asyncio.run(open_and_close())
+
+    assert finished.is_set()
