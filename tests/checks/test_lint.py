@@ -107,33 +107,39 @@ def test_an_amended_commit_is_stale_though_its_object_lingers(repo, lint):
     assert lint(f"{old} Round tax per line\n") == [("stale-ref", 1, old)]
 
 
-def test_a_commit_that_only_a_deleted_branch_had_is_stale_but_a_tree_is_no_commit(repo, lint):
-    repo.git("switch", "-qc", "spike")
-    repo.commit("Try a cache", {"tax.py": "1"})
-    sha = repo.git("rev-parse", "HEAD")
-    repo.git("switch", "-q", "main")
-    repo.git("branch", "-qD", "spike")
-    tree = repo.git("rev-parse", "--short", "HEAD^{tree}")
+def test_a_stashed_commit_and_a_tree_are_not_stale(repo, lint):
+    for attempt in "12":
+        repo.write("tax.py", attempt)
+        repo.git("stash", "-q")
+    stashed, tree = repo.git("rev-parse", "stash@{1}", "HEAD^{tree}").split()
 
-    assert lint(f"Landed in commit {sha}\n\nSHA: {tree}\n") == [("stale-ref", 1, sha)]
+    assert lint(f"Parked in commit {stashed}\n\nSHA: {tree}\n") == []
 
 
-def test_front_matter_makes_claims_too(repo, lint):
+def test_front_matter_gives_a_branch_and_a_pin_unless_the_prose_does(repo, lint):
     sha = repo.commit("Round tax per line", {"tax.py": "1"})
     repo.commit("More", {"cart.py": "x"})
-    page = f"---\nbranch: feat/vat\nhead: {sha}\nsession_id: 9e1f03ab\n---\n# Notes\n"
+    fields = f'branch: feat/vat\nlast_commit: "{sha}"\nsessionId: 7c3e9a1\nbefore:\n  branch: a/1'
+    page = f"---\n{fields}\n---\n"
 
     assert lint(page) == [("missing-branch", 2, "feat/vat"), ("stale-head", 3, sha)]
+    assert lint(f"{page}On branch feat/vat\n")[1:] == [("missing-branch", 8, "feat/vat")]
+    assert lint("---\nrepo: acme/billing\nbranch: feat/vat\n---\n") == []
 
 
-def test_the_top_of_a_log_is_no_pin_and_its_titles_name_no_files(repo, lint):
-    old = repo.commit("Round in tax.py", {"tax.py": "1"})
-    new = repo.commit("More", {"cart.py": "x"})
-    page = f"## Latest commit\n- `{new}` More\n- `{old}` Round in tax.py\n"
-    repo.commit("Hand off", {"HANDOFF.md": page})
-    repo.commit("Drop tax", {"tax.py": None})
+def test_the_top_of_a_log_is_no_pin(repo, lint):
+    old, new, _ = (repo.commit("Work", {"tax.py": str(number)}) for number in range(3))
 
-    assert lint() == []
+    assert lint(f"## Latest commit\n- `{new}` Work\n") == [("stale-head", 2, new)]
+    assert lint(f"## Latest commit\n- `{new}` Work\n- `{old}` Work\n") == []
+
+
+def test_a_file_that_git_held_is_no_placeholder(repo, lint):
+    page = "See api/my_cart.py and api/my_plugin.py\n"
+    repo.commit("Hand off", {"HANDOFF.md": page, "api/my_cart.py": "", "api/a.py": "1"})
+    repo.commit("Drop the cart", {"api/my_cart.py": None})
+
+    assert lint() == [("missing-path", 1, "api/my_cart.py")]
 
 
 def test_a_missing_branch_names_its_merge_and_a_missing_file_its_namesake(cockpit, repo):
@@ -146,7 +152,7 @@ def test_a_missing_branch_names_its_merge_and_a_missing_file_its_namesake(cockpi
 
     branch, path = cockpit.json("lint", exits=1)["findings"]
     assert branch["message"].endswith(f"{repo.git('rev-parse', 'HEAD')[:7]} merged it")
-    assert path["fix"] == "Did you mean api/src/vat.py?"
+    assert path["fix"].startswith("Did you mean api/src/vat.py?")
 
 
 def test_a_page_with_a_table_of_repositories_may_name_their_commits_and_files(repo, lint):

@@ -38,7 +38,8 @@ def test_dated_list_items_are_notes_too(lint):
         ("Session history", True),
         ("2. Previous session's notes on the tax tables", True),
         ("Tax tables (superseded by the new plan)", True),
-        ("Tax tables (commit table) - previous session", True),
+        ("History since March", True),
+        ("History (commits)", False),
         ("Add refunds to the order history", False),
         ("Tax tables (since the previous handoff)", False),
     ],
@@ -60,6 +61,8 @@ def test_a_word_that_begins_like_a_month_dates_no_note(lint):
         ("> **Status note (2026-06-20): superseded by the plan**", True),
         ("**This file is outdated.**", True),
         ("> Historical notes are in the archive.", False),
+        ("**Archived** the old dashboards today.", False),
+        ("**Historical context**", False),
         ("> This note supersedes the last one.", False),
     ],
 )

@@ -40,9 +40,8 @@ FALSE = {
         ## Local backend⏎⏎- api/p{n}.py: helpers
         Rates: [api/p{n}.py](/Users/bo/shop/api/p{n}.py)
         Entry point: api/p{n}.py
+        ## Next⏎The runbook is docs/p{n}.md
         ## Document map⏎⏎| Doc | Output |⏎|---|---|⏎| docs/p{n}.md | the vision |
-        ## Resuming on a new machine⏎⏎- docs/p{n}.md
-        Add a nav link to `api/p{n}.py`
         `api/p{n}.py` runs on every push/PR
         The endpoint, planned in spring, is at api/p{n}.py:41
     """,
@@ -91,9 +90,6 @@ FALSE = {
         On branch b{n}
         **Committed and pushed** to `feat/b{n}`
         Branch: `feat/b{n}`, rebased onto trunk
-        | Branch | State |⏎|---|---|⏎| `feat/b{n}` | in review |
-        Open branches:⏎- `feat/b{n}`
-        `v2-b{n}` branch has the scaffolding
         `alice/b{n}` is up to date with `origin/trunk`
     """,
     "stale-ref": """
@@ -133,13 +129,13 @@ FALSE = {
         The latest commit on trunk is {pin}
         最新提交：{pin}
         Последний коммит — {pin}
-        **Final commit:** {pin}
-        Last stable commit:⏎- {pin}
+        Last pushed commit:⏎- {pin}
+        After the merge HEAD is {pin}.
+        Last commit, pushed: {pin}
+        ## Summary⏎trunk ({pin}) is green
         Latest code commit before this handoff: `{pin}`
         **最后 commit**: `{pin}`
-        Proven live — `trunk` @ `{pin}`
         **Branch**: `trunk` (commit `{pin}`)
-        Pushed on `trunk` through `{pin}`
         ```⏎{pin} Begin   ← latest⏎```
     """,
     "broken-link": """
@@ -150,6 +146,8 @@ FALSE = {
     "secret": """
         postgres://app:hunter2xyz@localhost/db
         postgres://app:admin123@db.shop.io/db
+        WEBSITE_KEY=Zq83hfk29Lm4xPq7
+        NEXT_PUBLIC_KEY=sk_live_Zq83hfk29Lm4xPq7
     """,
 }
 
@@ -293,9 +291,16 @@ NO_CLAIM = """
     - `docs/p{n}.md` (if needed)
     Plan: `docs/[PLAN_FILE].md`
     Leave alone what the other sessions made, such as `docs/p{n}/*`, and stage only your own files
+    Last working commit: {pin}
+    We forked trunk at {pin}
+    ## Files removed in this session⏎⏎- api/p{n}.py
+    ## Files that are not in git⏎⏎- api/p{n}.py
+    Production — trunk at {pin}
+    The fix is in trunk, commit {pin}.
+    Add the refund handler to api/p{n}.py
+    Save the results as:⏎- docs/p{n}.md
     Merged branches:⏎- `feat/b{n}`
     It keeps the origin/note of each lesson
-    ## Starting point⏎- HEAD: {pin}
     HEAD is at {pin} (the tax fixes) or later
     Release: staging → trunk ({pin}) → production
     | Keep the block tip, not the best header | {pin} |

@@ -17,7 +17,6 @@ _BRANCH = Wording("""
     branch, branche, arbeitsbranch, rama, ramo, zweig, gałąź, gałęzi, ветка, ветке, ветку, nhánh,
     分支, 分支是, 分支为, ブランチ, ブランチは, 브랜치, 브랜치는
 """)
-_BRANCHES = Wording("branches, ramas, ramos, zweige, ветки")
 _NAMING = Wording("is, name, named, called, ist, es, est, actual, atual, :, ：, =, |")
 _PREFIXES = ("feat/", "feature/", "fix/", "bugfix/", "hotfix/", "chore/", "refactor/", "wip/")
 _USUAL_NAMES = ("main", "master", "trunk", "dev", "develop", "staging", "release")
@@ -37,7 +36,7 @@ _PROSE_GOES_ON = r"[*\s]*+(?!(?:is|has|and|then|until|for|first|to|with|where)\b
 
 def branches_named(passage: Passage) -> Iterator[Mention]:
     if _is_headed_branch(passage):
-        openers = passage.find(rf"\A(?:[-*|] )?\**+`{NAME}`")
+        openers = passage.find(rf"\A(?:[-*] )?`{NAME}`")
         yield from (each for each in openers if _looks_like_one(each.token))
     if passage.holds(*_CUES):
         names = (each for each in passage.find(NAME) if _is_near_the_word(each))
@@ -47,11 +46,9 @@ def branches_named(passage: Passage) -> Iterator[Mention]:
 
 
 def _is_headed_branch(passage: Passage) -> bool:
-    """Under "Current branch" or in such a first column; not under "Done on the `vat` branch:"."""
-    lead = passage.leads[-1] if passage.leads else ""
-    label = lead.strip("| ").partition("|")[0].strip("*:： ")
-    is_short = 0 < len(label.split()) <= 3 and "`" not in label
-    return is_short and (_BRANCH.ends(label) or _BRANCHES.ends(label))
+    """Under "Current branch", but not under "Done on the `vat` branch:"."""
+    label = passage.leads[-1].strip("*:： ") if passage.leads else ""
+    return 0 < len(label.split()) <= 3 and "`" not in label and _BRANCH.ends(label)
 
 
 def _looks_like_one(name: str) -> bool:
@@ -77,7 +74,7 @@ def _follows_the_word(mention: Mention) -> bool:
     while words and _NAMING.ends(words[-1]):
         words.pop()
     if is_a_value and _is_unmistakable(mention):  # "Rama de trabajo:"
-        return any(map(_BRANCH.ends, words[-3:])) or _BRANCHES.ends(" ".join(words))
+        return any(map(_BRANCH.ends, words[-3:]))
     if not words or not _BRANCH.ends(words[-1]) or "/" in words[-1]:
         return False
     is_sent_to = any(map(_PREPOSITION.ends, words[-3:-1]))
@@ -104,7 +101,7 @@ def _precedes_the_word(mention: Mention) -> bool:
     is_sent_to = _PREPOSITION.ends(before.removesuffix("the"))
     if mention.is_quoted and (is_sent_to or mention.token in _USUAL_NAMES):
         return True
-    if mention.is_quoted and (not before or before.endswith(("the", "current"))):
+    if mention.is_quoted and before.endswith(("the", "current")):
         return _looks_like_one(mention.token)
     is_sent_to = _SENDS_TO.ends(before.removesuffix("the"))
     return _is_unmistakable(mention) or (is_sent_to and bool(re.search(r"[/\d-]", mention.token)))

@@ -75,9 +75,7 @@ def _is_past_or_planned(mention: Mention) -> bool:
     """By what is said of the branch, as opposed to the work to do on it: "… and add the tests"."""
     after = re.split(r" (?:and|to|then) |: |&&|, where |，|, rebased", mention.after)[0]
     after = re.sub(r"(?<=\w )(?:was|were)\b", "", after)  # "(the tests were green)"
-    is_an_entry = not re.search(r"\w", mention.before)
-    before = " ".join(mention.passage.leads[-1:]) if is_an_entry else mention.before[-80:]
-    clause = re.sub(_STILL_OPEN, "", f"{before} … {after[:80]}")
+    clause = re.sub(_STILL_OPEN, "", f"{mention.before[-80:]} … {after[:80]}")
     return (
         _FINISHED.is_in(clause) or is_called_absent(mention) or is_called(_NOT_SHARED_YET, mention)
     )

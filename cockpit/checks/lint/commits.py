@@ -51,25 +51,25 @@ def check_commits(passages: list[Passage], evidence: Evidence) -> Iterator[Findi
     # An amend or a rebase leaves the old commit behind here, but in no clone.
     if commits and len(evidence.history) < HISTORY_LIMIT:
         stale += (each for each, sha in commits.items() if sha not in evidence.history)
-    yield from _stale_refs(stale, {7, *map(len, known)}, evidence)
+    yield from _stale_refs(stale, set(known), evidence)
 
 
-def _stale_refs(stale: list[Mention], lengths: set[int], evidence: Evidence) -> Iterator[Finding]:
-    """`lengths` are those that hashes have on this page."""
+def _stale_refs(stale: list[Mention], known: set[str], evidence: Evidence) -> Iterator[Finding]:
+    lengths = {7, *map(len, known)}
     # Digits alone are more often a date, or the number of a ticket.
     if not (stale := [it for it in stale if not it.token.isdigit() or len(it.token) in lengths]):
         return
     titles = Titles(evidence.history.values())
     for mention in stale:
         token = mention.token
-        message = f"{token} is no commit of any branch"
         if matches := titles.beside(mention):
             sha = matches[0].sha[: len(token)]
-            message += f"; {sha} has that title"
+            message = f"{token} is no commit of any branch; {sha} has that title"
             fix = f'Write {sha} ("{shorten(matches[0].title, 60)}").'
             safe = sha if len(matches) == 1 else None
             yield Finding("stale-ref", "error", mention.line, token, message, fix, safe)
-        elif _claims_a_commit(mention, lengths, evidence):
+        elif token not in known and _claims_a_commit(mention, lengths, evidence):
+            message = f"{token} is no commit in this repository"
             fix = "Find the commit with `git log`, or say which repository it is in."
             yield Finding("stale-ref", "warning", mention.line, token, message, fix)
 

@@ -74,7 +74,7 @@ def _is_a_stranger(named: Named, evidence: Evidence) -> bool:
     """A file that is said to exist, under a top folder that this repository does not have."""
     top, _, rest = named.path.partition("/")
     is_strange = bool(rest and named.extension) and not _is_ours(top, evidence)
-    return is_strange and not is_to_be_made(named.mention)
+    return is_strange and not named.is_a_stand_in and not is_to_be_made(named.mention)
 
 
 def _other_repositories(passages: list[Passage], evidence: Evidence) -> set[str]:

@@ -21,12 +21,8 @@ _LEADS_TO_A_PATH = _REST_OF_A_LIST + r"[`*\s]*+(?:→|->|=>|is now|to )[`*\s]*+(
 _IS_KEPT = r"(?:→|->|=>|(?:not|n't|never) (?:delete|remove|drop|move|rename))[`* ]*+$"
 _TWO_ARROWS = r"(?:→|->|=>)[^,]*(?:→|->|=>)"
 _REDIRECTION = r"(?:[\s\d&>]>|\s-o|--out[\w-]{0,12}+|\btee)[ =]?$"
-_IN_ANOTHER_REF = (
-    r"\b(?:on|in|from|auf|im|en|na)\b[^,;|]{0,60}?(?:branch|(?<![\w/])(?:rama|pr))\b"
-    r"|\bbranch\W{1,4}\w++[/-]|分支|ブランチ|브랜치"
-)
+_IN_ANOTHER_REF = r"branch\b|(?<![\w/])(?:rama|pr)\b|\brefs/|分支|ブランチ|브랜치"
 _LINE_NUMBERS = r":\d|#L\d|[`*]*+ \((?:new, )?~?\d+ lines"
-_OPENS_WITH_A_HASH = r"[-*|`\s]*+[0-9a-f]{7,12}\b"
 _WORDS_IN_A_STATEMENT = 10
 _HTTP_METHODS = ("GET", "POST", "PUT", "PATCH")
 _SAMPLE_PAGE = ("```markdown", "```md")
@@ -55,11 +51,6 @@ def is_explained(named: Named) -> bool:
     )
 
 
-def is_in_a_log(mention: Mention) -> bool:
-    """Whether it is in a commit's title, which speaks of its own day."""
-    return bool(re.match(_OPENS_WITH_A_HASH, mention.passage.line_at(mention.start).text))
-
-
 def is_out_of_reach(mention: Mention, evidence: Evidence) -> bool:
     """Whether it is a route, in another repository, or on a branch that this clone may lack."""
     return (
@@ -82,15 +73,16 @@ def is_sketched(named: Named, steps: set[int]) -> bool:
         or any(map(looks_ahead, mention.passage.leads))
         or PLANS.is_in(*mention.passage.leads, label[:20] if text.strip("`* ") else "")
     )
-    return is_in_a_plan and not (is_pointed_to(mention) or is_run(mention) or _was_seen(mention))
+    is_located = mention.before.rstrip("`* ").endswith(" is") and not looks_ahead(mention.before)
+    is_there = is_located or is_pointed_to(mention) or is_run(mention) or _was_seen(mention)
+    return is_in_a_plan and not is_there
 
 
 def is_a_rule(named: Named) -> bool:
     """Inside a long sentence, a pattern says what to match or ignore, not what is there."""
-    words = re.findall(r"[^\W\d_]++", named.mention.sentence)
-    return (
-        named.is_pattern and len(words) > _WORDS_IN_A_STATEMENT and not is_pointed_to(named.mention)
-    )
+    if not named.is_pattern or is_pointed_to(named.mention):
+        return False
+    return len(re.findall(r"[^\W\d_]++", named.mention.sentence)) > _WORDS_IN_A_STATEMENT
 
 
 def _is_to_come(named: Named) -> bool:

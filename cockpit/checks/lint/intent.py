@@ -26,7 +26,7 @@ _SUBJECT_OF_A_PLAN = (
     r"(?! (?:not|need|have|fail|break|crash|throw|raise|conflict|tell|show|explain|still|also))"
 )
 _VERB = r"(?:^|[:,]|\b(?:to|and|then|will|should|must|can|we|also|please)\b) *+(?=(\w++)(?! :))"
-_CLAUSE_WORDS, _PREDICATE_WORDS, _LABEL_WORDS = 8, 6, 4
+_CLAUSE_WORDS, _PREDICATE_WORDS = 8, 6
 
 _GONE = words.REMOVED | words.ABSORBED
 _NOT_THERE = words.REMOVED | words.ABSENT | words.TO_COME
@@ -56,10 +56,11 @@ def is_called_absent(mention: Mention) -> bool:
 
 def is_to_be_made(mention: Mention) -> bool:
     """Whether the sentence would bring such a file about, by hand or as a program's output."""
-    own, *leads = (words.USES.after(each) for each in _introductions(mention))
+    own, *leads = map(words.USES.after, _introductions(mention))
+    orders = [own, *(each for each in leads if each.endswith(": "))]  # unlike "Document map"
     return (
-        _makes(own)
-        or words.MAKES.is_in(*leads)  # "Document map" and "Build setup" give no orders.
+        any(map(_makes, orders))
+        or words.MAKES.is_in(*leads)
         or _is_said_after(words.UNMADE, mention)
         or bool(re.match(_SUBJECT_OF_A_PLAN, mention.after))
     )
@@ -84,9 +85,7 @@ def is_pointed_to(mention: Mention) -> bool:
 
 
 def _makes(clause: str) -> bool:
-    """As in "build the report in", but not "the build is set up in" or "add a link to"."""
-    if " add " in clause and clause.endswith(" to "):
-        return False
+    """As in "build the report in", but not "the build is set up in"."""
     return words.MAKES.is_in(clause) or words.MAKES_IF_A_VERB.is_in(*re.findall(_VERB, clause))
 
 
@@ -97,18 +96,8 @@ def _introductions(mention: Mention) -> list[str]:
     is_an_operand = bool(clause) and mention.in_code and not mention.is_quoted
     if is_an_operand or len(clause.split()) > 2 or words.USES.is_in(clause):
         return [clause]
-    leads = [_column_title(lead, mention) for lead in mention.passage.leads[-3:]]
-    # A long heading names a topic, not a kind of file: "Resuming on a new machine".
-    labels = (each for each in leads if len(each.split()) <= _LABEL_WORDS or each.endswith(":"))
-    return [clause, *map(_clause, labels)]
-
-
-def _column_title(lead: str, mention: Mention) -> str:
-    """Of a table's header, only the title above the mention speaks of it."""
-    if not lead.startswith("|"):
-        return lead
-    column = mention.passage.text.count("|", 0, mention.start)
-    return "".join(lead.split("|")[column : column + 1])
+    leads = (lead.replace("|", " ") for lead in mention.passage.leads[-3:])
+    return [clause, *map(_clause, leads)]
 
 
 @lru_cache(maxsize=16)
@@ -127,7 +116,8 @@ def _clause(before: str) -> str:
 @lru_cache(maxsize=16)
 def _noun_phrase(clause: str) -> str:
     """The words that govern what comes next. In "delete the flag in", there are none."""
-    if clause.endswith(":"):  # A label speaks of its value from the start: "Deleted, as unused:"
+    # A label speaks of its value from the start: "Deleted, as unused:", "Files removed in May".
+    if clause.endswith(":") or clause.startswith("Files "):
         return " ".join(clause.split()[:2] + clause.split()[-3:])
     phrase = re.split(_PHRASE_BREAK, clause)[-1]
     return " ".join(_ENDS_A_NOUN_PHRASE.after(phrase).split()[-_CLAUSE_WORDS:])

@@ -55,8 +55,8 @@ class Passage(Struct, eq=False, dict=True):
         for found in re.finditer(pattern, self.bare):
             yield Mention(self, *found.span(found.lastindex or 0))
 
-    def line_at(self, offset: int) -> Line:
-        return self.lines[bisect_right(self._line_ends, offset)]
+    def line_at(self, offset: int) -> int:
+        return self.lines[bisect_right(self._line_ends, offset)].number
 
     def code_span_at(self, offset: int) -> tuple[int, int] | None:
         at = bisect_right(self._code_spans, (offset, len(self.text))) - 1
@@ -86,7 +86,7 @@ class Mention:
 
     @property
     def line(self) -> int:
-        return self.passage.line_at(self.start).number
+        return self.passage.line_at(self.start)
 
     @property
     def in_code(self) -> bool:

@@ -28,9 +28,10 @@ _WORD = rf"(?:\b[A-Za-z]:(?=[\\/]))?(?:{_CHARACTER}|{_ROUTE_GROUP}|{_COMMA_IN_BR
 _JOINED = r"[/\\]|\.[A-Za-z*]"
 _WITH_SPACES = r"`(\w[\w./-]{0,100}+ [\w ./-]{0,100}\.\w{1,5})`"
 _HAS_EXTENSION = r"[\w*\]]\.[A-Za-z*]\w{0,11}$|(?:^|/)\.[a-z][\w-]+$"
-_PLACEHOLDER = (
-    r"[<>{}$%@~]|…|\.\.\.|\[[A-Z_]{3,}+\]|path/to/|/example\.|(?<![A-Za-z])"
-    r"(?:my[_A-Z-]|(?:N+|X{1,8}|x{3,}|yyy+|zzz+|(?:YY|MMDD)\w*|MM|DD|[Ff]oo|bar|tmp|NAME|ID|your\w*)(?![A-Za-z]))"
+_PLACEHOLDER = r"[<>{}$%@~]|…|\.\.\.|path/to/"
+_STAND_IN = (
+    r"\[[A-Z_]{3,}+\]|/example\.|(?<![A-Za-z])(?:my[_A-Z-]"
+    r"|(?:N+|X{1,8}|x{3,}|yyy+|zzz+|(?:YY|MMDD)\w*|MM|DD|[Ff]oo|bar|tmp|NAME|ID|your\w*)(?![A-Za-z]))"
 )
 _INTERPRETER = r"\b(?:(?:ba|z|pw)?sh|source|py(?:thon)?[\d.]*|node|tsx|ts-node|ruby|php|run) $"
 _OTHER_MACHINE = r"[A-Za-z]:|~|\\\\|/(?:Users|home|Volumes|mnt|media|opt|srv)/"
@@ -46,6 +47,11 @@ class Named(Struct, frozen=True):
     @property
     def is_pattern(self) -> bool:
         return "*" in self.path
+
+    @property
+    def is_a_stand_in(self) -> bool:
+        """Such as `notes/day-NN.md`, unless git held a file of that very name."""
+        return bool(re.search(_STAND_IN, self.path))
 
     @property
     def extension(self) -> str:

@@ -15,7 +15,11 @@ from cockpit.handoff.parts import Part, label_end
 Block = list[Line]
 
 _OPENS_WITH_DATE = r"\W{0,8}(20\d\d\W\d\d?\W\d\d?|\d\d?\W\d\d?\W20\d\d)"
-_DEEPEST_LIST = 8
+_GIT_FIELD = (
+    r"(?:(?:git|current|feature|last|latest|head|commit)_)?(?:branch|head|commit|sha)"
+    r""": *+["']?([\w./-]++)"""
+)
+_DEEPEST_LIST, _LONGEST_FRONT_MATTER = 8, 100
 
 
 def read_passages(page: Page, unread: Collection[int] = ()) -> list[Passage]:
@@ -23,8 +27,7 @@ def read_passages(page: Page, unread: Collection[int] = ()) -> list[Passage]:
     left_out = superseded_lines(page).union(unread)
     lines = [_unstruck(line) for line in page.current if line.number not in left_out]
     starts = [section.line for section in page.sections]
-    fields = (line for line in page.outline.front_matter if line.number not in left_out)
-    passages = [Passage([line], False, 0, [], "") for line in fields]
+    passages = _git_fields(page, unread)
     above: list[Part] = []
     for at, own in groupby(lines, lambda line: bisect_right(starts, line.number)):
         if at:
@@ -34,6 +37,15 @@ def read_passages(page: Page, unread: Collection[int] = ()) -> list[Passage]:
         blocks = _without_old_entries(list(_blocks(list(own), page.outline.fenced)))
         passages += _introduced(blocks, at, headings, page.outline.fenced)
     return passages
+
+
+def _git_fields(page: Page, unread: Collection[int]) -> list[Passage]:
+    """The branch and commit that front matter gives, unless the prose makes the same claim."""
+    lines = [line for line in page.outline.front_matter if line.number not in unread]
+    whose = [line.text[:REACH] for line in lines if line.text.startswith("repo")][:1]
+    fields = ((line, re.match(_GIT_FIELD, line.text)) for line in lines[:_LONGEST_FRONT_MATTER])
+    own = (line for line, field in fields if field and field[1] not in page.prose)
+    return [Passage([line], False, 0, whose, "") for line in own]
 
 
 def _unstruck(line: Line) -> Line:

@@ -41,7 +41,6 @@ def check_paths(passages: list[Passage], evidence: Evidence) -> Iterator[Finding
     named = limited(each for passage in passages for each in paths_named(passage))
     once_a_line = {(each.mention.line, each.mention.token): each for each in reversed(named)}
     absent = [each for each in reversed(once_a_line.values()) if not _is_present(each, evidence)]
-    absent = [each for each in absent if not excuses.is_in_a_log(each.mention)]
     losses = _losses(absent, evidence)
     lost = {loss.named for loss in losses}
     unknown = _unexcused([each for each in absent if each not in lost], evidence)
@@ -137,7 +136,8 @@ def _unexcused(unknown: list[Named], evidence: Evidence) -> list[Named]:
 
 def _is_checkable(named: Named, evidence: Evidence) -> bool:
     """Whether a path that was not there when it was written is surely meant to be here."""
-    if evidence.is_shallow or " " in named.path or named.extension in _PICTURES:
+    is_unfit = " " in named.path or named.extension in _PICTURES
+    if evidence.is_shallow or is_unfit or named.is_a_stand_in:
         return False
     extension = named.extension
     is_file = extension in _USUAL_EXTENSIONS or extension in evidence.tree.extensions
@@ -211,7 +211,7 @@ def _never_existed(named: Named, evidence: Evidence) -> Finding:
     message = f"{named.mention.token} {absence}, and no commit ever held it"
     fix = "Commit it if it is on your machine; otherwise correct the path."
     if len(namesakes := evidence.tree.named(posixpath.basename(named.path))) == 1:
-        fix = f"Did you mean {namesakes[0]}?"
+        fix = f"Did you mean {namesakes[0]}? If not, commit it or correct the path."
     return _finding(named, "warning", message, fix)
 
 

@@ -13,17 +13,18 @@ from cockpit.checks.lint.wording import Wording
 
 _HEAD = Wording("head, tip, head commit, head sha")
 _LATEST = Wording("""
-    last, latest, current, newest, most recent, final, último, ultimo, dernier, letzter, aktueller,
+    last, latest, current, newest, most recent, último, ultimo, dernier, letzter, aktueller,
     neuester, laatste, ostatni, son, senaste, seneste, siste, viimeisin, последний, текущий,
     останній, 最新, 最后, 最後, 最終, 当前, 當前, 最近, 現在, 최신, 마지막, 최근, 현재
 """)
-_COMMIT = Wording("commit, sha, revision, rev, checkpoint, коммит, коміт, 提交, コミット, 커밋")
+_COMMIT = Wording("commit, sha, revision, rev, коммит, коміт, 提交, コミット, 커밋")
+_STILL_THE_TIP = Wording("pushed, local, lokal*, git, code, implementation")
 _COMMIT_LATEST = Wording("""
     commit actual, commit atual, commit attuale, commit actuel, commit terakhir, commit mới nhất,
     commit cuối
 """)
 _SAYS_AT = Wording("""
-    at, is, sits, stands, points, pointing, sitting, remains, stays, rests, parked, through, auf,
+    at, is, sits, stands, points, pointing, sitting, remains, stays, rests, parked, auf,
     bei, steht, stehen, ist, liegt, zeigt, en, em, no, está, es, é, è, su, apunta, aponta, est, à,
     sur, pointe, staat, op, jest, na, на, стоит, находится, 是, 为, 在, 于, 指向, は, が, 은, 는,
     =, @
@@ -38,24 +39,24 @@ _WE_ARE_AT = (
     r"|\bbranch\W{1,6}+[\w./-]{1,120}+\W{1,4}(?:at )?commit)\W*+$"
 )
 _BARE_LABEL = (
-    r"\W*+(?:git )?(?:commit|sha|rev|revision|коммит|提交|コミット|커밋)(?: hash| id| sha)?"
+    r"\W*+(?:git[ _])?(?:commit|sha|rev|revision|коммит|提交|コミット|커밋)(?: hash| id| sha)?"
 )
 _WHERE_IT_STANDS = Wording("""
-    git, repo*, branch, state, status, where, now, current, snapshot, updated, context, metadata,
+    git, repo*, branch, state, status, now, current, snapshot, updated, context, metadata,
     estado, état, stand, 状态, 状態, 상태
 """)
 _OF_THE_PAST = Wording("""
     was, were, before, since, until, base*, off, from, start*, began, then, previous*, prior, fixed,
-    landed, shipped, rebased, introduced, merge, merged, deploy*, prod, production, live, rollback,
+    landed, shipped, rebased, introduced, merged, deploy*, prod, production, live, rollback,
     revert*, tag*, good, green, verified, tested, audited, reviewed, at least, ancestor, parent,
-    substantive, against, saw, used to, vorher, antes, avant, 之前, 基于, 基线, 部署, 以降,
-    이전, 배포, 当时, 当時, 당시
+    forked, entered, picked, substantive, against, saw, used to, vorher, antes, avant, 之前, 基于,
+    基线, 部署, 以降, 이전, 배포, 当时, 当時, 당시
 """)
 _OF_THE_PRESENT = _WHERE_IT_STANDS | _HEAD | _LATEST
 _NOT_NOW = _OF_THE_PAST | OLD | REMOVED
-_WHERE_IT_BEGAN = Wording("starting point, starting state, baseline, before")
 _MARKED_AS_THE_TIP = r"[`* ]*+\((?:HEAD|tip)\b|[^|]{0,100}?(?:←|<-)-*+ *+(?i:latest|current|head)\b"
 _OR_LATER = r"\W*+(?:[^()]{1,60}+\) )?(?:or|and) (?:later|newer|a desc)"
+_WORDS_IN_A_LABEL = 7
 _HEX = r"\b[0-9a-f]{7,40}\b"
 
 
@@ -84,19 +85,14 @@ def _is_its_tip(mention: Mention, words: list[str]) -> bool:
         return True
     if len(re.findall(_HEX, mention.after)) > 1:  # It opens a list.
         return False
-    between = mention.before.rpartition(words[-1])[2]
-    if _SAYS_AT.is_in(between):
-        return True
-    is_an_aside = "(" in between or "commit" in between
-    is_of_the_state = _heads_page(mention) or _WHERE_IT_STANDS.is_in(mention.before[-60:])
-    holds_it = words[-2:-1] in (["on"], ["to"])
-    return not holds_it and (is_of_the_state or not is_an_aside)
+    holds_it = words[-2:-1] in (["on"], ["to"], ["in"], ["a"], ["→"])
+    return not holds_it or _SAYS_AT.is_in(mention.before.rpartition(words[-1])[2])
 
 
 def _is_history(mention: Mention) -> bool:
     before, after = mention.before, mention.after
     is_range = after.startswith(("..", "^", "~")) or before.endswith("..")
-    clause = re.split(r"[,·|(—]", before.rstrip("(（|—`* "))[-1][-60:].rpartition("（")[2]
+    clause = re.split(r"[,·|(]", before.rstrip("(（|`* "))[-1][-60:].rpartition("（")[2]
     clause = clause.partition(" before this")[0]  # "… before this handoff"
     # In a heading, a hash dates the work below, unless that is the state now.
     heading = before if mention.passage.text.startswith("##") else ""
@@ -106,7 +102,6 @@ def _is_history(mention: Mention) -> bool:
         or is_a_date
         or bool(re.match(_OR_LATER, after))
         or _NOT_NOW.is_in(clause or _lead(mention))
-        or _WHERE_IT_BEGAN.ends(_lead(mention))
     )
 
 
@@ -126,12 +121,13 @@ def _unlinked(words: list[str]) -> list[str]:
 
 
 def _is_called_a_pin(mention: Mention, words: list[str]) -> bool:
-    label = re.sub(r"\([^()]*+\)$", "", " ".join(words[-14:])).replace("-", " ")
-    field = re.split(r"[|·,]", label)[-1] if _ends_a_field(mention) else ""
+    label = re.sub("[_-]", " ", " ".join(words[-14:]))
+    field = re.split(r"[|·]", label)[-1] if _ends_a_field(mention) else ""
+    label = re.sub(r"\([^()]*+\)$", "", label)
     return (
         _is_a_pins_label(label.removesuffix(" at commit").removesuffix(" is"))
         or _says_latest(field)
-        or _HEAD.is_in(" ".join(field.split()[:3]))
+        or (_HEAD.is_in(field) and len(re.findall(r"\w+", field)) <= _WORDS_IN_A_LABEL)
         or bool(re.match(_MARKED_AS_THE_TIP, re.split(_HEX, mention.after)[0]))
         or bool(re.search(_WE_ARE_AT, mention.before.lower()))
     )
@@ -145,7 +141,9 @@ def _is_a_pins_label(text: str) -> bool:
 
 
 def _says_latest(text: str) -> bool:
-    return _LATEST.is_in(text) and _COMMIT.is_in(" ".join(_LATEST.after(text).split()[:3]))
+    """As "the last pushed commit" does, but not "the last working commit"."""
+    following = dropwhile(_STILL_THE_TIP.ends, _LATEST.after(text).split())
+    return _LATEST.is_in(text) and _COMMIT.is_in(next(following, ""))
 
 
 def _lead(mention: Mention) -> str:
@@ -153,14 +151,14 @@ def _lead(mention: Mention) -> str:
 
 
 def _ends_a_field(mention: Mention) -> bool:
-    return mention.before.rstrip("`* ").endswith((":", "：", "|"))
+    return mention.before.rstrip("`*\"' ").endswith((":", "：", "|"))
 
 
 def _has_bare_label(mention: Mention) -> bool:
     """`Commit: 5d1e0aa`. A page with several such fields is listing what it did."""
     if not _ends_a_field(mention):
         return False
-    label = re.split(r"[|·,]|  ", mention.before.rstrip("`* :：|"))[-1]
+    label = re.split(r"[|·,]|  ", mention.before.rstrip("`*\"' :：|"))[-1]
     return bool(re.fullmatch(_BARE_LABEL, label.lower()))
 
 

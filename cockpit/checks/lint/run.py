@@ -36,6 +36,7 @@ def doubts(facts: Facts, unread: Collection[int] = ()) -> list[Finding]:
     """The false claims to show beside a page, less those on lines that its reader won't get."""
     if not facts.page.exists:
         return []
+    unread = {*unread, *(line.number for line in facts.page.outline.front_matter)}
     try:
         return _reported(facts.page, _on_claims(Evidence(facts), unread))
     except GitFailed:  # The repo state says so, and the page is still worth reading.

@@ -15,13 +15,13 @@ _OF_THE_PAST = Wording("""
     précédent*, historisch*, historial, histórico, historique, storico, verlauf, архив, история,
     历史, 歷史, 归档, 履歴, 過去, 이전, 이력
 """)
-# A hash stays false under "Commit history", and "Since the previous handoff" is news.
-_STILL_CURRENT = Wording("since, desde, seit, depuis, commit*, git, 提交, コミット, 커밋")
+# A hash stays false under "Commit history".
+_OF_COMMITS = Wording("commit*, git, 提交, コミット, 커밋")
 # "Historical document." speaks of what it stands in; "Historical notes are in…" does not.
 _BANNER = (
-    r"\W++(?:(?:status|note)[^:]{0,40}+:\W*+)?(?:this \w++ is (?:now )?)?"
+    r"(?:>\W*+(?:(?:status|note)[^:]{0,40}+:\W*+)?|\W++(?=this))(?:this \w++ is (?:now )?)?"
     r"(?:historical|superseded|outdated|obsolete|archived)"
-    r"(?: document| context| record| snapshot| reference)?(?: by | *+[.,*—(]|$)"
+    r"(?: by |(?: document| context| record| snapshot| reference)?[* ]*+[.,—])"
 )
 
 
@@ -43,7 +43,8 @@ def _is_called_old(title: str) -> bool:
     """By how a phrase begins, or by a short one. "Add films to the watch history" is not."""
     phrases = map(str.split, re.split(r"[—–:：(（,|]| - ", title[:REACH].lstrip("0123456789. ")))
     telling = (" ".join(words if len(words) <= 4 else words[:3]) for words in phrases)
-    return any(_OF_THE_PAST.is_in(each) and not _STILL_CURRENT.is_in(each) for each in telling)
+    own = (each for each in telling if not each.lower().startswith("since "))
+    return _OF_THE_PAST.is_in(*own) and not _OF_COMMITS.is_in(title[:REACH])
 
 
 def _number_in(title: str) -> int:

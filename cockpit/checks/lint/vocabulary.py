@@ -70,10 +70,10 @@ MAKES_IF_A_VERB = Wording("""
 USES = Wording("""
     start in, start with, start at, start from, begin in, begin with, continue, resume, finish, see,
     read, open, edit, fix, update, change, check, review, run, use, follow, refactor, debug, look,
-    find, lives in, is in, are in, is at, details in, described in, documented in, explained in,
-    defined in, wired in, located, based on, according to, per, already, doc at, siehe, lies, lesen,
-    liegt in, ver, leer, lee, revisar, ejecutar, está en, veja, ler, voir, lire, vedi, см, смотри,
-    见, 阅读, 查看, 修改, 运行, 参照, 참고
+    find, lives in, sit in, sit under, are under, is in, are in, is at, details in, described in,
+    documented in, explained in, defined in, wired in, located, based on, according to, per,
+    already, doc at, siehe, lies, lesen, liegt in, ver, leer, lee, revisar, ejecutar, está en, veja,
+    ler, voir, lire, vedi, см, смотри, 见, 阅读, 查看, 修改, 运行, 参照, 참고
 """)
 LOCATIVE = Wording("""
     in, into, inside, within, from, of, to, at, on, under, by, with, via, is, are, aus, von, en, de,
