@@ -26,6 +26,13 @@ def test_only_the_newest_note_and_undated_sections_speak_of_now(lint, order, tit
     assert [token for _, _, token in lint(page)] == ["feat/a", "feat/c"]
 
 
+def test_paragraphs_that_open_with_a_date_field_are_notes_too(lint):
+    note = "**Session date:** 2026-{} · **Branch:** feat/{}\n\nMore on branch fix/{}\n\n".format
+
+    found = lint(note("03-02", "a", "a") + note("01-15", "b", "b"))
+    assert [token for _, _, token in found] == ["feat/a", "fix/a"]
+
+
 def test_dated_list_items_are_notes_too(lint):
     page = "- 2026-01-15: on branch feat/a\n  - branch feat/b\n- 2026-03-02: on branch feat/c\n"
 

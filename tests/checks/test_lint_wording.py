@@ -293,6 +293,9 @@ NO_CLAIM = """
     Leave alone what the other sessions made, such as `docs/p{n}/*`, and stage only your own files
     Last working commit: {pin}
     We forked trunk at {pin}
+    Confirmed that `trunk@{pin}` is an ancestor
+    Completada en esta rama: `liquidada` ya no cuenta
+    Run it with `npx tsx api/file.ts`
     ## Files removed in this session⏎⏎- api/p{n}.py
     ## Files that are not in git⏎⏎- api/p{n}.py
     Production — trunk at {pin}

@@ -18,6 +18,7 @@ _BRANCH = Wording("""
     分支, 分支是, 分支为, ブランチ, ブランチは, 브랜치, 브랜치는
 """)
 _NAMING = Wording("is, name, named, called, ist, es, est, actual, atual, :, ：, =, |")
+_THIS = Wording("this, that, esta, nesta, cette, diesem, questo, этой")
 _PREFIXES = ("feat/", "feature/", "fix/", "bugfix/", "hotfix/", "chore/", "refactor/", "wip/")
 _USUAL_NAMES = ("main", "master", "trunk", "dev", "develop", "staging", "release")
 _PREPOSITION = Wording("on, to, use, out, auf, en, em, na, sur, на, в, 在")
@@ -73,6 +74,10 @@ def _follows_the_word(mention: Mention) -> bool:
     is_a_value = words[-1:] in ([":"], ["："], ["|"])
     while words and _NAMING.ends(words[-1]):
         words.pop()
+    if (
+        len(words) > 2 and _THIS.ends(words[-2]) and not _is_unmistakable(mention)
+    ):  # "Done on this branch: …" names none.
+        return False
     if is_a_value and _is_unmistakable(mention):  # "Rama de trabajo:"
         return any(map(_BRANCH.ends, words[-3:]))
     if not words or not _BRANCH.ends(words[-1]) or "/" in words[-1]:

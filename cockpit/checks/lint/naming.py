@@ -30,7 +30,7 @@ _WITH_SPACES = r"`(\w[\w./-]{0,100}+ [\w ./-]{0,100}\.\w{1,5})`"
 _HAS_EXTENSION = r"[\w*\]]\.[A-Za-z*]\w{0,11}$|(?:^|/)\.[a-z][\w-]+$"
 _PLACEHOLDER = r"[<>{}$%@~]|…|\.\.\.|path/to/"
 _STAND_IN = (
-    r"\[[A-Z_]{3,}+\]|/example\.|(?<![A-Za-z])(?:my[_A-Z-]"
+    r"\[[A-Z_]{3,}+\]|/(?:example|file|[Ss]ome_?[Ff]ile)\.|(?<![A-Za-z])(?:my[_A-Z-]"
     r"|(?:N+|X{1,8}|x{3,}|yyy+|zzz+|(?:YY|MMDD)\w*|MM|DD|[Ff]oo|bar|tmp|NAME|ID|your\w*)(?![A-Za-z]))"
 )
 _INTERPRETER = r"\b(?:(?:ba|z|pw)?sh|source|py(?:thon)?[\d.]*|node|tsx|ts-node|ruby|php|run) $"

@@ -14,7 +14,9 @@ from cockpit.handoff.parts import Part, label_end
 
 Block = list[Line]
 
-_OPENS_WITH_DATE = r"\W{0,8}(20\d\d\W\d\d?\W\d\d?|\d\d?\W\d\d?\W20\d\d)"
+_OPENS_WITH_DATE = (
+    r"\W{0,8}(?:(?i:session date|date)\W{1,5})?(20\d\d\W\d\d?\W\d\d?|\d\d?\W\d\d?\W20\d\d)"
+)
 _GIT_FIELD = (
     r"(?:(?:git|current|feature|last|latest|head|commit)_)?(?:branch|head|commit|sha)"
     r""": *+["']?([\w./-]++)"""
@@ -77,7 +79,7 @@ def _breaks(previous: str, line: str) -> bool:
 
 
 def _date_of(text: str) -> str | None:
-    opening = "20" in text[:20] and re.match(_OPENS_WITH_DATE, text)
+    opening = "20" in text[:30] and re.match(_OPENS_WITH_DATE, text)
     return date_in(opening[1]) if opening else None
 
 

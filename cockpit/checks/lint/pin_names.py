@@ -55,7 +55,7 @@ _OF_THE_PAST = Wording("""
 _OF_THE_PRESENT = _WHERE_IT_STANDS | _HEAD | _LATEST
 _NOT_NOW = _OF_THE_PAST | OLD | REMOVED
 _MARKED_AS_THE_TIP = r"[`* ]*+\((?:HEAD|tip)\b|[^|]{0,100}?(?:←|<-)-*+ *+(?i:latest|current|head)\b"
-_OR_LATER = r"\W*+(?:[^()]{1,60}+\) )?(?:or|and) (?:later|newer|a desc)"
+_OR_LATER = r"\W*+(?:[^()]{1,60}+\) )?(?:(?:or|and) (?:later|newer|a desc)|is an ancestor)"
 _WORDS_IN_A_LABEL = 7
 _HEX = r"\b[0-9a-f]{7,40}\b"
 
