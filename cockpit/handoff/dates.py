@@ -33,7 +33,7 @@ _NAMED_MONTH = (
     r"(?:jan|feb|mar|apr|may|jun|jul|aug|sep|oct|nov|dec)(?:r?uary|ch|il|e|y|ust|t|t?ember|ober)?\b"
 )
 _YEARLESS = (
-    rf"\W*+(?:(?:mon|tue|wed|thu|fri|sat|sun|session|update|handoff)[a-z]*+\W++)?"
+    rf"^\W*+(?:(?:mon|tue|wed|thu|fri|sat|sun|session|update|handoff)[a-z]*+\W++)?"
     rf"({_NAMED_MONTH}\.? \d\d?(?!\d)|\d\d?(?:\w\w)? {_NAMED_MONTH}|\d\d?[月월] ?\d\d?(?=[日일]))"
 )
 _TIME = r"(?<![\d:+-])(\d\d?):(\d\d)(?::\d\d)? ?([ap]m)?"
