@@ -124,6 +124,7 @@ def test_front_matter_gives_a_branch_and_a_pin_unless_the_prose_does(repo, lint)
 
     assert lint(page) == [("missing-branch", 2, "feat/vat"), ("stale-head", 3, sha)]
     assert lint(f"{page}On branch feat/vat\n")[1:] == [("missing-branch", 8, "feat/vat")]
+    assert lint("---\nBranch: feat/vat\n---\n") == [("missing-branch", 2, "feat/vat")]
     assert lint("---\nrepo: acme/billing\nbranch: feat/vat\n---\n") == []
 
 

@@ -297,6 +297,7 @@ NO_CLAIM = """
     Completada en esta rama: `liquidada` ya no cuenta
     Run it with `npx tsx api/file.ts`
     ## Files removed in this session⏎⏎- api/p{n}.py
+    ## FILES REMOVED IN THIS SESSION⏎⏎- api/p{n}.py
     ## Files that are not in git⏎⏎- api/p{n}.py
     Production — trunk at {pin}
     The fix is in trunk, commit {pin}.

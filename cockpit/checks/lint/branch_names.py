@@ -74,9 +74,8 @@ def _follows_the_word(mention: Mention) -> bool:
     is_a_value = words[-1:] in ([":"], ["："], ["|"])
     while words and _NAMING.ends(words[-1]):
         words.pop()
-    if (
-        len(words) > 2 and _THIS.ends(words[-2]) and not _is_unmistakable(mention)
-    ):  # "Done on this branch: …" names none.
+    is_this_one = len(words) > 2 and _THIS.ends(words[-2])  # "Done on this branch: …"
+    if is_this_one and not _is_unmistakable(mention):
         return False
     if is_a_value and _is_unmistakable(mention):  # "Rama de trabajo:"
         return any(map(_BRANCH.ends, words[-3:]))

@@ -117,7 +117,7 @@ def _clause(before: str) -> str:
 def _noun_phrase(clause: str) -> str:
     """The words that govern what comes next. In "delete the flag in", there are none."""
     # A label speaks of its value from the start: "Deleted, as unused:", "Files removed in May".
-    if clause.endswith(":") or clause.startswith("Files "):
+    if clause.endswith(":") or clause.lower().startswith("files "):
         return " ".join(clause.split()[:2] + clause.split()[-3:])
     phrase = re.split(_PHRASE_BREAK, clause)[-1]
     return " ".join(_ENDS_A_NOUN_PHRASE.after(phrase).split()[-_CLAUSE_WORDS:])

@@ -15,6 +15,7 @@ from cockpit.handoff.outline import Line
 
 Found = TypeVar("Found")
 
+HEX_WORD = r"\b[0-9a-f]{7,40}\b"
 MENTION_LIMIT = 10_000
 REACH = 300
 """How far from a token its context is read, so that a long line costs no more per token."""

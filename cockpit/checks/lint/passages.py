@@ -18,7 +18,7 @@ _OPENS_WITH_DATE = (
     r"\W{0,8}(?:(?i:session date|date)\W{1,5})?(20\d\d\W\d\d?\W\d\d?|\d\d?\W\d\d?\W20\d\d)"
 )
 _GIT_FIELD = (
-    r"(?:(?:git|current|feature|last|latest|head|commit)_)?(?:branch|head|commit|sha)"
+    r"(?i)(?:(?:git|current|feature|last|latest|head|commit)_)?(?:branch|head|commit|sha)"
     r""": *+["']?([\w./-]++)"""
 )
 _DEEPEST_LIST, _LONGEST_FRONT_MATTER = 8, 100
@@ -44,7 +44,7 @@ def read_passages(page: Page, unread: Collection[int] = ()) -> list[Passage]:
 def _git_fields(page: Page, unread: Collection[int]) -> list[Passage]:
     """The branch and commit that front matter gives, unless the prose makes the same claim."""
     lines = [line for line in page.outline.front_matter if line.number not in unread]
-    whose = [line.text[:REACH] for line in lines if line.text.startswith("repo")][:1]
+    whose = [line.text[:REACH] for line in lines if line.text.lower().startswith("repo")][:1]
     fields = ((line, re.match(_GIT_FIELD, line.text)) for line in lines[:_LONGEST_FRONT_MATTER])
     own = (line for line, field in fields if field and field[1] not in page.prose)
     return [Passage([line], False, 0, whose, "") for line in own]

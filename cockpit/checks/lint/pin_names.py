@@ -7,7 +7,7 @@ from itertools import dropwhile
 
 from cockpit.checks.lint.branches import branch_near
 from cockpit.checks.lint.evidence import Evidence
-from cockpit.checks.lint.mentions import Mention
+from cockpit.checks.lint.mentions import HEX_WORD, Mention
 from cockpit.checks.lint.vocabulary import OLD, REMOVED
 from cockpit.checks.lint.wording import Wording
 
@@ -57,7 +57,6 @@ _NOT_NOW = _OF_THE_PAST | OLD | REMOVED
 _MARKED_AS_THE_TIP = r"[`* ]*+\((?:HEAD|tip)\b|[^|]{0,100}?(?:←|<-)-*+ *+(?i:latest|current|head)\b"
 _OR_LATER = r"\W*+(?:[^()]{1,60}+\) )?(?:(?:or|and) (?:later|newer|a desc)|is an ancestor)"
 _WORDS_IN_A_LABEL = 7
-_HEX = r"\b[0-9a-f]{7,40}\b"
 
 
 def pins_named(hashes: list[Mention], evidence: Evidence) -> Iterator[tuple[Mention, str]]:
@@ -83,7 +82,7 @@ def _is_its_tip(mention: Mention, words: list[str]) -> bool:
     """Whether the branch before it is at it. "The fix is on main (5d1e0aa)" only holds it."""
     if _says_latest(mention.before[-60:]) or _HEAD.is_in(mention.before[-60:]):
         return True
-    if len(re.findall(_HEX, mention.after)) > 1:  # It opens a list.
+    if len(re.findall(HEX_WORD, mention.after)) > 1:  # It opens a list.
         return False
     holds_it = words[-2:-1] in (["on"], ["to"], ["in"], ["a"], ["→"])
     return not holds_it or _SAYS_AT.is_in(mention.before.rpartition(words[-1])[2])
@@ -128,7 +127,7 @@ def _is_called_a_pin(mention: Mention, words: list[str]) -> bool:
         _is_a_pins_label(label.removesuffix(" at commit").removesuffix(" is"))
         or _says_latest(field)
         or (_HEAD.is_in(field) and len(re.findall(r"\w+", field)) <= _WORDS_IN_A_LABEL)
-        or bool(re.match(_MARKED_AS_THE_TIP, re.split(_HEX, mention.after)[0]))
+        or bool(re.match(_MARKED_AS_THE_TIP, re.split(HEX_WORD, mention.after)[0]))
         or bool(re.search(_WE_ARE_AT, mention.before.lower()))
     )
 

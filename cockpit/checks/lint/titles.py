@@ -5,9 +5,9 @@ from collections import defaultdict
 from collections.abc import Iterable
 
 from cockpit.checks.lint.evidence import Revision
-from cockpit.checks.lint.mentions import Mention
+from cockpit.checks.lint.mentions import HEX_WORD, Mention
 
-_TITLE_EDGE = r"""[|"“”«»—–…`]| - |\.\.\.|\s\(|\)[,.]?\s|\b[0-9a-f]{7,40}\b"""
+_TITLE_EDGE = r"""[|"“”«»—–…`]| - |\.\.\.|\s\(|\)[,.]?\s|""" + HEX_WORD
 _KEY_LENGTH, _SHORTEST_PREFIX = 5, 12
 
 
@@ -28,7 +28,7 @@ class Titles:
         """Those whose title stands next to the hash, the closest matches only."""
         text = mention.passage.text
         after = text[mention.end : mention.end + 200].partition("\n")[0]
-        until_next_hash = re.split(r"\b[0-9a-f]{7,40}\b", after)[0]
+        until_next_hash = re.split(HEX_WORD, after)[0]
         before = text[max(mention.start - 200, 0) : mention.start].rpartition("\n")[2]
         # A date, an author or git's decoration may come between.
         first, *later = [*filter(None, map(_letters, re.split(_TITLE_EDGE, until_next_hash))), ""]
