@@ -17,6 +17,7 @@ HISTORY_LIMIT = 20_000
 """The commits that are searched for a title or counted. Older ones raise no finding."""
 
 _NAMES_SEARCHED = 50  # Each costs git a pass over every file.
+_RECENT_COMMITS = 300  # A hint is not worth the whole history in the start hook.
 _MERGE = (
     r"Merge (?:pull request #\d+ from [^/\s]+/|(?:remote-tracking )?branch '(?:origin/)?)([^\s']+)"
 )
@@ -120,9 +121,9 @@ class Evidence:
 
     @cached_property
     def merges(self) -> dict[str, str]:
-        """The newest commit that merged each branch, by the titles that git and GitHub give one."""
-        found = ((re.match(_MERGE, each.title), each.sha) for each in self.history.values())
-        return {title[1]: sha for title, sha in reversed(list(found)) if title}
+        """The recent commit that merged each branch, by the titles that git and GitHub give one."""
+        log = self.git.ask("log", f"-{_RECENT_COMMITS}", "--reverse", "--format=%H %s") or ""
+        return {name: sha for sha, name in re.findall(rf"(?m)^(\w+) {_MERGE}", log)}
 
     def ancestors(self, *tips: str) -> set[str]:
         """`tips` and all that leads to them."""
