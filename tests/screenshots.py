@@ -11,7 +11,7 @@ from pathlib import Path
 
 import resvg_py
 
-from cockpit.demo.stage import staged
+from cockpit.demo.throwaway_home import staged
 from cockpit.tui.app import Cockpit
 from tests.support.screens import using
 

@@ -10,7 +10,7 @@ import pytest
 
 from cockpit.base.settings import PROJECT_SETTINGS, Settings
 from cockpit.cli.root import cockpit
-from cockpit.clients.reading import LimitSource
+from cockpit.clients.api.reader import LimitSource
 from cockpit.tui.dashboard import Dashboard
 from cockpit.tui.panes.carry import CarryPane
 from cockpit.tui.panes.decisions import DecisionsPane
@@ -19,7 +19,7 @@ from cockpit.tui.screens.help import keys_of
 
 ROOT = Path(__file__).parents[1]
 PAGES = [ROOT / "README.md", ROOT / "CONTRIBUTING.md", *sorted(ROOT.glob("docs/*.md"))]
-TAUGHT_TO_AGENTS = ROOT / "cockpit/workflows/setup/skill.md"
+TAUGHT_TO_AGENTS = ROOT / "cockpit/install/skill.md"
 WITHOUT_CLICK = ("cockpit hook", "cockpit statusline")
 
 

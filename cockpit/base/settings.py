@@ -55,7 +55,7 @@ class Settings(Struct, frozen=True):
 PROJECT_SETTINGS = ("enabled", "warn_at", "notes", "review_days", "recall_on_prompt")
 
 
-class Entry(Struct, frozen=True):
+class SettingLine(Struct, frozen=True):
     """One assignment in a settings file. One with a `problem` has no effect."""
 
     name: str
@@ -84,12 +84,14 @@ def settings_problems(project_root: Path | None = None) -> list[str]:
     return [f"{each.path}: {each.problem}" for each in read_entries(project_root) if each.problem]
 
 
-def read_entries(project_root: Path | None = None) -> Iterator[Entry]:
+def read_entries(project_root: Path | None = None) -> Iterator[SettingLine]:
     """Every assignment, the weakest first."""
     paths = [user_file(), *([_project_file(project_root)] if project_root else [])]
     for path in paths:
         for name, value in _read_table(path).items():
-            yield Entry(name, value, path, _problem(name, value, in_project=path != user_file()))
+            yield SettingLine(
+                name, value, path, _problem(name, value, in_project=path != user_file())
+            )
 
 
 def save_setting(name: str, value: object, *, project_root: Path | None = None) -> Path:

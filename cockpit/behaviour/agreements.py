@@ -8,23 +8,23 @@ from cockpit.base.folders import confined, is_inside
 from cockpit.base.redact import scrub
 from cockpit.base.text import one_line
 from cockpit.behaviour.habits import Habit
-from cockpit.behaviour.rules import as_name
-from cockpit.behaviour.survey import Survey
-from cockpit.handoff import blocks
-from cockpit.handoff.page import Page
-from cockpit.handoff.store import read_page_at
+from cockpit.behaviour.habits_file import as_name
+from cockpit.behaviour.project_habits import ProjectHabits
+from cockpit.handoff.page import blocks
+from cockpit.handoff.page.model import Page
+from cockpit.handoff.page.store import read_page_at
 from cockpit.repo.project import Project
 
 FILE, BLOCK = "AGENTS.md", "agreements"
 _ABOUT_LIMIT = 300
 
 
-def agreement_lines(survey: Survey) -> list[str]:
+def agreement_lines(survey: ProjectHabits) -> list[str]:
     instructions = (_instruction(habit, survey.root) for habit in survey.adopted)
     return [f"- {scrub(each)}" for each in instructions if each]
 
 
-def loading_lines(survey: Survey) -> list[str]:
+def loading_lines(survey: ProjectHabits) -> list[str]:
     """For what the handoff names and no habit holds: a loose example, a skill from outside."""
     held = {("skill", as_name(skill.name)) for skill in survey.skills}
     held |= {("checklist", name) for name in survey.checklists}
@@ -47,7 +47,7 @@ def written_block(project: Project) -> blocks.Block | None:
 
 def write_agreements(project: Project, *, force: bool = False) -> Path:
     """Add, refresh or remove the block. No other byte of the file changes."""
-    bullets = agreement_lines(Survey(project, personal=False))
+    bullets = agreement_lines(ProjectHabits(project, personal=False))
     wanted = blocks.wrap(BLOCK, ["## Working agreements", "", *bullets]) if bullets else []
     with locked(confined(project.root / FILE, project.root)):
         page = _read_file(project)

@@ -9,10 +9,10 @@ from msgspec import Struct
 from cockpit.base.errors import Refused
 from cockpit.base.redact import scrub
 from cockpit.base.text import one_line
-from cockpit.behaviour.documents import create_file, read_document
+from cockpit.behaviour.habits_file import as_name, valid_name
+from cockpit.behaviour.markdown_file import create_file, read_document
 from cockpit.behaviour.moments import Moment, has_come, moment_in
-from cockpit.behaviour.rules import as_name, valid_name
-from cockpit.handoff.outline import read_outline
+from cockpit.handoff.page.outline import read_outline
 from cockpit.repo.files import glob_inside
 
 FOLDER = ".agents/checklists"

@@ -13,9 +13,9 @@ from cockpit.base.files import MIB, locked, read_text, write_text
 from cockpit.base.folders import confined
 from cockpit.base.redact import scrub
 from cockpit.base.text import one_line, slug
-from cockpit.behaviour.rules import as_name, name_for
+from cockpit.behaviour.habits_file import as_name, name_for
 from cockpit.clients import registry
-from cockpit.clients.jsontext import JsonText
+from cockpit.clients.shared.json_edit import JsonText
 
 _LABEL = "Habit: "
 _SCRIPT_SUFFIXES = (".sh", ".bash", ".py", ".js", ".mjs", ".ts", ".rb")
@@ -62,7 +62,7 @@ class ClientHook(Struct, frozen=True):
         return self.label or slug(Path(self.script).stem) or name_for(scrub(self.text))
 
 
-class HookFile(Struct, frozen=True):
+class ClientSettingsFile(Struct, frozen=True):
     client: str
     path: Path
     personal: bool
@@ -71,7 +71,7 @@ class HookFile(Struct, frozen=True):
     problem: str | None = None
 
     def hooks(self) -> Iterator[ClientHook]:
-        trusts = registry.loading(self.client).trusts_hook
+        trusts = registry.instruction_files(self.client).trusts_hook
         for event, place, handler in _handlers(self.settings.get("hooks")):
             text = handler.get("command") or handler.get("prompt") or handler.get("url")
             asks = handler.get("type") in ("prompt", "agent")
@@ -82,18 +82,20 @@ class HookFile(Struct, frozen=True):
                 )
 
 
-def read_hook_files(root: Path, *, personal: bool) -> Iterator[HookFile]:
+def read_hook_files(root: Path, *, personal: bool) -> Iterator[ClientSettingsFile]:
     for client in registry.NAMES:
-        loading = registry.loading(client)
+        loading = registry.instruction_files(client)
         own = [root / name for name in loading.hook_files]
         names = loading.personal_hook_files if personal else ()
         theirs = [registry.installer(client).config_folder() / name for name in names]
         for path in filter(Path.exists, dict.fromkeys([*own, *theirs])):
             try:
                 text = read_text(path if path in theirs else confined(path, root), limit=MIB) or ""
-                yield HookFile(client, path, path not in own, text, _parse(text, path, client))
+                yield ClientSettingsFile(
+                    client, path, path not in own, text, _parse(text, path, client)
+                )
             except (Refused, OSError, ValueError, RecursionError) as error:
-                yield HookFile(client, path, path not in own, problem=str(error))
+                yield ClientSettingsFile(client, path, path not in own, problem=str(error))
 
 
 def add_prompt_hook(root: Path, name: str, standard: str) -> list[Path]:
@@ -125,7 +127,7 @@ def remove_prompt_hook(root: Path, name: str) -> None:
 
 
 def _prompt_hook_files(root: Path) -> list[Path]:
-    names = (registry.loading(client).prompt_hook_file for client in registry.NAMES)
+    names = (registry.instruction_files(client).prompt_hook_file for client in registry.NAMES)
     return [confined(root / name, root) for name in names if name]
 
 
@@ -159,7 +161,9 @@ def _handlers(events: object) -> Iterator[tuple[str, tuple[int, int], dict[str, 
 
 def _parse(text: str, path: Path, client: str) -> dict[str, Any]:
     if path.suffix != ".toml":
-        return JsonText(text, comments=registry.loading(client).json_comments).object_at(())
+        return JsonText(text, comments=registry.instruction_files(client).json_comments).object_at(
+            ()
+        )
     import tomllib
 
     return tomllib.loads(text)

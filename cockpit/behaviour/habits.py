@@ -8,7 +8,7 @@ from msgspec import Struct
 
 from cockpit.behaviour.checklists import Checklist
 from cockpit.behaviour.client_hooks import ClientHook
-from cockpit.behaviour.rules import Rule
+from cockpit.behaviour.habits_file import Rule
 from cockpit.behaviour.skills import Skill
 
 

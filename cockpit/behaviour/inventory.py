@@ -8,13 +8,13 @@ from cockpit.base.folders import tilde
 from cockpit.base.redact import scrub
 from cockpit.behaviour import agreements
 from cockpit.behaviour.habits import Habit, Rung
-from cockpit.behaviour.probing.results import Result, read_results
-from cockpit.behaviour.survey import Survey
+from cockpit.behaviour.probes.results import ProbeResult, read_results
+from cockpit.behaviour.project_habits import ProjectHabits
 from cockpit.clients import registry
 from cockpit.repo.project import Project
 
 
-class Entry(Struct, frozen=True):
+class InventoryRow(Struct, frozen=True):
     """A habit as it is shown."""
 
     habit: Habit
@@ -22,14 +22,14 @@ class Entry(Struct, frozen=True):
     checks: list[str]
     clients: list[str]  # those in which its lowest rung is in force
     files: list[str]
-    probes: list[Result]  # oldest first
+    probes: list[ProbeResult]  # oldest first
 
 
-def read_inventory(project: Project) -> list[Entry]:
-    survey, results = Survey(project), read_results(project)
+def read_inventory(project: Project) -> list[InventoryRow]:
+    survey, results = ProjectHabits(project), read_results(project)
     told = survey.hooked_clients | _reading_agreements(project)
     return [
-        Entry(
+        InventoryRow(
             habit,
             scrub(habit.about),
             [scrub(check) for check in habit.checks],
@@ -61,4 +61,8 @@ def _clients(habit: Habit, hooked: set[str], told: set[str]) -> list[str]:
 def _reading_agreements(project: Project) -> set[str]:
     clients = registry.NAMES if agreements.written_block(project) else ()
     path = project.root / agreements.FILE
-    return {client for client in clients if not registry.loading(client).skips(path, project.root)}
+    return {
+        client
+        for client in clients
+        if not registry.instruction_files(client).skips(path, project.root)
+    }

@@ -11,15 +11,15 @@ from cockpit.behaviour.agreements import write_agreements, written_block
 from cockpit.behaviour.checklists import MOST_HEADINGS, create_checklist
 from cockpit.behaviour.client_hooks import add_prompt_hook, remove_prompt_hook
 from cockpit.behaviour.habits import Habit, Rung
-from cockpit.behaviour.mentions import Kind
+from cockpit.behaviour.habits_file import Rule, remove_rule, rules_path, update_rule, valid_name
+from cockpit.behaviour.mentions import HabitPart
 from cockpit.behaviour.moments import Moment, moment_in
-from cockpit.behaviour.probing.expectations import read_expectation
-from cockpit.behaviour.probing.subject import probed_by_handoff
-from cockpit.behaviour.rules import Rule, remove_rule, rules_path, update_rule, valid_name
-from cockpit.behaviour.section import name_in_handoff, unname_in_handoff
+from cockpit.behaviour.page_section import name_in_handoff, unname_in_handoff
+from cockpit.behaviour.probes.expectations import read_expectation
+from cockpit.behaviour.probes.subject import probed_by_handoff
+from cockpit.behaviour.project_habits import ProjectHabits
 from cockpit.behaviour.skills import create_skill, point_to
-from cockpit.behaviour.survey import Survey
-from cockpit.handoff.store import find_page
+from cockpit.handoff.page.store import find_page
 from cockpit.repo.project import Project
 
 
@@ -67,7 +67,7 @@ def add_judge(project: Project, name: str, standard: str) -> list[Path]:
 
 
 def move_down(project: Project, name: str) -> list[Path]:
-    match Survey(project).habit(name).rung.below:
+    match ProjectHabits(project).habit(name).rung.below:
         case Rung.SKILL:
             return add_skill(project, name)
         case Rung.CHECKLIST:
@@ -82,7 +82,7 @@ def move_down(project: Project, name: str) -> list[Path]:
 
 def remove_habit(project: Project, name: str) -> list[Path]:
     """Stop asking for a habit and checking it. Returns its files, which stay."""
-    habit = Survey(project).habit(name)
+    habit = ProjectHabits(project).habit(name)
     if not habit.adopted and not any(hook.label for hook in habit.hooks):
         raise Refused(f"The cockpit did not add {name}. It comes from {habit.files[0]}.")
     if habit.source == find_page(project):
@@ -97,7 +97,7 @@ def remove_habit(project: Project, name: str) -> list[Path]:
 
 def _expected_of(project: Project, habit: Habit) -> str:
     """Its own probe's answer, or else the handoff's, unless that probes another habit."""
-    survey = Survey(project)
+    survey = ProjectHabits(project)
     probed = probed_by_handoff(survey)
     is_anothers = probed and probed.name != habit.name
     return habit.rule.expected or ("" if is_anothers else survey.section.expected)
@@ -105,7 +105,7 @@ def _expected_of(project: Project, habit: Habit) -> str:
 
 def _habit(project: Project, name: str) -> Habit:
     """An empty one if the name is new."""
-    return Survey(project).habits.get(valid_name(name), Habit(name))
+    return ProjectHabits(project).habits.get(valid_name(name), Habit(name))
 
 
 def _words_to_adopt(habit: Habit) -> dict[str, str]:
@@ -122,7 +122,7 @@ def _point_to_checklist(project: Project, name: str) -> list[Path]:
     return [habit.skill.path]
 
 
-def _announce(project: Project, kind: Kind, name: str) -> list[Path]:
+def _announce(project: Project, kind: HabitPart, name: str) -> list[Path]:
     name_in_handoff(project, kind, name)
     return [find_page(project), *_refresh_agreements(project)]
 

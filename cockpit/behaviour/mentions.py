@@ -8,10 +8,10 @@ from urllib.parse import unquote
 from msgspec import Struct
 
 from cockpit.base.text import clean
-from cockpit.behaviour.rules import as_name
+from cockpit.behaviour.habits_file import as_name
 
-Kind = Literal["skill", "checklist", "hook", "example"]
-KINDS: dict[str, Kind] = {kind: kind for kind in get_args(Kind)}
+HabitPart = Literal["skill", "checklist", "hook", "example"]
+KINDS: dict[str, HabitPart] = {kind: kind for kind in get_args(HabitPart)}
 PLACEHOLDER = re.compile(r"(?i)\W*+(?:(?:none|no|n/a|tbd|todo|nothing)(?: .*|\W*)|)|<.*>")
 
 _ASIDE = re.compile(r"(?<!\])\([^()]*+\)")
@@ -26,8 +26,8 @@ _IN_A_SENTENCE = re.compile(
 _LONGEST_NAME = 4  # words; anything longer is a sentence
 
 
-class Mention(Struct, frozen=True):
-    kind: Kind
+class HabitMention(Struct, frozen=True):
+    kind: HabitPart
     token: str
     line: int = 0
 
@@ -61,10 +61,10 @@ def listed_names(text: str) -> Iterator[str]:
             describing |= bool(description)
 
 
-def mentions_in_sentence(text: str, line: int) -> list[Mention]:
+def mentions_in_sentence(text: str, line: int) -> list[HabitMention]:
     """As in "Load the `tidy` skill before planning"."""
     return [
-        Mention(
+        HabitMention(
             KINDS[(found["noun"] or found["kind"]).lower().split()[-1]],
             found["before"] or found["after"],
             line,

@@ -6,8 +6,8 @@ from functools import cached_property
 from pathlib import Path
 
 from cockpit.base.folders import is_inside
-from cockpit.behaviour.mentions import KINDS, Kind, Mention
-from cockpit.behaviour.rules import as_name
+from cockpit.behaviour.habits_file import as_name
+from cockpit.behaviour.mentions import KINDS, HabitMention, HabitPart
 from cockpit.repo.files import glob_inside, list_files
 from cockpit.repo.project import Project
 
@@ -20,7 +20,7 @@ class NamedFiles:
     def __init__(self, project: Project, page_folder: Path) -> None:
         self._project, self._page_folder = project, page_folder
 
-    def find(self, mention: Mention) -> Path | None:
+    def find(self, mention: HabitMention) -> Path | None:
         root, target = self._project.root, mention.target
         if mention.kind == "skill":
             target = target.removesuffix("/SKILL.md") + "/SKILL.md"
@@ -32,7 +32,7 @@ class NamedFiles:
         found = (Path(os.path.normpath(path)) for path in paths if os.path.exists(path))
         return next((p for p in found if p.is_relative_to(root) and is_inside(p, root)), None)
 
-    def _called(self, mention: Mention) -> list[Path]:
+    def _called(self, mention: HabitMention) -> list[Path]:
         """First those in a folder that is named for the kind."""
         files = [file for file in self._by_name[mention.name] if _can_be(file, mention.kind)]
         return sorted(files, key=lambda file: mention.kind not in file.parent.name.lower())
@@ -51,7 +51,7 @@ class NamedFiles:
         return files
 
 
-def _can_be(file: Path, kind: Kind) -> bool:
+def _can_be(file: Path, kind: HabitPart) -> bool:
     if kind == "skill" or file.name == "SKILL.md":
         return kind == "skill" and file.name == "SKILL.md"
     folder = file.parent.name.lower().replace(".husky", "hooks")

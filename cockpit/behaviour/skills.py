@@ -12,10 +12,10 @@ from cockpit.base.files import locked, write_text
 from cockpit.base.folders import confined
 from cockpit.base.redact import scrub
 from cockpit.base.text import one_line
-from cockpit.behaviour.documents import Document, create_file, quoted, read_document
-from cockpit.behaviour.rules import Rule, valid_name
+from cockpit.behaviour.habits_file import Rule, valid_name
+from cockpit.behaviour.markdown_file import MarkdownFile, create_file, quoted, read_document
 from cockpit.clients import registry
-from cockpit.clients.loading import Loading
+from cockpit.clients.api.instruction_files import InstructionFiles
 from cockpit.repo.files import glob_inside
 
 SOURCE = ".agents/skills"
@@ -36,7 +36,7 @@ class Skill(Struct, frozen=True, dict=True):
     personal: bool = False  # it lives in the user's home, outside the project
 
     @cached_property
-    def document(self) -> Document:
+    def document(self) -> MarkdownFile:
         return read_document(self.path)
 
     @property
@@ -45,13 +45,15 @@ class Skill(Struct, frozen=True, dict=True):
 
     @property
     def loaded_by(self) -> list[str]:
-        return [client for client in self.seen_by if self._suits(registry.loading(client))]
+        return [
+            client for client in self.seen_by if self._suits(registry.instruction_files(client))
+        ]
 
     @cached_property
     def examples(self) -> list[Path]:
         return glob_inside(self.path.parent, "examples/*.md")
 
-    def _suits(self, loading: Loading) -> bool:
+    def _suits(self, loading: InstructionFiles) -> bool:
         readable = loading.skill_may_have_bom or not self.document.bom
         return readable and all(map(self.document.text, loading.skill_fields))
 
@@ -117,7 +119,7 @@ def point_to(root: Path, skill: Skill, target: Path, sentence: str) -> None:
 def _in_project(root: Path) -> Iterator[tuple[Path, list[str], bool]]:
     readers: dict[str, list[str]] = {}
     for client in registry.NAMES:
-        for folder in registry.loading(client).skill_folders:
+        for folder in registry.instruction_files(client).skill_folders:
             readers.setdefault(folder, []).append(client)
     for folder, clients in readers.items():
         yield from ((path, clients, False) for path in glob_inside(root, f"{folder}/*/SKILL.md"))
@@ -125,7 +127,7 @@ def _in_project(root: Path) -> Iterator[tuple[Path, list[str], bool]]:
 
 def _in_home() -> Iterator[tuple[Path, list[str], bool]]:
     for client in registry.NAMES:
-        for folder in registry.loading(client).personal_skill_folders:
+        for folder in registry.instruction_files(client).personal_skill_folders:
             place = registry.installer(client).config_folder() / Path(folder).expanduser()
             paths = sorted(place.glob("*/SKILL.md"))
             yield from ((path, [client], True) for path in paths if path.parent.name != _OUR_OWN)

@@ -12,9 +12,9 @@ from cockpit.base.files import fingerprint, locked
 from cockpit.base.folders import config_dir
 from cockpit.base.records import load, save
 from cockpit.base.redact import MASK, find_secrets
-from cockpit.behaviour.client_hooks import HookFile, read_hook_files
-from cockpit.behaviour.documents import read_document
-from cockpit.behaviour.rules import FILE, read_rules
+from cockpit.behaviour.client_hooks import ClientSettingsFile, read_hook_files
+from cockpit.behaviour.habits_file import FILE, read_rules
+from cockpit.behaviour.markdown_file import read_document
 from cockpit.clients import registry
 from cockpit.repo.files import glob_inside
 from cockpit.repo.project import Project
@@ -78,15 +78,15 @@ def untrusted(project: Project) -> list[Command]:
 def _loadable(root: Path) -> Iterator[tuple[str, Path]]:
     """Every skill and custom command of a client that runs the commands in them."""
     for client in registry.NAMES:
-        if (loading := registry.loading(client)).skills_run_commands:
+        if (loading := registry.instruction_files(client)).skills_run_commands:
             places = [f"{folder}/*/SKILL.md" for folder in loading.skill_folders]
             places += [f"{folder}/**/*.md" for folder in loading.command_folders]
             yield from ((client, path) for place in places for path in glob_inside(root, place))
 
 
-def _commands_in(file: HookFile) -> Iterator[str]:
+def _commands_in(file: ClientSettingsFile) -> Iterator[str]:
     yield from (hook.text for hook in file.hooks() if not hook.asks_a_model)
-    for key in registry.loading(file.client).command_settings:
+    for key in registry.instruction_files(file.client).command_settings:
         if file.settings.get(key):
             yield f"{key} = {json.dumps(file.settings[key], default=str)}"
 

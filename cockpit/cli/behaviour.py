@@ -12,9 +12,9 @@ from cockpit.base.text import plural
 from cockpit.behaviour import ladder, trust
 from cockpit.behaviour.agreements import write_agreements
 from cockpit.behaviour.check.run import check_behaviour, find_faults, mend_all
-from cockpit.behaviour.inventory import Entry, read_inventory, shown_path
+from cockpit.behaviour.habits_file import TIME_LIMIT, Rule
+from cockpit.behaviour.inventory import InventoryRow, read_inventory, shown_path
 from cockpit.behaviour.moments import Moment
-from cockpit.behaviour.rules import TIME_LIMIT, Rule
 from cockpit.cli.behaviour_examples import example, examples, suggest
 from cockpit.cli.output import columns, emit, is_interactive, show, show_findings, tell
 from cockpit.cli.params import current_project, json_option, pass_project
@@ -199,7 +199,7 @@ def _wrote(project: Project, paths: Iterable[Path], as_json: bool) -> None:
     emit({"paths": written}, "\n".join(lines), as_json=as_json)
 
 
-def _rows(entry: Entry) -> list[tuple[str, ...]]:
+def _rows(entry: InventoryRow) -> list[tuple[str, ...]]:
     habit, (first, *more) = entry.habit, entry.files
     last = entry.probes[-1] if entry.probes else None
     probed = f"{last.score} as {last.rung}, {age(last.at)} ago" if last else "never"
@@ -207,7 +207,7 @@ def _rows(entry: Entry) -> list[tuple[str, ...]]:
     return [row, *(("", "", "", "", file) for file in more)]
 
 
-def _as_object(entry: Entry) -> dict[str, object]:
+def _as_object(entry: InventoryRow) -> dict[str, object]:
     return {
         "name": entry.habit.name,
         "rung": entry.habit.rung,

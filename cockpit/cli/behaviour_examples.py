@@ -9,13 +9,13 @@ from cockpit.base.clock import age
 from cockpit.base.text import one_line
 from cockpit.behaviour.examples import suggestions
 from cockpit.behaviour.examples.exchanges import Exchange, read_exchanges
-from cockpit.behaviour.examples.saving import draft, find_exchange, save_example
+from cockpit.behaviour.examples.save import draft, find_exchange, save_example
 from cockpit.behaviour.inventory import shown_path
 from cockpit.cli.output import columns, emit, progress_bar
 from cockpit.cli.params import json_option, pass_project
 from cockpit.repo.project import Project
-from cockpit.sessions.listing import find_session, list_sessions
-from cockpit.sessions.wording import short_ids
+from cockpit.sessions.find import find_session, list_sessions
+from cockpit.sessions.labels import short_ids
 
 _limit_option = click.option("--limit", type=click.IntRange(1), default=15, help="Rows to show.")
 _HOW_TO_SAVE = "Read one: cockpit behaviour example ID. Add --save HABIT to keep it."

@@ -6,20 +6,20 @@ import click
 
 from cockpit.base.folders import tilde
 from cockpit.base.text import one_line
-from cockpit.cli import carry_upkeep
+from cockpit.carry.item import PRIORITIES, Item, Priority
+from cockpit.carry.note import CarryNote
+from cockpit.carry.state import by_urgency
+from cockpit.cli import carry_note
 from cockpit.cli.output import emit, tell
 from cockpit.cli.params import json_option, pass_project
-from cockpit.notes.carry.item import PRIORITIES, Item, Priority
-from cockpit.notes.carry.note import CarryNote
-from cockpit.notes.carry.state import by_urgency
-from cockpit.notes.dates import parse_when
+from cockpit.prose.dates import parse_when
 from cockpit.repo.project import Project
 
 id_argument = click.argument("item_id", metavar="ID")
 priority_type = click.Choice(PRIORITIES, case_sensitive=False)
 
 
-@click.group(commands=carry_upkeep.COMMANDS)
+@click.group(commands=carry_note.COMMANDS)
 def carry() -> None:
     """Keep open items, none of which can get lost.
 
@@ -36,7 +36,7 @@ def carry() -> None:
 @pass_project
 def add(project: Project, text: str, priority: Priority, after: str | None, as_json: bool) -> None:
     """Add an item."""
-    from cockpit.sessions.listing import current_session_id
+    from cockpit.sessions.find import current_session_id
 
     day = None if after is None else parse_when(after, date.today())
     _report("Added", CarryNote(project).add(text, priority, day, current_session_id()), as_json)

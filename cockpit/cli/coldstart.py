@@ -9,11 +9,11 @@ import click
 from cockpit.cli.output import emit, progress_bar, tell
 from cockpit.cli.params import json_option, pass_project
 from cockpit.clients import registry
+from cockpit.coldstart.results import ColdStart
+from cockpit.coldstart.run import cold_start, cost_notice, live_cold_start
 from cockpit.handoff.facts import Facts
 from cockpit.repo.project import Project
-from cockpit.workflows.coldstart.results import ColdStart
-from cockpit.workflows.coldstart.run import cold_start, cost_notice, live_cold_start
-from cockpit.workflows.headless import TIME_LIMIT, CouldNotRun, choose_client
+from cockpit.sessions.headless import TIME_LIMIT, CouldNotRun, choose_client
 
 
 @click.command()

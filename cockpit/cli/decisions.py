@@ -5,10 +5,10 @@ import click
 from cockpit.base.folders import tilde
 from cockpit.cli.output import emit, tell
 from cockpit.cli.params import json_option, pass_project
-from cockpit.notes.decisions import log
-from cockpit.notes.decisions.adr import read_adrs
-from cockpit.notes.decisions.files import log_path
-from cockpit.notes.decisions.lines import Decision
+from cockpit.decisions import log
+from cockpit.decisions.adr import read_adrs
+from cockpit.decisions.files import log_path
+from cockpit.decisions.lines import Decision
 from cockpit.repo.project import Project
 
 

@@ -6,7 +6,7 @@ from cockpit.cli.output import emit
 from cockpit.cli.params import json_option, pass_project
 from cockpit.clients import registry
 from cockpit.digest.build import build_digest
-from cockpit.memory.indexing import look_back
+from cockpit.memory.update_index import look_back
 from cockpit.repo.project import Project
 from cockpit.threads.offers import preview
 

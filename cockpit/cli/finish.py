@@ -6,10 +6,10 @@ from cockpit.base.errors import Refused
 from cockpit.base.folders import tilde
 from cockpit.cli.output import emit, is_interactive, show, tell
 from cockpit.cli.params import json_option, pass_project
+from cockpit.coldstart.results import ColdStart
+from cockpit.finish.save import commit_saved, review_shift, save_shift
+from cockpit.finish.shift import open_shift
 from cockpit.repo.project import Project
-from cockpit.workflows.coldstart.results import ColdStart
-from cockpit.workflows.finish.saving import commit_saved, review_shift, save_shift
-from cockpit.workflows.finish.shift import open_shift
 
 
 @click.command()
@@ -27,7 +27,7 @@ def finish(project: Project, yes: bool, commit: bool, as_json: bool) -> None:
     if yes:
         _save(project, commit=commit, as_json=as_json)
     elif is_interactive() and not as_json:
-        from cockpit.tui.kit.shell import Solo
+        from cockpit.tui.kit.base_app import Solo
         from cockpit.tui.screens.finish.sheet import FinishSheet
 
         app = Solo(sheet := FinishSheet(project))

@@ -10,14 +10,15 @@ from cockpit.cli.output import columns, emit, is_interactive, tell
 from cockpit.cli.params import json_option, pass_project
 from cockpit.cli.sessions import plan_limit_fields, session_fields
 from cockpit.clients import events, registry
+from cockpit.fleet.attention import SessionRow, next_in_need, summary
+from cockpit.fleet.continue_thread import prepare_continuation, work_to_continue
+from cockpit.fleet.jump import go_to, last_exchanges
+from cockpit.fleet.launch import resumption
+from cockpit.fleet.timeline import thread_to_show, timeline
+from cockpit.fleet.view import Fleet
 from cockpit.repo.project import Project
-from cockpit.sessions.listing import current_session_id, find_session
-from cockpit.sessions.wording import gauge_text, plan_limit_text, short_ids, state_text
-from cockpit.workflows.fleet.attention import Row, next_in_need, summary
-from cockpit.workflows.fleet.continuing import prepare_continuation, work_to_continue
-from cockpit.workflows.fleet.going import go_to, last_exchanges, resumption
-from cockpit.workflows.fleet.timeline import thread_to_show, timeline
-from cockpit.workflows.fleet.view import Fleet
+from cockpit.sessions.find import current_session_id, find_session
+from cockpit.sessions.labels import gauge_text, plan_limit_text, short_ids, state_text
 
 
 @click.command()
@@ -133,7 +134,7 @@ def show_timeline(project: Project, thread_name: str | None, as_json: bool) -> N
     emit({"thread": thread.name, "timeline": entries}, text, as_json=as_json)
 
 
-def _row_fields(row: Row) -> dict[str, object]:
+def _row_fields(row: SessionRow) -> dict[str, object]:
     need = row.need
     return session_fields(row.session) | {
         "project": row.project,
@@ -144,7 +145,7 @@ def _row_fields(row: Row) -> dict[str, object]:
     }
 
 
-def _row_cells(row: Row) -> tuple[str, ...]:
+def _row_cells(row: SessionRow) -> tuple[str, ...]:
     session = row.session
     remarks = (row.need.words if row.need else "", row.sharing, session.problem)
     said = "; ".join(filter(None, remarks)) or session.title or ""

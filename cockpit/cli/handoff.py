@@ -5,13 +5,13 @@ import click
 from cockpit.base.folders import tilde
 from cockpit.cli.output import emit, show_markdown, tell
 from cockpit.cli.params import json_option, pass_project
-from cockpit.handoff import writing
-from cockpit.handoff.adopting import put_in_repository
-from cockpit.handoff.page import NOW_LIMIT, Page
-from cockpit.handoff.store import find_page
-from cockpit.handoff.topics import Topic
+from cockpit.handoff import page_commands
+from cockpit.handoff.init import put_in_repository
+from cockpit.handoff.page.model import NOW_LIMIT, Page
+from cockpit.handoff.page.store import find_page
+from cockpit.handoff.page.topics import Topic
 from cockpit.repo.project import Project
-from cockpit.sessions.listing import current_session_id
+from cockpit.sessions.find import current_session_id
 
 _EXTRAS = ("carry", "snapshot")
 _TAKES_ANY_TEXT = {"ignore_unknown_options": True}  # An entry may begin with a dash.
@@ -37,7 +37,7 @@ def handoff() -> None:
 @pass_project
 def show(project: Project, reader: str, thread: str | None, as_json: bool) -> None:
     """Print the handoff, with live git facts, carry items and snapshot."""
-    from cockpit.workflows.shapes import handoff_for
+    from cockpit.status.shapes import handoff_for
 
     text = handoff_for(reader, project, thread=thread, session_id=current_session_id())
     if as_json:
@@ -66,7 +66,7 @@ def _extras(context: click.Context, parameter: click.Parameter, given: list[str]
 @pass_project
 def write(project: Project, extras: list[str], force: bool, as_json: bool) -> None:
     """Create the page, or refresh its generated blocks."""
-    page = writing.write_page(project, extras, session_id=current_session_id(), force=force)
+    page = page_commands.write_page(project, extras, session_id=current_session_id(), force=force)
     for block in page.outline.blocks:
         if block.edited:
             tell(
@@ -97,7 +97,7 @@ def set_(
     given = {Topic.NOW: now, Topic.GOAL: goal, Topic.STATE: state, Topic.NEXT: next_step}
     if not (parts := {topic: text for topic, text in given.items() if text is not None}):
         raise click.UsageError("Give at least one of --now, --goal, --state and --next.")
-    page = writing.set_parts(project, parts, thread=thread, session_id=current_session_id())
+    page = page_commands.set_parts(project, parts, thread=thread, session_id=current_session_id())
     if now and len(now) > NOW_LIMIT:
         tell(f"Now has {len(now):,} characters. Keep it to {NOW_LIMIT}; detail belongs in --state.")
     _report(page, f"Set {', '.join(map(str.lower, parts))} in", as_json=as_json)
@@ -113,7 +113,7 @@ def add(project: Project, section: str, text: str, as_json: bool) -> None:
 
     SECTION is limits, blockers, ruled-out, verify, hints, behaviour, or any heading of your own.
     """
-    _report(writing.add_entry(project, section, text), "Added it to", as_json=as_json)
+    _report(page_commands.add_entry(project, section, text), "Added it to", as_json=as_json)
 
 
 @handoff.command(context_settings=_TAKES_ANY_TEXT)
@@ -126,7 +126,7 @@ def remove(project: Project, section: str, text: str, as_json: bool) -> None:
 
     TEXT is the entry, or words that only it holds. With the SECTION in-flight, it names a thread.
     """
-    _report(writing.remove_entry(project, section, text), "Removed it from", as_json=as_json)
+    _report(page_commands.remove_entry(project, section, text), "Removed it from", as_json=as_json)
 
 
 @click.command()

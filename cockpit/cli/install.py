@@ -11,8 +11,8 @@ from cockpit.base.folders import tilde
 from cockpit.cli.output import columns, emit, is_interactive, progress_bar, show, tell
 from cockpit.cli.params import json_option
 from cockpit.clients import registry
-from cockpit.workflows.setup.install import (
-    Change,
+from cockpit.install.changes import (
+    ConfigChange,
     apply,
     current_setup,
     found_clients,
@@ -78,7 +78,7 @@ def uninstall(clients: tuple[str, ...], yes: bool, dry_run: bool) -> None:
 @json_option
 def doctor(as_json: bool) -> None:
     """Check that hooks are installed, trusted and firing."""
-    from cockpit.workflows.setup.doctor import examine
+    from cockpit.install.doctor import examine
 
     checks = examine()
     rows: list[Sequence[str]] = []
@@ -92,7 +92,7 @@ def doctor(as_json: bool) -> None:
 
 
 def _offer_models() -> None:
-    from cockpit.workflows.models import fetch_models, list_models
+    from cockpit.install.models import fetch_models, list_models
 
     wanted = [each for each in list_models() if not each.installed and not each.problem]
     names = " and ".join(f"the {each.name} ({each.purpose})" for each in wanted)
@@ -103,7 +103,7 @@ def _offer_models() -> None:
             tell(failure)
 
 
-def _agreed(changes: Sequence[Change], gist: str, *, yes: bool, dry_run: bool) -> bool:
+def _agreed(changes: Sequence[ConfigChange], gist: str, *, yes: bool, dry_run: bool) -> bool:
     for line in "\n".join(change.diff for change in changes).split("\n"):
         colour = None if os.environ.get("NO_COLOR") else _DIFF_COLOURS.get(line[:1])
         click.secho(line, fg=colour)

@@ -10,10 +10,9 @@ from msgspec.structs import replace
 
 from cockpit.base.findings import Finding
 from cockpit.base.text import plural
-from cockpit.checks.lint.pages import open_page
-from cockpit.checks.lint.run import false_claims, fix_page, lint_page
 from cockpit.cli.output import emit, show_findings, tell
 from cockpit.cli.params import json_option, pass_project
+from cockpit.lint.run import false_claims, fix_page, lint_page, open_page
 from cockpit.repo.project import Project
 
 

@@ -6,13 +6,13 @@ import click
 
 from cockpit.base.clock import stamp
 from cockpit.base.errors import Refused
-from cockpit.checks.loss.report import NEVER_COMPACTED, Loss, as_note, read_loss, session_to_compare
 from cockpit.cli.output import columns, emit
 from cockpit.cli.params import json_option, pass_project
-from cockpit.handoff.snapshot import project_of
+from cockpit.handoff.snapshots.take import project_of
+from cockpit.loss.keep import KeepIn, keep
+from cockpit.loss.report import NEVER_COMPACTED, Loss, as_note, read_loss, session_to_compare
 from cockpit.repo.project import Project
-from cockpit.sessions.listing import find_session
-from cockpit.workflows.keeping import Place, keep
+from cockpit.sessions.find import find_session
 
 _SHOWN = 12
 
@@ -25,7 +25,7 @@ _SHOWN = 12
 @click.option(
     "--keep",
     "kept",
-    type=(click.IntRange(min=1), click.Choice(get_args(Place))),
+    type=(click.IntRange(min=1), click.Choice(get_args(KeepIn))),
     metavar="N carry|decision|limit",
     help="Turn the Nth into a carry item, a decision or a hard limit.",
 )
@@ -35,7 +35,7 @@ def loss(
     project: Project,
     wanted: str | None,
     everything: bool,
-    kept: tuple[int, Place] | None,
+    kept: tuple[int, KeepIn] | None,
     as_json: bool,
 ) -> None:
     """Show what a session's last compaction left out."""

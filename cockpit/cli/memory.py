@@ -8,12 +8,14 @@ from cockpit.base.errors import Refused
 from cockpit.base.text import one_line, plural
 from cockpit.cli.output import emit, is_interactive, progress_bar, tell
 from cockpit.cli.params import json_option, pass_project
-from cockpit.memory import hits, indexing, recalling, remembering
-from cockpit.memory import search as searching
+from cockpit.memory import hits, update_index
+from cockpit.memory import search as memory_search
 from cockpit.memory.filters import read_filters
-from cockpit.memory.record import KINDS, Kind
+from cockpit.memory.recall import recall as recall_record
+from cockpit.memory.record import KINDS, MemoryKind
+from cockpit.memory.remember import remember as remember_text
 from cockpit.repo.project import Project
-from cockpit.sessions.listing import current_session_id, find_session
+from cockpit.sessions.find import current_session_id, find_session
 
 # So that a query or a memory may begin with a dash, as `--no-verify` does.
 _DASHES_ARE_TEXT = {"ignore_unknown_options": True, "help_option_names": ["--help"]}
@@ -36,7 +38,7 @@ def search(
     project: Project,
     words: tuple[str, ...],
     limit: int,
-    kinds: tuple[Kind, ...],
+    kinds: tuple[MemoryKind, ...],
     file: str | None,
     since: str | None,
     until: str | None,
@@ -49,9 +51,9 @@ def search(
     QUERY is plain text: words, a path, a name, an error. With none, list the newest memories.
     """
     filters = read_filters(project, kinds, file, since, until)
-    query = searching.Query(" ".join(words), filters, limit, by_meaning=not words_only)
+    query = memory_search.Query(" ".join(words), filters, limit, by_meaning=not words_only)
     with progress_bar() as progress:
-        found = searching.search(_scope(project, everywhere), query, progress)
+        found = memory_search.search(_scope(project, everywhere), query, progress)
     for notice in found.notices:
         tell(notice)
     if not found.results and not as_json:
@@ -70,7 +72,7 @@ def search(
 def recall(project: Project, record_id: str, everywhere: bool, as_json: bool) -> None:
     """Show a search result whole, with what surrounded it."""
     with progress_bar() as progress:
-        recalled = recalling.recall(_scope(project, everywhere), record_id, progress)
+        recalled = recall_record(_scope(project, everywhere), record_id, progress)
     emit(recalled, hits.recalled_text(recalled), as_json=as_json)
 
 
@@ -92,10 +94,10 @@ def recall(project: Project, record_id: str, everywhere: bool, as_json: bool) ->
 @json_option
 @pass_project
 def remember(
-    project: Project, text: str, kind: Kind, files: tuple[Path, ...], as_json: bool
+    project: Project, text: str, kind: MemoryKind, files: tuple[Path, ...], as_json: bool
 ) -> None:
     """Keep something that later sessions should know."""
-    kept = remembering.remember(project, text, kind, files, current_session_id())
+    kept = remember_text(project, text, kind, files, current_session_id())
     emit(kept, f"Remembered {kept.id}", as_json=as_json)
 
 
@@ -108,10 +110,10 @@ def forget(project: Project, record_id: str, as_json: bool) -> None:
 
     An observation and the message that it came from go together.
     """
-    from cockpit.memory import forgetting
+    from cockpit.memory.forget import forget as forget_record
 
     with progress_bar() as progress:
-        gone = forgetting.forget(project, record_id, progress)
+        gone = forget_record(project, record_id, progress)
     emit(gone, f"Forgot {gone.id}: {gone.text}", as_json=as_json)
 
 
@@ -123,10 +125,10 @@ def learn(project: Project, as_json: bool) -> None:
 
     It uses no model, and a second run reads only what changed.
     """
-    from cockpit.memory.code import learning
+    from cockpit.memory.code.learn import learn as learn_project
 
     with progress_bar() as progress:
-        learned = learning.learn(project, progress)
+        learned = learn_project(project, progress)
     emit(learned, str(learned), as_json=as_json)
 
 
@@ -149,21 +151,22 @@ def enrich(
 
     It reads FILES or a session. This is a model call, so the cost is stated first.
     """
-    from cockpit.workflows import enrich as enriching
-    from cockpit.workflows.headless import choose_client
+    from cockpit.memory.enrich import enrich as ask_client
+    from cockpit.memory.enrich import of_files, of_session
+    from cockpit.sessions.headless import choose_client
 
     if bool(files) == bool(session_id):
         raise click.UsageError("Name some files, or a session with --session.")
     if session_id:
-        enrichment = enriching.of_session(project, find_session(session_id))
+        enrichment = of_session(project, find_session(session_id))
     else:
-        enrichment = enriching.of_files(project, files)
+        enrichment = of_files(project, files)
     client = choose_client(project, client)
     tell(enrichment.cost(client))
     if not (yes or (is_interactive() and click.confirm("Go ahead?", err=True))):
         raise Refused("Nothing was sent. Add --yes to go ahead.")
     with progress_bar() as progress:
-        kept = enriching.enrich(project, enrichment, client, progress)
+        kept = ask_client(project, enrichment, client, progress)
     text = "\n".join([*map(hits.hit_text, kept), f"Kept {plural(len(kept), 'observation')}."])
     emit({"observations": kept}, text, as_json=as_json)
 
@@ -178,7 +181,7 @@ def reindex(project: Project, fresh: bool, as_json: bool) -> None:
     If you stop it, the next run goes on from there.
     """
     with progress_bar() as progress:
-        done = indexing.reindex(project, fresh=fresh, progress=progress)
+        done = update_index.reindex(project, fresh=fresh, progress=progress)
     for problem in done.problems:
         tell(problem)
     counts = f"{plural(done.observations, 'observation')}, {done.embedded:,} embedded"
@@ -186,4 +189,4 @@ def reindex(project: Project, fresh: bool, as_json: bool) -> None:
 
 
 def _scope(project: Project, everywhere: bool) -> list[Project]:
-    return searching.every_project(project) if everywhere else [project]
+    return memory_search.every_project(project) if everywhere else [project]

@@ -6,10 +6,10 @@ from cockpit.base import clock
 from cockpit.base.text import one_line
 from cockpit.cli.output import columns, emit, tell
 from cockpit.cli.params import json_option, pass_project
-from cockpit.notes.inbox import OPERATOR, Note
+from cockpit.messages import delivery
+from cockpit.messages.inbox import OPERATOR, Message
 from cockpit.repo.project import Project
-from cockpit.sessions.listing import current_session_id
-from cockpit.workflows.fleet import messages
+from cockpit.sessions.find import current_session_id
 
 _RECENT_NOTES = 10
 
@@ -21,11 +21,11 @@ _RECENT_NOTES = 10
 @pass_project
 def send(project: Project, text: str, to: str, as_json: bool) -> None:
     """Send a note to a thread, a session or the operator."""
-    sent = messages.send(project, text, to, sender=current_session_id())
+    sent = delivery.send(project, text, to, sender=current_session_id())
     if sent.ping_problem:
         tell(sent.ping_problem)
     said = f"Sent {sent.note.id} to {sent.note.to}. {sent.outlook}"
-    emit(_letter_fields(messages.Letter(sent.note)), said, as_json=as_json)
+    emit(_letter_fields(delivery.MessageStatus(sent.note)), said, as_json=as_json)
 
 
 @click.command()
@@ -35,19 +35,19 @@ def send(project: Project, text: str, to: str, as_json: bool) -> None:
 def inbox(project: Project, everything: bool, as_json: bool) -> None:
     """Read your new notes, and see which others have arrived."""
     reader = None if everything else current_session_id()
-    new = [] if everything else messages.take_own(project, reader)
-    letters = messages.letters_of(reader) if reader else messages.letters(project)
+    new = [] if everything else delivery.take_own(project, reader)
+    letters = delivery.letters_of(reader) if reader else delivery.letters(project)
     if everything:
         text = columns(map(_letter_cells, letters)) or "No notes. Send one with `cockpit send`."
     else:
-        told = map(messages.as_told if reader else _as_shown, new)
+        told = map(delivery.as_told if reader else _as_shown, new)
         earlier = _recent_table([each for each in letters if each.note not in new])
         text = "\n\n".join([*told] or ["No new notes."]) + f"\n\n{earlier}".rstrip()
     notes = [_letter_fields(each) | {"new": each.note in new} for each in letters]
     emit({"notes": notes}, text, as_json=as_json)
 
 
-def _letter_fields(letter: messages.Letter) -> dict[str, object]:
+def _letter_fields(letter: delivery.MessageStatus) -> dict[str, object]:
     note = letter.note
     return {
         "id": note.id,
@@ -60,11 +60,11 @@ def _letter_fields(letter: messages.Letter) -> dict[str, object]:
     }
 
 
-def _as_shown(note: Note) -> str:
+def _as_shown(note: Message) -> str:
     return f"From {note.sender_name or 'an agent'}, {clock.age(note.at)} ago:\n{note.text}"
 
 
-def _recent_table(letters: list[messages.Letter]) -> str:
+def _recent_table(letters: list[delivery.MessageStatus]) -> str:
     """All that still wait, and the last few that have arrived."""
     older = [each for each in letters if each.arrived_at][:-_RECENT_NOTES]
     left_out = {each.note.id for each in older}
@@ -72,7 +72,7 @@ def _recent_table(letters: list[messages.Letter]) -> str:
     return f"{table}\n{len(older):,} more: `cockpit inbox --all`" if older else table
 
 
-def _letter_cells(letter: messages.Letter) -> tuple[str, ...]:
+def _letter_cells(letter: delivery.MessageStatus) -> tuple[str, ...]:
     note = letter.note
     fate = f"arrived {clock.stamp(letter.arrived_at)}" if letter.arrived_at else "waiting"
     route = f"{note.sender_name or note.origin} → {one_line(note.to, 24)}"

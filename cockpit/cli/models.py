@@ -5,7 +5,7 @@ import click
 from cockpit.base.errors import Refused
 from cockpit.cli.output import columns, emit, progress_bar
 from cockpit.cli.params import json_option
-from cockpit.workflows.models import fetch_models, list_models
+from cockpit.install.models import fetch_models, list_models
 
 
 @click.command()

@@ -6,13 +6,13 @@ import click
 
 from cockpit.behaviour.inventory import shown_path
 from cockpit.behaviour.ladder import move_down
-from cockpit.behaviour.probing.results import Result
+from cockpit.behaviour.probes.results import ProbeResult
 from cockpit.cli.output import emit, is_interactive, progress_bar, show, tell
 from cockpit.cli.params import json_option, pass_project
 from cockpit.clients import registry
+from cockpit.probe import MOST_RUNS, plan_probe, run_probe
 from cockpit.repo.project import Project
-from cockpit.workflows.headless import TIME_LIMIT, CouldNotRun
-from cockpit.workflows.probe import MOST_RUNS, plan_probe, run_probe
+from cockpit.sessions.headless import TIME_LIMIT, CouldNotRun
 
 
 @click.command()
@@ -65,7 +65,7 @@ def probe(
             show(f"Wrote {shown_path(project, path)}")
 
 
-def _as_text(result: Result) -> str:
+def _as_text(result: ProbeResult) -> str:
     subject = f"{result.habit}, as {result.rung}" if result.habit else "The handoff's probe"
     lines = [f"{subject}: {result.score} on {result.client}, graded by {result.graded_by}"]
     for number, run in enumerate(result.runs, 1):

@@ -5,7 +5,7 @@ import click
 from cockpit.base.folders import tilde
 from cockpit.cli.output import columns, emit
 from cockpit.cli.params import current_project, json_option, pass_project
-from cockpit.repo import linking
+from cockpit.repo import link as project_links
 from cockpit.repo.project import Project, all_projects
 
 
@@ -38,7 +38,7 @@ def move_notes(project: Project, place: str, as_json: bool) -> None:
     A FOLDER, such as one in an Obsidian vault, holds every project's notes. `repo` puts this
     project's into its repository.
     """
-    _report(linking.move_notes(project, place), as_json)
+    _report(project_links.move_notes(project, place), as_json)
 
 
 @project_group.command()
@@ -50,7 +50,7 @@ def link(project: Project, target: str, as_json: bool) -> None:
 
     PROJECT is an id, a name, a project's folder, or a notes folder from another machine.
     """
-    _report(linking.link(project, target), as_json)
+    _report(project_links.link(project, target), as_json)
 
 
 @project_group.command()
@@ -58,7 +58,7 @@ def link(project: Project, target: str, as_json: bool) -> None:
 @pass_project
 def unlink(project: Project, as_json: bool) -> None:
     """Make this folder a project of its own, with empty notes."""
-    _report(linking.unlink(project), as_json)
+    _report(project_links.unlink(project), as_json)
 
 
 def _summary(project: Project) -> dict[str, object]:

@@ -6,10 +6,10 @@ from msgspec.structs import asdict
 from cockpit.base import clock
 from cockpit.base.errors import Refused
 from cockpit.base.text import plural
-from cockpit.checks.receipts import list_receipts
 from cockpit.cli.output import columns, emit
 from cockpit.cli.params import current_project, json_option
-from cockpit.sessions.listing import find_session
+from cockpit.digest.receipts import list_receipts
+from cockpit.sessions.find import find_session
 
 
 @click.command()

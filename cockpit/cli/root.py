@@ -49,7 +49,7 @@ SECTIONS = {
         "models": "models",
         "completion": "completion",
     },
-    "Called by clients": {"hook": "called", "statusline": "called", "mcp": "mcp"},
+    "Called by clients": {"hook": "hook_help", "statusline": "hook_help", "mcp": "mcp"},
 }
 _MODULES = {name: module for section in SECTIONS.values() for name, module in section.items()}
 

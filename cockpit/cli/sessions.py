@@ -10,11 +10,11 @@ from cockpit.base.settings import settings_problems
 from cockpit.base.text import one_line, plural
 from cockpit.cli.output import columns, emit, tell
 from cockpit.cli.params import json_option
-from cockpit.clients.reading import PlanLimit
-from cockpit.sessions.listing import find_session
+from cockpit.clients.api.reader import PlanLimit
+from cockpit.sessions.find import find_session
+from cockpit.sessions.labels import gauge_text, plan_limit_text, short_ids, state_text
 from cockpit.sessions.model import Session
-from cockpit.sessions.whole import read_whole, survey
-from cockpit.sessions.wording import gauge_text, plan_limit_text, short_ids, state_text
+from cockpit.sessions.read_whole import read_whole, survey
 
 _NONE_FOUND = "No session is live or was used in the last day. `--all` has no age limit."
 

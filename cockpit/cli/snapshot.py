@@ -4,9 +4,9 @@ import click
 
 from cockpit.cli.output import emit
 from cockpit.cli.params import json_option, pass_project
-from cockpit.handoff.snapshot import project_of, save_snapshot, session_to_save
+from cockpit.handoff.snapshots.take import project_of, save_snapshot, session_to_save
 from cockpit.repo.project import Project
-from cockpit.sessions.listing import find_session
+from cockpit.sessions.find import find_session
 
 
 @click.command()

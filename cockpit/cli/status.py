@@ -12,8 +12,8 @@ from cockpit.cli.params import json_option, pass_project
 from cockpit.handoff.facts import Facts
 from cockpit.repo.project import Project
 from cockpit.repo.state import RepoState
-from cockpit.sessions.wording import gauge_text, short_ids, state_text
-from cockpit.workflows.status import Handoff, Status, read_status
+from cockpit.sessions.labels import gauge_text, short_ids, state_text
+from cockpit.status.overview import HandoffSummary, ProjectStatus, read_status
 
 
 @click.command()
@@ -25,7 +25,7 @@ def status(project: Project, as_json: bool) -> None:
     emit(found, columns(_rows(found)), as_json=as_json)
 
 
-def _rows(status: Status) -> Iterator[tuple[str, str]]:
+def _rows(status: ProjectStatus) -> Iterator[tuple[str, str]]:
     ids = short_ids(status.sessions)
     sessions = (
         (ids[each.id], each.client, state_text(each), gauge_text(each.context), each.branch or "")
@@ -55,7 +55,7 @@ def _repo(repo: RepoState | None) -> str:
     return f"{repo.where} · {head} · {changes}"
 
 
-def _handoff(handoff: Handoff) -> Iterator[str]:
+def _handoff(handoff: HandoffSummary) -> Iterator[str]:
     if not handoff.exists:
         yield "none yet; `cockpit finish` writes one with you"
         return

@@ -9,10 +9,10 @@ from cockpit.cli.output import columns, emit, show_markdown, tell
 from cockpit.cli.params import json_option, pass_project
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.render import render_handoff
+from cockpit.handoff.thread_commands import list_threads, rename_thread, take_up
 from cockpit.repo.project import Project
-from cockpit.sessions.listing import current_session_id, find_session
-from cockpit.threads.binding import find_thread
-from cockpit.workflows.threads import list_threads, rename_thread, take_up
+from cockpit.sessions.find import current_session_id, find_session
+from cockpit.threads.assign import find_thread
 
 
 @click.group()

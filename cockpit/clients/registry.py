@@ -9,13 +9,13 @@ from importlib import import_module
 from typing import TYPE_CHECKING, cast
 
 if TYPE_CHECKING:
-    from cockpit.clients.homes import Home
-    from cockpit.clients.hooking import Dialect
-    from cockpit.clients.installing import Installer
-    from cockpit.clients.launching import Launcher
-    from cockpit.clients.loading import Loading
-    from cockpit.clients.reading import Reader
-    from cockpit.clients.support import Gap
+    from cockpit.clients.api.dialect import Dialect
+    from cockpit.clients.api.gaps import Gap
+    from cockpit.clients.api.home import Home
+    from cockpit.clients.api.installer import Installer
+    from cockpit.clients.api.instruction_files import InstructionFiles
+    from cockpit.clients.api.launcher import Launcher
+    from cockpit.clients.api.reader import Reader
 
 NAMES = ("claude", "codex", "gemini", "opencode")
 
@@ -40,8 +40,8 @@ def launcher(client: str) -> "Launcher":
     return cast("Launcher", _side(client, "launcher"))
 
 
-def loading(client: str) -> "Loading":
-    return cast("Loading", vars(_side(client, "loading"))["LOADING"])
+def instruction_files(client: str) -> "InstructionFiles":
+    return cast("InstructionFiles", vars(_side(client, "instruction_files"))["INSTRUCTION_FILES"])
 
 
 def gaps(client: str) -> tuple["Gap", ...]:

@@ -5,11 +5,11 @@ from pathlib import Path
 
 from cockpit.base.files import write_text
 from cockpit.behaviour import ladder
-from cockpit.behaviour.rules import Rule
-from cockpit.handoff.topics import Topic
-from cockpit.handoff.writing import add_entry, set_parts
-from cockpit.notes.carry.note import CarryNote
-from cockpit.notes.decisions.log import decide
+from cockpit.behaviour.habits_file import Rule
+from cockpit.carry.note import CarryNote
+from cockpit.decisions.log import decide
+from cockpit.handoff.page.topics import Topic
+from cockpit.handoff.page_commands import add_entry, set_parts
 from cockpit.repo.git import Git
 from cockpit.repo.project import Project, find_project
 

@@ -10,15 +10,15 @@ from cockpit.base.errors import Refused, explain
 from cockpit.base.log import log_error
 from cockpit.base.redact import scrub
 from cockpit.base.text import plural
-from cockpit.digest import notes
-from cockpit.digest.fitting import Part, Size, fit, room_beside, within_reach
-from cockpit.digest.prose import Prose
+from cockpit.digest import note_sections
+from cockpit.digest.fit import Measure, Section, fit, room_beside, within_reach
+from cockpit.digest.page_sections import PageSections
+from cockpit.handoff.digest_markers import DIGEST_OPENING, END_MARKER
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.generated import safe_line
-from cockpit.handoff.marks import DIGEST_OPENING, END_MARKER
-from cockpit.handoff.page import Page
-from cockpit.handoff.store import PAGE_NAME
-from cockpit.handoff.topics import Topic
+from cockpit.handoff.page.model import Page
+from cockpit.handoff.page.store import PAGE_NAME
+from cockpit.handoff.page.topics import Topic
 from cockpit.repo.project import Project
 from cockpit.threads.model import Offer
 
@@ -35,24 +35,24 @@ def build_digest(
     offer: Offer,
     *,
     limit: int,
-    size: Size,
+    size: Measure,
     session_id: str | None = None,
     page: Page | None = None,
 ) -> str:
     """At most `limit` by `size`, ending with the marker. `page` is a draft to use instead."""
     facts, maker = Facts(project, session_id, page=page), _Maker()
     try:
-        prose = Prose(facts, offer)
+        prose = PageSections(facts, offer)
     except (Refused, OSError) as error:
         maker.problems.append(explain(error))
         blank = Page(project.notes / PAGE_NAME, "", exists=False)
-        prose = Prose(Facts(project, session_id, page=blank), offer)
+        prose = PageSections(Facts(project, session_id, page=blank), offer)
     filled, problems = _parts(prose, maker, limit, size), maker.problems
     name = safe_line(project.name, 80)
-    if not problems and all(part.title in notes.NOT_NOTES for part in filled):
+    if not problems and all(part.title in note_sections.NOT_NOTES for part in filled):
         return f"{DIGEST_OPENING} nothing is noted for {name} yet\n{HOW_TO}{END_MARKER}"
     top, bottom = f"{DIGEST_OPENING} {name}\n{_advice(prose)}\n", f"\n{HOW_TO}{END_MARKER}"
-    trouble = Part("Could not be read", list(dict.fromkeys(problems)), "cockpit doctor", keep=1)
+    trouble = Section("Could not be read", list(dict.fromkeys(problems)), "cockpit doctor", keep=1)
     safe = [_made_safe(part, limit) for part in (trouble, *filled)]
     return top + fit(safe, limit - size(top + bottom), size) + bottom
 
@@ -63,7 +63,7 @@ class _Maker:
     def __init__(self) -> None:
         self.problems: list[str] = []
 
-    def parts(self, *steps: Callable[[], Part | None]) -> list[Part]:
+    def parts(self, *steps: Callable[[], Section | None]) -> list[Section]:
         made = []
         for step in steps:
             try:
@@ -76,20 +76,20 @@ class _Maker:
         return [part for part in made if part and part.entries]
 
 
-def _parts(prose: Prose, make: _Maker, limit: int, size: Size) -> list[Part]:
+def _parts(prose: PageSections, make: _Maker, limit: int, size: Measure) -> list[Section]:
     """In order of priority. The page's are made last, to lint no more than there is room for."""
     facts, offer = prose.facts, prose.offer
     noted = make.parts(
-        partial(notes.unread, facts, offer),
-        partial(notes.carry, facts),
-        partial(notes.behaviour, facts),
-        partial(notes.snapshot, facts, offer, prose.work),
-        partial(notes.decisions, facts),
+        partial(note_sections.unread, facts, offer),
+        partial(note_sections.carry, facts),
+        partial(note_sections.behaviour, facts),
+        partial(note_sections.snapshot, facts, offer, prose.work),
+        partial(note_sections.decisions, facts),
     )
     background = make.parts(
-        partial(notes.repo, facts),
-        partial(notes.neighbours, facts),
-        partial(notes.memories, facts, offer, prose.work),
+        partial(note_sections.repo, facts),
+        partial(note_sections.neighbours, facts),
+        partial(note_sections.memories, facts, offer, prose.work),
     )
     room = room_beside([*noted, *background], prose.weight_of_rest, limit, size)
     if facts.page.exists and _can_be_linted(facts):
@@ -109,7 +109,7 @@ def _can_be_linted(facts: Facts) -> bool:
     return len(facts.page.text) <= _LONGEST_LINTED
 
 
-def _advice(prose: Prose) -> str:
+def _advice(prose: PageSections) -> str:
     facts = prose.facts
     truth = "`git status` and `git log`" if facts.project.checkout else "the files"
     advice = (
@@ -125,7 +125,7 @@ def _advice(prose: Prose) -> str:
     return advice
 
 
-def _made_safe(part: Part, limit: int) -> Part:
+def _made_safe(part: Section, limit: int) -> Section:
     """Its entries are redacted before they are cut, and unable to end the digest early."""
     reached = [*part.entries[: part.keep], *within_reach(part.entries[part.keep :], limit)]
     entries = [scrub(entry).replace(END_MARKER, END_MARKER.strip("[]")) for entry in reached]

@@ -6,14 +6,14 @@ from functools import cached_property
 from cockpit.base.errors import Refused
 from cockpit.base.redact import MASK, find_secrets
 from cockpit.base.text import clean
-from cockpit.handoff.page import Page, Work
-from cockpit.handoff.snapshots import Snapshot, latest_snapshot, newest_snapshot
-from cockpit.handoff.store import account_written_at, read_page, written_at
-from cockpit.notes.carry.note import CarryNote
-from cockpit.notes.carry.state import Carry
-from cockpit.notes.decisions.adr import Adr, read_adrs
-from cockpit.notes.decisions.lines import Decision
-from cockpit.notes.decisions.log import read_decisions
+from cockpit.carry.note import CarryNote
+from cockpit.carry.state import Carry
+from cockpit.decisions.adr import Adr, read_adrs
+from cockpit.decisions.lines import Decision
+from cockpit.decisions.log import read_decisions
+from cockpit.handoff.page.model import Page, ThreadBlock
+from cockpit.handoff.page.store import account_written_at, read_page, written_at
+from cockpit.handoff.snapshots.store import Snapshot, latest_snapshot, newest_snapshot
 from cockpit.repo.project import Project
 from cockpit.repo.state import RepoState, read_repo_state
 from cockpit.threads.log import Threads, read_threads
@@ -63,7 +63,7 @@ class Facts:
         """When the prose last changed."""
         return self.thread_written_at(None)
 
-    def thread_written_at(self, work: Work | None) -> float | None:
+    def thread_written_at(self, work: ThreadBlock | None) -> float | None:
         return time.time() if self.fresh else written_at(self.project, self.page, self.repo, work)
 
     @cached_property

@@ -8,11 +8,11 @@ from cockpit.base.errors import Refused
 from cockpit.base.folders import tilde
 from cockpit.base.redact import scrub
 from cockpit.base.text import listed, one_line, plural
+from cockpit.carry.item import Item
+from cockpit.carry.state import Carry
+from cockpit.decisions.lines import Decision
 from cockpit.handoff.facts import Facts
-from cockpit.handoff.store import other_changes
-from cockpit.notes.carry.item import Item
-from cockpit.notes.carry.state import Carry
-from cockpit.notes.decisions.lines import Decision
+from cockpit.handoff.page.store import other_changes
 from cockpit.repo.state import Change, Worktree
 
 NEWEST_ITEMS = 10

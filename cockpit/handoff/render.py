@@ -9,7 +9,7 @@ from msgspec.structs import replace
 from cockpit.base.findings import Finding
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.generated import block_lines, safe_line
-from cockpit.handoff.outline import Line
+from cockpit.handoff.page.outline import Line
 
 FLAG = "> ! "
 """What a lint finding begins with, on the line below the claim that it refutes."""

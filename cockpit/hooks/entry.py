@@ -6,16 +6,22 @@ import gc
 import json
 import sys
 
-from cockpit.clients.hooking import DOCTORS_ANSWER, DOCTORS_CALL, Call, Moment, is_switched_off
+from cockpit.clients.api.dialect import (
+    DOCTORS_ANSWER,
+    DOCTORS_CALL,
+    HookCall,
+    HookEvent,
+    is_switched_off,
+)
 from cockpit.hooks.guard import WORK_SECONDS, Contained, Deadline, finish, read_payload
-from cockpit.hooks.memo import Memo
-from cockpit.sessions.signals import note_activity, note_todos
+from cockpit.hooks.hot_cache import HotCache
+from cockpit.sessions.signals.write import note_activity, note_todos
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cockpit.clients.hooking import Dialect, Json
+    from cockpit.clients.api.dialect import Dialect, Json
 
-_ONLY_A_STATE = (Moment.WAIT, Moment.ANSWER, Moment.INTERRUPT)
+_ONLY_A_STATE = (HookEvent.WAIT, HookEvent.ANSWER, HookEvent.INTERRUPT)
 
 
 def main(arguments: list[str]) -> None:
@@ -40,7 +46,7 @@ def _answer(client: str) -> Json:
         return {}
     if call.todos is not None and not call.subagent:
         note_todos(call.session, call.todos)
-    if call.moment in (Moment.TOOL, Moment.REQUEST) and _is_quiet(dialect, call):
+    if call.moment in (HookEvent.TOOL, HookEvent.REQUEST) and _is_quiet(dialect, call):
         return {}
     if call.subagent or call.moment in _ONLY_A_STATE:
         _note_state(call)
@@ -58,25 +64,25 @@ def _dialect(client: str) -> Dialect:
     return sys.modules[name]
 
 
-def _note_state(call: Call) -> None:
+def _note_state(call: HookCall) -> None:
     # The next tool call must say that a wait is over, or look at what a subagent has edited.
-    Memo("tool", call.session).forget()
-    if call.moment is Moment.WAIT:
+    HotCache("tool", call.session).forget()
+    if call.moment is HookEvent.WAIT:
         note_activity(call.session, "waiting", call.text)
-    elif call.moment in (Moment.ANSWER, Moment.TOOL):
+    elif call.moment in (HookEvent.ANSWER, HookEvent.TOOL):
         note_activity(call.session, "working")
-    elif call.moment is Moment.INTERRUPT and not call.subagent:
+    elif call.moment is HookEvent.INTERRUPT and not call.subagent:
         note_activity(call.session, "idle")
 
 
-def _is_quiet(dialect: Dialect, call: Call) -> bool:
+def _is_quiet(dialect: Dialect, call: HookCall) -> bool:
     """Whether all is as it was when a slow run last said that there is nothing to do."""
-    if (quiet := Memo("tool", call.session).recall()) is None:
+    if (quiet := HotCache("tool", call.session).recall()) is None:
         return False
     if quiet.get("off"):
         return True
     is_new_file = not set(call.edits) <= set(quiet["edits"])
-    if is_new_file and Memo("alone", call.session).recall() is None:
+    if is_new_file and HotCache("alone", call.session).recall() is None:
         return False  # another session may have edited it
     if call.subagent:
         return True

@@ -14,7 +14,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from types import TracebackType
 
-    from cockpit.clients.hooking import Json
+    from cockpit.clients.api.dialect import Json
 
 PAYLOAD_LIMIT = 64 << 20
 PAYLOAD_SECONDS = 1.5

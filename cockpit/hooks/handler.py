@@ -10,21 +10,21 @@ from cockpit.base.files import wait_for_locks
 from cockpit.base.log import log_error
 from cockpit.base.settings import PROJECT_FILE, user_file
 from cockpit.clients import registry
-from cockpit.clients.hooking import Call, Moment
+from cockpit.clients.api.dialect import HookCall, HookEvent
+from cockpit.handover import capture, hook_session, hook_state
+from cockpit.handover.context_start import ContextStarts
 from cockpit.hooks.guard import Contained, Deadline
-from cockpit.hooks.memo import Memo
+from cockpit.hooks.hot_cache import HotCache
 from cockpit.repo.git import Git, start_directly
-from cockpit.sessions import signals
-from cockpit.sessions.model import State
+from cockpit.sessions.model import SessionState
+from cockpit.sessions.signals import write
 from cockpit.threads.offers import preview
-from cockpit.workflows.handover import capture, sighting, visits
-from cockpit.workflows.handover.doors import Doors
 
-_STATES: dict[Moment, State] = {
-    Moment.PROMPT: "working",
-    Moment.TOOL: "working",
-    Moment.STOP: "idle",
-    Moment.END: "ended",
+_STATES: dict[HookEvent, SessionState] = {
+    HookEvent.PROMPT: "working",
+    HookEvent.TOOL: "working",
+    HookEvent.STOP: "idle",
+    HookEvent.END: "ended",
 }
 
 
@@ -34,23 +34,23 @@ def prepare_process() -> None:
     Git.start = staticmethod(start_directly)
 
 
-def respond(client: str, call: Call, deadline: Deadline) -> dict[str, Any]:
+def respond(client: str, call: HookCall, deadline: Deadline) -> dict[str, Any]:
     prepare_process()
-    visits.note_fired(client)
+    hook_state.note_fired(client)
     return Handler(client, call, deadline).answer()
 
 
 class Handler:
-    def __init__(self, client: str, call: Call, deadline: Deadline) -> None:
+    def __init__(self, client: str, call: HookCall, deadline: Deadline) -> None:
         self.call, self.deadline = call, deadline
         self.dialect = registry.dialect(client)
         self.probing = os.environ.get("COCKPIT_RUN") == "probe"
         self.host = self._note_host(client)
-        self.session = sighting.session_of(client, call)
-        self.project = sighting.project_of(self.session, call.cwd)
-        self.memo = Memo("tool", call.session)
+        self.session = hook_session.session_of(client, call)
+        self.project = hook_session.project_of(self.session, call.cwd)
+        self.memo = HotCache("tool", call.session)
         self.memo.rest_on([user_file(), self.project.root / PROJECT_FILE])
-        self.visit = visits.Visit()
+        self.visit = hook_state.HookState()
         self.context = self.notice = self.send_back = ""
 
     def answer(self) -> dict[str, Any]:
@@ -60,24 +60,24 @@ class Handler:
         with ExitStack() as held:
             has_lock = False
             with self._step("lock"):
-                held.enter_context(visits.visit_lock(self.call.session))
+                held.enter_context(hook_state.visit_lock(self.call.session))
                 has_lock = True
             self._handle(has_lock=has_lock)
-        if self.call.moment in (Moment.PROMPT, Moment.STOP):
+        if self.call.moment in (HookEvent.PROMPT, HookEvent.STOP):
             with self._step("checks"):
                 self._check_turn()
         if state := _STATES.get(self.call.moment):
-            signals.note_activity(self.call.session, "working" if self.send_back else state)
+            write.note_activity(self.call.session, "working" if self.send_back else state)
         return self.dialect.answer(
             self.call, context=self.context, notice=self.notice, send_back=self.send_back
         )
 
     def _handle(self, *, has_lock: bool) -> None:
         call = self.call
-        self.visit = visit = visits.read_visit(call.session) or visits.Visit()
+        self.visit = visit = hook_state.read_visit(call.session) or hook_state.HookState()
         visit.scripted = self.dialect.scripted(call)
         self.session = replace(self.session, scripted=self.session.scripted or visit.scripted)
-        doors = Doors(call, self.session, visit, self.host)
+        doors = ContextStarts(call, self.session, visit, self.host)
         with self._step("doors"):
             doors.follow()
         if not self.probing:
@@ -90,9 +90,9 @@ class Handler:
                 doors.served(due)
         visit.host, visit.last = self.host, call.moment
         with self._step("notices"):
-            visits.save_visit(call.session, visit)
+            hook_state.save_visit(call.session, visit)
             # A digest has the client's whole limit, so all else waits for the next event.
-            if self.context or call.moment is Moment.END:
+            if self.context or call.moment is HookEvent.END:
                 self.memo.forget()
             elif call.heard and has_lock and not self.probing:
                 from cockpit.hooks.notices import Notices
@@ -104,19 +104,19 @@ class Handler:
         with self._step("host"):
             host = self.dialect.terminal(self.call)
         if self.probing:
-            signals.note_hidden(self.call.session)
-        if self.call.moment is not Moment.END:
-            sighting.note_host(client, self.call, host)
+            write.note_hidden(self.call.session)
+        if self.call.moment is not HookEvent.END:
+            hook_session.note_host(client, self.call, host)
         return host
 
     def _capture(self) -> None:
         is_due = self.visit.due is not None and self.call.heard
         capture.keep_up(self.project, self.session, self.call.moment, is_due_a_digest=is_due)
-        if problem := sighting.transcript_problem(self.session, self.call):
+        if problem := hook_session.transcript_problem(self.session, self.call):
             log_error(self._source, problem)
 
-    def _digest(self, due: visits.Due) -> str:
-        from cockpit.workflows.handover.delivery import deliver, digest_text
+    def _digest(self, due: hook_state.Due) -> str:
+        from cockpit.handover.delivery import deliver, digest_text
 
         if self.probing:
             return digest_text(self.project, self.session, preview(self.project))
@@ -126,13 +126,13 @@ class Handler:
         call, project = self.call, self.project
         if call.failed or not (project.root / ".agents/habits.toml").exists():
             return
-        from cockpit.behaviour import rules
+        from cockpit.behaviour import habits_file
         from cockpit.behaviour.turns import checks as turn_checks
 
-        if call.moment is Moment.PROMPT:
+        if call.moment is HookEvent.PROMPT:
             turn_checks.begin_turn(project, call.session, call.text)
             return
-        self.deadline.allow(rules.TIME_LIMIT + 15, "on the end-of-turn checks")
+        self.deadline.allow(habits_file.TIME_LIMIT + 15, "on the end-of-turn checks")
         verdict = turn_checks.end_turn(project, call.session, call.text, again=call.again)
         self.send_back, self.notice = verdict.reason or "", verdict.notice or ""
 

@@ -3,25 +3,25 @@
 from contextlib import suppress
 
 from cockpit.clients import registry
-from cockpit.clients.hooking import Call, Moment
+from cockpit.clients.api.dialect import HookCall, HookEvent
+from cockpit.fleet.collisions import post_collisions
+from cockpit.handover.hook_state import HookState, save_visit
+from cockpit.handover.recent_sessions import signs_of_a_start
+from cockpit.handover.warn import levels, warning_due
 from cockpit.hooks.guard import Contained
-from cockpit.hooks.memo import Memo
-from cockpit.notes.inbox import inbox_path
+from cockpit.hooks.hot_cache import HotCache
+from cockpit.messages.delivery import take_notes
+from cockpit.messages.inbox import inbox_path
 from cockpit.repo.project import Project
-from cockpit.sessions.listing import in_project, live_sessions
+from cockpit.sessions.find import in_project, live_sessions
 from cockpit.sessions.model import Session
-from cockpit.workflows.fleet.collisions import post_collisions
-from cockpit.workflows.fleet.messages import take_notes
-from cockpit.workflows.handover.neighbours import signs_of_a_start
-from cockpit.workflows.handover.visits import Visit, save_visit
-from cockpit.workflows.handover.warning import levels, warning_due
 
 _NO_CEILING = 1 << 60
 
 
 class Notices:
     def __init__(
-        self, project: Project, session: Session, call: Call, visit: Visit, memo: Memo
+        self, project: Project, session: Session, call: HookCall, visit: HookState, memo: HotCache
     ) -> None:
         self.project, self.session, self.call = project, session, call
         self.visit, self.memo = visit, memo
@@ -36,15 +36,15 @@ class Notices:
         return self.text
 
     def _warn(self) -> None:
-        if self.call.moment is Moment.TOOL:
+        if self.call.moment is HookEvent.TOOL:
             warning = warning_due(self.project, self.session, self.visit)
             # It is given only if that can be remembered, or it would come at every call.
             save_visit(self.call.session, self.visit)
             self.text = warning
 
     def _recall(self) -> None:
-        if self.call.moment is Moment.PROMPT and self.project.settings.recall_on_prompt:
-            from cockpit.memory.briefing import recall_for_prompt
+        if self.call.moment is HookEvent.PROMPT and self.project.settings.recall_on_prompt:
+            from cockpit.memory.digest_lines import recall_for_prompt
 
             self.text = recall_for_prompt(self.project, self.call.text, self.call.session) or ""
 
@@ -53,7 +53,7 @@ class Notices:
         if not self.call.edits:
             return
         # Until another session starts, no further edit can collide.
-        alone = Memo("alone", self.call.session)
+        alone = HotCache("alone", self.call.session)
         alone.rest_on(signs_of_a_start(self.project))
         if all(each.id == self.session.id for each in in_project(self.project, live_sessions())):
             alone.keep({})

@@ -3,21 +3,21 @@
 from typing import Any
 
 from cockpit.base.settings import PROJECT_FILE, user_file
-from cockpit.clients.claude.status import Status
-from cockpit.clients.hooking import is_switched_off
+from cockpit.carry.note import CarryNote
+from cockpit.clients.api.dialect import is_switched_off
+from cockpit.clients.claude.status_line import StatusLine
+from cockpit.fleet.plan_limits import snapshot_if_nearly_spent
 from cockpit.handoff.facts import Facts
+from cockpit.handover.capture import is_quick_to_read
+from cockpit.handover.hook_session import project_of
 from cockpit.hooks.guard import Contained
 from cockpit.hooks.handler import prepare_process
-from cockpit.hooks.memo import Memo
-from cockpit.notes.carry.note import CarryNote
-from cockpit.sessions.listing import session_at
+from cockpit.hooks.hot_cache import HotCache
+from cockpit.sessions.find import session_at
 from cockpit.sessions.story import read_story
-from cockpit.workflows.fleet.plan_limits import snapshot_if_nearly_spent
-from cockpit.workflows.handover.capture import is_quick_to_read
-from cockpit.workflows.handover.sighting import project_of
 
 
-def gather(status: Status, memo: Memo) -> dict[str, Any]:
+def gather(status: StatusLine, memo: HotCache) -> dict[str, Any]:
     prepare_process()
     session = session_at(status.client, status.session, status.transcript, status.cwd)
     project = project_of(session, status.cwd)

@@ -7,14 +7,14 @@ import os
 import time
 
 from cockpit.base.figures import duration, thousands
-from cockpit.clients.claude.status import Status
+from cockpit.clients.claude.status_line import StatusLine
 from cockpit.hooks.guard import WORK_SECONDS, Contained, Deadline, finish, read_payload
-from cockpit.hooks.memo import Memo
-from cockpit.sessions.signals import note_status
+from cockpit.hooks.hot_cache import HotCache
+from cockpit.sessions.signals.write import note_status
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cockpit.clients.hooking import Json
+    from cockpit.clients.api.dialect import Json
 
 _BAR = 10
 _GREEN, _YELLOW, _RED = 32, 33, 31
@@ -31,16 +31,16 @@ def main(arguments: list[str]) -> None:
         if len(arguments) == 2 and arguments[0] == "--beside":
             with Contained("statusline --beside"):
                 lines[:0] = _users_lines(arguments[1], payload)
-        lines[-1] = _our_line(Status(payload))
+        lines[-1] = _our_line(StatusLine(payload))
     finish("\n".join(lines) + "\n")
 
 
-def _our_line(status: Status) -> str:
+def _our_line(status: StatusLine) -> str:
     if status.session:
         note_status(
             status.session, status.window, status.used, status.percent, status.limits, status.model
         )
-    memo = Memo("status", status.session)
+    memo = HotCache("status", status.session)
     tens_spent = max((percent // 10 for _, percent, _ in status.limits), default=0)
     growth = -1 if status.used is None else status.used // _LOOK_AGAIN_EVERY
     occasion = [status.model, status.window, status.turn, status.cwd, growth, tens_spent]

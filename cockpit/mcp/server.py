@@ -14,20 +14,22 @@ from mcp.types import ToolAnnotations
 
 from cockpit.base.errors import Refused, explain
 from cockpit.base.redact import scrub
-from cockpit.handoff import writing
+from cockpit.carry.item import Priority
+from cockpit.carry.note import CarryNote
+from cockpit.carry.state import by_urgency
+from cockpit.decisions import log
+from cockpit.handoff import page_commands
 from cockpit.handoff.generated import item_line
-from cockpit.handoff.topics import Topic
-from cockpit.memory import hits, recalling, remembering
-from cockpit.memory import search as searching
+from cockpit.handoff.page.topics import Topic
+from cockpit.memory import hits
+from cockpit.memory import search as memory_search
 from cockpit.memory.filters import read_filters
-from cockpit.memory.record import Kind
-from cockpit.notes.carry.item import Priority
-from cockpit.notes.carry.note import CarryNote
-from cockpit.notes.carry.state import by_urgency
-from cockpit.notes.dates import parse_when
-from cockpit.notes.decisions import log
+from cockpit.memory.recall import recall as recall_record
+from cockpit.memory.record import MemoryKind
+from cockpit.memory.remember import remember as remember_text
+from cockpit.prose.dates import parse_when
 from cockpit.repo.project import Project, find_project
-from cockpit.workflows.shapes import handoff_for
+from cockpit.status.shapes import handoff_for
 
 _INSTRUCTIONS = (
     "This project's memory across sessions. Read the handoff when you start. Search before you "
@@ -53,7 +55,7 @@ def build_server(folder: Path) -> MCPServer:
 def search(
     project: Project,
     query: str,
-    kind: Kind | None = None,
+    kind: MemoryKind | None = None,
     file: str | None = None,
     since: str | None = None,
     until: str | None = None,
@@ -61,14 +63,14 @@ def search(
 ) -> str:
     """Search memories, past exchanges and notes for words, a path, a name or an error's text."""
     filters = read_filters(project, [kind] if kind else [], file, since, until)
-    found = searching.search([project], searching.Query(query, filters, max(limit, 1)))
+    found = memory_search.search([project], memory_search.Query(query, filters, max(limit, 1)))
     lines = [hits.hit_text(hit) for hit in found.results] or ["Nothing found."]
     return "\n".join([*lines, *found.notices])
 
 
 def recall(project: Project, id: str) -> str:
     """One search result whole, with what surrounded it."""
-    return hits.recalled_text(recalling.recall([project], id))
+    return hits.recalled_text(recall_record([project], id))
 
 
 def remember(
@@ -79,7 +81,7 @@ def remember(
 ) -> str:
     """Keep a cause, a trap or a choice that later sessions should know."""
     paths = [project.root / each for each in files or []]
-    return f"Remembered {remembering.remember(project, text, kind, paths).id}"
+    return f"Remembered {remember_text(project, text, kind, paths).id}"
 
 
 def carry_list(project: Project) -> str:
@@ -134,7 +136,7 @@ def handoff_set(
     given = {Topic.NOW: now, Topic.GOAL: goal, Topic.STATE: state, Topic.NEXT: next_step}
     if not (parts := {topic: text for topic, text in given.items() if text is not None}):
         raise Refused("Give at least one of now, goal, state and next_step.")
-    return f"Wrote {writing.set_parts(project, parts, thread=thread).path}"
+    return f"Wrote {page_commands.set_parts(project, parts, thread=thread).path}"
 
 
 def _in_project(tool: Callable[..., str], folder: Path) -> Callable[..., str]:

@@ -10,12 +10,20 @@ from msgspec import structs
 from cockpit.base.ids import id_from
 from cockpit.base.text import one_line, shorten
 from cockpit.clients import events
-from cockpit.handoff.marks import without_digest
+from cockpit.handoff.digest_markers import without_digest
 from cockpit.memory import phrases
 from cockpit.memory.freshness import path_from_root
 from cockpit.memory.observations import Observations
-from cockpit.memory.record import ANSWERING, ASKED, EXCHANGE, OBSERVATION, Kind, Record, Speaker
-from cockpit.notes.similar import key_words
+from cockpit.memory.record import (
+    ANSWERING,
+    ASKED,
+    EXCHANGE,
+    OBSERVATION,
+    MemoryKind,
+    Record,
+    Speaker,
+)
+from cockpit.prose.similar import key_words
 from cockpit.repo.project import Project
 
 _CHUNK = 1500
@@ -50,7 +58,7 @@ class Turn(msgspec.Struct):
     work: int = 0  # tokens that entered the context and that no observation accounts for yet
 
 
-class Reading(msgspec.Struct):
+class ExtractorState(msgspec.Struct):
     """What is carried from one event to the next, and so from one capture to the next."""
 
     turn: Turn = msgspec.field(default_factory=Turn)
@@ -62,7 +70,7 @@ class Reading(msgspec.Struct):
 
 
 class Extractor:
-    def __init__(self, project: Project, session: str, reading: Reading) -> None:
+    def __init__(self, project: Project, session: str, reading: ExtractorState) -> None:
         self._session = session
         self._now = reading
         self._forgotten = Observations(project).forgotten()
@@ -112,7 +120,7 @@ class Extractor:
                 continue
             asked = ASKED + turn.request if turn.request else ""
             text = "\n".join(filter(None, [f"{cause.record.text}\n", cause.failure, asked]))
-            kind: Kind = "bugfix" if files else "discovery"
+            kind: MemoryKind = "bugfix" if files else "discovery"
             yield structs.replace(cause.record, kind=kind, text=text.strip(), files=files)
 
     def _prompt(self, text: str) -> Iterator[Record]:
@@ -205,7 +213,7 @@ class Extractor:
     def _decide(self, text: str) -> None:
         self._now.turn.decisions.append(self._observation("decision", text))
 
-    def _observation(self, kind: Kind, text: str) -> Record:
+    def _observation(self, kind: MemoryKind, text: str) -> Record:
         """Its id comes from its statement, so that a forked or reread session adds nothing."""
         statement, gap, rest = text.partition("\n\n")
         return Record(

@@ -10,8 +10,8 @@ import msgspec
 from cockpit.base.errors import Refused
 from cockpit.base.text import clean
 from cockpit.memory.freshness import path_from_root
-from cockpit.memory.record import Kind
-from cockpit.memory.words import any_of
+from cockpit.memory.fts_terms import any_of
+from cockpit.memory.record import MemoryKind
 from cockpit.repo.project import Project
 
 _DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
@@ -19,7 +19,7 @@ _NAMED_DAYS = {"today": "0d", "yesterday": "1d"}
 
 
 class Filters(msgspec.Struct, frozen=True):
-    kinds: tuple[Kind, ...] = ()
+    kinds: tuple[MemoryKind, ...] = ()
     file: str | None = None  # a path, its last parts, or a folder
     since: float | None = None
     until: float | None = None
@@ -46,7 +46,7 @@ class Filters(msgspec.Struct, frozen=True):
 
 def read_filters(
     project: Project,
-    kinds: Sequence[Kind] = (),
+    kinds: Sequence[MemoryKind] = (),
     file: str | None = None,
     since: str | None = None,
     until: str | None = None,
@@ -63,7 +63,7 @@ def read_filters(
 
 
 def _day(typed: str) -> date:
-    from cockpit.notes.dates import read_date
+    from cockpit.prose.dates import read_date
 
     if span := re.fullmatch(r"(\d{1,3})([dwmy])", _NAMED_DAYS.get(typed.lower(), typed.lower())):
         return date.today() - timedelta(int(span[1]) * _DAYS[span[2]])

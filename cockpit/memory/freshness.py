@@ -13,7 +13,7 @@ from cockpit.memory.record import Record
 from cockpit.repo.checkout import find_checkout
 from cockpit.repo.project import Project
 
-Change = Literal["changed", "gone"]
+FileChange = Literal["changed", "gone"]
 
 CHANGED = "changed"  # in place of a fingerprint: the file had moved on before we first saw it
 UNKNOWN = ""
@@ -42,9 +42,9 @@ def content_fingerprint(content: bytes) -> str:
     return fingerprint(content.replace(b"\r\n", b"\n"))
 
 
-def changes(root: Path, record: Record) -> dict[str, Change]:
+def changes(root: Path, record: Record) -> dict[str, FileChange]:
     """The files of an observation that are not, in this worktree, what they were."""
-    found: dict[str, Change] = {}
+    found: dict[str, FileChange] = {}
     for path, then in record.files.items() if record.is_observation else ():
         if not os.path.lexists(root / path):
             found[path] = "gone"
@@ -53,7 +53,7 @@ def changes(root: Path, record: Record) -> dict[str, Change]:
     return found
 
 
-def describe(changed: dict[str, Change]) -> str:
+def describe(changed: dict[str, FileChange]) -> str:
     """Such as `tax.py has changed since; old.py is gone`."""
     parts = []
     for change, one, many in (

@@ -8,8 +8,8 @@ import msgspec
 
 from cockpit.base import clock
 from cockpit.base.folders import tilde
-from cockpit.memory.freshness import Change, changes, describe
-from cockpit.memory.record import Kind, Record, Speaker
+from cockpit.memory.freshness import FileChange, changes, describe
+from cockpit.memory.record import MemoryKind, Record, Speaker
 from cockpit.repo.project import Project
 
 EXCERPT = 320
@@ -17,13 +17,13 @@ EXCERPT = 320
 
 class Hit(msgspec.Struct, frozen=True):
     id: str
-    kind: Kind
+    kind: MemoryKind
     text: str
     session: str | None
     at: str
     speaker: Speaker | None
     files: list[str]
-    stale: dict[str, Change]
+    stale: dict[str, FileChange]
     project: str
     root: Path
 

@@ -13,8 +13,8 @@ from cockpit.base.log import log_error
 from cockpit.base.progress import Cancelled, Progress
 from cockpit.base.tokens import estimate_tokens
 from cockpit.base.xdg import make_private
+from cockpit.memory.fts_terms import indexed_words
 from cockpit.memory.record import Record
-from cockpit.memory.words import indexed_words
 from cockpit.repo.project import Project
 
 Result = TypeVar("Result")

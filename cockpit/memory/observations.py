@@ -8,7 +8,7 @@ from typing import Annotated
 
 import msgspec
 
-from cockpit.base import clock, front_matter
+from cockpit.base import clock
 from cockpit.base.errors import Refused
 from cockpit.base.files import MIB, append_bytes, read_bytes, read_text, write_bytes
 from cockpit.base.folders import confined
@@ -16,6 +16,7 @@ from cockpit.base.ids import id_from
 from cockpit.base.redact import scrub
 from cockpit.base.text import slug
 from cockpit.memory.record import FOLDER, OBSERVATION, OBSERVED_KINDS, Record
+from cockpit.prose import front_matter
 from cockpit.repo.project import Project
 
 FORMAT = 1

@@ -4,10 +4,10 @@ import re
 from collections.abc import Iterable
 
 from cockpit.memory.filters import Filters
+from cockpit.memory.fts_terms import all_of, any_of, as_phrase
 from cockpit.memory.index import Index, listed
-from cockpit.memory.ranking import CANDIDATES, Candidate
+from cockpit.memory.rank import CANDIDATES, Candidate
 from cockpit.memory.record import Record
-from cockpit.memory.words import all_of, any_of, as_phrase
 
 MOST_READ = 25_000  # the rows that one query scores or scans, which keeps a long history quick
 _AROUND = 3

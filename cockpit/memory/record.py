@@ -7,11 +7,13 @@ import msgspec
 from cockpit.base import clock
 from cockpit.base.text import one_line
 
-Kind = Literal["decision", "bugfix", "discovery", "change", "code", "exchange", "carry", "snapshot"]
+MemoryKind = Literal[
+    "decision", "bugfix", "discovery", "change", "code", "exchange", "carry", "snapshot"
+]
 Speaker = Literal["user", "agent", "tool"]
 
-KINDS: tuple[Kind, ...] = get_args(Kind)
-OBSERVED_KINDS: tuple[Kind, ...] = ("decision", "bugfix", "discovery", "change", "code")
+KINDS: tuple[MemoryKind, ...] = get_args(MemoryKind)
+OBSERVED_KINDS: tuple[MemoryKind, ...] = ("decision", "bugfix", "discovery", "change", "code")
 
 FOLDER = "observations"  # among the notes
 OBSERVATION, EXCHANGE = "o", "x"  # how their ids begin
@@ -23,7 +25,7 @@ _PATH = 30  # of a longer one, a line gives the file's name alone
 
 class Record(msgspec.Struct, frozen=True, omit_defaults=True):
     id: str
-    kind: Kind
+    kind: MemoryKind
     text: str
     at: float
     session: str | None = None

@@ -9,11 +9,11 @@ from cockpit.base.progress import Cancelled
 from cockpit.memory import queries
 from cockpit.memory.filters import Filters
 from cockpit.memory.freshness import changes, describe
+from cockpit.memory.fts_terms import query_terms
 from cockpit.memory.index import Index, cancel_after, with_index
-from cockpit.memory.meaning import affinities
-from cockpit.memory.notes import index_observations
+from cockpit.memory.index_notes import index_observations
 from cockpit.memory.record import Memory, Record
-from cockpit.memory.words import query_terms
+from cockpit.memory.semantic import affinities
 from cockpit.repo.project import Project
 
 MOST_MEMORIES = 30

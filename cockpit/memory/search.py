@@ -12,17 +12,17 @@ from cockpit.base.files import fingerprint, write_bytes
 from cockpit.base.folders import state_dir
 from cockpit.base.progress import Progress, unwatched
 from cockpit.base.text import clean, one_line
-from cockpit.memory import meaning, queries
-from cockpit.memory.embedding import NoModel
+from cockpit.memory import queries, semantic
+from cockpit.memory.embedding_model import NoModel
 from cockpit.memory.filters import Filters
+from cockpit.memory.fts_terms import query_terms
 from cockpit.memory.hits import EXCERPT, Hit, as_hit
 from cockpit.memory.index import Index, with_index
-from cockpit.memory.indexing import update
-from cockpit.memory.ranking import rank
+from cockpit.memory.rank import rank
 from cockpit.memory.record import Record
-from cockpit.memory.words import query_terms
+from cockpit.memory.update_index import update
 from cockpit.repo.project import Project, all_projects, find_project
-from cockpit.sessions.listing import list_sessions
+from cockpit.sessions.find import list_sessions
 
 QUERY_LIMIT = 20_000
 EMBEDDED_PER_SEARCH = 1000
@@ -80,7 +80,7 @@ def every_project(first: Project) -> list[Project]:
 def _catch_up(index: Index, query: Query) -> Iterator[str]:
     yield from update(index)
     with suppress(NoModel):
-        if query.by_meaning and query.text and meaning.embed_records(index, EMBEDDED_PER_SEARCH):
+        if query.by_meaning and query.text and semantic.embed_records(index, EMBEDDED_PER_SEARCH):
             yield "Older records are found by words only, until `cockpit reindex` has run."
 
 
@@ -98,7 +98,7 @@ def _ranked(index: Index, query: Query, notices: list[str]) -> list[tuple[float,
 
 def _by_meaning(index: Index, query: Query, notices: list[str]) -> dict[int, float]:
     try:
-        return meaning.by_meaning(index, query.text, query.filters)
+        return semantic.by_meaning(index, query.text, query.filters)
     except NoModel as problem:
         notices.extend(_once(str(problem)))
         return {}

@@ -8,7 +8,7 @@ from msgspec import Struct
 from cockpit.base.errors import Refused
 from cockpit.base.folders import cache_dir, state_dir
 from cockpit.base.settings import Settings, load_settings
-from cockpit.repo import places
+from cockpit.repo import notes_folder
 from cockpit.repo.checkout import Checkout, find_checkout
 from cockpit.repo.identity import identify, known_projects
 
@@ -41,7 +41,7 @@ class Project(Struct, frozen=True):
 
     def prepare_notes(self) -> None:
         """Create the notes folder, labelled so that a second machine finds it."""
-        places.prepare(self.notes, identify(self.root, self.checkout)[0])
+        notes_folder.prepare(self.notes, identify(self.root, self.checkout)[0])
 
 
 def find_project(folder: Path) -> Project:
@@ -53,7 +53,7 @@ def find_project(folder: Path) -> Project:
     # Worktrees share the notes, so the first one's settings place them, whatever a branch says.
     main_root = checkout.main_root if checkout else root
     where = (settings if main_root == root else load_settings(main_root)).notes
-    notes = places.locate_notes(identity, main_root, where)
+    notes = notes_folder.locate_notes(identity, main_root, where)
     return Project(identity.id, identity.name, root, notes, checkout, settings)
 
 

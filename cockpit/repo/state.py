@@ -24,7 +24,7 @@ _CHANGES = {"A": "added", "D": "deleted", "R": "renamed", "C": "added"}
 _FIELDS_BEFORE_PATH = {"1": 8, "2": 9, "u": 10, "?": 1}
 
 
-class Commit(Struct, frozen=True):
+class RepoCommit(Struct, frozen=True):
     sha: str  # abbreviated
     at: float
     subject: str
@@ -49,13 +49,13 @@ class RepoState(Struct, frozen=True):
     ahead: int = 0
     behind: int = 0
     operation: str | None = None  # a rebase, merge or the like that is under way
-    commits: tuple[Commit, ...] = ()  # newest first
+    commits: tuple[RepoCommit, ...] = ()  # newest first
     uncommitted: tuple[Change, ...] = ()
     worktrees: tuple[Worktree, ...] = ()
     problem: str | None = None  # why git could not be read
 
     @property
-    def head(self) -> Commit | None:
+    def head(self) -> RepoCommit | None:
         return self.commits[0] if self.commits else None
 
     @property
@@ -95,11 +95,11 @@ def read_repo_state(project: Project) -> RepoState | None:
         return RepoState(branch=branch, problem=one_line(scrub(str(error))))
 
 
-def read_commits(git: Git, *selection: str) -> tuple[Commit, ...]:
+def read_commits(git: Git, *selection: str) -> tuple[RepoCommit, ...]:
     """The commits that `git log` selects with these arguments, newest first."""
     log = git.run("log", "-z", "--format=%h %ct %s", *selection)
     rows = (entry.split(" ", 2) for entry in log.split("\0") if entry)
-    return tuple(Commit(sha, float(at or 0), scrub(subject)) for sha, at, subject in rows)
+    return tuple(RepoCommit(sha, float(at or 0), scrub(subject)) for sha, at, subject in rows)
 
 
 def _named(head: str) -> str | None:

@@ -4,9 +4,9 @@ from typing import Literal
 
 import msgspec
 
-from cockpit.clients.reading import LimitSource, PlanLimit, Transcript
+from cockpit.clients.api.reader import LimitSource, PlanLimit, Transcript
 
-State = Literal["working", "waiting", "idle", "ended"]
+SessionState = Literal["working", "waiting", "idle", "ended"]
 
 
 class Context(msgspec.Struct, frozen=True):
@@ -35,7 +35,7 @@ class Session(msgspec.Struct, frozen=True):
     client: str
     cwd: str | None = None
     model: str | None = None
-    state: State = "ended"
+    state: SessionState = "ended"
     context: Context = Context()
     title: str | None = None
     branch: str | None = None

@@ -7,12 +7,12 @@ from pathlib import Path
 
 from cockpit.base.settings import Settings
 from cockpit.clients import registry
-from cockpit.clients.reading import Glance, Presence, Transcript
-from cockpit.sessions.assembly import Assembler
-from cockpit.sessions.glances import Glances
-from cockpit.sessions.hints import read_hints
-from cockpit.sessions.matching import match_processes
+from cockpit.clients.api.reader import RunningClient, Transcript, TranscriptSummary
+from cockpit.sessions.build import SessionBuilder
+from cockpit.sessions.match_process import match_processes
 from cockpit.sessions.model import Session
+from cockpit.sessions.signals.read import read_hints
+from cockpit.sessions.summary_cache import SummaryCache
 
 
 class Profile:
@@ -22,10 +22,10 @@ class Profile:
         self.client = client
         self.folder = folder
         self.transcripts: dict[str, Transcript] = {}
-        self.running: dict[str, Presence] = {}
+        self.running: dict[str, RunningClient] = {}
         self._reader = registry.reader(client)
         self._settings = settings
-        self._glances = Glances()
+        self._glances = SummaryCache()
         self._knows_all = False
 
     def find_transcripts(self, roots: Sequence[str] = ()) -> None:
@@ -78,10 +78,14 @@ class Profile:
 
     def rows(self, session_ids: Iterable[str], since: float = -inf) -> Iterator[Session]:
         """Those of these sessions that belong in a list: live, or written to since then."""
-        assembler = Assembler(self.client, self.folder, self._settings)
+        assembler = SessionBuilder(self.client, self.folder, self._settings)
         for session_id in session_ids:
             transcript, presence = self.transcripts.get(session_id), self.running.get(session_id)
-            glance = self._glances.of(transcript, lasting=not presence) if transcript else Glance()
+            glance = (
+                self._glances.of(transcript, lasting=not presence)
+                if transcript
+                else TranscriptSummary()
+            )
             if glance and _is_worth_a_row(transcript, glance, presence, since):
                 hints = read_hints(session_id)
                 if not hints.hidden:
@@ -90,10 +94,10 @@ class Profile:
     def session(self, session_id: str, cwd: str | None = None) -> Session | None:
         """One that is asked for by its id, which may get no row. `cwd` is where a hook saw it."""
         transcript, presence = self.transcripts.get(session_id), self.running.get(session_id)
-        glance = self._glances.of(transcript) if transcript else Glance(cwd=cwd)
+        glance = self._glances.of(transcript) if transcript else TranscriptSummary(cwd=cwd)
         if glance is None or not (transcript or cwd or (presence and presence.cwd)):
             return None
-        assembler = Assembler(self.client, self.folder, self._settings)
+        assembler = SessionBuilder(self.client, self.folder, self._settings)
         return assembler.session(session_id, transcript, glance, presence, read_hints(session_id))
 
     def _has_moved(self, transcript: Transcript) -> bool:
@@ -101,7 +105,10 @@ class Profile:
 
 
 def _is_worth_a_row(
-    transcript: Transcript | None, glance: Glance, presence: Presence | None, since: float
+    transcript: Transcript | None,
+    glance: TranscriptSummary,
+    presence: RunningClient | None,
+    since: float,
 ) -> bool:
     if presence:
         return bool(transcript or presence.cwd)

@@ -8,12 +8,12 @@ from cockpit.base import records
 from cockpit.base.folders import cache_dir
 from cockpit.clients import events as ev
 from cockpit.clients import registry
-from cockpit.clients.reading import EDITION, Cursor
+from cockpit.clients.api.reader import EDITION, Cursor
 from cockpit.sessions.failures import unresolved_after
-from cockpit.sessions.glances import unreadable
-from cockpit.sessions.hints import read_hints
 from cockpit.sessions.model import Context, Session
-from cockpit.sessions.signals import file_stem, note_compaction
+from cockpit.sessions.signals.read import read_hints
+from cockpit.sessions.signals.write import file_stem, note_compaction
+from cockpit.sessions.summary_cache import unreadable
 
 _RECENT_TEXTS, _RECENT_CALLS, _RECENT_TURNS = 8, 20, 5
 _LONGEST_HISTORY = 600

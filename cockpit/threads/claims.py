@@ -9,7 +9,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from cockpit.base import records
-from cockpit.clients.hooking import Door
+from cockpit.clients.api.dialect import Door
 from cockpit.repo.project import Project
 from cockpit.threads.log import Threads, changing_threads
 from cockpit.threads.model import Known, Thread

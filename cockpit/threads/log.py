@@ -13,10 +13,10 @@ from cockpit.base.files import locked
 from cockpit.base.ids import new_id
 from cockpit.base.text import one_line
 from cockpit.repo.project import Project
-from cockpit.threads.model import Ended, Entry, Link, Named, Thread, Worked
+from cockpit.threads.model import Ended, Link, Named, Thread, ThreadEntry, Worked
 from cockpit.threads.names import default_names
 
-_Line = cast(type[Entry], Named | Worked | Link | Ended)
+_Line = cast(type[ThreadEntry], Named | Worked | Link | Ended)
 
 
 class Threads:
@@ -54,7 +54,7 @@ class Threads:
         taken = {thread.name.casefold() for thread in self.all}
         return next(name for name in default_names(branch, about) if name.casefold() not in taken)
 
-    def add(self, *entries: Entry) -> Thread:
+    def add(self, *entries: ThreadEntry) -> Thread:
         """Append entries of one thread, and return it as it then stands."""
         records.append(self._path, *entries)
         self._entries += entries
@@ -72,7 +72,7 @@ class Threads:
             by_thread[entry.thread].append(entry)
         self._threads = {key: self._thread(key, entries) for key, entries in by_thread.items()}
 
-    def _thread(self, thread_id: str, entries: Iterable[Entry]) -> Thread:
+    def _thread(self, thread_id: str, entries: Iterable[ThreadEntry]) -> Thread:
         name, branch, active, written, plan, links = thread_id, None, 0.0, 0.0, "", []
         ended = False
         for entry in entries:

@@ -4,7 +4,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-from cockpit.clients.hooking import Door
+from cockpit.clients.api.dialect import Door
 
 # How a session came to be on its thread.
 Known = Literal[
@@ -19,7 +19,7 @@ Known = Literal[
 ]
 
 
-class Entry(Struct, frozen=True, tag_field="kind", omit_defaults=True):
+class ThreadEntry(Struct, frozen=True, tag_field="kind", omit_defaults=True):
     """A line of the thread log. `at` is in epoch seconds."""
 
     id: str
@@ -27,11 +27,11 @@ class Entry(Struct, frozen=True, tag_field="kind", omit_defaults=True):
     thread: str
 
 
-class Named(Entry, frozen=True, tag="named"):
+class Named(ThreadEntry, frozen=True, tag="named"):
     name: str
 
 
-class Worked(Entry, frozen=True, tag="worked"):
+class Worked(ThreadEntry, frozen=True, tag="worked"):
     """The thread was alive on this branch; `written` if its handoff was set."""
 
     branch: str | None = None
@@ -39,11 +39,11 @@ class Worked(Entry, frozen=True, tag="worked"):
     when: float | None = None  # if the work was found later than it was done
 
 
-class Ended(Entry, frozen=True, tag="ended"):
+class Ended(ThreadEntry, frozen=True, tag="ended"):
     """Someone said that the work is done."""
 
 
-class Link(Entry, frozen=True, tag="link"):
+class Link(ThreadEntry, frozen=True, tag="link"):
     """A session came through a door. It is not `certain` while the thread was only offered."""
 
     session: str

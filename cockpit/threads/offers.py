@@ -7,11 +7,11 @@ from msgspec import Struct, structs
 
 from cockpit.base.files import read_text
 from cockpit.clients import registry
-from cockpit.clients.hooking import Door
+from cockpit.clients.api.dialect import Door
 from cockpit.repo.project import Project
-from cockpit.sessions.listing import DAY, project_sessions
+from cockpit.sessions.find import DAY, project_sessions
 from cockpit.sessions.model import Session
-from cockpit.threads.binding import branch_of
+from cockpit.threads.assign import branch_of
 from cockpit.threads.claims import WEEK, Claim, Claims
 from cockpit.threads.log import Threads, changing_threads, read_threads
 from cockpit.threads.model import Known, Link, Offer, Thread
@@ -19,7 +19,7 @@ from cockpit.threads.model import Known, Link, Offer, Thread
 _USUAL_DEFAULTS = (None, "main", "master", "trunk", "develop")
 
 
-class Arrival(Struct, frozen=True):
+class NewContext(Struct, frozen=True):
     """A context that begins, and what is known of the one before."""
 
     session: Session
@@ -29,7 +29,7 @@ class Arrival(Struct, frozen=True):
     plan: str = ""
 
 
-def claim_offer(project: Project, arrival: Arrival, others: Sequence[Session]) -> Offer:
+def claim_offer(project: Project, arrival: NewContext, others: Sequence[Session]) -> Offer:
     """Choose a thread and hold it for this session. `others` are the project's recent sessions."""
     session_id = arrival.session.id
     with changing_threads(project) as threads:
@@ -47,12 +47,12 @@ def claim_offer(project: Project, arrival: Arrival, others: Sequence[Session]) -
 
 
 def preview(
-    project: Project, arrival: Arrival | None = None, others: Sequence[Session] | None = None
+    project: Project, arrival: NewContext | None = None, others: Sequence[Session] | None = None
 ) -> Offer:
     """What would be offered, by default to a new session. Nothing is claimed or written."""
     if others is None:
         others = project_sessions(project, days=WEEK / DAY)
-    arrival = arrival or Arrival(Session(id="", client=""))
+    arrival = arrival or NewContext(Session(id="", client=""))
     return _Chooser(project, read_threads(project), others, arrival).choose()[0]
 
 
@@ -60,7 +60,7 @@ class _Chooser:
     """The threads and sessions around one arrival."""
 
     def __init__(
-        self, project: Project, threads: Threads, others: Sequence[Session], arrival: Arrival
+        self, project: Project, threads: Threads, others: Sequence[Session], arrival: NewContext
     ) -> None:
         self.project, self.threads, self.arrival = project, threads, arrival
         self.claims = Claims.read(project)

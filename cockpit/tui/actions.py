@@ -14,20 +14,20 @@ from cockpit.tui.kit.pane import Selection
 if TYPE_CHECKING:
     from cockpit.tui.dashboard import Dashboard
 
-Run = Callable[["Dashboard", Selection], object]
+Handler = Callable[["Dashboard", Selection], object]
 
 
 class Action(NamedTuple):
     key: str
     label: str
     help: str
-    run: Run
+    run: Handler
     shown: bool = False  # in the footer
 
 
 def go_there(screen: "Dashboard", session: Session) -> None:
+    from cockpit.fleet.jump import go_to
     from cockpit.tui.screens.ended import EndedSheet
-    from cockpit.workflows.fleet.going import go_to
 
     if session.live:
         attempt(screen, lambda: go_to(session), lambda where: toast(screen, where))
@@ -36,7 +36,7 @@ def go_there(screen: "Dashboard", session: Session) -> None:
 
 
 def _snapshot(screen: "Dashboard", selection: Selection) -> None:
-    from cockpit.handoff.snapshot import save_snapshot, session_to_save
+    from cockpit.handoff.snapshots.take import save_snapshot, session_to_save
 
     project = selection.project
     attempt(
@@ -63,7 +63,7 @@ def _copy(screen: "Dashboard", selection: Selection) -> None:
         toast(screen, "The handoff was sent to the terminal's clipboard.")
 
 
-def _of_session(run: Callable[["Dashboard", Selection, Session], object]) -> Run:
+def _of_session(run: Callable[["Dashboard", Selection, Session], object]) -> Handler:
     def checked(screen: "Dashboard", selection: Selection) -> None:
         if selection.session:
             run(screen, selection, selection.session)
@@ -123,14 +123,14 @@ def _timeline(screen: "Dashboard", selection: Selection, session: Session) -> No
 
 
 def _continue(screen: "Dashboard", selection: Selection, session: Session) -> None:
-    from cockpit.tui.screens.continuing import ContinueSheet
+    from cockpit.tui.screens.continue_thread import ContinueSheet
 
     screen.app.push_screen(ContinueSheet(selection.project, session))
 
 
 def _rename(screen: "Dashboard", selection: Selection, session: Session) -> None:
+    from cockpit.handoff.thread_commands import name_thread_of
     from cockpit.tui.kit.dialogs import Ask, ask
-    from cockpit.workflows.threads import name_thread_of
 
     def rename(name: str) -> None:
         attempt(screen, lambda: name_thread_of(selection.project, session, name))

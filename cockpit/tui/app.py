@@ -11,12 +11,12 @@ from textual.screen import Screen
 
 from cockpit.base.settings import save_setting
 from cockpit.tui.dashboard import Dashboard
+from cockpit.tui.kit.base_app import BaseApp
 from cockpit.tui.kit.jobs import attempt
 from cockpit.tui.kit.pane import Frame
-from cockpit.tui.kit.shell import Shell
 
 
-class Cockpit(Shell):
+class Cockpit(BaseApp):
     BINDINGS: ClassVar[list[BindingType]] = [Binding("D", "demo", show=False)]
 
     def __init__(self) -> None:

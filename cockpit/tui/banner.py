@@ -4,9 +4,9 @@ from textual.content import Content
 from textual.widget import Widget
 
 from cockpit.base.text import plural
-from cockpit.sessions.wording import plan_limit_text
-from cockpit.tui.kit.ink import CODE, MUTED, PRIMARY, STRONG, WARN, dotted, ink, spread
-from cockpit.workflows.fleet.view import View
+from cockpit.fleet.view import View
+from cockpit.sessions.labels import plan_limit_text
+from cockpit.tui.kit.styled_text import CODE, MUTED, PRIMARY, STRONG, WARN, dotted, ink, spread
 
 _HIGH_USE = 80
 

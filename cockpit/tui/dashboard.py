@@ -9,6 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.screen import Screen
 
 from cockpit.base.settings import settings_problems
+from cockpit.fleet.view import Alert, View
 from cockpit.repo.project import Project, find_project
 from cockpit.tui.actions import ACTIONS, go_there
 from cockpit.tui.banner import Banner
@@ -18,10 +19,9 @@ from cockpit.tui.kit.jobs import attempt, toast, warn
 from cockpit.tui.kit.pane import Frame, NotesChanged, Selection
 from cockpit.tui.kit.rows import Rows
 from cockpit.tui.panes.sessions import SessionsPane
-from cockpit.workflows.fleet.view import Alert, View
 
 if TYPE_CHECKING:
-    from cockpit.tui.deck import Deck
+    from cockpit.tui.pane_layout import PaneLayout
     from cockpit.tui.panes.repo import RepoPane
 
 _TABS_BELOW = (100, 30)  # columns, rows
@@ -56,7 +56,7 @@ class Dashboard(Screen[None]):
         super().__init__()
         self.selection: Selection | None = None
         self.sessions, self._banner, self._feed = SessionsPane(), Banner(), Feed(self)
-        self.deck: Deck | None = None
+        self.deck: PaneLayout | None = None
         self._views = 0
         self._warned: set[str] = set()
 
@@ -82,9 +82,9 @@ class Dashboard(Screen[None]):
 
     async def _add_deck(self) -> None:
         """The panes bring most of the cockpit's code with them, so the sessions show first."""
-        from cockpit.tui.deck import Deck
+        from cockpit.tui.pane_layout import PaneLayout
 
-        deck = Deck()
+        deck = PaneLayout()
         await self.mount(deck, after=self.sessions)
         self.deck = deck
         self._lay_out()
@@ -162,7 +162,7 @@ class Dashboard(Screen[None]):
         self._banner.where = message.where
         self._banner.refresh()
 
-    def _select(self, selection: Selection, deck: "Deck") -> None:
+    def _select(self, selection: Selection, deck: "PaneLayout") -> None:
         project = selection.project
         if self.selection is None or self.selection.project != project:
             self._feed.follow_project(project)
@@ -173,7 +173,7 @@ class Dashboard(Screen[None]):
             pane.show(selection)
 
     def _ring(self, alert: Alert) -> None:
-        from cockpit.workflows.fleet.notify import notify_desktop
+        from cockpit.fleet.notify import notify_desktop
 
         toast(self, f"{alert.title}: {alert.text}")
         mode = self.selection.project.settings.notify if self.selection else "bell"

@@ -10,12 +10,12 @@ from textual.message import Message
 from textual.message_pump import MessagePump
 
 from cockpit.base.errors import explain
+from cockpit.fleet.view import Fleet, View
 from cockpit.repo.project import Project
-from cockpit.workflows.fleet.view import Fleet, View
-from cockpit.workflows.watching import Watch
+from cockpit.tui.watch import Watch
 
 if TYPE_CHECKING:
-    from cockpit.workflows.project_watch import ProjectWatch
+    from cockpit.tui.watch import ProjectWatch
 
 _TICK = 3.0  # a killed process, or a client's first folder, changes nothing that is watched
 _POLLING = "The system is out of file watches, so the dashboard polls, which is a little slower."
@@ -64,7 +64,7 @@ class Feed:
         self._start("sessions", follow)
 
     def follow_project(self, project: Project) -> None:
-        from cockpit.workflows.project_watch import ProjectWatch
+        from cockpit.tui.watch import ProjectWatch
 
         if self._project_watch:
             self._project_watch.stop()

@@ -6,7 +6,7 @@ from textual.content import Content
 
 from cockpit.base.text import plural
 from cockpit.sessions.story import COMPACTED
-from cockpit.tui.kit.ink import BAD, FAINT, GOOD, MUTED, WARN, ink, stacked
+from cockpit.tui.kit.styled_text import BAD, FAINT, GOOD, MUTED, WARN, ink, stacked
 
 _NEARLY_FULL = 0.9
 _WIDEST_COLUMN = 3

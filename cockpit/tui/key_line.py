@@ -8,7 +8,7 @@ from textual.keys import format_key
 from textual.style import Style
 from textual.widgets import Static
 
-from cockpit.tui.kit.ink import keys
+from cockpit.tui.kit.styled_text import keys
 
 
 class KeyLine(Static):

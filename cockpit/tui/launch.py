@@ -17,7 +17,7 @@ def run_dashboard(*, demo: bool) -> int:
 
     app = Cockpit()  # before the demo moves the folders, so that it has the user's theme
     if demo:
-        from cockpit.demo.stage import staged
+        from cockpit.demo.throwaway_home import staged
 
         print("Building the demo…", file=sys.stderr)
         with staged() as play, play.moving():

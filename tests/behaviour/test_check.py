@@ -6,10 +6,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cockpit.behaviour.probing.expectations import read_expectation
-from cockpit.behaviour.section import read_section
-from cockpit.behaviour.turns.dependencies import dependencies_in
-from cockpit.handoff.page import Page
+from cockpit.behaviour.page_section import read_section
+from cockpit.behaviour.probes.expectations import read_expectation
+from cockpit.behaviour.turns.changes import dependencies_in
+from cockpit.handoff.page.model import Page
 
 HEAD = "---\nname: tidy\ndescription: Use it to tidy\n---\n"
 FILLER = "Background that goes on and on and on, well past any use.\n" * 400

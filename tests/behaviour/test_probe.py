@@ -2,8 +2,8 @@
 
 import pytest
 
-from cockpit.behaviour.probing.expectations import Expectation, read_expectation
-from cockpit.clients.launching import Step
+from cockpit.behaviour.probes.expectations import Expectation, read_expectation
+from cockpit.clients.api.launcher import ToolStep
 
 BOTH = ("Evidence", "Verdict")
 
@@ -46,8 +46,8 @@ def test_order_is_graded_and_a_skill_counts_only_if_it_was_loaded():
     def passes(reply, *steps):
         return [grade.passed for grade in expectation.by_rule(reply, steps)]
 
-    assert passes("# Evidence\n# Verdict", Step("Skill", "tidy")) == [True, True, True]
-    assert passes("I used tidy.\n# Verdict\n# Evidence", Step("Grep", "tidy")) == [
+    assert passes("# Evidence\n# Verdict", ToolStep("Skill", "tidy")) == [True, True, True]
+    assert passes("I used tidy.\n# Verdict\n# Evidence", ToolStep("Grep", "tidy")) == [
         False,
         True,
         False,

@@ -5,8 +5,8 @@ import pytest
 
 from cockpit.behaviour.checklists import Checklist, heading_lines
 from cockpit.behaviour.moments import Moment
-from cockpit.behaviour.turns.checks import MOST_RETURNS, Verdict, begin_turn, end_turn
-from cockpit.behaviour.turns.dependencies import dependencies_in
+from cockpit.behaviour.turns.changes import dependencies_in
+from cockpit.behaviour.turns.checks import MOST_RETURNS, TurnVerdict, begin_turn, end_turn
 from cockpit.repo.project import find_project
 from tests.support.hooks import Hooked
 
@@ -126,9 +126,9 @@ def test_a_failing_command_gives_its_output_and_skips_a_turn_that_changed_no_cod
     cockpit("behaviour", "trust", "--yes")
     project = repo.project
 
-    assert turn(project) == Verdict()
-    assert turn(project, lambda: repo.write("README.md", "Words")) == Verdict()
-    assert turn(project, lambda: repo.commit("What was there already")) == Verdict()
+    assert turn(project) == TurnVerdict()
+    assert turn(project, lambda: repo.write("README.md", "Words")) == TurnVerdict()
+    assert turn(project, lambda: repo.commit("What was there already")) == TurnVerdict()
     for work in (lambda: repo.commit("Edit", {"tax.py": "1"}), (repo.root / "cart.py").unlink):
         assert turn(project, work).reason.endswith("exited with 3:\nAPI_KEY=[redacted]\nbroken")
 
@@ -139,7 +139,7 @@ def test_a_slow_command_is_stopped_with_its_children(repo, cockpit):
 
     verdict = turn(repo.project, lambda: repo.write("tax.py", "1"))
 
-    assert verdict == Verdict(notice="Cockpit: tests was stopped after 1 s, unchecked.")
+    assert verdict == TurnVerdict(notice="Cockpit: tests was stopped after 1 s, unchecked.")
     pid = int(repo.read("pid"))
     assert not psutil.pid_exists(pid) or psutil.Process(pid).status() == psutil.STATUS_ZOMBIE
 
@@ -153,11 +153,11 @@ def test_a_new_dependency_calls_for_a_decision_and_a_new_version_does_not(repo, 
     cockpit("behaviour", "hook", "log", "--changed", "dependencies", "--touched", "decisions")
     project = repo.project
 
-    assert turn(project, lambda: depend("click>=8.2")) == Verdict()
+    assert turn(project, lambda: depend("click>=8.2")) == TurnVerdict()
     assert "pyproject.toml (+redis)" in turn(project, lambda: depend("click", "redis")).reason
     cockpit("decide", "Carts go to Redis", "--why", "It is faster")
-    assert end_turn(project, "s1", "Logged.", again=True) == Verdict()
-    assert turn(project, lambda: depend("click", "redis>=5")) == Verdict()
+    assert end_turn(project, "s1", "Logged.", again=True) == TurnVerdict()
+    assert turn(project, lambda: depend("click", "redis>=5")) == TurnVerdict()
 
 
 @pytest.mark.parametrize(
@@ -182,7 +182,7 @@ def test_code_calls_for_the_handoff_even_in_a_plain_folder(cockpit, tmp_path):
 
     assert "Update the handoff" in turn(project, (folder / "a.py").touch).reason
     cockpit("handoff", "set", "--now", "Added a.py", cwd=folder)
-    assert end_turn(project, "s1", "Updated.", again=True) == Verdict()
+    assert end_turn(project, "s1", "Updated.", again=True) == TurnVerdict()
 
 
 def test_another_sessions_edits_are_not_this_turns(repo, cockpit):

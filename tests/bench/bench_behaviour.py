@@ -4,7 +4,7 @@ import json
 import os
 
 from cockpit.behaviour import ladder
-from cockpit.behaviour.rules import Rule
+from cockpit.behaviour.habits_file import Rule
 from tests.bench.harness import BARE_PYTHON, COCKPIT, Command, Goal, race
 from tests.support.repos import Repo
 

@@ -4,7 +4,7 @@ import asyncio
 import statistics
 import time
 
-from cockpit.notes.carry.note import CarryNote
+from cockpit.carry.note import CarryNote
 from cockpit.tui.panes.carry import CarryPane
 from tests.bench.harness import COCKPIT, Command, Goal, race
 from tests.support.crowd import add_and_close

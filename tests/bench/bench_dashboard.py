@@ -9,8 +9,8 @@ from contextlib import contextmanager
 
 import psutil
 
+from cockpit.carry.note import CarryNote
 from cockpit.demo.agents.claude import ClaudeAgent
-from cockpit.notes.carry.note import CarryNote
 from tests.bench.harness import COCKPIT, Goal
 from tests.bench.transcripts import usual_data
 from tests.support.repos import Repo

@@ -2,12 +2,12 @@
 
 from msgspec.structs import replace
 
+from cockpit.carry.note import CarryNote
 from cockpit.demo.agents.claude import ClaudeAgent
-from cockpit.handoff.snapshot import save_snapshot
-from cockpit.handoff.snapshots import read_snapshot, store_snapshot
-from cockpit.notes.carry.note import CarryNote
-from cockpit.sessions.listing import find_session
-from cockpit.threads.binding import use_thread
+from cockpit.handoff.snapshots.store import read_snapshot, store_snapshot
+from cockpit.handoff.snapshots.take import save_snapshot
+from cockpit.sessions.find import find_session
+from cockpit.threads.assign import use_thread
 from tests.bench.harness import BARE_PYTHON, COCKPIT, Command, Goal, race
 from tests.support.repos import Repo
 

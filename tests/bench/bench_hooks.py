@@ -9,7 +9,7 @@ import time
 from dataclasses import replace
 from pathlib import Path
 
-from cockpit.notes.carry.note import CarryNote
+from cockpit.carry.note import CarryNote
 from cockpit.repo.project import find_project
 from tests.bench.harness import BARE_PYTHON, COCKPIT, Command, Goal, measure, race
 from tests.bench.transcripts import generate, usual_data
@@ -81,7 +81,7 @@ def first_start(bench, profile, folder, sessions):
     left = [
         part for each in sessions[:3] for part in ("claude", each["id"], profile / each["path"])
     ]
-    module = (sys.executable, "-m", "cockpit.workflows.handover.background")
+    module = (sys.executable, "-m", "cockpit.handover.background")
     detached = replace(hook, argv=(*module, folder, "left", *left))
     bare, cost = race_from_scratch(bench, detached, snapshots=3, runs=1)
     yield against_bare("  its detached process, which nobody waits for", cost, bare, None)

@@ -17,7 +17,7 @@ from itertools import accumulate
 
 from cockpit.base import clock
 from cockpit.demo.agents.claude import ClaudeAgent
-from cockpit.memory.embedding import NoModel, fetch_model
+from cockpit.memory.embedding_model import NoModel, fetch_model
 from cockpit.memory.index import index_path
 from cockpit.memory.observations import Observations
 from cockpit.memory.record import Record

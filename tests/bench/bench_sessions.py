@@ -8,7 +8,7 @@ import time
 import pytest
 
 from cockpit.demo.agents.claude import ClaudeAgent
-from cockpit.sessions.listing import project_sessions
+from cockpit.sessions.find import project_sessions
 from cockpit.sessions.monitor import Monitor
 from tests.bench.harness import COCKPIT, Command, Goal, measure, race
 from tests.bench.transcripts import usual_data

@@ -14,8 +14,8 @@ from datetime import datetime
 from statistics import mean
 
 from cockpit.demo.agents.claude import ClaudeAgent
-from cockpit.memory.indexing import reindex
 from cockpit.memory.search import Query, search
+from cockpit.memory.update_index import reindex
 from cockpit.repo.project import Project
 from tests.support.repos import Repo
 

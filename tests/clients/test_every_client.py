@@ -10,12 +10,13 @@ from pathlib import Path
 import msgspec
 import pytest
 
-from cockpit.clients import conformance, registry
 from cockpit.clients import events as ev
-from cockpit.clients.hooking import Moment
-from cockpit.clients.reading import Cursor
-from cockpit.clients.support import Feature
-from cockpit.sessions.listing import find_session, project_sessions, session_at
+from cockpit.clients import registry
+from cockpit.clients.api import conformance
+from cockpit.clients.api.dialect import HookEvent
+from cockpit.clients.api.gaps import Feature
+from cockpit.clients.api.reader import Cursor
+from cockpit.sessions.find import find_session, project_sessions, session_at
 from cockpit.sessions.monitor import Monitor
 from cockpit.sessions.story import events
 from tests.support.recordings import SCENARIOS, Recording
@@ -134,10 +135,10 @@ def test_recorded_hooks_tell_of_prompts_edits_and_the_gauge(client, home, repo):
 
     calls = [call for payload in recording.move_to(repo.root) if (call := dialect.parse(payload))]
 
-    prompts = [call for call in calls if call.moment is Moment.PROMPT]
+    prompts = [call for call in calls if call.moment is HookEvent.PROMPT]
     assert [call.heard for call in prompts] == [True, True]
     assert prompts[0].text == wanted["first_prompt"]
-    assert [call.moment for call in calls].count(Moment.STOP) == 2
+    assert [call.moment for call in calls].count(HookEvent.STOP) == 2
     edited = {Path(path).name for call in calls for path in call.edits}
     assert edited == {Path(path).name for path in wanted["files_edited"]}
     assert dialect.usage(calls[-1]) == (wanted["context"]["used"], wanted["model"])

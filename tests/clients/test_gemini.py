@@ -11,11 +11,11 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cockpit.clients import events as ev
+from cockpit.clients.api.dialect import HookCall, HookEvent
+from cockpit.clients.api.reader import Cursor
 from cockpit.clients.gemini import dialect
 from cockpit.clients.gemini.messages import hook_texts
-from cockpit.clients.hooking import Call, Moment
-from cockpit.clients.reading import Cursor
-from cockpit.sessions.listing import find_session, list_sessions, session_at
+from cockpit.sessions.find import find_session, list_sessions, session_at
 from cockpit.sessions.monitor import Monitor
 from cockpit.sessions.story import events
 from tests.support.recordings import Recording
@@ -202,7 +202,9 @@ def test_nothing_is_said_after_a_failed_tool_since_the_client_drops_it(chat):
 )
 def test_a_receipt_gets_back_exactly_the_text_that_was_sent(pieces):
     text = "".join(pieces)
-    call = Call(Moment.PROMPT, {"session_id": "s", "cwd": "/", "hook_event_name": "BeforeAgent"})
+    call = HookCall(
+        HookEvent.PROMPT, {"session_id": "s", "cwd": "/", "hook_event_name": "BeforeAgent"}
+    )
 
     answer = dialect.answer(call, context=text, notice="", send_back="")
     sent = answer["hookSpecificOutput"]["additionalContext"]

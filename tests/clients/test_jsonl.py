@@ -1,7 +1,7 @@
 from hypothesis import given
 from hypothesis import strategies as st
 
-from cockpit.clients import jsonl
+from cockpit.clients.shared import jsonl
 
 
 def test_a_record_after_a_stump_is_found_and_none_inside_it():

@@ -9,7 +9,7 @@ import msgspec
 import pytest
 
 from cockpit.clients import registry
-from cockpit.clients.reading import Cursor, Evidence
+from cockpit.clients.api.reader import Cursor, LimitEvidence
 from tests.support.recordings import Recording
 
 SECRET = "ghp_" + "a1B2c3D4e5" * 3 + "F6g7H8"
@@ -66,6 +66,6 @@ def test_no_odd_field_raises_or_lets_a_secret_through(client, store, home):
             write([with_field(each, name, odd) for each in records])
             glance, cursor = reader.glance(transcript), Cursor()
             events = [e for e in reader.read(transcript, cursor) if type(e).__name__ != "HookText"]
-            limit = reader.limits(profile, glance.cwd, {})(glance, Evidence())
+            limit = reader.limits(profile, glance.cwd, {})(glance, LimitEvidence())
             shown = msgspec.json.encode([glance, limit, events, cursor])
             assert SECRET.encode() not in shown, (name, odd)

@@ -7,12 +7,12 @@ import time
 import pytest
 
 from cockpit.clients import events as ev
-from cockpit.clients.hooking import Moment
+from cockpit.clients.api.dialect import HookEvent
+from cockpit.clients.api.reader import Cursor
 from cockpit.clients.opencode import dialect, reader
 from cockpit.clients.opencode.database import Database
 from cockpit.clients.opencode.home import own_session
-from cockpit.clients.reading import Cursor
-from cockpit.sessions.listing import find_session, list_sessions
+from cockpit.sessions.find import find_session, list_sessions
 from cockpit.sessions.monitor import Monitor
 from cockpit.sessions.story import events
 from tests.support.recordings import Recording
@@ -295,7 +295,7 @@ def test_a_subagent_gets_nothing_and_its_work_counts_for_its_parent(home, tmp_pa
 
     [call] = filter(None, map(dialect.parse, theirs))
 
-    assert (call.moment, call.subagent, call.edits) == (Moment.TOOL, True, ("shipping.py",))
+    assert (call.moment, call.subagent, call.edits) == (HookEvent.TOOL, True, ("shipping.py",))
     assert call.session == own_session() == recording.id
 
 

@@ -1,13 +1,13 @@
 import pytest
 
+from cockpit.carry.note import CarryNote
 from cockpit.clients import registry
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.digest.build import build_digest
-from cockpit.digest.prose import EARLIER_WORK
-from cockpit.handoff.marks import END_MARKER, without_digest
-from cockpit.handoff.topics import Topic
-from cockpit.handoff.writing import set_parts
-from cockpit.notes.carry.note import CarryNote
+from cockpit.digest.page_sections import EARLIER_WORK
+from cockpit.handoff.digest_markers import END_MARKER, without_digest
+from cockpit.handoff.page.topics import Topic
+from cockpit.handoff.page_commands import set_parts
 from cockpit.threads.log import read_threads
 from cockpit.threads.model import Offer
 from tests.support.hooks import Hooked

@@ -14,8 +14,8 @@ pytestmark = pytest.mark.parametrize("client", ["gemini", "opencode"], indirect=
 ITEM = "Rotate the <staging> password &amp; tell Ops"
 ASK = """
 import json, pathlib, sys
-from cockpit.clients.launching import Question
-from cockpit.workflows.headless import ask
+from cockpit.clients.api.launcher import Question
+from cockpit.sessions.headless import ask
 answer = ask(sys.argv[1], Question(sys.argv[2], pathlib.Path.cwd(), equipped=len(sys.argv) > 3))
 print(json.dumps([answer.text, [step.subject for step in answer.steps]]))
 """

@@ -8,8 +8,8 @@ from pathlib import Path
 import pytest
 
 from cockpit.clients import events
+from cockpit.clients.api.reader import Cursor
 from cockpit.clients.codex import reader
-from cockpit.clients.reading import Cursor
 from tests.e2e.lab.model import Call, Reply
 
 both = pytest.mark.parametrize("client", ["claude", "codex"], indirect=True)

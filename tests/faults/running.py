@@ -18,7 +18,7 @@ from cockpit.__main__ import main
 from cockpit.base.log import log_path
 from tests.support.command import Cockpit
 
-_NOT_FOR_COMMANDS = ("cockpit.tui", "cockpit.mcp", "cockpit.memory.meaning")
+_NOT_FOR_COMMANDS = ("cockpit.tui", "cockpit.mcp", "cockpit.memory.semantic")
 _CHANGES = ("os.rename", "os.remove", "os.rmdir", "os.symlink", "os.truncate")
 
 

@@ -4,10 +4,10 @@ import pytest
 from hypothesis import example, given
 from hypothesis import strategies as st
 
-from cockpit.handoff import blocks, editing
-from cockpit.handoff.dates import date_in
-from cockpit.handoff.page import Page
-from cockpit.handoff.topics import BRIEF, Topic, topic_of
+from cockpit.handoff.page import blocks, edits
+from cockpit.handoff.page.model import Page
+from cockpit.handoff.page.topics import BRIEF, Topic, topic_of
+from cockpit.prose.heading_dates import date_in
 
 
 def page(text):
@@ -128,7 +128,7 @@ def test_a_thread_may_have_the_name_of_a_topic_or_a_date():
 
 @pytest.mark.parametrize("name", ["C#", "issue #", "a ##", "#", "<!-- a", "2026-01-01", "Now"])
 def test_a_thread_is_found_again_under_any_name(name):
-    (work,) = editing.set_field(page(""), name, Topic.NEXT, "go on").threads
+    (work,) = edits.set_field(page(""), name, Topic.NEXT, "go on").threads
 
     assert (work.name, work.says(Topic.NEXT)) == (name, "go on")
 
@@ -159,14 +159,14 @@ def test_no_text_can_forge_or_hide_a_part_of_the_page(text, topic):
     before, text = page(NEIGHBOURS), text if text.strip() else "x"
 
     if topic is Topic.NOW:
-        after = editing.set_now(before, text)
-        assert editing.set_now(after, "old").text == before.text
+        after = edits.set_now(before, text)
+        assert edits.set_now(after, "old").text == before.text
     elif topic is Topic.STATE:
-        after = editing.set_field(before, "a", topic, text)
-        assert editing.set_field(after, "a", topic, "s").text == before.text
+        after = edits.set_field(before, "a", topic, text)
+        assert edits.set_field(after, "a", topic, "s").text == before.text
     else:
-        after = editing.add_entry(before, "limits", text)
-        assert editing.remove_entry(after, "limits", text).text == before.text
+        after = edits.add_entry(before, "limits", text)
+        assert edits.remove_entry(after, "limits", text).text == before.text
 
     assert [part.title for part in after.sections] == [part.title for part in before.sections]
     assert (after.thread("a").says(Topic.NEXT), after.outline.blocks) == ("n", [])
@@ -177,7 +177,7 @@ def test_no_text_can_forge_or_hide_a_part_of_the_page(text, topic):
 def test_a_field_can_be_set_in_any_page_and_no_line_is_lost(lines):
     before = page("\n".join(lines))
 
-    after = editing.set_field(before, "mine", Topic.NEXT, "go on")
+    after = edits.set_field(before, "mine", Topic.NEXT, "go on")
 
     assert after.thread("mine").says(Topic.NEXT) == "go on"
     remaining = iter(after.lines)

@@ -7,11 +7,11 @@ from cockpit.base.errors import Refused
 from cockpit.base.settings import save_setting
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
-from cockpit.handoff.daylog import day_log
-from cockpit.handoff.snapshots import Heading, read_snapshot, snapshot_paths
-from cockpit.handoff.store import read_page_at
-from cockpit.handoff.topics import Topic
-from cockpit.handoff.withholding import withhold
+from cockpit.handoff.page.store import read_page_at
+from cockpit.handoff.page.topics import Topic
+from cockpit.handoff.snapshots.day_log import day_log
+from cockpit.handoff.snapshots.scrub_forgotten import withhold
+from cockpit.handoff.snapshots.store import SnapshotHeading, read_snapshot, snapshot_paths
 
 FORMATS = Path(__file__).parents[1] / "formats/handoff"
 
@@ -31,13 +31,17 @@ def test_a_snapshot_says_what_the_session_was_doing(repo, cockpit, client):
 
     sections = saved(cockpit, agent).sections
 
-    assert sections[Heading.FIRST_REQUEST] == ["Add VAT to shipping, see PAY-358; keep UTF-8"]
-    assert sections[Heading.REQUESTS] == ["Now test it"]
-    assert sections[Heading.REPLIES] == ["One test fails.", "Started."]
-    assert sections[Heading.FAILURES] == ["`pytest tests/test_tax.py`\nFAILED test_vat - 19 != 7"]
-    assert sections[Heading.TODOS] == ["Fix the rounding"]
-    assert sections[Heading.FILES] == ["`tax.py`", "`docs/plan.md`"]
-    assert sections[Heading.REFERENCES] == ["`docs/plan.md`", "PAY-358"]
+    assert sections[SnapshotHeading.FIRST_REQUEST] == [
+        "Add VAT to shipping, see PAY-358; keep UTF-8"
+    ]
+    assert sections[SnapshotHeading.REQUESTS] == ["Now test it"]
+    assert sections[SnapshotHeading.REPLIES] == ["One test fails.", "Started."]
+    assert sections[SnapshotHeading.FAILURES] == [
+        "`pytest tests/test_tax.py`\nFAILED test_vat - 19 != 7"
+    ]
+    assert sections[SnapshotHeading.TODOS] == ["Fix the rounding"]
+    assert sections[SnapshotHeading.FILES] == ["`tax.py`", "`docs/plan.md`"]
+    assert sections[SnapshotHeading.REFERENCES] == ["`docs/plan.md`", "PAY-358"]
 
 
 def test_a_conflict_that_a_commit_followed_is_resolved_and_the_commit_is_logged(repo, cockpit):
@@ -46,7 +50,7 @@ def test_a_conflict_that_a_commit_followed_is_resolved_and_the_commit_is_logged(
     agent.run("git commit -m 'Merge main'", "[feat 1a2b3c4] Merge main\n 1 file changed")
 
     for _ in range(2):
-        assert Heading.FAILURES not in saved(cockpit, agent).sections
+        assert SnapshotHeading.FAILURES not in saved(cockpit, agent).sections
 
     log = day_log(repo.project).read_text()
     assert (log.count("commit 1a2b3c4"), log.count("[snapshot](../snapshots/")) == (1, 2)
@@ -57,11 +61,11 @@ def test_a_slip_is_a_failure_only_while_it_is_where_the_work_stopped(repo, cockp
     agent.run(f"cd {repo.root} && pytest", "FAILED test_vat", 1)
     agent.run("ruff check --al", "error: unknown option --al", 2)
     agent.run("python3 -c 'import yaml'", "ModuleNotFoundError", 1)
-    assert len(saved(cockpit, agent).sections[Heading.FAILURES]) == 3
+    assert len(saved(cockpit, agent).sections[SnapshotHeading.FAILURES]) == 3
 
     agent.run("make docs").run("make lint").run("make dist")
 
-    assert saved(cockpit, agent).sections[Heading.FAILURES] == ["`pytest`\nFAILED test_vat"]
+    assert saved(cockpit, agent).sections[SnapshotHeading.FAILURES] == ["`pytest`\nFAILED test_vat"]
 
 
 def test_no_secret_is_stored_and_transcript_text_forges_nothing(repo, cockpit):
@@ -76,7 +80,7 @@ def test_no_secret_is_stored_and_transcript_text_forges_nothing(repo, cockpit):
 
     stored = "".join(path.read_text() for path in repo.project.notes.rglob("*.md"))
     assert [word for word in ("abc123", "hunter2", "\x1b") if word in stored] == []
-    assert Heading.TODOS not in snapshot.sections
+    assert SnapshotHeading.TODOS not in snapshot.sections
     page = read_page_at(repo.project.notes / "HANDOFF.md")
     assert "psql" in page.text
     assert not page.block("snapshot").edited
@@ -100,8 +104,8 @@ def test_what_is_withheld_leaves_every_note_and_stays_out(repo, cockpit):
 
     snapshot = saved(cockpit, agent)
     assert quoting() == set()
-    assert snapshot.first(Heading.FIRST_REQUEST) == "Add VAT"
-    assert snapshot.sections[Heading.REPLIES] == ["The rates are in."]
+    assert snapshot.first(SnapshotHeading.FIRST_REQUEST) == "Add VAT"
+    assert snapshot.sections[SnapshotHeading.REPLIES] == ["The rates are in."]
 
 
 def test_a_damaged_day_log_or_a_stray_file_stops_no_snapshot(repo, cockpit):
@@ -109,7 +113,7 @@ def test_a_damaged_day_log_or_a_stray_file_stops_no_snapshot(repo, cockpit):
     saved(cockpit, agent).path.with_name("99999999T999999.000000Z_x.md").touch()
     day_log(repo.project).write_bytes(b"# caf\xe9")
 
-    assert saved(cockpit, agent).first(Heading.FIRST_REQUEST) == "Add VAT"
+    assert saved(cockpit, agent).first(SnapshotHeading.FIRST_REQUEST) == "Add VAT"
     assert day_log(repo.project).read_bytes().startswith(b"# caf\xe9\n- ")
 
 
@@ -140,12 +144,12 @@ def test_a_stored_list_of_withheld_messages_still_opens(repo, cockpit):
     agent = ClaudeAgent(repo.root).prompt("Pay from the second account").finish("Paid.")
     shutil.copy(FORMATS / "withheld.jsonl", saved(cockpit, agent).path.parent)
 
-    assert list(saved(cockpit, agent).sections) == [Heading.REPLIES]
+    assert list(saved(cockpit, agent).sections) == [SnapshotHeading.REPLIES]
 
 
 def test_the_stored_formats_still_open(tmp_path):
     (path,) = FORMATS.glob("2026*.md")
-    assert read_snapshot(path).sections[Heading.FAILURES] == ["`pytest`\nFAILED test_vat"]
+    assert read_snapshot(path).sections[SnapshotHeading.FAILURES] == ["`pytest`\nFAILED test_vat"]
     page = read_page_at(FORMATS / "page.md")
     assert page.thread("checkout").says(Topic.NEXT) == "Round per line in tax.py"
     assert [block.edited for block in page.outline.blocks] == [False] * 3

@@ -5,8 +5,8 @@ import time
 
 import pytest
 
-from cockpit.digest.prose import EARLIER_WORK
-from cockpit.handoff.snapshots import snapshot_paths
+from cockpit.digest.page_sections import EARLIER_WORK
+from cockpit.handoff.snapshots.store import snapshot_paths
 from tests.support.hooks import Hooked
 
 

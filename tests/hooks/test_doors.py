@@ -6,10 +6,10 @@ from pathlib import Path
 
 import pytest
 
+from cockpit.carry.note import CarryNote
 from cockpit.digest.build import END_MARKER
-from cockpit.digest.prose import EARLIER_WORK
-from cockpit.handoff.snapshots import snapshot_paths
-from cockpit.notes.carry.note import CarryNote
+from cockpit.digest.page_sections import EARLIER_WORK
+from cockpit.handoff.snapshots.store import snapshot_paths
 from cockpit.threads.log import read_threads
 from tests.support.hooks import Hooked, send_hook, write_next
 from tests.support.recordings import Recording

@@ -11,9 +11,9 @@ from hypothesis import strategies as st
 
 from cockpit.base.folders import state_dir
 from cockpit.clients import registry
-from cockpit.clients.hooking import Moment
+from cockpit.clients.api.dialect import HookEvent
+from cockpit.handover import delivery
 from cockpit.threads.log import log_path
-from cockpit.workflows.handover import delivery
 from tests.support.command import EXECUTABLE
 from tests.support.hooks import send_hook
 
@@ -51,10 +51,10 @@ VALUES = st.recursive(
 @given(st.dictionaries(st.sampled_from(FIELDS), VALUES))
 def test_an_event_is_known_whatever_its_other_fields_hold(fields):
     moments = {
-        "SessionStart": Moment.START,
-        "UserPromptSubmit": Moment.PROMPT,
-        "PostToolUse": Moment.TOOL,
-        "PermissionRequest": Moment.WAIT,
+        "SessionStart": HookEvent.START,
+        "UserPromptSubmit": HookEvent.PROMPT,
+        "PostToolUse": HookEvent.TOOL,
+        "PermissionRequest": HookEvent.WAIT,
     }
     for client in ("claude", "codex"):
         for event, moment in moments.items():
@@ -165,5 +165,5 @@ def test_the_hot_path_imports_nothing_slow(start, cockpit, command):
 
     after_site = done.stderr.partition("| site\n")[2]
     imported = {line.rpartition("|")[2].strip() for line in after_site.splitlines()}
-    assert "cockpit.hooks.memo" in imported
+    assert "cockpit.hooks.hot_cache" in imported
     assert imported.isdisjoint({"typing", "pathlib", "dataclasses", "msgspec", "subprocess"})

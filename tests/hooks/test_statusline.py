@@ -4,7 +4,7 @@ import json
 
 import pytest
 
-from cockpit.handoff.snapshots import snapshot_paths
+from cockpit.handoff.snapshots.store import snapshot_paths
 
 
 @pytest.fixture

@@ -5,8 +5,8 @@ import os
 
 import pytest
 
-from cockpit.digest.prose import EARLIER_WORK
-from cockpit.threads.binding import end_thread
+from cockpit.digest.page_sections import EARLIER_WORK
+from cockpit.threads.assign import end_thread
 from cockpit.threads.log import log_path, read_threads
 from tests.support.hooks import write_next
 

@@ -6,7 +6,7 @@ import pytest
 from cockpit.base.progress import Cancelled
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.memory.index import index_path
-from cockpit.memory.indexing import reindex
+from cockpit.memory.update_index import reindex
 from tests.support.memories import capture_at_once, fix_a_bug
 
 SAMPLES = Path(__file__).parents[1] / "formats" / "memory"

@@ -12,8 +12,8 @@ from hypothesis import strategies as st
 from cockpit.base import clock
 from cockpit.base.records import encode
 from cockpit.clients import registry
-from cockpit.clients.finding import transcript_at
-from cockpit.clients.reading import Cursor, Evidence
+from cockpit.clients.api.reader import Cursor, LimitEvidence
+from cockpit.clients.shared.discovery import transcript_at
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.sessions.story import stories_folder
 from tests.support.recordings import RECORDINGS
@@ -204,7 +204,7 @@ def test_no_field_of_an_unexpected_type_stops_a_reader(scenario, home, rng):
     glance, cursor = reader.glance(transcript), Cursor()
     found = [
         glance,
-        glance and reader.limits(home, glance.cwd, {})(glance, Evidence()),
+        glance and reader.limits(home, glance.cwd, {})(glance, LimitEvidence()),
         *reader.read(transcript, cursor),
     ]
 

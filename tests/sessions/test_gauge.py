@@ -6,7 +6,7 @@ import pytest
 from cockpit.base.settings import save_setting
 from cockpit.clients.claude.usage import read_usage
 from cockpit.demo.agents.claude import ClaudeAgent
-from cockpit.sessions.signals import note_host, note_status
+from cockpit.sessions.signals.write import note_host, note_status
 
 
 def limit(session):

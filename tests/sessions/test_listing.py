@@ -9,9 +9,9 @@ import pytest
 from cockpit.base.settings import save_setting
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
-from cockpit.sessions import signals
-from cockpit.sessions.glances import glances_folder
-from cockpit.sessions.listing import list_sessions, live_sessions, project_sessions, recent_sessions
+from cockpit.sessions.find import list_sessions, live_sessions, project_sessions, recent_sessions
+from cockpit.sessions.signals import write
+from cockpit.sessions.summary_cache import glances_folder
 
 
 def ids(cockpit, *options):
@@ -45,7 +45,7 @@ def test_another_process_that_got_the_same_pid_revives_nothing(claude, seen):
 
 
 def test_a_killed_codex_has_ended_though_its_lock_file_stays(codex, seen):
-    signals.note_activity(codex.id, "waiting", "git push")
+    write.note_activity(codex.id, "waiting", "git push")
 
     assert seen(codex.crash())["state"] == "ended"
 
@@ -67,7 +67,7 @@ def test_a_local_command_or_an_interrupt_is_neither_work_nor_a_prompt(claude, se
 
 
 def test_a_hooks_signal_does_not_outrank_what_claude_says_later(claude, seen):
-    signals.note_activity(claude.id, "waiting", "Bash git push")
+    write.note_activity(claude.id, "waiting", "Bash git push")
     assert seen(claude)["state"] == "waiting"
 
     claude.ago = -1
@@ -87,7 +87,7 @@ def test_a_signal_from_before_the_clock_was_turned_back_is_void(codex, seen, mon
     later = time.time() + 3600
     with monkeypatch.context() as patch:
         patch.setattr(time, "time", lambda: later)
-        signals.note_activity(codex.id, "waiting", "git push")
+        write.note_activity(codex.id, "waiting", "git push")
 
     assert seen(codex.finish())["state"] == "idle"
 
@@ -106,7 +106,7 @@ def test_old_sessions_are_listed_only_if_live_or_asked_for(folder, cockpit):
     old = ClaudeAgent(folder, ago=3 * 86_400).prompt("Old").exit()
     forgotten = CodexAgent(folder, ago=3 * 86_400).prompt("Still open")
     probe = ClaudeAgent(folder).prompt("One of the cockpit's own runs")
-    signals.note_hidden(probe.id)
+    write.note_hidden(probe.id)
 
     assert ids(cockpit) == {forgotten.id}
     assert ids(cockpit, "--all") == {forgotten.id, old.id}

@@ -10,7 +10,7 @@ from cockpit.base.settings import save_setting
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
 from cockpit.sessions.monitor import Monitor
-from cockpit.sessions.signals import note_seen
+from cockpit.sessions.signals.write import note_seen
 
 
 def stamps(monitor):

@@ -4,8 +4,8 @@ import msgspec
 import pytest
 
 from cockpit.clients import events as ev
-from cockpit.clients.reading import Cursor
-from cockpit.sessions.listing import find_session
+from cockpit.clients.api.reader import Cursor
+from cockpit.sessions.find import find_session
 from cockpit.sessions.story import events
 from tests.support.recordings import Recording
 

@@ -1,8 +1,8 @@
 import shutil
 from pathlib import Path
 
-from cockpit.sessions.hints import Hints, read_hints
-from cockpit.sessions.signals import signals_folder
+from cockpit.sessions.signals.read import Signals, read_hints
+from cockpit.sessions.signals.write import signals_folder
 
 SAMPLES = Path(__file__).parents[1] / "formats/signals"
 
@@ -23,4 +23,4 @@ def test_a_damaged_signal_counts_as_absent():
     for path, content in zip(Path(signals_folder()).iterdir(), damage, strict=True):
         path.write_bytes(content)
 
-    assert read_hints("4f51c599") == Hints()
+    assert read_hints("4f51c599") == Signals()

@@ -3,9 +3,9 @@ import pytest
 from cockpit.clients import events as ev
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
-from cockpit.sessions.listing import find_session
+from cockpit.sessions.find import find_session
 from cockpit.sessions.monitor import Monitor
-from cockpit.sessions.signals import note_todos
+from cockpit.sessions.signals.write import note_todos
 from cockpit.sessions.story import COMPACTED, events, read_story
 
 

@@ -3,14 +3,14 @@
 import subprocess
 import sys
 
-from cockpit.notes.carry.note import CarryNote
+from cockpit.carry.note import CarryNote
 from cockpit.repo.project import find_project
 
 _WRITERS = """
 import multiprocessing, sys
 from pathlib import Path
 import filelock
-from cockpit.notes.carry.note import CarryNote
+from cockpit.carry.note import CarryNote
 from cockpit.repo.project import find_project
 
 def write(writer):

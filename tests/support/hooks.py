@@ -17,11 +17,11 @@ from importlib import import_module
 from itertools import count
 
 from cockpit.clients import registry
-from cockpit.clients.processes import start_mark
+from cockpit.clients.shared.processes import start_mark
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
+from cockpit.handover import capture
 from cockpit.hooks import entry
-from cockpit.workflows.handover import capture
 
 # Loaded once here, and not again in every forked hook.
 for _name in (
@@ -29,18 +29,18 @@ for _name in (
     "encodings.utf_8_sig",
     "filelock",
     "psutil",
-    "cockpit.behaviour.briefing",
-    "cockpit.checks.lint.run",
+    "cockpit.behaviour.digest_lines",
+    "cockpit.lint.run",
     "cockpit.clients.codex.terminals",
-    "cockpit.handoff.snapshot",
+    "cockpit.handoff.snapshots.take",
     "cockpit.hooks.handler",
     "cockpit.hooks.notices",
-    "cockpit.memory.briefing",
-    "cockpit.workflows.handover.delivery",
+    "cockpit.memory.digest_lines",
+    "cockpit.handover.delivery",
 ):
     import_module(_name)
 for _name in registry.NAMES:
-    for _side in ("reader", "dialect", "loading"):
+    for _side in ("reader", "dialect", "instruction_files"):
         import_module(f"cockpit.clients.{_name}.{_side}")
 
 _terminals = (pid for pid in count(4_000_000) if start_mark(pid) is None)

@@ -10,9 +10,9 @@ CAUSE = "`tax()` rounds each line before the sum, so totals drift by a cent."
 _CAPTURE = """
 import sys
 from pathlib import Path
-from cockpit.memory.indexing import capture
+from cockpit.memory.update_index import capture
 from cockpit.repo.project import find_project
-from cockpit.sessions.listing import find_session
+from cockpit.sessions.find import find_session
 
 project, session = find_project(Path.cwd()), find_session(sys.argv[1])
 sys.stdin.read()

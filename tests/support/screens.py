@@ -9,8 +9,8 @@ from textual.events import Key
 from textual.pilot import Pilot
 
 from cockpit.tui.app import Cockpit
+from cockpit.tui.kit.base_app import BaseApp, Solo
 from cockpit.tui.kit.pane import Selection
-from cockpit.tui.kit.shell import Shell, Solo
 
 
 @dataclass
@@ -76,7 +76,7 @@ def using_sheet(sheet, size=(80, 24)):
 
 
 def using_pane(pane, project, session=None, size=(80, 24)):
-    class OnePane(Shell):
+    class OnePane(BaseApp):
         def compose(self):
             yield pane
 

@@ -5,7 +5,7 @@ from pathlib import Path
 
 import pytest
 
-from cockpit.handoff.store import read_page
+from cockpit.handoff.page.store import read_page
 from cockpit.threads.log import log_path, read_threads
 from tests.support.command import EXECUTABLE
 

@@ -2,7 +2,7 @@
 
 import psutil
 
-from cockpit.behaviour.probing.results import read_results
+from cockpit.behaviour.probes.results import read_results
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.tui.screens.behaviour.habits import BehaviourSheet
 from cockpit.tui.screens.behaviour.probe import ProbeSheet

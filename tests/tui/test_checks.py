@@ -1,7 +1,7 @@
 """The cold start's and the compaction loss's sheets."""
 
 from cockpit.demo.agents.claude import ClaudeAgent
-from cockpit.sessions.listing import find_session
+from cockpit.sessions.find import find_session
 from cockpit.tui.screens.coldstart import ColdStartSheet
 from cockpit.tui.screens.loss import LossSheet
 from tests.support.screens import using_sheet

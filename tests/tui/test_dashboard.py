@@ -10,8 +10,8 @@ import watchfiles
 from cockpit.base.settings import load_settings, user_file
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
+from cockpit.fleet.view import Fleet
 from cockpit.tui.app import Cockpit
-from cockpit.workflows.fleet.view import Fleet
 from tests.support.repos import Repo
 from tests.support.screens import using, using_dashboard
 

@@ -1,8 +1,8 @@
 import pytest
 
 from cockpit.demo.agents.claude import ClaudeAgent
-from cockpit.handoff.store import read_page
-from cockpit.handoff.topics import Topic
+from cockpit.handoff.page.store import read_page
+from cockpit.handoff.page.topics import Topic
 from cockpit.tui.screens.finish.form import Box
 from cockpit.tui.screens.finish.sheet import FinishSheet
 from tests.support.screens import using_sheet

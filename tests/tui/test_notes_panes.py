@@ -2,15 +2,15 @@ from datetime import date, timedelta
 
 import pytest
 
+from cockpit.carry.note import CarryNote
+from cockpit.decisions.adr import read_adrs
+from cockpit.decisions.log import read_decisions
 from cockpit.demo.agents.claude import ClaudeAgent
-from cockpit.notes.carry.note import CarryNote
-from cockpit.notes.decisions.adr import read_adrs
-from cockpit.notes.decisions.log import read_decisions
 from cockpit.repo.project import all_projects
-from cockpit.sessions.listing import list_sessions
+from cockpit.sessions.find import list_sessions
 from cockpit.tui.panes.carry import CarryPane
 from cockpit.tui.panes.decisions import DecisionsPane
-from cockpit.tui.screens.review import Review
+from cockpit.tui.screens.carry_review import CarryReview
 from tests.support.repos import Repo
 from tests.support.screens import using_pane, using_sheet
 
@@ -119,7 +119,7 @@ async def test_the_review_takes_one_key_per_verdict_across_projects(note, cockpi
     listed = cockpit.json("carry", "review", "--all")["items"]
     assert [each["ground"] for each in listed] == ["due", "oldest", "backlog"]
 
-    async with using_sheet(Review(all_projects())) as user:
+    async with using_sheet(CarryReview(all_projects())) as user:
         await user.sees("3 to go", "web")
         await user.press("x", "y", "r")
         await user.sees("all done")

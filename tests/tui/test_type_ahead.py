@@ -1,7 +1,7 @@
 """Keys that arrive in one burst do what they would have done one by one."""
 
-from cockpit.notes.carry.note import CarryNote
-from cockpit.notes.decisions.log import read_decisions
+from cockpit.carry.note import CarryNote
+from cockpit.decisions.log import read_decisions
 from tests.support.screens import using_dashboard
 
 

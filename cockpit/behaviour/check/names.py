@@ -7,9 +7,9 @@ from pathlib import Path
 
 from cockpit.behaviour.check.faults import Fault
 from cockpit.behaviour.habits import Rung
-from cockpit.behaviour.mentions import Mention
-from cockpit.behaviour.rules import as_name
-from cockpit.behaviour.survey import Survey
+from cockpit.behaviour.habits_file import as_name
+from cockpit.behaviour.mentions import HabitMention
+from cockpit.behaviour.project_habits import ProjectHabits
 from cockpit.clients import registry
 
 _WAY_TO_MAKE = {
@@ -23,7 +23,7 @@ _GIT_EVENTS = ("pre-commit", "commit-msg", "pre-push")
 _GIT_HOOK_MANAGERS = (".pre-commit-config.yaml", "lefthook.yml")
 
 
-def missing_names(survey: Survey) -> Iterator[Fault]:
+def missing_names(survey: ProjectHabits) -> Iterator[Fault]:
     for mention in survey.section.mentions:
         if _is_present(survey, mention) or _is_elsewhere(mention):
             continue
@@ -39,7 +39,7 @@ def missing_names(survey: Survey) -> Iterator[Fault]:
             yield Fault("unused-hook", "warning", *place, message, fix)
 
 
-def _is_present(survey: Survey, mention: Mention) -> bool:
+def _is_present(survey: ProjectHabits, mention: HabitMention) -> bool:
     skills = survey.skills
     match mention.kind:
         case "skill":  # a client finds one by its name, wherever the handoff says that it is
@@ -57,10 +57,10 @@ def _is_present(survey: Survey, mention: Mention) -> bool:
     return not mention.is_path and mention.name in map(as_name, names)
 
 
-def _is_offered(root: Path, skill: Mention) -> bool:
+def _is_offered(root: Path, skill: HabitMention) -> bool:
     """A plugin's skill, a client's own, a command, or one that is linked in from outside."""
     places = []
-    for loading in map(registry.loading, registry.NAMES):
+    for loading in map(registry.instruction_files, registry.NAMES):
         if skill.name in loading.built_in_skills and not skill.is_path:
             return True
         places += [f"{folder}/{skill.name}/SKILL.md" for folder in loading.skill_folders]
@@ -68,7 +68,7 @@ def _is_offered(root: Path, skill: Mention) -> bool:
     return ":" in skill.target or any(os.path.exists(root / place) for place in places)
 
 
-def _is_run(survey: Survey, hook: Mention) -> bool:
+def _is_run(survey: ProjectHabits, hook: HabitMention) -> bool:
     """Whether it is the event of some hook, or a word of its command."""
     lines = [rule.run for rule in survey.rules.values()]
     lines += [f"{each.event} {each.text}" for each in survey.hooks]
@@ -78,7 +78,7 @@ def _is_run(survey: Survey, hook: Mention) -> bool:
     return re.search(whole_word, "\n".join(lines)) is not None
 
 
-def _is_elsewhere(mention: Mention) -> bool:
+def _is_elsewhere(mention: HabitMention) -> bool:
     """On the web or in the user's own folders, which the cockpit does not read."""
     path = os.path.expanduser(mention.target)
     return "://" in path or (mention.is_path and os.path.isabs(path) and os.path.exists(path))

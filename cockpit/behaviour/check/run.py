@@ -16,13 +16,13 @@ from cockpit.behaviour.check.faults import Fault, line_of
 from cockpit.behaviour.check.names import missing_names
 from cockpit.behaviour.check.skills import skill_faults
 from cockpit.behaviour.habits import Habit, Rung
+from cockpit.behaviour.habits_file import FILE, read_rules
 from cockpit.behaviour.inventory import shown_path
-from cockpit.behaviour.rules import FILE, read_rules
-from cockpit.behaviour.section import Section, read_section
-from cockpit.behaviour.survey import Survey
+from cockpit.behaviour.page_section import BehaviourSection, read_section
+from cockpit.behaviour.project_habits import ProjectHabits
 from cockpit.behaviour.trust import is_trusted
 from cockpit.clients import registry
-from cockpit.handoff.page import Page
+from cockpit.handoff.page.model import Page
 from cockpit.repo.files import list_files
 from cockpit.repo.project import Project
 
@@ -33,7 +33,7 @@ def check_behaviour(project: Project, page: Page | None = None) -> list[Finding]
 
 def find_faults(project: Project, page: Page | None = None) -> list[Fault]:
     """The gravest first."""
-    survey = Survey(project, page)
+    survey = ProjectHabits(project, page)
     faults = [*_unreadable(survey), *missing_names(survey)]
     for habit in survey.habits.values():
         faults += [*skill_faults(survey.root, habit), *_of_habit(survey, habit)]
@@ -55,7 +55,7 @@ def mend_all(project: Project) -> list[Finding]:
             return list(mended.values())
 
 
-def _unreadable(survey: Survey) -> Iterator[Fault]:
+def _unreadable(survey: ProjectHabits) -> Iterator[Fault]:
     """The survey goes on without what cannot be read, so that it hides no other fault."""
     try:
         survey.rules = read_rules(survey.root)
@@ -65,11 +65,11 @@ def _unreadable(survey: Survey) -> Iterator[Fault]:
     try:
         survey.section = read_section(survey.page)
     except Refused as error:
-        survey.section = Section()
+        survey.section = BehaviourSection()
         yield Fault("invalid-habits", "error", survey.page.path, 1, "Behaviour", str(error))
 
 
-def _of_habit(survey: Survey, habit: Habit) -> Iterator[Fault]:
+def _of_habit(survey: ProjectHabits, habit: Habit) -> Iterator[Fault]:
     name, rule, checklist = habit.name, habit.rule, habit.checklist
     if checklist and checklist.problem and habit.adopted:
         yield Fault("invalid-front-matter", "error", checklist.path, 1, "---", checklist.problem)
@@ -96,7 +96,7 @@ def _of_habit(survey: Survey, habit: Habit) -> Iterator[Fault]:
         yield fault("hooks-not-installed", "warning", message=message, fix=fix)
 
 
-def _of_client_hooks(survey: Survey) -> Iterator[Fault]:
+def _of_client_hooks(survey: ProjectHabits) -> Iterator[Fault]:
     for file in (each for each in survey.hook_files if not each.personal):
         if file.problem:
             message = f"None of this file's hooks will run: {file.problem}"
@@ -118,7 +118,10 @@ def _skipped_instructions(project: Project) -> Iterator[Fault]:
     root = project.root
     for agents in _agents_files(project):
         for client in registry.NAMES:
-            if not (skip := registry.loading(client).skips(agents, root)) or not skip.culprit:
+            if (
+                not (skip := registry.instruction_files(client).skips(agents, root))
+                or not skip.culprit
+            ):
                 continue
             name, title = shown_path(project, agents), registry.installer(client).TITLE
             message = f"{title} skips {name}: {shown_path(project, skip.culprit)} {skip.reason}."

@@ -12,13 +12,13 @@ from cockpit.base.files import locked, read_bytes, write_bytes, write_text
 from cockpit.base.findings import Severity
 from cockpit.base.folders import confined
 from cockpit.behaviour.check.faults import Fault, line_of
-from cockpit.behaviour.documents import Document, quote_values, quoted, read_document
 from cockpit.behaviour.habits import Habit
-from cockpit.behaviour.rules import NAME
+from cockpit.behaviour.habits_file import NAME
+from cockpit.behaviour.markdown_file import MarkdownFile, quote_values, quoted, read_document
 from cockpit.behaviour.skills import DESCRIPTION_LIMIT, SURVIVING_CHARACTERS, Skill, link_skill
 from cockpit.clients import registry
-from cockpit.handoff.outline import read_outline
-from cockpit.handoff.parts import Part, read_sections
+from cockpit.handoff.page.outline import read_outline
+from cockpit.handoff.page.parts import PagePart, read_sections
 
 _STEPS = re.compile(r"(?i)\b(?:steps?|procedure|workflow|instructions|process|what to do)\b")
 _NUMBERED = re.compile(r" {0,3}\d{1,3}[.)] ")
@@ -68,7 +68,9 @@ def _front_matter(root: Path, skill: Skill) -> Iterator[Fault]:
         at, fix = line_of(document.head, "description:"), "Say what it does and when to use it."
         severity: Severity = "warning" if skill.description else "error"
         yield fault(severity, line=at, token="description", message=message, fix=fix)
-    strict = [each for each in skill.seen_by if not registry.loading(each).skill_may_have_bom]
+    strict = [
+        each for each in skill.seen_by if not registry.instruction_files(each).skill_may_have_bom
+    ]
     if document.bom and strict:
         message = f"{', '.join(strict)} leaves {skill.name} out: it begins with a byte order mark."
         mend = None if skill.personal else partial(_drop_bom, root, skill.path)
@@ -104,10 +106,10 @@ def _cut_steps(root: Path, skill: Skill) -> Iterator[Fault]:
         yield Fault("steps-cut", "warning", skill.path, at, lines[kept].strip()[:80], message, fix)
 
 
-def _steps_in(lines: list[str]) -> tuple[list[Part], list[int]]:
+def _steps_in(lines: list[str]) -> tuple[list[PagePart], list[int]]:
     """The outermost sections of steps, and their numbered lines; with no section, all of those."""
     outline = read_outline(lines)
-    sections: list[Part] = []
+    sections: list[PagePart] = []
     every = read_sections(outline, len(lines))
     is_titled = len(every) > 1 and every[0].holds(every[-1].line)
     for section in every[1:] if is_titled else every:
@@ -118,11 +120,11 @@ def _steps_in(lines: list[str]) -> tuple[list[Part], list[int]]:
     return sections, [line.number for line in steps if _NUMBERED.match(line.text)]
 
 
-def _size(lines: list[str], section: Part) -> int:
+def _size(lines: list[str], section: PagePart) -> int:
     return sum(len(line) + 1 for line in lines[section.line - 1 : section.end])
 
 
-def _with_steps_first(document: Document) -> str:
+def _with_steps_first(document: MarkdownFile) -> str:
     lines = document.body.removesuffix("\n").split("\n")
     steps = _steps_in(lines)[0][0]
     # Just above the first heading that would end them, so that they swallow no other text.
@@ -148,7 +150,7 @@ def _broken_links(skill: Skill) -> Iterator[Fault]:
 
 
 def _rewrite(
-    root: Path, skill: Skill, change: Callable[[Document], str]
+    root: Path, skill: Skill, change: Callable[[MarkdownFile], str]
 ) -> Callable[[], None] | None:
     def mend() -> None:
         with locked(confined(skill.path, root)):

@@ -7,11 +7,11 @@ from msgspec import Struct
 
 from cockpit.base.progress import Progress, unwatched
 from cockpit.behaviour.examples.exchanges import Exchange, read_exchanges
-from cockpit.behaviour.rules import name_for
-from cockpit.behaviour.survey import Survey
-from cockpit.notes.similar import SimilarTexts, key_words
+from cockpit.behaviour.habits_file import name_for
+from cockpit.behaviour.project_habits import ProjectHabits
+from cockpit.prose.similar import SimilarTexts, key_words
 from cockpit.repo.project import Project
-from cockpit.sessions.listing import project_sessions
+from cockpit.sessions.find import project_sessions
 
 SESSIONS_READ = 300
 _TYPED_LIMIT = 1000  # a longer prompt is a plan, a log or a review that was pasted
@@ -53,7 +53,7 @@ def project_exchanges(project: Project, progress: Progress = unwatched) -> list[
 
 
 def suggest(project: Project, exchanges: Sequence[Exchange]) -> Suggestions:
-    habits = Survey(project).habits
+    habits = ProjectHabits(project).habits
     known = SimilarTexts(habit.rule.do for habit in habits.values())
     new = [one for one in _repeated(exchanges) if one.name not in habits and one.text not in known]
     return Suggestions(new, [each for each in exchanges if each.correction and each.reply])

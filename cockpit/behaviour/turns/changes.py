@@ -1,20 +1,22 @@
 """What a turn changed, by whatever tool: the project at its end against that at its start."""
 
+import json
 import os
+import re
 import time
-from collections.abc import Sequence
-from fnmatch import fnmatchcase
+import tomllib
+from collections.abc import Iterator, Sequence
+from fnmatch import fnmatch, fnmatchcase
 from functools import cached_property
-from pathlib import Path
+from pathlib import Path, PurePosixPath
 
 from msgspec import Struct
 
 from cockpit.base.files import Stamp, read_bytes, stamp
 from cockpit.base.folders import is_inside
-from cockpit.behaviour.turns.dependencies import dependencies_in, is_manifest
-from cockpit.handoff.store import read_page
-from cockpit.notes.decisions.adr import read_adrs
-from cockpit.notes.decisions.log import read_decisions
+from cockpit.decisions.adr import read_adrs
+from cockpit.decisions.log import read_decisions
+from cockpit.handoff.page.store import read_page
 from cockpit.repo.files import list_files
 from cockpit.repo.git import Git
 from cockpit.repo.project import Project
@@ -27,6 +29,19 @@ IN_WORDS = {
 }
 _MOST_FILES = 20_000
 _NOT_CODE = ("*.md", "*.rst", "*.txt", "*.log", "docs/", ".agents/", ".claude/", ".codex/")
+_REQUIREMENT = r"(?m)^[ \t]{0,8}([A-Za-z0-9][\w.-]*)"
+_NAMES_IN_TEXT = {
+    "requirements*.txt": _REQUIREMENT,
+    "requirements*.in": _REQUIREMENT,
+    "go.mod": r"(?m)^(?:require |\t| {2,8})(\S++) v\S++(?! // indirect)",
+    "Gemfile": r"""(?m)^[ \t]{0,8}gem ["']([\w-]+)""",
+    "pom.xml": r"<artifactId>([\w.-]+)",
+    "build.gradle*": r"""["']([\w.-]++:[\w.-]++)[:"']""",
+    "*.csproj": r'<PackageReference Include="([\w.-]+)',
+}
+_TABLES = ("pyproject.toml", "Cargo.toml", "package.json", "composer.json")
+_HOLDS_DEPENDENCIES = re.compile(r"(?i)dependenc|^require(?:-dev)?$")
+_GROUPS = ("optional-dependencies", "dependency-groups")
 
 
 class Baseline(Struct, frozen=True):
@@ -116,7 +131,7 @@ def _uncommitted(root: Path) -> list[str]:
 
 def _edited_by_others(project: Project, session_id: str, since: float) -> set[str]:
     """The files that other live sessions edited meanwhile, and this one did not."""
-    from cockpit.sessions.listing import in_project, live_session_ids, live_sessions
+    from cockpit.sessions.find import in_project, live_session_ids, live_sessions
     from cockpit.sessions.story import read_story
 
     if not live_session_ids() - {session_id}:
@@ -134,3 +149,36 @@ def _dependencies(root: Path, manifest: str) -> set[str]:
     path = root / manifest
     content = read_bytes(path) if path.is_file() and is_inside(path, root) else None
     return dependencies_in(manifest, (content or b"").decode("utf-8-sig", errors="replace"))
+
+
+def is_manifest(path: str) -> bool:
+    name = PurePosixPath(path).name
+    return any(fnmatch(name, pattern) for pattern in (*_TABLES, *_NAMES_IN_TEXT))
+
+
+def dependencies_in(path: str, text: str) -> set[str]:
+    """Nothing, if the manifest does not parse."""
+    name = PurePosixPath(path).name
+    for pattern, names in _NAMES_IN_TEXT.items():
+        if fnmatch(name, pattern):
+            return set(re.findall(names, text))
+    try:
+        return set(_search(json.loads(text) if name.endswith(".json") else tomllib.loads(text)))
+    except (ValueError, RecursionError):
+        return set()
+
+
+def _search(table: object) -> Iterator[str]:
+    for key, value in table.items() if isinstance(table, dict) else ():
+        if key in _GROUPS and isinstance(value, dict):
+            yield from (name for group in value.values() for name in _listed(group))
+        elif _HOLDS_DEPENDENCIES.search(key):
+            yield from _listed(value)
+        else:
+            yield from _search(value)
+
+
+def _listed(value: object) -> list[str]:
+    if isinstance(value, list):
+        return re.findall(_REQUIREMENT, "\n".join(map(str, value)))
+    return list(value) if isinstance(value, dict) else []

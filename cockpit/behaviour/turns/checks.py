@@ -1,6 +1,7 @@
 """Checks at the end of a turn. A failed one sends the agent back, but only so many times."""
 
 import os
+import tempfile
 import time
 from contextlib import suppress
 from pathlib import Path
@@ -10,17 +11,16 @@ from msgspec import Struct
 from msgspec.structs import replace
 
 from cockpit.base.errors import Refused
-from cockpit.base.files import fingerprint, write_bytes
+from cockpit.base.files import MIB, fingerprint, write_bytes
 from cockpit.base.records import encode, load_cached
 from cockpit.base.redact import scrub
 from cockpit.base.text import one_line
 from cockpit.behaviour.checklists import Checklist, heading_lines
+from cockpit.behaviour.habits_file import TIME_LIMIT, Rule, read_rules
 from cockpit.behaviour.moments import Moment
-from cockpit.behaviour.rules import TIME_LIMIT, Rule, read_rules
-from cockpit.behaviour.survey import Survey
+from cockpit.behaviour.project_habits import ProjectHabits
 from cockpit.behaviour.trust import is_trusted
 from cockpit.behaviour.turns.changes import IN_WORDS, Baseline, Changes, take_baseline
-from cockpit.behaviour.turns.commands import run_command
 from cockpit.repo.project import Project
 
 MOST_RETURNS = 2
@@ -28,9 +28,13 @@ _OPENING = "The user's end-of-turn checks failed."
 _PROMPT_KEPT = 4000
 _REASON_LIMIT = 8000
 _KEEP_SECONDS = 7 * 86_400
+_OUTPUT_LIMIT = 64 * MIB
+_OUTPUT_READ = 64 * 1024
+_OUTPUT_SHOWN = 2500
+_POLL = 0.2
 
 
-class Verdict(Struct, frozen=True):
+class TurnVerdict(Struct, frozen=True):
     reason: str | None = None  # for the agent, which must go on
     notice: str | None = None  # for the user
 
@@ -60,13 +64,13 @@ def begin_turn(project: Project, session_id: str, prompt: str) -> None:
             _save(project, session_id, _Turn(scrub(prompt)[:_PROMPT_KEPT], baseline))
 
 
-def end_turn(project: Project, session_id: str, reply: str, *, again: bool) -> Verdict:
+def end_turn(project: Project, session_id: str, reply: str, *, again: bool) -> TurnVerdict:
     """`again` says that the client is going on because a hook sent the agent back."""
     stored = load_cached(_file(project, session_id), _Turn)
     turn = stored or _Turn(returns=MOST_RETURNS if again else 0)
     try:
         if not (checks := _read_checks(project)):
-            return Verdict()
+            return TurnVerdict()
         changes = Changes(project, session_id, turn.baseline) if _watch_files(checks) else None
         checking = _Round(project, turn, reply, changes)
         failures = {check.name: why for check in checks if (why := checking.why_failed(check))}
@@ -74,20 +78,22 @@ def end_turn(project: Project, session_id: str, reply: str, *, again: bool) -> V
             # Saved first: with no count on disk, nothing would end the loop.
             owed = tuple({*turn.owed, *failures})
             _save(project, session_id, replace(turn, returns=turn.returns + 1, owed=owed))
-            return Verdict(_reason(failures), _notice(checking.notices))
+            return TurnVerdict(_reason(failures), _notice(checking.notices))
         if failures:
             checking.notices.append(f"{', '.join(failures)} still failed; the agent was let go.")
         # Another hook may send the agent back, so the count stands until the next prompt.
         baseline = take_baseline(project) if changes else None
         _save(project, session_id, _Turn(baseline=baseline, returns=turn.returns if again else 0))
     except (Refused, OSError) as error:
-        return Verdict(notice=_notice([f"The end-of-turn checks did not run. {error}"]))
-    return Verdict(notice=_notice(checking.notices))
+        return TurnVerdict(notice=_notice([f"The end-of-turn checks did not run. {error}"]))
+    return TurnVerdict(notice=_notice(checking.notices))
 
 
 def _read_checks(project: Project) -> list[_Check]:
     rules = {name: rule for name, rule in read_rules(project.root).items() if rule.is_checked}
-    checklists = Survey(project).checklists if any(r.headings for r in rules.values()) else {}
+    checklists = (
+        ProjectHabits(project).checklists if any(r.headings for r in rules.values()) else {}
+    )
     return [
         _Check(name, rule, checklists.get(name) if rule.headings else None)
         for name, rule in rules.items()
@@ -172,3 +178,20 @@ def _forget_old_turns(project: Project) -> None:
         for entry in os.scandir(project.state / "turns"):
             if entry.stat().st_mtime < time.time() - _KEEP_SECONDS:
                 os.unlink(entry)
+
+
+def run_command(command: str, folder: Path, seconds: float) -> tuple[int | None, str]:
+    """The exit code, or None if it had to be stopped, and the end of what it printed."""
+    from cockpit.base.children import supervised  # psutil is slow to import
+
+    deadline = time.monotonic() + seconds
+    with tempfile.TemporaryDirectory(prefix="cockpit-") as scratch:
+        output, nothing = Path(scratch, "output"), Path(os.devnull)
+        argv = ["sh", "-c", f"exec 2>&1\n{command}"]
+        with supervised(argv, folder, os.environ, (nothing, output, nothing)) as child:
+            while (code := child.wait(_POLL)) is None:
+                if time.monotonic() > deadline or output.stat().st_size > _OUTPUT_LIMIT:
+                    return None, ""
+        with output.open("rb") as file:
+            file.seek(max(output.stat().st_size - _OUTPUT_READ, 0))
+            return code, scrub(file.read().decode(errors="replace")).strip()[-_OUTPUT_SHOWN:]

@@ -5,13 +5,20 @@ from __future__ import annotations
 import os
 import time
 
+from cockpit.clients.api.dialect import (
+    Door,
+    HookCall,
+    HookEvent,
+    Traits,
+    command_answer,
+    command_call,
+)
 from cockpit.clients.claude.usage import is_reply, read_usage
-from cockpit.clients.hooking import Call, Door, Moment, Traits, command_answer, command_call
-from cockpit.clients.jsonl import backwards, count, string, table, tables
+from cockpit.clients.shared.jsonl import backwards, count, string, table, tables
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cockpit.clients.hooking import Json
+    from cockpit.clients.api.dialect import Json
 
 TRAITS = Traits(limit=10_000, unit="utf-16")
 answer = command_answer
@@ -21,7 +28,7 @@ _SUBJECTS = ("command", "file_path", "url")
 _QUICKER_THAN_TYPING = 2.0
 
 
-def parse(payload: Json) -> Call | None:
+def parse(payload: Json) -> HookCall | None:
     subagent = bool(payload.get("agent_id"))
     tool, arguments = string(payload.get("tool_name")), table(payload.get("tool_input"))
     match event := payload.get("hook_event_name"):
@@ -29,20 +36,22 @@ def parse(payload: Json) -> Call | None:
             path = string(arguments.get("file_path") or arguments.get("notebook_path"))
             edits = (path,) if path and tool in _EDITING and event == "PostToolUse" else ()
             window = _window(payload)
-            return Call(
-                Moment.TOOL, payload, edits=edits, window=window, heard=True, subagent=subagent
+            return HookCall(
+                HookEvent.TOOL, payload, edits=edits, window=window, heard=True, subagent=subagent
             )
         case "PermissionRequest":
             subject = next((string(arguments[key]) for key in _SUBJECTS if key in arguments), "")
-            return Call(Moment.WAIT, payload, text=f"{tool} {subject}".strip(), subagent=subagent)
+            return HookCall(
+                HookEvent.WAIT, payload, text=f"{tool} {subject}".strip(), subagent=subagent
+            )
     return command_call(payload)
 
 
-def usage(call: Call) -> tuple[int | None, str | None]:
+def usage(call: HookCall) -> tuple[int | None, str | None]:
     return read_usage(call.transcript or "")[:2]
 
 
-def terminal(call: Call) -> int | None:
+def terminal(call: HookCall) -> int | None:
     if (pid := os.environ.get("CLAUDE_PID", "")).isdecimal():
         return int(pid)
     # Older releases don't tell, but theirs is the ancestor with a file in the registry.
@@ -55,15 +64,15 @@ def terminal(call: Call) -> int | None:
     return next((each for each in ancestors if (registry / f"{each}.json").exists()), None)
 
 
-def scripted(call: Call) -> bool:
+def scripted(call: HookCall) -> bool:
     return os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli"
 
 
-def predecessor(call: Call) -> str | None:
+def predecessor(call: HookCall) -> str | None:
     return None  # no payload or file names it before the first request
 
 
-def accepted_plan(call: Call) -> str | None:
+def accepted_plan(call: HookCall) -> str | None:
     """The client records this as a refused plan and a `/clear`, both within one prompt."""
     if call.door is not Door.CLEAR or not os.path.isfile(path := call.transcript or ""):
         return None
@@ -79,11 +88,11 @@ def accepted_plan(call: Call) -> str | None:
     return None
 
 
-def _was_typed_after(clear: Call, record: Json) -> bool:
+def _was_typed_after(clear: HookCall, record: Json) -> bool:
     """A `/clear` that a person types is a new prompt. Without prompt ids, only time tells."""
     if (prompt := clear.payload.get("prompt_id")) and record.get("promptId"):
         return bool(prompt != record["promptId"])
-    from cockpit.clients.transcribing import moment
+    from cockpit.clients.shared.clean_text import moment
 
     return time.time() - moment(record.get("timestamp")) > _QUICKER_THAN_TYPING
 

@@ -4,10 +4,8 @@ import shlex
 from functools import partial
 from pathlib import Path
 
-from cockpit.clients import installing
-from cockpit.clients.claude.home import default_profile
-from cockpit.clients.hookfiles import HookFile, set_hooks
-from cockpit.clients.installing import (
+from cockpit.clients.api import installer
+from cockpit.clients.api.installer import (
     HOOK_SECONDS,
     STOP_SECONDS,
     Diagnosis,
@@ -16,7 +14,9 @@ from cockpit.clients.installing import (
     is_only_ours,
     is_ours,
 )
-from cockpit.clients.jsontext import JsonText
+from cockpit.clients.claude.home import default_profile
+from cockpit.clients.shared.hook_file import HookFile, set_hooks
+from cockpit.clients.shared.json_edit import JsonText
 
 TITLE = "Claude Code"
 AFTERWARDS = ""
@@ -43,7 +43,7 @@ def config_folder() -> Path:
 def edits(setup: Setup) -> list[FileEdit]:
     return [
         FileEdit(_settings().path, partial(_add, setup), partial(_remove, setup)),
-        installing.skill_file(config_folder(), setup),
+        installer.skill_file(config_folder(), setup),
     ]
 
 
@@ -54,7 +54,7 @@ def installed_line() -> str | None:
 def diagnose(setup: Setup) -> list[Diagnosis]:
     if _settings().read().get(("disableAllHooks",)) is not True:
         return []
-    return [installing.switched_off(f"Remove `disableAllHooks` from {_settings().path}.")]
+    return [installer.switched_off(f"Remove `disableAllHooks` from {_settings().path}.")]
 
 
 def _settings() -> HookFile:

@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from cockpit.clients.launching import Failed, Invocation, Question, Report, Said, Step
+from cockpit.clients.api.launcher import Failed, Invocation, Question, Report, Said, ToolStep
 
 PROGRAM = "claude"
 
@@ -54,10 +54,10 @@ def resume(session_id: str) -> list[str]:
     return [PROGRAM, "--resume", session_id]
 
 
-def _steps(blocks: list[Any]) -> Iterator[Step]:
+def _steps(blocks: list[Any]) -> Iterator[ToolStep]:
     for block in blocks:
         match block:
             case {"type": "tool_use", "name": str(tool), "input": dict(given)}:
                 if tool != "StructuredOutput":
                     subjects = (str(given[key]) for key in _SUBJECT_KEYS if key in given)
-                    yield Step(tool, next(subjects, ""))
+                    yield ToolStep(tool, next(subjects, ""))

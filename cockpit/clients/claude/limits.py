@@ -9,9 +9,9 @@ from pathlib import Path
 
 import msgspec
 
-from cockpit.clients.configs import project_folders, read_config, within_project
-from cockpit.clients.jsonl import table
-from cockpit.clients.reading import Evidence, Glance, Limit, Limits, LimitSource
+from cockpit.clients.api.reader import Limit, LimitEvidence, Limits, LimitSource, TranscriptSummary
+from cockpit.clients.shared.config_files import project_folders, read_config, within_project
+from cockpit.clients.shared.jsonl import table
 
 LIMIT_VARIABLES = (
     "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE",
@@ -86,7 +86,7 @@ def limits(profile: Path, cwd: str | None, environment: Mapping[str, str]) -> Li
     return partial(_limit, _Settings(profile, cwd, environment))
 
 
-def _limit(settings: _Settings, glance: Glance, evidence: Evidence) -> Limit:
+def _limit(settings: _Settings, glance: TranscriptSummary, evidence: LimitEvidence) -> Limit:
     model = glance.requested_model or glance.model
     if not model:
         return Limit(evidence.window, None, "status line" if evidence.window else None)
@@ -117,7 +117,7 @@ def _limit(settings: _Settings, glance: Glance, evidence: Evidence) -> Limit:
 
 
 def _model_windows(
-    model: str, glance: Glance, evidence: Evidence, settings: _Settings
+    model: str, glance: TranscriptSummary, evidence: LimitEvidence, settings: _Settings
 ) -> tuple[int, int | None, LimitSource]:
     """The model's window, and the auto-compact window that it has unless one is set."""
     source: LimitSource = "model table"
@@ -136,7 +136,7 @@ def _model_windows(
     return actual, min(usual, actual) if usual and actual <= window else None, source
 
 
-def _window_behind_percentage(evidence: Evidence, assumed: int, is_set: bool) -> int | None:
+def _window_behind_percentage(evidence: LimitEvidence, assumed: int, is_set: bool) -> int | None:
     """The auto-compact window that the status line's percentage implies, if not the assumed one."""
     used, percent = evidence.used, evidence.percent
     if not used or not percent or not 10 <= percent < 100:

@@ -5,18 +5,18 @@ from io import BytesIO
 from pathlib import Path
 from typing import IO
 
-from cockpit.clients import jsonl
-from cockpit.clients.calls import activity_during
-from cockpit.clients.claude.finding import is_filed_under, locate, running, touched, transcripts
+from cockpit.clients.api.reader import Activity, Cursor, Transcript, TranscriptSummary
+from cockpit.clients.claude.discovery import is_filed_under, locate, running, touched, transcripts
 from cockpit.clients.claude.limits import LIMIT_VARIABLES, limits
 from cockpit.clients.claude.records import PLAN_OPENING, blocks, content, prompt_text, tool_call
 from cockpit.clients.claude.translator import Translator
 from cockpit.clients.claude.usage import last_reply
 from cockpit.clients.events import Events
-from cockpit.clients.following import follow, follow_subagent, restart_if_replaced, subagent_state
-from cockpit.clients.jsonl import Record, count, string, table
-from cockpit.clients.reading import Activity, Cursor, Glance, Transcript
-from cockpit.clients.transcribing import file_name, headline, moment, plan_heading
+from cockpit.clients.shared import jsonl
+from cockpit.clients.shared.clean_text import file_name, headline, moment, plan_heading
+from cockpit.clients.shared.jsonl import JsonRecord, count, string, table
+from cockpit.clients.shared.tail import follow, follow_subagent, restart_if_replaced, subagent_state
+from cockpit.clients.shared.tool_calls import activity_during
 
 __all__ = [
     "LIMIT_VARIABLES",
@@ -32,7 +32,7 @@ __all__ = [
 _TAIL_BYTES = 64 << 10
 
 
-def glance(transcript: Transcript) -> Glance | None:
+def glance(transcript: Transcript) -> TranscriptSummary | None:
     with open(transcript.path, "rb") as file:
         first, request = _beginning(file)
         used, reply = last_reply(file)
@@ -45,7 +45,7 @@ def glance(transcript: Transcript) -> Glance | None:
         compaction = table(_latest(tail, "compactMetadata"))
         was_automatic = compaction.get("trigger") == "auto"
         activity, asking = _activity(last)
-        return Glance(
+        return TranscriptSummary(
             cwd=file_name(moved_to or _folder(file, transcript, first, last)),
             branch=headline(last.get("gitBranch")),
             title=headline(_latest(tail, "customTitle") or request),
@@ -74,9 +74,9 @@ def read(transcript: Transcript, cursor: Cursor) -> Events:
         yield from follow_subagent(str(path), state, Translator(state).subagent_events)
 
 
-def _beginning(file: IO[bytes]) -> tuple[Record, str]:
+def _beginning(file: IO[bytes]) -> tuple[JsonRecord, str]:
     """The first record that names a folder, and the first request."""
-    first: Record = {}
+    first: JsonRecord = {}
     for record in jsonl.opening(file, b'"cwd"'):
         first = first or (record if record.get("cwd") else {})
         if request := prompt_text(record):
@@ -87,7 +87,7 @@ def _beginning(file: IO[bytes]) -> tuple[Record, str]:
     return first, ""
 
 
-def _folder(file: IO[bytes], transcript: Transcript, first: Record, last: Record) -> object:
+def _folder(file: IO[bytes], transcript: Transcript, first: JsonRecord, last: JsonRecord) -> object:
     """A session that enters a worktree is filed anew, unlike one whose agent only runs `cd`."""
     first_cwd, last_cwd = string(first.get("cwd")), string(last.get("cwd"))
     folder = os.path.dirname(transcript.path)
@@ -98,7 +98,7 @@ def _folder(file: IO[bytes], transcript: Transcript, first: Record, last: Record
     return _newest_value(file, "relocatedCwd") or first_cwd
 
 
-def _origin(file: IO[bytes], transcript: Transcript, first: Record) -> str | None:
+def _origin(file: IO[bytes], transcript: Transcript, first: JsonRecord) -> str | None:
     """A fork opens with copies, and a copied reply names the session that asked for it."""
     if source := file_name(table(first.get("forkedFrom")).get("sessionId")):
         return source
@@ -122,13 +122,13 @@ def _newest_value(file: IO[bytes], field: str) -> object:
     return None
 
 
-def _is_conversation(record: Record) -> bool:
+def _is_conversation(record: JsonRecord) -> bool:
     marks_a_turn = record.get("subtype") in ("turn_duration", "local_command", "compact_boundary")
     spoken = record.get("type") in ("user", "assistant") and not record.get("isMeta")
     return (marks_a_turn or spoken) and not record.get("isSidechain")
 
 
-def _activity(last: Record) -> tuple[Activity, str | None]:
+def _activity(last: JsonRecord) -> tuple[Activity, str | None]:
     if uses := blocks(last, "tool_use"):
         return activity_during([tool_call(0, uses[-1])])
     if last.get("type") == "assistant":

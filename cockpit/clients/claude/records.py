@@ -1,8 +1,8 @@
 """What single records of a Claude Code transcript mean."""
 
-from cockpit.clients.calls import Tools, call_of
 from cockpit.clients.events import ToolCall
-from cockpit.clients.jsonl import Record, string, table, tables
+from cockpit.clients.shared.jsonl import JsonRecord, string, table, tables
+from cockpit.clients.shared.tool_calls import Tools, call_of
 
 INTERRUPTED = "[Request interrupted"
 PLAN_OPENING = "Implement the following plan:"
@@ -29,15 +29,15 @@ _TOOLS: Tools = {
 }
 
 
-def content(record: Record) -> object:
+def content(record: JsonRecord) -> object:
     return table(record.get("message")).get("content")
 
 
-def blocks(record: Record, kind: str) -> list[Record]:
+def blocks(record: JsonRecord, kind: str) -> list[JsonRecord]:
     return [block for block in tables(content(record)) if block.get("type") == kind]
 
 
-def prompt_text(record: Record) -> str:
+def prompt_text(record: JsonRecord) -> str:
     """What the person asked in this record, unredacted; empty if it is no prompt."""
     attachment = table(record.get("attachment"))
     if attachment.get("type") == "queued_command":
@@ -59,7 +59,7 @@ def prompt_text(record: Record) -> str:
     return "" if text.startswith(_NOT_ASKED) else text
 
 
-def tool_call(at: float, block: Record) -> ToolCall:
+def tool_call(at: float, block: JsonRecord) -> ToolCall:
     return call_of(at, block.get("name"), table(block.get("input")), _TOOLS)
 
 

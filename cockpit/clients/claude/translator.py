@@ -3,7 +3,6 @@
 from typing import Any
 
 from cockpit.clients import events as ev
-from cockpit.clients.calls import OpenCalls, edit, finish, refusal, todos
 from cockpit.clients.claude.records import (
     INTERRUPTED,
     PLAN_OPENING,
@@ -14,9 +13,10 @@ from cockpit.clients.claude.records import (
 )
 from cockpit.clients.claude.usage import context_tokens, is_boundary, is_reply
 from cockpit.clients.events import Events
-from cockpit.clients.following import counts_for_parent
-from cockpit.clients.jsonl import Record, count, string, table, tables, text_of
-from cockpit.clients.transcribing import headline, moment, safe
+from cockpit.clients.shared.clean_text import headline, moment, safe
+from cockpit.clients.shared.jsonl import JsonRecord, count, string, table, tables, text_of
+from cockpit.clients.shared.tail import counts_for_parent
+from cockpit.clients.shared.tool_calls import OpenCalls, edit, finish, refusal, todos
 
 _PLAN_CLOSING = "If you need specific details from before exiting plan mode"
 _REFUSALS = (
@@ -37,12 +37,12 @@ _EVENTS_THAT_SEND_STDOUT = ("SessionStart", "UserPromptSubmit")
 class Translator:
     """Keeps what it must remember between records in `state`, which is part of a cursor."""
 
-    def __init__(self, state: Record) -> None:
+    def __init__(self, state: JsonRecord) -> None:
         self._state = state
         self._calls = OpenCalls(state)
-        self._todos: dict[str, Record] = state.setdefault("todos", {})
+        self._todos: dict[str, JsonRecord] = state.setdefault("todos", {})
 
-    def events(self, record: Record) -> Events:
+    def events(self, record: JsonRecord) -> Events:
         if record.get("type") == "progress":  # older clients copy a subagent's records here
             inner = table(table(record.get("data")).get("message"))
             yield from self.subagent_events(
@@ -55,7 +55,7 @@ class Translator:
             yield from self._branch(at, record)
             yield from self._own(at, record)
 
-    def subagent_events(self, record: Record) -> Events:
+    def subagent_events(self, record: JsonRecord) -> Events:
         at = moment(record.get("timestamp"))
         for block in blocks(record, "tool_use"):
             if block.get("name") in _TOOLS_THAT_CHANGE:
@@ -63,7 +63,7 @@ class Translator:
         for block in blocks(record, "tool_result"):
             yield from filter(counts_for_parent, self._result(at, record, block))
 
-    def _own(self, at: float, record: Record) -> Events:
+    def _own(self, at: float, record: JsonRecord) -> Events:
         match record.get("type"):
             case "assistant":
                 yield from self._assistant(at, record)
@@ -81,13 +81,13 @@ class Translator:
             case "pr-link" if url := safe(record.get("prUrl")):
                 yield ev.PullRequest(at, url)
 
-    def _branch(self, at: float, record: Record) -> Events:
+    def _branch(self, at: float, record: JsonRecord) -> Events:
         name = safe(record.get("gitBranch"))
         if name and name != self._state.get("branch"):
             self._state["branch"] = name
             yield ev.Branch(at, name)
 
-    def _assistant(self, at: float, record: Record) -> Events:
+    def _assistant(self, at: float, record: JsonRecord) -> Events:
         text = text_of(content(record))
         if record.get("isApiErrorMessage"):
             yield ev.TurnEnd(at, "error", headline(text) or "")
@@ -101,7 +101,7 @@ class Translator:
             self._calls.add(block.get("id"), call, _todo_changes(call, table(block.get("input"))))
             yield call
 
-    def _usage(self, at: float, message: Record) -> Events:
+    def _usage(self, at: float, message: JsonRecord) -> Events:
         """Each of a reply's records repeats its usage."""
         tokens = context_tokens(table(message.get("usage")))
         request = [ascii(message.get("id")), tokens]
@@ -109,7 +109,7 @@ class Translator:
             self._state["request"] = request
             yield ev.Usage(at, tokens, headline(message.get("model")))
 
-    def _user(self, at: float, record: Record) -> Events:
+    def _user(self, at: float, record: JsonRecord) -> Events:
         if record.get("isCompactSummary"):
             yield ev.Summary(at, safe(text_of(content(record))))
         elif results := blocks(record, "tool_result"):
@@ -120,7 +120,7 @@ class Translator:
         else:
             yield from _prompt(at, record)
 
-    def _result(self, at: float, record: Record, block: Record) -> Events:
+    def _result(self, at: float, record: JsonRecord, block: JsonRecord) -> Events:
         call, changes = self._calls.take(block.get("tool_use_id"))
         if call is None:
             return
@@ -141,7 +141,7 @@ class Translator:
             yield self._change_todos(at, call, changes, details)
 
     def _change_todos(
-        self, at: float, call: ev.ToolCall, changes: Any, details: Record
+        self, at: float, call: ev.ToolCall, changes: Any, details: JsonRecord
     ) -> ev.Todos:
         if call.name == "TodoWrite":
             self._todos.clear()
@@ -156,7 +156,7 @@ class Translator:
         return todos(at, self._todos.values(), "text")
 
 
-def _todo_changes(call: ev.ToolCall, arguments: Record) -> object:
+def _todo_changes(call: ev.ToolCall, arguments: JsonRecord) -> object:
     """What a call will do to the todo list if it succeeds; None if it is about something else."""
     match call.name:
         case "TodoWrite":
@@ -175,7 +175,7 @@ def _todo_changes(call: ev.ToolCall, arguments: Record) -> object:
     return None
 
 
-def _prompt(at: float, record: Record) -> Events:
+def _prompt(at: float, record: JsonRecord) -> Events:
     if not (text := prompt_text(record)):
         return
     yield ev.Prompt(at, safe(text))
@@ -184,14 +184,14 @@ def _prompt(at: float, record: Record) -> Events:
         yield ev.Plan(at, safe(plan), fresh_context=True)
 
 
-def _choices(at: float, details: Record, output: str) -> Events:
+def _choices(at: float, details: JsonRecord, output: str) -> Events:
     for question, answer in table(details.get("answers")).items():
         yield ev.Answer(at, safe(question), safe(answer))
     if plan := string(details.get("plan")) or output.partition("## Approved Plan:")[2]:
         yield ev.Plan(at, safe(plan), safe(details.get("filePath")) or None)
 
 
-def _hook_text(at: float, attachment: Record) -> Events:
+def _hook_text(at: float, attachment: JsonRecord) -> Events:
     sent: object = attachment.get("content")
     if attachment.get("type") == "hook_success":
         event = attachment.get("hookEvent") or string(attachment.get("hookName")).partition(":")[0]

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from cockpit.clients.jsonl import backwards, count, string, table, tables
+from cockpit.clients.shared.jsonl import backwards, count, string, table, tables
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from typing import IO
 
-    from cockpit.clients.jsonl import Record
+    from cockpit.clients.shared.jsonl import JsonRecord
 
 _INPUTS = ("input_tokens", "cache_creation_input_tokens", "cache_read_input_tokens")
 
@@ -21,9 +21,9 @@ def read_usage(path: str) -> tuple[int | None, str | None, int | None]:
     return used, model or None, None
 
 
-def last_reply(file: IO[bytes]) -> tuple[int | None, Record]:
+def last_reply(file: IO[bytes]) -> tuple[int | None, JsonRecord]:
     """Tokens in context, and the record of the model's newest reply."""
-    newest: Record = {}
+    newest: JsonRecord = {}
     compacted = False
     for record in backwards(file, b'"usage"', b'"compact_boundary"'):
         if is_boundary(record):
@@ -37,17 +37,17 @@ def last_reply(file: IO[bytes]) -> tuple[int | None, Record]:
     return None, newest
 
 
-def context_tokens(usage: Record) -> int:
+def context_tokens(usage: JsonRecord) -> int:
     """A reply of several requests sums them at the top, and only the last is the context."""
     last = (tables(usage.get("iterations")) or [usage])[-1]
     return sum(count(last.get(field)) for field in _INPUTS)
 
 
-def is_boundary(record: Record) -> bool:
+def is_boundary(record: JsonRecord) -> bool:
     return record.get("subtype") == "compact_boundary" and not record.get("isSidechain")
 
 
-def is_reply(record: Record) -> bool:
+def is_reply(record: JsonRecord) -> bool:
     """Whether the session's own model wrote this, and not a subagent or the client."""
     message = table(record.get("message"))
     return (

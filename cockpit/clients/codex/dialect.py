@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
+from cockpit.clients.api.dialect import HookCall, HookEvent, Traits, command_answer, command_call
 from cockpit.clients.codex.usage import read_usage
-from cockpit.clients.hooking import Call, Moment, Traits, command_answer, command_call
-from cockpit.clients.jsonl import string, table, tables
+from cockpit.clients.shared.jsonl import string, table, tables
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cockpit.clients.hooking import Json
+    from cockpit.clients.api.dialect import Json
 
 TRAITS = Traits(limit=10_000, unit="utf-8", repeats_starts=True, lingers=True)
 answer = command_answer
@@ -16,7 +16,7 @@ answer = command_answer
 _PATCHED = ("*** Add File: ", "*** Update File: ", "*** Delete File: ", "*** Move to: ")
 
 
-def parse(payload: Json) -> Call | None:
+def parse(payload: Json) -> HookCall | None:
     subagent = bool(payload.get("agent_id"))
     tool = string(payload.get("tool_name"))
     command = string(table(payload.get("tool_input")).get("command"))
@@ -25,37 +25,39 @@ def parse(payload: Json) -> Call | None:
             lines = command.split("\n") if tool == "apply_patch" else []
             edits = tuple(line.partition(": ")[2] for line in lines if line.startswith(_PATCHED))
             todos = _open_steps(payload) if tool == "update_plan" else None
-            return Call(
-                Moment.TOOL, payload, edits=edits, todos=todos, heard=True, subagent=subagent
+            return HookCall(
+                HookEvent.TOOL, payload, edits=edits, todos=todos, heard=True, subagent=subagent
             )
         case "PermissionRequest":
-            return Call(Moment.WAIT, payload, text=f"{tool} {command}".strip(), subagent=subagent)
+            return HookCall(
+                HookEvent.WAIT, payload, text=f"{tool} {command}".strip(), subagent=subagent
+            )
         case "Interrupt":
-            return Call(Moment.INTERRUPT, payload, subagent=subagent)
+            return HookCall(HookEvent.INTERRUPT, payload, subagent=subagent)
     return command_call(payload)
 
 
-def usage(call: Call) -> tuple[int | None, str | None]:
+def usage(call: HookCall) -> tuple[int | None, str | None]:
     return read_usage(call.transcript or "")[:2]
 
 
-def terminal(call: Call) -> int | None:
+def terminal(call: HookCall) -> int | None:
     from cockpit.clients.codex.terminals import own_process
 
     return own_process(call.session)
 
 
-def scripted(call: Call) -> bool:
+def scripted(call: HookCall) -> bool:
     return False  # the rollout tells
 
 
-def predecessor(call: Call) -> str | None:
+def predecessor(call: HookCall) -> str | None:
     from cockpit.clients.codex.terminals import earlier_in_terminal
 
     return earlier_in_terminal(call.session)
 
 
-def accepted_plan(call: Call) -> str | None:
+def accepted_plan(call: HookCall) -> str | None:
     from cockpit.clients.codex.home import default_profile
     from cockpit.clients.codex.plans import handed_over
 

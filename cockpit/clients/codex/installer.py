@@ -9,11 +9,11 @@ from tomlkit.exceptions import TOMLKitError
 
 from cockpit.base.errors import Refused
 from cockpit.base.files import read_text
-from cockpit.clients import installing
+from cockpit.clients.api import installer
+from cockpit.clients.api.installer import HOOK_SECONDS, STOP_SECONDS, Diagnosis, FileEdit, Setup
 from cockpit.clients.codex.home import default_profile
 from cockpit.clients.codex.trust import is_trusted
-from cockpit.clients.hookfiles import HookFile, our_hooks
-from cockpit.clients.installing import HOOK_SECONDS, STOP_SECONDS, Diagnosis, FileEdit, Setup
+from cockpit.clients.shared.hook_file import HookFile, our_hooks
 
 TITLE = "Codex"
 AFTERWARDS = (
@@ -46,7 +46,7 @@ def edits(setup: Setup) -> list[FileEdit]:
         FileEdit(
             config_folder() / "config.toml", partial(_open, folders), partial(_close, folders)
         ),
-        installing.skill_file(config_folder(), setup),
+        installer.skill_file(config_folder(), setup),
     ]
 
 
@@ -59,7 +59,7 @@ def diagnose(setup: Setup) -> list[Diagnosis]:
     found = [_trust()]
     if _table(config, "features").get("hooks") is False:
         fix = f"Remove `hooks = false` under [features] in {config_folder() / 'config.toml'}."
-        found.append(installing.switched_off(fix))
+        found.append(installer.switched_off(fix))
     if config.get("sandbox_mode") == "read-only" or _profile(config).startswith(":"):
         detail = "Your sandbox setting cannot be opened to the notes, so writing them needs a yes."
         fix = 'Use `sandbox_mode = "workspace-write"` or a permission profile of your own.'

@@ -7,8 +7,8 @@ from pathlib import Path
 from typing import Any
 
 from cockpit.base.files import read_text
+from cockpit.clients.api.launcher import Failed, Invocation, Question, Report, Said, ToolStep
 from cockpit.clients.codex.home import default_profile
-from cockpit.clients.launching import Failed, Invocation, Question, Report, Said, Step
 
 PROGRAM = "codex"
 
@@ -35,7 +35,7 @@ def reports(record: Mapping[str, Any]) -> Iterator[Report]:
         case {"type": "item.completed", "item": {"type": "agent_message", "text": str(text)}}:
             yield Said(text)
         case {"type": "item.completed", "item": {"type": "command_execution", "command": command}}:
-            yield Step("shell", str(command))
+            yield ToolStep("shell", str(command))
         case {"type": "turn.failed", "error": {"message": str(reason)}}:
             yield Failed(reason)
 

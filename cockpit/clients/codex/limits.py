@@ -7,11 +7,16 @@ from itertools import islice
 from pathlib import Path
 from typing import IO
 
-from cockpit.clients import jsonl
-from cockpit.clients.configs import project_folders, read_config, setting, within_project
-from cockpit.clients.jsonl import Record, count, epoch, number, table
-from cockpit.clients.reading import Evidence, Glance, Limit, Limits, PlanLimit
-from cockpit.clients.transcribing import moment
+from cockpit.clients.api.reader import Limit, LimitEvidence, Limits, PlanLimit, TranscriptSummary
+from cockpit.clients.shared import jsonl
+from cockpit.clients.shared.clean_text import moment
+from cockpit.clients.shared.config_files import (
+    project_folders,
+    read_config,
+    setting,
+    within_project,
+)
+from cockpit.clients.shared.jsonl import JsonRecord, count, epoch, number, table
 
 LIMIT_VARIABLES = ()
 _RECENT_REPORTS = 5
@@ -23,7 +28,7 @@ def limits(profile: Path, cwd: str | None, environment: Mapping[str, str]) -> Li
     return partial(_limit, [read_config(path, tomllib.loads) for path in paths])
 
 
-def _limit(layers: list[Record], glance: Glance, evidence: Evidence) -> Limit:
+def _limit(layers: list[JsonRecord], glance: TranscriptSummary, evidence: LimitEvidence) -> Limit:
     if not glance.window:
         return Limit()
     # The window that Codex reports is 95% of the model's, and it compacts at 90% of that.
@@ -50,7 +55,7 @@ def plan_limits(file: IO[bytes]) -> tuple[PlanLimit, ...]:
     return ()
 
 
-def _plan_limit(period: Record, usual_minutes: int, at: float) -> PlanLimit:
+def _plan_limit(period: JsonRecord, usual_minutes: int, at: float) -> PlanLimit:
     wait = number(period.get("resets_in_seconds"))
     return PlanLimit(
         minutes=count(period.get("window_minutes")) or usual_minutes,

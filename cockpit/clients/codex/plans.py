@@ -7,7 +7,7 @@ from pathlib import Path
 from cockpit.base.errors import Refused
 from cockpit.base.files import MIB, read_text
 from cockpit.clients.events import Plan
-from cockpit.clients.transcribing import safe
+from cockpit.clients.shared.clean_text import safe
 
 ACCEPTED = "Implement the plan."
 _QUOTED = "A previous agent produced the plan below"

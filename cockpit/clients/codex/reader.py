@@ -6,21 +6,27 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
-from cockpit.clients import jsonl
-from cockpit.clients.calls import activity_during
+from cockpit.clients.api.reader import (
+    Activity,
+    Cursor,
+    RunningClient,
+    Transcript,
+    TranscriptSummary,
+)
 from cockpit.clients.codex import rollouts, usage
 from cockpit.clients.codex.home import LOCKS
 from cockpit.clients.codex.limits import LIMIT_VARIABLES, limits, plan_limits
 from cockpit.clients.codex.rollouts import Meta, meta_of, open_rollout
 from cockpit.clients.codex.translator import Translator, tool_call
-from cockpit.clients.configs import read_config
 from cockpit.clients.events import Damage, Events, Plan, Prompt, Restart
-from cockpit.clients.finding import transcript_at
-from cockpit.clients.following import follow, follow_subagent, restart_if_replaced, subagent_state
-from cockpit.clients.jsonl import Record, count, string, table
-from cockpit.clients.processes import holders, in_sandbox
-from cockpit.clients.reading import Activity, Cursor, Glance, Presence, Transcript
-from cockpit.clients.transcribing import file_name, headline, moment, plan_heading
+from cockpit.clients.shared import jsonl
+from cockpit.clients.shared.clean_text import file_name, headline, moment, plan_heading
+from cockpit.clients.shared.config_files import read_config
+from cockpit.clients.shared.discovery import transcript_at
+from cockpit.clients.shared.jsonl import JsonRecord, count, string, table
+from cockpit.clients.shared.processes import holders, in_sandbox
+from cockpit.clients.shared.tail import follow, follow_subagent, restart_if_replaced, subagent_state
+from cockpit.clients.shared.tool_calls import activity_during
 
 __all__ = [
     "LIMIT_VARIABLES",
@@ -64,15 +70,15 @@ def touched(profile: Path, path: str) -> list[Transcript] | None:
     )
 
 
-def running(profile: Path) -> Iterator[Presence]:
+def running(profile: Path) -> Iterator[RunningClient]:
     """A lock with no rollout is a terminal where nothing was asked yet, in an unknown folder."""
     locks = list((profile / LOCKS).glob("*.lock"))
     held: dict[Path, int | None] = dict.fromkeys(locks) if in_sandbox() else dict(holders(locks))
     for lock, pid in held.items():
-        yield Presence(lock.stem, pid=pid, shared=True)
+        yield RunningClient(lock.stem, pid=pid, shared=True)
 
 
-def glance(transcript: Transcript) -> Glance | None:
+def glance(transcript: Transcript) -> TranscriptSummary | None:
     with open_rollout(transcript.path) as file:
         meta = rollouts.read_meta(file)
         if meta.is_subagent:
@@ -80,7 +86,7 @@ def glance(transcript: Transcript) -> Glance | None:
         used, model, window = usage.latest(_backwards(file, transcript, meta, *usage.NEEDLES))
         last = next(filter(_tells_activity, jsonl.backwards(file, b'"payload"')), {})
         activity, asking = _activity(last)
-        return Glance(
+        return TranscriptSummary(
             cwd=meta.cwd or _turns_folder(file),
             branch=meta.branch,
             title=_title(file, transcript),
@@ -123,7 +129,7 @@ def _inherited(transcript: Transcript, meta: Meta, translator: Translator) -> Ev
             yield from follow(file, {}, translator.events, end)
 
 
-def _subagents(transcript: Transcript, parents_state: Record) -> Events:
+def _subagents(transcript: Transcript, parents_state: JsonRecord) -> Events:
     family, paths = {transcript.id}, rollouts.paths(transcript.profile)
     born = min((os.path.basename(path) for path in paths if transcript.id in path), default="")
     for path in (each for each in paths if os.path.basename(each) > born):
@@ -135,7 +141,7 @@ def _subagents(transcript: Transcript, parents_state: Record) -> Events:
             yield from follow_subagent(path, state, translate, open_rollout)
 
 
-def _own_events(subagent: Meta, translator: Translator, record: Record) -> Events:
+def _own_events(subagent: Meta, translator: Translator, record: JsonRecord) -> Events:
     """A subagent's rollout opens with a copy of its parent's."""
     if count(record.get("ordinal")) >= subagent.own_from_ordinal:
         yield from translator.events(record)
@@ -143,7 +149,7 @@ def _own_events(subagent: Meta, translator: Translator, record: Record) -> Event
 
 def _backwards(
     file: IO[bytes], transcript: Transcript, meta: Meta, *needles: bytes
-) -> Iterator[Record]:
+) -> Iterator[JsonRecord]:
     """A fork or a rewind that has had no reply yet is as full as the history it builds on."""
     yield from jsonl.backwards(file, *needles)
     for path, end in rollouts.ancestry(transcript.profile, meta):
@@ -157,12 +163,12 @@ def _turns_folder(file: IO[bytes]) -> str | None:
     return file_name(table(turn.get("payload")).get("cwd"))
 
 
-def _tells_activity(record: Record) -> bool:
+def _tells_activity(record: JsonRecord) -> bool:
     kind = table(record.get("payload")).get("type")
     return kind in _TURN_ENDS or kind in _SIGNS_OF_WORK
 
 
-def _activity(last: Record) -> tuple[Activity, str | None]:
+def _activity(last: JsonRecord) -> tuple[Activity, str | None]:
     payload = table(last.get("payload"))
     if payload.get("type") in _CALLS:
         return activity_during([tool_call(0, payload)])

@@ -9,10 +9,10 @@ from typing import IO
 
 import msgspec
 
-from cockpit.clients import jsonl
-from cockpit.clients.finding import children
-from cockpit.clients.jsonl import count, string, table
-from cockpit.clients.transcribing import file_name, headline, moment
+from cockpit.clients.shared import jsonl
+from cockpit.clients.shared.clean_text import file_name, headline, moment
+from cockpit.clients.shared.discovery import children
+from cockpit.clients.shared.jsonl import count, string, table
 
 _NAME = re.compile(r"rollout-\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-([^_]+?)(?:_(.+?))?\.jsonl(?:\.zst)?")
 _LARGEST_UNPACKED = 2 << 30

@@ -6,9 +6,9 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
-from cockpit.clients import processes
 from cockpit.clients.codex import rollouts
 from cockpit.clients.codex.home import LOCKS, default_profile
+from cockpit.clients.shared import processes
 
 _CONNECTION = re.compile(r"app_server\.connection_id=\d+ ")
 _FIRST_ROW = """

@@ -4,12 +4,12 @@ import re
 import shlex
 
 from cockpit.clients import events as ev
-from cockpit.clients.calls import OpenCalls, Tools, call_of, choice, edit, finish, todos
 from cockpit.clients.codex import plans
 from cockpit.clients.codex.usage import context_tokens
 from cockpit.clients.events import Events
-from cockpit.clients.jsonl import Record, parsed, string, table, tables, text_of
-from cockpit.clients.transcribing import LONGEST_TOOL_TEXT, file_name, headline, moment, safe
+from cockpit.clients.shared.clean_text import LONGEST_TOOL_TEXT, file_name, headline, moment, safe
+from cockpit.clients.shared.jsonl import JsonRecord, parsed, string, table, tables, text_of
+from cockpit.clients.shared.tool_calls import OpenCalls, Tools, call_of, choice, edit, finish, todos
 
 _TOOLS: Tools = {
     "request_user_input": ("question", "questions"),
@@ -27,12 +27,12 @@ _HOOK_CONTENT = "hooks.additional_context"
 class Translator:
     """Keeps what it must remember between records in `state`, which is part of a cursor."""
 
-    def __init__(self, state: Record, profile: str) -> None:
+    def __init__(self, state: JsonRecord, profile: str) -> None:
         self._state = state
         self._profile = profile
         self._calls = OpenCalls(state)
 
-    def events(self, record: Record) -> Events:
+    def events(self, record: JsonRecord) -> Events:
         at, payload = moment(record.get("timestamp")), table(record.get("payload"))
         yield from self._usage(at, record)
         match record.get("type"):
@@ -53,13 +53,13 @@ class Translator:
             case "response_item":
                 yield from self._response(at, payload)
 
-    def _usage(self, at: float, record: Record) -> Events:
+    def _usage(self, at: float, record: JsonRecord) -> Events:
         """Two kinds of record report each request."""
         if (tokens := context_tokens(record)) and tokens != self._state.get("tokens"):
             self._state["tokens"] = tokens
             yield ev.Usage(at, tokens, self._state.get("model"))
 
-    def _message(self, at: float, payload: Record) -> Events:
+    def _message(self, at: float, payload: JsonRecord) -> Events:
         match payload.get("type"):
             case "user_message":
                 yield from self._prompt(at, payload.get("message"))
@@ -77,7 +77,7 @@ class Translator:
             case "turn_aborted":
                 yield ev.TurnEnd(at, "interrupted")
 
-    def _item(self, at: float, item: Record) -> Events:
+    def _item(self, at: float, item: JsonRecord) -> Events:
         match item.get("type"):
             case "UserMessage":
                 yield from self._prompt(at, text_of(item.get("content")))
@@ -103,7 +103,7 @@ class Translator:
         elif plan := plans.handed_over(at, text, self._profile):
             yield plan
 
-    def _patch(self, at: float, item: Record) -> Events:
+    def _patch(self, at: float, item: JsonRecord) -> Events:
         changes = table(item.get("changes"))
         call = self._calls.take(item.get("id"))[0] or _patch_call(at, list(changes))
         outcome = _outcome(item.get("status"), None)
@@ -113,7 +113,7 @@ class Translator:
                 for name in filter(None, (path, string(table(change).get("move_path")))):
                     yield edit(at, self._state.get("cwd"), name)
 
-    def _response(self, at: float, payload: Record) -> Events:
+    def _response(self, at: float, payload: JsonRecord) -> Events:
         match payload.get("type"):
             case "function_call" | "custom_tool_call":
                 yield from self._call(at, payload)
@@ -122,7 +122,7 @@ class Translator:
             case "message" if payload.get("role") == "developer":
                 yield from _hook_text(at, payload)
 
-    def _call(self, at: float, payload: Record) -> Events:
+    def _call(self, at: float, payload: JsonRecord) -> Events:
         name = payload.get("name")
         if name == "exec":
             # A program: its tools report through items, but for the plan, which leaves no record.
@@ -138,7 +138,7 @@ class Translator:
         self._calls.add(payload.get("call_id"), call)
         yield call
 
-    def _output(self, at: float, payload: Record) -> Events:
+    def _output(self, at: float, payload: JsonRecord) -> Events:
         """The result of a call that no item has reported."""
         call, _ = self._calls.take(payload.get("call_id"))
         if call is None:
@@ -157,7 +157,7 @@ class Translator:
                 yield from choice(at, call.target, table(answer).get("answers"))
 
 
-def tool_call(at: float, payload: Record) -> ev.ToolCall:
+def tool_call(at: float, payload: JsonRecord) -> ev.ToolCall:
     name, arguments = safe(payload.get("name")), parsed(payload.get("arguments"))
     if name in _SHELL_TOOLS:
         return _command(at, name, arguments)
@@ -168,7 +168,7 @@ def tool_call(at: float, payload: Record) -> ev.ToolCall:
     return call_of(at, name, arguments, _TOOLS)
 
 
-def _command(at: float, name: str, fields: Record) -> ev.ToolCall:
+def _command(at: float, name: str, fields: JsonRecord) -> ev.ToolCall:
     command = fields.get("cmd") or fields.get("command")
     if isinstance(command, list):
         words = list(map(string, command))
@@ -196,7 +196,7 @@ def _exit_code_and_output(text: str) -> tuple[int | None, str]:
     return int(found[1]) if found else None, output if divider else text
 
 
-def _hook_text(at: float, message: Record) -> Events:
+def _hook_text(at: float, message: JsonRecord) -> Events:
     kinds = table(message.get("internal_chat_message_metadata_passthrough")).get(
         "content_item_kinds"
     )

@@ -7,8 +7,8 @@ import tomllib
 from pathlib import Path
 
 from cockpit.clients.codex.home import default_profile
-from cockpit.clients.configs import read_config, setting
-from cockpit.clients.jsonl import Record, table
+from cockpit.clients.shared.config_files import read_config, setting
+from cockpit.clients.shared.jsonl import JsonRecord, table
 
 
 def was_accepted(file: Path, event: str, place: tuple[int, int]) -> bool:
@@ -16,7 +16,7 @@ def was_accepted(file: Path, event: str, place: tuple[int, int]) -> bool:
     return _trusted_hash(file, event, place) is not None
 
 
-def is_trusted(file: Path, event: str, place: tuple[int, int], handler: Record) -> bool:
+def is_trusted(file: Path, event: str, place: tuple[int, int], handler: JsonRecord) -> bool:
     identity = {"event_name": _snake_case(event), "hooks": [{"async": False} | handler]}
     text = json.dumps(identity, sort_keys=True, separators=(",", ":"), ensure_ascii=False)
     digest = hashlib.sha256(text.encode(errors="replace")).hexdigest()

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from cockpit.clients.jsonl import backwards, count, string, table
+from cockpit.clients.shared.jsonl import backwards, count, string, table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterable
 
-    from cockpit.clients.jsonl import Record
+    from cockpit.clients.shared.jsonl import JsonRecord
 
 NEEDLES = (b'"token_', b'"compacted"', b'"task_started"', b'"turn_context"')
 
@@ -19,7 +19,7 @@ def read_usage(path: str) -> tuple[int | None, str | None, int | None]:
         return latest(backwards(file, *NEEDLES))
 
 
-def latest(records_backwards: Iterable[Record]) -> tuple[int | None, str | None, int | None]:
+def latest(records_backwards: Iterable[JsonRecord]) -> tuple[int | None, str | None, int | None]:
     used, model, window, settled = None, None, None, False
     for record in records_backwards:
         payload = table(record.get("payload"))
@@ -34,7 +34,7 @@ def latest(records_backwards: Iterable[Record]) -> tuple[int | None, str | None,
     return used, model, window or None
 
 
-def _request_usage(record: Record) -> Record:
+def _request_usage(record: JsonRecord) -> JsonRecord:
     """The usage of one request, never a running sum; empty if the record has none."""
     payload = table(record.get("payload"))
     if record.get("type") == "token_usage_record":
@@ -44,7 +44,7 @@ def _request_usage(record: Record) -> Record:
     return {}
 
 
-def context_tokens(record: Record) -> int:
+def context_tokens(record: JsonRecord) -> int:
     """What a record says is in context, or 0."""
     usage = _request_usage(record)
     if usage and not usage.get("input_tokens"):

@@ -4,60 +4,62 @@ from __future__ import annotations
 
 import os
 
+from cockpit.clients.api.dialect import HookCall, HookEvent, Traits, command_answer, door_named
 from cockpit.clients.gemini import chat
-from cockpit.clients.hooking import Call, Moment, Traits, command_answer, door_named
-from cockpit.clients.jsonl import string, table, text_of
+from cockpit.clients.shared.jsonl import string, table, text_of
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cockpit.clients.hooking import Json
+    from cockpit.clients.api.dialect import Json
 
 # The client has no limit of its own. This one keeps a digest the same size as elsewhere.
 TRAITS = Traits(limit=10_000, unit="utf-16", compacts_after_hooks=True, drops_failed_prompts=True)
 
 
-def parse(payload: Json) -> Call | None:
+def parse(payload: Json) -> HookCall | None:
     match payload.get("hook_event_name"):
         case "AfterTool":
             return _tool(payload)
         case "PreCompress" if payload.get("trigger") == "manual":
-            return Call(Moment.COMPACT, payload)
+            return HookCall(HookEvent.COMPACT, payload)
         case "PreCompress":  # before every request, whether it compacts or not
-            return Call(Moment.REQUEST, payload, subagent=_is_delegating(_awaited(payload)))
+            return HookCall(HookEvent.REQUEST, payload, subagent=_is_delegating(_awaited(payload)))
         case "SessionStart":  # its text is lost after a clear or a resume
-            return Call(Moment.START, payload, door=door_named(payload.get("source")))
+            return HookCall(HookEvent.START, payload, door=door_named(payload.get("source")))
         case "BeforeAgent":
-            return Call(Moment.PROMPT, payload, text=string(payload.get("prompt")), heard=True)
+            return HookCall(
+                HookEvent.PROMPT, payload, text=string(payload.get("prompt")), heard=True
+            )
         case "Notification" if payload.get("notification_type") == "ToolPermission":
-            return Call(Moment.WAIT, payload, text=_asked(table(payload.get("details"))))
+            return HookCall(HookEvent.WAIT, payload, text=_asked(table(payload.get("details"))))
         case "AfterAgent":
             return _stop(payload)
         case "SessionEnd":
-            return Call(Moment.END, payload, door=door_named(payload.get("reason")))
+            return HookCall(HookEvent.END, payload, door=door_named(payload.get("reason")))
     return None
 
 
-def usage(call: Call) -> tuple[int | None, str | None]:
+def usage(call: HookCall) -> tuple[int | None, str | None]:
     with chat.open_chat(call.transcript or "") as file:
         return chat.read_usage(file)
 
 
-def answer(call: Call, *, context: str, notice: str, send_back: str) -> Json:
+def answer(call: HookCall, *, context: str, notice: str, send_back: str) -> Json:
     # The client escapes `<` and `>` but not `&`, and a receipt must be able to undo that exactly.
     for entity in ("amp;", "lt;", "gt;"):
         context = context.replace(f"&{entity}", f"&amp;{entity}")
     return command_answer(call, context=context, notice=notice, send_back=send_back)
 
 
-def terminal(call: Call) -> int | None:
-    from cockpit.clients.programs import ancestor
+def terminal(call: HookCall) -> int | None:
+    from cockpit.clients.shared.process_search import ancestor
 
     client = ancestor(chat.PROGRAMS)
     return client.pid if client else None
 
 
-def scripted(call: Call) -> bool:
-    from cockpit.clients.programs import ancestor
+def scripted(call: HookCall) -> bool:
+    from cockpit.clients.shared.process_search import ancestor
 
     if (client := ancestor(chat.PROGRAMS)) is None:
         return False
@@ -69,15 +71,15 @@ def scripted(call: Call) -> bool:
     return piped or bool(options & {"-p", "--prompt"})
 
 
-def predecessor(call: Call) -> str | None:
+def predecessor(call: HookCall) -> str | None:
     return None
 
 
-def accepted_plan(call: Call) -> str | None:
+def accepted_plan(call: HookCall) -> str | None:
     return None
 
 
-def _tool(payload: Json) -> Call:
+def _tool(payload: Json) -> HookCall:
     name, arguments = payload.get("tool_name"), table(payload.get("tool_input"))
     succeeded = not table(payload.get("tool_response")).get("error")
     path = string(arguments.get("file_path"))
@@ -85,7 +87,7 @@ def _tool(payload: Json) -> Call:
     # A subagent's calls carry its parent's id, but the parent's chat does not list them.
     awaited = _awaited(payload)
     subagent = _is_delegating(awaited) and (name, arguments) not in awaited
-    return Call(Moment.TOOL, payload, edits=edits, heard=succeeded, subagent=subagent)
+    return HookCall(HookEvent.TOOL, payload, edits=edits, heard=succeeded, subagent=subagent)
 
 
 def _awaited(payload: Json) -> list[tuple[object, object]]:
@@ -96,13 +98,13 @@ def _is_delegating(awaited: list[tuple[object, object]]) -> bool:
     return any(tool == "invoke_agent" for tool, _ in awaited)
 
 
-def _stop(payload: Json) -> Call:
+def _stop(payload: Json) -> HookCall:
     reply, again = string(payload.get("prompt_response")), payload.get("stop_hook_active") is True
     last = _last(payload)
     if last.get("type") == "gemini":  # the payload joins all the replies of the turn
         reply = text_of(last.get("content"))
     failed = reply == "[no response text]" or last.get("type") in ("error", "info")
-    return Call(Moment.STOP, payload, text=reply, again=again, failed=failed)
+    return HookCall(HookEvent.STOP, payload, text=reply, again=again, failed=failed)
 
 
 def _asked(details: Json) -> str:

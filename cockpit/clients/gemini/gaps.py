@@ -1,6 +1,6 @@
 """What the cockpit cannot do for Gemini CLI."""
 
-from cockpit.clients.support import Feature, Gap
+from cockpit.clients.api.gaps import Feature, Gap
 
 GAPS = (
     Gap(

@@ -19,6 +19,6 @@ def watched(profile: Path) -> list[Path]:
 def own_session() -> str | None:
     if not os.environ.get("GEMINI_CLI"):
         return None
-    from cockpit.clients.gemini.finding import calling_session
+    from cockpit.clients.gemini.discovery import calling_session
 
     return calling_session(default_profile())

@@ -4,12 +4,12 @@ import json
 import os
 from pathlib import Path
 
-from cockpit.clients import installing
-from cockpit.clients.configs import setting
+from cockpit.clients.api import installer
+from cockpit.clients.api.installer import HOOK_SECONDS, STOP_SECONDS, Diagnosis, FileEdit, Setup
 from cockpit.clients.gemini.home import default_profile
 from cockpit.clients.gemini.limits import settings as settings_in_force
-from cockpit.clients.hookfiles import HookFile
-from cockpit.clients.installing import HOOK_SECONDS, STOP_SECONDS, Diagnosis, FileEdit, Setup
+from cockpit.clients.shared.config_files import setting
+from cockpit.clients.shared.hook_file import HookFile
 
 TITLE = "Gemini CLI"
 AFTERWARDS = "Gemini CLI loads hooks when it starts, and runs them only in folders that you trust."
@@ -35,8 +35,8 @@ def edits(setup: Setup) -> list[FileEdit]:
     handlers = {event: handler | {"timeout": wait * 1000} for event, wait in _EVENTS.items()}
     return [
         _settings().edit(handlers),
-        installing.own_file(config_folder() / "policies/cockpit.toml", _policy(setup)),
-        installing.skill_file(config_folder(), setup),
+        installer.own_file(config_folder() / "policies/cockpit.toml", _policy(setup)),
+        installer.skill_file(config_folder(), setup),
     ]
 
 
@@ -47,11 +47,11 @@ def installed_line() -> str | None:
 def diagnose(setup: Setup) -> list[Diagnosis]:
     layers = settings_in_force(config_folder(), os.getcwd(), os.environ)
     if setting(layers, "hooksConfig", "enabled") is False:
-        return [installing.switched_off("Set `hooksConfig.enabled` to true in its settings.")]
+        return [installer.switched_off("Set `hooksConfig.enabled` to true in its settings.")]
     disabled = setting(layers, "hooksConfig", "disabled")
     if isinstance(disabled, list) and _HOOK_NAME in disabled:
         fix = f"In Gemini CLI, run /hooks enable {_HOOK_NAME}."
-        return [installing.switched_off(fix, "Our hooks are disabled.")]
+        return [installer.switched_off(fix, "Our hooks are disabled.")]
     return []
 
 
@@ -62,7 +62,7 @@ def _settings() -> HookFile:
 def _policy(setup: Setup) -> str:
     prefixes = json.dumps(setup.commands, indent=2, ensure_ascii=False)
     return (
-        f"# {installing.MARK}\n"
+        f"# {installer.MARK}\n"
         f'[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = {prefixes}\n'
         'decision = "allow"\npriority = 100\n'
     )

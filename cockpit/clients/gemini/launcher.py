@@ -6,16 +6,16 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
-from cockpit.clients.gemini.messages import tool_call
-from cockpit.clients.launching import (
+from cockpit.clients.api.launcher import (
     Failed,
     Invocation,
     Question,
     Report,
     Said,
-    Step,
+    ToolStep,
     prompt_with_schema,
 )
+from cockpit.clients.gemini.messages import tool_call
 
 PROGRAM = "gemini"
 
@@ -48,7 +48,7 @@ def reports(record: Mapping[str, Any]) -> Iterator[Report]:
         case {"type": "message", "role": "assistant", "content": str(text)}:
             yield Said(text, more=True)
         case {"type": "tool_use", "tool_name": str(tool), "parameters": arguments}:
-            yield Step(tool, tool_call(0, {"name": tool, "args": arguments}).target)
+            yield ToolStep(tool, tool_call(0, {"name": tool, "args": arguments}).target)
         case {"type": "result", "error": {"message": str(reason)}}:
             yield Failed(reason)
 

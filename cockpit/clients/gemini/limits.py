@@ -5,10 +5,10 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
-from cockpit.clients.configs import setting, within_project
-from cockpit.clients.jsonc import read_jsonc
-from cockpit.clients.jsonl import Record, number
-from cockpit.clients.reading import Evidence, Glance, Limit, Limits
+from cockpit.clients.api.reader import Limit, LimitEvidence, Limits, TranscriptSummary
+from cockpit.clients.shared.config_files import setting, within_project
+from cockpit.clients.shared.jsonc import read_jsonc
+from cockpit.clients.shared.jsonl import JsonRecord, number
 
 _SYSTEM_FILES = {
     "GEMINI_CLI_SYSTEM_DEFAULTS_PATH": "/etc/gemini-cli/system-defaults.json",
@@ -24,7 +24,7 @@ def limits(profile: Path, cwd: str | None, environment: Mapping[str, str]) -> Li
     return partial(_limit, settings(profile, cwd, environment))
 
 
-def _limit(layers: list[Record], glance: Glance, evidence: Evidence) -> Limit:
+def _limit(layers: list[JsonRecord], glance: TranscriptSummary, evidence: LimitEvidence) -> Limit:
     window = _WINDOWS.get(glance.model or "", _USUAL_WINDOW)
     if setting(layers, "experimental", "contextManagement") is True:
         return Limit(window, None, "client settings")
@@ -33,7 +33,7 @@ def _limit(layers: list[Record], glance: Glance, evidence: Evidence) -> Limit:
     return Limit(window, math.ceil(window * _USUAL_THRESHOLD), "model table")
 
 
-def settings(profile: Path, cwd: str | None, environment: Mapping[str, str]) -> list[Record]:
+def settings(profile: Path, cwd: str | None, environment: Mapping[str, str]) -> list[JsonRecord]:
     """The client's settings in one folder, the weakest first."""
     defaults, overrides = (environment.get(name, path) for name, path in _SYSTEM_FILES.items())
     project = within_project([f"{cwd}/.gemini/settings.json"], cwd) if cwd else []

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterator
 
-from cockpit.clients.calls import Tools, call_of
 from cockpit.clients.events import ToolCall
-from cockpit.clients.jsonl import Record, string, table, tables, text_of
+from cockpit.clients.shared.jsonl import JsonRecord, string, table, tables, text_of
+from cockpit.clients.shared.tool_calls import Tools, call_of
 
 _TOOLS: Tools = {
     "run_shell_command": ("command", "command"),
@@ -24,7 +24,7 @@ _TOOLS: Tools = {
 _HOOK_OPENS, _HOOK_CLOSES = "<hook_context>", "</hook_context>"
 
 
-def prompt_text(message: Record) -> str:
+def prompt_text(message: JsonRecord) -> str:
     """What the person typed, without hook text or attached files."""
     if message.get("type") != "user" or any(responses(message.get("content"))):
         return ""
@@ -55,5 +55,5 @@ def without_hook_text(text: str) -> str:
     return "".join([before, *rest]).strip()
 
 
-def tool_call(at: float, call: Record) -> ToolCall:
+def tool_call(at: float, call: JsonRecord) -> ToolCall:
     return call_of(at, call.get("name"), table(call.get("args")), _TOOLS)

@@ -3,19 +3,26 @@
 import os
 from typing import IO
 
-from cockpit.clients import jsonl
-from cockpit.clients.calls import activity_during
+from cockpit.clients.api.reader import Activity, Cursor, Transcript, TranscriptSummary
 from cockpit.clients.events import Events
-from cockpit.clients.finding import children
-from cockpit.clients.following import follow, follow_subagent, restart_if_replaced, subagent_state
 from cockpit.clients.gemini import chat
-from cockpit.clients.gemini.finding import folder_of, header, locate, running, touched, transcripts
+from cockpit.clients.gemini.discovery import (
+    folder_of,
+    header,
+    locate,
+    running,
+    touched,
+    transcripts,
+)
 from cockpit.clients.gemini.limits import LIMIT_VARIABLES, limits
 from cockpit.clients.gemini.messages import prompt_text, responses, tool_call
 from cockpit.clients.gemini.translator import Translator
-from cockpit.clients.jsonl import Record, table, tables
-from cockpit.clients.reading import Activity, Cursor, Glance, Transcript
-from cockpit.clients.transcribing import headline, moment
+from cockpit.clients.shared import jsonl
+from cockpit.clients.shared.clean_text import headline, moment
+from cockpit.clients.shared.discovery import children
+from cockpit.clients.shared.jsonl import JsonRecord, table, tables
+from cockpit.clients.shared.tail import follow, follow_subagent, restart_if_replaced, subagent_state
+from cockpit.clients.shared.tool_calls import activity_during
 
 __all__ = [
     "LIMIT_VARIABLES",
@@ -29,7 +36,7 @@ __all__ = [
 ]
 
 
-def glance(transcript: Transcript) -> Glance | None:
+def glance(transcript: Transcript) -> TranscriptSummary | None:
     with chat.open_chat(transcript.path) as file:
         opening = header(file)
         if opening.get("kind") == "subagent":
@@ -41,7 +48,7 @@ def glance(transcript: Transcript) -> Glance | None:
         last = chat.last_message(file)
         activity, asking = _activity(last)
         active_at = moment(last.get("timestamp") or opening.get("startTime")) or None
-        return Glance(
+        return TranscriptSummary(
             cwd=folder_of(transcript),
             title=title,
             model=headline(model),
@@ -72,7 +79,7 @@ def _was_summarised(file: IO[bytes]) -> bool:
     return "summary" in table(newest.get("$set"))
 
 
-def _activity(last: Record) -> tuple[Activity, str | None]:
+def _activity(last: JsonRecord) -> tuple[Activity, str | None]:
     if calls := chat.open_calls(last):
         return activity_during([tool_call(0, each) for each in calls])
     has_results = tables(last.get("toolCalls")) or any(responses(last.get("content")))

@@ -4,7 +4,6 @@ import re
 
 from cockpit.base.files import fingerprint
 from cockpit.clients import events as ev
-from cockpit.clients.calls import edit, finish, questions, todos
 from cockpit.clients.events import Events
 from cockpit.clients.gemini.chat import context_tokens, is_open, is_staged, reopens, unpacked
 from cockpit.clients.gemini.messages import (
@@ -14,8 +13,9 @@ from cockpit.clients.gemini.messages import (
     tool_call,
     without_hook_text,
 )
-from cockpit.clients.jsonl import Record, parsed, string, table, tables, text_of
-from cockpit.clients.transcribing import headline, moment, safe
+from cockpit.clients.shared.clean_text import headline, moment, safe
+from cockpit.clients.shared.jsonl import JsonRecord, parsed, string, table, tables, text_of
+from cockpit.clients.shared.tool_calls import edit, finish, questions, todos
 
 _REMEMBERED = 200  # only the newest messages are written again
 _EXIT_CODE = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
@@ -32,12 +32,12 @@ class Translator:
     whether it was a summary or a resumed session's prompt; `copies` of the kept turns follow.
     """
 
-    def __init__(self, state: Record, cwd: str | None) -> None:
+    def __init__(self, state: JsonRecord, cwd: str | None) -> None:
         self._state = state
         self._cwd = cwd
         self._told: list[str] = state.setdefault("told", [])
 
-    def events(self, record: Record) -> Events:
+    def events(self, record: JsonRecord) -> Events:
         if reopens(record) or "$patch" in record:
             yield from self._release()
             self._state["phase"] = "reopened" if reopens(record) else None
@@ -48,7 +48,7 @@ class Translator:
                 self._state["at"] = at
                 yield from self._in_phase(at, message)
 
-    def _in_phase(self, at: float, message: Record) -> Events:
+    def _in_phase(self, at: float, message: JsonRecord) -> Events:
         phase = self._state.get("phase")
         if phase == "reopened" and message["type"] == "user" and "displayContent" not in message:
             self._state.update(phase="held", held=[at, safe(prompt_text(message))])
@@ -69,7 +69,7 @@ class Translator:
         if text:
             yield ev.Prompt(at, text)
 
-    def _message(self, at: float, message: Record) -> Events:
+    def _message(self, at: float, message: JsonRecord) -> Events:
         text = text_of(message.get("content"))
         match message["type"]:
             case "user" if self._is_new(message, "user"):
@@ -82,7 +82,7 @@ class Translator:
             case "info" if text.startswith("Request cancelled"):
                 yield ev.TurnEnd(at, "interrupted")
 
-    def _prompt(self, at: float, message: Record) -> Events:
+    def _prompt(self, at: float, message: JsonRecord) -> Events:
         if not (typed := prompt_text(message)):
             return
         # When a hook sends the agent back, its reason is shown as the person's prompt once more.
@@ -93,7 +93,7 @@ class Translator:
             self._state["prompt"] = marks
             yield ev.Prompt(at, safe(typed))
 
-    def _reply(self, at: float, message: Record, text: str) -> Events:
+    def _reply(self, at: float, message: JsonRecord, text: str) -> Events:
         if (used := context_tokens(message)) and self._is_new(message, "usage"):
             self._state["used"] = used
             yield ev.Usage(at, used, headline(message.get("model")))
@@ -106,7 +106,7 @@ class Translator:
             if not is_open(record) and self._is_new(record, "result"):
                 yield from self._result(moment(record.get("timestamp")) or at, call, record)
 
-    def _result(self, at: float, call: ev.ToolCall, record: Record) -> Events:
+    def _result(self, at: float, call: ev.ToolCall, record: JsonRecord) -> Events:
         output = without_hook_text("\n".join(responses(record.get("result"))))
         if call.kind == "command":
             output = _SHELL_WRAPPING.sub("", output)
@@ -123,7 +123,7 @@ class Translator:
         elif call.name == "ask_user":
             yield from _answers(at, arguments, output)
 
-    def _is_new(self, record: Record, aspect: str) -> bool:
+    def _is_new(self, record: JsonRecord, aspect: str) -> bool:
         """A reply is written again each time that it or one of its calls moves on."""
         key = fingerprint(f"{aspect} {record.get('id')}")
         if key in self._told:
@@ -132,7 +132,7 @@ class Translator:
         return True
 
 
-def _hook_texts(at: float, message: Record) -> Events:
+def _hook_texts(at: float, message: JsonRecord) -> Events:
     for text in (text_of(message.get("content")), *responses(message.get("content"))):
         yield from (ev.HookText(at, each) for each in hook_texts(text))
 
@@ -144,7 +144,7 @@ def _outcome(call: ev.ToolCall, status: str, output: str) -> ev.Outcome:
     return "refused" if refused else "failed"
 
 
-def _answers(at: float, arguments: Record, output: str) -> Events:
+def _answers(at: float, arguments: JsonRecord, output: str) -> Events:
     given = table(parsed(output).get("answers"))
     for index, question in enumerate(questions(arguments)):
         if answer := string(given.get(str(index))):

@@ -9,15 +9,15 @@ import errno
 import os
 import sqlite3
 
-from cockpit.clients.jsonl import LONGEST_RECORD, count, decode, string, table
-from cockpit.clients.opencode.places import data_folder, database_paths
+from cockpit.clients.opencode.folders import data_folder, database_paths
+from cockpit.clients.shared.jsonl import LONGEST_RECORD, count, decode, string, table
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
     from collections.abc import Iterator
     from typing import Any, Self
 
-    from cockpit.clients.jsonl import Record
+    from cockpit.clients.shared.jsonl import JsonRecord
 
 _CONVERSATION_TABLES = ("session", "message", "part", "todo")
 _WAIT_SECONDS = 0.5
@@ -57,14 +57,14 @@ class Database:
             session = found[0][0]
         return session
 
-    def messages(self, session: str, start: tuple[int, str] = (0, "")) -> Iterator[Record]:
+    def messages(self, session: str, start: tuple[int, str] = (0, "")) -> Iterator[JsonRecord]:
         """From `start`, which is a message's `key`, to the end."""
         yield from self._page(session, "= (?, ?)", start)
         while page := self._page(session, "> (?, ?) ORDER BY time_created, id", start):
             yield from page
             start = page[-1]["key"]
 
-    def newest_first(self, session: str) -> Iterator[Record]:
+    def newest_first(self, session: str) -> Iterator[JsonRecord]:
         """The messages in context, so without those that `/undo` has set aside."""
         reverts = self.rows("SELECT CAST(revert AS BLOB) FROM session WHERE id = ?", session)
         undone = _record(reverts[0][0]).get("messageID") if reverts and reverts[0][0] else None
@@ -74,11 +74,11 @@ class Database:
             yield from page
             end = page[-1]["key"]
 
-    def parts(self, message: Record) -> list[Record]:
+    def parts(self, message: JsonRecord) -> list[JsonRecord]:
         query = f"SELECT id, {_DATA} FROM part WHERE message_id = ? ORDER BY id"
         return [_record(data) | {"id": key} for key, data in self.rows(query, message["id"])]
 
-    def usage(self, session: str) -> tuple[int | None, Record]:
+    def usage(self, session: str) -> tuple[int | None, JsonRecord]:
         """The tokens in context, unknown after a compaction, and the reply that tells them."""
         compacted = False
         for message in self.newest_first(session):
@@ -88,7 +88,7 @@ class Database:
                 return None if compacted else used, message
         return None, {}
 
-    def _page(self, session: str, condition: str, key: tuple[int, str]) -> list[Record]:
+    def _page(self, session: str, condition: str, key: tuple[int, str]) -> list[JsonRecord]:
         query = (
             f"SELECT time_created, id, {_DATA} FROM message "
             f"WHERE session_id = ? AND (time_created, id) {condition} LIMIT {_PAGE}"
@@ -116,7 +116,7 @@ def find_root(session: str) -> tuple[str | None, str]:
     return None, session
 
 
-def context_tokens(message: Record) -> int:
+def context_tokens(message: JsonRecord) -> int:
     tokens = table(message.get("tokens"))
     cache = table(tokens.get("cache"))
     shares = (
@@ -126,12 +126,12 @@ def context_tokens(message: Record) -> int:
     return count(tokens.get("total")) or sum(map(count, shares))
 
 
-def is_compaction(message: Record) -> bool:
+def is_compaction(message: JsonRecord) -> bool:
     """Whether this is the summary of a compaction that succeeded."""
     return message.get("summary") is True and "finish" in message and not message.get("error")
 
 
-def _record(data: bytes | None) -> Record:
+def _record(data: bytes | None) -> JsonRecord:
     records, problem = decode(data or b"")
     return records[0] if records else {"damage": problem or "a record is empty"}
 

@@ -2,13 +2,13 @@
 
 from __future__ import annotations
 
-from cockpit.clients.hooking import Call, Door, Moment, Traits
-from cockpit.clients.jsonl import count, string, table, tables
+from cockpit.clients.api.dialect import Door, HookCall, HookEvent, Traits
 from cockpit.clients.opencode.database import Database, find_root
+from cockpit.clients.shared.jsonl import count, string, table, tables
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cockpit.clients.hooking import Json
+    from cockpit.clients.api.dialect import Json
 
 # The client has no limit of its own. This one keeps a digest the same size as elsewhere.
 TRAITS = Traits(limit=10_000, unit="utf-16", announces_starts=False)
@@ -16,7 +16,7 @@ TRAITS = Traits(limit=10_000, unit="utf-16", announces_starts=False)
 _ANSWERS = ("permission.replied", "question.replied", "question.rejected")
 
 
-def parse(payload: Json) -> Call | None:
+def parse(payload: Json) -> HookCall | None:
     """A subagent fires every event under its own id; only its tools and questions concern us."""
     path, root = find_root(payload["session_id"])
     subagent = root != payload["session_id"]
@@ -24,48 +24,52 @@ def parse(payload: Json) -> Call | None:
     match event := payload.get("hook_event_name"):
         case "tool.execute.after":
             heard = payload.get("heard", True) is True
-            return Call(Moment.TOOL, payload, edits=_edits(payload), heard=heard, subagent=subagent)
+            return HookCall(
+                HookEvent.TOOL, payload, edits=_edits(payload), heard=heard, subagent=subagent
+            )
         case "permission.asked" | "question.asked":
-            return Call(Moment.WAIT, payload, text=_asked(payload), subagent=subagent)
+            return HookCall(HookEvent.WAIT, payload, text=_asked(payload), subagent=subagent)
         case _ if event in _ANSWERS:
-            return Call(Moment.ANSWER, payload, subagent=subagent)
+            return HookCall(HookEvent.ANSWER, payload, subagent=subagent)
         case _ if subagent:
             return None
         case "chat.message":
-            return Call(Moment.PROMPT, payload, text=string(payload.get("prompt")), heard=True)
+            return HookCall(
+                HookEvent.PROMPT, payload, text=string(payload.get("prompt")), heard=True
+            )
         case "session.compacting":
-            return Call(Moment.COMPACT, payload)
+            return HookCall(HookEvent.COMPACT, payload)
         case "compaction.autocontinue":
-            return Call(Moment.START, payload, door=Door.COMPACT, heard=True)
+            return HookCall(HookEvent.START, payload, door=Door.COMPACT, heard=True)
         case "session.idle":
             return _idle(payload)
     return None
 
 
-def usage(call: Call) -> tuple[int | None, str | None]:
+def usage(call: HookCall) -> tuple[int | None, str | None]:
     with Database(call.transcript or "") as database:
         used, reply = database.usage(call.session)
     return used, string(reply.get("modelID")) or None
 
 
-def answer(call: Call, *, context: str, notice: str, send_back: str) -> Json:
+def answer(call: HookCall, *, context: str, notice: str, send_back: str) -> Json:
     texts = {"context": context, "notice": notice, "send_back": send_back}
     return {name: text for name, text in texts.items() if text}
 
 
-def terminal(call: Call) -> int | None:
+def terminal(call: HookCall) -> int | None:
     return count(call.payload.get("pid")) or None
 
 
-def scripted(call: Call) -> bool:
+def scripted(call: HookCall) -> bool:
     return False  # the database tells
 
 
-def predecessor(call: Call) -> str | None:
+def predecessor(call: HookCall) -> str | None:
     return None
 
 
-def accepted_plan(call: Call) -> str | None:
+def accepted_plan(call: HookCall) -> str | None:
     return None
 
 
@@ -82,7 +86,7 @@ def _asked(payload: Json) -> str:
     return " ".join(map(string, [request.get("permission"), *(patterns or []), *questions])).strip()
 
 
-def _idle(payload: Json) -> Call:
+def _idle(payload: Json) -> HookCall:
     """A session also goes idle after Esc, an error, a refused call or `/compact`."""
     from cockpit.clients.opencode.translator import written_text
 
@@ -93,6 +97,8 @@ def _idle(payload: Json) -> Call:
             reply = written_text(database.parts(last)) if last else ""
         error = table(last.get("error")).get("name")
         if error == "MessageAbortedError" or last.get("summary") is True:
-            return Call(Moment.INTERRUPT, payload)
+            return HookCall(HookEvent.INTERRUPT, payload)
         failed = bool(error) or last.get("finish") in (None, "tool-calls")
-    return Call(Moment.STOP, payload, text=reply, again=payload.get("again") is True, failed=failed)
+    return HookCall(
+        HookEvent.STOP, payload, text=reply, again=payload.get("again") is True, failed=failed
+    )

@@ -3,7 +3,7 @@
 import os
 from pathlib import Path
 
-from cockpit.clients.opencode.places import data_folder, database_paths
+from cockpit.clients.opencode.folders import data_folder, database_paths
 
 
 def default_profile() -> Path:

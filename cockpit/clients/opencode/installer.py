@@ -6,10 +6,10 @@ import re
 from pathlib import Path
 
 from cockpit.base.files import read_text
-from cockpit.clients import installing
-from cockpit.clients.installing import Diagnosis, FileEdit, Setup
+from cockpit.clients.api import installer
+from cockpit.clients.api.installer import Diagnosis, FileEdit, Setup
 from cockpit.clients.opencode.database import Database
-from cockpit.clients.opencode.places import data_folder, database_paths, settings_folder
+from cockpit.clients.opencode.folders import data_folder, database_paths, settings_folder
 
 TITLE = "OpenCode"
 AFTERWARDS = (
@@ -27,8 +27,8 @@ def config_folder() -> Path:
 
 def edits(setup: Setup) -> list[FileEdit]:
     return [
-        installing.own_file(config_folder() / _PLUGIN, _plugin(setup)),
-        installing.skill_file(config_folder(), setup),
+        installer.own_file(config_folder() / _PLUGIN, _plugin(setup)),
+        installer.skill_file(config_folder(), setup),
     ]
 
 
@@ -40,7 +40,7 @@ def installed_line() -> str | None:
 def diagnose(setup: Setup) -> list[Diagnosis]:
     found = []
     if os.environ.get("OPENCODE_PURE", "").lower() in ("1", "true"):
-        found.append(installing.switched_off("Unset OPENCODE_PURE.", "Every plugin is disabled."))
+        found.append(installer.switched_off("Unset OPENCODE_PURE.", "Every plugin is disabled."))
     for path in database_paths(data_folder()):
         try:
             with Database(path) as database:
@@ -53,10 +53,10 @@ def diagnose(setup: Setup) -> list[Diagnosis]:
 
 def _plugin(setup: Setup) -> str:
     values = {
-        "MARK": installing.MARK,
+        "MARK": installer.MARK,
         "HOOK": json.dumps(setup.hook_line("opencode")),
-        "HOOK_SECONDS": installing.HOOK_SECONDS,
-        "STOP_SECONDS": installing.STOP_SECONDS,
+        "HOOK_SECONDS": installer.HOOK_SECONDS,
+        "STOP_SECONDS": installer.STOP_SECONDS,
     }
     template = Path(__file__).with_name("plugin.js").read_text(encoding="utf-8")
     return re.sub(r"@(\w+)@", lambda blank: str(values[blank[1]]), template)

@@ -7,17 +7,17 @@ from pathlib import Path
 from typing import Any
 
 from cockpit.base.folders import is_inside
-from cockpit.clients.jsonc import parse_jsonc
-from cockpit.clients.launching import (
+from cockpit.clients.api.launcher import (
     Failed,
     Invocation,
     Question,
     Report,
     Said,
-    Step,
+    ToolStep,
     prompt_with_schema,
 )
 from cockpit.clients.opencode.translator import tool_call
+from cockpit.clients.shared.jsonc import parse_jsonc
 
 PROGRAM = "opencode"
 
@@ -55,7 +55,7 @@ def reports(record: Mapping[str, Any]) -> Iterator[Report]:
             yield Said(text)
         case {"type": "tool_use", "part": dict(part)}:
             call = tool_call(0, part)
-            yield Step(call.name, call.target)
+            yield ToolStep(call.name, call.target)
         case {"type": "error", "error": {"data": {"message": str(why)}} | {"name": str(why)}}:
             yield Failed(why)
 

@@ -8,11 +8,16 @@ from typing import Any
 
 import msgspec
 
-from cockpit.clients.configs import project_folders, read_config, setting, within_project
-from cockpit.clients.jsonc import parse_jsonc, read_jsonc
-from cockpit.clients.jsonl import Record, count, table
-from cockpit.clients.opencode.places import cache_folder, settings_folder
-from cockpit.clients.reading import Evidence, Glance, Limit, Limits, LimitSource
+from cockpit.clients.api.reader import Limit, LimitEvidence, Limits, LimitSource, TranscriptSummary
+from cockpit.clients.opencode.folders import cache_folder, settings_folder
+from cockpit.clients.shared.config_files import (
+    project_folders,
+    read_config,
+    setting,
+    within_project,
+)
+from cockpit.clients.shared.jsonc import parse_jsonc, read_jsonc
+from cockpit.clients.shared.jsonl import JsonRecord, count, table
 
 # Not OPENCODE_CONFIG_CONTENT: a hook would store it, and it can hold API keys.
 LIMIT_VARIABLES = (
@@ -40,7 +45,10 @@ def limits(profile: Path, cwd: str | None, environment: Mapping[str, str]) -> Li
 
 
 def _limit(
-    layers: list[Record], variables: Mapping[str, str], glance: Glance, evidence: Evidence
+    layers: list[JsonRecord],
+    variables: Mapping[str, str],
+    glance: TranscriptSummary,
+    evidence: LimitEvidence,
 ) -> Limit:
     provider, _, model = (glance.requested_model or "").partition("/")
     entry = ("provider", provider, "models", model)
@@ -67,7 +75,7 @@ def _limit(
     return Limit(window, point if point > 0 else None, source)
 
 
-def _settings(cwd: str | None, variables: Mapping[str, str]) -> list[Record]:
+def _settings(cwd: str | None, variables: Mapping[str, str]) -> list[JsonRecord]:
     """The client's settings in one folder, the weakest first."""
     folders = project_folders(cwd)[::-1]
     folders += [f"{each}/.opencode" for each in folders]
@@ -81,12 +89,12 @@ def _settings(cwd: str | None, variables: Mapping[str, str]) -> list[Record]:
     return [*map(read_jsonc, paths), parse_jsonc(os.environ.get("OPENCODE_CONFIG_CONTENT", ""))]
 
 
-def _listed(provider: str, model: str, variables: Mapping[str, str]) -> Record:
+def _listed(provider: str, model: str, variables: Mapping[str, str]) -> JsonRecord:
     path = variables.get("OPENCODE_MODELS_PATH") or f"{cache_folder()}/models.json"
     return table(read_config(path, _parse_list).get(f"{provider}/{model}"))
 
 
-def _parse_list(text: str) -> Record:
+def _parse_list(text: str) -> JsonRecord:
     """Each model's limits. The list runs to megabytes, and all the rest is skipped."""
     providers = msgspec.json.decode(text, type=dict[str, _Provider])
     return {

@@ -2,12 +2,10 @@
 
 from itertools import islice
 
-from cockpit.clients.calls import activity_during
+from cockpit.clients.api.reader import Activity, Cursor, Transcript, TranscriptSummary
 from cockpit.clients.events import Events, Restart
-from cockpit.clients.following import counts_for_parent
-from cockpit.clients.jsonl import Record, string, table
 from cockpit.clients.opencode.database import Database
-from cockpit.clients.opencode.finding import locate, running, touched, transcripts
+from cockpit.clients.opencode.discovery import locate, running, touched, transcripts
 from cockpit.clients.opencode.limits import LIMIT_VARIABLES, limits
 from cockpit.clients.opencode.translator import (
     Translator,
@@ -17,8 +15,10 @@ from cockpit.clients.opencode.translator import (
     was_stopped,
     written_text,
 )
-from cockpit.clients.reading import Activity, Cursor, Glance, Transcript
-from cockpit.clients.transcribing import file_name, headline
+from cockpit.clients.shared.clean_text import file_name, headline
+from cockpit.clients.shared.jsonl import JsonRecord, string, table
+from cockpit.clients.shared.tail import counts_for_parent
+from cockpit.clients.shared.tool_calls import activity_during
 
 __all__ = [
     "LIMIT_VARIABLES",
@@ -37,7 +37,7 @@ _CHILDREN = "SELECT id, directory FROM session WHERE parent_id = ? ORDER BY time
 _TODOS = "SELECT content, status FROM todo WHERE session_id = ? ORDER BY position"
 
 
-def glance(transcript: Transcript) -> Glance | None:
+def glance(transcript: Transcript) -> TranscriptSummary | None:
     with Database(transcript.path) as database:
         if not (found := database.rows(_FACTS, transcript.id)):
             return None
@@ -50,7 +50,7 @@ def glance(transcript: Transcript) -> Glance | None:
         activity, asking = _activity(last, database.parts(last) if last else [])
     model = reply or table(last.get("model")) or last
     name = headline(model.get("modelID"))
-    return Glance(
+    return TranscriptSummary(
         cwd=file_name(cwd),
         title=headline(title),
         version=headline(version),
@@ -80,7 +80,7 @@ def read(transcript: Transcript, cursor: Cursor) -> Events:
             family += database.rows(_CHILDREN, session)
 
 
-def _events(database: Database, session: str, cwd: str, state: Record) -> Events:
+def _events(database: Database, session: str, cwd: str, state: JsonRecord) -> Events:
     translator, at = Translator(state, cwd), 0.0
     for message in database.messages(session, tuple(state.get("start", (0, "")))):
         yield from translator.events(message, database.parts(message))
@@ -90,7 +90,7 @@ def _events(database: Database, session: str, cwd: str, state: Record) -> Events
     yield from translator.todo_list(at, items)
 
 
-def _activity(last: Record, parts: list[Record]) -> tuple[Activity, str | None]:
+def _activity(last: JsonRecord, parts: list[JsonRecord]) -> tuple[Activity, str | None]:
     if not last or ends_turn(last) or any(map(was_stopped, parts)):
         return "idle", None
     under_way = (part for part in parts if table(part.get("state")).get("status") == "running")

@@ -1,11 +1,20 @@
 """Turning OpenCode's messages, which change in place until they are done, into events."""
 
 from cockpit.clients import events as ev
-from cockpit.clients.calls import Tools, call_of, choice, edit, finish, questions, refusal, todos
 from cockpit.clients.events import Events
-from cockpit.clients.jsonl import Record, epoch, string, table, tables
 from cockpit.clients.opencode.database import context_tokens, is_compaction
-from cockpit.clients.transcribing import headline, safe
+from cockpit.clients.shared.clean_text import headline, safe
+from cockpit.clients.shared.jsonl import JsonRecord, epoch, string, table, tables
+from cockpit.clients.shared.tool_calls import (
+    Tools,
+    call_of,
+    choice,
+    edit,
+    finish,
+    questions,
+    refusal,
+    todos,
+)
 
 _TOOLS: Tools = {
     "bash": ("command", "command"),
@@ -37,11 +46,11 @@ class Translator:
     has been yielded of it and of the messages after it.
     """
 
-    def __init__(self, state: Record, cwd: str) -> None:
+    def __init__(self, state: JsonRecord, cwd: str) -> None:
         self._state = state
         self._cwd = cwd
 
-    def events(self, message: Record, parts: list[Record]) -> Events:
+    def events(self, message: JsonRecord, parts: list[JsonRecord]) -> Events:
         at = seconds(message["key"][0])
         if message.get("role") == "assistant" and self._state.get("start") != [*message["key"]]:
             self._state.update(start=[*message["key"]], told=[])
@@ -57,7 +66,7 @@ class Translator:
         elif message.get("role") == "assistant" and message.get("summary") is not True:
             yield from self._assistant(at, message, parts)
 
-    def todo_list(self, at: float, items: list[Record]) -> Events:
+    def todo_list(self, at: float, items: list[JsonRecord]) -> Events:
         """The list as it stands, unless that is how it stood."""
         event = todos(at, items, "content")
         shown = [[each.text, each.status] for each in event.items or ()]
@@ -65,7 +74,7 @@ class Translator:
             self._state["todos"] = shown
             yield event
 
-    def _user(self, at: float, message: Record, parts: list[Record]) -> Events:
+    def _user(self, at: float, message: JsonRecord, parts: list[JsonRecord]) -> Events:
         prompts: list[str] = self._state.setdefault("prompts", [])
         if (typed := written_text(parts)) and self._is_new(message, "prompt"):
             prompts[:] = [*prompts, str(message["id"])][-_MOST_KEPT_TURNS:]
@@ -78,7 +87,7 @@ class Translator:
             elif part.get("synthetic") and self._is_new(part, "hook"):
                 yield ev.HookText(at, string(part.get("text")))
 
-    def _assistant(self, at: float, message: Record, parts: list[Record]) -> Events:
+    def _assistant(self, at: float, message: JsonRecord, parts: list[JsonRecord]) -> Events:
         for part in parts:
             is_whole = is_done(message) or table(part.get("time")).get("end")
             if part.get("type") == "tool":
@@ -91,7 +100,7 @@ class Translator:
         if ends_turn(message) and self._is_new(message, "end"):
             yield _turn_end(at, table(message.get("error")))
 
-    def _tool(self, at: float, part: Record) -> Events:
+    def _tool(self, at: float, part: JsonRecord) -> Events:
         state = table(part.get("state"))
         if state.get("status") == "pending":  # its arguments are still arriving
             return
@@ -102,7 +111,7 @@ class Translator:
             ended = seconds(table(state.get("time")).get("end")) or at
             yield from self._result(ended, call, state)
 
-    def _result(self, at: float, call: ev.ToolCall, state: Record) -> Events:
+    def _result(self, at: float, call: ev.ToolCall, state: JsonRecord) -> Events:
         if state["status"] == "error":
             error = string(state.get("error"))
             refused = error.startswith(_REFUSALS)
@@ -119,7 +128,9 @@ class Translator:
             yield ev.HookText(at, ours)
         yield from self._effects(at, call, table(state.get("input")), facts)
 
-    def _effects(self, at: float, call: ev.ToolCall, arguments: Record, facts: Record) -> Events:
+    def _effects(
+        self, at: float, call: ev.ToolCall, arguments: JsonRecord, facts: JsonRecord
+    ) -> Events:
         if call.kind == "edit":
             patched = (
                 f.get(key) for f in tables(facts.get("files")) for key in ("filePath", "movePath")
@@ -131,7 +142,7 @@ class Translator:
             for question, labels in zip(questions(arguments), facts["answers"], strict=False):
                 yield from choice(at, question, labels)
 
-    def _is_new(self, record: Record, aspect: str) -> bool:
+    def _is_new(self, record: JsonRecord, aspect: str) -> bool:
         told, key = self._state.setdefault("told", []), f"{aspect} {record['id']}"
         if key in told:
             return False
@@ -139,29 +150,29 @@ class Translator:
         return True
 
 
-def written_text(parts: list[Record]) -> str:
+def written_text(parts: list[JsonRecord]) -> str:
     """What a person or the model wrote, and not the client or a plugin."""
     own = (part for part in parts if part.get("type") == "text" and not part.get("synthetic"))
     return "\n".join(string(part.get("text")) for part in own).strip()
 
 
-def is_done(message: Record) -> bool:
+def is_done(message: JsonRecord) -> bool:
     return bool(table(message.get("time")).get("completed") or message.get("error"))
 
 
-def ends_turn(message: Record) -> bool:
+def ends_turn(message: JsonRecord) -> bool:
     return bool(message.get("error")) or (
         is_done(message) and message.get("finish") != "tool-calls"
     )
 
 
-def was_stopped(part: Record) -> bool:
+def was_stopped(part: JsonRecord) -> bool:
     """A call that the person turns down without a word ends the turn, unmarked."""
     error = string(table(part.get("state")).get("error"))
     return error.startswith(_DECLINED) and _FEEDBACK not in error
 
 
-def tool_call(at: float, part: Record) -> ev.ToolCall:
+def tool_call(at: float, part: JsonRecord) -> ev.ToolCall:
     return call_of(at, part.get("tool"), table(table(part.get("state")).get("input")), _TOOLS)
 
 
@@ -169,7 +180,7 @@ def seconds(milliseconds: object) -> float:
     return epoch(milliseconds, per_second=1000) or 0
 
 
-def _turn_end(at: float, error: Record) -> ev.TurnEnd:
+def _turn_end(at: float, error: JsonRecord) -> ev.TurnEnd:
     if not error:
         return ev.TurnEnd(at)
     if error.get("name") == "MessageAbortedError":

@@ -10,7 +10,7 @@ from typing import Self
 
 from cockpit.base.files import write_bytes
 from cockpit.clients.claude.home import default_profile
-from cockpit.clients.processes import start_mark
+from cockpit.clients.shared.processes import start_mark
 from cockpit.demo.agents.agent import Agent
 
 _HOOK_LIMIT = 10_000

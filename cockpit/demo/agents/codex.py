@@ -10,7 +10,7 @@ from typing import Self
 
 from cockpit.clients.codex.home import default_profile
 from cockpit.demo.agents.agent import Agent
-from cockpit.sessions.signals import note_activity
+from cockpit.sessions.signals.write import note_activity
 
 _HOOK_LIMIT = 10_000
 _WRITTEN = 200

@@ -10,7 +10,7 @@ from cockpit.base.folders import is_inside
 from cockpit.memory.code.languages import language_of
 from cockpit.repo.files import GENERATED_FOLDERS
 
-Skip = Literal["binary", "data", "generated", "secret", "too large", "link", "unreadable"]
+SkipReason = Literal["binary", "data", "generated", "secret", "too large", "link", "unreadable"]
 
 SIZE_LIMIT = MIB
 _LONGEST_MEAN_LINE = 300  # a minified file's lines are longer
@@ -38,7 +38,7 @@ _GENERATED_MARK = re.compile(
 )
 
 
-def read_source(root: Path, path: str) -> bytes | Skip:
+def read_source(root: Path, path: str) -> bytes | SkipReason:
     """A source file's content, or why the file is none. A secret one is not even opened."""
     file = root / path
     if reason := _skip_by_name(path):
@@ -53,7 +53,7 @@ def read_source(root: Path, path: str) -> bytes | Skip:
     return _skip_by_content(content, is_code=bool(language_of(path))) or content
 
 
-def _skip_by_name(path: str) -> Skip | None:
+def _skip_by_name(path: str) -> SkipReason | None:
     *folders, name = path.split("/")
     if _SECRET.match(name) or (_SECRET_UNLESS_CODE.match(name) and not language_of(name)):
         return "secret"
@@ -62,7 +62,7 @@ def _skip_by_name(path: str) -> Skip | None:
     return "data" if _DATA.match(name) else None
 
 
-def _skip_by_content(content: bytes, *, is_code: bool) -> Skip | None:
+def _skip_by_content(content: bytes, *, is_code: bool) -> SkipReason | None:
     if b"\0" in content:
         return "binary"
     if len(content) > SIZE_LIMIT:

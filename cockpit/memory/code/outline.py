@@ -29,17 +29,17 @@ _NOT_A_PURPOSE = re.compile(
 )
 
 
-class Outline(msgspec.Struct, frozen=True):
+class CodeOutline(msgspec.Struct, frozen=True):
     language: str | None = None
     purpose: str = ""
     symbols: tuple[str, ...] = ()
     imports: tuple[str, ...] = ()
 
 
-def outline(path: str, source: str) -> Outline:
+def outline(path: str, source: str) -> CodeOutline:
     language = language_of(path)
     if language is None:
-        return Outline(purpose=_opening_comment(path, source))
+        return CodeOutline(purpose=_opening_comment(path, source))
     grammar, query = _compiled(language)
     root = tree_sitter.Parser(grammar).parse(source.encode()).root_node
     cursor = tree_sitter.QueryCursor(query)
@@ -54,7 +54,7 @@ def outline(path: str, source: str) -> Outline:
     comments = _telling_comments(root, definitions[0][0] if definitions else None)
     symbols = dict.fromkeys(name for _, name in definitions)
     imports = dict.fromkeys(_text(each["import"]) for each in matches if "import" in each)
-    return Outline(
+    return CodeOutline(
         language=language.name,
         purpose=next(filter(None, map(_first_paragraph, [*docstrings, *comments])), ""),
         symbols=tuple(map(scrub, islice(symbols, MOST_SYMBOLS))),

@@ -11,11 +11,11 @@ from textual.widget import Widget
 from textual.widgets import Input, Static
 
 from cockpit.base.text import clean
-from cockpit.tui.kit.document import Document
-from cockpit.tui.kit.ink import MUTED, Part, ink
+from cockpit.tui.kit.markdown_view import MarkdownView
 from cockpit.tui.kit.rows import Rows
 from cockpit.tui.kit.scroll import Scroll
 from cockpit.tui.kit.sheet import Sheet
+from cockpit.tui.kit.styled_text import MUTED, Piece, ink
 
 Value = TypeVar("Value")
 
@@ -40,7 +40,7 @@ class Ask(Sheet[str]):
         self,
         title: str,
         *,
-        about: Part = None,
+        about: Piece = None,
         value: str = "",
         hint: str = "",
         optional: bool = False,
@@ -69,7 +69,7 @@ class Confirm(Sheet[bool]):
         Binding("n", "close", "no"),
     ]
 
-    def __init__(self, title: str, question: Part) -> None:
+    def __init__(self, title: str, question: Piece) -> None:
         super().__init__()
         self.title, self._question = title, question
 
@@ -81,7 +81,7 @@ class Choose(Sheet[Value]):
     DEFAULT_CLASSES = "-compact"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "answer", "choose", priority=True)]
 
-    def __init__(self, title: str, options: Sequence[tuple[Part, Value]]) -> None:
+    def __init__(self, title: str, options: Sequence[tuple[Piece, Value]]) -> None:
         super().__init__()
         self.title, self._options = title, options
         self._rows: Rows[int] = Rows(lambda index, width: ink(options[index][0]))
@@ -105,7 +105,7 @@ class Details(Sheet[None]):
     DEFAULT_CSS = "Details Scroll { height: auto; max-height: 60vh; }"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("enter", "close", "close", show=False)]
 
-    def __init__(self, title: str, content: Part) -> None:
+    def __init__(self, title: str, content: Piece) -> None:
         super().__init__()
         self.title, self._content = title, content
 
@@ -113,7 +113,7 @@ class Details(Sheet[None]):
         yield Scroll(Static(ink(self._content)))
 
 
-class Reading(Sheet[None]):
+class MarkdownDialog(Sheet[None]):
     """A page of Markdown."""
 
     def __init__(self, title: str, markdown: str) -> None:
@@ -121,4 +121,4 @@ class Reading(Sheet[None]):
         self.title, self._markdown = title, markdown
 
     def body(self) -> ComposeResult:
-        yield Document(self._markdown)
+        yield MarkdownView(self._markdown)

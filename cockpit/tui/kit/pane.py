@@ -10,8 +10,8 @@ from textual.widgets import Static
 
 from cockpit.repo.project import Project
 from cockpit.sessions.model import Session
-from cockpit.tui.kit.ink import BAD, STRONG, Part, dotted, ink, keys
 from cockpit.tui.kit.jobs import attempt, toast
+from cockpit.tui.kit.styled_text import BAD, STRONG, Piece, dotted, ink, keys
 
 Data = TypeVar("Data")
 
@@ -54,7 +54,7 @@ class Frame(Vertical):
                 self.screen.set_focus(widget)
                 return
 
-    def entitle(self, *facts: Part) -> None:
+    def entitle(self, *facts: Piece) -> None:
         title = dotted((self.TITLE, STRONG), *facts)
         if not title.is_same(self._shown_title):
             self.border_title = self._shown_title = title

@@ -12,7 +12,7 @@ from textual.scroll_view import ScrollView
 from textual.strip import Strip
 from textual.visual import Visual
 
-from cockpit.tui.kit.ink import ACCENT, MUTED, Part, fit, ink
+from cockpit.tui.kit.styled_text import ACCENT, MUTED, Piece, fit, ink
 
 Item = TypeVar("Item")
 
@@ -48,7 +48,7 @@ class Rows(ScrollView, Generic[Item], can_focus=True):
         *,
         key: Callable[[Item], Hashable] = lambda item: item,
         height: int = 1,
-        empty: Part = None,
+        empty: Piece = None,
         steady: bool = False,
         id: str | None = None,
     ) -> None:

@@ -12,8 +12,18 @@ from textual.screen import ModalScreen
 from textual.widgets import Footer, Static
 
 from cockpit.base.progress import Progress
-from cockpit.tui.kit.ink import FAINT, MUTED, PRIMARY, STRONG, Part, dotted, ink, keys, spread
 from cockpit.tui.kit.jobs import Job, attempt, toast, warn
+from cockpit.tui.kit.styled_text import (
+    FAINT,
+    MUTED,
+    PRIMARY,
+    STRONG,
+    Piece,
+    dotted,
+    ink,
+    keys,
+    spread,
+)
 
 Answer = TypeVar("Answer")
 Result = TypeVar("Result")
@@ -62,7 +72,7 @@ class Sheet(ModalScreen[Answer | None]):
             yield Static(id="progress")
             yield Footer(show_command_palette=False)
 
-    def entitle(self, *facts: Part) -> None:
+    def entitle(self, *facts: Piece) -> None:
         self.query_one("#sheet").border_title = dotted((self.title or "", STRONG), *facts)
 
     @property

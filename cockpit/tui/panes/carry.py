@@ -12,21 +12,21 @@ from textual.content import Content
 from textual.widgets import Static
 
 from cockpit.base.text import one_line, plural
-from cockpit.notes.carry.item import Item
-from cockpit.notes.carry.note import CarryNote
-from cockpit.notes.carry.review import days_overdue
-from cockpit.notes.carry.state import Carry, by_urgency
+from cockpit.carry.item import Item
+from cockpit.carry.note import CarryNote
+from cockpit.carry.review import days_overdue
+from cockpit.carry.state import Carry, by_urgency
 from cockpit.repo.project import Project
 from cockpit.sessions.model import Session
 from cockpit.tui.kit.dialogs import Ask, Details, ask
 from cockpit.tui.kit.editor import open_in_editor
-from cockpit.tui.kit.ink import BAD, MUTED, WARN, ink, keys, stacked
 from cockpit.tui.kit.jobs import attempt
 from cockpit.tui.kit.pane import Selection
 from cockpit.tui.kit.rows import Rows
-from cockpit.tui.kit.steps import Step
-from cockpit.tui.panes.items import UNDONE, ItemActions, item_details, item_row
-from cockpit.tui.panes.listing import ListPane
+from cockpit.tui.kit.styled_text import BAD, MUTED, WARN, ink, keys, stacked
+from cockpit.tui.kit.undo import Undoable
+from cockpit.tui.panes.carry_items import UNDONE, ItemActions, item_details, item_row
+from cockpit.tui.panes.list_pane import ListPane
 
 _OFFERING_SESSIONS = 10  # the latest; each is read whole, and a busy day leaves hundreds
 
@@ -110,7 +110,7 @@ class CarryPane(ListPane[Loaded, Item]):
         self.with_project(add)
 
     def action_item(self, action: str) -> None:
-        def take(work: Callable[[], Step]) -> None:
+        def take(work: Callable[[], Undoable]) -> None:
             if action in ("done", "drop", "promote") and not self._shows_closed:
                 self.rows.action_move(1)  # so that a quick second key meets the next item
             self.steps.take(work)
@@ -141,9 +141,9 @@ class CarryPane(ListPane[Loaded, Item]):
         self.with_project(lambda project: self.open(Proposals(project)))
 
     def action_review(self) -> None:
-        from cockpit.tui.screens.review import Review
+        from cockpit.tui.screens.carry_review import CarryReview
 
-        self.with_project(lambda project: self.open(Review([project])))
+        self.with_project(lambda project: self.open(CarryReview([project])))
 
     def action_open_note(self) -> None:
         self.with_project(lambda project: open_in_editor(self, CarryNote(project).existing_path()))
@@ -171,7 +171,7 @@ class CarryPane(ListPane[Loaded, Item]):
             yield ink((f"No review for {data.overdue} days  ", MUTED), keys(("R", "review")))
 
     def _ended_in(self, project: Project) -> list[Session]:
-        from cockpit.sessions.listing import in_project
+        from cockpit.sessions.find import in_project
 
         return in_project(project, self._ended)[:_OFFERING_SESSIONS]
 
@@ -186,7 +186,7 @@ class CarryPane(ListPane[Loaded, Item]):
         self._offer_stamp = stamp
 
         def count() -> int:
-            from cockpit.workflows.seed import offers
+            from cockpit.seed.proposals import offers
 
             return len(offers(project, *self._ended_in(project)))
 
@@ -205,11 +205,11 @@ def _words_of(item: Item) -> str:
     return f"{item.text} {item.id} {item.priority} {item.status} {'due' if item.due else ''}"
 
 
-def _add(project: Project, text: str) -> Step:
+def _add(project: Project, text: str) -> Undoable:
     note = CarryNote(project)
     item = note.add(text)
-    return Step("Added", text, lambda: note.drop(item.id, UNDONE))
+    return Undoable("Added", text, lambda: note.drop(item.id, UNDONE))
 
 
-def _restore(project: Project) -> Step:
-    return Step("Restored", plural(len(CarryNote(project).restore()), "vanished item"))
+def _restore(project: Project) -> Undoable:
+    return Undoable("Restored", plural(len(CarryNote(project).restore()), "vanished item"))

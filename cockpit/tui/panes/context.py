@@ -10,14 +10,25 @@ from textual.widget import Widget
 from cockpit.base import clock
 from cockpit.base.figures import thousands
 from cockpit.base.text import one_line, plural
-from cockpit.checks.loss.report import Loss, read_loss
-from cockpit.checks.receipts import Receipt, read_receipts
+from cockpit.digest.receipts import Receipt, read_receipts
+from cockpit.loss.report import Loss, read_loss
+from cockpit.sessions.labels import plan_limit_text
 from cockpit.sessions.model import Context, Session
 from cockpit.sessions.story import read_story
-from cockpit.sessions.wording import plan_limit_text
 from cockpit.tui.gauges import bar, chart, heat, turns_left
-from cockpit.tui.kit.ink import BAD, GOOD, MUTED, WARN, dotted, fit, ink, keys, spread, stacked
 from cockpit.tui.kit.pane import Pane, Selection
+from cockpit.tui.kit.styled_text import (
+    BAD,
+    GOOD,
+    MUTED,
+    WARN,
+    dotted,
+    fit,
+    ink,
+    keys,
+    spread,
+    stacked,
+)
 
 _RECEIPTS = {
     "whole": ("✓ digest delivered whole", GOOD),
@@ -27,7 +38,7 @@ _RECEIPTS = {
 }
 
 
-class Reading(Struct, frozen=True):
+class ContextFacts(Struct, frozen=True):
     session: Session | None = None
     warn_at: float = 0
     history: list[int] = []
@@ -43,7 +54,7 @@ class Dial(Widget, can_focus=True):
 
     DEFAULT_CSS = "Dial { height: 1fr; padding-left: 1; text-wrap: nowrap; }"
 
-    reading = Reading()
+    reading = ContextFacts()
 
     def render(self) -> Content:
         reading, (width, height) = self.reading, self.size
@@ -57,7 +68,7 @@ class Dial(Widget, can_focus=True):
         return stacked(*above, history if room > 0 else None, *below)
 
 
-class ContextPane(Pane[Reading]):
+class ContextPane(Pane[ContextFacts]):
     TITLE: ClassVar[str] = "Context"
     HINTS = (("l", "what compaction lost"), ("t", "timeline"))
 
@@ -65,11 +76,11 @@ class ContextPane(Pane[Reading]):
         self._dial = Dial()
         yield self._dial
 
-    def load(self, selection: Selection) -> Reading:
+    def load(self, selection: Selection) -> ContextFacts:
         if not (session := selection.session):
-            return Reading()
+            return ContextFacts()
         story, receipts = read_story(session), read_receipts(session)
-        return Reading(
+        return ContextFacts(
             session,
             selection.project.settings.warn_at,
             story.history,
@@ -80,7 +91,7 @@ class ContextPane(Pane[Reading]):
             session.problem or story.problem,
         )
 
-    def draw(self, data: Reading) -> None:
+    def draw(self, data: ContextFacts) -> None:
         self._dial.reading = data
         self._dial.refresh()
         self.entitle(
@@ -89,7 +100,7 @@ class ContextPane(Pane[Reading]):
         )
 
 
-def _headline(reading: Reading, context: Context, width: int) -> Content:
+def _headline(reading: ContextFacts, context: Context, width: int) -> Content:
     if context.used is None:
         return fit(("Unknown until the next reply", MUTED), width)
     used = thousands(context.used)
@@ -102,7 +113,7 @@ def _headline(reading: Reading, context: Context, width: int) -> Content:
     )
 
 
-def _facts(reading: Reading, session: Session, width: int) -> list[Content]:
+def _facts(reading: ContextFacts, session: Session, width: int) -> list[Content]:
     """The most pressing first, since a low pane cuts the last."""
     receipt, loss = reading.receipt, reading.loss
     lines = (

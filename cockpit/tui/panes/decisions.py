@@ -10,18 +10,18 @@ from textual.content import Content
 
 from cockpit.base.folders import tilde
 from cockpit.base.text import one_line, plural
-from cockpit.notes.decisions.adr import read_adrs
-from cockpit.notes.decisions.files import log_path
-from cockpit.notes.decisions.lines import Decision
-from cockpit.notes.decisions.log import decide, read_decisions, retract
+from cockpit.decisions.adr import read_adrs
+from cockpit.decisions.files import log_path
+from cockpit.decisions.lines import Decision
+from cockpit.decisions.log import decide, read_decisions, retract
 from cockpit.repo.project import Project
 from cockpit.tui.kit.dialogs import Ask, Details, ask
 from cockpit.tui.kit.editor import open_in_editor
-from cockpit.tui.kit.ink import MUTED, STRONG, WARN, ink, spread, stacked
 from cockpit.tui.kit.pane import Selection
 from cockpit.tui.kit.rows import Rows
-from cockpit.tui.kit.steps import Step
-from cockpit.tui.panes.listing import ListPane
+from cockpit.tui.kit.styled_text import MUTED, STRONG, WARN, ink, spread, stacked
+from cockpit.tui.kit.undo import Undoable
+from cockpit.tui.panes.list_pane import ListPane
 
 
 class Log(Struct, frozen=True):
@@ -77,10 +77,10 @@ class DecisionsPane(ListPane[Log, Decision]):
             self.open(Details("Decision", _details(decision)))
 
     def _decide(self, project: Project, adr: bool = False, supersedes: str | None = None) -> None:
-        def log(text: str, why: str) -> Step:
+        def log(text: str, why: str) -> Undoable:
             logged = decide(project, text, why, adr=adr, supersedes=supersedes)
             subject = logged.adr.name if logged.adr else text
-            return Step("Logged", subject, lambda: retract(logged))
+            return Undoable("Logged", subject, lambda: retract(logged))
 
         def ask_why(text: str) -> None:
             dialog = Ask("Why?", about=text, hint="The reason, for whoever would reverse it")

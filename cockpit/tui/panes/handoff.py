@@ -13,29 +13,29 @@ from cockpit.base.clock import age
 from cockpit.base.findings import Finding
 from cockpit.base.text import plural
 from cockpit.base.tokens import Size, count_tokens
-from cockpit.checks.lint.run import false_claims, lint_page
+from cockpit.coldstart.results import standing
 from cockpit.handoff.facts import Facts
+from cockpit.handoff.page.store import find_page
+from cockpit.handoff.page_commands import write_page
 from cockpit.handoff.render import placed, trace_handoff
-from cockpit.handoff.store import find_page
-from cockpit.handoff.writing import write_page
+from cockpit.lint.run import false_claims, lint_page
 from cockpit.repo.git import GitFailed
 from cockpit.repo.project import Project
-from cockpit.tui.kit.document import Document
 from cockpit.tui.kit.editor import open_in_editor
-from cockpit.tui.kit.ink import BAD, GOOD, MUTED, WARN, Part
 from cockpit.tui.kit.jobs import attempt
 from cockpit.tui.kit.markdown import Remark
+from cockpit.tui.kit.markdown_view import MarkdownView
 from cockpit.tui.kit.pane import Pane, Selection
-from cockpit.workflows.coldstart.results import standing
+from cockpit.tui.kit.styled_text import BAD, GOOD, MUTED, WARN, Piece
 
-_COLD_STARTS: dict[str | None, Part] = {
+_COLD_STARTS: dict[str | None, Piece] = {
     "passed": ("cold start ✓", GOOD),
     "failed": ("cold start ×", BAD),
     "out of date": ("cold start out of date", WARN),
 }
 
 
-class Handoff(Struct, frozen=True):
+class HandoffFacts(Struct, frozen=True):
     text: str
     findings: list[Finding]
     age: str | None  # None if there is no page
@@ -43,15 +43,15 @@ class Handoff(Struct, frozen=True):
     cold_start: str | None
 
 
-class HandoffPane(Pane[Handoff]):
+class HandoffPane(Pane[HandoffFacts]):
     TITLE: ClassVar[str] = "Handoff"
     HINTS = (("e", "edit"), ("y", "copy"), ("z", "zoom"))
 
     def compose(self) -> ComposeResult:
-        self._document = Document()
+        self._document = MarkdownView()
         yield self._document
 
-    def load(self, selection: Selection) -> Handoff:
+    def load(self, selection: Selection) -> HandoffFacts:
         facts = Facts(selection.project, selection.session.id if selection.session else None)
         lines, findings = trace_handoff(facts), []
         with suppress(GitFailed):  # the Repo pane says why
@@ -60,13 +60,13 @@ class HandoffPane(Pane[Handoff]):
         written = age(facts.written_at) if facts.written_at else None
         if written and written.endswith("s"):
             written = "<1m"
-        return Handoff(text, findings, written, count_tokens(text), standing(facts))
+        return HandoffFacts(text, findings, written, count_tokens(text), standing(facts))
 
-    def draw(self, data: Handoff) -> None:
+    def draw(self, data: HandoffFacts) -> None:
         remarks = [Remark(each.line, each.severity, each.message) for each in data.findings]
         self._document.show(data.text, remarks)
         stale = len(false_claims(data.findings))
-        facts: list[Part] = [
+        facts: list[Piece] = [
             f"{data.age} old" if data.age else ("not written yet", MUTED),
             (plural(stale, "stale claim"), BAD) if stale else None,
             (str(data.size), MUTED),

@@ -13,12 +13,12 @@ from textual.message import Message
 from cockpit.base.clock import age
 from cockpit.base.folders import tilde
 from cockpit.base.text import plural
-from cockpit.repo.state import Change, Commit, RepoState, Worktree, read_repo_state
-from cockpit.tui.kit.ink import BAD, CODE, GOOD, MUTED, WARN, ink, spread
+from cockpit.repo.state import Change, RepoCommit, RepoState, Worktree, read_repo_state
 from cockpit.tui.kit.pane import Pane, Selection
 from cockpit.tui.kit.rows import Rows
+from cockpit.tui.kit.styled_text import BAD, CODE, GOOD, MUTED, WARN, ink, spread
 
-Entry = Change | Commit | Worktree
+RepoRow = Change | RepoCommit | Worktree
 
 _CHANGES_BEFORE_COMMITS = 4
 _LETTERS = {"untracked": ("?", MUTED), "added": ("A", GOOD), "deleted": ("D", BAD)}
@@ -39,7 +39,7 @@ class RepoPane(Pane[Repo]):
         where: str
 
     def compose(self) -> ComposeResult:
-        self._rows: Rows[Entry] = Rows(_draw)
+        self._rows: Rows[RepoRow] = Rows(_draw)
         yield self._rows
 
     def load(self, selection: Selection) -> Repo:
@@ -60,7 +60,7 @@ class RepoPane(Pane[Repo]):
         )
 
 
-def _entries(state: RepoState) -> Iterator[Entry]:
+def _entries(state: RepoState) -> Iterator[RepoRow]:
     """A long list of changes goes last, where it cannot push the commits out of sight."""
     are_few = len(state.uncommitted) <= _CHANGES_BEFORE_COMMITS
     yield from state.uncommitted if are_few else ()
@@ -69,11 +69,11 @@ def _entries(state: RepoState) -> Iterator[Entry]:
     yield from () if are_few else state.uncommitted
 
 
-def _draw(entry: Entry, width: int) -> Content:
+def _draw(entry: RepoRow, width: int) -> Content:
     match entry:
         case Change():
             return ink(_LETTERS[entry.kind], " ", entry.path)
-        case Commit():
+        case RepoCommit():
             return spread(
                 ink((entry.sha, MUTED), " ", entry.subject), (age(entry.at), MUTED), width
             )

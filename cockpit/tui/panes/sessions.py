@@ -11,15 +11,26 @@ from textual.content import Content
 from textual.message import Message
 
 from cockpit.base.clock import age
-from cockpit.sessions.signals import note_seen
-from cockpit.sessions.wording import gauge_text
+from cockpit.fleet.attention import SessionRow, next_in_need
+from cockpit.sessions.labels import gauge_text
+from cockpit.sessions.signals.write import note_seen
 from cockpit.tui.gauges import bar, heat, turns_left
 from cockpit.tui.kit.filter import FILTER_KEYS, NO_MATCH, Filter
-from cockpit.tui.kit.ink import BAD, GOOD, MUTED, PRIMARY, STRONG, WARN, dotted, fit, ink, keys
 from cockpit.tui.kit.jobs import attempt, toast
 from cockpit.tui.kit.pane import Frame
 from cockpit.tui.kit.rows import Rows
-from cockpit.workflows.fleet.attention import Row, next_in_need
+from cockpit.tui.kit.styled_text import (
+    BAD,
+    GOOD,
+    MUTED,
+    PRIMARY,
+    STRONG,
+    WARN,
+    dotted,
+    fit,
+    ink,
+    keys,
+)
 
 _STATES = {
     "waiting": ("◆", f"bold {WARN}"),
@@ -46,19 +57,19 @@ class SessionsPane(Frame):
     def __init__(self) -> None:
         super().__init__()
         self.warn_at = 0.7
-        self.rows: Rows[Row] = Rows(self._draw, key=lambda row: row.session.id, steady=True)
-        self._all: list[Row] = []
+        self.rows: Rows[SessionRow] = Rows(self._draw, key=lambda row: row.session.id, steady=True)
+        self._all: list[SessionRow] = []
         self._filter = Filter(self.rows, "A project, branch, client, state or request")
         self._hide_ended = False
         self._client_width = self._place_width = 0
-        self._announced: Row | None = None
+        self._announced: SessionRow | None = None
         self._looking_since = time.monotonic()
 
     def compose(self) -> ComposeResult:
         yield self.rows
         yield self._filter
 
-    def show(self, rows: list[Row]) -> None:
+    def show(self, rows: list[SessionRow]) -> None:
         self._all = rows
         kept = [row for row in rows if self._shows(row)]
         self._client_width = max((len(row.session.client) for row in kept), default=0)
@@ -112,12 +123,12 @@ class SessionsPane(Frame):
     def _show_again(self) -> None:
         self.show(self._all)
 
-    def _shows(self, row: Row) -> bool:
+    def _shows(self, row: SessionRow) -> bool:
         if self._hide_ended and not row.session.live:
             return False
         return not self._filter.value or self._filter.matches(row.words)
 
-    def _draw(self, row: Row, width: int) -> Content:
+    def _draw(self, row: SessionRow, width: int) -> Content:
         session, is_roomy = row.session, width >= 96
         quiet = "" if session.live else MUTED
         glyph, style = _STATES[session.state]
@@ -147,7 +158,7 @@ _NO_SESSION = ink(
 )
 
 
-def _remarks(row: Row) -> Content:
+def _remarks(row: SessionRow) -> Content:
     session, left = row.session, row.turns_left
     return dotted(
         (row.need.words, _NEEDS[row.need.kind]) if row.need else None,

@@ -12,29 +12,29 @@ from textual.widgets import Static
 from cockpit.base.clock import age
 from cockpit.base.progress import Progress
 from cockpit.base.text import plural
-from cockpit.checks.lint.run import fix_page
+from cockpit.coldstart.results import Check, ColdStart, last_result
+from cockpit.coldstart.run import cold_start, cost_notice, live_cold_start
 from cockpit.handoff.facts import Facts
+from cockpit.lint.run import fix_page
 from cockpit.repo.project import Project
+from cockpit.sessions.headless import choose_client
 from cockpit.tui.kit.dialogs import Confirm, ask
-from cockpit.tui.kit.ink import (
+from cockpit.tui.kit.jobs import attempt, toast
+from cockpit.tui.kit.scroll import Scroll
+from cockpit.tui.kit.sheet import Sheet
+from cockpit.tui.kit.styled_text import (
     ACCENT,
     BAD,
     GOOD,
     MUTED,
     STRONG,
     WARN,
-    Part,
+    Piece,
     ink,
     stacked,
     with_code,
 )
-from cockpit.tui.kit.jobs import attempt, toast
-from cockpit.tui.kit.scroll import Scroll
-from cockpit.tui.kit.sheet import Sheet
 from cockpit.tui.panes.handoff import edit_page
-from cockpit.workflows.coldstart.results import Check, ColdStart, last_result
-from cockpit.workflows.coldstart.run import cold_start, cost_notice, live_cold_start
-from cockpit.workflows.headless import choose_client
 
 _OUT_OF_DATE = ("; out of date: the page or the code has changed", WARN)
 
@@ -125,5 +125,5 @@ def _check_row(check: Check) -> Widget:
     return _row(ink(("× ", BAD), (check.name, STRONG)), stacked(check.detail, *fixes, ""))
 
 
-def _row(label: Part, detail: Part) -> Widget:
+def _row(label: Piece, detail: Piece) -> Widget:
     return Horizontal(Static(ink(label), classes="label"), Static(ink(detail), classes="detail"))

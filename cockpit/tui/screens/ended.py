@@ -8,13 +8,14 @@ from textual.widgets import Static
 
 from cockpit.base import clock
 from cockpit.clients.events import Prompt, Reply
+from cockpit.fleet.jump import last_exchanges
+from cockpit.fleet.launch import resumption
 from cockpit.sessions.model import Session
-from cockpit.tui.kit.ink import ACCENT, CODE, MUTED, PRIMARY, Part, ink, stacked
 from cockpit.tui.kit.jobs import toast
 from cockpit.tui.kit.scroll import Scroll
 from cockpit.tui.kit.sheet import Sheet
-from cockpit.tui.screens.launching import start
-from cockpit.workflows.fleet.going import last_exchanges, resumption
+from cockpit.tui.kit.styled_text import ACCENT, CODE, MUTED, PRIMARY, Piece, ink, stacked
+from cockpit.tui.screens.launch_client import start
 
 
 class EndedSheet(Sheet[None]):
@@ -44,7 +45,7 @@ class EndedSheet(Sheet[None]):
         toast(self, "The command was sent to the terminal's clipboard.")
 
     def _show(self, exchanges: list[Prompt | Reply]) -> None:
-        lines: list[Part] = []
+        lines: list[Piece] = []
         for each in exchanges:
             who = ("You", ACCENT) if isinstance(each, Prompt) else ("Agent", PRIMARY)
             lines += [ink(who, (f"  {clock.local(each.at):%H:%M}", MUTED)), each.text, ""]

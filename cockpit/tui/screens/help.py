@@ -9,10 +9,10 @@ from textual.dom import DOMNode
 from textual.keys import format_key
 from textual.widgets import Static
 
-from cockpit.tui.kit.ink import ACCENT, PRIMARY, Part, fit, ink, stacked
 from cockpit.tui.kit.pane import Frame
 from cockpit.tui.kit.scroll import Scroll
 from cockpit.tui.kit.sheet import Sheet
+from cockpit.tui.kit.styled_text import ACCENT, PRIMARY, Piece, fit, ink, stacked
 
 
 class Key(NamedTuple):
@@ -65,6 +65,6 @@ class HelpSheet(Sheet[None]):
             yield Static(stacked(*self._panes))
 
 
-def _section(title: str, keys: Sequence[Key]) -> list[Part]:
+def _section(title: str, keys: Sequence[Key]) -> list[Piece]:
     lines = [ink(" ", fit((key.name, ACCENT), 8), key.does) for key in keys]
     return [(title, f"bold {PRIMARY}"), *lines, ""] if keys else []

@@ -6,14 +6,14 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from cockpit.base.clock import stamp
-from cockpit.checks.loss.comparing import Lost
-from cockpit.checks.loss.report import NEVER_COMPACTED, Loss, as_note, read_loss
+from cockpit.loss.compare import Lost
+from cockpit.loss.keep import KeepIn, keep
+from cockpit.loss.report import NEVER_COMPACTED, Loss, as_note, read_loss
 from cockpit.repo.project import Project
 from cockpit.sessions.model import Session
-from cockpit.tui.kit.ink import MUTED, PRIMARY, STRONG, fit, stacked
-from cockpit.tui.kit.steps import Step
+from cockpit.tui.kit.styled_text import MUTED, PRIMARY, STRONG, fit, stacked
+from cockpit.tui.kit.undo import Undoable
 from cockpit.tui.screens.verdicts import Verdicts
-from cockpit.workflows.keeping import Place, keep
 
 _KINDS = {
     "instruction": ("told", "You told the agent"),
@@ -52,13 +52,13 @@ class LossSheet(Verdicts[Lost]):
             (source, PRIMARY), case.text, (case.context, MUTED) if adds_something else None
         )
 
-    def action_keep(self, place: Place) -> None:
+    def action_keep(self, place: KeepIn) -> None:
         index = self.rows.current
         if index is not None and index not in self.verdicts:
             lost = self.cases[index]
             self.judge(
                 index,
-                lambda: Step(
+                lambda: Undoable(
                     place, as_note(lost), keep(self._project, self._session.id, lost, place)
                 ),
             )

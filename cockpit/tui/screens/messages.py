@@ -8,14 +8,14 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Input, Static
 
 from cockpit.base import clock
+from cockpit.messages.delivery import MessageStatus, Sent, letters, send, take_own
 from cockpit.repo.project import Project
 from cockpit.sessions.model import Session
-from cockpit.sessions.signals import note_ping
-from cockpit.tui.kit.ink import GOOD, MUTED, STRONG, WARN, Part, dotted, stacked
+from cockpit.sessions.signals.write import note_ping
 from cockpit.tui.kit.jobs import attempt, toast, warn
 from cockpit.tui.kit.scroll import Scroll
 from cockpit.tui.kit.sheet import Sheet
-from cockpit.workflows.fleet.messages import Letter, Sent, letters, send, take_own
+from cockpit.tui.kit.styled_text import GOOD, MUTED, STRONG, WARN, Piece, dotted, stacked
 
 _SHOWN = 50
 
@@ -32,7 +32,7 @@ class MessagesSheet(Sheet[None]):
         self._projects = list({project.id: project for project in projects}.values())
         self._session = session
         self._new: set[str] = set()
-        self._letters: list[Letter] | None = None
+        self._letters: list[MessageStatus] | None = None
         to = f"A note to {session.client}: {session.title or session.id}" if session else ""
         self._input = Input(placeholder=to, compact=True, disabled=session is None)
 
@@ -67,7 +67,7 @@ class MessagesSheet(Sheet[None]):
         warn(self, problem)
 
     def _reload(self) -> None:
-        def read() -> list[Letter]:
+        def read() -> list[MessageStatus]:
             if new := {note.id for each in self._projects for note in take_own(each, None)}:
                 self._new |= new
                 note_ping()
@@ -76,17 +76,17 @@ class MessagesSheet(Sheet[None]):
 
         attempt(self, read, self._show, lambda problem: self._print((problem, WARN)))
 
-    def _show(self, found: list[Letter]) -> None:
+    def _show(self, found: list[MessageStatus]) -> None:
         if found != self._letters:
             self._letters = found
             lines = [part for each in found for part in (self._heading(each), each.note.text, "")]
             self._print(*lines or [("No notes yet. Agents send them with `cockpit send`.", MUTED)])
 
-    def _print(self, *lines: Part) -> None:
+    def _print(self, *lines: Piece) -> None:
         self.query_one("#letters", Static).update(stacked(*lines))
         self.query_one(Scroll).scroll_end(animate=False)
 
-    def _heading(self, letter: Letter) -> Part:
+    def _heading(self, letter: MessageStatus) -> Piece:
         note = letter.note
         sender = "you" if note.origin == "dashboard" else note.sender_name or "an agent"
         if note.id in self._new:

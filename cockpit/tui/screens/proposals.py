@@ -8,16 +8,16 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from cockpit.base.progress import Progress
-from cockpit.notes.carry.note import CarryNote
+from cockpit.carry.note import CarryNote
 from cockpit.repo.project import Project
+from cockpit.seed import proposals
+from cockpit.seed.proposals import Proposal
 from cockpit.sessions.model import Session
 from cockpit.tui.kit.dialogs import Ask, ask
-from cockpit.tui.kit.ink import MUTED, PRIMARY, fit, stacked
-from cockpit.tui.kit.steps import Step
-from cockpit.tui.panes.items import UNDONE
+from cockpit.tui.kit.styled_text import MUTED, PRIMARY, fit, stacked
+from cockpit.tui.kit.undo import Undoable
+from cockpit.tui.panes.carry_items import UNDONE
 from cockpit.tui.screens.verdicts import Verdicts
-from cockpit.workflows import seed
-from cockpit.workflows.seed import Proposal
 
 _LABELS = {
     "todo": "todo",
@@ -80,26 +80,26 @@ class Proposals(Verdicts[Proposal]):
 
     def _find(self, progress: Progress) -> list[Proposal]:
         if self._sessions is None:
-            return seed.propose(self._project, progress)
-        return seed.offers(self._project, *self._sessions)
+            return proposals.propose(self._project, progress)
+        return proposals.offers(self._project, *self._sessions)
 
-    def _accepted(self, proposal: Proposal) -> Step:
-        items = seed.accept(self._project, [proposal])
+    def _accepted(self, proposal: Proposal) -> Undoable:
+        items = proposals.accept(self._project, [proposal])
 
         def undo() -> None:
             for item in items:
                 CarryNote(self._project).drop(item.id, UNDONE)
-            seed.reconsider(self._project, [proposal])
+            proposals.reconsider(self._project, [proposal])
 
-        return Step("Added", proposal.text, undo)
+        return Undoable("Added", proposal.text, undo)
 
     def _decline(self, index: int) -> None:
         proposal = self.cases[index]
 
-        def work() -> Step:
-            seed.decline(self._project, [proposal])
-            return Step(
-                "Declined", proposal.text, lambda: seed.reconsider(self._project, [proposal])
+        def work() -> Undoable:
+            proposals.decline(self._project, [proposal])
+            return Undoable(
+                "Declined", proposal.text, lambda: proposals.reconsider(self._project, [proposal])
             )
 
         if index not in self.verdicts:

@@ -13,24 +13,24 @@ from textual.widgets import Input, Static
 from cockpit.base.progress import Progress
 from cockpit.base.text import one_line, plural
 from cockpit.memory.filters import Filters
-from cockpit.memory.forgetting import forget
+from cockpit.memory.forget import forget
 from cockpit.memory.freshness import describe
+from cockpit.memory.fts_terms import query_terms
 from cockpit.memory.hits import Hit, Recalled, facts_of, label
-from cockpit.memory.recalling import recall
-from cockpit.memory.record import KINDS, Kind
+from cockpit.memory.recall import recall
+from cockpit.memory.record import KINDS, MemoryKind
 from cockpit.memory.search import Found, Query, every_project, search
-from cockpit.memory.words import query_terms
 from cockpit.repo.project import Project, find_project
 from cockpit.tui.kit.dialogs import Confirm, ask
-from cockpit.tui.kit.ink import ACCENT, MUTED, PRIMARY, WARN, dotted, ink, spread, stacked
 from cockpit.tui.kit.jobs import toast
 from cockpit.tui.kit.rows import Rows
 from cockpit.tui.kit.scroll import Scroll
 from cockpit.tui.kit.sheet import Sheet
+from cockpit.tui.kit.styled_text import ACCENT, MUTED, PRIMARY, WARN, dotted, ink, spread, stacked
 
 _RESULTS = 50
 _PAUSE = 0.15  # between the last key and the search
-_KINDS: tuple[Kind | None, ...] = (None, *KINDS)
+_KINDS: tuple[MemoryKind | None, ...] = (None, *KINDS)
 
 
 class SearchSheet(Sheet[None]):
@@ -51,7 +51,7 @@ class SearchSheet(Sheet[None]):
         self._project = project
         self._indexed: list[Project] = []  # those in scope, once their indexes are up to date
         self._everywhere = False
-        self._kind: Kind | None = None
+        self._kind: MemoryKind | None = None
         self._pause: Timer | None = None
         self._input = Input(placeholder="Words, a path, a name or an error", compact=True)
         self._rows: Rows[Hit] = Rows(self._draw, key=lambda hit: hit.id, height=3, steady=True)

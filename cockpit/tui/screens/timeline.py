@@ -9,15 +9,15 @@ from textual.content import Content
 
 from cockpit.base import clock
 from cockpit.base.files import read_text
+from cockpit.fleet.timeline import Milestone, timeline
 from cockpit.repo.project import Project
 from cockpit.sessions.model import Session
 from cockpit.threads.log import read_threads
-from cockpit.tui.kit.dialogs import Reading
-from cockpit.tui.kit.ink import CODE, GOOD, MUTED, PRIMARY, STRONG, WARN, ink
+from cockpit.tui.kit.dialogs import MarkdownDialog
 from cockpit.tui.kit.jobs import attempt
 from cockpit.tui.kit.rows import Rows
 from cockpit.tui.kit.sheet import Sheet
-from cockpit.workflows.fleet.timeline import Milestone, timeline
+from cockpit.tui.kit.styled_text import CODE, GOOD, MUTED, PRIMARY, STRONG, WARN, ink
 
 _MARKS = {
     "session": ("●", PRIMARY),
@@ -54,7 +54,7 @@ class TimelineSheet(Sheet[None]):
             attempt(
                 self,
                 lambda: read_text(path) or "This snapshot has been pruned.",
-                lambda text: self.app.push_screen(Reading(path.name, text)),
+                lambda text: self.app.push_screen(MarkdownDialog(path.name, text)),
             )
 
     def _show(self, found: tuple[str, list[Milestone]]) -> None:

@@ -9,10 +9,10 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 from textual.widgets import Static
 
-from cockpit.tui.kit.ink import GOOD, MUTED, fit, ink
 from cockpit.tui.kit.rows import Rows
 from cockpit.tui.kit.sheet import Sheet
-from cockpit.tui.kit.steps import Step, Steps
+from cockpit.tui.kit.styled_text import GOOD, MUTED, fit, ink
+from cockpit.tui.kit.undo import Undoable, UndoStack
 
 Case = TypeVar("Case")
 
@@ -32,7 +32,7 @@ class Verdicts(Sheet[None], Generic[Case]):
         self.rows: Rows[int] = Rows(self._row, steady=True)
         self._details = Static(id="details")
         self._details.display = False
-        self._steps = Steps(self, lambda step: self._refresh())
+        self._steps = UndoStack(self, lambda step: self._refresh())
         self._undone: int | None = None
 
     def label(self, case: Case) -> str:
@@ -54,10 +54,10 @@ class Verdicts(Sheet[None], Generic[Case]):
         self.rows.show(range(len(cases)))
         self._refresh()
 
-    def judge(self, index: int, work: Callable[[], Step]) -> None:
+    def judge(self, index: int, work: Callable[[], Undoable]) -> None:
         """Carry out a row's verdict, and move on at once."""
 
-        def judged() -> Step:
+        def judged() -> Undoable:
             step, before = work(), dict(self.verdicts)
             self.verdicts[index] = step.verb.lower()
 
@@ -66,7 +66,7 @@ class Verdicts(Sheet[None], Generic[Case]):
                     step.undo()
                 self.verdicts, self._undone = before, index
 
-            return Step(step.verb, step.subject, undo)
+            return Undoable(step.verb, step.subject, undo)
 
         self._steps.take(judged)
         self.rows.action_move(1)

@@ -12,16 +12,16 @@ from textual.widgets import Input, TextArea
 from cockpit.base.clock import age
 from cockpit.base.text import one_line, plural
 from cockpit.behaviour.examples.exchanges import Exchange
-from cockpit.behaviour.examples.saving import draft, save_example
+from cockpit.behaviour.examples.save import draft, save_example
 from cockpit.behaviour.examples.suggestions import project_exchanges
 from cockpit.behaviour.inventory import shown_path
 from cockpit.repo.project import Project
 from cockpit.tui.kit.dialogs import ask
-from cockpit.tui.kit.document import Document
-from cockpit.tui.kit.ink import MUTED, WARN, fit, ink
 from cockpit.tui.kit.jobs import attempt, toast
+from cockpit.tui.kit.markdown_view import MarkdownView
 from cockpit.tui.kit.rows import Rows
 from cockpit.tui.kit.sheet import Sheet
+from cockpit.tui.kit.styled_text import MUTED, WARN, fit, ink
 
 
 class ExamplesSheet(Sheet[None]):
@@ -29,7 +29,7 @@ class ExamplesSheet(Sheet[None]):
     DEFAULT_CSS = """
     ExamplesSheet {
         & Rows { height: 2fr; }
-        & Document { height: 3fr; border-top: solid $faint; }
+        & MarkdownView { height: 3fr; border-top: solid $faint; }
     }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -44,7 +44,7 @@ class ExamplesSheet(Sheet[None]):
         self._exchanges: list[Exchange] = []
         self._query = Input(placeholder="Search by words, or by a session's id", compact=True)
         self._rows: Rows[Exchange] = Rows(_row, key=lambda each: each.id, steady=True)
-        self._preview = Document()
+        self._preview = MarkdownView()
 
     def body(self) -> ComposeResult:
         yield self._query

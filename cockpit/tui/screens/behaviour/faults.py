@@ -17,10 +17,10 @@ from cockpit.behaviour.trust import Command, trust, untrusted
 from cockpit.repo.project import Project
 from cockpit.tui.kit.dialogs import Confirm, ask
 from cockpit.tui.kit.editor import open_in_editor
-from cockpit.tui.kit.ink import GOOD, MUTED, SEVERITY, STRONG, fit, ink, keys, stacked
 from cockpit.tui.kit.jobs import attempt, toast
 from cockpit.tui.kit.rows import Rows
 from cockpit.tui.kit.sheet import Sheet
+from cockpit.tui.kit.styled_text import GOOD, MUTED, SEVERITY, STRONG, fit, ink, keys, stacked
 
 _FITS_A_DIALOG = 600
 

@@ -18,16 +18,16 @@ from cockpit.behaviour.agreements import write_agreements
 from cockpit.behaviour.check.faults import Fault
 from cockpit.behaviour.check.run import find_faults
 from cockpit.behaviour.examples import suggestions
-from cockpit.behaviour.inventory import Entry, read_inventory, shown_path
-from cockpit.behaviour.rules import Rule, name_for
+from cockpit.behaviour.habits_file import Rule, name_for
+from cockpit.behaviour.inventory import InventoryRow, read_inventory, shown_path
 from cockpit.repo.project import Project
 from cockpit.tui.kit.dialogs import Ask, Choose, Confirm, ask
 from cockpit.tui.kit.editor import open_in_editor
-from cockpit.tui.kit.ink import BAD, MUTED, SEVERITY, STRONG, Part, fit, ink, stacked
 from cockpit.tui.kit.jobs import attempt, toast
 from cockpit.tui.kit.rows import Rows
 from cockpit.tui.kit.scroll import Scroll
 from cockpit.tui.kit.sheet import Sheet
+from cockpit.tui.kit.styled_text import BAD, MUTED, SEVERITY, STRONG, Piece, fit, ink, stacked
 from cockpit.tui.screens.behaviour.examples import ExamplesSheet
 from cockpit.tui.screens.behaviour.faults import FaultsSheet
 from cockpit.tui.screens.behaviour.marks import facts, ladder_of, rung_mark, score_mark
@@ -63,7 +63,7 @@ class BehaviourSheet(Sheet[None]):
         super().__init__()
         self._project = project
         self._faults: list[Fault] = []
-        self._rows: Rows[Entry] = Rows(_row, key=lambda entry: entry.habit.name, steady=True)
+        self._rows: Rows[InventoryRow] = Rows(_row, key=lambda entry: entry.habit.name, steady=True)
         self._header, self._detail = Static(), Static()
 
     def body(self) -> ComposeResult:
@@ -170,7 +170,7 @@ class BehaviourSheet(Sheet[None]):
             lambda problem: self._detail.update(ink((problem, BAD))),
         )
 
-    def _show(self, entries: list[Entry], faults: list[Fault]) -> None:
+    def _show(self, entries: list[InventoryRow], faults: list[Fault]) -> None:
         self._faults, self._rows.empty = faults, _EMPTY
         self._rows.show(entries)
         self._describe()
@@ -180,7 +180,7 @@ class BehaviourSheet(Sheet[None]):
         self.entitle(self._project.name, plural(len(entries), "habit"), alarm)
 
 
-def _cells(name: Part, rung: Part, clients: Part, probe: Part, *, width: int) -> Content:
+def _cells(name: Piece, rung: Piece, clients: Piece, probe: Piece, *, width: int) -> Content:
     spare = width - 16 - 13
     for_clients = min(30, spare // 2)
     return ink(
@@ -193,7 +193,7 @@ def _cells(name: Part, rung: Part, clients: Part, probe: Part, *, width: int) ->
     )
 
 
-def _row(entry: Entry, width: int) -> Content:
+def _row(entry: InventoryRow, width: int) -> Content:
     habit = entry.habit
     clients = " ".join(entry.clients)
     if len(clients) > (width - 29) // 2 - 1:
@@ -207,7 +207,7 @@ def _row(entry: Entry, width: int) -> Content:
     )
 
 
-def _details(entry: Entry, faults: list[Fault]) -> Content:
+def _details(entry: InventoryRow, faults: list[Fault]) -> Content:
     habit = entry.habit
     probes = [
         ink(score_mark(each), (f"  as {each.rung}, {each.client}, {age(each.at)} ago", MUTED))

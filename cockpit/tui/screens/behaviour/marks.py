@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from textual.content import Content
 
 from cockpit.behaviour.habits import Habit, Rung
-from cockpit.behaviour.probing.results import Result
-from cockpit.tui.kit.ink import BAD, FAINT, GOOD, MUTED, PRIMARY, Part, fit, ink, stacked
+from cockpit.behaviour.probes.results import ProbeResult
+from cockpit.tui.kit.styled_text import BAD, FAINT, GOOD, MUTED, PRIMARY, Piece, fit, ink, stacked
 
 _LABEL_WIDTH = 10
 
@@ -21,15 +21,15 @@ def ladder_of(habit: Habit) -> Content:
     return ink((" → ", FAINT)).join(rungs)
 
 
-def tick(passed: bool) -> Part:
+def tick(passed: bool) -> Piece:
     return ("✓ ", GOOD) if passed else ("× ", BAD)
 
 
-def score_mark(result: Result) -> Content:
+def score_mark(result: ProbeResult) -> Content:
     return ink(tick(result.passed), (result.score, GOOD if result.passed else BAD))
 
 
-def facts(label: str, values: Sequence[Part]) -> Content | None:
+def facts(label: str, values: Sequence[Piece]) -> Content | None:
     """One value to a line, with the label beside the first."""
     lines = [
         ink(fit(("" if index else label, MUTED), _LABEL_WIDTH), value)
@@ -38,5 +38,5 @@ def facts(label: str, values: Sequence[Part]) -> Content | None:
     return stacked(*lines) if lines else None
 
 
-def _dot(habit: Habit, rung: Rung) -> Part:
+def _dot(habit: Habit, rung: Rung) -> Piece:
     return ("●", PRIMARY) if rung in habit.rungs else ("○", FAINT)

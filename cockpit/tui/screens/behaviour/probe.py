@@ -10,18 +10,18 @@ from textual.widgets import Static
 
 from cockpit.base.progress import Progress
 from cockpit.behaviour import ladder
+from cockpit.behaviour.habits_file import Rule
 from cockpit.behaviour.inventory import shown_path
-from cockpit.behaviour.probing.results import Result
-from cockpit.behaviour.rules import Rule
+from cockpit.behaviour.probes.results import ProbeResult
+from cockpit.probe import MOST_RUNS, Probe, plan_probe, run_probe
 from cockpit.repo.project import Project
 from cockpit.tui.kit.dialogs import Ask, ask
-from cockpit.tui.kit.ink import MUTED, STRONG, WARN, Part, ink, stacked
 from cockpit.tui.kit.jobs import attempt, toast
 from cockpit.tui.kit.scroll import Scroll
 from cockpit.tui.kit.sheet import Sheet
+from cockpit.tui.kit.styled_text import MUTED, STRONG, WARN, Piece, ink, stacked
 from cockpit.tui.screens.behaviour.faults import review_commands
 from cockpit.tui.screens.behaviour.marks import facts, ladder_of, score_mark, tick
-from cockpit.workflows.probe import MOST_RUNS, Probe, plan_probe, run_probe
 
 
 class ProbeSheet(Sheet[None]):
@@ -137,13 +137,13 @@ class ProbeSheet(Sheet[None]):
         if not (probe := self._probe):
             return
 
-        def run(progress: Progress) -> Result:
+        def run(progress: Progress) -> ProbeResult:
             return run_probe(self._project, probe, progress=progress)
 
         self._tell((probe.cost, MUTED))
         self.run_job(f"Starting {probe.client}", run, self._show_result, self._refused)
 
-    def _show_result(self, result: Result) -> None:
+    def _show_result(self, result: ProbeResult) -> None:
         habit = self._probe.habit if self._probe else None
         below = habit.rung.below if habit and not result.passed else None
         offer = (f"\nPress d to make it a {below} and probe again.", STRONG)
@@ -159,13 +159,13 @@ class ProbeSheet(Sheet[None]):
     def _refused(self, problem: str) -> None:
         self._tell(("Could not run", f"{STRONG} {WARN}"), problem)
 
-    def _tell(self, *lines: Part, failed: bool = False) -> None:
+    def _tell(self, *lines: Piece, failed: bool = False) -> None:
         self._failed = failed
         self._outcome.update(stacked(*lines))
         self.refresh_bindings()
 
 
-def _grades(result: Result) -> list[Content]:
+def _grades(result: ProbeResult) -> list[Content]:
     numbered = len(result.runs) > 1
     return [
         ink(

@@ -11,24 +11,14 @@ from textual.message import Message
 from textual.widgets import Static, TextArea
 
 from cockpit.base.text import one_line
-from cockpit.handoff.page import NOW_LIMIT
-from cockpit.handoff.topics import BRIEF, Topic
-from cockpit.sessions.wording import state_text
-from cockpit.tui.kit.ink import (
-    BAD,
-    GOOD,
-    MUTED,
-    STRONG,
-    WARN,
-    dotted,
-    fit,
-    ink,
-    stacked,
-)
+from cockpit.finish.draft import LISTS, Draft
+from cockpit.finish.shift import Shift
+from cockpit.finish.threads import ShiftThread
+from cockpit.handoff.page.model import NOW_LIMIT
+from cockpit.handoff.page.topics import BRIEF, Topic
+from cockpit.sessions.labels import state_text
 from cockpit.tui.kit.rows import Rows
-from cockpit.workflows.finish.draft import LISTS, Draft
-from cockpit.workflows.finish.shift import Shift
-from cockpit.workflows.finish.strands import Strand
+from cockpit.tui.kit.styled_text import BAD, GOOD, MUTED, STRONG, WARN, dotted, fit, ink, stacked
 
 _HINTS = {
     Topic.GOAL: "What done means",
@@ -150,17 +140,17 @@ class DecisionsRow(Labelled):
         self.post_message(Edited())
 
 
-class StrandForm(Vertical):
+class ThreadForm(Vertical):
     """One thread: who is on it, and its goal, state and next step."""
 
     DEFAULT_CSS = """
-    StrandForm { height: auto; margin-bottom: 1; }
-    StrandForm > Static { padding-left: 1; }
-    StrandForm > .said { height: 1; text-wrap: nowrap; text-overflow: ellipsis; }
-    StrandForm.-finished FieldRow { opacity: 45%; }
+    ThreadForm { height: auto; margin-bottom: 1; }
+    ThreadForm > Static { padding-left: 1; }
+    ThreadForm > .said { height: 1; text-wrap: nowrap; text-overflow: ellipsis; }
+    ThreadForm.-finished FieldRow { opacity: 45%; }
     """
 
-    def __init__(self, shift: Shift, strand: Strand) -> None:
+    def __init__(self, shift: Shift, strand: ShiftThread) -> None:
         super().__init__(classes="-finished" if strand.name in shift.draft.finished else "")
         self.strand, self._shift, self._draft = strand, shift, shift.draft
 

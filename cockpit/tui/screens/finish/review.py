@@ -6,7 +6,10 @@ from textual.widgets import Static
 
 from cockpit.base.folders import tilde
 from cockpit.base.text import plural
-from cockpit.tui.kit.ink import (
+from cockpit.coldstart.results import ColdStart
+from cockpit.finish.save import DraftReview, Saved
+from cockpit.tui.kit.scroll import Scroll
+from cockpit.tui.kit.styled_text import (
     BAD,
     FAINT,
     GOOD,
@@ -18,9 +21,6 @@ from cockpit.tui.kit.ink import (
     keys,
     stacked,
 )
-from cockpit.tui.kit.scroll import Scroll
-from cockpit.workflows.coldstart.results import ColdStart
-from cockpit.workflows.finish.saving import Review, Saved
 
 _CHOICE = "Go back to mend it, or save it as it is."
 _DIFF_LINES = 600
@@ -37,7 +37,7 @@ class ReviewPage(Scroll):
         self.query_one(Static).update(text)
         self.scroll_home(animate=False)
 
-    def show_review(self, review: Review) -> None:
+    def show_review(self, review: DraftReview) -> None:
         besides = ink((f"Saving will also {', '.join(review.besides)}.", MUTED))
         self.show_text(
             stacked(
@@ -80,7 +80,7 @@ def _verdict(cold_start: ColdStart) -> list[Content]:
     return lines
 
 
-def _diff(review: Review) -> list[Content]:
+def _diff(review: DraftReview) -> list[Content]:
     added, removed = (sum(line.startswith(sign) for line in review.diff) for sign in "+-")
     counts = ink((f"+{added}", GOOD), " ", (f"-{removed}", BAD)) if review.diff else "no change"
     lines = [dotted((review.path.name, STRONG), counts)]

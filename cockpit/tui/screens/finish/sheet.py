@@ -13,14 +13,19 @@ from textual.widgets import ContentSwitcher, Static
 
 from cockpit.base.errors import Refused, explain
 from cockpit.base.folders import tilde
+from cockpit.finish import save
+from cockpit.finish.draft import LISTS, keep_draft
+from cockpit.finish.save import DraftReview, Saved
+from cockpit.finish.shift import Shift, follow_page, open_shift
+from cockpit.finish.threads import ShiftThread
 from cockpit.handoff.facts import Facts
-from cockpit.handoff.page import Page
-from cockpit.handoff.topics import Topic
+from cockpit.handoff.page.model import Page
+from cockpit.handoff.page.topics import Topic
 from cockpit.repo.project import Project
-from cockpit.tui.kit.ink import ACCENT, BAD, FAINT, GOOD, MUTED, STRONG, WARN, ink
 from cockpit.tui.kit.jobs import attempt, toast
 from cockpit.tui.kit.scroll import Scroll
 from cockpit.tui.kit.sheet import Sheet
+from cockpit.tui.kit.styled_text import ACCENT, BAD, FAINT, GOOD, MUTED, STRONG, WARN, ink
 from cockpit.tui.screens.finish.form import (
     Box,
     DecisionsRow,
@@ -28,14 +33,9 @@ from cockpit.tui.screens.finish.form import (
     FieldRow,
     LooseEnds,
     Stepped,
-    StrandForm,
+    ThreadForm,
 )
 from cockpit.tui.screens.finish.review import ReviewPage
-from cockpit.workflows.finish import saving
-from cockpit.workflows.finish.draft import LISTS, keep_draft
-from cockpit.workflows.finish.saving import Review, Saved
-from cockpit.workflows.finish.shift import Shift, follow_page, open_shift
-from cockpit.workflows.finish.strands import Strand
 
 STEPS = ("Threads", "Project", "Loose ends", "Review")
 _REVIEW = len(STEPS) - 1
@@ -71,7 +71,7 @@ class FinishSheet(Sheet[None]):
         self.outcome = "Nothing was saved."
         self._shift: Shift | None = None
         self._step = 0
-        self._review: Review | None = None
+        self._review: DraftReview | None = None
         self._saved: Saved | None = None
         self._commit: str | None = None
 
@@ -90,7 +90,7 @@ class FinishSheet(Sheet[None]):
         )
 
     async def _fill(self, shift: Shift) -> None:
-        threads = (StrandForm(shift, strand) for strand in shift.strands)
+        threads = (ThreadForm(shift, strand) for strand in shift.strands)
         rows = (FieldRow(shift, "", topic) for topic in (Topic.NOW, *LISTS))
         pages = (
             Scroll(*threads, can_focus=False),
@@ -167,12 +167,12 @@ class FinishSheet(Sheet[None]):
     def action_recheck(self) -> None:
         form = self._form_in_hand()
         strands = [form.strand] if form else self._strands()
-        ask = partial(saving.ask_to_recheck, self.project, strands)
+        ask = partial(save.ask_to_recheck, self.project, strands)
         attempt(self, ask, partial(toast, self))
 
     def action_save(self) -> None:
         if (shift := self._shift) and self._review and not self.busy:
-            self.run_job("Saving", lambda _: saving.save_shift(shift), self._show_saved)
+            self.run_job("Saving", lambda _: save.save_shift(shift), self._show_saved)
 
     def action_leave(self) -> None:
         self.dismiss(None)
@@ -182,13 +182,13 @@ class FinishSheet(Sheet[None]):
             self.app.copy_to_clipboard(text)
             toast(self, "Copied, if your terminal allows it. Otherwise: cockpit handoff show")
 
-        attempt(self, partial(saving.page_to_copy, self.project), copy)
+        attempt(self, partial(save.page_to_copy, self.project), copy)
 
     def action_commit(self) -> None:
         if (saved := self._saved) and not self.busy:
             self.run_job(
                 "Committing",
-                lambda _: saving.commit_saved(self.project, saved),
+                lambda _: save.commit_saved(self.project, saved),
                 partial(self._show_saved, saved),
             )
 
@@ -202,12 +202,12 @@ class FinishSheet(Sheet[None]):
             page.show_text(ink(("Refreshing, linting and running the cold start…", MUTED)))
             self.run_job(
                 "Checking",
-                lambda _: saving.review_shift(shift),
+                lambda _: save.review_shift(shift),
                 self._show_review,
                 lambda problem: page.show_text(ink((problem, BAD))),
             )
 
-    def _show_review(self, review: Review) -> None:
+    def _show_review(self, review: DraftReview) -> None:
         self._review = review if self._step == _REVIEW else None
         self.query_one(ReviewPage).show_review(review)
 
@@ -228,11 +228,11 @@ class FinishSheet(Sheet[None]):
                     row.box.fill(row.field.text)
             toast(self, "An agent has just updated the page. Its words are in the form.")
 
-    def _form_in_hand(self) -> StrandForm | None:
+    def _form_in_hand(self) -> ThreadForm | None:
         around = self.focused.ancestors if self.focused else []
-        return next((each for each in around if isinstance(each, StrandForm)), None)
+        return next((each for each in around if isinstance(each, ThreadForm)), None)
 
-    def _strands(self) -> list[Strand]:
+    def _strands(self) -> list[ShiftThread]:
         return self._shift.strands if self._shift else []
 
     def _stops(self) -> list[Widget]:

@@ -1,0 +1,21 @@
+"""What a new session is told about the project's habits. Hooks call this, so it starts light."""
+
+from cockpit.base.errors import Refused
+from cockpit.behaviour.habits_file import FILE
+from cockpit.handoff.page.model import Page
+from cockpit.handoff.page.topics import Topic
+from cockpit.repo.project import Project
+
+
+def behaviour_lines(project: Project, page: Page) -> list[str]:
+    """A bullet for each habit that the project asks for. It never holds the probe's answer."""
+    if not (page.parts(Topic.BEHAVIOUR) or (project.root / FILE).exists()):
+        return []
+    from cockpit.behaviour.agreements import agreement_lines, loading_lines
+    from cockpit.behaviour.project_habits import ProjectHabits
+
+    survey = ProjectHabits(project, page, personal=False)
+    try:
+        return agreement_lines(survey) + loading_lines(survey)
+    except Refused as error:
+        return [f"- The project's habits could not be read: {error}"]

@@ -1,1 +1,0 @@
-"""Proof that a handoff is true and that it arrived."""

@@ -1,0 +1,80 @@
+"""What it takes to run a client: once with no terminal, or interactively."""
+
+import json
+from collections.abc import Iterator, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Protocol
+
+import msgspec
+
+
+class Question(msgspec.Struct, frozen=True):
+    """One prompt for a brand-new session that can read `folder` and change nothing."""
+
+    prompt: str
+    folder: Path
+    schema: Mapping[str, Any] | None = None
+    # With the hooks, skills and instruction files that a working session has.
+    equipped: bool = False
+
+
+class Invocation(msgspec.Struct, frozen=True):
+    """A command line, its standard input, and what to add to its environment."""
+
+    argv: Sequence[str]
+    stdin: str
+    env: Mapping[str, str] = {}
+    # The id given to a run that leaves traces, so that it can be kept out of the session list.
+    session_id: str | None = None
+
+
+class ToolStep(msgspec.Struct, frozen=True):
+    """A tool call: the tool's name, and the file, pattern, skill or command that it was given."""
+
+    tool: str
+    subject: str = ""
+
+
+class Said(msgspec.Struct, frozen=True):
+    """A reply. The last one is the answer: JSON text, if the question had a schema."""
+
+    text: str
+    # A further piece of the reply just before it, from a client that streams.
+    more: bool = False
+
+
+class Failed(msgspec.Struct, frozen=True):
+    """The client's own account of why there is no answer."""
+
+    reason: str
+
+
+Report = ToolStep | Said | Failed
+
+
+class Launcher(Protocol):
+    """A client's `launcher` module."""
+
+    PROGRAM: str
+
+    def headless(self, question: Question, scratch: Path) -> Invocation:
+        """A read-only run that leaves no session. Any file it needs goes into `scratch`."""
+
+    def reports(self, record: Mapping[str, Any]) -> Iterator[Report]:
+        """What one JSON line of that run's output says."""
+
+    def start(self, prompt: str | None = None) -> list[str]:
+        """The command line of a new interactive session, which opens with `prompt`."""
+
+    def resume(self, session_id: str) -> list[str]:
+        """The command line that reopens a session, from its own folder."""
+
+
+def prompt_with_schema(question: Question) -> str:
+    """The prompt for a client that has no option for a schema."""
+    if question.schema is None:
+        return question.prompt
+    return (
+        f"{question.prompt}\n\nAnswer with one JSON object and nothing else. "
+        f"It must fit this JSON Schema:\n{json.dumps(question.schema)}"
+    )

@@ -1,0 +1,142 @@
+"""The protocol that each client's `reader` module fits, and the records that cross it.
+
+Times are epoch seconds.
+"""
+
+from collections.abc import Callable, Iterable, Mapping, Sequence
+from pathlib import Path
+from typing import Any, Literal, Protocol
+
+import msgspec
+
+from cockpit.clients.events import Events
+
+EDITION = 4  # raise it when a reader or the fold of a story changes, and cached readings are void
+
+Activity = Literal["working", "waiting", "idle"]
+LimitSource = Literal[
+    "client settings",
+    "environment",
+    "status line",
+    "observed",
+    "reported",
+    "model table",
+    "cockpit settings",
+]
+
+
+class Transcript(msgspec.Struct, frozen=True):
+    """Where a session is recorded. It equals an earlier one only while the record is unchanged."""
+
+    client: str
+    id: str
+    profile: str
+    path: str
+    modified: float
+    size: int  # about as many bytes as there are to read
+    revision: int = 0  # moves with a change that leaves the time and the size as they were
+
+
+class PlanLimit(msgspec.Struct, frozen=True):
+    """How much of a subscription's allowance is spent, as the client reported it."""
+
+    minutes: int
+    used_percent: float
+    resets_at: float | None = None
+
+
+class TranscriptSummary(msgspec.Struct, frozen=True, omit_defaults=True):
+    """What the start and the end of a transcript tell, at a cost that its length doesn't change."""
+
+    cwd: str | None = None
+    branch: str | None = None
+    title: str | None = None  # the session's own name, or else its first request
+    version: str | None = None
+    model: str | None = None
+    requested_model: str | None = None  # where that name says more, such as the size of the window
+    used: int | None = None
+    window: int | None = None  # only if the transcript states it
+    compacted_at: int | None = None  # the size that set off a recent automatic compaction
+    activity: Activity = "idle"  # supposing that the client still runs
+    asking: str | None = None  # the tool call that has no result yet
+    started_at: float | None = None
+    active_at: float | None = None
+    written_at: float | None = None  # only if the file's own time is that of someone else's write
+    scripted: bool = False
+    forked_from: str | None = None
+    plan_limits: tuple[PlanLimit, ...] = ()
+    problem: str | None = None
+
+
+class RunningClient(msgspec.Struct, frozen=True):
+    """A running client. One that does not name its session is matched by `pid`, then by `cwd`."""
+
+    session: str | None
+    pid: int | None = None
+    cwd: str | None = None
+    started_at: float | None = None
+    activity: Activity | None = None  # only if the client itself publishes it
+    since: float | None = None
+    asking: str | None = None
+    pane: str | None = None  # tmux's id, such as %3
+    path: str = ""  # where its transcript is likely to be
+    shared: bool = False  # the process serves many terminals, so it says nothing about this one
+
+
+class LimitEvidence(msgspec.Struct, frozen=True):
+    """What hooks and the status line saw of a session's limits, which its transcript hides."""
+
+    window: int | None = None
+    used: int | None = None
+    percent: float | None = None  # what the client made of `used`
+    compacted_at: int | None = None
+
+
+class Limit(msgspec.Struct, frozen=True):
+    window: int | None = None
+    compacts_at: int | None = None
+    source: LimitSource | None = None
+    estimated: bool = False
+
+
+Limits = Callable[[TranscriptSummary, LimitEvidence], Limit]
+"""A session's window, and the point where its client will compact."""
+
+
+class Cursor(msgspec.Struct):
+    """How far a transcript has been read. Store it with `msgspec.json` to go on another day.
+
+    A reader moves it as it yields, and it is sound once the events are exhausted. What `state`
+    holds is the reader's own business: plain JSON values, with no unredacted text.
+    """
+
+    state: dict[str, Any] = {}
+
+
+class Reader(Protocol):
+    """Unknown records are skipped. A transcript that cannot be opened raises `OSError`."""
+
+    @property
+    def LIMIT_VARIABLES(self) -> Sequence[str]:  # noqa: N802 - a module's constant
+        """The variables that `limits` wants in its environment."""
+
+    def transcripts(self, profile: Path, roots: Sequence[str] = ()) -> Iterable[Transcript]:
+        """One for each session. Given `roots`, it may leave out those of all other folders."""
+
+    def locate(self, profile: Path, session: str, hint: str) -> Transcript | None:
+        """One session's transcript, without a look at the others. `hint` is its path, if known."""
+
+    def touched(self, profile: Path, path: str) -> list[Transcript] | None:
+        """The transcripts that a changed path is about; None if only a new listing tells."""
+
+    def running(self, profile: Path) -> Iterable[RunningClient]:
+        """The clients that are alive now."""
+
+    def glance(self, transcript: Transcript) -> TranscriptSummary | None:
+        """None if this is no session after all, such as a subagent's record."""
+
+    def limits(self, profile: Path, cwd: str | None, environment: Mapping[str, str]) -> Limits:
+        """The client's rule under the settings that one folder has now."""
+
+    def read(self, transcript: Transcript, cursor: Cursor) -> Events:
+        """The events after the cursor, each once. A half-written record is left for later."""

@@ -1,0 +1,79 @@
+"""Our entries in a JSON file of hooks, in the layout that the clients with command hooks share."""
+
+from collections.abc import Mapping
+from functools import partial
+from pathlib import Path
+from typing import NamedTuple
+
+from msgspec import Struct
+
+from cockpit.base.files import read_text
+from cockpit.clients.api.installer import FileEdit, is_only_ours, is_ours
+from cockpit.clients.shared.json_edit import JsonText
+from cockpit.clients.shared.jsonl import JsonRecord
+
+
+class HookFile(Struct, frozen=True):
+    path: Path
+    comments: bool = False
+
+    def read(self) -> JsonText:
+        return JsonText(read_text(self.path) or "", comments=self.comments)
+
+    def line_for(self, event: str) -> str | None:
+        """The shell line of our handler for that event, if there is one."""
+        settings = self.read()
+        ours = our_hooks(settings, event)
+        return str(settings.get((*ours[0].place, "command"))) if ours else None
+
+    def edit(self, handlers: Mapping[str, JsonRecord]) -> FileEdit:
+        return FileEdit(self.path, partial(self._with, handlers), partial(self._with, {}))
+
+    def _with(self, handlers: Mapping[str, JsonRecord], text: str) -> str:
+        settings = JsonText(text, comments=self.comments)
+        set_hooks(settings, handlers)
+        return settings.text
+
+
+class Position(NamedTuple):
+    event: str
+    group: int
+    handler: int
+
+    @property
+    def place(self) -> tuple[str | int, ...]:
+        return "hooks", self.event, self.group, "hooks", self.handler
+
+
+def set_hooks(settings: JsonText, handlers: Mapping[str, JsonRecord]) -> None:
+    """Make `handlers`, by event, our only ones. A line that the user built around ours stays.
+
+    Ours go last and are updated in place, because Codex trusts a hook by its position.
+    """
+    for event in settings.object_at(("hooks",)):
+        kept = 1 if event in handlers else 0
+        for position in reversed(our_hooks(settings, event)[kept:]):
+            _remove(settings, position)
+    for event, handler in handlers.items():
+        if not (ours := our_hooks(settings, event)):
+            settings.append(("hooks", event), {"hooks": [handler]})
+        elif is_only_ours(settings.get((*ours[0].place, "command"))):
+            settings.set(ours[0].place, handler)
+
+
+def our_hooks(settings: JsonText, event: str) -> list[Position]:
+    groups = settings.get(("hooks", event))
+    return [
+        Position(event, position, index)
+        for position, group in enumerate(groups if isinstance(groups, list) else [])
+        if isinstance(group, dict) and isinstance(group.get("hooks"), list)
+        for index, handler in enumerate(group["hooks"])
+        if isinstance(handler, dict) and is_ours(handler.get("command"))
+    ]
+
+
+def _remove(settings: JsonText, position: Position) -> None:
+    if is_only_ours(settings.get((*position.place, "command"))):
+        group = ("hooks", position.event, position.group)
+        is_alone = len(settings.list_at((*group, "hooks"))) == 1
+        settings.delete(group if is_alone else position.place)

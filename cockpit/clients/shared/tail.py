@@ -1,0 +1,87 @@
+"""Following a growing file of JSON lines from a place that is kept in a cursor's state."""
+
+import os
+import zlib
+from collections.abc import Callable, Iterable
+from typing import IO
+
+from cockpit.clients.events import Commit, Damage, Edit, Event, Events, Restart
+from cockpit.clients.shared.jsonl import LONGEST_RECORD, JsonRecord, decode
+
+Translate = Callable[[JsonRecord], Iterable[Event]]
+
+_FINGERPRINT_BYTES = 512
+
+
+def restart_if_replaced(file: IO[bytes], state: JsonRecord) -> Events:
+    """Empty the state if the file no longer has what was read."""
+    offset = state.get("offset", 0)
+    if offset and state.get("sum") != _fingerprint(file, offset):
+        state.clear()
+        yield Restart(0)
+
+
+def follow(
+    file: IO[bytes], state: JsonRecord, translate: Translate, end: int | None = None
+) -> Events:
+    """The events of the records after the state's place, which then moves past them."""
+    offset = file.seek(state.get("offset", 0))
+    while (end is None or offset < end) and (line := file.readline(LONGEST_RECORD)):
+        finished = line.endswith(b"\n")
+        if not finished and len(line) == LONGEST_RECORD:
+            del line
+            _skip_line(file)
+            yield Damage(0, f"a record of {(file.tell() - offset) >> 20} MB was skipped")
+            offset = file.tell()
+            continue
+        records, problem = decode(line)
+        if problem and not finished:
+            break
+        offset += len(line)
+        if problem:
+            yield Damage(0, problem)
+        for record in records:
+            yield from translate(record)
+    state.update(offset=offset, sum=_fingerprint(file, offset))
+
+
+def subagent_state(state: JsonRecord, name: str) -> JsonRecord:
+    """The part of a session's state that is about one of its subagents."""
+    own: JsonRecord = state.setdefault("subagents", {}).setdefault(ascii(name), {})
+    return own
+
+
+def _open_plain(path: str) -> IO[bytes]:
+    return open(path, "rb")
+
+
+def follow_subagent(
+    path: str,
+    state: JsonRecord,
+    translate: Translate,
+    opener: Callable[[str], IO[bytes]] = _open_plain,
+) -> Events:
+    """What counts for a session of all that its subagent has done since."""
+    try:
+        if os.path.isfile(path) and os.path.getsize(path) != state.get("offset"):
+            with opener(path) as file:
+                yield from filter(counts_for_parent, follow(file, state, translate))
+    except OSError as error:
+        yield Damage(0, f"a subagent's transcript cannot be read: {error.strerror}")
+
+
+def counts_for_parent(event: Event) -> bool:
+    return isinstance(event, Edit | Commit | Damage)
+
+
+def _skip_line(file: IO[bytes]) -> None:
+    while (piece := file.readline(1 << 20)) and not piece.endswith(b"\n"):
+        pass
+
+
+def _fingerprint(file: IO[bytes], offset: int) -> int:
+    length = min(offset, _FINGERPRINT_BYTES)
+    file.seek(0)
+    start = file.read(length)
+    file.seek(offset - length)
+    return zlib.crc32(start + file.read(length))

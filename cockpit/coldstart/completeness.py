@@ -1,0 +1,182 @@
+"""Whether the page gives a goal, a state, a concrete next step and a way to verify."""
+
+import re
+from collections.abc import Iterator
+
+from cockpit.base.text import one_line
+from cockpit.coldstart.results import Check
+from cockpit.handoff.page.model import Page, ThreadBlock
+from cockpit.handoff.page.outline import Line
+from cockpit.handoff.page.parts import PagePart, entry_text, lines_of
+from cockpit.handoff.page.topics import BRIEF, Topic
+from cockpit.prose.similar import key_words
+from cockpit.prose.word_list import WordList
+
+CHECK_COMMAND = (
+    r"\b(?:pytest|unittest|tox|nox|jest|vitest|playwright|rspec|phpunit|ctest|mypy|tsc"
+    r"|(?:npm|pnpm|yarn|bun|deno|cargo|go|mvn|gradlew?|dotnet|mix|swift|flutter|bazel|rake|make"
+    r"|just|mise)(?: run)? (?:test|check|verify|lint|ci|e2e))\b"
+)
+"""A pattern for the commands that test or check a project."""
+
+_FIXES = {
+    Topic.GOAL: "Say what done means: `cockpit handoff set --goal TEXT`.",
+    Topic.STATE: "Say where the work stopped: `cockpit handoff set --state TEXT`.",
+    Topic.NEXT: "Name one action and its file or command: `cockpit handoff set --next TEXT`.",
+    Topic.VERIFY: "Give a command and what passing looks like: `cockpit handoff add verify TEXT`.",
+}
+_WORDS_PER_TOPIC = 4
+_LONGEST_READ = 20_000
+_A_CHECK = re.compile(
+    rf"{CHECK_COMMAND}|\bcurl\b|\b(?:npm|pnpm|yarn|bun|deno|cargo|go|dotnet|mise) (?:run|build)\b"
+    r"|\b(?i:(?:check|verify|confirm) (?:that|with|by)|run (?:the|all) test)"
+    r"|(?:`|^\s*+\$? ?)(?:make|just|python3?|node|bash|sh|uv run|docker|npx) \S|(?:`|^)\./\w"
+)
+_LOOKS_AHEAD = WordList("""
+    next, then, todo, to do, remain*, left, need*, still, continue, resume, start, begin, pick up,
+    first, should, must, please, yet, tomorrow, open, pending, plan, now, [ ]
+""")
+_SPEAKS_OF_CHECKING = WordList("""
+    test*, check*, verif*, confirm*, proof, prove*, pass, passes, green, works when, should show
+""")
+_ENGLISH = frozenset(("the", "and", "of", "to", "with", "that", "for", "are", "it", "this"))
+_UNWRITTEN = (
+    r"tb[dca]|todo|fixme|xx+|placeholder|to be \w+|(?:fill|write) (?:me |this )?(?:in|later)"
+    r"|lorem ipsum.*|por definir|a definir|à définir|à compléter|da definire|noch offen|folgt"
+    r"|уточнить|待定|待补充|待填写|未定|未記入|미정"
+)
+_EMPTY = (
+    r"wip|n/?a|none|unknown|x|later|pendiente|pendente|(?:see|as) above"
+    r"|what done means|where it stopped|the single next action"
+)
+_BRACKETED = r"[-*\s]*+(?:<[^<>]*+>|\[[^\[\]]*+]|\{++[^{}]*+}++|\([^()]*+\))\W*+"
+_PLACEHOLDER = re.compile(rf"(?i)\W*+(?:(?:{_UNWRITTEN}|{_EMPTY})\W*+)*+|{_BRACKETED}")
+_FILL_ME_IN = re.compile(
+    r"(?i)\W*+(?:tb[dca]\b|lorem ipsum|(?:todo|fixme)\W++(?:describe|fill|decide|say|what|where)\b"
+    r"|(?:describe|write|insert|put|your) [\w ]{0,60} here\W*+$)"
+)
+_TICKED = re.compile(r"\[[xX]]|[✅✓✔]|~~[^~]*+~~\W*+$")
+_VAGUE = key_words(
+    "continue carry keep going go ahead resume proceed finish complete wrap work working task rest"
+    " remaining stuff things everything more next step pick where left off fix bugs issues improve"
+    " clean cleanup implementation implement feature project code polish see before usual done all"
+    " needed whatever same just figure out what not sure yet no idea decide think something"
+    " weitermachen weiter fortsetzen arbeit mit der continuar seguir terminar con el trabajo"
+    " trabalho o continuer finir le travail continuare продолжить продолжать работу"
+    " 继续工作 作業を続ける 続きから 계속 진행"
+)
+
+
+def check_brief(page: Page) -> Iterator[Check]:
+    for topic in BRIEF:
+        checks = [_check_topic(page, work, topic) for work in page.works]
+        yield next((check for check in checks if not check.passed), checks[0])
+    yield _check_verify(page)
+
+
+def said(page: Page, work: ThreadBlock, topic: Topic) -> PagePart | None:
+    """A thread's own words, or else what the page says for all threads."""
+    stands_in = page.now if topic is Topic.STATE else None
+    parts = (work.field(topic), page.work.field(topic), stands_in)
+    return next((part for part in parts if part and part.text), None)
+
+
+def _check_topic(page: Page, work: ThreadBlock, topic: Topic) -> Check:
+    name, whose = topic.lower(), f"{work.name}: " if work.name else ""
+    if not (part := said(page, work, topic)):
+        if _may_say_it_otherwise(page, topic):
+            return _undecided(page, topic, name)
+        return Check(name, False, f"{whose}The page gives no {name}.", _FIXES[topic])
+    shown = one_line(part.text, 200)
+    if is_placeholder(part):
+        return Check(name, False, f'{whose}"{shown}" is a placeholder.', _FIXES[topic])
+    if topic is Topic.NEXT and not names_an_action(part):
+        return Check(name, False, f'{whose}"{shown}" names nothing to act on.', _FIXES[topic])
+    return Check(name, True, whose + shown)
+
+
+def _check_verify(page: Page) -> Check:
+    written = [part for part in page.parts(Topic.VERIFY) if part.text]
+    for part in written:
+        if not is_placeholder(part):
+            return Check("verify", True, one_line(re.sub(r"(?m)^```.*", "", part.text), 200))
+    if written:
+        detail = f'"{one_line(written[0].text, 200)}" is a placeholder.'
+        return Check("verify", False, detail, _FIXES[Topic.VERIFY])
+    if line := _check_named_in_passing(page):
+        return Check("verify", True, one_line(entry_text([line]), 200))
+    is_free_form = _topics_missing(page) > 1 and _SPEAKS_OF_CHECKING.is_in(_opening(page))
+    if (is_free_form or not _is_english(page)) and _may_say_it_otherwise(page, Topic.VERIFY):
+        return _undecided(page, Topic.VERIFY, "verify")
+    return Check("verify", False, "The page gives no way to check the work.", _FIXES[Topic.VERIFY])
+
+
+def _check_named_in_passing(page: Page) -> Line | None:
+    """A line such as "Next step: round, then run pytest", but none that warns of a command."""
+    warnings = lines_of([*page.parts(Topic.LIMITS), *page.parts(Topic.RULED_OUT)])
+    lines = (line for line in page.current if line.number not in warnings)
+    return next((line for line in lines if _A_CHECK.search(line.text)), None)
+
+
+def _opening(page: Page) -> str:
+    return page.prose[:_LONGEST_READ]
+
+
+def _undecided(page: Page, topic: Topic, name: str) -> Check:
+    """The part may be under any heading that we cannot read, so none of those may be unwritten."""
+    for section in page.sections:
+        if not section.topic and page.is_current(section.line) and is_unwritten(section):
+            detail = f'"{section.text}" under "{section.title}" is a placeholder.'
+            return Check(name, False, one_line(detail, 200), _FIXES[topic])
+    detail = "Not judged: the page has a layout of its own. A live run reads it."
+    return Check(name, True, detail, judged=False)
+
+
+def _topics_missing(page: Page) -> int:
+    return sum(not any(said(page, work, topic) for work in page.works) for topic in BRIEF)
+
+
+def _may_say_it_otherwise(page: Page, topic: Topic) -> bool:
+    """Whether enough is written, under headings that we cannot read, to hold what is missing."""
+    named_but_empty = any(not part.text for part in page.parts(topic))
+    if named_but_empty or (page.threads and topic in BRIEF):
+        return False
+    missing = _topics_missing(page)
+    understood = {section.line for section in page.sections}
+    for other in set(Topic) - {Topic.NOW}:
+        # Free prose about the state often runs on into the rest.
+        parts = [] if other is Topic.STATE and missing > 1 else page.parts(other)
+        understood |= lines_of(parts)
+    unread = (line.text for line in page.current if line.number not in understood)
+    rest = " ".join(line for line in unread if not holds_a_place(line))[:_LONGEST_READ]
+    if topic is Topic.NEXT and _is_english(page):
+        titles = (section.title for section in page.sections if not section.topic)
+        if not _LOOKS_AHEAD.is_in(rest, *titles):
+            return False
+    state = key_words(page.work.says(Topic.STATE)[:80])
+    return len(key_words(rest) - state) >= _WORDS_PER_TOPIC * max(missing, 1)
+
+
+def _is_english(page: Page) -> bool:
+    words = _opening(page).lower().split()
+    return 20 * sum(word in _ENGLISH for word in words) >= len(words)
+
+
+def is_placeholder(part: PagePart) -> bool:
+    return all(holds_a_place(line.text) for line in part.body if not line.text.startswith("#"))
+
+
+def is_unwritten(part: PagePart) -> bool:
+    """Whether it is marked as still to be written, which "None" under some headings is not."""
+    return bool(re.fullmatch(rf"(?i)\W*+(?:{_UNWRITTEN})\W*+", part.text[:_LONGEST_READ]))
+
+
+def holds_a_place(line: str) -> bool:
+    line = re.sub(r"^\W*+\d++[.)]", "", line[:_LONGEST_READ]).replace("_", " ")
+    return bool(_PLACEHOLDER.fullmatch(line) or _FILL_ME_IN.match(line))
+
+
+def names_an_action(next_step: PagePart) -> bool:
+    """Neither "keep going" does, nor a list on which all is ticked off."""
+    entries = (text[:_LONGEST_READ] for text in next_step.listed)
+    return any(key_words(text) - _VAGUE for text in entries if not _TICKED.match(text))

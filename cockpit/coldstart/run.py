@@ -1,0 +1,149 @@
+"""The cold start: the checks that need no model, and the live run on top of them."""
+
+import time
+from collections.abc import Iterator
+
+from cockpit.base.findings import Finding
+from cockpit.base.progress import Progress, unwatched
+from cockpit.base.redact import scrub
+from cockpit.base.text import one_line, plural
+from cockpit.behaviour.check.run import check_behaviour
+from cockpit.clients import registry
+from cockpit.coldstart.completeness import check_brief
+from cockpit.coldstart.freshness import check_currency
+from cockpit.coldstart.grade import grade
+from cockpit.coldstart.results import Check, ColdStart, Revision, store
+from cockpit.coldstart.stranger import Takeover, briefing
+from cockpit.digest.build import build_digest
+from cockpit.handoff.facts import Facts
+from cockpit.handoff.page.model import NOW_LIMIT, Page
+from cockpit.handoff.page.parts import entry_text
+from cockpit.handoff.page.topics import BRIEF, Topic
+from cockpit.lint.rules.page_form import LINE_LIMIT
+from cockpit.lint.run import false_claims, lint_page
+from cockpit.repo.git import GitFailed
+from cockpit.sessions.headless import TIME_LIMIT, CouldNotRun, ask_for, choose_client
+from cockpit.threads.offers import preview
+
+_FINDINGS_SHOWN = 8
+_UNCUT = 1_000_000
+
+
+def cold_start(facts: Facts) -> ColdStart:
+    """Without a model. The result is stored, unless the page is a draft."""
+    checks = list(_checks(facts))
+    result = ColdStart(_all_pass(checks), checks, Revision.of(facts), time.time())
+    if facts.page.exists and not facts.fresh:
+        store(facts.project, result)
+    return result
+
+
+def live_cold_start(
+    facts: Facts,
+    client: str | None = None,
+    *,
+    time_limit: float = TIME_LIMIT,
+    progress: Progress = unwatched,
+) -> ColdStart:
+    """With a new session of the user's client as the stranger. It costs a model call."""
+    progress("Checking the page", 0, 0)
+    before = cold_start(facts)
+    if not facts.page.text.strip():
+        return before
+    try:
+        client = choose_client(facts.project, client)
+        answer = ask_for(
+            Takeover,
+            client,
+            briefing(facts),
+            facts.project.root,
+            time_limit=time_limit,
+            progress=progress,
+        )
+    except CouldNotRun as cause:
+        checks = [*before.checks, Check("live", False, f"Could not run: {cause}")]
+        return ColdStart(False, checks, before.revision, time.time(), client, could_not_run=True)
+    checks = [*before.checks, *grade(answer, facts)]
+    questions = [one_line(question, 400) for question in answer.unclear if question.strip()]
+    result = ColdStart(_all_pass(checks), checks, before.revision, time.time(), client, questions)
+    store(facts.project, result)
+    return result
+
+
+def cost_notice(client: str, time_limit: float = TIME_LIMIT) -> str:
+    return (
+        f"This costs a model call: a new, read-only {client} session gets the page and "
+        f"`git status`, and has {time_limit:g} s."
+    )
+
+
+def _all_pass(checks: list[Check]) -> bool:
+    return all(check.passed for check in checks)
+
+
+def _checks(facts: Facts) -> Iterator[Check]:
+    if not facts.page.text.strip():
+        fix = "Write one: `cockpit handoff set --goal TEXT --state TEXT --next TEXT`."
+        yield Check("page", False, "There is no handoff.", fix)
+        return
+    yield Check("page", True, facts.page.path.name)
+    yield from check_brief(facts.shown)
+    try:
+        yield _from_findings("claims", false_claims(lint_page(facts)), "No false claim found.")
+        yield from check_currency(facts)
+    except GitFailed as error:
+        detail = f"The page could not be checked: {one_line(scrub(str(error)), 300)}"
+        yield Check("repository", False, detail, "See what `git status` says.")
+    yield _check_length(facts.page)
+    yield _check_digest(facts)
+    errors = [
+        each for each in check_behaviour(facts.project, facts.page) if each.severity == "error"
+    ]
+    yield _from_findings("behaviour", errors, "Nothing that the page names will fail to load.")
+
+
+def _from_findings(name: str, findings: list[Finding], when_none: str) -> Check:
+    if not findings:
+        return Check(name, True, when_none)
+    shown = findings[:_FINDINGS_SHOWN]
+    lines = [f"{each.path or 'Line'} {each.line}: {each.message}" for each in shown]
+    if more := len(findings) - len(shown):
+        lines.append(f"and {more:,} more")
+    fixes = dict.fromkeys(each.fix for each in shown if each.fix)
+    return Check(name, False, "\n".join(lines), "\n".join(fixes))
+
+
+def _check_length(page: Page) -> Check:
+    lines = sum(1 for line in page.current if line.text.strip())
+    if lines > LINE_LIMIT:
+        fix = "Move history to the decision log, and open items to carry."
+        return Check("length", False, f"{lines:,} lines to read; {LINE_LIMIT} is the most.", fix)
+    if page.now and len(page.now.text) > NOW_LIMIT:
+        detail = f"Now has {len(page.now.text):,} characters; {NOW_LIMIT} is the most."
+        return Check("length", False, detail, "Shorten it: `cockpit handoff set --now TEXT`.")
+    return Check("length", True, f"{plural(lines, 'line')} to read.")
+
+
+def _check_digest(facts: Facts) -> Check:
+    """A digest always fits, by cutting. What it must not have to cut is the page's core."""
+    project, page = facts.project, facts.shown
+    client = project.settings.client or registry.NAMES[0]
+    traits, offer = registry.dialect(client).TRAITS, preview(project)
+
+    def digest(limit: int) -> str:
+        return build_digest(project, offer, limit=limit, size=traits.size, page=facts.page)
+
+    whole = digest(_UNCUT)
+    room = f"{client}'s limit of {traits.limit:,}"
+    if traits.size(whole) <= traits.limit:
+        return Check(
+            "digest", True, f"It fits whole, at {traits.size(whole) / traits.limit:.0%} of {room}."
+        )
+    fitted, whole = one_line(digest(traits.limit)), one_line(whole)
+    parts = [work.field(topic) for work in (*page.threads, page.work) for topic in BRIEF]
+    parts += [page.now, *page.parts(Topic.LIMITS), *page.parts(Topic.BLOCKERS)]
+    core = (one_line(entry_text([line])) for part in parts if part for line in part.body)
+    if cut := next((text for text in core if text in whole and text not in fitted), None):
+        fix = "Shorten the goal, state, next step, hard limits or blockers."
+        return Check("digest", False, f'To fit {room} it cuts "{one_line(cut, 80)}".', fix)
+    return Check("digest", True, f"The page's core fits {room}; lesser parts are cut.")

@@ -1,0 +1,144 @@
+"""The demo's sessions: scripted agents that write real transcripts for the real readers."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+from itertools import cycle
+from pathlib import Path
+from threading import Event, Thread
+
+from cockpit.clients.api.dialect import Door
+from cockpit.demo.agents.agent import Agent
+from cockpit.demo.agents.claude import ClaudeAgent
+from cockpit.demo.agents.codex import CodexAgent
+from cockpit.demo.projects import build_other, build_shop, write_handoff
+from cockpit.handover.capture import capture
+from cockpit.handover.delivery import deliver
+from cockpit.handover.hook_state import Due
+from cockpit.repo.project import Project
+from cockpit.sessions.find import session_at
+from cockpit.sessions.model import Session
+from cockpit.sessions.signals.write import note_seen
+from cockpit.threads.assign import thread_to_write
+
+_BEAT = 1.5
+_SUMMARY = "The user wants VAT on shipping. shop/shipping.py and shop/checkout.py were edited."
+_ROOT_CAUSE = (
+    "The root cause is that `shipping_fee()` rounds before VAT is added, so carts with mixed "
+    "rates come out a cent short. I moved the rounding to the end."
+)
+
+
+class DemoScript:
+    def __init__(self, home: Path) -> None:
+        shop, tax_worktree = build_shop(home)
+        infra = build_other(home, "home-infra", "Back up the photos nightly", "backup.sh")
+        site = build_other(home, "docs-site", "Move the guides to Markdown", "guides/index.md")
+        self._shop = shop
+        self.checkout = _checkout(shop)
+        self.tax = _tax(tax_worktree)
+        self.infra = ClaudeAgent(infra.root, model="claude-opus-4-7", ago=12 * 60)
+        self.infra.prompt("Why did last night's backup take four hours?")
+        self.infra.finish("It copied the thumbnails again. They are excluded now.", 70_000)
+        self.site = ClaudeAgent(site.root, model="claude-opus-4-7")
+        _work(self.site.prompt("Fix the broken links in the guides"), "guides/index.md", 96_000)
+        note_seen(self.site.id)
+        write_handoff(shop)
+
+    @contextmanager
+    def moving(self) -> Iterator[None]:
+        stopped = Event()
+
+        def act() -> None:
+            for _ in self._beats():
+                if stopped.wait(_BEAT):
+                    return
+
+        actor = Thread(target=act)
+        actor.start()
+        try:
+            yield
+        finally:
+            stopped.set()
+            actor.join()
+
+    def _beats(self) -> Iterator[None]:
+        for beat in cycle(range(40)):
+            yield
+            _step(self._shop, self.tax, "shop/tax.py", growth=3100, limit=244_800)
+            if beat % 2:
+                _step(self._shop, self.site, "guides/index.md", growth=1700, limit=367_000)
+            if beat == 8:
+                self.checkout.run("make migrate", "2 migrations applied")
+            elif 8 < beat < 39:
+                _step(self._shop, self.checkout, "shop/shipping.py", growth=4200, limit=167_000)
+            elif beat == 39:
+                self.checkout.ask_permission("make migrate")
+
+
+def _checkout(project: Project) -> Agent:
+    agent = ClaudeAgent(project.root, branch="feat/checkout", ago=3 * 3600)
+    agent.prompt("Add VAT to shipping. Never change a migration that has been applied.")
+    thread_to_write(project, "checkout", agent.id)
+    later = {
+        7200: "Always keep amounts in whole cents.",
+        3000: "Mixed rates are off. Find out why.",
+    }
+    for ago, request in later.items():
+        _work(agent, "shop/shipping.py", 166_000)
+        agent.ago = ago
+        _compact(project, agent)
+        agent.prompt(request)
+    _work(agent, "shop/checkout.py", 112_500, steps=9)
+    agent.run("pytest tests/test_shipping.py", "FAILED test_mixed_rates: 1189 != 1190", 1)
+    agent.edit("shop/shipping.py").reply(_ROOT_CAUSE).run(
+        "pytest tests/test_shipping.py", "4 passed"
+    )
+    agent.ago = 200
+    for request in (
+        "Now the invoice.",
+        "And the receipt.",
+        "Refunds too.",
+        "And emails.",
+        "Store the rate.",
+    ):
+        agent.finish("That has the VAT line now.").prompt(request)
+        agent.edit("shop/checkout.py", tokens=agent.tokens + 6000)
+    return agent.ask_permission("make migrate")
+
+
+def _tax(project: Project) -> Agent:
+    earlier = ClaudeAgent(project.root, branch="feat/tax", ago=5 * 3600)
+    earlier.prompt("List every place that reads the tax rate")
+    earlier.finish("There are three. Caching the tables is out of scope for this change.", 41_000)
+    earlier.exit()
+    agent = CodexAgent(project.root, branch="feat/tax").plan_use(five_hours=38, week=21)
+    agent.prompt("Split the tax tables by region")
+    for each in (earlier, agent):
+        thread_to_write(project, "tax", each.id)
+    return _work(agent, "shop/tax.py", 108_000)
+
+
+def _work(agent: Agent, path: str, until: int, steps: int = 14) -> Agent:
+    start = agent.tokens
+    for step in range(1, steps + 1):
+        if step % 2 == 0:
+            agent.finish(f"{path} is updated, and its tests pass.").prompt("Go on.")
+        agent.edit(path, tokens=start + (until - start) * step // steps)
+    return agent
+
+
+def _step(project: Project, agent: Agent, path: str, *, growth: int, limit: int) -> None:
+    if agent.tokens >= limit:
+        _compact(project, agent)
+    agent.prompt("Go on.").edit(path, tokens=agent.tokens + growth)
+
+
+def _compact(project: Project, agent: Agent) -> None:
+    """With what the hooks would do around it: a snapshot before, and a digest after."""
+    capture(project, _session(agent), "before compaction")
+    digest = deliver(project, _session(agent), Due(Door.COMPACT))
+    agent.compact(_SUMMARY).hook_text(digest)
+
+
+def _session(agent: Agent) -> Session:
+    return session_at(agent.client, agent.id, str(agent.path))

@@ -1,0 +1,41 @@
+"""A throwaway home for the demo, so that it reads and writes none of the user's files."""
+
+import os
+from collections.abc import Iterator
+from contextlib import chdir, contextmanager
+from pathlib import Path
+from tempfile import TemporaryDirectory
+
+from cockpit.demo.script import DemoScript
+
+_KEPT = (
+    "PATH",
+    "TERM",
+    "COLORTERM",
+    "NO_COLOR",
+    "LANG",
+    "LC_",
+    "EDITOR",
+    "VISUAL",
+    "TZ",
+    "TEXTUAL",
+)
+
+
+@contextmanager
+def staged() -> Iterator[DemoScript]:
+    """Inside, every client's folder and all of the cockpit's lie under a temporary home."""
+    outside = dict(os.environ)
+    with TemporaryDirectory(prefix="cockpit-demo-", ignore_cleanup_errors=True) as folder:
+        home = Path(folder).resolve()
+        os.environ.clear()
+        os.environ.update(
+            {name: value for name, value in outside.items() if name.startswith(_KEPT)}
+        )
+        os.environ.update(HOME=str(home), COCKPIT_HOME=str(home / ".cockpit"))
+        try:
+            with chdir(home):
+                yield DemoScript(home)
+        finally:
+            os.environ.clear()
+            os.environ.update(outside)

@@ -1,0 +1,224 @@
+"""The digest's parts that people and agents wrote in the page, with lint findings beside them."""
+
+import re
+import shlex
+from collections.abc import Iterable, Iterator
+from functools import cached_property
+from itertools import takewhile
+
+from cockpit.base import clock
+from cockpit.base.text import one_line, plural, shorten
+from cockpit.digest.fit import Section, within_reach
+from cockpit.handoff.facts import Facts
+from cockpit.handoff.generated import safe_line
+from cockpit.handoff.page import parts as page_parts
+from cockpit.handoff.page.model import ThreadBlock
+from cockpit.handoff.page.outline import Line
+from cockpit.handoff.page.topics import BRIEF, Topic
+from cockpit.handoff.render import flags_by_line
+from cockpit.handoff.snapshots.store import SnapshotHeading, latest_snapshot
+from cockpit.threads.model import Offer, Thread
+
+EARLIER_WORK = "Earlier work here; ignore it if the request is about something else"
+SHOW = "cockpit handoff show"
+_ELSEWHERE = (Topic.LIMITS, Topic.BLOCKERS, Topic.BEHAVIOUR)
+_ONLY_A_TITLE = re.compile(r"(?i)(session )?hand-?off|notes")
+_NEAR_THE_TOP = 1500
+_THREADS_KEPT, _THREADS_LISTED = 9, 40
+_FIELD_IN_A_LINE, _FIELDS_IN_ALL = 160, 1200
+
+
+class PageSections:
+    """The page as the session that gets `offer` should read it."""
+
+    def __init__(self, facts: Facts, offer: Offer) -> None:
+        self.facts, self.offer, self.page = facts, offer, facts.shown
+        self.work = self._work_in_hand()
+        self.flags: dict[int, list[str]] = {}
+
+    @property
+    def has_own_layout(self) -> bool:
+        """Whether the page says what matters outside any thread."""
+        return not self.page.threads or bool(self.page.work.state or self.page.work.next_step)
+
+    @property
+    def weight_of_rest(self) -> int:
+        return 14 if self.has_own_layout else 3
+
+    def lint(self, room: int) -> None:
+        """Flag the false claims in what can be shown, if `rest` has this much room."""
+        from cockpit.lint.run import doubts  # costly, and not every project has a page
+
+        step = self.page.work.next_step
+        unread = _outside(self._other_lines[self._reach(room) :], [step] if step else [])
+        self.flags = flags_by_line(doubts(self.facts, {line.number for line in unread}))
+
+    def now(self) -> Section:
+        entries = list(self._whole(self.page.now, "")) if self.page.now else []
+        return Section("Now", entries, SHOW, weight=6, keep=len(entries))
+
+    def thread(self) -> Section:
+        offer, work = self.offer, self.work
+        entries = []
+        if offer.plan:
+            entries.append(f"Goal: carry out the accepted plan, {safe_line(offer.plan)}")
+        for topic in BRIEF:
+            label = f"{topic} (before that plan): " if offer.plan else f"{topic}: "
+            entries += self._whole(work.field(topic), label) if work else []
+        if work and not offer.thread:
+            entries.append(f"To go on with it: {_taking(work.name)}")
+        keep = len(entries)
+        if work:
+            fields = [field for topic in BRIEF if (field := work.field(topic))]
+            spans = [*fields, *self.page.parts(Topic.LIMITS), *self.page.parts(Topic.BLOCKERS)]
+            entries += self._lines(_outside(self.page.prose_of(work)[1:], spans))
+        name = offer.thread.name if offer.thread else work.name if work else ""
+        title = "Your thread" if offer.certain or offer.plan else f"{EARLIER_WORK}. Thread"
+        return Section(f"{title}: {safe_line(name, 80)}".rstrip(": "), entries, SHOW, 12, keep)
+
+    def other_threads(self) -> Section:
+        """A line for each thread that may be meant, and for each block written by hand."""
+        named: list[tuple[str, Thread | None]] = [(t.name, t) for t in self.offer.candidates]
+        recorded = {thread.name.casefold() for thread in self.facts.threads.all}
+        named += [
+            (work.name, None)
+            for work in self.page.threads
+            if work.name.casefold() not in recorded and work is not self.work
+        ]
+        room = max(_FIELD_IN_A_LINE, _FIELDS_IN_ALL // max(len(named), 1))
+        lines = [self._thread_line(name, thread, room) for name, thread in named[:_THREADS_LISTED]]
+        title = "Other threads, not yours unless the request says so" if self.work else EARLIER_WORK
+        if self.page.threads and not (lines or self.work):
+            held = plural(len(self.page.threads), "thread")
+            lines = [f"The page also holds {held}, in use elsewhere or idle: `cockpit thread list`"]
+        keep = min(len(lines), _THREADS_KEPT)
+        return Section(title, lines, SHOW, 3 if self.work else 10, keep, len(named), "thread")
+
+    def section(self, topic: Topic, weight: int) -> Section:
+        lines: list[Line] = []
+        for part in self.page.parts(topic):
+            if page_parts.says_nothing(part.text):
+                continue
+            if not part.level:
+                lines += self.page.outline.between(part.line, part.end)
+            elif part.body:
+                # "Push to main" means something else without the "Never" above it.
+                own_words = part.title.casefold() != topic.casefold()
+                lines += [Line(f"{part.title}:")] * own_words + list(part.body)
+        return Section(topic, self._lines(lines), SHOW, weight)
+
+    def rest(self, room: int) -> Section:
+        """What no other part gives. Of a page with no template that is nearly everything."""
+        journal, lines, reach = self.page.journal, self._other_lines, self._reach(room)
+        entries, beyond = self._lines(lines[:reach]), sum(map(bool, self._told[reach:]))
+        lead = list(self._buried_next_step(lines))
+        if journal.ambiguous:
+            lead.append("(Its dates read day first or month first, so the newest note is unclear.)")
+        if journal.old:
+            entries.append(f"(Older dated notes are left out: `{SHOW}`)")
+        entries, total = [*lead, *entries], len(lead) + len(entries) + beyond
+        return Section("From the page", entries, SHOW, self.weight_of_rest, len(lead), total)
+
+    def _reach(self, room: int) -> int:
+        """How many of the other lines could fit in `room`. Only they are linted and shown."""
+        return len(within_reach(self._told, room))
+
+    @cached_property
+    def _told(self) -> list[str]:
+        return [self._as_told(line) for line in self._other_lines]
+
+    @cached_property
+    def _other_lines(self) -> list[Line]:
+        """The current prose that has no part of its own, with the newest dated note on top."""
+        page = self.page
+        spans = [part for topic in _ELSEWHERE for part in page.parts(topic)]
+        spans += [page.now] if page.now else []
+        lines = [line for line in _outside(page.current, spans) if not page.in_thread(line.number)]
+        lines = self._without_empty_headings(lines)
+        undated = {line.number for line in _outside(lines, page.journal.newest)}
+        return sorted(lines, key=lambda line: line.number in undated)
+
+    def _work_in_hand(self) -> ThreadBlock | None:
+        if self.offer.thread:
+            return self.page.thread(self.offer.thread.name)
+        # A block written by hand has no record, so only its name can say that it is meant.
+        checkout = self.facts.project.checkout
+        branch = checkout.branch if checkout else None
+        by_hand = [work for work in self.page.threads if not self.facts.threads.named(work.name)]
+        if len(self.page.threads) == len(by_hand) == 1 and not self.offer.candidates:
+            return by_hand[0]
+        return next((work for work in by_hand if work.name == branch), None)
+
+    def _thread_line(self, name: str, thread: Thread | None, room: int) -> str:
+        work = self.page.thread(name)
+        # A session's own state is no business of a neighbour's; a person's note is for anyone.
+        topics = (Topic.GOAL, Topic.NEXT) if thread and thread.sessions else BRIEF
+        fields = [(topic, field) for topic in topics if work and (field := work.field(topic))]
+        said = [f"{topic}: {one_line(field.text, room)}" for topic, field in fields if field.text]
+        if work and not said:
+            said = [one_line(" ".join(line.text for line in self.page.prose_of(work)[1:]), room)]
+        if thread and not (work and work.says(Topic.GOAL)):
+            said = [*self._subject(thread), *said]
+        said += [flag for _, field in fields for flag in self._flags(field.body)]
+        idle = f", idle {clock.age(thread.active)}" if thread else ""
+        return safe_line(f"- {name} ({_taking(name)}{idle}) {' · '.join(said)}")
+
+    def _subject(self, thread: Thread) -> Iterator[str]:
+        """What a thread with no goal is about, if anything tells."""
+        snapshot = latest_snapshot(self.facts.project, *thread.sessions)
+        titles = filter(None, map(self.offer.titles.get, thread.sessions))
+        if thread.plan:
+            yield f"Plan: {one_line(thread.plan, _FIELD_IN_A_LINE)}"
+        elif (
+            request := snapshot.first(SnapshotHeading.FIRST_REQUEST)
+            if snapshot
+            else next(titles, "")
+        ):
+            yield f"First request: {one_line(request, _FIELD_IN_A_LINE)}"
+
+    def _whole(self, part: page_parts.PagePart | None, label: str) -> Iterator[str]:
+        if part and part.text:
+            yield part.after(label) if label else part.text
+            yield from self._flags(part.body)[:3]
+
+    def _flags(self, lines: Iterable[Line]) -> list[str]:
+        return [flag for line in lines for flag in self.flags.get(line.number, [])]
+
+    def _lines(self, lines: Iterable[Line]) -> list[str]:
+        told = ((self._as_told(line), self._flags([line])) for line in lines)
+        return ["\n".join([text, *flags]) for text, flags in told if text]
+
+    def _as_told(self, line: Line) -> str:
+        """Headings go below the digest's own. Code is indented, as a cut may leave a fence open."""
+        text = line.text.rstrip()
+        if text and line.number in self.page.outline.fenced:
+            return "" if text.lstrip().startswith(("```", "~~~")) else page_parts.CONTINUED + text
+        return f"### {text.lstrip('# ')}" if text.startswith(("# ", "## ")) else text
+
+    def _without_empty_headings(self, lines: list[Line]) -> list[Line]:
+        page = self.page
+        headings = {part.line for part in page.sections}
+        said = {line.number for line in lines if line.text.strip()} - headings
+        # A heading may be all that a note says, but not the template's.
+        bare = [part for part in page.sections if part.topic or part.level == 1 or page.threads]
+        empty = {part.line for part in bare if said.isdisjoint(range(part.line, part.end + 1))}
+        if page.block("header"):
+            empty |= {part.line for part in page.sections if part.level == 1 or not part.body}
+        empty |= {part.line for part in page.sections[:1] if _ONLY_A_TITLE.fullmatch(part.title)}
+        return [line for line in lines if line.number not in empty]
+
+    def _buried_next_step(self, lines: list[Line]) -> Iterator[str]:
+        if step := self.page.work.next_step:
+            above = takewhile(lambda line: line.number != step.line, lines)
+            if sum(len(line.text) for line in above) > _NEAR_THE_TOP:
+                yield f"{step.title} (line {step.line}): {shorten(step.text, 600)}"
+                yield from self._flags(step.body)[:3]
+
+
+def _taking(thread: str) -> str:
+    return f"`cockpit thread use {shlex.quote(thread)}`"
+
+
+def _outside(lines: Iterable[Line], parts: Iterable[page_parts.PagePart]) -> list[Line]:
+    covered = {number for part in parts for number in range(part.line, part.end + 1)}
+    return [line for line in lines if line.number not in covered]

@@ -1,0 +1,116 @@
+"""Who needs the user, why, and in which order."""
+
+import os
+from collections.abc import Iterable
+from typing import Literal, get_args
+
+from msgspec import Struct
+
+from cockpit.base.text import plural
+from cockpit.clients.events import TurnEnd
+from cockpit.fleet.collisions import Collision
+from cockpit.sessions.model import Session
+from cockpit.sessions.story import Story
+
+NeedKind = Literal["waiting", "compacting", "delivery", "finished"]
+_RANKS = (*get_args(NeedKind), "working", "idle", "ended")
+_FAILED_DELIVERIES = {"cut": "its digest was cut", "missing": "its digest never arrived"}
+
+
+class Need(Struct, frozen=True):
+    kind: NeedKind
+    words: str
+    since: float
+
+
+class SessionRow(Struct, frozen=True):
+    session: Session
+    project: str
+    thread: str | None = None
+    need: Need | None = None
+    turns_left: int | None = None
+    collisions: tuple[Collision, ...] = ()
+
+    @property
+    def place(self) -> str:
+        """`shop-api/checkout`: the project, and the thread or else the branch."""
+        work = self.thread or self.session.branch
+        return f"{self.project}/{work}" if work and work != self.project else self.project
+
+    @property
+    def sharing(self) -> str:
+        names = dict.fromkeys(os.path.basename(each.path) for each in self.collisions)
+        return f"shares {', '.join(names)}" if names else ""
+
+    @property
+    def words(self) -> str:
+        """What a filter finds it by."""
+        session = self.session
+        facts = (self.place, session.client, session.state, session.title, session.cwd, session.id)
+        return " ".join(filter(None, (*facts, session.branch)))
+
+
+def need_of(
+    session: Session, story: Story | None = None, *, stale_handoff: bool = False, receipt: str = ""
+) -> Need | None:
+    """The most pressing need. `stale_handoff` is for a session that is about to compact."""
+    if not session.live:
+        return None
+    if session.state == "waiting":
+        return Need("waiting", session.asking or "waits for you", session.since)
+    if stale_handoff:
+        return Need("compacting", "about to compact, and its handoff is stale", session.active_at)
+    if receipt in _FAILED_DELIVERIES:
+        return Need("delivery", _FAILED_DELIVERIES[receipt], session.active_at)
+    if session.state == "idle" and not session.scripted:
+        return _unread_ending(session, story or Story())
+    return None
+
+
+def _unread_ending(session: Session, story: Story) -> Need | None:
+    ending = story.last_turn or TurnEnd(0)
+    is_read = (story.answered_at or session.active_at) <= session.seen_at
+    if is_read or ending.outcome == "interrupted":  # whoever interrupts an agent is looking at it
+        return None
+    if ending.error:
+        return Need("finished", f"stopped: {ending.error}", session.since)
+    return Need("finished", "finished", session.since) if session.context.used else None
+
+
+def in_order(rows: Iterable[SessionRow]) -> list[SessionRow]:
+    """By need; then the longest wait, the fullest context, or for ended ones, the newest."""
+
+    def key(row: SessionRow) -> tuple[int, float, str]:
+        session, need = row.session, row.need
+        if need and need.kind in ("waiting", "finished"):
+            within = need.since
+        elif session.live:
+            within = -round(session.context.fill or 0, 1)  # in tenths, so that rows rarely swap
+        else:
+            within = -session.active_at
+        return _RANKS.index(need.kind if need else session.state), within, session.id
+
+    return sorted(rows, key=key)
+
+
+def next_in_need(rows: Iterable[SessionRow], after: str | None) -> SessionRow | None:
+    """The one that follows the session `after` among those in need, or else the first."""
+    needy = [row for row in rows if row.need]
+    ids = [row.session.id for row in needy]
+    following = needy[ids.index(after) + 1 :] if after in ids else []
+    return next(iter(following or needy), None)
+
+
+def summary(rows: Iterable[SessionRow], unread_notes: int = 0) -> str:
+    """`4 live · 2 need you · 1 waiting · max 88%`. It has no foreign text for tmux to run."""
+    live = [row for row in rows if row.session.live]
+    needs = [row.need.kind for row in live if row.need]
+    fullest = max((row.session.context.fill or 0 for row in live), default=0)
+    parts = (
+        f"{len(live)} live",
+        needs and f"{len(needs)} {'needs' if len(needs) == 1 else 'need'} you",
+        "waiting" in needs and f"{needs.count('waiting')} waiting",
+        unread_notes and plural(unread_notes, "note"),
+        fullest and f"max {fullest:.0%}",
+    )
+    return " · ".join(str(part) for part in parts if part)

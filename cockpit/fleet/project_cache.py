@@ -1,0 +1,105 @@
+"""What the notes say around the sessions: threads, receipts, handoffs and the operator's mail."""
+
+import time
+from collections.abc import Callable
+from contextlib import suppress
+from pathlib import Path
+from typing import Any, TypeVar
+
+from cockpit.base.errors import Refused
+from cockpit.base.files import Stamp, stamp
+from cockpit.digest.receipts import read_receipts
+from cockpit.fleet.plan_limits import nearly_spent, snapshot_if_nearly_spent
+from cockpit.messages.inbox import Inbox, Message, inbox_path
+from cockpit.repo.identity import known_projects
+from cockpit.repo.project import Project, all_projects, find_project
+from cockpit.sessions.model import Session
+from cockpit.threads.log import log_path, read_threads
+from cockpit.threads.model import Thread
+
+Value = TypeVar("Value")
+
+_PROJECTS_KEPT_SECONDS = 30
+_STALE_AFTER_SECONDS = 15 * 60
+
+
+class ProjectCache:
+    """Answers stand until the next `look_again`. A damaged note costs only its own answer."""
+
+    def __init__(self) -> None:
+        self.threads: dict[str, Thread] = {}
+        self.mail: list[tuple[Project, Message]] = []
+        self._projects: list[Project] = []
+        self._by_folder: dict[str, Project | None] = {}
+        self._found_for: object = None
+        self._logs: dict[Path, tuple[Stamp, Any]] = {}
+        self._stale: dict[str, bool] = {}
+        self._receipts: dict[str, str] = {}
+
+    def look_again(self) -> None:
+        self._stale, self._receipts, self.threads, self.mail = {}, {}, {}, []
+        with suppress(Refused, OSError):
+            now = known_projects(), time.monotonic() // _PROJECTS_KEPT_SECONDS
+            if now != self._found_for:
+                self._projects, self._by_folder, self._found_for = all_projects(), {}, now
+        for project in self._projects:
+            self.threads |= self._log(log_path(project), _threads_by_session, project) or {}
+            unread = self._log(inbox_path(project), _operators_mail, project) or []
+            self.mail += [(project, note) for note in unread]
+
+    def compacts_unprepared(self, session: Session, warn_at: float) -> bool:
+        """Whether it is past the warning, and has worked on since its handoff was written."""
+        if (session.context.fill or 0) < warn_at:
+            return False
+        if session.id not in self._stale:
+            fresh_from = max(session.started_at or 0, session.active_at - _STALE_AFTER_SECONDS)
+            self._stale[session.id] = self._written_at(session) < fresh_from
+        return self._stale[session.id]
+
+    def last_receipt(self, session: Session) -> str:
+        if session.id not in self._receipts:
+            receipts = read_receipts(session)
+            self._receipts[session.id] = receipts[-1].status if receipts else ""
+        return self._receipts[session.id]
+
+    def guard_plan_limit(self, session: Session) -> None:
+        if nearly_spent(session) and (project := self._project_of(session)):
+            with suppress(Refused, OSError):
+                snapshot_if_nearly_spent(project, session)
+
+    def _written_at(self, session: Session) -> float:
+        from cockpit.handoff.page.store import read_page, written_at
+
+        with suppress(Refused, OSError):
+            if project := self._project_of(session):
+                page, thread = read_page(project), self.threads.get(session.id)
+                work = page.thread(thread.name) if thread else None
+                if work or not (thread and page.threads):  # else it is all about other threads
+                    return written_at(project, page, None, work) or 0
+        return 0
+
+    def _project_of(self, session: Session) -> Project | None:
+        if session.cwd and session.cwd not in self._by_folder:
+            self._by_folder[session.cwd] = None
+            with suppress(Refused, OSError):
+                self._by_folder[session.cwd] = find_project(Path(session.cwd))
+        return self._by_folder.get(session.cwd or "")
+
+    def _log(self, path: Path, read: Callable[[Project], Value], project: Project) -> Value | None:
+        if not (now := stamp(path)):
+            return None
+        try:
+            if self._logs.get(path, (None,))[0] != now:
+                self._logs[path] = now, read(project)
+        except (Refused, OSError):
+            return None
+        value: Value = self._logs[path][1]
+        return value
+
+
+def _threads_by_session(project: Project) -> dict[str, Thread]:
+    return {session: thread for thread in read_threads(project).all for session in thread.sessions}
+
+
+def _operators_mail(project: Project) -> list[Message]:
+    return [note for note in Inbox(project).unread if note.is_for_operator]

@@ -1,0 +1,154 @@
+"""All sessions as one picture that follows their files: rows by need, mail, and what is new."""
+
+from collections import defaultdict
+from collections.abc import Iterable, Iterator
+from functools import cached_property, lru_cache
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple
+
+from msgspec import Struct
+
+from cockpit.base.redact import scrub
+from cockpit.base.text import one_line
+from cockpit.clients.api.reader import PlanLimit
+from cockpit.fleet.attention import Need, SessionRow, in_order, need_of
+from cockpit.fleet.collisions import find_collisions
+from cockpit.fleet.plan_limits import current_limits
+from cockpit.messages.inbox import Message
+from cockpit.repo.checkout import find_checkout
+from cockpit.repo.project import Project
+from cockpit.sessions.model import Session
+from cockpit.sessions.monitor import Monitor, prune_traces
+
+if TYPE_CHECKING:
+    from cockpit.fleet.project_cache import ProjectCache
+
+
+class Alert(Struct, frozen=True):
+    title: str
+    text: str
+    session: str | None = None
+
+
+class View(Struct, frozen=True):
+    rows: list[SessionRow] = []
+    plan_limits: list[tuple[str, PlanLimit]] = []  # each with the account that it is of
+    notes: list[tuple[Project, Message]] = []  # the operator's unread ones
+    alerts: list[Alert] = []  # what has come to need the user since the last view
+
+
+class _Occasion(NamedTuple):
+    """What makes an alert the same as an earlier one."""
+
+    subject: str  # the id of a session or a note
+    kind: str
+    step: tuple[float, ...] | None = None  # tells one question, or one turn, from the next
+
+
+class Fleet:
+    """Use it from one thread at a time. A `View` never changes, and can be shared."""
+
+    def __init__(self, *, everything: bool = False) -> None:
+        self._monitor = Monitor(everything=everything)
+        self._announced: set[_Occasion] | None = None
+        self._asked_at: dict[str, float] = {}  # by waiting session
+
+    def folders(self) -> list[Path]:
+        """To be watched with all below them. Some may not exist yet."""
+        return self._monitor.folders()
+
+    def refresh(self, changed: Iterable[str | Path] | None = None, *, deep: bool = True) -> View:
+        """`changed` is None if anything may have. Call it with no paths every few seconds.
+
+        Without `deep` it reads only the ends of transcripts and no notes, for a first frame.
+        """
+        paths = None if changed is None else [str(path) for path in changed]
+        sessions = self._monitor.refresh(paths)
+        if not deep:
+            rows = (
+                SessionRow(each, _project_name(each.cwd), need=need_of(each)) for each in sessions
+            )
+            return View(in_order(rows), current_limits(sessions))
+        if not paths or self._announced is None or any(p.endswith(".ping") for p in paths):
+            self._around.look_again()
+        found = in_order(self._rows(sessions))
+        return View(found, current_limits(sessions), self._around.mail, self._alerts(found))
+
+    @cached_property
+    def _around(self) -> "ProjectCache":
+        from cockpit.fleet.project_cache import ProjectCache
+
+        prune_traces()
+        return ProjectCache()
+
+    def _rows(self, sessions: list[Session]) -> Iterator[SessionRow]:
+        around = self._around
+        stories = {each.id: self._monitor.story(each) for each in sessions if each.live}
+        edits = ((each, stories[each.id].edited_at) for each in sessions if each.live)
+        collisions = defaultdict(list)
+        for collision in find_collisions(edits, around.threads.get):
+            collisions[collision.session.id].append(collision)
+        for session in sessions:
+            name, thread = _project_name(session.cwd), around.threads.get(session.id)
+            if not (story := stories.get(session.id)):
+                yield SessionRow(session, name, thread.name if thread else None)
+                continue
+            around.guard_plan_limit(session)
+            need = need_of(
+                session,
+                story,
+                stale_handoff=around.compacts_unprepared(session, self._monitor.settings.warn_at),
+                receipt=around.last_receipt(session),
+            )
+            left, clashes = story.turns_left(session.context), tuple(collisions[session.id])
+            yield SessionRow(session, name, thread.name if thread else None, need, left, clashes)
+
+    def _alerts(self, rows: list[SessionRow]) -> list[Alert]:
+        """What was already so when the fleet was opened is no news."""
+        waiting = [row.session for row in rows if row.session.state == "waiting"]
+        self._asked_at = {each.id: self._question_time(each) for each in waiting}
+        current = {
+            self._occasion(row.session, row.need): Alert(row.place, row.need.words, row.session.id)
+            for row in rows
+            if row.need
+        }
+        for project, note in self._around.mail:
+            title = f"Note from {note.sender_name or project.name}"
+            current[_Occasion(note.id, "note")] = Alert(
+                title, one_line(note.text, 200), note.sender
+            )
+        before = set(current) if self._announced is None else self._announced
+        # A question hides a lasting need for a while, which is not new when it shows again.
+        hidden = {each for each in before if each.subject in self._asked_at and each.step is None}
+        self._announced = set(current) | hidden
+        return [alert for occasion, alert in current.items() if occasion not in before]
+
+    def _occasion(self, session: Session, need: Need) -> _Occasion:
+        """Each question and each finished turn is news; a full context is so only once.
+
+        The transcript trails the state, so the time of its last record would ring twice.
+        """
+        match need.kind:
+            case "waiting":
+                return _Occasion(session.id, need.kind, (self._asked_at[session.id],))
+            case "finished":
+                turns = self._monitor.story(session).turns
+                return _Occasion(session.id, need.kind, (turns, self._last_result_at(session)))
+            case _:
+                return _Occasion(session.id, need.kind)
+
+    def _question_time(self, session: Session) -> float:
+        """It stays as first seen, until a later tool result shows that this is another question."""
+        return max(self._asked_at.get(session.id, session.since), self._last_result_at(session))
+
+    def _last_result_at(self, session: Session) -> float:
+        calls = self._monitor.story(session).calls
+        return calls[-1].at if calls else 0
+
+
+@lru_cache(maxsize=1024)
+def _project_name(cwd: str | None) -> str:
+    if not cwd:
+        return "?"
+    checkout = find_checkout(Path(cwd))
+    return one_line(scrub((checkout.main_root if checkout else Path(cwd)).name or cwd))

@@ -1,0 +1,215 @@
+"""Snapshots on disk: Markdown notes that are named by time and session, and pruned by count."""
+
+import os
+import re
+import time
+from collections import defaultdict
+from collections.abc import Iterator
+from contextlib import suppress
+from datetime import UTC, datetime
+from enum import StrEnum
+from pathlib import Path
+
+from msgspec import Struct
+from msgspec.structs import replace
+
+from cockpit.base import clock
+from cockpit.base.errors import Refused
+from cockpit.base.files import MIB, locked, read_text, write_text
+from cockpit.base.redact import scrub
+from cockpit.base.text import one_line, slug
+from cockpit.handoff.snapshots.forgotten import Forgotten
+from cockpit.repo.project import Project
+from cockpit.threads.log import read_threads
+
+FORMAT = 1
+THREAD_KEPT_FOR = 30 * 86_400
+_SESSIONS_READ = 5  # of a thread, from its latest back
+_TIME_IN_NAME = "%Y%m%dT%H%M%S.%fZ"
+_NAME = re.compile(r"\d{8}T\d{6}\.\d{6}Z_(.*)\.md")
+
+
+class SnapshotHeading(StrEnum):
+    """A snapshot's sections, in the order in which it is read."""
+
+    FIRST_REQUEST = "First request"
+    REQUESTS = "Last requests"
+    REPLIES = "Last replies"
+    FAILURES = "Unresolved failures"
+    TODOS = "Open todos"
+    FILES = "Files edited"
+    COMMITS = "Commits"
+    REFERENCES = "Plans, pull requests and tickets"
+    CALLS = "Recent tool calls"
+
+
+class Snapshot(Struct, frozen=True):
+    session: str
+    client: str
+    at: float  # when the session last did something
+    sections: dict[str, list[str]]  # list items by heading, newest first; one may have many lines
+    thread: str = ""
+    branch: str = ""
+    reason: str = ""
+    path: Path | None = None
+
+    @property
+    def source(self) -> str:
+        """`claude session 1a2b3c4d on feat/vat, as of 2026-12-25 14:02`."""
+        on = f" on {self.branch}" if self.branch else ""
+        return f"{self.client} session {self.session[:8]}{on}, as of {clock.stamp(self.at)}"
+
+    @property
+    def taken(self) -> float:
+        return _time_of(self.path) if self.path else self.at
+
+    def first(self, heading: SnapshotHeading) -> str:
+        """The first item under a heading, on one line."""
+        return one_line(next(iter(self.sections.get(heading, [])), ""))
+
+    def without(self, withheld: Forgotten) -> "Snapshot":
+        sections = {
+            title: [item for item in items if not withheld.is_quoted_in(item)]
+            for title, items in self.sections.items()
+        }
+        return replace(self, sections={title: items for title, items in sections.items() if items})
+
+    def lines(self, heading: str = "**{}**") -> Iterator[str]:
+        for title, items in self.sections.items():
+            yield from ("", heading.format(title))
+            for item in items:
+                yield from bullet(item).split("\n")
+
+
+def bullet(item: str) -> str:
+    """A list item. Its further lines are quoted, so none can pass for a heading of ours."""
+    return "- " + item.replace("\n", "\n  > ")
+
+
+def store_snapshot(project: Project, snapshot: Snapshot) -> Path:
+    project.prepare_notes()
+    with locked(_folder(project)):
+        path = _folder(project) / f"{_next_time(project)}_{_key(snapshot.session)}.md"
+        write_text(path, _markdown(snapshot))
+        _prune(project)
+    return path
+
+
+def withhold_from_snapshots(project: Project, withheld: Forgotten) -> None:
+    with locked(_folder(project)):
+        for path in snapshot_paths(project):
+            stored = _first_readable([path])
+            if stored and (kept := stored.without(withheld)) != stored:
+                write_text(path, _markdown(kept))
+
+
+def _markdown(snapshot: Snapshot) -> str:
+    facts = {
+        "format": FORMAT,
+        "session": snapshot.session,
+        "client": snapshot.client,
+        "thread": snapshot.thread,
+        "branch": snapshot.branch,
+        "at": clock.local(snapshot.at).isoformat(timespec="milliseconds"),
+        "reason": snapshot.reason,
+    }
+    front = [f"{name}: {one_line(str(value))}" for name, value in facts.items() if value]
+    title = f"# Snapshot: {one_line(snapshot.source)}"
+    lines = ["---", *front, "---", title, "", "Lists are newest first.", *snapshot.lines("## {}")]
+    return "\n".join(lines) + "\n"
+
+
+def read_snapshot(path: Path) -> Snapshot:
+    front, _, body = scrub(read_text(path, limit=MIB) or "").partition("\n---\n")
+    facts = dict(line.partition(": ")[::2] for line in front.split("\n"))
+    if facts.get("format", str(FORMAT)) != str(FORMAT):
+        raise Refused(f"{path} was written by a newer cockpit. Upgrade to read it.")
+    try:
+        session, at = facts["session"], datetime.fromisoformat(facts["at"]).timestamp()
+    except (KeyError, ValueError) as error:
+        raise Refused(f"{path} has lost its front matter. Delete it.") from error
+    sections: dict[str, list[str]] = {}
+    items: list[str] = []
+    for line in body.split("\n"):
+        if line.startswith("## "):
+            items = sections.setdefault(line[3:].strip(), [])
+        elif line.startswith("  >") and items:
+            items[-1] += "\n" + line[4:]
+        elif line.strip():
+            items.append(line.removeprefix("- "))
+    thread, branch, reason = (facts.get(name, "") for name in ("thread", "branch", "reason"))
+    return Snapshot(session, facts.get("client", ""), at, sections, thread, branch, reason, path)
+
+
+def snapshot_paths(project: Project, *session_ids: str) -> list[Path]:
+    """The project's snapshots, or those of these sessions, newest first."""
+    folder, wanted = _folder(project), set(map(_key, session_ids))
+    try:
+        names = sorted(os.listdir(folder), reverse=True)
+    except OSError:
+        return []
+    found = filter(None, map(_NAME.fullmatch, names))
+    return [folder / name[0] for name in found if not wanted or name[1] in wanted]
+
+
+def latest_snapshot(project: Project, *session_ids: str) -> Snapshot | None:
+    """The snapshot of these sessions that shows the most recent work."""
+    # A killed session's snapshot is taken late, so the newest file may not be the latest work.
+    paths = snapshot_paths(project, *session_ids[-_SESSIONS_READ:]) if session_ids else []
+    latest = map(_first_readable, _by_session(paths).values())
+    return max(filter(None, latest), key=lambda snapshot: snapshot.at, default=None)
+
+
+def newest_snapshot(project: Project) -> Snapshot | None:
+    return _first_readable(snapshot_paths(project))
+
+
+def _first_readable(paths: list[Path]) -> Snapshot | None:
+    for path in paths:
+        with suppress(Refused, OSError):
+            return read_snapshot(path)
+    return None
+
+
+def _by_session(paths: list[Path]) -> dict[str, list[Path]]:
+    grouped = defaultdict(list)
+    for path in paths:
+        grouped[path.stem.partition("_")[2]].append(path)
+    return dict(grouped)
+
+
+def _prune(project: Project) -> None:
+    """The newest stay, and so does the last of each thread that is still in use."""
+    paths = snapshot_paths(project)
+    if not (old := set(paths[project.settings.keep_snapshots :])):
+        return
+    by_session = _by_session(paths)
+    for thread in read_threads(project).all:
+        saved = [key for key in map(_key, thread.sessions) if key in by_session]
+        if saved and time.time() - thread.active < THREAD_KEPT_FOR:
+            old.discard(by_session[saved[-1]][0])
+    for path in old:
+        path.unlink(missing_ok=True)
+
+
+def _next_time(project: Project) -> str:
+    """Now, or just after the newest snapshot if the clock was turned back."""
+    at = time.time()
+    for newest in snapshot_paths(project)[:1]:
+        at = max(at, _time_of(newest) + 0.001)
+    return datetime.fromtimestamp(at, UTC).strftime(_TIME_IN_NAME)
+
+
+def _time_of(path: Path) -> float:
+    try:
+        return datetime.fromisoformat(path.name.partition("_")[0]).timestamp()
+    except ValueError:  # It was renamed by hand.
+        return 0
+
+
+def _key(session_id: str) -> str:
+    return slug(session_id, 64)
+
+
+def _folder(project: Project) -> Path:
+    return project.notes / "snapshots"

@@ -1,0 +1,74 @@
+"""Taking a snapshot: what a session was doing, from its transcript alone."""
+
+from pathlib import Path
+
+from cockpit.base.errors import Refused, explain
+from cockpit.base.log import log_error
+from cockpit.handoff.facts import Facts
+from cockpit.handoff.page_commands import refresh_snapshot_block
+from cockpit.handoff.snapshots.day_log import log_snapshot
+from cockpit.handoff.snapshots.forgotten import Forgotten
+from cockpit.handoff.snapshots.store import Snapshot, store_snapshot
+from cockpit.handoff.snapshots.summarise import tell
+from cockpit.repo.checkout import find_checkout
+from cockpit.repo.project import Project, find_project
+from cockpit.sessions.find import current_session_id, find_session, project_sessions
+from cockpit.sessions.model import Session
+from cockpit.sessions.story import Story, read_story
+from cockpit.threads.assign import take_thread
+from cockpit.threads.log import read_threads
+
+
+class NothingToSave(Refused):
+    """The session has not been used."""
+
+
+def save_snapshot(project: Project, session: Session, reason: str = "") -> Path:
+    """Store a snapshot, note it in the day's log, and refresh a page's snapshot block."""
+    story = read_story(session)
+    if not (story.first_prompt or story.replies or story.calls or story.edited_at):
+        why = story.problem or session.problem or "it has had no request yet"
+        raise NothingToSave(f"Session {session.id[:8]} has nothing to save: {why}")
+    thread = read_threads(project).of_session(session.id) or take_thread(
+        project, session, "working" if session.live else "gone"
+    )
+    snapshot = _describe(project, session, story, thread.name if thread else "", reason)
+    path = store_snapshot(project, snapshot)
+    log_snapshot(project, snapshot, path, story.commits)
+    try:
+        refresh_snapshot_block(Facts(project, session.id))
+    except (Refused, OSError) as error:
+        log_error("snapshot block", explain(error))  # The snapshot itself is safe.
+    return path
+
+
+def _describe(
+    project: Project, session: Session, story: Story, thread: str, reason: str
+) -> Snapshot:
+    sections = tell(story, root_of(session, project))
+    branch = next(reversed(story.branches), session.branch) or ""
+    told = Snapshot(session.id, session.client, session.active_at, sections, thread, branch, reason)
+    return told.without(Forgotten(project))
+
+
+def root_of(session: Session, project: Project) -> Path:
+    """The folder from which the session's paths are given."""
+    folder = Path(session.cwd or project.root)
+    checkout = find_checkout(folder)
+    return checkout.root if checkout else folder
+
+
+def project_of(session: Session, otherwise: Project) -> Project:
+    """The project as seen from the session's own worktree."""
+    return find_project(Path(session.cwd)) if session.cwd else otherwise
+
+
+def session_to_save(project: Project) -> Session:
+    """The session that is asking, or else the project's most recently used."""
+    if own := current_session_id():
+        return find_session(own)
+    if used := [session for session in project_sessions(project) if session.transcript]:
+        return used[0]
+    raise Refused(
+        f"No session has worked in {project.name}. Name one from `cockpit sessions` with --session."
+    )

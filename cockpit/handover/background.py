@@ -1,0 +1,42 @@
+"""The detached process that `capture.in_background` starts, for work that no agent waits for."""
+
+import sys
+import time
+from pathlib import Path
+
+from cockpit.base.log import log_error
+from cockpit.digest.receipts import settle
+from cockpit.handover import hook_state
+from cockpit.handover.capture import snapshot
+from cockpit.memory import update_index
+from cockpit.repo.project import Project, find_project
+from cockpit.sessions.find import session_at
+from cockpit.sessions.model import Session
+from cockpit.sessions.story import read_story
+
+_TRANSCRIPT_TRAILS = 0.5  # seconds behind the hook that ends a turn
+
+
+def main(folder: str, reason: str, *sessions: str) -> None:
+    """Each session is three arguments: its client, its id and its transcript."""
+    project = find_project(Path(folder))
+    for client, session_id, path in zip(sessions[::3], sessions[1::3], sessions[2::3], strict=True):
+        if reason:
+            snapshot(project, session_at(client, session_id, path), reason)
+        else:
+            time.sleep(_TRANSCRIPT_TRAILS)
+            _after_the_turn(project, session_at(client, session_id, path))
+
+
+def _after_the_turn(project: Project, session: Session) -> None:
+    read_story(session)  # so that the next snapshot has little left to read
+    settle(session)
+    update_index.capture(project, session)
+    hook_state.prune()
+
+
+if __name__ == "__main__":
+    try:
+        main(*sys.argv[1:])
+    except Exception as error:  # noqa: BLE001 - nobody reads this process's output
+        log_error("capture", error)

@@ -1,0 +1,141 @@
+"""Telling from a client's events that a context has begun, and what came before it."""
+
+from pathlib import Path
+
+from msgspec.structs import replace
+
+from cockpit.clients import registry
+from cockpit.clients.api.dialect import Door, HookCall, HookEvent
+from cockpit.clients.events import Plan
+from cockpit.clients.shared.clean_text import safe
+from cockpit.handover import hook_state
+from cockpit.handover.capture import is_quick_to_read
+from cockpit.handover.hook_state import Due, HookState
+from cockpit.sessions.model import Session
+from cockpit.sessions.story import read_story
+
+
+class ContextStarts:
+    def __init__(
+        self, call: HookCall, session: Session, visit: HookState, host: int | None
+    ) -> None:
+        self.call, self.session, self.visit, self.host = call, session, visit, host
+        self.dialect = registry.dialect(session.client)
+
+    def follow(self) -> None:
+        """Note in the visit any digest that this event makes due, and whose terminal this is."""
+        if self.call.moment is HookEvent.END:
+            self._left()
+            return
+        if due := self._opened():
+            self.visit.due = due
+            if due.door is not Door.RESUME:
+                self.visit.warnings = 0
+        if self.host and (due or self.call.moment is HookEvent.PROMPT):
+            hook_state.note_terminal(self.session.client, self.host, self.session.id)
+
+    def served(self, due: Due) -> None:
+        self.visit.due, self.visit.given, self.visit.given_at = None, due, self._progress()
+
+    def _opened(self) -> Due | None:
+        """The digest that this event makes due, if any."""
+        call, visit, traits = self.call, self.visit, self.dialect.TRAITS
+        if call.moment is HookEvent.START:
+            return None if self._is_repeat() else self._through(call.door)
+        is_new_here = visit.given is None or visit.host != self.host
+        if call.moment is HookEvent.PROMPT and is_new_here and not traits.announces_starts:
+            return self._through(Door.RESUME if self.session.context.used else Door.START)
+        if call.moment is HookEvent.COMPACT and not traits.announces_starts:
+            return Due(Door.COMPACT)
+        if call.moment is HookEvent.PROMPT and (planned := self._clear_that_was_a_plan()):
+            return planned
+        if visit.due or not call.heard:
+            return None
+        if traits.compacts_after_hooks and self._compaction_is_new():
+            return Due(Door.COMPACT)
+        if (
+            traits.drops_failed_prompts
+            and call.moment is HookEvent.PROMPT
+            and self._is_unanswered()
+        ):
+            return visit.given
+        return None
+
+    def _left(self) -> None:
+        """Keep what the next session in this terminal will want to know."""
+        if self.call.door is not Door.CLEAR:
+            return
+        client, plan = self.session.client, self._accepted_plan()
+        if self.host:
+            hook_state.note_terminal(client, self.host, self.session.id, plan)
+        else:
+            hook_state.leave_folder(client, Path(self.call.cwd), self.session.id, plan)
+
+    def _accepted_plan(self) -> str:
+        """Its title, if this event tells of one."""
+        if not (plan := self.dialect.accepted_plan(self.call)):
+            return ""
+        from cockpit.handoff.snapshots.summarise import plan_title
+
+        return plan_title(Plan(0, safe(plan)))
+
+    def _clear_that_was_a_plan(self) -> Due | None:
+        """Some clients show only in the first prompt why the context was cleared."""
+        given = self.visit.given
+        if given and given.door is Door.CLEAR and self.visit.last is HookEvent.START:
+            plan = self._accepted_plan()
+            return replace(given, door=Door.PLAN, plan=plan) if plan else None
+        return None
+
+    def _through(self, door: Door) -> Due:
+        if self.dialect.TRAITS.compacts_after_hooks:
+            self.visit.compactions = read_story(self.session).compactions
+        if door in (Door.COMPACT, Door.RESUME):
+            return Due(door)
+        forked_from = self.session.forked_from
+        if earlier := forked_from or self.dialect.predecessor(self.call):
+            return Due(Door.FORK if forked_from else Door.CLEAR, earlier, exact=True)
+        terminal = self._terminal(door)
+        if terminal is None or terminal.session in (None, self.session.id):
+            return Due(door)
+        if terminal.plan:
+            return Due(Door.PLAN, terminal.session, plan=terminal.plan)
+        return Due(Door.CLEAR if door is Door.START else door, terminal.session)
+
+    def _terminal(self, door: Door) -> hook_state.Terminal | None:
+        client = self.session.client
+        if self.host is None:
+            return hook_state.just_left(client, Path(self.call.cwd)) if door is Door.CLEAR else None
+        is_new_process = door is Door.START and self.dialect.TRAITS.announces_starts
+        return None if is_new_process else hook_state.read_terminal(client, self.host)
+
+    def _is_repeat(self) -> bool:
+        given = self.visit.given
+        return (
+            self.dialect.TRAITS.repeats_starts
+            and self.call.door is Door.COMPACT
+            and self.visit.last is HookEvent.START
+            and given is not None
+            and given.door in (Door.COMPACT, Door.RESUME)
+            and self._is_unanswered()
+        )
+
+    def _is_unanswered(self) -> bool:
+        return self.visit.given_at == self._progress()
+
+    def _compaction_is_new(self) -> bool:
+        """One that is about to happen counts, since what is said now outlives it."""
+        context = self.session.context
+        is_full = bool(context.compacts_at and (context.used or 0) >= context.compacts_at)
+        compactions = read_story(self.session).compactions + is_full
+        is_new = compactions > self.visit.compactions and self.visit.last is not None
+        self.visit.compactions = max(compactions, self.visit.compactions)
+        return is_new
+
+    def _progress(self) -> str:
+        """Changes whenever the model answers or the context is compacted."""
+        if not is_quick_to_read(self.session):
+            return str(self.session.context.used)
+        story = read_story(self.session)
+        last = [*story.replies[-1:], *story.calls[-1:]]
+        return str([story.compactions, len(story.history), *(each.at for each in last)])

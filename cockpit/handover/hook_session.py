@@ -1,0 +1,49 @@
+"""What a hook's call shows of its session, beyond what the transcript and the process do."""
+
+import os
+from functools import partial
+from pathlib import Path
+
+from cockpit.clients import registry
+from cockpit.clients.api.dialect import HookCall, HookEvent
+from cockpit.handover.capture import is_used
+from cockpit.repo.project import Project, find_project
+from cockpit.sessions.find import session_at
+from cockpit.sessions.model import Session
+from cockpit.sessions.signals import write
+
+
+def note_host(client: str, call: HookCall, host: int | None) -> None:
+    """The process that runs the session, with its pane and the variables that move its limit."""
+    names = registry.reader(client).LIMIT_VARIABLES
+    limits = {name: os.environ[name] for name in names if name in os.environ}
+    pane = os.environ.get("TMUX_PANE") if host else None
+    write.note_host(call.session, host, pane, limits)
+
+
+def session_of(client: str, call: HookCall) -> Session:
+    """With the window that the call reports, unless the user's settings say another."""
+    read = partial(session_at, client, call.session, call.transcript, call.cwd)
+    session = read()
+    if call.window is None or session.context.source == "cockpit settings":
+        return session
+    model, window = call.window
+    if window == session.context.window:
+        return session
+    write.note_status(call.session, window, None, None, model=model)
+    return read()
+
+
+def project_of(session: Session, cwd: str) -> Project:
+    """A payload's folder follows the agent's `cd`, so the session's own comes first."""
+    return find_project(Path(session.cwd if session.cwd and os.path.isdir(session.cwd) else cwd))
+
+
+def transcript_problem(session: Session, call: HookCall) -> str | None:
+    """What is wrong with a transcript that ought to hold a conversation by now."""
+    is_overdue = call.moment in (HookEvent.STOP, HookEvent.COMPACT)
+    is_lost = call.moment is HookEvent.TOOL and not session.transcript
+    if not (call.transcript and (is_overdue or is_lost)):
+        return None
+    problem = session.problem if is_used(session) else "it is missing or holds no request"
+    return problem and f"{call.transcript}: {problem}"

@@ -1,0 +1,58 @@
+"""What a slow run worked out, kept for the hot path until a file that it rests on changes."""
+
+from __future__ import annotations
+
+import json
+import os
+
+from cockpit.base.xdg import locate
+from cockpit.sessions.signals.write import file_stem
+
+TYPE_CHECKING = False
+if TYPE_CHECKING:
+    from collections.abc import Iterable
+    from pathlib import Path
+
+    from cockpit.clients.api.dialect import Json
+
+_SIZE_LIMIT = 4 << 20
+
+
+class HotCache:
+    def __init__(self, kind: str, session_id: str) -> None:
+        self._path = os.path.join(locate("state"), "memos", f"{file_stem(session_id)}.{kind}.json")
+        self._stamps: dict[str, int] = {}
+
+    def recall(self) -> Json | None:
+        try:
+            with open(self._path, "rb") as file:
+                values, stamps = json.loads(file.read(_SIZE_LIMIT))
+            fresh = all(modified(path) == stamp for path, stamp in stamps.items())
+            return dict(values) if fresh else None
+        except (OSError, ValueError, TypeError, AttributeError, RecursionError):
+            return None
+
+    def rest_on(self, paths: Iterable[Path]) -> None:
+        """Call it before reading them, so that a change in between is not missed."""
+        self._stamps |= {str(path): modified(str(path)) for path in paths}
+
+    def keep(self, values: Json) -> None:
+        from pathlib import Path
+
+        from cockpit.base.records import save_cached
+
+        save_cached(Path(self._path), [values, self._stamps])
+
+    def forget(self) -> None:
+        try:  # noqa: SIM105 - `contextlib` is too slow to import here
+            os.unlink(self._path)
+        except (FileNotFoundError, NotADirectoryError):
+            pass
+
+
+def modified(path: str) -> int:
+    """In nanoseconds; 0 if there is no such file."""
+    try:
+        return os.stat(path).st_mtime_ns
+    except OSError:
+        return 0

@@ -1,1 +1,0 @@
-"""What people and agents write down: carry items, decisions and messages."""

@@ -1,0 +1,171 @@
+"""Where a project's notes are, and taking them along when the `notes` setting changes."""
+
+import os
+from contextlib import suppress
+from pathlib import Path
+
+from msgspec import Struct
+
+from cockpit.base import records
+from cockpit.base.files import locked, write_text
+from cockpit.base.folders import confined, data_dir, is_inside, state_dir, tilde
+from cockpit.base.log import log_error
+from cockpit.base.settings import NOTES_IN_REPO, notes_parent
+from cockpit.base.text import slug
+from cockpit.repo.identity import Identity, known_projects
+from cockpit.repo.merge_notes import LOG_SUFFIXES, merge_folder
+
+REPO_FOLDER = ".cockpit"
+LABEL_FILE = ".project.json"
+_ATTRIBUTES = "".join(f"*{suffix} merge=union\n" for suffix in LOG_SUFFIXES)
+_IGNORE = """\
+# Snapshots and the rest quote transcripts, so only what people wrote is offered to git.
+*
+!HANDOFF.md
+!carry.md
+!carry-ledger.jsonl
+!decisions.log
+!decisions/
+!decisions/*.md
+"""
+
+
+class Label(Struct, frozen=True):
+    """Says whose notes a folder holds, to a machine that knows the project by another id."""
+
+    id: str
+    known_as: tuple[str, ...]
+    format: int = records.FORMAT
+
+
+class _LastPlaces(Struct, frozen=True):
+    """Where the notes were when a command last ran in each clone, to notice a changed setting."""
+
+    # From the data folder, if under it: a copy of that must not empty the original.
+    by_clone: dict[str, str] = {}
+    format: int = records.FORMAT
+
+
+def locate_notes(identity: Identity, main_root: Path, setting: str) -> Path:
+    """The folder that the setting names. Notes that are still elsewhere move there first.
+
+    If they cannot, they are used where they are, and the next command tries again.
+    """
+    place, strays = _place(identity, main_root, setting)
+    memo = state_dir() / "projects" / identity.id / "notes.json"
+    last_places = (records.load_cached(memo, _LastPlaces) or _LastPlaces()).by_clone
+    spelt = str(place.relative_to(data_dir()) if place.is_relative_to(data_dir()) else place)
+    last = data_dir() / last_places.get(str(main_root), spelt)
+    is_new = last_places.get(str(main_root)) != spelt
+    # Another clone may go on using the usual folder, so the repository empties it only once.
+    if setting and (is_new or setting != NOTES_IN_REPO):
+        strays += labelled_folders(_usual_parent(), identity)
+    sources = [each for each in dict.fromkeys([last, *strays]) if _is_other(each, place)]
+    try:
+        if sources:
+            _gather(sources, place, identity)
+        if setting == NOTES_IN_REPO and main_root.is_dir():
+            prepare(place, identity)
+    except OSError as error:
+        log_error("moving notes", error)
+        return next((source for source in sources if source.is_dir()), place)
+    with suppress(OSError):
+        if place.is_dir():
+            prepare(place, identity)
+    if is_new:
+        records.save_cached(memo, _LastPlaces(last_places | {str(main_root): spelt}))
+    return place
+
+
+def intended_place(identity: Identity, main_root: Path, setting: str) -> Path:
+    return _place(identity, main_root, setting)[0]
+
+
+def prepare(place: Path, identity: Identity) -> None:
+    """Create the folder, with what git and other machines need to know about it."""
+    in_repo = place.name == REPO_FOLDER
+    files = {".gitignore": _IGNORE} if in_repo else {}
+    for name, text in (files | {".gitattributes": _ATTRIBUTES}).items():
+        if not (place / name).exists():
+            write_text(place / name, text)
+    if not in_repo:
+        label = read_label(place)
+        keys = tuple(sorted({*_portable_keys(identity), *(label.known_as if label else ())}))
+        if label is None or label.known_as != keys:
+            records.save(place / LABEL_FILE, Label(label.id if label else identity.id, keys))
+
+
+def read_label(folder: Path) -> Label | None:
+    """None if it is missing or damaged, and so may be written anew. A newer one is refused."""
+    try:
+        return records.load(folder / LABEL_FILE, Label)
+    except (records.Damaged, OSError):
+        return None
+
+
+def labelled_folders(parent: Path, identity: Identity) -> list[Path]:
+    """The project's folders under `parent`, whichever machine made them."""
+    try:
+        folders = sorted(Path(entry.path) for entry in os.scandir(parent) if entry.is_dir())
+    except OSError:
+        return []
+    keys = {f"id:{identity.id}", *_portable_keys(identity)}
+    strangers = {each.id for each in known_projects()} - {identity.id}
+
+    def is_ours(folder: Path) -> bool:
+        named_for = f"p-{folder.name.rpartition('-p-')[2]}"
+        if f"id:{named_for}" in keys:
+            return True
+        if named_for in strangers:
+            return False
+        label = records.load_cached(folder / LABEL_FILE, Label)
+        if label is None or label.id in strangers:
+            return False
+        return not keys.isdisjoint([f"id:{label.id}", *label.known_as])
+
+    return list(filter(is_ours, folders))
+
+
+def _place(identity: Identity, main_root: Path, setting: str) -> tuple[Path, list[Path]]:
+    """The folder to use, and any more that two machines made before they had synced."""
+    if setting == NOTES_IN_REPO:
+        return _checked(main_root / REPO_FOLDER), []
+    parent = notes_parent(setting) if setting else _usual_parent()
+    own = parent / f"{slug(identity.name)}-{identity.id}"
+    first, *others = labelled_folders(parent, identity) or [own]
+    return first, others
+
+
+def _gather(sources: list[Path], place: Path, identity: Identity) -> None:
+    with locked(place):
+        prepare(place, identity)
+        for source in filter(Path.is_dir, sources):
+            # What git tracks is the user's to delete, and a branch may only lack the setting.
+            in_repo = source.name == REPO_FOLDER
+            own_files = (LABEL_FILE, ".gitattributes", ".gitignore")
+            merge_folder(
+                _checked(source) if in_repo else source, place, skip=own_files, keep_source=in_repo
+            )
+
+
+def _checked(repo_folder: Path) -> Path:
+    """A repository's notes folder, provided that no link in it leads out of it."""
+    for folder, folders, files in os.walk(confined(repo_folder, repo_folder.parent)):
+        paths = (os.path.join(folder, name) for name in (*folders, *files))
+        for link in filter(os.path.islink, paths):
+            confined(Path(link), repo_folder)
+    return repo_folder
+
+
+def _is_other(folder: Path, place: Path) -> bool:
+    return folder != place and folder.is_dir() and not is_inside(place, folder)
+
+
+def _portable_keys(identity: Identity) -> list[str]:
+    """What another machine can know it by. With no commit, that is only its place under home."""
+    keys = identity.keys("remote", "root") or [f"path:{tilde(root)}" for root in identity.roots]
+    return keys + identity.keys("id")
+
+
+def _usual_parent() -> Path:
+    return data_dir() / "notes"

@@ -1,0 +1,77 @@
+"""A session's unfinished todos and deferrals, read on from where the last look ended."""
+
+from collections.abc import Iterable
+
+import msgspec
+
+from cockpit.base import records
+from cockpit.base.files import fingerprint
+from cockpit.base.folders import cache_dir
+from cockpit.base.text import one_line
+from cockpit.clients import events as ev
+from cockpit.clients.api.reader import Cursor
+from cockpit.seed.deferrals import find_deferrals
+from cockpit.seed.traces import TEXT_LIMIT, Trace, TraceKind, Traces
+from cockpit.seed.unticked import done_by
+from cockpit.sessions.model import Session
+from cockpit.sessions.story import Unreadable, events, read_story
+
+_RULES = 3  # raise it when what is found changes, so that transcripts are read anew
+
+
+class _Reading(msgspec.Struct):
+    traces: Traces = msgspec.field(default_factory=Traces)
+    cursor: Cursor = msgspec.field(default_factory=Cursor)
+    todos_hidden: bool = False
+    last_said: str = ""
+    todos: dict[str, ev.TodoStatus] = {}  # those still open on the present list
+
+
+def session_traces(session: Session) -> Traces:
+    path = cache_dir() / "traces" / f"{fingerprint(f'{_RULES} {session.client} {session.id}')}.json"
+    reading = records.load_cached(path, _Reading) or _Reading()
+    before = records.encode(reading.cursor)
+    for event in events(session, reading.cursor):
+        match event:
+            case Unreadable():
+                return reading.traces
+            case ev.Restart():
+                reading = _Reading(cursor=reading.cursor)
+        _take(reading, event, session)
+    if records.encode(reading.cursor) != before:
+        records.save_cached(path, reading)
+    if reading.todos_hidden:  # the story has what a hook saw of the list
+        noted = tuple(ev.Todo(text, "pending") for text in read_story(session).open_todos or ())
+        _take(reading, ev.Todos(0, noted), session)
+    return reading.traces
+
+
+def _take(reading: _Reading, event: ev.Event, session: Session) -> None:
+    traces, at = reading.traces, event.at or session.active_at
+    for text in done_by(event, reading.todos) if reading.todos else ():
+        traces.finish(text, at)
+        del reading.todos[text]
+    match event:
+        case ev.Reply(text=text) | ev.Prompt(text=text) | ev.Plan(text=text) | ev.Answer(text=text):
+            for deferral, context in find_deferrals(text, reading.last_said):
+                traces.left[deferral] = Trace("deferral", deferral, at, session.id, context)
+            reading.last_said = text.rstrip().rpartition("\n")[2][-TEXT_LIMIT:]
+        case ev.Todos(items=todos):
+            _mark(traces, reading.todos, "replaced-todo")  # until the new list names it again
+            reading.todos, reading.todos_hidden = {}, todos is None
+            for todo in todos or ():
+                text = one_line(todo.text, TEXT_LIMIT)
+                if todo.status == "done":
+                    traces.finish(text, at)
+                elif text:
+                    reading.todos[text] = todo.status
+                    traces.left[text] = Trace("todo", text, at, session.id)
+        case ev.Commit():
+            traces.finish(event.subject, at)
+            begun = [text for text, status in reading.todos.items() if status == "in_progress"]
+            _mark(traces, begun, "committed-todo")
+
+
+def _mark(traces: Traces, todos: Iterable[str], kind: TraceKind) -> None:
+    for text in traces.left.keys() & todos:
+        traces.left[text] = msgspec.structs.replace(traces.left[text], kind=kind)

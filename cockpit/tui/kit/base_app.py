@@ -1,0 +1,71 @@
+"""The application under any of our screens: themes, and the look that they all share."""
+
+from rich.text import Text
+from textual.app import App
+from textual.events import Event, Key, Paste
+
+from cockpit.base.errors import Refused, explain
+from cockpit.base.settings import Settings, load_settings
+from cockpit.tui.kit.jobs import warn
+from cockpit.tui.kit.sheet import Sheet
+from cockpit.tui.kit.type_ahead import TypeAhead
+from cockpit.tui.themes import load_themes
+
+
+class BaseApp(App[None]):
+    TITLE = "Handoff Cockpit"
+    CSS = """
+    * { scrollbar-size-vertical: 1; }
+    Input, TextArea { background: $foreground 6%; }
+    Input:focus, TextArea:focus { background: $primary 14%; background-tint: transparent; }
+    ToastRack { margin-bottom: 2; }
+    Toast { background: $surface; padding: 0 1; }
+    """
+
+    def __init__(self) -> None:
+        super().__init__()
+        self.type_ahead = TypeAhead(self, super().on_event)
+        self.animation_level = "none"
+        built_in = list(self.available_themes)
+        themes, self._theme_problems = load_themes()
+        for theme in themes:
+            self.register_theme(theme)
+        self.theme = self._chosen_theme([theme.name for theme in themes])
+        for name in set(built_in) - {theme.name for theme in themes}:
+            self.unregister_theme(name)
+
+    async def on_event(self, event: Event) -> None:
+        if isinstance(event, Key | Paste) and not event.is_forwarded:
+            await self.type_ahead.take(event)
+        else:
+            await super().on_event(event)
+
+    def on_ready(self) -> None:
+        for problem in self._theme_problems:
+            warn(self.screen, problem)
+
+    def _fatal_error(self) -> None:
+        """Textual's own report prints every local variable, and one may hold a secret."""
+        self.panic(Text(explain(self._exception or RuntimeError())))
+
+    def _chosen_theme(self, names: list[str]) -> str:
+        try:
+            chosen = load_settings().theme
+        except Refused:
+            return Settings().theme  # whatever needs the settings next says what is wrong
+        if chosen not in names:
+            self._theme_problems.append(f"No theme is called {chosen}. Try {', '.join(names)}.")
+        return chosen if chosen in names else Settings().theme
+
+
+class Solo(BaseApp):
+    """One sheet by itself, for a command such as `cockpit finish`. It ends with the sheet."""
+
+    ENABLE_COMMAND_PALETTE = False
+
+    def __init__(self, sheet: Sheet[None]) -> None:
+        super().__init__()
+        self._sheet = sheet
+
+    def on_mount(self) -> None:
+        self.push_screen(self._sheet, lambda _: self.exit())

@@ -1,0 +1,140 @@
+"""Noticing that a project's notes, page or git state have changed."""
+
+import os
+import time
+from collections.abc import Callable, Iterable, Iterator
+from pathlib import Path
+from threading import Event
+
+from cockpit.base.errors import Refused
+from cockpit.base.files import Stamp, stamp
+from cockpit.handoff.page.store import find_page
+from cockpit.repo.project import Project
+from cockpit.repo.state import read_repo_state
+
+_GIT_RESCAN = 10.0  # for edits by hand, in folders that have no watch
+_REST = 10  # after each change, rest this many times the CPU that dealing with it took
+_LONGEST_REST = 2.0
+
+
+class Watch:
+    """Iterating gives each set of changed paths, and None whenever anything may have changed.
+
+    None comes whenever the watch is set. An empty set comes every `tick` seconds, and `folders` is
+    then asked again. The watcher wakes every `step_ms`, which is most of what idling costs.
+    """
+
+    def __init__(
+        self,
+        folders: Callable[[], Iterable[Path]],
+        *,
+        recursive: bool,
+        step_ms: int,
+        tick: float,
+        on_polling: Callable[[], object] = lambda: None,
+    ) -> None:
+        self._folders, self._recursive, self._tick = folders, recursive, tick
+        self._step_ms, self._on_polling = step_ms, on_polling
+        self._polling = False
+        self._stopped = Event()
+
+    def stop(self) -> None:
+        self._stopped.set()
+
+    def __iter__(self) -> Iterator[set[str] | None]:
+        while not self._stopped.is_set():
+            try:
+                for changed in self._until_folders_change():
+                    started = time.thread_time()
+                    yield changed
+                    spent = time.thread_time() - started
+                    self._stopped.wait(min(spent * _REST, _LONGEST_REST) if changed else 0)
+            except FileNotFoundError:
+                self._stopped.wait(0.1)  # a folder went while its watch was being set
+            except (OSError, RuntimeError):
+                if self._polling:
+                    yield None
+                    self._stopped.wait(self._tick)
+                else:
+                    self._polling = True
+                    self._on_polling()
+
+    def _until_folders_change(self) -> Iterator[set[str] | None]:
+        from watchfiles import watch
+
+        folders = self._existing()
+        batches = watch(
+            *folders,
+            watch_filter=None,
+            debounce=150,
+            step=self._step_ms,
+            stop_event=self._stopped,
+            rust_timeout=500,
+            yield_on_timeout=True,
+            recursive=self._recursive,
+            ignore_permission_denied=True,
+            force_polling=self._polling,
+            poll_delay_ms=1000,
+        )
+        if next(batches, None) is not None:  # only now is the watch set, so that nothing slips by
+            yield None
+        due = time.monotonic() + self._tick
+        for batch in batches:
+            if batch:
+                yield {path for _, path in batch}
+            if time.monotonic() >= due:
+                if self._existing() != folders:
+                    return
+                yield set()
+                due = time.monotonic() + self._tick
+
+    def _existing(self) -> dict[Path, int]:
+        """With inodes, since the watch on a folder that was deleted and made again is dead."""
+        return {path: path.stat().st_ino for path in self._folders() if os.path.exists(path)}
+
+
+class ProjectWatch:
+    """Iterating gives a turn each time that the project's notes, page or git state change."""
+
+    def __init__(self, project: Project) -> None:
+        self._project = project
+        self._watch = Watch(self._folders, recursive=False, step_ms=200, tick=3.0)
+        self._git_due = 0.0
+
+    def stop(self) -> None:
+        self._watch.stop()
+
+    def expect_edits(self) -> None:
+        """An agent is at work, probably in folders that have no watch."""
+        self._git_due = 0.0
+
+    def __iter__(self) -> Iterator[None]:
+        repo, written = None, None
+        for changed in self._watch:
+            before = repo, written
+            written = self._written()
+            if changed or time.monotonic() >= self._git_due:
+                self._git_due = time.monotonic() + _GIT_RESCAN
+                repo = read_repo_state(self._project)
+            if (repo, written) != before:
+                yield
+
+    def _folders(self) -> list[Path]:
+        # Never a whole repository: each folder of `node_modules` would take a kernel watch.
+        project, checkout = self._project, self._project.checkout
+        git = [checkout.git_dir, checkout.git_dir / "logs", checkout.common_dir] if checkout else []
+        return [*self._note_folders(), project.root, *git]
+
+    def _note_folders(self) -> list[Path]:
+        notes, docs = self._project.notes, self._project.root / "docs"
+        return [notes, *notes.glob("*/"), docs, docs / "decisions", self._project.state]
+
+    def _written(self) -> list[Stamp]:
+        """A stamp of all that people and agents write, which `git status` would not tell apart."""
+        project = self._project
+        try:
+            page = [find_page(project)]
+        except (Refused, OSError):
+            page = []
+        files = [project.root / "docs/decisions.log", *project.notes.glob("*")]
+        return [stamp(path) for path in (*page, *files, *self._note_folders())]

@@ -1,1 +1,0 @@
-"""Jobs that span sessions, notes and the repository."""
