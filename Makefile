@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PEERS := .scratch/peers
 
-.PHONY: run demo test lint e2e bench fuzz screenshots
+.PHONY: run demo test lint e2e bench fuzz screenshots lock
 
 run: .venv/.run
 	@$(BIN)/cockpit
@@ -32,6 +32,10 @@ fuzz: .venv/.dev
 screenshots: .venv/.dev
 	$(BIN)/python -m tests.screenshots
 
+lock:
+	uv pip compile pyproject.toml --quiet --extra dev --universal --python-version 3.11 \
+		--no-annotate --custom-compile-command 'make lock' --output-file requirements.lock $(ARGS)
+
 $(BIN)/python:
 	$(PYTHON) -m venv .venv
 
@@ -39,8 +43,10 @@ $(BIN)/python:
 	$(BIN)/pip install --quiet --editable .
 	@touch $@
 
-.venv/.dev: pyproject.toml | $(BIN)/python
-	$(BIN)/pip install --quiet --editable '.[dev]'
+.venv/.dev: pyproject.toml requirements.lock | $(BIN)/python
+	$(BIN)/pip install --quiet --requirement requirements.lock
+	$(BIN)/pip install --quiet --no-deps --editable .
+	$(BIN)/pip check
 	@touch $@ .venv/.run
 
 $(PEERS):
