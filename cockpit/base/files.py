@@ -10,8 +10,8 @@ from collections.abc import Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
+from cockpit.base import stores
 from cockpit.base.errors import Refused
-from cockpit.base.folders import state_dir
 from cockpit.base.xdg import make_private
 
 Stamp = tuple[int, int, int] | None
@@ -109,9 +109,8 @@ def locked(path: Path, *, timeout: float | None = None) -> Iterator[None]:
     from filelock import FileLock, Timeout
 
     # A replace changes the inode, and lock files stay behind: so each has a file of its own, here.
-    folder = state_dir() / "locks"
-    make_private(folder)
-    name = folder / fingerprint(os.path.realpath(path))
+    make_private(stores.LOCKS.folder)
+    name = stores.LOCKS.location(fingerprint(os.path.realpath(path)))
     timeout = _lock_timeout if timeout is None else timeout
     lock = FileLock(f"{name}.lock", mode=0o600, is_singleton=True)
     queue = FileLock(f"{name}.queue", mode=0o600)

@@ -3,14 +3,15 @@
 import os
 import time
 
-from cockpit.base.xdg import locate, make_private
+from cockpit.base import stores
+from cockpit.base.xdg import make_private
 
 _ROTATE_AT = 512 * 1024
 _ENTRY_LIMIT = 8000
 
 
 def log_path() -> str:
-    return os.path.join(locate("cache"), "cockpit.log")
+    return stores.ERROR_LOG.location("")
 
 
 def log_error(source: str, problem: BaseException | str) -> None:

@@ -6,9 +6,9 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from cockpit.base import stores
 from cockpit.base.errors import Refused
 from cockpit.base.files import Stamp, read_bytes, stamp
-from cockpit.base.folders import cache_dir
 from cockpit.base.xdg import make_private
 
 if TYPE_CHECKING:
@@ -41,7 +41,7 @@ def estimate_tokens(text: str) -> Size:
 
 
 def vocabulary_path() -> Path:
-    return cache_dir() / "tiktoken" / VOCABULARY_FILE
+    return stores.VOCABULARIES.path(VOCABULARY_FILE)
 
 
 def has_vocabulary() -> bool:

@@ -10,9 +10,8 @@ from typing import Annotated, Literal
 
 import msgspec
 
-from cockpit.base import clock, records
+from cockpit.base import clock, records, stores
 from cockpit.base.files import fingerprint
-from cockpit.base.folders import state_dir
 from cockpit.carry.entry import SECTION_OF, ItemEntry
 from cockpit.carry.item import ItemStatus
 from cockpit.repo.checkout import find_checkout
@@ -121,4 +120,4 @@ def _paths(note: Path) -> list[Path]:
     real = path.resolve()
     if find_checkout(real.parent) is None:
         return [path]
-    return [path, state_dir() / "ledgers" / f"{fingerprint(str(real))}.jsonl"]
+    return [path, stores.SPARE_LEDGERS.path(fingerprint(str(real)))]

@@ -2,8 +2,8 @@
 
 import re
 from contextlib import suppress
-from pathlib import Path
 
+from cockpit.base import stores
 from cockpit.base.errors import Refused
 from cockpit.base.files import read_text, write_bytes
 from cockpit.base.text import one_line, plural
@@ -18,8 +18,9 @@ _SHOWN = 40
 def remember(project: Project, document: CarryText) -> None:
     """Cache a revision that someone was told of, to show them later what has changed since."""
     with suppress(OSError):
-        write_bytes(_folder(project) / document.revision, document.text.encode(), durable=False)
-        oldest_first = sorted(_folder(project).glob("[!.]*"), key=lambda path: path.stat().st_mtime)
+        path = stores.CARRY_REVISIONS.path(project.id, document.revision)
+        write_bytes(path, document.text.encode(), durable=False)
+        oldest_first = sorted(path.parent.glob("[!.]*"), key=lambda each: each.stat().st_mtime)
         for old in oldest_first[:-_KEPT]:
             old.unlink()
 
@@ -30,7 +31,7 @@ def refuse_stale(project: Project, current: CarryText, base: str, proposed: Carr
     earlier = None
     if re.fullmatch(r"[0-9a-f]{12}", base):
         with suppress(OSError, Refused):
-            earlier = read_text(_folder(project) / base)
+            earlier = read_text(stores.CARRY_REVISIONS.path(project.id, base))
     old, new = (earlier or proposed.text).split("\n"), current.text.split("\n")
     changes = [*_only_in(old, new, "- "), *_only_in(new, old, "+ ")]
     remember(project, current)
@@ -72,7 +73,3 @@ def _only_in(lines: list[str], others: list[str], sign: str) -> list[str]:
 def _listed(lines: list[str]) -> str:
     more = [f"… and {len(lines) - _SHOWN:,} more"] if len(lines) > _SHOWN else []
     return "\n".join(f"  {line}" for line in lines[:_SHOWN] + more)
-
-
-def _folder(project: Project) -> Path:
-    return project.cache / "carry-revisions"

@@ -5,6 +5,7 @@ from importlib import import_module
 
 import click
 
+from cockpit.base import stores
 from cockpit.base.errors import explain
 from cockpit.base.text import clean
 
@@ -82,6 +83,7 @@ class Root(click.Group):
 
     def invoke(self, ctx: click.Context) -> object:
         try:
+            stores.prune_daily()
             return super().invoke(ctx)
         except (
             click.ClickException,

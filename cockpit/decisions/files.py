@@ -6,7 +6,6 @@ from pathlib import Path
 
 from cockpit.base.errors import Refused
 from cockpit.base.folders import confined
-from cockpit.repo.checkout import find_checkout
 from cockpit.repo.project import Project
 
 LOG_IN_REPO = "docs/decisions.log"
@@ -47,10 +46,5 @@ def _in_worktrees(project: Project, names: tuple[str, ...]) -> list[Path]:
 
 
 def _worktrees(project: Project) -> list[Path]:
-    roots = [project.root, project.main_root]
-    if checkout := project.checkout:
-        for link in sorted(checkout.common_dir.glob("worktrees/*/gitdir")):
-            root = (link.parent / link.read_text(errors="replace").strip()).resolve().parent
-            if (found := find_checkout(root)) and found.common_dir == checkout.common_dir:
-                roots.append(found.root)
-    return list(dict.fromkeys(roots))
+    others = project.checkout.worktrees if project.checkout else []
+    return list(dict.fromkeys([project.root, *(each.root for each in others)]))

@@ -1,5 +1,6 @@
 """The digest's parts that come from the notes and from git."""
 
+from cockpit.base import stores
 from cockpit.base.errors import Refused
 from cockpit.base.files import MIB
 from cockpit.base.text import one_line, shorten
@@ -17,7 +18,7 @@ from cockpit.messages.inbox import Inbox
 from cockpit.sessions.find import in_project, live_sessions
 from cockpit.sessions.model import Session
 from cockpit.sessions.signals.write import file_stem
-from cockpit.sessions.story import read_story, stories_folder
+from cockpit.sessions.story import read_story
 from cockpit.threads.model import Offer
 
 _REPO, _NEIGHBOURS = "Repo state", "Other live sessions are editing"
@@ -149,7 +150,7 @@ def neighbours(facts: Facts) -> Section:
 def _latest_edits(session: Session) -> list[str]:
     # A long transcript that nothing has read yet would hold up the start.
     is_short = session.transcript and session.transcript.size < _QUICK_TO_READ
-    if not (is_short or any(stories_folder().glob(f"*-{file_stem(session.id)}.json"))):
+    if not (is_short or stores.STORIES.path(f"{session.client}-{file_stem(session.id)}").exists()):
         return []
     edited = read_story(session).edited_at
     return sorted(edited, key=lambda path: -edited[path])[:_FILES_OF_EACH]

@@ -8,9 +8,8 @@ from typing import Literal
 import msgspec
 from msgspec import Struct
 
-from cockpit.base import records
+from cockpit.base import records, stores
 from cockpit.base.files import fingerprint, locked
-from cockpit.base.folders import state_dir
 from cockpit.base.ids import new_id
 from cockpit.clients import events as ev
 from cockpit.clients.api.dialect import Door
@@ -145,13 +144,9 @@ def list_receipts(
     return sorted(receipts, key=lambda receipt: receipt.at)
 
 
-def deliveries_folder() -> Path:
-    return state_dir() / "deliveries"
-
-
 def _newest_first(prefix: str) -> list[Path]:
     times = {}
-    for path in deliveries_folder().glob(f"{file_stem(prefix)}*.json"):
+    for path in Path(stores.RECEIPTS.folder).glob(f"{file_stem(prefix)}*.json"):
         with suppress(OSError):
             times[path] = path.stat().st_mtime
     return sorted(times, key=times.__getitem__, reverse=True)
@@ -162,4 +157,4 @@ def _load(session_id: str) -> _Ledger | None:
 
 
 def _path(session_id: str) -> Path:
-    return deliveries_folder() / f"{file_stem(session_id)}.json"
+    return stores.RECEIPTS.path(file_stem(session_id))

@@ -5,7 +5,7 @@ from pathlib import Path
 from msgspec import Struct
 from msgspec.structs import replace
 
-from cockpit.base import records
+from cockpit.base import records, stores
 from cockpit.base.errors import Refused
 from cockpit.base.files import fingerprint
 from cockpit.base.redact import scrub
@@ -115,4 +115,4 @@ def discard_draft(project: Project) -> None:
 
 
 def _path(project: Project) -> Path:
-    return project.state / f"finish-{fingerprint(str(project.root))}.json"
+    return stores.UNSAVED_SHIFTS.path(project.id, fingerprint(str(project.root)))

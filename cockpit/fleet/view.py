@@ -8,6 +8,7 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from msgspec import Struct
 
+from cockpit.base import stores
 from cockpit.base.redact import scrub
 from cockpit.base.text import one_line
 from cockpit.clients.api.reader import PlanLimit
@@ -18,7 +19,7 @@ from cockpit.messages.inbox import Message
 from cockpit.repo.checkout import find_checkout
 from cockpit.repo.project import Project
 from cockpit.sessions.model import Session
-from cockpit.sessions.monitor import Monitor, prune_traces
+from cockpit.sessions.monitor import Monitor
 
 if TYPE_CHECKING:
     from cockpit.fleet.project_cache import ProjectCache
@@ -78,7 +79,7 @@ class Fleet:
     def _around(self) -> "ProjectCache":
         from cockpit.fleet.project_cache import ProjectCache
 
-        prune_traces()
+        stores.prune()
         return ProjectCache()
 
     def _rows(self, sessions: list[Session]) -> Iterator[SessionRow]:

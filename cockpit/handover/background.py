@@ -4,9 +4,9 @@ import sys
 import time
 from pathlib import Path
 
+from cockpit.base import stores
 from cockpit.base.log import log_error
 from cockpit.digest.receipts import settle
-from cockpit.handover import hook_state
 from cockpit.handover.capture import snapshot
 from cockpit.memory import update_index
 from cockpit.repo.project import Project, find_project
@@ -29,10 +29,10 @@ def main(folder: str, reason: str, *sessions: str) -> None:
 
 
 def _after_the_turn(project: Project, session: Session) -> None:
+    stores.prune()
     read_story(session)  # so that the next snapshot has little left to read
     settle(session)
     update_index.capture(project, session)
-    hook_state.prune()
 
 
 if __name__ == "__main__":

@@ -2,22 +2,19 @@
 
 import time
 from collections.abc import Iterator
-from contextlib import contextmanager, suppress
+from contextlib import contextmanager
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from cockpit.base import records
+from cockpit.base import records, stores
 from cockpit.base.files import fingerprint, locked, write_bytes
-from cockpit.base.folders import state_dir
 from cockpit.clients.api.dialect import Door, HookEvent
 from cockpit.clients.shared import processes
 from cockpit.sessions.model import Session
 from cockpit.sessions.signals.write import file_stem
 
-KEPT_FOR = 30 * 86_400
-_FOLDERS = ("visits", "captured", "terminals", "memos", "deliveries")
 _CLEAR_TAKES_AT_MOST = 10
 
 
@@ -131,25 +128,17 @@ def last_fired(client: str) -> float | None:
     return records.load_cached(_fired_path(client), float)
 
 
-def prune() -> None:
-    for folder in _FOLDERS:
-        for path in (state_dir() / folder).glob("*.json"):
-            with suppress(OSError):
-                if time.time() - path.stat().st_mtime > KEPT_FOR:
-                    path.unlink()
-
-
 def _visit_path(session_id: str) -> Path:
-    return state_dir() / "visits" / f"{file_stem(session_id)}.json"
+    return stores.HOOK_STATES.path(file_stem(session_id))
 
 
 def _captured_path(session_id: str) -> Path:
-    return state_dir() / "captured" / f"{file_stem(session_id)}.json"
+    return stores.CAPTURED.path(file_stem(session_id))
 
 
 def _terminal_path(client: str, place: int | Path) -> Path:
-    return state_dir() / "terminals" / f"{client}-{fingerprint(str(place))}.json"
+    return stores.TERMINALS.path(f"{client}-{fingerprint(str(place))}")
 
 
 def _fired_path(client: str) -> Path:
-    return state_dir() / "fired" / f"{client}.json"
+    return stores.LAST_FIRED.path(client)

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from cockpit.base import records
+from cockpit.base import records, stores
 from cockpit.base.files import fingerprint
 from cockpit.handover.hook_state import as_the_hooks_know_it
 from cockpit.repo.project import Project
@@ -26,7 +26,7 @@ class _Look(Struct, frozen=True):
 
 def look_around(project: Project, arriving: Session) -> list[Session]:
     """Those that live, lived at the last start in this worktree, or have written since."""
-    path = project.cache / "looks" / f"{fingerprint(str(project.root))}.json"
+    path = stores.RECENT_SESSIONS.path(project.id, fingerprint(str(project.root)))
     last, now = records.load_cached(path, _Look) or _Look(), time.time()
     recent = recent_sessions(project, now - min(abs(now - last.at) + _OVERLAP, WEEK))
     found, ended = {}, 0

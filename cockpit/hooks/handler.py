@@ -15,7 +15,6 @@ from cockpit.handover import capture, hook_session, hook_state
 from cockpit.handover.context_start import ContextStarts
 from cockpit.hooks.guard import Contained, Deadline
 from cockpit.hooks.hot_cache import HotCache
-from cockpit.repo.git import Git, start_directly
 from cockpit.sessions.model import SessionState
 from cockpit.sessions.signals import write
 from cockpit.threads.offers import preview
@@ -31,7 +30,6 @@ _STATES: dict[HookEvent, SessionState] = {
 def prepare_process() -> None:
     """Set this process up as one that an agent is waiting for."""
     wait_for_locks(1)
-    Git.start = staticmethod(start_directly)
 
 
 def respond(client: str, call: HookCall, deadline: Deadline) -> dict[str, Any]:

@@ -5,7 +5,7 @@ from __future__ import annotations
 import json
 import os
 
-from cockpit.base.xdg import locate
+from cockpit.base import stores
 from cockpit.sessions.signals.write import file_stem
 
 TYPE_CHECKING = False
@@ -20,7 +20,7 @@ _SIZE_LIMIT = 4 << 20
 
 class HotCache:
     def __init__(self, kind: str, session_id: str) -> None:
-        self._path = os.path.join(locate("state"), "memos", f"{file_stem(session_id)}.{kind}.json")
+        self._path = stores.HOT_CACHES.location(f"{file_stem(session_id)}.{kind}")
         self._stamps: dict[str, int] = {}
 
     def recall(self) -> Json | None:

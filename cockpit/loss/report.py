@@ -5,7 +5,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from cockpit.base import records
+from cockpit.base import records, stores
 from cockpit.base.text import plural
 from cockpit.carry.state import Carry
 from cockpit.handoff.facts import Facts
@@ -81,7 +81,7 @@ def as_note(lost: Lost) -> str:
 def _comparison(project: Project, session: Session) -> Comparison | None:
     if not (compactions := read_story(session).compactions):
         return None
-    path = project.cache / "loss" / f"{file_stem(session.id)}.json"
+    path = stores.LOSSES.path(project.id, file_stem(session.id))
     cached = records.load_cached(path, _Cached)
     if cached and (cached.rules, cached.comparison.compaction) == (_RULES, compactions):
         return cached.comparison

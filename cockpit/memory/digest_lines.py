@@ -2,7 +2,7 @@
 
 from collections.abc import Sequence
 
-from cockpit.base import records
+from cockpit.base import records, stores
 from cockpit.base.files import fingerprint
 from cockpit.memory.record import FOLDER, Memory
 from cockpit.repo.project import Project
@@ -32,7 +32,7 @@ def recall_for_prompt(project: Project, prompt: str, session_id: str) -> str | N
         return None
     from cockpit.memory import relevance
 
-    log = project.state / "recalled" / f"{fingerprint(session_id)}.jsonl"
+    log = stores.RECALLED.path(project.id, fingerprint(session_id))
     for fix in relevance.read_briefly(project, lambda index: relevance.close_fix(index, prompt)):
         if fix.record.session != session_id and fix.record.id not in records.read_log(log, str):
             records.append(log, fix.record.id)

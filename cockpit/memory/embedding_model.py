@@ -6,8 +6,8 @@ from functools import cache
 from importlib.util import find_spec
 from pathlib import Path
 
+from cockpit.base import stores
 from cockpit.base.errors import Refused
-from cockpit.base.folders import cache_dir
 from cockpit.base.xdg import make_private
 
 MODEL = "Xenova/all-MiniLM-L6-v2"
@@ -25,7 +25,7 @@ class NoModel(Refused):
 
 
 def model_folder() -> Path:
-    return cache_dir() / "models" / MODEL.partition("/")[2]
+    return stores.MODELS.path(MODEL.partition("/")[2])
 
 
 def has_extra() -> bool:

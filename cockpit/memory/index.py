@@ -9,6 +9,7 @@ from typing import NamedTuple, TypeVar
 
 import msgspec
 
+from cockpit.base import stores
 from cockpit.base.log import log_error
 from cockpit.base.progress import Cancelled, Progress
 from cockpit.base.tokens import estimate_tokens
@@ -19,7 +20,7 @@ from cockpit.repo.project import Project
 
 Result = TypeVar("Result")
 
-_FILE = "memory-2.db"  # a new layout takes a new name, and is built afresh
+_LAYOUT = 2  # part of the file's name, so that a new layout is built afresh
 _PATIENCE = 0.2
 _FULL_TEXT = "fts5 (text, tokenize = 'porter unicode61 remove_diacritics 2')"
 _SCHEMA = f"""
@@ -208,7 +209,7 @@ def cancel_after(seconds: float) -> Progress:
 
 
 def index_path(project: Project) -> Path:
-    return project.cache / _FILE
+    return stores.INDEXES.path(project.id, f"{_LAYOUT}.db")
 
 
 def discard_index(project: Project) -> None:

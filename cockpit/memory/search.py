@@ -7,9 +7,9 @@ from pathlib import Path
 
 import msgspec
 
+from cockpit.base import stores
 from cockpit.base.errors import Refused
 from cockpit.base.files import fingerprint, write_bytes
-from cockpit.base.folders import state_dir
 from cockpit.base.progress import Progress, unwatched
 from cockpit.base.text import clean, one_line
 from cockpit.memory import queries, semantic
@@ -105,7 +105,7 @@ def _by_meaning(index: Index, query: Query, notices: list[str]) -> dict[int, flo
 
 
 def _once(notice: str) -> list[str]:
-    marker = state_dir() / "said" / fingerprint(notice)
+    marker = stores.NOTICES_GIVEN.path(fingerprint(notice))
     with suppress(OSError):
         if marker.exists():
             return []

@@ -25,16 +25,35 @@ class Checkout(Struct, frozen=True):
                 return branch
         return None
 
+    @property
+    def worktree_roots(self) -> list[Path]:
+        """The main worktree and those that git lists as linked, even if deleted by hand."""
+        links = sorted(self.common_dir.glob("worktrees/*/gitdir"))
+        linked = (
+            (link.parent / _first_line(link)).resolve().parent
+            for link in links
+            if _first_line(link)
+        )
+        return list(dict.fromkeys([self.main_root, *linked, self.root]))
+
+    @property
+    def worktrees(self) -> list["Checkout"]:
+        """Those of `worktree_roots` that exist and still belong to this repository."""
+        found = filter(None, map(_checkout_at, self.worktree_roots))
+        return [each for each in found if each.common_dir == self.common_dir]
+
 
 def find_checkout(folder: Path) -> Checkout | None:
-    for root in (folder, *folder.parents):
-        git_dir = root / ".git"
-        if link := _first_line(git_dir).removeprefix("gitdir:").strip():
-            git_dir = (root / link).resolve()
-        if os.path.isfile(git_dir / "HEAD"):
-            common_dir = (git_dir / _first_line(git_dir / "commondir")).resolve()
-            return Checkout(root, git_dir, common_dir)
-    return None
+    return next(filter(None, map(_checkout_at, (folder, *folder.parents))), None)
+
+
+def _checkout_at(root: Path) -> Checkout | None:
+    git_dir = root / ".git"
+    if link := _first_line(git_dir).removeprefix("gitdir:").strip():
+        git_dir = (root / link).resolve()
+    if not os.path.isfile(git_dir / "HEAD"):
+        return None
+    return Checkout(root, git_dir, (git_dir / _first_line(git_dir / "commondir")).resolve())
 
 
 def _first_line(path: Path) -> str:

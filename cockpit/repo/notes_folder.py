@@ -6,9 +6,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from cockpit.base import records
+from cockpit.base import records, stores
 from cockpit.base.files import locked, write_text
-from cockpit.base.folders import confined, data_dir, is_inside, state_dir, tilde
+from cockpit.base.folders import confined, data_dir, is_inside, tilde
 from cockpit.base.log import log_error
 from cockpit.base.settings import NOTES_IN_REPO, notes_parent
 from cockpit.base.text import slug
@@ -52,7 +52,7 @@ def locate_notes(identity: Identity, main_root: Path, setting: str) -> Path:
     If they cannot, they are used where they are, and the next command tries again.
     """
     place, strays = _place(identity, main_root, setting)
-    memo = state_dir() / "projects" / identity.id / "notes.json"
+    memo = stores.NOTES_PLACES.path(identity.id)
     last_places = (records.load_cached(memo, _LastPlaces) or _LastPlaces()).by_clone
     spelt = str(place.relative_to(data_dir()) if place.is_relative_to(data_dir()) else place)
     last = data_dir() / last_places.get(str(main_root), spelt)

@@ -5,8 +5,8 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from cockpit.base import stores
 from cockpit.base.errors import Refused
-from cockpit.base.folders import cache_dir, state_dir
 from cockpit.base.settings import Settings, load_settings
 from cockpit.repo import notes_folder
 from cockpit.repo.checkout import Checkout, find_checkout
@@ -23,11 +23,12 @@ class Project(Struct, frozen=True):
 
     @property
     def state(self) -> Path:
-        return state_dir() / "projects" / self.id
+        """The folder of its state stores. A file's path comes from `base/stores.py`."""
+        return stores.NOTES_PLACES.path(self.id).parent
 
     @property
     def cache(self) -> Path:
-        return cache_dir() / "projects" / self.id
+        return stores.LEARNED_FILES.path(self.id).parent
 
     @property
     def main_root(self) -> Path:

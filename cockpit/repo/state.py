@@ -1,4 +1,4 @@
-"""Where a repository stands now, from three or four git calls."""
+"""Where a repository stands now, from three git calls."""
 
 from collections.abc import Iterator
 from pathlib import Path
@@ -89,7 +89,7 @@ def read_repo_state(project: Project) -> RepoState | None:
             operation=_operation(checkout),
             commits=() if unborn else read_commits(git, f"-{RECENT_COMMITS}"),
             uncommitted=tuple(_changes(iter(fields))),
-            worktrees=_worktrees(git, checkout),
+            worktrees=tuple(_worktrees(checkout)),
         )
     except GitFailed as error:
         return RepoState(branch=branch, problem=one_line(scrub(str(error))))
@@ -123,14 +123,7 @@ def _changes(fields: Iterator[str]) -> Iterator[Change]:
         yield Change(path, kind)
 
 
-def _worktrees(git: Git, checkout: Checkout) -> tuple[Worktree, ...]:
-    if not (checkout.common_dir / "worktrees").is_dir():
-        return (Worktree(checkout.root, checkout.branch and scrub(checkout.branch), current=True),)
-    found = []
-    for entry in git.run("worktree", "list", "--porcelain").split("\n\n"):
-        facts = dict(line.partition(" ")[::2] for line in entry.split("\n"))
-        if "worktree" in facts and not facts.keys() & {"bare", "prunable"}:
-            path, branch = Path(facts["worktree"]), facts.get("branch", "")
-            name = scrub(branch.removeprefix("refs/heads/")) or None
-            found.append(Worktree(path, name, current=path == checkout.root))
-    return tuple(found)
+def _worktrees(checkout: Checkout) -> Iterator[Worktree]:
+    for each in checkout.worktrees:
+        branch = each.branch
+        yield Worktree(each.root, branch and scrub(branch), current=each.root == checkout.root)

@@ -4,9 +4,8 @@ from collections.abc import Iterable
 
 import msgspec
 
-from cockpit.base import records
+from cockpit.base import records, stores
 from cockpit.base.files import fingerprint
-from cockpit.base.folders import cache_dir
 from cockpit.base.text import one_line
 from cockpit.clients import events as ev
 from cockpit.clients.api.reader import Cursor
@@ -28,7 +27,7 @@ class _Reading(msgspec.Struct):
 
 
 def session_traces(session: Session) -> Traces:
-    path = cache_dir() / "traces" / f"{fingerprint(f'{_RULES} {session.client} {session.id}')}.json"
+    path = stores.TRACES.path(fingerprint(f"{_RULES} {session.client} {session.id}"))
     reading = records.load_cached(path, _Reading) or _Reading()
     before = records.encode(reading.cursor)
     for event in events(session, reading.cursor):

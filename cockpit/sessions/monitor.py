@@ -3,12 +3,12 @@
 import os
 import time
 from collections.abc import Container, Hashable, Iterable
-from contextlib import suppress
 from math import inf
 from pathlib import Path
 
 from msgspec import structs
 
+from cockpit.base import stores
 from cockpit.base.errors import explain
 from cockpit.base.settings import load_settings
 from cockpit.clients import registry
@@ -16,11 +16,8 @@ from cockpit.clients.api.reader import Transcript
 from cockpit.sessions.find import DAY, newest_first
 from cockpit.sessions.model import Session
 from cockpit.sessions.profile import Profile, profiles_in_use, watched_folders
-from cockpit.sessions.signals.write import signals_folder
-from cockpit.sessions.story import Story, continued, read_story, stories_folder
-from cockpit.sessions.summary_cache import glances_folder
+from cockpit.sessions.story import Story, continued, read_story
 
-_KEPT_DAYS = 45  # longer than clients keep a transcript
 _SURVEY_SECONDS = 300  # a survey drops what has grown too old, and makes up for a missed change
 _Key = tuple[Hashable, str]  # a profile, and the id of a session in it
 
@@ -87,7 +84,7 @@ class Monitor:
 
     def folders(self) -> list[Path]:
         """To be watched with all below them. Some may not exist yet."""
-        return [*watched_folders(self.settings), Path(signals_folder())]
+        return [*watched_folders(self.settings), Path(stores.SIGNALS.folder)]
 
     def refresh(self, changed: Iterable[str | Path] | None = None) -> list[Session]:
         """The live sessions and then the ended, each newest first, given the paths that changed.
@@ -188,7 +185,7 @@ def _below(folders: list[Path], paths: set[str]) -> set[str]:
 def _news(profile: Profile, paths: set[str]) -> set[str]:
     """The profile's sessions that these paths are about."""
     own = _below(registry.home(profile.client).watched(profile.folder), paths)
-    signals = _below([Path(signals_folder())], paths)
+    signals = _below([Path(stores.SIGNALS.folder)], paths)
     named = (os.path.basename(path).partition(".")[0] for path in signals)
     signalled = {key for key in named if key in profile.transcripts or key in profile.running}
     if not (own or signalled):
@@ -208,13 +205,3 @@ def _changed_processes(profile: Profile) -> set[str]:
     before = set(profile.running.items())
     profile.find_running()
     return {session_id for session_id, _ in before ^ set(profile.running.items())}
-
-
-def prune_traces() -> None:
-    """Delete the signals and cached readings that have outlived their transcripts."""
-    oldest = time.time() - _KEPT_DAYS * DAY
-    for folder in (signals_folder(), stories_folder(), glances_folder()):
-        with suppress(OSError), os.scandir(folder) as entries:
-            for entry in entries:
-                if entry.stat().st_mtime < oldest and not entry.name.endswith(".hidden"):
-                    os.unlink(entry.path)

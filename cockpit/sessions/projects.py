@@ -1,12 +1,9 @@
 """Which project a session belongs to, by its folder."""
 
 from collections.abc import Callable
-from contextlib import suppress
 from functools import cache
 from pathlib import Path
 
-from cockpit.base.errors import Refused
-from cockpit.base.files import read_text
 from cockpit.repo.checkout import find_checkout
 from cockpit.repo.identity import enclosing_folders, known_projects
 from cockpit.repo.project import Project
@@ -35,9 +32,5 @@ def belongs_to(project: Project) -> Callable[[Session], bool]:
 
 def roots_of(project: Project) -> list[str]:
     """All the project's sessions are under one of these, also in worktrees new to us."""
-    roots = [project.main_root, *project.known_roots]
-    links = project.checkout.common_dir.glob("worktrees/*/gitdir") if project.checkout else ()
-    for link in links:
-        with suppress(Refused, OSError, ValueError):
-            roots.append((link.parent / (read_text(link) or "").strip()).parent.resolve())
-    return list(map(str, dict.fromkeys(roots)))
+    worktrees = project.checkout.worktree_roots if project.checkout else []
+    return list(map(str, dict.fromkeys([*worktrees, *project.known_roots])))

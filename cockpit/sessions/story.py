@@ -1,11 +1,8 @@
 """A whole session folded into what it was asked and what it did, resumed from a cached place."""
 
-from pathlib import Path
-
 import msgspec
 
-from cockpit.base import records
-from cockpit.base.folders import cache_dir
+from cockpit.base import records, stores
 from cockpit.clients import events as ev
 from cockpit.clients import registry
 from cockpit.clients.api.reader import EDITION, Cursor
@@ -136,7 +133,7 @@ class Unreadable(ev.Damage, frozen=True):
 
 
 def read_story(session: Session) -> Story:
-    path = stories_folder() / f"{session.client}-{file_stem(session.id)}.json"
+    path = stores.STORIES.path(f"{session.client}-{file_stem(session.id)}")
     cached = records.load_cached(path, _Cached)
     before = cached.story if cached and cached.edition == EDITION else Story()
     try:
@@ -164,10 +161,6 @@ def continued(story: Story, session: Session) -> Story:
                 note_compaction(session.id, tokens, new.model)
         new.add(event)
     return new
-
-
-def stories_folder() -> Path:
-    return cache_dir() / "stories"
 
 
 class _Cached(msgspec.Struct, frozen=True):

@@ -6,10 +6,9 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from cockpit.base import records
+from cockpit.base import records, stores
 from cockpit.base.errors import explain
 from cockpit.base.files import fingerprint
-from cockpit.base.folders import cache_dir
 from cockpit.clients import registry
 from cockpit.clients.api.reader import EDITION, Transcript, TranscriptSummary
 
@@ -69,13 +68,9 @@ class SummaryCache:
         return self._shelves[folder]
 
 
-def glances_folder() -> Path:
-    return cache_dir() / "glances"
-
-
 def unreadable(error: OSError) -> str:
     return f"the transcript cannot be read: {error.strerror or error}"
 
 
 def _shelf_path(folder: str) -> Path:
-    return glances_folder() / f"{fingerprint(folder, 16)}.json"
+    return stores.SUMMARIES.path(fingerprint(folder, 16))

@@ -8,7 +8,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
-from cockpit.base import records
+from cockpit.base import records, stores
 from cockpit.clients.api.dialect import Door
 from cockpit.repo.project import Project
 from cockpit.threads.log import Threads, changing_threads
@@ -84,4 +84,4 @@ def reserve(project: Project, thread: Thread, client: str | None = None) -> None
 
 
 def claims_path(project: Project) -> Path:
-    return project.state / "claims.json"
+    return stores.THREAD_CLAIMS.path(project.id)

@@ -2,12 +2,7 @@ import os
 
 import pytest
 
-from cockpit.repo.git import Git, GitFailed, start_directly, start_with_gitpython
-
-
-@pytest.fixture(autouse=True, params=[start_with_gitpython, start_directly])
-def either_start(request, monkeypatch):
-    monkeypatch.setattr(Git, "start", staticmethod(request.param))
+from cockpit.repo.git import Git, GitFailed
 
 
 def read_everything(repo):
@@ -44,6 +39,8 @@ def test_reading_never_rewrites_the_index_which_an_agent_may_be_adding_to(repo):
 def test_a_deleted_folder_is_an_error_and_not_our_own_repository(repo, tmp_path):
     with pytest.raises(GitFailed, match="gone"):
         Git(tmp_path / "gone").run("status")
+    with pytest.raises(GitFailed, match="gone"):
+        Git(tmp_path / "gone").change("add", "--all")
 
 
 def test_without_git_the_message_says_so(repo, monkeypatch):
@@ -51,6 +48,17 @@ def test_without_git_the_message_says_so(repo, monkeypatch):
 
     with pytest.raises(GitFailed, match="not installed"):
         Git(repo.root).run("status")
+    with pytest.raises(GitFailed, match="not installed"):
+        Git(repo.root).change("add", "--all")
+
+
+def test_a_change_runs_the_users_hooks_and_a_refusal_quotes_them(repo):
+    repo.write(".git/hooks/pre-commit", "#!/bin/sh\necho No commits on Friday >&2; exit 1").chmod(
+        0o755
+    )
+
+    with pytest.raises(GitFailed, match=r"git commit failed .*No commits on Friday"):
+        Git(repo.root).change("commit", "--allow-empty", "-m", "Try")
 
 
 @pytest.mark.parametrize("name", [b"a=b", b"caf\xe9", b"Two.Words"])

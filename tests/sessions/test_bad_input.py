@@ -4,18 +4,18 @@ import json
 import os
 import shutil
 from contextlib import suppress
+from pathlib import Path
 
 import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-from cockpit.base import clock
+from cockpit.base import clock, stores
 from cockpit.base.records import encode
 from cockpit.clients import registry
 from cockpit.clients.api.reader import Cursor, LimitEvidence
 from cockpit.clients.shared.discovery import transcript_at
 from cockpit.demo.agents.claude import ClaudeAgent
-from cockpit.sessions.story import stories_folder
 from tests.support.recordings import RECORDINGS
 
 
@@ -165,13 +165,13 @@ def test_markup_stays_text_while_escapes_and_secrets_go(folder, seen, cockpit, h
 
 def test_a_corrupt_or_unwritable_cache_changes_no_answer(agent, seen):
     expected = seen(agent.edit("tax.py"))
-    [cached] = stories_folder().iterdir()
+    [cached] = Path(stores.STORIES.folder).iterdir()
     for damaged in (cached.read_text().replace('"offset":', '"offset":[],"was":'), '{"story": ['):
         cached.write_text(damaged)
         assert seen(agent) == expected
 
-    shutil.rmtree(stories_folder())
-    stories_folder().touch()
+    shutil.rmtree(Path(stores.STORIES.folder))
+    Path(stores.STORIES.folder).touch()
     assert seen(agent) == expected
 
 

@@ -6,12 +6,12 @@ import time
 
 import pytest
 
+from cockpit.base import stores
 from cockpit.base.settings import save_setting
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
 from cockpit.sessions.find import list_sessions, live_sessions, project_sessions, recent_sessions
 from cockpit.sessions.signals import write
-from cockpit.sessions.summary_cache import glances_folder
 
 
 def ids(cockpit, *options):
@@ -213,7 +213,7 @@ def test_a_deleted_session_leaves_the_cache_and_a_damaged_cache_is_no_harm(claud
     kept = ClaudeAgent(folder).prompt("Keep this").exit()
     claude.exit()
     list_sessions()
-    [cached] = glances_folder().iterdir()
+    [cached] = stores.SUMMARIES.files()
     assert "Add VAT" in cached.read_text()
 
     claude.path.unlink()

@@ -1,14 +1,14 @@
 import shutil
 from pathlib import Path
 
+from cockpit.base import stores
 from cockpit.sessions.signals.read import Signals, read_hints
-from cockpit.sessions.signals.write import signals_folder
 
 SAMPLES = Path(__file__).parents[1] / "formats/signals"
 
 
 def test_the_first_format_opens():
-    shutil.copytree(SAMPLES, signals_folder())
+    shutil.copytree(SAMPLES, stores.SIGNALS.folder)
 
     hints = read_hints("4f51c599")
 
@@ -18,9 +18,9 @@ def test_the_first_format_opens():
 
 
 def test_a_damaged_signal_counts_as_absent():
-    shutil.copytree(SAMPLES, signals_folder())
+    shutil.copytree(SAMPLES, stores.SIGNALS.folder)
     damage = (b"", b"\xff", b"[]", b'{"at": "noon"}', b'{"at": 1', b"[" * 100_000)
-    for path, content in zip(Path(signals_folder()).iterdir(), damage, strict=True):
+    for path, content in zip(Path(stores.SIGNALS.folder).iterdir(), damage, strict=True):
         path.write_bytes(content)
 
     assert read_hints("4f51c599") == Signals()

@@ -10,6 +10,7 @@ from typing import NamedTuple
 from msgspec import Struct
 from msgspec.structs import replace
 
+from cockpit.base import stores
 from cockpit.base.errors import Refused
 from cockpit.base.files import MIB, fingerprint, write_bytes
 from cockpit.base.records import encode, load_cached
@@ -27,7 +28,6 @@ MOST_RETURNS = 2
 _OPENING = "The user's end-of-turn checks failed."
 _PROMPT_KEPT = 4000
 _REASON_LIMIT = 8000
-_KEEP_SECONDS = 7 * 86_400
 _OUTPUT_LIMIT = 64 * MIB
 _OUTPUT_READ = 64 * 1024
 _OUTPUT_SHOWN = 2500
@@ -60,7 +60,6 @@ def begin_turn(project: Project, session_id: str, prompt: str) -> None:
     with suppress(Refused):  # `end_turn` tells the user
         if checks := _read_checks(project):
             baseline = take_baseline(project) if _watch_files(checks) else None
-            _forget_old_turns(project)
             _save(project, session_id, _Turn(scrub(prompt)[:_PROMPT_KEPT], baseline))
 
 
@@ -166,18 +165,11 @@ def _notice(notices: list[str]) -> str | None:
 
 
 def _file(project: Project, session_id: str) -> Path:
-    return project.state / "turns" / f"{fingerprint(session_id)}.json"
+    return stores.TURNS.path(project.id, fingerprint(session_id))
 
 
 def _save(project: Project, session_id: str, turn: _Turn) -> None:
     write_bytes(_file(project, session_id), encode(turn), durable=False)
-
-
-def _forget_old_turns(project: Project) -> None:
-    with suppress(OSError):
-        for entry in os.scandir(project.state / "turns"):
-            if entry.stat().st_mtime < time.time() - _KEEP_SECONDS:
-                os.unlink(entry)
 
 
 def run_command(command: str, folder: Path, seconds: float) -> tuple[int | None, str]:

@@ -12,8 +12,7 @@ from functools import lru_cache
 from pathlib import Path
 from typing import IO
 
-from cockpit.base import records
-from cockpit.base.folders import state_dir
+from cockpit.base import records, stores
 from cockpit.clients.api.reader import RunningClient, Transcript
 from cockpit.clients.gemini.chat import PROGRAMS, last_message, open_calls, open_chat
 from cockpit.clients.gemini.messages import tool_call
@@ -135,7 +134,7 @@ def _inferred_id(path: str) -> str | None:
 
 def _reminder(path: str) -> Path:
     """Where we keep the id that a hook gave for a chat without one."""
-    return state_dir() / "gemini" / f"{Path(path).stem}.json"
+    return stores.GEMINI_IDS.path(Path(path).stem)
 
 
 def _as_root(text: str) -> dict[str, str]:

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from cockpit.base import stores
 from cockpit.base.errors import Refused
 from cockpit.base.files import MIB, locked, read_text, write_text
 from cockpit.base.folders import confined, is_inside
@@ -172,7 +173,7 @@ def _read_stamps(project: Project) -> dict[str, float]:
 
 
 def _stamps_file(project: Project) -> Path:
-    return project.state / "page-times.json"
+    return stores.PAGE_TIMES.path(project.id)
 
 
 def _children_named(folder: Path, name: str) -> list[Path]:

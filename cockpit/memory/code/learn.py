@@ -8,7 +8,7 @@ from typing import NamedTuple
 
 import msgspec
 
-from cockpit.base import records
+from cockpit.base import records, stores
 from cockpit.base.files import stamp
 from cockpit.base.ids import id_from
 from cockpit.base.progress import Progress, unwatched
@@ -52,7 +52,7 @@ def learn(project: Project, progress: Progress = unwatched) -> Learned:
     known = with_index(project, _known, progress)
     forgotten, paths = store.forgotten(), _present_files(project)
     # Fingerprints by name, time and size, so that an untouched file need not be opened.
-    cache = project.cache / "learned.json"
+    cache = stores.LEARNED_FILES.path(project.id)
     last_run, this_run = records.load_cached(cache, dict[str, str]) or {}, {}
     for done, path in enumerate(paths):
         progress(f"Reading {path}", done, len(paths))

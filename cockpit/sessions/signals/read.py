@@ -6,9 +6,9 @@ from typing import Annotated
 
 import msgspec
 
-from cockpit.base import records
+from cockpit.base import records, stores
 from cockpit.sessions.model import SessionState
-from cockpit.sessions.signals.write import file_stem, signals_folder
+from cockpit.sessions.signals.write import file_stem
 
 _Time = Annotated[float, msgspec.Meta(ge=0, lt=1e11)]
 
@@ -59,7 +59,7 @@ class Signals(msgspec.Struct, frozen=True):
 
 def read_hints(session_id: str) -> Signals:
     """A signal that is damaged counts as absent."""
-    stem = f"{signals_folder()}/{file_stem(session_id)}"
+    stem = stores.SIGNALS.location(file_stem(session_id))
     found = {
         kind: records.load_cached(Path(path), record)
         for kind, record in Signals.__annotations__.items()

@@ -11,7 +11,8 @@ import os
 import re
 import time
 
-from cockpit.base.xdg import locate, make_private
+from cockpit.base import stores
+from cockpit.base.xdg import make_private
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
@@ -81,16 +82,12 @@ def note_ping() -> None:
 def first_time(session_id: str, occasion: str) -> bool:
     """True for just one of all the callers that name this session and occasion."""
     try:
-        make_private(signals_folder())
-        path = f"{signals_folder()}/once.{file_stem(session_id)}.{file_stem(occasion)}"
+        make_private(stores.SIGNALS.folder)
+        path = f"{stores.SIGNALS.folder}/once.{file_stem(session_id)}.{file_stem(occasion)}"
         os.close(os.open(path, os.O_WRONLY | os.O_CREAT | os.O_EXCL, 0o600))
     except OSError:
         return False
     return True
-
-
-def signals_folder() -> str:
-    return os.path.join(locate("state"), "signals")
 
 
 def file_stem(session_id: str) -> str:
@@ -99,7 +96,7 @@ def file_stem(session_id: str) -> str:
 
 
 def _write(session_id: str, kind: str, **fields: object) -> None:
-    folder = signals_folder()
+    folder = stores.SIGNALS.folder
     draft = f"{folder}/.{os.urandom(6).hex()}"
     try:
         make_private(folder)
