@@ -11,10 +11,21 @@ from cockpit.base.errors import Refused
 from cockpit.base.settings import settings_problems
 from cockpit.cli.output import tell
 from cockpit.repo.project import Project, find_project
+from cockpit.sessions.caller import NeedsUser, inside_agent
 
 Rest = ParamSpec("Rest")
 
 json_option = click.option("--json", "as_json", is_flag=True, help="Print one JSON object.")
+
+
+def acts_as_user() -> bool:
+    """False for a command that an agent may have run without its client asking anyone."""
+    return bool(click.get_current_context().find_root().params.get("as_user")) or not inside_agent()
+
+
+def require_user(action: str) -> None:
+    if not acts_as_user():
+        raise NeedsUser(action)
 
 
 def current_project() -> Project:

@@ -101,9 +101,12 @@ class Root(click.Group):
     cls=Root, invoke_without_command=True, context_settings={"help_option_names": ["-h", "--help"]}
 )
 @click.option("--demo", is_flag=True, help="Show a throwaway project with moving sessions.")
+@click.option(
+    "--as-user", is_flag=True, help="In an agent's shell, do what needs the user's permission."
+)
 @click.version_option(package_name="handoff-cockpit")
 @click.pass_context
-def cockpit(context: click.Context, demo: bool) -> None:
+def cockpit(context: click.Context, demo: bool, as_user: bool) -> None:
     """Carry your coding agents' work across compactions, resets and restarts.
 
     With no command, open the dashboard.

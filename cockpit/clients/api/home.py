@@ -9,6 +9,10 @@ from typing import Protocol
 
 
 class Home(Protocol):
+    @property
+    def SHELL_VARIABLES(self) -> tuple[str, ...]:  # noqa: N802 - a module's constant
+        """Variables that the client sets for the commands that its agent runs."""
+
     def default_profile(self) -> Path:
         """Where the client keeps its data, by its own variables. It need not exist."""
 

@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+SHELL_VARIABLES = ("CLAUDECODE", "CLAUDE_CODE_SESSION_ID")
+
 
 def default_profile() -> Path:
     return Path(os.environ.get("CLAUDE_CONFIG_DIR") or "~/.claude").expanduser()

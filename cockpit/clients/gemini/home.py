@@ -3,6 +3,8 @@
 import os
 from pathlib import Path
 
+SHELL_VARIABLES = ("GEMINI_CLI",)
+
 
 def default_profile() -> Path:
     return Path(os.environ.get("GEMINI_CLI_HOME") or "~").expanduser() / ".gemini"

@@ -5,6 +5,8 @@ from pathlib import Path
 
 from cockpit.clients.opencode.folders import data_folder, database_paths
 
+SHELL_VARIABLES = ("OPENCODE", "COCKPIT_SESSION_ID")
+
 
 def default_profile() -> Path:
     return Path(data_folder())
