@@ -1,5 +1,6 @@
 """Snapshots on disk: Markdown notes that are named by time and session, and pruned by count."""
 
+import json
 import os
 import re
 import time
@@ -67,9 +68,9 @@ class Snapshot(Struct, frozen=True):
         """The first item under a heading, on one line."""
         return one_line(next(iter(self.sections.get(heading, [])), ""))
 
-    def without(self, withheld: Forgotten) -> "Snapshot":
+    def without(self, forgotten: Forgotten) -> "Snapshot":
         sections = {
-            title: [item for item in items if not withheld.is_quoted_in(item)]
+            title: [item for item in items if not forgotten.is_quoted_in(item)]
             for title, items in self.sections.items()
         }
         return replace(self, sections={title: items for title, items in sections.items() if items})
@@ -95,11 +96,11 @@ def store_snapshot(project: Project, snapshot: Snapshot) -> Path:
     return path
 
 
-def withhold_from_snapshots(project: Project, withheld: Forgotten) -> None:
+def withhold_from_snapshots(project: Project, forgotten: Forgotten) -> None:
     with locked(_folder(project)):
         for path in snapshot_paths(project):
             stored = _first_readable([path])
-            if stored and (kept := stored.without(withheld)) != stored:
+            if stored and (kept := stored.without(forgotten)) != stored:
                 write_text(path, _markdown(kept))
 
 
@@ -113,15 +114,29 @@ def _markdown(snapshot: Snapshot) -> str:
         "at": clock.local(snapshot.at).isoformat(timespec="milliseconds"),
         "reason": snapshot.reason,
     }
-    front = [f"{name}: {one_line(str(value))}" for name, value in facts.items() if value]
+    front = [f"{name}: {_as_yaml(value)}" for name, value in facts.items() if value]
     title = f"# Snapshot: {one_line(snapshot.source)}"
     lines = ["---", *front, "---", title, "", "Lists are newest first.", *snapshot.lines("## {}")]
     return "\n".join(lines) + "\n"
 
 
+def _as_yaml(value: object) -> str:
+    """A JSON value is valid YAML, whatever a thread is called."""
+    return json.dumps(one_line(value) if isinstance(value, str) else value, ensure_ascii=False)
+
+
+def _from_yaml(value: str) -> str:
+    """Earlier releases wrote the values without quotes."""
+    with suppress(ValueError):
+        if value.startswith('"'):
+            return str(json.loads(value))
+    return value
+
+
 def read_snapshot(path: Path) -> Snapshot:
     front, _, body = scrub(read_text(path, limit=MIB) or "").partition("\n---\n")
-    facts = dict(line.partition(": ")[::2] for line in front.split("\n"))
+    pairs = (line.partition(": ") for line in front.split("\n"))
+    facts = {name: _from_yaml(value) for name, _, value in pairs}
     if facts.get("format", str(FORMAT)) != str(FORMAT):
         raise Refused(f"{path} was written by a newer cockpit. Upgrade to read it.")
     try:
