@@ -13,6 +13,7 @@ from cockpit.behaviour.habits_file import as_name, valid_name
 from cockpit.behaviour.markdown_file import create_file, read_document
 from cockpit.behaviour.moments import Moment, has_come, moment_in
 from cockpit.handoff.page.outline import read_outline
+from cockpit.prose.markdown import outside_fences
 from cockpit.repo.files import glob_inside
 
 FOLDER = ".agents/checklists"
@@ -107,10 +108,8 @@ def words_in(text: str) -> list[str]:
 
 def _own_lines(reply: str) -> Iterator[tuple[int, str]]:
     """Neither code nor quotation."""
-    fenced = False
-    for at, line in enumerate(each.strip() for each in reply.split("\n")):
-        fenced ^= line.startswith(("```", "~~~"))
-        if line and not fenced and not line.startswith(">"):
+    for at, line in outside_fences(reply):
+        if (line := line.strip()) and not line.startswith(">"):
             yield at, line
 
 

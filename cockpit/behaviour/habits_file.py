@@ -11,6 +11,7 @@ from cockpit.base.errors import Refused
 from cockpit.base.files import MIB, fingerprint, locked, read_text, write_text
 from cockpit.base.folders import confined
 from cockpit.base.text import one_line, slug
+from cockpit.prose.words import FILLER
 
 FILE = ".agents/habits.toml"
 FORMAT = 1
@@ -19,7 +20,7 @@ TIME_LIMIT = 300
 
 NAME = r"(?=.{1,64}\Z)[a-z0-9]+(?:-[a-z0-9]+)*"
 _OPENS_A_CONDITION = r"(?i)(?:when|whenever|before|after|if|while|on|at|always)\b"
-_SMALL_WORDS = r"(?i)\b(?:an?|the|my|your|i|you|to|of|it|is|and|please|always)\b|['’]"
+_SMALL_WORDS = FILLER | {"please", "always"}
 _Text = Annotated[str, Meta(max_length=10_000)]
 
 
@@ -120,8 +121,8 @@ def as_name(text: str) -> str:
 
 def name_for(text: str) -> str:
     """A valid name from the first words of `text` that mean something."""
-    words = slug(re.sub(_SMALL_WORDS, "", text[:200])).split("-")
-    name = "-".join([word for word in words if word.isascii()][:4])
+    words = slug(re.sub("['’]", "", text[:200]), 200).split("-")
+    name = "-".join([word for word in words if word.isascii() and word not in _SMALL_WORDS][:4])
     return name or f"habit-{fingerprint(text, 6)}"
 
 

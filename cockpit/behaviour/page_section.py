@@ -16,10 +16,11 @@ from cockpit.behaviour.mentions import (
 )
 from cockpit.handoff.page import edits
 from cockpit.handoff.page.model import Page
-from cockpit.handoff.page.outline import BULLET, Line
+from cockpit.handoff.page.outline import Line
 from cockpit.handoff.page.parts import entry_text, says_nothing
 from cockpit.handoff.page.store import change_page
 from cockpit.handoff.page.topics import Topic
+from cockpit.prose.markdown import BULLET, is_fence
 from cockpit.repo.project import Project
 
 SIZE_LIMIT = 50_000  # characters
@@ -146,7 +147,7 @@ def _fields(page: Page) -> list[_Field]:
                 fields.append(field := _Field(label[1].lower(), line, [value]))
             elif field and field.goes_on_with(line):
                 field.lines.append(line)
-            elif line.text.lstrip().startswith(("#", "|", "```", "~~~")):
+            elif line.text.lstrip().startswith(("#", "|")) or is_fence(line.text):
                 field = None
             else:
                 fields.append(field := _Field("", line, [line]))

@@ -10,11 +10,13 @@ from collections.abc import Mapping
 
 import msgspec
 
+from cockpit.prose.markdown import BULLET_MARK
+
 ID_PATTERN = r"\^(c-[0-9A-Za-z]{4,32})"
 _ID = re.compile(ID_PATTERN)
 LIST_ITEM = re.compile(
-    r"""(?P<indent>[ \t\xa0]*+)
-        (?P<bullet>(?:[-*+•–—]|\d{1,9}[.)])(?:\s++|(?=\[)))?
+    rf"""(?P<indent>[ \t\xa0]*+)
+        (?P<bullet>(?:{BULLET_MARK}|[–—])(?:\s++|(?=\[)))?
         (?:\[(?P<box>\ ?[-xX]?\ ?|\S(?=\]\s))\](?!\()\s*+)?""",
     re.VERBOSE,
 )

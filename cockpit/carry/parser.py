@@ -5,10 +5,10 @@ from itertools import count, repeat
 
 from cockpit.carry.entry import CarrySection, ItemEntry
 from cockpit.carry.line import ID_PATTERN, LIST_ITEM, split_id
+from cockpit.prose.markdown import Fences, front_matter_end, is_fence
 
 _SECTION_NAMES: dict[str, CarrySection] = {"open": "Open", "backlog": "Backlog", "closed": "Closed"}
 _HEADING = re.compile(r" {0,3}(#{1,6}+)(?:\s|(?=(?:open|backlog|closed)\s*+$))", re.IGNORECASE)
-_FENCE = re.compile(r" {0,3}(```|~~~)")
 _OWN_ID_LENGTH = len("c-7k2m9x4q")
 # The end of a line that has no id of our making, or that is not followed by another bullet.
 _END_OF_PLAIN_ITEMS = re.compile(r"\n(?:(?<! \^c-[0-9a-z]{8}\n)|(?!- ))")
@@ -20,6 +20,7 @@ class Scan:
     def __init__(self, text: str) -> None:
         self._text = text if text.endswith("\n") else f"{text}\n"
         self.lines = self._text.split("\n")[:-1]
+        self._fences = Fences(self.lines)
         self.found: list[ItemEntry] = []
         self.ends: dict[CarrySection, int] = {}
         self._section: CarrySection | None = None
@@ -55,15 +56,23 @@ class Scan:
     def _read(self, index: int) -> int:
         """Take in what begins on this line, and return the index of the line after it."""
         line = self.lines[index]
-        if index == 0 and line.strip() == "---":
-            return _front_matter_end(self.lines)
+        if index == 0 and (end := front_matter_end(self.lines)):
+            return 1 if any(split_id(each)[1] for each in self.lines[:end]) else end
         if heading := _HEADING.match(line):
             self._enter(_section_named(line), depth=len(heading[1]))
-        elif _FENCE.match(line):
-            return _fence_end(self.lines, index)
+        elif is_fence(line) and line.lstrip()[0] in "`~":
+            return self._fence_end(index)
         elif (start := LIST_ITEM.match(line)) and (start["bullet"] or start["box"]):
             return self._read_list_item(index, start)
         return index + 1
+
+    def _fence_end(self, start: int) -> int:
+        """One that was left open must not swallow the items and sections after it."""
+        end = self._fences.end(start) or start + 1
+        for line in map(self.lines.__getitem__, range(start + 1, end)):
+            if split_id(line)[1] or (_HEADING.match(line) and _section_named(line)):
+                return start + 1
+        return end
 
     def _enter(self, named: CarrySection | None, depth: int) -> None:
         is_subheading = self._section and not named and depth > self._level
@@ -103,27 +112,6 @@ def _is_new_item(start: re.Match[str], section: CarrySection | None, *, elsewher
     if elsewhere or not body.strip("-*_ "):
         return False
     return start["box"] is not None or section in ("Open", "Backlog")
-
-
-def _front_matter_end(lines: list[str]) -> int:
-    for index, line in enumerate(lines[1:], 1):
-        if line.strip() == "---":
-            return index + 1
-        if split_id(line)[1]:
-            break
-    return 1
-
-
-def _fence_end(lines: list[str], start: int) -> int:
-    """Where a code block ends. One that is never closed must not swallow the items after it."""
-    for index in range(start + 1, len(lines)):
-        if _FENCE.match(lines[index]):
-            return index + 1
-        if _HEADING.match(lines[index]) and _section_named(lines[index]):
-            break
-        if split_id(lines[index])[1]:
-            break
-    return start + 1
 
 
 def _block_end(lines: list[str], start: int, indent: int) -> int:

@@ -16,7 +16,8 @@ from cockpit.base.folders import is_inside
 from cockpit.base.text import slug
 from cockpit.decisions.files import adr_folder, adr_folders
 from cockpit.decisions.lines import Decision
-from cockpit.prose.dates import DATE_PATTERN, read_date
+from cockpit.prose.dates import leading_date, read_date
+from cockpit.prose.markdown import outside_fences
 from cockpit.repo.project import Project
 
 # Compiled at their first use: every session's start imports this, and few projects have records.
@@ -45,8 +46,8 @@ def read_adrs(project: Project) -> list[Adr]:
     for number, path in _numbered_files(project):
         text = _text(path)
         title = _title(text.split("\n"), number)
-        dated = re.search(rf"(?i)\bdate\b\W{{0,9}}({DATE_PATTERN})", text)
-        day = read_date(dated[1]) if dated else None
+        dated = re.search(r"(?i)\bdate\b\W{0,9}(.*)", text)
+        day = read_date(leading_date(dated[1])) if dated else None
         adrs.append(Adr(number, title or path.stem, day, path))
     return adrs
 
@@ -72,7 +73,7 @@ class AdrDraft(Struct, frozen=True):
     def like(self, model: str, model_number: int) -> str:
         """The model's title form, properties and headings, around this decision."""
         decision = self.decision
-        lines = re.sub(r"(?ms)^```.*?(?:^```|\Z)", "", model).split("\n")
+        lines = [line for _, line in outside_fences(model)]
         status = "accepted" if re.search(r"(?i:status)\W+[a-z]", model) else "Accepted"
         properties = {"status": status, "date": str(decision.date)}
         unplaced = {"why": decision.why, "decision": decision.text}

@@ -5,12 +5,10 @@ import re
 
 from msgspec import Struct
 
-from cockpit.prose.dates import DATE_PATTERN
+from cockpit.prose.dates import date_in, leading_date
 
 SUPERSEDES = re.compile(r"supersedes ?:\s*", re.IGNORECASE)
 BAR = re.compile(r"(?<!\\)\|")
-# Slow to compile, and needed only for lines that were written by hand.
-_DATED = rf"""[\[(*_`"]{{0,2}}({DATE_PATTERN})[\])*_`"]{{0,2}}(?=\W|$)"""
 _AFTER_DATE = re.compile(r" *+(\t|::|->|--|[;,:—–→·-]|)")
 _LOOSE_SEPARATOR = re.compile(r"\t| (?:--?|[–→·]|->|::) |—|; ")
 _OWN_LINE = re.compile(r"([0-9]{4}-[0-9]{2}-[0-9]{2})(?= \| )")
@@ -60,7 +58,7 @@ class Table(Struct, frozen=True):
 
 
 def read_header(line: str) -> Table | None:
-    if _OWN_LINE.match(line) or re.search(_DATED, line):
+    if _OWN_LINE.match(line) or date_in(line):
         return None
     for separator in filter(line.__contains__, "|\t;,"):
         names = [cell.lower().strip("#*_`:.? ") for cell in _cells(line, separator)]
@@ -90,8 +88,12 @@ def read_free_line(line: str) -> Fields:
 
 def split_date(text: str) -> tuple[str | None, str]:
     """The spelling of the date that a text starts with, and the rest."""
-    dated = _OWN_LINE.match(text) or re.match(_DATED, text)
-    return (dated[1], text[dated.end() :]) if dated else (None, text)
+    if own := _OWN_LINE.match(text):
+        return own[1], text[own.end() :]
+    start = min(len(text) - len(text.lstrip('[(*_`"')), 3)
+    spelling = leading_date(text[start:])
+    rest = re.sub(r'^[\])*_`"]{1,3}', "", text[start + len(spelling) :])
+    return (spelling, rest) if spelling and not rest[:1].isalnum() else (None, text)
 
 
 def _cells(row: str, separator: str) -> list[str]:

@@ -19,11 +19,12 @@ from cockpit.decisions.fields import (
     split_date,
 )
 from cockpit.prose.dates import readings
+from cockpit.prose.markdown import BULLET_MARK
 
 LINE_LIMIT = 50_000
 
 _OWN_HEADER = "Date | Decision | Why"
-_BULLET = re.compile(r"(?:[-*+•–]|\d{1,4}[.)])\s+")
+_BULLET = re.compile(rf"(?:{BULLET_MARK}|–)\s+")
 _LABEL = re.compile(r"^(?:why: *|(?=supersedes:))", re.IGNORECASE)
 _NOT_A_DECISION = re.compile(r"#|//|<!--|[<>]{7}|[\W_]*+$")
 

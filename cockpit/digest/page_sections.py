@@ -17,6 +17,7 @@ from cockpit.handoff.page.outline import Line
 from cockpit.handoff.page.topics import BRIEF, Topic
 from cockpit.handoff.render import flags_by_line
 from cockpit.handoff.snapshots.store import SnapshotHeading, latest_snapshot
+from cockpit.prose.markdown import is_fence
 from cockpit.threads.model import Offer, Thread
 
 EARLIER_WORK = "Earlier work here; ignore it if the request is about something else"
@@ -192,7 +193,7 @@ class PageSections:
         """Headings go below the digest's own. Code is indented, as a cut may leave a fence open."""
         text = line.text.rstrip()
         if text and line.number in self.page.outline.fenced:
-            return "" if text.lstrip().startswith(("```", "~~~")) else page_parts.CONTINUED + text
+            return "" if is_fence(text) else page_parts.CONTINUED + text
         return f"### {text.lstrip('# ')}" if text.startswith(("# ", "## ")) else text
 
     def _without_empty_headings(self, lines: list[Line]) -> list[Line]:

@@ -6,11 +6,12 @@ from pathlib import Path, PurePath
 
 from cockpit.base.text import listed, one_line, shorten
 from cockpit.coldstart.completeness import CHECK_COMMAND
-from cockpit.handoff.page.outline import BULLET, read_outline
+from cockpit.handoff.page.outline import read_outline
 from cockpit.handoff.page.topics import Topic
 from cockpit.handoff.snapshots.failures import commits_since, lasting_failures
 from cockpit.handoff.snapshots.forgotten import Forgotten
 from cockpit.handoff.snapshots.summarise import plan_title
+from cockpit.prose.markdown import BULLET
 from cockpit.prose.similar import key_words
 from cockpit.sessions.story import Story
 

@@ -1,21 +1,16 @@
 """Narrowing a search by kind, file and date."""
 
 import os
-import re
 from collections.abc import Iterable, Sequence
-from datetime import date, datetime, time, timedelta
+from datetime import date, datetime, time
 
 import msgspec
 
-from cockpit.base.errors import Refused
 from cockpit.base.text import clean
 from cockpit.memory.freshness import path_from_root
 from cockpit.memory.fts_terms import any_of
 from cockpit.memory.record import MemoryKind
 from cockpit.repo.project import Project
-
-_DAYS = {"d": 1, "w": 7, "m": 30, "y": 365}
-_NAMED_DAYS = {"today": "0d", "yesterday": "1d"}
 
 
 class Filters(msgspec.Struct, frozen=True):
@@ -63,13 +58,9 @@ def read_filters(
 
 
 def _day(typed: str) -> date:
-    from cockpit.prose.dates import read_date
+    from cockpit.prose.dates import parse_when
 
-    if span := re.fullmatch(r"(\d{1,3})([dwmy])", _NAMED_DAYS.get(typed.lower(), typed.lower())):
-        return date.today() - timedelta(int(span[1]) * _DAYS[span[2]])
-    if day := read_date(typed):
-        return day
-    raise Refused(f"{typed!r} is not one date. Write it as {date.today()}, 3d, 2w or yesterday.")
+    return parse_when(typed, date.today(), past=True)
 
 
 def _at(day: date, moment: time) -> float:

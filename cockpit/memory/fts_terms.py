@@ -5,14 +5,10 @@ import time
 from itertools import filterfalse, pairwise
 from unicodedata import normalize
 
+from cockpit.prose.words import STOP_WORDS, UNSPACED
+
 MOST_TERMS = 32
 
-# Thai, Lao, Myanmar, Khmer, kana, Han and Hangul don't put spaces around every word. Each of their
-# characters is indexed as a word, and a query asks for pairs of them.
-_UNSPACED = (
-    "\u0e00-\u0eff\u1000-\u109f\u1780-\u17ff\u3040-\u30ff\u3400-\u9fff\uac00-\ud7af"
-    "\uf900-\ufaff\uff66-\uff9f\U00020000-\U0003134f"
-)
 _WORD = re.compile(r"[^\W_]+")
 _HUMP = re.compile(r"(?<=[a-z0-9])(?=[A-Z])|(?<=[A-Z])(?=[A-Z][a-z])")
 _CAMEL_CASE = re.compile(r"[a-z][A-Z]|[A-Z]{2}[a-z]{2}")
@@ -20,14 +16,6 @@ _CONTRACTION = re.compile(r"['’](?:s|t|d|m|ll|re|ve)\b", re.IGNORECASE)
 _MONTHS = (
     *("January", "February", "March", "April", "May", "June", "July", "August", "September"),
     *("October", "November", "December"),
-)
-_STOP_WORDS = frozenset(
-    """a about after again all already also am an and any are as at be because been before being
-    both but by can could did didn do does doesn doing don done for from had has have having he her
-    here hers him his how i if in into is isn it its just many me might more most much my no nor not
-    of on once only or other our out over own same shall she should so some such than that the their
-    them then there these they this those through to too under until up us very was we were what
-    when where which while who whom whose why will with would you your""".split()  # noqa: SIM905
 )
 
 
@@ -43,7 +31,7 @@ def query_terms(query: str) -> list[str]:
     """Words and phrases, any of which makes a match. `PAY-358` is one phrase, `pay 358`."""
     pieces = _CONTRACTION.sub("", normalize("NFC", query)).split()
     terms = list(dict.fromkeys(term for piece in pieces for term in _terms(piece) if term))
-    terms = ([term for term in terms if term not in _STOP_WORDS] or terms)[:MOST_TERMS]
+    terms = ([term for term in terms if term not in STOP_WORDS] or terms)[:MOST_TERMS]
     numbers = [term for term in terms if term.isdecimal()]
     months = [month for month in _MONTHS if month.lower() in terms and month in query]
     return terms + [term for month in months for term in _dates(month, numbers)]
@@ -78,7 +66,7 @@ def _terms(piece: str) -> list[str]:
     if piece.isascii():
         return _spellings(piece)
     terms = []
-    for index, run in enumerate(re.split(f"([{_UNSPACED}]+)", piece)):
+    for index, run in enumerate(re.split(f"([{UNSPACED}]+)", piece)):
         pairs = [" ".join(pair) for pair in pairwise(run)]
         terms += (pairs or [run]) if index % 2 else _spellings(run)
     return terms
@@ -92,5 +80,5 @@ def _spellings(piece: str) -> list[str]:
 
 
 def _spaced(text: str) -> str:
-    # Compiled on first use: this class of characters costs more than the rest of the module.
-    return text if text.isascii() else re.sub(f"([{_UNSPACED}])", r" \1 ", text)
+    """Each unspaced letter is indexed as a word, and a query asks for pairs of them."""
+    return text if text.isascii() else re.sub(f"([{UNSPACED}])", r" \1 ", text)

@@ -3,6 +3,9 @@
 import re
 from collections.abc import Iterator
 
+from cockpit.prose.markdown import BULLET_MARK, outside_fences
+from cockpit.prose.sentences import split_sentences
+
 PASSAGE = 420  # no sentence is added to a passage that is this long
 
 
@@ -10,8 +13,8 @@ def _any(*patterns: str) -> re.Pattern[str]:
     return re.compile("|".join(patterns), re.IGNORECASE)
 
 
-_SENTENCE_END = re.compile(r"(?<=[.!?:])(?<!e\.g\.)(?<!i\.e\.) (?=[A-Z])")
-_LINE_MARK = re.compile(r"^(?:#{1,6} |[-*•] |\d{1,2}[.)] )")
+_AFTER_LABEL = re.compile(r"(?<=:) (?=[A-Z])")
+_LINE_MARK = re.compile(rf"^(?:#{{1,6}}|{BULLET_MARK}) ")
 _NEXT_TOPIC = _any(
     r"^(?:key )?(?:changes|files|options?|summary|verification|tests?)\b[\w ]{0,12}:"
 )
@@ -190,15 +193,13 @@ def _passage(sentences: list[str]) -> str:
 
 def _sentences(markdown: str) -> Iterator[str]:
     """Of the prose only: code blocks, tables and quotations are someone else's words."""
-    in_code = False
-    for line in map(str.strip, markdown.split("\n")):
-        if line.startswith(("```", "~~~")):
-            in_code = not in_code
-        elif line and not in_code and not line.startswith(("|", ">", "---")):
+    for line in (each.strip() for _, each in outside_fences(markdown)):
+        if line and not line.startswith(("|", ">", "---")):
             text = _LINE_MARK.sub("", line[:_LONGEST_LINE]).replace("**", "")
             # A heading or a list item must not run into the next line.
             is_heading = line.startswith("#") or (line.startswith("**") and line.endswith("**"))
             is_open = (is_heading or bool(_LINE_MARK.match(line))) and not text.endswith(
                 (".", ":", "!", "?")
             )
-            yield from _SENTENCE_END.split(text + is_open * (":" if is_heading else "."))
+            for sentence in split_sentences(text + is_open * (":" if is_heading else ".")):
+                yield from filter(None, _AFTER_LABEL.split(sentence))

@@ -1,18 +1,18 @@
 """The YAML at the top of a Markdown file, between two lines of `---`."""
 
-import re
 from typing import Any
 
 from cockpit.base.errors import Refused
+from cockpit.prose.markdown import front_matter_end
 
 LIMIT = 16_000
-_FENCED = r"(?sm)---[ \t]*\n.*?^---[ \t]*(?:\n|\Z)"
 
 
 def split(text: str) -> tuple[str, str]:
     """The front matter with its fences, which is empty if there is none, and the rest."""
-    head = found[0] if (found := re.match(_FENCED, text)) else ""
-    return head, text[len(head) :]
+    lines = text.split("\n")
+    length = sum(len(line) + 1 for line in lines[: front_matter_end(lines)])
+    return text[:length], text[length:]
 
 
 def parse(head: str) -> dict[str, Any]:

@@ -4,11 +4,12 @@ import re
 from collections import Counter, defaultdict
 from collections.abc import Iterable
 
-_FILLER = frozenset(
-    """a about add added adding all also an and are as at be but by can could d do done feat fix
-    fixed fixing for from has have i if implement implemented implementing in into is it its ll m
-    need needs of on or our s should so still that the their them then there these this those to
-    up update updated updating was we which will with would write writing you your""".split()  # noqa: SIM905
+from cockpit.prose.words import FILLER, words
+
+# How a task or a commit's title opens, whatever it is about.
+_FILLER = FILLER | frozenset(
+    """add added adding done feat fix fixed fixing implement implemented implementing need needs
+    still up update updated updating write writing""".split()  # noqa: SIM905
 )
 # Testing, documenting or removing a thing is not the same task as making it.
 OTHER_WORK = frozenset({"test", "doc", "document", "documentation", "remov", "delet", "revert"})
@@ -16,8 +17,7 @@ OTHER_WORK = frozenset({"test", "doc", "document", "documentation", "remov", "de
 
 def key_words(text: str) -> frozenset[str]:
     """The words that carry the meaning, without their endings, so `caching` matches `cached`."""
-    words = re.findall(r"[\u3040-\u9fff]|[^\W_\u3040-\u9fff]+", text.casefold())
-    return frozenset(_stem(word) for word in words if word not in _FILLER)
+    return frozenset(_stem(word) for word in words(text) if word not in _FILLER)
 
 
 def _stem(word: str) -> str:

@@ -1,11 +1,12 @@
 """Looking for words in any script, without the cost of compiling a pattern for each list."""
 
 import re
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable
 from functools import cached_property, lru_cache
 from itertools import islice
 
-_UNSPACED = "\u2e80"  # Chinese, Japanese and Korean start here.
+from cockpit.prose.words import is_unspaced, map_unspaced
+
 _WORD = r"[^\W\d_]++|\S"
 # `add_user.py` and `feat/new-cart` are names, whatever words they hold.
 _NAME = r"(?a)(?<![\w./\\-])(?=[\w-]*+(?:[/\\]|\.\w\w)|[^\W_]*+_)[\w./\\-]++"
@@ -40,9 +41,7 @@ class WordList:
     @cached_property
     def _needles(self) -> list[str]:
         terms = (term.strip() for term in self._terms.split(","))
-        return [
-            term if term[0] >= _UNSPACED else _spaced(term).removesuffix(" * ") for term in terms
-        ]
+        return [term if is_unspaced(term) else _spaced(term).removesuffix(" * ") for term in terms]
 
     @cached_property
     def _endings(self) -> tuple[str, ...]:
@@ -63,14 +62,6 @@ def nearest(name: str, names: Iterable[str], *, likeness: float) -> str | None:
 
     matches = get_close_matches(name, list(islice(names, _NAMES_COMPARED)), 1, likeness)
     return matches[0] if matches else None
-
-
-def map_unspaced(change: Callable[[str], str], text: str) -> str:
-    """Change each run of Chinese, Japanese or Korean, which touches a token with no space."""
-    # So wide a range takes milliseconds to compile, which the start hook should not always pay.
-    if text.isascii() or max(text) < _UNSPACED:
-        return text
-    return re.sub(r"[\u2e80-\ud7af\uf900-\uffef]++", lambda run: change(run[0]), text)
 
 
 @lru_cache(maxsize=256)

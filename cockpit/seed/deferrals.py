@@ -8,6 +8,8 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from cockpit.base.text import one_line, shorten
+from cockpit.prose.markdown import BULLET_MARK, outside_fences
+from cockpit.prose.sentences import split_sentences
 from cockpit.prose.similar import key_words
 from cockpit.seed.traces import CONTEXT_LIMIT, TEXT_LIMIT
 
@@ -53,8 +55,7 @@ _MANNER = re.compile(
     r"|pull request|task|change|defer\w*|postpone\w*|leav\w+|left|until|now|here|not|own|but|noted"
     r"|pre-existing|issue|acknowledged|low|severity|actually|got|handle\w?|address\w*|belongs?)\b"
 )
-_BULLET = re.compile(r"\s*+(?:[-*+•]|\d{1,3}[.)])\s++(?:\[ \]\s)?")
-_SENTENCE_END = re.compile(r"(?<=[.!?])(?<!e\.g\.)(?<!i\.e\.)\s+(?=[^a-z])")
+_BULLET = re.compile(rf"\s*+{BULLET_MARK}\s++(?:\[ \]\s)?")
 _LONGEST_LINE = 4000
 
 
@@ -87,7 +88,7 @@ def subject_of(deferral: str) -> str:
 
 
 def _put_off_in(paragraph: str, previous: str) -> Iterator[str]:
-    sentences = [*_SENTENCE_END.split(previous)[-1:], *_SENTENCE_END.split(paragraph)]
+    sentences = [*split_sentences(previous)[-1:], *split_sentences(paragraph)]
     for before, sentence in pairwise(sentences):
         # A question offers to put something off, and the answer is usually no.
         if _PHRASE.search(sentence) and not sentence.endswith("?"):
@@ -101,11 +102,8 @@ def _last_part(sentence: str) -> str:
 
 
 def _prose_lines(text: str) -> Iterator[str]:
-    in_code = False
-    for line in text.split("\n"):
-        if line.lstrip().startswith(("```", "~~~")):
-            in_code = not in_code
-        elif line.strip() and not in_code and len(line) <= _LONGEST_LINE:
+    for _, line in outside_fences(text):
+        if line.strip() and len(line) <= _LONGEST_LINE:
             yield line.replace("’", "'")
 
 

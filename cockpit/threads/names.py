@@ -6,13 +6,11 @@ from itertools import count
 from cockpit.base.errors import Refused
 from cockpit.base.redact import MASK, scrub
 from cockpit.base.text import one_line, slug
+from cockpit.prose.words import FILLER
 
 NAME_LIMIT = 80
 _WORDS_IN_A_NAME, _LONGEST_MADE_NAME = 4, 40
-_SMALL_WORDS = frozenset(
-    """a an and are at be can could do for from i in is it let like ll me my need of on our please
-    s so that the this to us want we with would you your""".split()  # noqa: SIM905
-)
+_SMALL_WORDS = FILLER | {"let", "like", "need", "please", "want"}
 
 
 def checked_name(name: str) -> str:

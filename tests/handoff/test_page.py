@@ -7,7 +7,7 @@ from hypothesis import strategies as st
 from cockpit.handoff.page import blocks, edits
 from cockpit.handoff.page.model import Page
 from cockpit.handoff.page.topics import BRIEF, Topic, topic_of
-from cockpit.prose.heading_dates import date_in
+from cockpit.prose.dates import date_in
 
 
 def page(text):

@@ -88,7 +88,7 @@ def test_filters_narrow_by_kind_file_and_date(repo, cockpit, remember, search):
     assert ids("--file", "tax.py") == ids("--until", date.today() - timedelta(10)) == [old]
     assert ids("--file", "web") == ids("--file", "cart.js") == ids("--since", "1w") == [new]
     assert ids("--file", "art.js") == []
-    assert "is not one date" in cockpit("search", "x", "--since", "03/04/2026", exits=1).stderr
+    assert "two dates" in cockpit("search", "x", "--since", "03/04/2026", exits=1).stderr
 
 
 def test_a_result_is_short_and_shows_the_match(agent, cockpit, search):

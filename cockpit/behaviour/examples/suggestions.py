@@ -9,6 +9,8 @@ from cockpit.base.progress import Progress, unwatched
 from cockpit.behaviour.examples.exchanges import Exchange, read_exchanges
 from cockpit.behaviour.habits_file import name_for
 from cockpit.behaviour.project_habits import ProjectHabits
+from cockpit.prose.markdown import outside_fences
+from cockpit.prose.sentences import split_sentences
 from cockpit.prose.similar import SimilarTexts, key_words
 from cockpit.repo.project import Project
 from cockpit.sessions.find import project_sessions
@@ -16,7 +18,6 @@ from cockpit.sessions.find import project_sessions
 SESSIONS_READ = 300
 _TYPED_LIMIT = 1000  # a longer prompt is a plan, a log or a review that was pasted
 _OVERLAP = 0.7
-_SENTENCE = re.compile(r"(?:[^.?!\n]|[.?!](?=\S))++")
 _PREAMBLE = re.compile(
     r"(?i)(?:\W*+(?:ok|okay|yes|yeah|yep|no|now|so|and|also|then|but|just|again|please|let'?s"
     r"|remember(?: to)?|(?:can|could) (?:you|we))\b){0,6}\W*+"
@@ -81,8 +82,13 @@ def _repeated(exchanges: Sequence[Exchange]) -> list[Repeated]:
 def _instructions(prompt: str) -> Iterator[str]:
     if len(prompt) > _TYPED_LIMIT or prompt.startswith("/"):
         return
-    for sentence in _SENTENCE.findall(prompt):
-        text = _PREAMBLE.sub("", sentence, count=1).strip().removesuffix("please").rstrip(" ,")
+    for sentence in (each for _, line in outside_fences(prompt) for each in split_sentences(line)):
+        text = (
+            _PREAMBLE.sub("", sentence.rstrip(".?!"), count=1)
+            .strip()
+            .removesuffix("please")
+            .rstrip(" ,")
+        )
         fewest_words = 2 if _STANDING.match(text) else 3 if _ORDERS.match(text) else None
         if fewest_words and fewest_words <= len(key_words(text)) <= 16:
             yield text[0].upper() + text[1:]

@@ -9,8 +9,9 @@ from msgspec import Struct
 
 from cockpit.base.files import read_bytes
 from cockpit.base.folders import is_inside
+from cockpit.prose.markdown import outside_fences
 
-_NOT_PROSE = re.compile(r"(?s)```.*?(?:```|\Z)|~~~.*?(?:~~~|\Z)|<!--.*?(?:-->|\Z)|`[^`\n]*+`")
+_NOT_PROSE = re.compile(r"(?s)<!--.*?(?:-->|\Z)|`[^`\n]*+`")
 _IMPORT = re.compile(r"(?<![^\s*_(\ufeff])@([^\s*)]{1,400})")
 _IMPORT_DEPTH = 5
 
@@ -73,7 +74,8 @@ def is_imported(wanted: Path, files: Iterable[Path], root: Path) -> bool:
 
 
 def _imports(path: Path, root: Path) -> Iterable[Path]:
-    prose = _NOT_PROSE.sub(" ", instructions_in(path, root)).replace("\0", " ")
+    unfenced = "\n".join(line for _, line in outside_fences(instructions_in(path, root)))
+    prose = _NOT_PROSE.sub(" ", unfenced).replace("\0", " ")
     for name in _IMPORT.findall(prose):
         target = path.parent / os.path.expanduser(name.partition("#")[0].rstrip(".,;:"))
         if os.path.isfile(target) and is_inside(target, root):

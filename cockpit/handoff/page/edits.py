@@ -6,7 +6,7 @@ from collections.abc import Sequence
 from cockpit.base.errors import Refused
 from cockpit.handoff.page import blocks
 from cockpit.handoff.page.model import Page, ThreadBlock
-from cockpit.handoff.page.outline import BOLD_LEVEL, BULLET
+from cockpit.handoff.page.outline import BOLD_LEVEL
 from cockpit.handoff.page.parts import (
     CONTINUED,
     RULES,
@@ -16,6 +16,7 @@ from cockpit.handoff.page.parts import (
     says_nothing,
 )
 from cockpit.handoff.page.topics import BRIEF, Topic, forbids, topic_named
+from cockpit.prose.markdown import BULLET, is_fence
 
 _SECTIONS: Sequence[str] = [topic for topic in Topic if topic not in BRIEF]
 _BLOCK_HEADINGS = {"carry": "Carry", "snapshot": "Snapshot"}
@@ -123,6 +124,7 @@ def _folded(text: str) -> str:
 
 def _labelled(label: str, lines: list[str]) -> list[str]:
     first, *rest = lines or [""]
+    first = f"\\{first}" if is_fence(first) else first
     rest = [re.sub(r"^( *)(```|~~~|<!--)", r"\1\\\2", line) for line in rest]
     return [f"{label}{first}".rstrip(), *(CONTINUED + line for line in rest)]
 

@@ -7,7 +7,7 @@ from msgspec import Struct
 
 from cockpit.handoff.page.parts import PagePart
 from cockpit.handoff.page.topics import Topic
-from cockpit.prose.heading_dates import date_in, possible_orders
+from cockpit.prose.dates import date_in, possible_orders
 
 _NEVER_OLD = (Topic.IN_FLIGHT, Topic.LIMITS, Topic.BEHAVIOUR)
 _LONGEST_DATELINE = 60

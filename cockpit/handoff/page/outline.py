@@ -13,18 +13,16 @@ import msgspec
 from cockpit.handoff.page import blocks
 from cockpit.handoff.page.blocks import Block
 from cockpit.handoff.page.topics import Topic, topic_named, topic_of
-from cockpit.prose.heading_dates import date_in
+from cockpit.prose.dates import date_in
+from cockpit.prose.markdown import BULLET, Fences, front_matter_end, is_fence
 
 BOLD_LEVEL = 7
 """The level of a line in bold or capitals that serves as a heading."""
 
-_LONGEST_FENCE = 12
 # People leave the space out of "##Goal". With one hash that is a tag or a ticket.
 _HEADING = re.compile(r" {0,3}(#{1,6})(?:[ \t\xa0\u3000]|$|(?<=##)(?=[^\W\d]))")
 _UNDERLINE = re.compile(r" {0,3}(={3,}|-{3,})$")
-_FENCE = re.compile(r"`{3,}+(?=[^`]*+$)|~{3,}")
 _BOLD = re.compile(r"\*\*([^*]{1,80})\*\*:?$")
-BULLET = re.compile(r"(?:[-*+•]|\d{1,9}[.)])(?:[ \t]+|$)")
 
 
 class Line(msgspec.Struct, frozen=True):
@@ -60,6 +58,7 @@ class Outline(msgspec.Struct, frozen=True):
 def read_outline(lines: Sequence[str]) -> Outline:
     outline = Outline()
     spans = _Spans([line.strip() for line in lines])
+    fences = Fences(lines)
     at = _front_matter_length(spans.lines)
     outline.front_matter.extend(Line(lines[each], each + 1) for each in range(1, at - 1))
     while at < len(lines):
@@ -75,8 +74,8 @@ def read_outline(lines: Sequence[str]) -> Outline:
             at = end
         else:
             end = number
-            if fence := _FENCE.match(bare):
-                end = spans.fence_end(at, fence[0][:_LONGEST_FENCE]) or number
+            if is_fence(bare):
+                end = fences.end(at) or number
                 outline.fenced.update(range(number, end + 1))
             elif heading := _heading_at(lines, at) or _shouted_heading(lines, at, outline):
                 outline.headings.append(heading)
@@ -87,12 +86,10 @@ def read_outline(lines: Sequence[str]) -> Outline:
 
 
 class _Spans:
-    """Finds the line that ends a block, comment or fence. What nothing ends is plain text."""
+    """Finds the line that ends a block or comment. What nothing ends is plain text."""
 
     def __init__(self, lines: list[str]) -> None:
         self.lines = lines
-        # Without this, a page of openings that never close would be searched once for each.
-        self._never_closed: set[str] = set()
 
     def block_end(self, start: int, name: str) -> int | None:
         for at in range(start + 1, len(self.lines)):
@@ -111,18 +108,9 @@ class _Spans:
                 return at + 1 if line.index("-->") == len(line) - 3 else None
         return None
 
-    def fence_end(self, start: int, fence: str) -> int | None:
-        if not any(fence.startswith(shorter) for shorter in self._never_closed):
-            for at in range(start + 1, len(self.lines)):
-                if self.lines[at].startswith(fence) and not self.lines[at].strip(fence[0]):
-                    return at + 1
-            self._never_closed.add(fence)
-        return None
-
 
 def _front_matter_length(lines: list[str]) -> int:
-    if len(lines) > 2 and lines[0] == "---" and re.match(r"[\w-]+:", lines[1]):
-        end = next((at + 1 for at in range(1, len(lines)) if lines[at] == "---"), 0)
+    if (end := front_matter_end(lines)) and re.match(r"[\w-]+:", lines[1]):
         keys = {topic_named(line.partition(":")[0]) for line in lines[:end]}
         return 0 if {Topic.GOAL, Topic.NEXT} <= keys else end  # Then it is the handoff itself.
     return 0

@@ -6,8 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 
 import msgspec
 
-from cockpit.handoff.page.outline import BULLET, Heading, Line, Outline
+from cockpit.handoff.page.outline import Heading, Line, Outline
 from cockpit.handoff.page.topics import BRIEF, Topic, topic_named, topic_of
+from cockpit.prose.markdown import BULLET, without_bullet
 
 RULES = ("---", "***", "___")
 CONTINUED = "    "  # Too deep for Markdown to take what follows for a heading.
@@ -74,8 +75,7 @@ def lines_of(parts: Iterable[PagePart]) -> set[int]:
 
 def entry_text(entry: Sequence[Line]) -> str:
     """An entry on one line, without its bullet."""
-    text = " ".join(line.text.strip() for line in entry)
-    return text[bullet.end() :] if (bullet := BULLET.match(text)) else text
+    return without_bullet(" ".join(line.text.strip() for line in entry))
 
 
 def says_nothing(text: str) -> bool:

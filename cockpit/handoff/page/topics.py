@@ -4,6 +4,8 @@ import re
 from enum import StrEnum
 from functools import cache
 
+from cockpit.prose.words import is_unspaced
+
 
 class Topic(StrEnum):
     """The value is the template's wording; sections are listed in the template's order."""
@@ -67,7 +69,6 @@ _TOPICS = {
     for wording in (topic.lower(), *wordings.split(", "))
 }
 _LONGEST_TITLE = 200
-_FIRST_UNSPACED_LETTER = "\u3040"
 _WORK_AHEAD = (
     r"\b(?:(?<!for )(?<!for the )next(?! ?js)|remain(?:s|ing)|left|pending|to ?dos?|outstanding"
     r"|unfinished|follow ups?|priorit(?:y|ies)|open (?:items|tasks|issues|threads)|action items"
@@ -107,7 +108,7 @@ def _phrases() -> list[tuple[str, Topic]]:
     return [
         (f" {wording} " if " " in wording else wording, topic)
         for wording, topic in _TOPICS.items()
-        if wording not in vague and (" " in wording or wording >= _FIRST_UNSPACED_LETTER)
+        if wording not in vague and (" " in wording or is_unspaced(wording))
     ]
 
 

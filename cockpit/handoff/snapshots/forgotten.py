@@ -8,6 +8,7 @@ from msgspec import Struct
 
 from cockpit.base import records
 from cockpit.base.files import fingerprint
+from cockpit.prose.words import KANA_AND_HAN
 from cockpit.repo.project import Project
 
 _OPENING_WORDS = 12  # The shortest excerpt of a message still has these.
@@ -52,7 +53,7 @@ class Forgotten:
 
 def _words(text: str) -> list[str]:
     """Each letter of Chinese or Japanese counts as a word."""
-    return re.findall(r"[\u3040-\u9fff]|[^\W\u3040-\u9fff]+", text.casefold())
+    return re.findall(rf"[{KANA_AND_HAN}]|[^\W{KANA_AND_HAN}]+", text.casefold())
 
 
 def _path(project: Project) -> Path:

@@ -11,7 +11,8 @@ from msgspec import Struct
 
 from cockpit.base.errors import Refused
 from cockpit.handoff.page.outline import Line
-from cockpit.prose.word_list import map_unspaced
+from cockpit.prose.sentences import split_sentences
+from cockpit.prose.words import map_unspaced
 
 Found = TypeVar("Found")
 
@@ -24,7 +25,6 @@ _CODE_SPAN = r"(?<!`)`++([^`]++)`++"
 _URL = r"(?a)\b(?:[a-z]{2,12}+://|git@)[\w!#-(*-;=?@~]*+"
 _MARKUP = r"<!--[^<>]*+-->|</?(?:code|kbd|tt|b|strong|em|li|td)>"
 _WORD_OR_MARK = r"[^\W_](?:[./_-]?+[^\W_])*+|[^\s`*_\"']"
-_SENTENCE_END = r"[.!?;](?<!\be\.g\.)(?<!\bi\.e\.)[*_)]{0,3}\s"
 
 
 class Passage(Struct, eq=False, dict=True):
@@ -122,13 +122,12 @@ class Mention:
         return self.passage.text[max(self.start - REACH, 0) : self.end + REACH]
 
     def _sentences(self, text: str) -> list[str]:
-        return text.split("\n") if self.passage.fenced else sentences(text)
+        return text.split("\n") if self.passage.fenced else clauses(text)
 
 
-def sentences(text: str) -> list[str]:
-    for stop in "。；！？":
-        text = text.replace(stop, ". ")
-    return re.split(_SENTENCE_END, text.replace("\n", " "))
+def clauses(text: str) -> list[str]:
+    found = split_sentences(text.replace("\n", " "), at_semicolons=True)
+    return [each.rstrip(".!?;。；！？") for each in found[:-1]] + found[-1:]
 
 
 def blank(found: re.Match[str]) -> str:

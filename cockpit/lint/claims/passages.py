@@ -6,11 +6,12 @@ from collections.abc import Collection, Iterator
 from itertools import groupby
 
 from cockpit.handoff.page.model import Page
-from cockpit.handoff.page.outline import BULLET, Line
+from cockpit.handoff.page.outline import Line
 from cockpit.handoff.page.parts import PagePart, label_end
-from cockpit.lint.claims.mentions import REACH, Passage, blank, sentences
+from cockpit.lint.claims.mentions import REACH, Passage, blank, clauses
 from cockpit.lint.claims.superseded import superseded_lines
-from cockpit.prose.heading_dates import date_in
+from cockpit.prose.dates import date_in
+from cockpit.prose.markdown import BULLET
 
 Paragraph = list[Line]
 
@@ -126,7 +127,7 @@ def _introduced(
         yield Passage(block, in_fence, section, list(filter(None, leads)), paragraph)
         if is_paragraph:
             introduces = ending.endswith((":", "：")) or block[0].text.startswith("**")
-            paragraph, opener = ending, sentences(ending)[-1] if introduces else ""
+            paragraph, opener = ending, clauses(ending)[-1] if introduces else ""
         elif _is_row(block):
             header = header or ending
         elif not in_fence:

@@ -13,7 +13,7 @@ from cockpit.handoff.page.topics import Topic
 from cockpit.lint.claims.mentions import Mention, Passage, blank
 from cockpit.lint.file_tree import FileTree
 from cockpit.lint.rules.links import LINK, LINK_CUES
-from cockpit.prose.word_list import map_unspaced
+from cockpit.prose.words import map_unspaced
 
 LONGEST_PATH = 240
 DATA_EXTENSIONS = {

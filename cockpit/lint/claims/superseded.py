@@ -5,7 +5,7 @@ import re
 from cockpit.handoff.page.model import Page
 from cockpit.handoff.page.parts import PagePart, lines_of
 from cockpit.lint.claims.mentions import REACH
-from cockpit.prose.heading_dates import days_in
+from cockpit.prose.dates import days_in
 from cockpit.prose.word_list import WordList
 
 _NUMBERED_NOTE = r"(?:^\W*+|\()(?:session|sesi[oó]n|sessão|handoff|shift|day) #?(\d{1,4})\b"

@@ -8,10 +8,10 @@ from cockpit.base.findings import Finding
 from cockpit.base.redact import scrub
 from cockpit.base.text import one_line, plural
 from cockpit.handoff.page.model import NOW_LIMIT, Page
-from cockpit.handoff.page.outline import BULLET
 from cockpit.handoff.page.parts import entry_text
 from cockpit.handoff.page.topics import Topic
 from cockpit.lint.git_facts import GitFacts
+from cockpit.prose.markdown import BULLET
 from cockpit.prose.similar import SimilarTexts
 
 LINE_LIMIT = 100
