@@ -1,20 +1,23 @@
-"""What the dashboard's keys do to the selected session and its project.
+"""The keys that work anywhere on the dashboard, and act on the selected session or its project.
 
-Each imports its own code when it runs, so that none of it delays the first frame.
+A key's code is imported when it is pressed, so that none of it delays the first frame.
 """
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple
+from pkgutil import resolve_name
+from typing import NamedTuple
+
+from textual.screen import Screen
 
 from cockpit.base.folders import tilde
 from cockpit.sessions.model import Session
+from cockpit.tui.banner import Banner
 from cockpit.tui.kit.jobs import attempt, toast
 from cockpit.tui.kit.pane import Selection
 
-if TYPE_CHECKING:
-    from cockpit.tui.dashboard import Dashboard
+Handler = Callable[[Screen[None], Selection], object]
 
-Handler = Callable[["Dashboard", Selection], object]
+_NO_SESSION = "That needs a session. Start an agent, and it shows here."
 
 
 class Action(NamedTuple):
@@ -25,7 +28,27 @@ class Action(NamedTuple):
     shown: bool = False  # in the footer
 
 
-def go_there(screen: "Dashboard", session: Session) -> None:
+def _sheet(name: str, *, of_session: bool = False) -> Handler:
+    """Open `module:Class` of `screens/` with the project and, if `of_session`, the session."""
+
+    def open_sheet(screen: Screen[None], selection: Selection) -> None:
+        sheet = resolve_name(f"cockpit.tui.screens.{name}")
+        if not of_session:
+            screen.app.push_screen(sheet(selection.project))
+        elif selection.session:
+            screen.app.push_screen(sheet(selection.project, selection.session))
+        else:
+            toast(screen, _NO_SESSION)
+
+    return open_sheet
+
+
+def _in_pane(pane: str, action: str) -> Handler:
+    """Run a pane's own action, wherever the focus is."""
+    return lambda screen, _: getattr(screen.query_one(pane), f"action_{action}")()
+
+
+def go_there(screen: Screen[None], session: Session) -> None:
     from cockpit.fleet.jump import go_to
     from cockpit.tui.screens.ended import EndedSheet
 
@@ -35,7 +58,7 @@ def go_there(screen: "Dashboard", session: Session) -> None:
         screen.app.push_screen(EndedSheet(session))
 
 
-def _snapshot(screen: "Dashboard", selection: Selection) -> None:
+def _snapshot(screen: Screen[None], selection: Selection) -> None:
     from cockpit.handoff.snapshots.take import save_snapshot, session_to_save
 
     project = selection.project
@@ -46,111 +69,50 @@ def _snapshot(screen: "Dashboard", selection: Selection) -> None:
     )
 
 
-def _add_item(screen: "Dashboard", selection: Selection) -> None:
-    if screen.deck:
-        screen.deck.carry.action_add()
-
-
-def _edit(screen: "Dashboard", selection: Selection) -> None:
-    from cockpit.tui.panes.handoff import edit_page
-
-    edit_page(screen, selection.project, then=screen.look_again)
-
-
-def _copy(screen: "Dashboard", selection: Selection) -> None:
-    if screen.deck and (handoff := screen.deck.handoff.data):
-        screen.app.copy_to_clipboard(handoff.text)
-        toast(screen, "The handoff was sent to the terminal's clipboard.")
-
-
-def _of_session(run: Callable[["Dashboard", Selection, Session], object]) -> Handler:
-    def checked(screen: "Dashboard", selection: Selection) -> None:
-        if selection.session:
-            run(screen, selection, selection.session)
-        else:
-            toast(screen, "That needs a session. Start an agent, and it shows here.")
-
-    return checked
-
-
-def _cold_start(screen: "Dashboard", selection: Selection) -> None:
-    from cockpit.tui.screens.coldstart import ColdStartSheet
-
-    screen.app.push_screen(ColdStartSheet(selection.project))
-
-
-def _finish(screen: "Dashboard", selection: Selection) -> None:
-    from cockpit.tui.screens.finish.sheet import FinishSheet
-
-    screen.app.push_screen(FinishSheet(selection.project))
-
-
-def _search(screen: "Dashboard", selection: Selection) -> None:
-    from cockpit.tui.screens.search import SearchSheet
-
-    screen.app.push_screen(SearchSheet(selection.project))
-
-
-def _behaviour(screen: "Dashboard", selection: Selection) -> None:
-    from cockpit.tui.screens.behaviour.habits import BehaviourSheet
-
-    screen.app.push_screen(BehaviourSheet(selection.project))
-
-
-def _probe(screen: "Dashboard", selection: Selection) -> None:
-    from cockpit.tui.screens.behaviour.probe import ProbeSheet
-
-    screen.app.push_screen(ProbeSheet(selection.project))
-
-
-def _messages(screen: "Dashboard", selection: Selection) -> None:
+def _messages(screen: Screen[None], selection: Selection) -> None:
     from cockpit.tui.screens.messages import MessagesSheet
 
-    with_mail = [project for project, _ in screen.view.notes]
+    with_mail = [project for project, _ in screen.query_one(Banner).view.notes]
     screen.app.push_screen(MessagesSheet([selection.project, *with_mail], selection.session))
 
 
-def _loss(screen: "Dashboard", selection: Selection, session: Session) -> None:
-    from cockpit.tui.screens.loss import LossSheet
-
-    screen.app.push_screen(LossSheet(selection.project, session))
-
-
-def _timeline(screen: "Dashboard", selection: Selection, session: Session) -> None:
-    from cockpit.tui.screens.timeline import TimelineSheet
-
-    screen.app.push_screen(TimelineSheet(selection.project, session))
-
-
-def _continue(screen: "Dashboard", selection: Selection, session: Session) -> None:
-    from cockpit.tui.screens.continue_thread import ContinueSheet
-
-    screen.app.push_screen(ContinueSheet(selection.project, session))
-
-
-def _rename(screen: "Dashboard", selection: Selection, session: Session) -> None:
+def _rename(screen: Screen[None], selection: Selection) -> None:
     from cockpit.handoff.thread_commands import name_thread_of
     from cockpit.tui.kit.dialogs import Ask, ask
+
+    if not (session := selection.session):
+        return toast(screen, _NO_SESSION)
 
     def rename(name: str) -> None:
         attempt(screen, lambda: name_thread_of(selection.project, session, name))
 
-    ask(screen, Ask("Name this thread", about=session.title, hint="such as checkout"), rename)
+    return ask(
+        screen, Ask("Name this thread", about=session.title, hint="such as checkout"), rename
+    )
 
 
+# fmt: off
 ACTIONS = (
     Action("s", "snapshot", "Save what the session is doing", _snapshot, shown=True),
-    Action("c", "cold start", "Check that a stranger could take over", _cold_start, shown=True),
-    Action("f", "finish shift", "Write, check and save the handoff", _finish, shown=True),
-    Action("a", "add item", "Add a carry item", _add_item, shown=True),
-    Action("slash", "search", "Search memories, exchanges and notes", _search, shown=True),
-    Action("e", "edit", "Open the handoff in $EDITOR", _edit),
-    Action("y", "copy", "Copy the rendered handoff", _copy),
-    Action("b", "behaviour", "List the habits and their rungs", _behaviour),
-    Action("p", "probe", "Test a habit on a fresh session", _probe),
+    Action("c", "cold start", "Check that a stranger could take over",
+           _sheet("coldstart:ColdStartSheet"), shown=True),
+    Action("f", "finish shift", "Write, check and save the handoff",
+           _sheet("finish.sheet:FinishSheet"), shown=True),
+    Action("a", "add item", "Add a carry item", _in_pane("CarryPane", "add"), shown=True),
+    Action("slash", "search", "Search memories, exchanges and notes",
+           _sheet("search:SearchSheet"), shown=True),
+    Action("e", "edit", "Open the handoff in $EDITOR", _in_pane("HandoffPane", "edit")),
+    Action("y", "copy", "Copy the rendered handoff", _in_pane("HandoffPane", "copy")),
+    Action("b", "behaviour", "List the habits and their rungs",
+           _sheet("behaviour.habits:BehaviourSheet")),
+    Action("p", "probe", "Test a habit on a fresh session", _sheet("behaviour.probe:ProbeSheet")),
     Action("m", "messages", "Read notes, and send one to the session", _messages),
-    Action("l", "loss", "See what the last compaction lost", _of_session(_loss)),
-    Action("t", "timeline", "See the thread's timeline", _of_session(_timeline)),
-    Action("o", "continue", "Continue the thread in a fresh session", _of_session(_continue)),
-    Action("r", "rename", "Name the session's thread", _of_session(_rename)),
+    Action("l", "loss", "See what the last compaction lost",
+           _sheet("loss:LossSheet", of_session=True)),
+    Action("t", "timeline", "See the thread's timeline",
+           _sheet("timeline:TimelineSheet", of_session=True)),
+    Action("o", "continue", "Continue the thread in a fresh session",
+           _sheet("continue_thread:ContinueSheet", of_session=True)),
+    Action("r", "rename", "Name the session's thread", _rename),
 )
+# fmt: on

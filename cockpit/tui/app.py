@@ -48,6 +48,15 @@ class Cockpit(BaseApp):
 
         self.push_screen(HelpSheet(self.dashboard, self.dashboard.frames))
 
+    def action_help_quit(self) -> None:
+        """ctrl+c quits, but not from a sheet or a text box, where it could lose what was typed."""
+        if self.screen is self.dashboard and not (
+            self.focused and self.focused.check_consume_key("q", "q")
+        ):
+            self.exit()
+        else:
+            super().action_help_quit()
+
     def action_demo(self) -> None:
         if not self.dashboard.view.rows:
             self.wants_demo = True

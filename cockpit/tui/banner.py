@@ -9,17 +9,19 @@ from cockpit.sessions.labels import plan_limit_text
 from cockpit.tui.kit.styled_text import CODE, MUTED, PRIMARY, STRONG, WARN, dotted, ink, spread
 
 _HIGH_USE = 80
+_NAMED_FROM = 70  # columns
 
 
 class Banner(Widget):
-    DEFAULT_CSS = "Banner { height: 1; padding: 0 2; }"
+    DEFAULT_CSS = "Banner { dock: top; height: 1; padding: 0 2; }"
 
     view = View()
     project = where = ""
 
     def render(self) -> Content:
         place = dotted((self.project, STRONG), (self.where, CODE) if self.where else None)
-        left = ink(("Handoff Cockpit", f"bold {PRIMARY}"), "   ", place)
+        name = ink(("Handoff Cockpit", f"bold {PRIMARY}"), "   ")
+        left = ink(name if self.size.width >= _NAMED_FROM or not place else None, place)
         live = [row for row in self.view.rows if row.session.live]
         needy, notes = sum(1 for row in live if row.need), len(self.view.notes)
         counts = dotted(

@@ -1,11 +1,13 @@
 """The main screen: the sessions, and below them the panes that the selected one decides."""
 
 from pathlib import Path
-from typing import TYPE_CHECKING, ClassVar
+from typing import TYPE_CHECKING, Any, ClassVar
 
 from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.geometry import Size
+from textual.keys import format_key
 from textual.screen import Screen
 
 from cockpit.base.settings import settings_problems
@@ -16,7 +18,7 @@ from cockpit.tui.banner import Banner
 from cockpit.tui.feed import Feed, ProjectChanged, Troubled, Viewed
 from cockpit.tui.key_line import KeyLine
 from cockpit.tui.kit.jobs import attempt, toast, warn
-from cockpit.tui.kit.pane import Frame, NotesChanged, Selection
+from cockpit.tui.kit.pane import Frame, FrameChanged, Hint, NotesChanged, Pane, Selection
 from cockpit.tui.kit.rows import Rows
 from cockpit.tui.panes.sessions import SessionsPane
 
@@ -24,7 +26,11 @@ if TYPE_CHECKING:
     from cockpit.tui.pane_layout import PaneLayout
     from cockpit.tui.panes.repo import RepoPane
 
-_TABS_BELOW = (100, 30)  # columns, rows
+_TABS_BELOW = Size(100, 30)
+_STRIP_BELOW = 18  # rows
+_BESIDE_FROM = 110  # columns, from which a strip has a pane beside the sessions
+_SESSIONS_SHARE = 0.4  # of the height, at most
+_SMALLEST_FRAME, _SMALLEST_PANE = 3, 6
 _AGES_MOVE_EVERY = 60
 _TIME_TO_DRAW = 0.1  # seconds in which the sessions reach the screen, before the panes load
 
@@ -33,8 +39,10 @@ class Dashboard(Screen[None]):
     DEFAULT_CSS = """
     Dashboard {
         overflow: hidden;
-        SessionsPane { height: 3; max-height: 35%; }
-        &.-zoomed SessionsPane { min-height: 1fr; max-height: 1fr; }
+        SessionsPane { height: 3; }
+        &.-beside { layout: horizontal; }
+        &.-beside SessionsPane { width: 4fr; }
+        &.-beside PaneLayout { width: 3fr; }
     }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
@@ -49,14 +57,15 @@ class Dashboard(Screen[None]):
         Binding("escape", "unzoom", show=False),
         Binding("tab,right", "turn(1)", show=False),
         Binding("shift+tab,left", "turn(-1)", show=False),
-        *(Binding(str(number), f"front({number})", show=False) for number in range(6)),
+        *(Binding(str(number), f"front({number})", show=False) for number in range(10)),
     ]
 
     def __init__(self) -> None:
         super().__init__()
         self.selection: Selection | None = None
         self.sessions, self._banner, self._feed = SessionsPane(), Banner(), Feed(self)
-        self.deck: PaneLayout | None = None
+        self._pane_layout: PaneLayout | None = None
+        self._key_line = KeyLine()
         self._views = 0
         self._warned: set[str] = set()
 
@@ -66,27 +75,32 @@ class Dashboard(Screen[None]):
 
     @property
     def frames(self) -> list[Frame]:
-        return [self.sessions, *(self.deck.panes if self.deck else ())]
+        return [self.sessions, *self._panes]
+
+    @property
+    def _panes(self) -> list[Pane[Any]]:
+        return self._pane_layout.panes if self._pane_layout else []
 
     def compose(self) -> ComposeResult:
         yield self._banner
         yield self.sessions
-        yield KeyLine(self.BINDINGS)
+        yield self._key_line
 
     def on_mount(self) -> None:
+        self._show_keys()
         self.call_after_refresh(self._feed.first_view)
         self.set_interval(_AGES_MOVE_EVERY, self.look_again)
 
     def on_unmount(self) -> None:
         self._feed.stop()
 
-    async def _add_deck(self) -> None:
+    async def _add_panes(self) -> None:
         """The panes bring most of the cockpit's code with them, so the sessions show first."""
         from cockpit.tui.pane_layout import PaneLayout
 
-        deck = PaneLayout()
-        await self.mount(deck, after=self.sessions)
-        self.deck = deck
+        layout = PaneLayout()
+        await self.mount(layout, after=self.sessions)
+        self._pane_layout = layout
         self._lay_out()
         self._feed.follow_sessions()
         self.look_again()
@@ -101,11 +115,12 @@ class Dashboard(Screen[None]):
         self.sessions.show(view.rows)
         self._views += 1
         if self._views == 1:
-            self.set_timer(_TIME_TO_DRAW, self._add_deck)
+            self.set_timer(_TIME_TO_DRAW, self._add_panes)
         elif self._views == 2 and was_on_top:  # only now is the order known in full
             self.sessions.rows.action_jump(0)
-        if self.deck:
-            self.deck.carry.watch_sessions([row.session for row in view.rows])
+        for pane in self._panes:
+            pane.watch_sessions([row.session for row in view.rows])
+        self._show_keys()
         for alert in view.alerts:
             self._ring(alert)
 
@@ -114,7 +129,7 @@ class Dashboard(Screen[None]):
         self._warn_once(message.problem)
         if not self._views:
             self._views = 1
-            self.set_timer(_TIME_TO_DRAW, self._add_deck)
+            self.set_timer(_TIME_TO_DRAW, self._add_panes)
 
     @on(SessionsPane.Selected)
     def _follow_cursor(self) -> None:
@@ -122,8 +137,9 @@ class Dashboard(Screen[None]):
         old, new = before.session if before else None, row.session if row else None
         if before and old and new and (old.id, old.cwd, old.live) == (new.id, new.cwd, new.live):
             self.selection = Selection(before.project, new)
-            if self.deck:
-                self.deck.context.show(self.selection)
+            for pane in self._panes:
+                if pane.FOLLOWS_SESSION:
+                    pane.show(self.selection)
         elif before is None or old or new:
             self.look_again()
 
@@ -132,7 +148,7 @@ class Dashboard(Screen[None]):
     def look_again(self) -> None:
         """Find the project anew, as a setting may have moved its notes, and reload every pane."""
         self.sessions.rows.refresh()
-        if not (deck := self.deck):
+        if not self._pane_layout:
             return
         session = row.session if (row := self.sessions.rows.current) else None
 
@@ -143,13 +159,13 @@ class Dashboard(Screen[None]):
         def found(result: tuple[Project, list[str]]) -> None:
             now = row.session if (row := self.sessions.rows.current) else None
             if (now and now.id) == (session and session.id):
-                self._select(Selection(result[0], now), deck)
+                self._select(Selection(result[0], now))
             for problem in result[1]:
                 self._warn_once(problem)
 
         def failed(problem: str) -> None:
             self.selection = None
-            for pane in deck.panes:
+            for pane in self._panes:
                 pane.selection = None
                 pane.fail(problem)
 
@@ -162,14 +178,14 @@ class Dashboard(Screen[None]):
         self._banner.where = message.where
         self._banner.refresh()
 
-    def _select(self, selection: Selection, deck: "PaneLayout") -> None:
+    def _select(self, selection: Selection) -> None:
         project = selection.project
         if self.selection is None or self.selection.project != project:
             self._feed.follow_project(project)
             self._banner.project, self.sessions.warn_at = project.name, project.settings.warn_at
             self._banner.refresh()
         self.selection = selection
-        for pane in deck.panes:
+        for pane in self._panes:
             pane.show(selection)
 
     def _ring(self, alert: Alert) -> None:
@@ -226,20 +242,51 @@ class Dashboard(Screen[None]):
             self._lay_out(frame)
             frame.take_focus()
 
-    def on_resize(self, event: events.Resize) -> None:
+    # Room
+
+    @on(events.Resize)
+    @on(events.DescendantFocus)
+    @on(FrameChanged)
+    def _lay_out_again(self) -> None:
         self._lay_out()
 
     def _focused_frame(self) -> Frame:
         around = self.focused.ancestors if self.focused else []
         return next((frame for frame in self.frames if frame in around), self.sessions)
 
-    def _lay_out(self, front: Frame | None = None) -> None:
-        if not self.deck:
-            return
-        front, zoomed = front or self._focused_frame(), self.has_class("-zoomed")
-        is_small = any(size < least for size, least in zip(self.size, _TABS_BELOW, strict=True))
-        if front is not self.sessions:
-            self.deck.front = front
-        self.deck.lay_out(single=zoomed or is_small)
-        self.sessions.display = not zoomed or front is self.sessions
-        self.deck.display = not zoomed or front is not self.sessions
+    def _lay_out(self, focused: Frame | None = None) -> None:
+        focused, (width, height) = focused or self._focused_frame(), self.size
+        zoomed, is_strip = self.has_class("-zoomed"), height < _STRIP_BELOW
+        beside = is_strip and width >= _BESIDE_FROM and not zoomed
+        single = zoomed or width < _TABS_BELOW.width or height < _TABS_BELOW.height
+        self.set_class(beside, "-beside")
+        if self._pane_layout and isinstance(focused, Pane):
+            self._pane_layout.front = focused
+        room = height - 2  # less the banner and the footer
+        if zoomed or beside:
+            listed = room if beside or focused is self.sessions else 0
+        else:
+            listed = self._height_of_sessions(room, focused, is_strip=is_strip)
+        self.sessions.display, self.sessions.styles.height = listed > 0, listed
+        if self._pane_layout:
+            self._pane_layout.display = beside or listed < room
+            self._pane_layout.lay_out(width, single=single)
+        self._show_keys()
+
+    def _height_of_sessions(self, room: int, focused: Frame, *, is_strip: bool) -> int:
+        wanted = self.sessions.rows_wanted
+        if is_strip and focused is self.sessions:  # they come first, and a pane gets what is left
+            return wanted if room - wanted >= _SMALLEST_PANE else room
+        needed = max((pane.rows_needed for pane in self._panes), default=0) + 1  # and the tabs
+        return max(min(wanted, round(room * _SESSIONS_SHARE), room - needed), _SMALLEST_FRAME)
+
+    def _show_keys(self) -> None:
+        """The focused frame's keys come first, but on the sessions only the first of them does."""
+        focused, current = self._focused_frame(), self.sessions.rows.current
+        own = list(focused.hints())
+        first = own[:1] if focused is self.sessions else own
+        hints: list[Hint] = [("esc", "back")] if self.has_class("-zoomed") else []
+        if any(row.need and row != current for row in self.view.rows):
+            hints.append(("n", "next"))
+        general = [(format_key(each.key), each.label) for each in ACTIONS if each.shown]
+        self._key_line.show([*hints, *first, *general, *own[len(first) :]])

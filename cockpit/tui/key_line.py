@@ -1,25 +1,42 @@
-"""The bottom line of keys. Textual's `Footer` keeps its old keys alive at each change of focus."""
+"""The footer. Textual's own `Footer` keeps its old keys alive at each change of focus."""
 
-from collections.abc import Iterable
+from collections.abc import Sequence
 
-from textual.binding import Binding, BindingType
 from textual.content import Content
-from textual.keys import format_key
 from textual.style import Style
-from textual.widgets import Static
+from textual.widget import Widget
 
+from cockpit.tui.kit.pane import Hint
 from cockpit.tui.kit.styled_text import keys
 
+_ALWAYS = (("?", "help"), ("q", "quit"))
+_KEY_NAMES = {"⏎": "enter", "esc": "escape", "/": "slash", "?": "question_mark"}
+_GAP = "  "
 
-class KeyLine(Static):
+
+class KeyLine(Widget):
+    """As many of its hints as fit, first come first, and then help and quit."""
+
     DEFAULT_CSS = "KeyLine { dock: bottom; height: 1; padding-left: 1; text-wrap: nowrap; }"
+    auto_links = False
 
-    def __init__(self, bindings: Iterable[BindingType]) -> None:
-        shown = (each for each in Binding.make_bindings(bindings) if each.show)
-        super().__init__(Content("  ").join(map(_clickable, shown)))
-        self.auto_links = False
+    _hints: Sequence[Hint] = ()
+
+    def show(self, hints: Sequence[Hint]) -> None:
+        if hints != self._hints:
+            self._hints = hints
+            self.refresh()
+
+    def render(self) -> Content:
+        room, shown = self.size.width - keys(*_ALWAYS).cell_length, []
+        for hint in self._hints:
+            room -= keys(hint).cell_length + len(_GAP)
+            if room < 0:
+                break
+            shown.append(hint)
+        return Content(_GAP).join(map(_clickable, (*shown, *_ALWAYS)))
 
 
-def _clickable(binding: Binding) -> Content:
-    press = Style.from_meta({"@click": f"app.simulate_key({binding.key!r})"})
-    return keys((format_key(binding.key), binding.description)).stylize(press)
+def _clickable(hint: Hint) -> Content:
+    key = _KEY_NAMES.get(hint[0], hint[0])
+    return keys(hint).stylize(Style.from_meta({"@click": f"app.simulate_key({key!r})"}))

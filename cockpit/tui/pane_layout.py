@@ -1,74 +1,94 @@
-"""The five panes about the selected session: side by side, or one at a time under tabs."""
+"""The panes about the selected session: side by side, or one at a time under tabs."""
 
 from typing import Any
 
 from textual.app import ComposeResult
-from textual.containers import Horizontal, Vertical
-from textual.widgets import Static
+from textual.containers import Container
+from textual.content import Content
+from textual.style import Style
+from textual.widget import Widget
 
-from cockpit.tui.kit.pane import Frame, Pane
-from cockpit.tui.kit.styled_text import ACCENT, ink
+from cockpit.tui.kit.pane import Pane
+from cockpit.tui.kit.styled_text import ACCENT, MUTED, ink
 from cockpit.tui.panes.carry import CarryPane
 from cockpit.tui.panes.context import ContextPane
 from cockpit.tui.panes.decisions import DecisionsPane
 from cockpit.tui.panes.handoff import HandoffPane
 from cockpit.tui.panes.repo import RepoPane
 
+# Each pane, its group, and its share of the group's room. Its place here is its number key.
+PANES: tuple[tuple[type[Pane[Any]], str, int], ...] = (
+    (ContextPane, "facts", 5),
+    (RepoPane, "facts", 5),
+    (CarryPane, "facts", 5),
+    (DecisionsPane, "facts", 4),
+    (HandoffPane, "pages", 2),
+)
+_WIDE_FROM = 176  # columns, from which the facts fit into one row below the pages
 
-class Tab(Static):
-    def __init__(self, number: int, pane: Frame) -> None:
-        super().__init__(ink((f"{number} ", ACCENT), pane.TITLE))
-        self.number, self.pane = number, pane
 
-    async def on_click(self) -> None:
-        await self.run_action(f"screen.front({self.number})")
-
-
-class PaneLayout(Vertical):
+class PaneLayout(Container):
     DEFAULT_CSS = """
     PaneLayout {
-        #tabs { display: none; height: 1; padding-left: 1; }
-        Tab { width: auto; padding: 0 1; color: $text-muted; }
-        Tab.-front { color: $foreground; background: $primary 20%; text-style: bold underline; }
-        #facts { width: 1fr; }
-        HandoffPane { width: 1fr; }
-        #work { height: 3fr; }
-        #notes { height: 2fr; }
-        ContextPane { height: 1fr; min-height: 8; max-height: 16; }
-        CarryPane { height: 3fr; }
-        DecisionsPane { height: 2fr; }
+        #groups { layout: horizontal; }
+        #facts { width: 2fr; }
+        #pages { width: 3fr; }
     }
-    PaneLayout.-single {
-        #tabs { display: block; }
-        ContextPane { max-height: 100%; }
+    PaneLayout.-wide {
+        #facts { layout: horizontal; dock: bottom; width: 100%; height: 12; max-height: 40%; }
+        #pages { layout: horizontal; }
     }
     """
 
     def __init__(self) -> None:
         super().__init__()
-        self.context, self.carry, self.handoff = ContextPane(), CarryPane(), HandoffPane()
-        self.panes: tuple[Pane[Any], ...] = (
-            self.context,
-            RepoPane(),
-            self.carry,
-            DecisionsPane(),
-            self.handoff,
-        )
-        self.front: Frame = self.context
+        self.panes = [pane() for pane, _, _ in PANES]
+        self.front: Pane[Any] = self.panes[0]
+        self._groups: dict[str, list[Pane[Any]]] = {}
+        self._shares: dict[Pane[Any], int] = {}
+        for pane, (_, group, share) in zip(self.panes, PANES, strict=True):
+            self._groups.setdefault(group, []).append(pane)
+            self._shares[pane] = share
+        self._tabs = Tabs(self)
 
     def compose(self) -> ComposeResult:
-        with Horizontal(id="tabs"):
-            yield from (Tab(number, pane) for number, pane in enumerate(self.panes, 1))
-        with Horizontal():
-            with Vertical(id="facts"):
-                yield Vertical(*self.panes[:2], id="work")
-                yield Vertical(*self.panes[2:4], id="notes")
-            yield self.handoff
+        yield self._tabs
+        with Container(id="groups"):
+            yield from (Container(*panes, id=group) for group, panes in self._groups.items())
 
-    def lay_out(self, *, single: bool) -> None:
+    def lay_out(self, width: int, *, single: bool) -> None:
         """With `single`, only the front pane shows."""
-        self.set_class(single, "-single")
-        for tab in self.query(Tab):
-            tab.set_class(tab.pane is self.front, "-front")
-        for part in self.query("Pane, #facts, #work, #notes"):
-            part.display = not single or part in self.front.ancestors_with_self
+        is_wide = width >= _WIDE_FROM and not single
+        self.set_class(is_wide, "-wide")
+        self._tabs.display = single
+        self._tabs.refresh()
+        for group, panes in self._groups.items():
+            self.query_one(f"#{group}").display = not single or self.front in panes
+        for pane, share in self._shares.items():
+            pane.display = not single or pane is self.front
+            pane.styles.width = f"{share}fr" if is_wide else "1fr"
+            pane.styles.height = "1fr" if is_wide else f"{share}fr"
+
+
+class Tabs(Widget):
+    """One line with each pane's number and name. Where it is narrow, the names are cut short."""
+
+    DEFAULT_CSS = "Tabs { height: 1; padding-left: 2; text-wrap: nowrap; }"
+    auto_links = False
+
+    def __init__(self, layout: PaneLayout) -> None:
+        super().__init__()
+        self._pane_layout = layout
+
+    def render(self) -> Content:
+        whole = Content("  ").join(self._tabs(None))
+        return whole if whole.cell_length <= self.size.width else Content(" ").join(self._tabs(3))
+
+    def _tabs(self, letters: int | None) -> list[Content]:
+        tabs = []
+        for number, pane in enumerate(self._pane_layout.panes, 1):
+            is_front = pane is self._pane_layout.front
+            name = (pane.TITLE, "bold underline") if is_front else (pane.TITLE[:letters], MUTED)
+            click = Style.from_meta({"@click": f"screen.front({number})"})
+            tabs.append(ink((f"{number} ", ACCENT), name).stylize(click))
+        return tabs

@@ -1,4 +1,4 @@
-"""Noticing that a project's notes, page or git state have changed."""
+"""File watchers: one for any folders, and one for a project's notes, page and git state."""
 
 import os
 import time
@@ -15,6 +15,8 @@ from cockpit.repo.state import read_repo_state
 _GIT_RESCAN = 10.0  # for edits by hand, in folders that have no watch
 _REST = 10  # after each change, rest this many times the CPU that dealing with it took
 _LONGEST_REST = 2.0
+# File systems on which a write by another machine, or by a container's host, raises no event.
+_SILENT_MOUNTS = ("nfs", "cifs", "smb", "afpfs", "9p", "drvfs", "vboxsf", "virtiofs", "fuse.")
 
 
 class Watch:
@@ -73,7 +75,7 @@ class Watch:
             yield_on_timeout=True,
             recursive=self._recursive,
             ignore_permission_denied=True,
-            force_polling=self._polling,
+            force_polling=True if self._polling or _on_silent_mount(folders) else None,
             poll_delay_ms=1000,
         )
         if next(batches, None) is not None:  # only now is the watch set, so that nothing slips by
@@ -93,8 +95,20 @@ class Watch:
         return {path: path.stat().st_ino for path in self._folders() if os.path.exists(path)}
 
 
+def _on_silent_mount(folders: Iterable[Path]) -> bool:
+    """watchfiles itself polls only on WSL, or if `WATCHFILES_FORCE_POLLING` is set."""
+    import psutil
+
+    kinds = {Path(each.mountpoint): each.fstype for each in psutil.disk_partitions(all=True)}
+    for folder in map(Path.resolve, folders):
+        kind = next((kinds[each] for each in (folder, *folder.parents) if each in kinds), "")
+        if kind.startswith(_SILENT_MOUNTS):
+            return True
+    return False
+
+
 class ProjectWatch:
-    """Iterating gives a turn each time that the project's notes, page or git state change."""
+    """An iterator that yields whenever the project's notes, page or git state change."""
 
     def __init__(self, project: Project) -> None:
         self._project = project

@@ -24,6 +24,7 @@ class Terminal:
         environment = os.environ | {"TERM": "xterm-256color", "COLORTERM": "truecolor"}
         # These outrank the terminal's own size, and pytest's workers inherit them.
         environment |= {"COLUMNS": str(size[0]), "LINES": str(size[1])}
+        self.modes_at_start = self.modes()
         self.process = subprocess.Popen(argv, cwd=cwd, env=environment, **streams)
         os.close(slave)
         self._reader = threading.Thread(target=self._read)
@@ -34,6 +35,14 @@ class Terminal:
         with self._grew:
             self._output.clear()
             self._since = time.perf_counter()
+
+    def modes(self):
+        return termios.tcgetattr(self._master)
+
+    def wrote(self, code, timeout=60):
+        """Wait for an escape code."""
+        with self._grew:
+            assert self._grew.wait_for(lambda: code.encode() in self._output, timeout), code
 
     def press(self, keys):
         os.write(self._master, keys.encode())

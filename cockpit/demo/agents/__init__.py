@@ -1,1 +1,5 @@
-"""Scripted agents that leave the same files as real clients do."""
+"""Scripted agents that write the same files as the real clients, for the demo and the tests.
+
+`agent.py` has the steps that all of them can take; `claude.py` and `codex.py` write each step in
+their client's format.
+"""

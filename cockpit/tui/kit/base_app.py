@@ -1,15 +1,24 @@
 """The application under any of our screens: themes, and the look that they all share."""
 
+import sys
+from typing import Any, ClassVar
+
 from rich.text import Text
 from textual.app import App
+from textual.binding import Binding, BindingType
+from textual.driver import Driver
 from textual.events import Event, Key, Paste
 
 from cockpit.base.errors import Refused, explain
 from cockpit.base.settings import Settings, load_settings
-from cockpit.tui.kit.jobs import warn
+from cockpit.tui.kit.clipboard import Copied, copy
+from cockpit.tui.kit.jobs import attempt, toast, warn
 from cockpit.tui.kit.sheet import Sheet
 from cockpit.tui.kit.type_ahead import TypeAhead
 from cockpit.tui.themes import load_themes
+
+if sys.platform != "win32":
+    from cockpit.tui.kit.terminal import TerminalDriver, guarding
 
 
 class BaseApp(App[None]):
@@ -21,6 +30,7 @@ class BaseApp(App[None]):
     ToastRack { margin-bottom: 2; }
     Toast { background: $surface; padding: 0 1; }
     """
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("ctrl+z", "suspend_process", show=False)]
 
     def __init__(self) -> None:
         super().__init__()
@@ -33,6 +43,27 @@ class BaseApp(App[None]):
         self.theme = self._chosen_theme([theme.name for theme in themes])
         for name in set(built_in) - {theme.name for theme in themes}:
             self.unregister_theme(name)
+
+    if sys.platform != "win32":
+
+        def get_driver_class(self) -> type[Driver]:
+            return TerminalDriver
+
+        async def run_async(self, **options: Any) -> None:
+            with guarding(self):
+                await super().run_async(**options)
+
+    def copy_to_clipboard(self, text: str) -> None:
+        """Every copy comes here, Textual's own too, and is answered with a toast."""
+        send_escape_code = super().copy_to_clipboard
+
+        def report(copied: Copied) -> None:
+            if not copied.is_certain:
+                send_escape_code(text)
+            toast(self.screen, copied.message)
+
+        self._clipboard = text  # what ctrl+v pastes
+        attempt(self.screen_stack[0], lambda: copy(text), report)
 
     async def on_event(self, event: Event) -> None:
         if isinstance(event, Key | Paste) and not event.is_forwarded:

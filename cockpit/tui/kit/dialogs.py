@@ -8,9 +8,9 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.screen import Screen
 from textual.widget import Widget
-from textual.widgets import Input, Static
+from textual.widgets import Static
 
-from cockpit.base.text import clean
+from cockpit.tui.kit.line_input import LineInput
 from cockpit.tui.kit.markdown_view import MarkdownView
 from cockpit.tui.kit.rows import Rows
 from cockpit.tui.kit.scroll import Scroll
@@ -48,7 +48,7 @@ class Ask(Sheet[str]):
         super().__init__()
         self.title = title
         self._about, self._optional = about, optional
-        self._input = Input(clean(value), placeholder=hint, compact=True, select_on_focus=False)
+        self._input = LineInput(value, hint=hint)
 
     def body(self) -> ComposeResult:
         if self._about:
@@ -58,7 +58,7 @@ class Ask(Sheet[str]):
         yield self._input
 
     def action_answer(self) -> None:
-        if (text := self._input.value.strip()) or self._optional:
+        if (text := self._input.text.strip()) or self._optional:
             self.dismiss(text)
 
 

@@ -6,6 +6,7 @@ from textual import on
 from textual.binding import Binding, BindingType
 from textual.widgets import Input
 
+from cockpit.tui.kit.line_input import LineInput
 from cockpit.tui.kit.rows import Rows
 
 NO_MATCH = "Nothing matches. Escape clears the filter."
@@ -15,19 +16,19 @@ FILTER_KEYS: list[BindingType] = [
 ]
 
 
-class Filter(Input, can_focus=False):
+class Filter(LineInput, can_focus=False):
     """It shows while it has the focus or some words."""
 
     DEFAULT_CSS = "Filter { display: none; margin-left: 1; }"
     BINDINGS: ClassVar[list[BindingType]] = [Binding("down,up", "submit", show=False)]
 
     def __init__(self, rows: Rows[Any], hint: str) -> None:
-        super().__init__(placeholder=hint, compact=True)
+        super().__init__(hint=hint)
         self._rows = rows
 
     def matches(self, text: str) -> bool:
         known = text.casefold()
-        return all(word in known for word in self.value.casefold().split())
+        return all(word in known for word in self.text.casefold().split())
 
     def open(self) -> None:
         self.display = self.can_focus = True

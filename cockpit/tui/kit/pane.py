@@ -1,6 +1,6 @@
 """A framed part of the dashboard that shows something about the selected session."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from typing import ClassVar, Generic, TypeVar
 
 from msgspec import Struct
@@ -11,9 +11,10 @@ from textual.widgets import Static
 from cockpit.repo.project import Project
 from cockpit.sessions.model import Session
 from cockpit.tui.kit.jobs import attempt, toast
-from cockpit.tui.kit.styled_text import BAD, STRONG, Piece, dotted, ink, keys
+from cockpit.tui.kit.styled_text import BAD, STRONG, Piece, dotted, ink
 
 Data = TypeVar("Data")
+Hint = tuple[str, str]  # a key, and what it does
 
 
 class Selection(Struct, frozen=True):
@@ -25,16 +26,19 @@ class NotesChanged(Message):
     """Something was written, so every pane should look again."""
 
 
+class FrameChanged(Message):
+    """A frame wants other room, or other keys in the footer."""
+
+
 class Frame(Vertical):
-    """The border: a title with facts on top, and the keys below while it has the focus."""
+    """A border with a title. The footer shows its `hints` while it has the focus."""
 
     TITLE: ClassVar[str]
-    HINTS: ClassVar[tuple[tuple[str, str], ...]] = ()
+    HINTS: ClassVar[tuple[Hint, ...]] = ()
     DEFAULT_CSS = """
     Frame {
         border: round $frame;
         border-title-color: $foreground;
-        border-subtitle-align: right;
         padding: 0 1 0 0;
         &:focus-within { border: round $primary; border-title-color: $primary; }
         & > Static { padding-left: 1; }
@@ -59,17 +63,17 @@ class Frame(Vertical):
         if not title.is_same(self._shown_title):
             self.border_title = self._shown_title = title
 
-    def on_descendant_focus(self) -> None:
-        self.border_subtitle = keys(*self.HINTS)
-
-    def on_descendant_blur(self) -> None:
-        self.border_subtitle = None
+    def hints(self) -> Sequence[Hint]:
+        return self.HINTS
 
 
 class Pane(Frame, Generic[Data]):
     """`load` runs in a worker and only reads. `draw` gets its result, and only a new one."""
 
+    FOLLOWS_SESSION: ClassVar[bool] = False  # whether each step of the session reloads it
+
     selection: Selection | None = None
+    rows_needed = 0  # the height of something that the user must see whole
     data: Data | None = None
     _loading = _outdated = False
 
@@ -78,6 +82,9 @@ class Pane(Frame, Generic[Data]):
 
     def draw(self, data: Data) -> None:
         raise NotImplementedError
+
+    def watch_sessions(self, sessions: Sequence[Session]) -> None:
+        """Called with every project's sessions, whenever one changes."""
 
     def on_mount(self) -> None:
         self.mount(Static(classes="problem"), before=0)

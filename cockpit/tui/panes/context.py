@@ -70,6 +70,7 @@ class Dial(Widget, can_focus=True):
 
 class ContextPane(Pane[ContextFacts]):
     TITLE: ClassVar[str] = "Context"
+    FOLLOWS_SESSION = True
     HINTS = (("l", "what compaction lost"), ("t", "timeline"))
 
     def compose(self) -> ComposeResult:

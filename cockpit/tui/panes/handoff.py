@@ -25,7 +25,7 @@ from cockpit.tui.kit.editor import open_in_editor
 from cockpit.tui.kit.jobs import attempt
 from cockpit.tui.kit.markdown import Remark
 from cockpit.tui.kit.markdown_view import MarkdownView
-from cockpit.tui.kit.pane import Pane, Selection
+from cockpit.tui.kit.pane import NotesChanged, Pane, Selection
 from cockpit.tui.kit.styled_text import BAD, GOOD, MUTED, WARN, Piece
 
 _COLD_STARTS: dict[str | None, Piece] = {
@@ -73,6 +73,14 @@ class HandoffPane(Pane[HandoffFacts]):
             _COLD_STARTS.get(data.cold_start),
         ]
         self.entitle(*facts)
+
+    def action_edit(self) -> None:
+        if self.selection:
+            edit_page(self, self.selection.project, lambda: self.post_message(NotesChanged()))
+
+    def action_copy(self) -> None:
+        if self.data:
+            self.app.copy_to_clipboard(self.data.text)
 
 
 def edit_page(widget: Widget, project: Project, then: Callable[[], object]) -> None:

@@ -17,7 +17,7 @@ from cockpit.sessions.signals.write import note_seen
 from cockpit.tui.gauges import bar, heat, turns_left
 from cockpit.tui.kit.filter import FILTER_KEYS, NO_MATCH, Filter
 from cockpit.tui.kit.jobs import attempt, toast
-from cockpit.tui.kit.pane import Frame
+from cockpit.tui.kit.pane import Frame, FrameChanged
 from cockpit.tui.kit.rows import Rows
 from cockpit.tui.kit.styled_text import (
     BAD,
@@ -57,6 +57,7 @@ class SessionsPane(Frame):
     def __init__(self) -> None:
         super().__init__()
         self.warn_at = 0.7
+        self.rows_wanted = 3
         self.rows: Rows[SessionRow] = Rows(self._draw, key=lambda row: row.session.id, steady=True)
         self._all: list[SessionRow] = []
         self._filter = Filter(self.rows, "A project, branch, client, state or request")
@@ -76,7 +77,10 @@ class SessionsPane(Frame):
         self._place_width = max((cell_len(row.place) for row in kept), default=0)
         self.rows.empty = NO_MATCH if rows else _NO_SESSION
         self.rows.show(kept)
-        self.styles.height = max(len(kept), 1 if rows else 2) + 2 + self._filter.display
+        wanted = max(len(kept), 1 if rows else 2) + 2 + self._filter.display
+        if wanted != self.rows_wanted:
+            self.rows_wanted = wanted
+            self.post_message(FrameChanged())
         self.entitle(
             (f"{len(kept)} of {len(rows)}", MUTED) if len(kept) < len(rows) else None,
             ("ended hidden", MUTED) if self._hide_ended else None,

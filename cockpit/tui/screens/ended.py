@@ -11,7 +11,6 @@ from cockpit.clients.events import Prompt, Reply
 from cockpit.fleet.jump import last_exchanges
 from cockpit.fleet.launch import resumption
 from cockpit.sessions.model import Session
-from cockpit.tui.kit.jobs import toast
 from cockpit.tui.kit.scroll import Scroll
 from cockpit.tui.kit.sheet import Sheet
 from cockpit.tui.kit.styled_text import ACCENT, CODE, MUTED, PRIMARY, Piece, ink, stacked
@@ -42,7 +41,6 @@ class EndedSheet(Sheet[None]):
 
     def action_copy(self) -> None:
         self.app.copy_to_clipboard(self._launch.line)
-        toast(self, "The command was sent to the terminal's clipboard.")
 
     def _show(self, exchanges: list[Prompt | Reply]) -> None:
         lines: list[Piece] = []

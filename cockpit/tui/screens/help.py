@@ -23,7 +23,7 @@ class Key(NamedTuple):
 
 MOVING = (
     Key("↑↓ j k", "Move; the mouse works too"),
-    Key("←→ tab", "Next pane; 0 to 5 go straight to one"),
+    Key("←→ tab", "Next pane; its number goes straight to one"),
     Key("⏎", "Go to the session, or open the row"),
     Key("esc", "Back"),
     Key("ctrl+p", "Every command, and the themes"),

@@ -5,7 +5,7 @@ from typing import ClassVar
 
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.widgets import Input, Static
+from textual.widgets import Static
 
 from cockpit.base import clock
 from cockpit.messages.delivery import MessageStatus, Sent, letters, send, take_own
@@ -13,6 +13,7 @@ from cockpit.repo.project import Project
 from cockpit.sessions.model import Session
 from cockpit.sessions.signals.write import note_ping
 from cockpit.tui.kit.jobs import attempt, toast, warn
+from cockpit.tui.kit.line_input import LineInput
 from cockpit.tui.kit.scroll import Scroll
 from cockpit.tui.kit.sheet import Sheet
 from cockpit.tui.kit.styled_text import GOOD, MUTED, STRONG, WARN, Piece, dotted, stacked
@@ -34,7 +35,7 @@ class MessagesSheet(Sheet[None]):
         self._new: set[str] = set()
         self._letters: list[MessageStatus] | None = None
         to = f"A note to {session.client}: {session.title or session.id}" if session else ""
-        self._input = Input(placeholder=to, compact=True, disabled=session is None)
+        self._input = LineInput(hint=to, disabled=session is None)
 
     def body(self) -> ComposeResult:
         yield Scroll(Static(id="letters"))
@@ -45,7 +46,7 @@ class MessagesSheet(Sheet[None]):
         self.set_interval(1, self._reload)
 
     def action_send(self) -> None:
-        project, session, text = self._projects[0], self._session, self._input.value
+        project, session, text = self._projects[0], self._session, self._input.text
         if session and text.strip():
             self._input.clear()
             attempt(
@@ -63,7 +64,7 @@ class MessagesSheet(Sheet[None]):
         self._reload()
 
     def _unsent(self, text: str, problem: str) -> None:
-        self._input.value = text
+        self._input.text = text
         warn(self, problem)
 
     def _reload(self) -> None:

@@ -23,6 +23,7 @@ from cockpit.memory.search import Found, Query, every_project, search
 from cockpit.repo.project import Project, find_project
 from cockpit.tui.kit.dialogs import Confirm, ask
 from cockpit.tui.kit.jobs import toast
+from cockpit.tui.kit.line_input import LineInput
 from cockpit.tui.kit.rows import Rows
 from cockpit.tui.kit.scroll import Scroll
 from cockpit.tui.kit.sheet import Sheet
@@ -53,7 +54,7 @@ class SearchSheet(Sheet[None]):
         self._everywhere = False
         self._kind: MemoryKind | None = None
         self._pause: Timer | None = None
-        self._input = Input(placeholder="Words, a path, a name or an error", compact=True)
+        self._input = LineInput(hint="Words, a path, a name or an error")
         self._rows: Rows[Hit] = Rows(self._draw, key=lambda hit: hit.id, height=3, steady=True)
         self._rows.can_focus = False
 
@@ -107,7 +108,7 @@ class SearchSheet(Sheet[None]):
         indexed, everywhere = self._indexed, self._everywhere
         filters = Filters(kinds=(self._kind,) if self._kind else ())
         # The first search waits for the index, and need not also wait for the embedding model.
-        query = Query(self._input.value, filters, _RESULTS, by_meaning=bool(indexed))
+        query = Query(self._input.text, filters, _RESULTS, by_meaning=bool(indexed))
 
         def work(progress: Progress) -> tuple[list[Project], Found]:
             scope = indexed or (every_project(self._project) if everywhere else [self._project])
@@ -139,7 +140,7 @@ class SearchSheet(Sheet[None]):
             (describe(hit.stale), WARN) if hit.stale else None,
         )
         text = ink(one_line(hit.text))
-        for word in {term.split()[0] for term in query_terms(self._input.value)}:
+        for word in {term.split()[0] for term in query_terms(self._input.text)}:
             text = text.highlight_regex(re.compile(re.escape(word), re.IGNORECASE), style=ACCENT)
         first, *rest = text.wrap(max(width, 1))
         return stacked(spread(facts, (hit.id, MUTED), width), first, Content(" ").join(rest))

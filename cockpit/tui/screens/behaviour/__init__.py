@@ -1,1 +1,5 @@
-"""Habits, their probes, their examples and their faults."""
+"""The sheets about habits.
+
+`habits.py` lists them, and opens `probe.py`, `examples.py` and `faults.py`. `marks.py` holds the
+symbols for rungs and scores that they share.
+"""

@@ -18,6 +18,7 @@ from cockpit.behaviour.inventory import shown_path
 from cockpit.repo.project import Project
 from cockpit.tui.kit.dialogs import ask
 from cockpit.tui.kit.jobs import attempt, toast
+from cockpit.tui.kit.line_input import LineInput
 from cockpit.tui.kit.markdown_view import MarkdownView
 from cockpit.tui.kit.rows import Rows
 from cockpit.tui.kit.sheet import Sheet
@@ -42,7 +43,7 @@ class ExamplesSheet(Sheet[None]):
         super().__init__()
         self._project, self._habit = project, habit
         self._exchanges: list[Exchange] = []
-        self._query = Input(placeholder="Search by words, or by a session's id", compact=True)
+        self._query = LineInput(hint="Search by words, or by a session's id")
         self._rows: Rows[Exchange] = Rows(_row, key=lambda each: each.id, steady=True)
         self._preview = MarkdownView()
 
@@ -58,7 +59,7 @@ class ExamplesSheet(Sheet[None]):
 
     @on(Input.Changed)
     def _search(self) -> None:
-        found = [each for each in self._exchanges if each.holds(self._query.value)]
+        found = [each for each in self._exchanges if each.holds(self._query.text)]
         self._rows.show(found)
         self._rows.action_jump(0)
         self.entitle(self._habit, plural(len(found), "exchange"))

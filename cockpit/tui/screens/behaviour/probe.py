@@ -101,9 +101,10 @@ class ProbeSheet(Sheet[None]):
         ask(self, Ask("Probe prompt", value=probe.prompt if probe else "", hint=hint), expect)
 
     def action_habits(self) -> None:
-        from cockpit.tui.screens.behaviour.habits import BehaviourSheet  # which imports this
-
-        self.app.switch_screen(BehaviourSheet(self._project))
+        """Back to the list of habits or, from the dashboard, on to it by its key there."""
+        self.dismiss(None)
+        if len(self.app.screen_stack) == 1:
+            self.app.simulate_key("b")
 
     def action_trust(self) -> None:
         review_commands(self, self._project, self._prepare)

@@ -178,11 +178,7 @@ class FinishSheet(Sheet[None]):
         self.dismiss(None)
 
     def action_copy(self) -> None:
-        def copy(text: str) -> None:
-            self.app.copy_to_clipboard(text)
-            toast(self, "Copied, if your terminal allows it. Otherwise: cockpit handoff show")
-
-        attempt(self, partial(save.page_to_copy, self.project), copy)
+        attempt(self, partial(save.page_to_copy, self.project), self.app.copy_to_clipboard)
 
     def action_commit(self) -> None:
         if (saved := self._saved) and not self.busy:

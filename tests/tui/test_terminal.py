@@ -1,0 +1,125 @@
+"""The dashboard as a guest in a terminal: ending, stopping, pasting and copying."""
+
+import os
+import select
+import shutil
+import signal
+import subprocess
+import sys
+
+import pytest
+from textual.events import Paste
+
+from cockpit.carry.note import CarryNote
+from tests.support.screens import using_dashboard
+from tests.support.terminal import in_terminal
+
+COCKPIT = (sys.executable, "-m", "cockpit")
+MAIN_SCREEN, MOUSE_OFF = "\x1b[?1049l", "\x1b[?1000l"
+
+
+@pytest.mark.parametrize("ending", [signal.SIGTERM, signal.SIGINT, signal.SIGHUP, signal.SIGQUIT])
+def test_a_signal_ends_it_and_leaves_the_terminal_as_it_was(repo, ending):
+    with in_terminal(*COCKPIT, cwd=repo.root) as terminal:
+        terminal.shows("No session")
+        assert terminal.modes() != terminal.modes_at_start
+        terminal.process.send_signal(ending)
+
+        assert terminal.process.wait(60) == 128 + ending
+        terminal.wrote(MAIN_SCREEN)
+        terminal.wrote(MOUSE_OFF)
+        assert terminal.modes() == terminal.modes_at_start
+
+
+@pytest.mark.parametrize("stop", [signal.SIGTSTP, signal.SIGSTOP])
+def test_after_a_stop_it_is_drawn_again_and_still_ends_cleanly(repo, stop):
+    with in_terminal(*COCKPIT, cwd=repo.root) as terminal:
+        terminal.shows("Nothing is open")
+        terminal.process.send_signal(stop)
+        os.waitpid(terminal.process.pid, os.WUNTRACED)
+        assert (terminal.modes() == terminal.modes_at_start) == (stop == signal.SIGTSTP)
+
+        terminal.mark()
+        terminal.process.send_signal(signal.SIGCONT)
+        terminal.shows("Nothing is open")
+        terminal.press("\x03")
+        assert terminal.process.wait(60) == 0
+        assert terminal.modes() == terminal.modes_at_start
+
+
+def test_killed_while_suspended_it_ends_without_taking_the_terminal_again(repo):
+    with in_terminal(*COCKPIT, cwd=repo.root) as terminal:
+        terminal.shows("Nothing is open")
+        terminal.press("\x1a")
+        os.waitpid(terminal.process.pid, os.WUNTRACED)
+        terminal.process.send_signal(signal.SIGTERM)
+        terminal.process.send_signal(signal.SIGCONT)
+
+        assert terminal.process.wait(60) == 128 + signal.SIGTERM
+        assert terminal.modes() == terminal.modes_at_start
+
+
+def test_it_ends_when_its_terminal_closes_though_no_signal_comes(repo):
+    master, slave = os.openpty()
+    streams = dict.fromkeys(("stdin", "stdout", "stderr"), slave)
+    process = subprocess.Popen(COCKPIT, cwd=repo.root, start_new_session=True, **streams)
+    try:
+        os.close(slave)
+        output = b""
+        while b"Sessions" not in output:
+            assert select.select([master], [], [], 60)[0]
+            output += os.read(master, 1 << 16)
+        os.close(master)
+        assert process.wait(60) != 0
+    finally:
+        process.kill()
+        process.wait()
+
+
+async def test_a_paste_of_several_lines_is_kept_whole(repo):
+    async with using_dashboard() as user:
+        await user.press("a")
+        await user.sees("Add an item")
+        user.app.post_message(Paste("Rotate the key\r\nand tell finance\rby Friday\n"))
+        await user.sees("Rotate the key↵and tell finance↵by Friday")
+        await user.press("enter")
+        await user.sees("1 open")
+
+    (item,) = CarryNote(repo.project).read().open
+    assert item.text.split() == "Rotate the key and tell finance by Friday".split()  # noqa: SIM905
+
+
+async def test_y_copies_the_handoff_or_says_that_it_could_not(repo, cockpit, clipboard):
+    cockpit("handoff", "set", "--now", "Größe is done")
+
+    async with using_dashboard() as user:
+        await user.sees("Größe is done")
+        await user.press("y")
+        await user.sees("Copied.")
+        assert "Größe is done" in clipboard.read_text()
+
+        clipboard.with_name("pbcopy").write_text("#!/bin/sh\nexit 1\n")
+        await user.press("y")
+        await user.sees("Could not reach a clipboard")
+
+
+@pytest.mark.skipif(not shutil.which("tmux"), reason="needs tmux")
+async def test_under_tmuxs_defaults_a_copy_lands_in_its_buffer(
+    repo, cockpit, clipboard, monkeypatch, tmp_path
+):
+    def tmux(*words):
+        command = ["tmux", "-f", os.devnull, "-S", "socket", *words]
+        return subprocess.check_output(command, cwd=tmp_path, text=True)
+
+    cockpit("handoff", "set", "--now", "Checkout works")
+    clipboard.with_name("pbcopy").write_text("#!/bin/sh\nexit 1\n")
+    tmux("new-session", "-d", "cat")
+    monkeypatch.setenv("TMUX", f"{os.path.relpath(tmp_path / 'socket')},0,0")
+    try:
+        async with using_dashboard() as user:
+            await user.sees("Checkout works")
+            await user.press("y")
+            await user.sees("Copied to tmux's buffer")
+        assert "Checkout works" in tmux("show-buffer")
+    finally:
+        tmux("kill-server")
