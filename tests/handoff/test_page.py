@@ -192,3 +192,47 @@ def test_a_notes_date_may_stand_below_its_heading(label):
 
     assert [note.title for note in journal.old] == ["Carts"]
     assert [note.title for note in journal.newest] == ["Tax"]
+
+
+@pytest.mark.parametrize("order", [1, -1])
+@pytest.mark.parametrize(
+    "titles",
+    [
+        ("Session 1", "Session 2"),
+        ("Session 9: carts", "Session 10: tax"),
+        ("Previous session", "Current session"),
+        ("Dec 30", "January 2nd"),
+        ("Carts (superseded)", "Tax"),
+    ],
+)
+def test_readers_and_writers_agree_on_which_note_is_current(repo, cockpit, titles, order):
+    old = f"## {titles[0]}\nGoal: parse carts\nNext step: Fix the walrus parser\n\n"
+    new = f"## {titles[1]}\nGoal: tax carts\nNext step: Add the heron rate\n\n"
+    path = repo.write("HANDOFF.md", text := "".join([old, new][::order]))
+
+    for command in (["status"], ["digest"], ["handoff", "show", "--for", "agent"]):
+        shown = cockpit(*command).stdout
+        assert "heron" in shown
+        assert "walrus" not in shown
+    cockpit("handoff", "set", "--next", "Test the rate")
+    assert path.read_text() == text.replace("Add the heron rate", "Test the rate")
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "## Order history\nkept",
+        "## Previous failed attempts\nkept",
+        "## Next steps\n### Day 1\nkept\n### Day 2\nmore",
+        "## In flight\n### session 1\nkept\n### session 2\nmore",
+        "## Session 1\n### Constraints\nkept\n## Session 2\nmore",
+    ],
+)
+def test_what_only_looks_like_an_old_note_stays_current(text):
+    assert "kept" in page(f"# Notes\n{text}\n").prose
+
+
+def test_a_newer_note_that_restates_the_limits_replaces_the_old_ones():
+    text = "## Session 1\n### Rules\nno sudo\n## Session 2\n### Rules\nno push\n"
+
+    assert [part.text for part in page(text).parts(Topic.LIMITS)] == ["no push"]

@@ -8,7 +8,7 @@ import msgspec
 
 from cockpit.base.files import fingerprint
 from cockpit.handoff.page.blocks import Block
-from cockpit.handoff.page.old_notes import DatedNotes, read_journal
+from cockpit.handoff.page.old_notes import Journal, read_journal
 from cockpit.handoff.page.outline import Line, Outline, read_outline
 from cockpit.handoff.page.parts import PagePart, lines_of, read_fields, read_sections
 from cockpit.handoff.page.topics import BRIEF, Topic, looks_ahead
@@ -62,7 +62,7 @@ class Page:
 
     @cached_property
     def current(self) -> list[Line]:
-        """The prose that speaks of now: all but the older of its dated notes."""
+        """The prose that speaks of now: all but its old notes."""
         return [line for line in self.outline.prose if self.is_current(line.number)]
 
     @cached_property
@@ -71,11 +71,11 @@ class Page:
         return "\n".join(line.text for line in self.current)
 
     @cached_property
-    def journal(self) -> DatedNotes:
+    def journal(self) -> Journal:
         return read_journal(self.sections)
 
     def is_current(self, line: int) -> bool:
-        return line not in self._old_lines
+        return line not in self.journal.old_lines
 
     def in_thread(self, line: int) -> bool:
         return line in self._thread_lines
@@ -166,10 +166,6 @@ class Page:
     def _parts(self) -> list[PagePart]:
         parts = [*self.sections, *read_fields(self.outline, self.sections)]
         return sorted((each for each in parts if self.is_current(each.line)), key=lambda p: p.line)
-
-    @cached_property
-    def _old_lines(self) -> set[int]:
-        return lines_of(self.journal.old)
 
     @cached_property
     def _thread_lines(self) -> set[int]:

@@ -9,7 +9,6 @@ from cockpit.handoff.page.model import Page
 from cockpit.handoff.page.outline import Line
 from cockpit.handoff.page.parts import PagePart, label_end
 from cockpit.lint.claims.mentions import REACH, Passage, blank, clauses
-from cockpit.lint.claims.superseded import superseded_lines
 from cockpit.prose.dates import date_in
 from cockpit.prose.markdown import BULLET
 
@@ -27,7 +26,9 @@ _DEEPEST_LIST, _LONGEST_FRONT_MATTER = 8, 100
 
 def read_passages(page: Page, unread: Collection[int] = ()) -> list[Passage]:
     """What speaks of now. Older notes, struck-out text and generated blocks do not."""
-    left_out = superseded_lines(page).union(unread)
+    if page.journal.retired:
+        return []
+    left_out = set(unread)
     lines = [_unstruck(line) for line in page.current if line.number not in left_out]
     starts = [section.line for section in page.sections]
     passages = _git_fields(page, unread)
