@@ -45,9 +45,10 @@ class PlainMarkdown(Markdown):
         "fence": _Code,
         "code_block": _Code,
     }
-    inlines = Markdown.inlines | set(_SEVERITIES)
+    inlines = Markdown.inlines | {*_SEVERITIES, "mark"}
 
-    def __init__(self, text: str, remarks: Sequence[Remark] = ()) -> None:
+    def __init__(self, text: str, remarks: Sequence[Remark] = (), mark: int = 0) -> None:
+        """`mark` is the number of a line that gets a `▸`."""
         super().__init__("", hyperlinks=False)
         parser = MarkdownIt("commonmark", {"html": False}).enable("table")
         self.parsed = parser.disable(["image", "reference"]).parse(clean(text))
@@ -55,6 +56,8 @@ class PlainMarkdown(Markdown):
         for remark in sorted(remarks, reverse=True):
             _insert(remark, paragraphs)
         for paragraph in paragraphs:
+            if paragraph.children and paragraph.map and paragraph.map[0] + 1 == mark:
+                paragraph.children.insert(0, Token("mark", "mark", 0, content="▸ "))
             for token in paragraph.children or ():
                 if token.type == "softbreak":
                     token.type = "hardbreak"

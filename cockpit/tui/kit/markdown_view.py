@@ -3,6 +3,9 @@
 from collections.abc import Sequence
 from typing import ClassVar
 
+from rich.console import Console
+from rich.style import Style
+from rich.theme import Theme as Styles
 from textual.binding import BindingType
 from textual.geometry import Size
 from textual.scroll_view import ScrollView
@@ -26,11 +29,22 @@ class MarkdownView(ScrollView, can_focus=True):
         super().__init__(id=id)
         self._markdown = markdown
         self._remarks: Sequence[Remark] = ()
+        self._mark = 0
+        self._owes_scroll = False
         self._lines: list[Strip] = []
         self._wanted: object = None
 
-    def show(self, markdown: str, remarks: Sequence[Remark] = ()) -> None:
-        self._markdown, self._remarks = markdown, remarks
+    def show(
+        self,
+        markdown: str,
+        remarks: Sequence[Remark] = (),
+        *,
+        mark: int = 0,
+        go_to_mark: bool = False,
+    ) -> None:
+        """`mark` is a line's number. With `go_to_mark` the view starts there, or else at the top."""
+        self._markdown, self._remarks, self._mark = markdown, remarks, mark
+        self._owes_scroll |= go_to_mark
         self._lay_out()
 
     def on_mount(self) -> None:
@@ -46,7 +60,7 @@ class MarkdownView(ScrollView, can_focus=True):
 
     def _lay_out(self) -> None:
         width = self.scrollable_content_region.width
-        wanted = (self._markdown, self._remarks, width, self.app.current_theme)
+        wanted = (self._markdown, self._remarks, width, self.app.current_theme, self._mark)
         if width <= 0 or wanted == self._wanted:
             return
         self._wanted = wanted
@@ -56,16 +70,26 @@ class MarkdownView(ScrollView, can_focus=True):
                 self._lines = lines
                 self.virtual_size = Size(0, len(lines))
                 self.refresh()
+                self.call_after_refresh(self._scroll_to_mark)
 
-        attempt(self, lambda: _render(*wanted), place)
+        attempt(self, lambda: render_markdown(*wanted), place)
+
+    def _scroll_to_mark(self) -> None:
+        if self._owes_scroll:
+            self._owes_scroll = False
+            marked = (index for index, line in enumerate(self._lines) if _is_marked(line))
+            self.scroll_to(y=next(marked, 0), animate=False, immediate=True)
 
 
-def _render(markdown: str, remarks: Sequence[Remark], width: int, theme: Theme) -> list[Strip]:
-    from rich.console import Console
-    from rich.theme import Theme as Styles
+def _is_marked(line: Strip) -> bool:
+    return any(segment.style and segment.style.meta.get("mark") for segment in line)
 
+
+def render_markdown(
+    markdown: str, remarks: Sequence[Remark], width: int, theme: Theme, mark: int = 0
+) -> list[Strip]:
     muted = theme.variables["text-muted"]
-    styles = {
+    styles: dict[str, str | Style] = {
         "h1": "bold",
         "h2": f"bold {theme.primary}",
         **dict.fromkeys(("h3", "h4", "h5", "h6", "table.header"), "bold"),
@@ -75,11 +99,12 @@ def _render(markdown: str, remarks: Sequence[Remark], width: int, theme: Theme) 
         "error": f"bold {theme.error}",
         "warning": f"{theme.warning}",
         "advice": f"italic {muted}",
+        "mark": Style(color=theme.accent, meta={"mark": True}),
     }
     named = Styles({f"markdown.{name}": style for name, style in styles.items()})
     *lines, rest = [*markdown.split("\n", _LINE_LIMIT), ""][: _LINE_LIMIT + 1]
     text = "\n".join(lines) + (f"\n\n*Only the first {_LINE_LIMIT:,} lines show.*" if rest else "")
     rendered = Console(width=width, theme=named).render_lines(
-        PlainMarkdown(text, remarks), pad=False
+        PlainMarkdown(text, remarks, mark), pad=False
     )
     return [Strip(line) for line in rendered]

@@ -10,9 +10,8 @@ from textual.geometry import Region, Size
 from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
-from textual.visual import Visual
 
-from cockpit.tui.kit.styled_text import ACCENT, MUTED, Piece, fit, ink
+from cockpit.tui.kit.styled_text import ACCENT, MUTED, Piece, ink, to_strip
 
 Item = TypeVar("Item")
 
@@ -114,10 +113,7 @@ class Rows(ScrollView, Generic[Item], can_focus=True):
             marked = index == self.index and (self.has_focus or self.has_class("-steady"))
             line = ink(("▌", ACCENT) if marked else " ", parts[part] if part < len(parts) else None)
             style = self.get_visual_style("rows--cursor") if marked else None
-        strips = Visual.to_strips(
-            self, fit(line, width), width, 1, style or self.visual_style, pad=True
-        )
-        return strips[0] if strips else Strip.blank(width, self.rich_style)
+        return to_strip(self, line, width, style)
 
     def _index_at(self, y: int) -> int:
         return (y + self.scroll_offset.y) // self._row_height

@@ -34,7 +34,8 @@ _BAR = 16
 class Sheet(ModalScreen[Answer | None]):
     """Give it a `TITLE`, a `body` and `BINDINGS`. Escape cancels a job, or else closes it.
 
-    It fills most of the screen; one with the class `-compact` is as high as its body.
+    It fills most of the screen; one with the class `-compact` is as high as its body, and
+    one with `-large` is as high as the screen.
     """
 
     DEFAULT_CSS = """
@@ -50,6 +51,7 @@ class Sheet(ModalScreen[Answer | None]):
             border-subtitle-align: right;
         }
         & #body { height: 1fr; }
+        &.-large > #sheet { max-width: 160; max-height: 100%; }
         &.-compact > #sheet { width: 76; max-width: 100%; height: auto; padding: 1 2 0 2; }
         &.-compact #body { height: auto; max-height: 70vh; margin-bottom: 1; }
         & #progress { display: none; height: 1; }

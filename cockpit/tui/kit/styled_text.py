@@ -1,6 +1,10 @@
 """Styled text. A plain `str` is markup to Textual, so all text reaches the screen through here."""
 
 from textual.content import Content
+from textual.strip import Strip
+from textual.style import Style
+from textual.visual import Visual
+from textual.widget import Widget
 
 from cockpit.base.text import clean
 
@@ -58,6 +62,13 @@ def with_code(text: str) -> Content:
 def keys(*hints: tuple[str, str]) -> Content:
     """Key hints: `keys(("x", "done"), ("u", "undo"))`."""
     return Content("  ").join(ink((key, ACCENT), " ", (does, MUTED)) for key, does in hints)
+
+
+def to_strip(widget: Widget, line: Content, width: int, style: Style | None = None) -> Strip:
+    """One line for a widget's `render_line`, exactly `width` cells wide."""
+    style = style or widget.visual_style
+    strips = Visual.to_strips(widget, fit(line, width), width, 1, style, pad=True)
+    return strips[0] if strips else Strip.blank(width, widget.rich_style)
 
 
 def _content(part: str | tuple[str, str] | Content) -> Content:

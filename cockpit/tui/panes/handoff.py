@@ -41,11 +41,15 @@ class HandoffFacts(Struct, frozen=True):
     age: str | None  # None if there is no page
     size: Size
     cold_start: str | None
+    subject: tuple[Path, str | None]  # the worktree, and the selected session's thread
+    thread_line: int  # where that thread's block begins in `text`, or 0
 
 
 class HandoffPane(Pane[HandoffFacts]):
     TITLE: ClassVar[str] = "Handoff"
     HINTS = (("e", "edit"), ("y", "copy"), ("z", "zoom"))
+
+    _subject: object = None
 
     def compose(self) -> ComposeResult:
         self._document = MarkdownView()
@@ -57,14 +61,26 @@ class HandoffPane(Pane[HandoffFacts]):
         with suppress(GitFailed):  # the Repo pane says why
             findings = placed(lint_page(facts), lines)
         text = "\n".join(line.text for line in lines)
-        written = age(facts.written_at) if facts.written_at else None
+        block = facts.shown.thread(facts.thread.name) if facts.thread else None
+        starts = (at for at, line in enumerate(lines, 1) if block and line.number == block.line)
+        written_at = facts.thread_written_at(block)
+        written = age(written_at) if written_at else None
         if written and written.endswith("s"):
             written = "<1m"
-        return HandoffFacts(text, findings, written, count_tokens(text), standing(facts))
+        return HandoffFacts(
+            text,
+            findings,
+            written,
+            count_tokens(text),
+            standing(facts),
+            (selection.project.root, block.name if block else None),
+            next(starts, 0),
+        )
 
     def draw(self, data: HandoffFacts) -> None:
         remarks = [Remark(each.line, each.severity, each.message) for each in data.findings]
-        self._document.show(data.text, remarks)
+        is_new, self._subject = data.subject != self._subject, data.subject
+        self._document.show(data.text, remarks, mark=data.thread_line, go_to_mark=is_new)
         stale = len(false_claims(data.findings))
         facts: list[Piece] = [
             f"{data.age} old" if data.age else ("not written yet", MUTED),

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import ClassVar
 
 from msgspec import Struct
+from textual import on
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.message import Message
@@ -13,10 +14,13 @@ from textual.message import Message
 from cockpit.base.clock import age
 from cockpit.base.folders import tilde
 from cockpit.base.text import plural
+from cockpit.repo.diffs import change_diff, commit_diff
 from cockpit.repo.state import Change, RepoCommit, RepoState, Worktree, read_repo_state
+from cockpit.tui.kit.jobs import attempt
 from cockpit.tui.kit.pane import Pane, Selection
 from cockpit.tui.kit.rows import Rows
 from cockpit.tui.kit.styled_text import BAD, CODE, GOOD, MUTED, WARN, ink, spread
+from cockpit.tui.kit.text_view import TextSheet, diff_lines
 
 RepoRow = Change | RepoCommit | Worktree
 
@@ -33,6 +37,7 @@ class Repo(Struct, frozen=True):
 
 class RepoPane(Pane[Repo]):
     TITLE: ClassVar[str] = "Repo"
+    HINTS = (("⏎", "diff"),)
 
     @dataclass
     class Located(Message):
@@ -58,6 +63,25 @@ class RepoPane(Pane[Repo]):
             (changes, WARN if state.uncommitted else MUTED),
             (plural(len(state.worktrees), "worktree"), MUTED) if state.worktrees[1:] else None,
         )
+
+    @on(Rows.Chosen)
+    def _show_diff(self, event: Rows.Chosen) -> None:
+        event.stop()
+        row = self._rows.current
+        if not (self.selection and isinstance(row, Change | RepoCommit)):
+            return
+        project = self.selection.project
+
+        def read() -> str:
+            if isinstance(row, Change):
+                return change_diff(project, row)
+            return commit_diff(project, row.sha)
+
+        def show(diff: str) -> None:
+            title = row.path if isinstance(row, Change) else f"{row.sha} {row.subject}"
+            self.app.push_screen(TextSheet(title, diff_lines(diff or "Nothing differs.")))
+
+        attempt(self, read, show)
 
 
 def _entries(state: RepoState) -> Iterator[RepoRow]:
