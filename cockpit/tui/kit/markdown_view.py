@@ -42,7 +42,7 @@ class MarkdownView(ScrollView, can_focus=True):
         mark: int = 0,
         go_to_mark: bool = False,
     ) -> None:
-        """`mark` is a line's number. With `go_to_mark` the view starts there, or else at the top."""
+        """`mark` is a line's number. `go_to_mark` scrolls there, or without one to the top."""
         self._markdown, self._remarks, self._mark = markdown, remarks, mark
         self._owes_scroll |= go_to_mark
         self._lay_out()
