@@ -61,7 +61,7 @@ def search(
         wider = "" if everywhere else " --all searches every project."
         tell(f"Nothing found{wanted}.{wider}")
     text = "\n".join(hits.hit_text(hit, with_project=everywhere) for hit in found.results)
-    emit({"results": found.results}, text, as_json=as_json)
+    emit({"results": found.results, "good_match": found.good_match}, text, as_json=as_json)
 
 
 @click.command()

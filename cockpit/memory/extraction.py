@@ -11,13 +11,13 @@ from cockpit.base.ids import id_from
 from cockpit.base.text import one_line, shorten
 from cockpit.clients import events
 from cockpit.handoff.digest_markers import without_digest
-from cockpit.memory import phrases
+from cockpit.memory import decisions, phrases
 from cockpit.memory.freshness import path_from_root
 from cockpit.memory.observations import Observations
 from cockpit.memory.record import (
-    ANSWERING,
     ASKED,
     EXCHANGE,
+    FAILED,
     OBSERVATION,
     MemoryKind,
     Record,
@@ -64,7 +64,6 @@ class ExtractorState(msgspec.Struct):
     turn: Turn = msgspec.field(default_factory=Turn)
     at: float = 0
     last_exchange: str | None = None
-    last_reply: str = ""
     uncommitted: list[str] = []
     context: int | None = None
 
@@ -105,8 +104,8 @@ class Extractor:
         turn = self._now.turn
         if turn.deeds:
             yield from self._exchange("tool", "\n".join(turn.deeds), turn.edited)
-        decisions = [structs.replace(each, files=_as_files(turn.edited)) for each in turn.decisions]
-        stated = (each for each in [*decisions, *self._findings()] if not _is_kept(each, turn))
+        decided = [structs.replace(each, files=_as_files(turn.edited)) for each in turn.decisions]
+        stated = (each for each in [*decided, *self._findings()] if not _is_kept(each, turn))
         if found := [*stated, *turn.commits]:
             yield from (structs.replace(each, work=turn.work // len(found)) for each in found)
             turn.work = 0
@@ -128,18 +127,16 @@ class Extractor:
         if pieces := self._exchange("user", text):
             yield from pieces
             self._now.turn.request = one_line(text[:_CHUNK], _SENTENCE)
-            self._hear(text, follows_a_reply=bool(self._now.last_reply))
+            self._hear(text)
 
-    def _hear(self, text: str, *, follows_a_reply: bool) -> None:
-        if said := phrases.correction(text, follows_a_reply=follows_a_reply):
-            after = f"\n\n{ANSWERING}{self._now.last_reply}" if self._now.last_reply else ""
-            self._decide(f"The user said: {said}{after}")
+    def _hear(self, text: str) -> None:
+        if rule := decisions.rule_in(text):
+            self._decide(decisions.RULE + rule)
         elif choice := phrases.reasoned_choice(text[:_CHUNK]):
             self._decide(choice)
 
     def _reply(self, text: str) -> Iterator[Record]:
         yield from (pieces := self._exchange("agent", text))
-        self._now.last_reply = one_line(text[:_CHUNK], _SENTENCE) if pieces else ""
         if not pieces or _OUR_ID.search(text):
             return
         if choice := phrases.reasoned_choice(text):
@@ -157,14 +154,15 @@ class Extractor:
     def _answer(self, answer: events.Answer) -> Iterator[Record]:
         yield from self._exchange("user", f"{answer.question}\n{answer.text}".strip())
         if answer.refusal:
-            self._hear(answer.text, follows_a_reply=True)
-        elif phrases.settles_something(answer.question, answer.text):
-            self._decide(f"{one_line(answer.question, _STATEMENT // 2)} The user: {answer.text}")
+            self._hear(answer.text)
+        elif decisions.settles_something(answer.question, answer.text):
+            question = one_line(answer.question, _STATEMENT // 2)
+            self._decide(question + decisions.ANSWER + one_line(answer.text))
 
     def _plan(self, plan: events.Plan) -> Iterator[Record]:
         if not plan.fresh_context:  # or else the prompt before it held the plan
             yield from self._exchange("agent", plan.text)
-        self._decide(f"Accepted plan: {phrases.plan_in_brief(plan.text)}")
+        self._decide(decisions.PLAN + phrases.plan_in_brief(plan.text))
 
     def _tool_result(self, result: events.ToolResult) -> Iterator[Record]:
         turn, call = self._now.turn, result.call
@@ -190,7 +188,7 @@ class Extractor:
             yield from pieces
             error = next(filter(_ERROR.search, output.split("\n")), output)
             self._now.turn.failed_command = command
-            self._now.turn.failure = f"Failed: `{command}`: {one_line(error, _SENTENCE)}"
+            self._now.turn.failure = f"{FAILED}`{command}`: {one_line(error, _SENTENCE)}"
 
     def _edit(self, absolute: str) -> None:
         turn = self._now.turn

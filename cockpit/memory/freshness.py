@@ -1,8 +1,10 @@
 """The files that a memory is about: their names, and whether they are still as they were."""
 
 import os
+import time
 from collections.abc import Iterable
 from contextlib import suppress
+from functools import lru_cache
 from pathlib import Path
 from typing import Literal
 
@@ -11,12 +13,15 @@ from cockpit.base.files import fingerprint, read_bytes
 from cockpit.base.folders import is_inside
 from cockpit.memory.record import Record
 from cockpit.repo.checkout import find_checkout
+from cockpit.repo.git import Git
 from cockpit.repo.project import Project
 
 FileChange = Literal["changed", "gone"]
 
 CHANGED = "changed"  # in place of a fingerprint: the file had moved on before we first saw it
 UNKNOWN = ""
+_UNMERGED_COMMITS = 500
+_BRANCHES_KEPT_FOR = 2  # seconds
 
 
 def path_from_root(project: Project, absolute: str) -> str | None:
@@ -42,13 +47,14 @@ def content_fingerprint(content: bytes) -> str:
     return fingerprint(content.replace(b"\r\n", b"\n"))
 
 
-def changes(root: Path, record: Record) -> dict[str, FileChange]:
+def changes(project: Project, record: Record) -> dict[str, FileChange]:
     """The files of an observation that are not, in this worktree, what they were."""
     found: dict[str, FileChange] = {}
     for path, then in record.files.items() if record.is_observation else ():
-        if not os.path.lexists(root / path):
-            found[path] = "gone"
-        elif then != UNKNOWN and then != _fingerprint(root, path, None):
+        if not os.path.lexists(project.root / path):
+            if not _is_on_another_branch(project, path):
+                found[path] = "gone"
+        elif then != UNKNOWN and then != _fingerprint(project.root, path, None):
             found[path] = "changed"
     return found
 
@@ -64,6 +70,22 @@ def describe(changed: dict[str, FileChange]) -> str:
         if names:
             parts.append(f"{len(names)} files {many}" if names[1:] else f"{names[0]} {one}")
     return "; ".join(parts)
+
+
+def _is_on_another_branch(project: Project, path: str) -> bool:
+    if not (checkout := project.checkout):
+        return False
+    if any(os.path.lexists(root / path) for root in checkout.worktree_roots):
+        return True
+    return path in _added_elsewhere(project.root, time.monotonic() // _BRANCHES_KEPT_FOR)
+
+
+@lru_cache(maxsize=8)
+def _added_elsewhere(root: Path, _period: float) -> frozenset[str]:
+    """The files that other branches add. One git call serves all of a search's results."""
+    selection = (f"-{_UNMERGED_COMMITS}", "--diff-filter=A", "--branches", "--not", "HEAD", "--")
+    added = Git(root).ask("log", "-z", "--format=", "--name-only", "--no-renames", *selection)
+    return frozenset((added or "").split("\0"))
 
 
 def _fingerprint(root: Path, path: str, as_of: float | None) -> str:

@@ -45,7 +45,7 @@ def as_hit(project: Project, record: Record, text: str) -> Hit:
         at=clock.iso(record.at),
         speaker=record.speaker,
         files=list(record.files),
-        stale=changes(project.root, record),
+        stale=changes(project, record),
         project=project.name,
         root=project.root,
     )

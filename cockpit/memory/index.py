@@ -3,7 +3,7 @@
 import sqlite3
 import time
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import closing, contextmanager
+from contextlib import closing, contextmanager, suppress
 from pathlib import Path
 from typing import NamedTuple, TypeVar
 
@@ -14,13 +14,15 @@ from cockpit.base.log import log_error
 from cockpit.base.progress import Cancelled, Progress
 from cockpit.base.tokens import estimate_tokens
 from cockpit.base.xdg import make_private
+from cockpit.clients.api.reader import EDITION
+from cockpit.memory import decisions
 from cockpit.memory.fts_terms import indexed_words
 from cockpit.memory.record import Record
 from cockpit.repo.project import Project
 
 Result = TypeVar("Result")
 
-_LAYOUT = 2  # part of the file's name, so that a new layout is built afresh
+_LAYOUT = f"3.{EDITION}"  # an index with another name is deleted, and this one built afresh
 _PATIENCE = 0.2
 _FULL_TEXT = "fts5 (text, tokenize = 'porter unicode61 remove_diacritics 2')"
 _SCHEMA = f"""
@@ -29,14 +31,19 @@ CREATE TABLE IF NOT EXISTS sources (
     number INTEGER PRIMARY KEY, key TEXT UNIQUE, stamp TEXT DEFAULT '', state BLOB
 );
 -- Only an observation has `tokens`, and only an exchange a `position` in its conversation.
+-- `delivery` says when an agent is given it unasked. `overrules`: it may reverse a decision.
 CREATE TABLE IF NOT EXISTS records (
     row INTEGER PRIMARY KEY AUTOINCREMENT, id TEXT, source INTEGER, position INTEGER, kind TEXT,
-    at REAL, tokens INTEGER, estimated INTEGER, files TEXT, details BLOB, text TEXT
+    at REAL, tokens INTEGER, estimated INTEGER, files TEXT, details BLOB, text TEXT,
+    session TEXT, delivery TEXT, overrules INTEGER
 );
 CREATE INDEX IF NOT EXISTS by_id ON records (id);
 CREATE INDEX IF NOT EXISTS by_place ON records (source, position);
 CREATE INDEX IF NOT EXISTS by_kind ON records (kind, at);
 CREATE INDEX IF NOT EXISTS observations ON records (at) WHERE tokens IS NOT NULL;
+CREATE INDEX IF NOT EXISTS by_session ON records (session) WHERE delivery IS NOT NULL;
+CREATE INDEX IF NOT EXISTS standing ON records (at) WHERE delivery = 'always';
+CREATE INDEX IF NOT EXISTS overruling ON records (at) WHERE overrules;
 CREATE VIRTUAL TABLE IF NOT EXISTS words USING {_FULL_TEXT};
 -- The observations once more, so that a hook's query does not grow with the history.
 CREATE VIRTUAL TABLE IF NOT EXISTS observed_words USING {_FULL_TEXT};
@@ -112,9 +119,10 @@ class Index:
         files = "".join(f"/{path}/\n" for path in record.files)
         details = msgspec.json.encode(msgspec.structs.replace(record, text=""))
         place = (record.id, source.number, position, record.kind, record.at)
+        for_delivery = (record.session, _delivery(record), _overrules(record))
         row = self.db.execute(
-            "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, TRUE, ?, ?, ?)",
-            [*place, tokens, files, details, record.text],
+            "INSERT INTO records VALUES (NULL, ?, ?, ?, ?, ?, ?, TRUE, ?, ?, ?, ?, ?, ?)",
+            [*place, tokens, files, details, record.text, *for_delivery],
         ).lastrowid
         unnamed = (path for path in record.files if path not in record.text)
         words = indexed_words(" ".join([record.text, *unnamed]), record.at)
@@ -163,6 +171,7 @@ class Index:
         if not self.db.execute("PRAGMA user_version").fetchone()[0]:
             self.db.execute("PRAGMA journal_mode = WAL")
             self.db.executescript(_SCHEMA)
+            discard_older_indexes(self.project)
 
     def _when_free(self, step: Callable[[], object]) -> None:
         while True:
@@ -215,6 +224,30 @@ def index_path(project: Project) -> Path:
 def discard_index(project: Project) -> None:
     for suffix in ("", "-wal", "-shm"):
         Path(f"{index_path(project)}{suffix}").unlink(missing_ok=True)
+
+
+def discard_older_indexes(project: Project) -> None:
+    current = index_path(project)
+    for path in current.parent.glob(stores.INDEXES.path(project.id, "*").name):
+        if not path.name.startswith(current.name):
+            with suppress(OSError):
+                path.unlink()
+
+
+def _delivery(record: Record) -> str | None:
+    if not record.is_observation:
+        return None
+    if record.kind != "code" and not (record.source or record.exchange or record.work):
+        return "always"  # someone wrote it down on purpose
+    if record.kind == "decision" and not decisions.still_counts(record.statement):
+        return None
+    return "always" if record.statement.startswith(decisions.RULE) else "on topic"
+
+
+def _overrules(record: Record) -> bool:
+    if record.kind == "decision":
+        return not record.text.startswith(decisions.SUPERSEDED)
+    return record.speaker == "user" and decisions.may_overrule(record.text)
 
 
 def listed(rows: Iterable[int]) -> str:

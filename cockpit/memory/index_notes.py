@@ -11,6 +11,7 @@ from cockpit.base.ids import id_from
 from cockpit.base.records import encode
 from cockpit.base.redact import scrub
 from cockpit.base.tokens import count_tokens, has_vocabulary
+from cockpit.memory.decisions import SUPERSEDED
 from cockpit.memory.index import Index
 from cockpit.memory.observations import Observations, markdown_files, read_observation
 from cockpit.memory.record import Record
@@ -56,6 +57,10 @@ def index_observations(index: Index, *, learned: bool = False) -> list[str]:
             index.mark(index.source(key), current)
     prefix, folder = (_LEARNED, store.code_folder) if learned else (_OBSERVED, store.folder)
     return _index_files(index, prefix, markdown_files(folder), read)
+
+
+def index_decisions(index: Index) -> None:
+    _index_list(index, "decisions", list(_decisions(index.project)))
 
 
 def note_path(index: Index, row: int) -> str | None:
@@ -123,7 +128,7 @@ def _decisions(project: Project) -> Iterator[Record]:
     from cockpit.decisions.log import read_decisions
 
     for each in read_decisions(project):
-        said = [each.text if each.active else f"Superseded: {each.text}", each.why]
+        said = [each.text if each.active else SUPERSEDED + each.text, each.why]
         text = scrub(" — ".join(filter(None, said)))
         name = id_from("d", f"{each.reference} {each.why}")
         yield Record(name, "decision", text, _time(each.date, each.path), source=str(each.path))

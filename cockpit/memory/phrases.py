@@ -1,4 +1,4 @@
-"""Sentences worth keeping: a stated cause, a choice with its reason, a correction."""
+"""Sentences worth keeping: a stated cause, a choice with its reason, a plan's opening."""
 
 import re
 from collections.abc import Iterator
@@ -77,28 +77,6 @@ _CHOICE = _any(
 _FIRM_CHOICE = _any(r"\b(?:chose|chosen|decided|decision|opted|settled|over|instead|rather)\b")
 _REASON = _any(r"\b(?:because|since)\b")
 
-_OBJECTION = _any(
-    r"^(?:no|nope|nah|wrong)\b(?! (?:problem|worries|need|idea|errors?|changes?|more)\b)",
-    r"^(?:that(?:'s| is)|this is) (?:wrong|incorrect|not (?:right|correct|what))",
-    r"^(?:actually|wait|stop),? (?:use|don'?t|do not|never|no|we)\b",
-    r"^(?:please )?(?:don'?t|do not|stop \w+ing)\b",
-)
-_INSTRUCTION = _any(
-    r"^(?:please |and |but |also,? )?(?:always|never(?! ?mind))\b",
-    r"\b(?:from now on|going forward|i told you|in this (?:repo|project|codebase),? we)\b",
-    r"\b(?:we|you) (?:should|must) (?:always|never)\b",
-    r"\bwe (?:always|never) use\b",
-)
-_OF_THE_MOMENT = _any(
-    r"\b(?:is|it's|that's) (?:fine|ok|okay|good)\b",
-    r"\b(?:for now|not yet|let's see|never ?mind)\b",
-    r"^no,? (?:i mean|i meant|sorry|wait)\b",
-)
-_ABOUT_THE_SESSION = _any(
-    r"\b(?:do next|proceed|continue|commit(?:ted)?|push|open a pr|ready to|look good|lint)\b",
-    r"\bme to review\b",
-)
-_LONGEST_CORRECTION = 600
 _LONGEST_LINE = 5000
 _FEWEST_WORDS = 5
 
@@ -138,24 +116,6 @@ def reasoned_choice(message: str) -> str | None:
         if is_choice and _REASON.search(sentence) and not _HEDGE.search(sentence):
             return sentence
     return None
-
-
-def correction(prompt: str, *, follows_a_reply: bool) -> str | None:
-    """What the person says to set the agent right, or lays down for good."""
-    if len(prompt) > _LONGEST_CORRECTION:
-        return None
-    sentences = [each for each in _sentences(prompt.replace("’", "'")) if "?" not in each]
-    if not sentences:
-        return None
-    objects = follows_a_reply and _OBJECTION.match(prompt.strip())
-    said = " ".join(sentences if objects else filter(_INSTRUCTION.search, sentences))
-    is_lasting = len(said.split()) >= _FEWEST_WORDS and not _OF_THE_MOMENT.search(said)
-    return said if is_lasting else None
-
-
-def settles_something(question: str, answer: str) -> bool:
-    """Not a question in return, nor leave to go on."""
-    return bool(answer.strip()) and "?" not in answer and not _ABOUT_THE_SESSION.search(question)
 
 
 def plan_in_brief(plan: str) -> str:

@@ -1,18 +1,26 @@
-"""Asking the index. A user's text reaches SQL only as a bound value, and FTS5 only in quotes."""
+"""The index's queries. A user's text reaches SQL only as a bound value, and FTS5 only in quotes."""
 
+import json
+import math
 import re
-from collections.abc import Iterable
+from collections.abc import Iterable, Sequence
+from typing import NamedTuple
 
+from cockpit.memory.decisions import LONGEST_MESSAGE
 from cockpit.memory.filters import Filters
 from cockpit.memory.fts_terms import all_of, any_of, as_phrase
 from cockpit.memory.index import Index, listed
 from cockpit.memory.rank import CANDIDATES, Candidate
-from cockpit.memory.record import Record
+from cockpit.memory.record import ANSWERING, Record
 
 MOST_READ = 25_000  # the rows that one query scores or scans, which keeps a long history quick
 _AROUND = 3
 _HANDFUL = 20
-_LATEST = 100
+_YOUNG = 1000  # fewer records say too little of how common a word is
+_LATEST = 30
+_DAY = 86_400
+_MENTIONS = 100
+_OBJECTIONS_READ = 1000
 _LONGEST_PATTERN = 200
 
 
@@ -63,15 +71,51 @@ def newest(index: Index, filters: Filters, limit: int) -> dict[int, Record]:
     return index.select(f"{condition} ORDER BY at DESC, row DESC LIMIT ?", [*values, limit])
 
 
-def latest_observations(index: Index) -> list[int]:
-    query = f"""SELECT row FROM records WHERE tokens IS NOT NULL AND kind != 'code'
-        ORDER BY at DESC LIMIT {_LATEST}"""
+def standing(index: Index) -> list[int]:
+    """The rows of the user's rules and of what was noted on purpose, newest first."""
+    query = f"SELECT row FROM records WHERE delivery = 'always' ORDER BY at DESC LIMIT {_LATEST}"
     return [row for (row,) in index.db.execute(query)]
 
 
+def naming_files(index: Index, paths: list[str]) -> dict[int, Record]:
+    """The latest fixes, decisions and discoveries that name one of these files, newest first."""
+    if not paths:
+        return {}
+    named = "SELECT rowid FROM observed_words WHERE observed_words MATCH ?"
+    condition = f"""row IN ({named}) AND files != '' AND kind NOT IN ('code', 'change')
+        ORDER BY at DESC LIMIT {_LATEST}"""
+    return index.select(condition, [any_of(paths)])
+
+
+def sessions_naming(index: Index, path: str) -> int:
+    """How many sessions the latest mentions of a file come from."""
+    latest = f"SELECT rowid FROM words WHERE words MATCH ? ORDER BY rowid DESC LIMIT {_MENTIONS}"
+    query = f"""SELECT count(DISTINCT source) FROM records
+        WHERE row IN ({latest}) AND position IS NOT NULL AND instr(files, ?)"""
+    return int(index.db.execute(query, [any_of([path]), f"/{path}/"]).fetchone()[0])
+
+
+def of_sessions(index: Index, sessions: Sequence[str]) -> list[int]:
+    """The rows of these sessions' latest fixes, decisions and discoveries, newest first."""
+    query = f"""SELECT row FROM records WHERE delivery IS NOT NULL AND kind != 'change'
+        AND session IN (SELECT value FROM json_each(?)) ORDER BY at DESC LIMIT {_LATEST}"""
+    return [row for (row,) in index.db.execute(query, [json.dumps(list(sessions))])]
+
+
+def later_words(index: Index, decision: Record) -> list[str]:
+    """The decisions and the user's objections that came after this one, less its own message."""
+    # A logged decision has only its day, so one of the same day counts as later.
+    query = f"""SELECT substr(text, 1, {LONGEST_MESSAGE}) FROM records
+        WHERE overrules AND at > ?1 - {_DAY} AND (at > ?1 OR id LIKE 'd-%') AND id NOT IN (?2, ?3)
+        ORDER BY at DESC LIMIT {_OBJECTIONS_READ}"""
+    found = index.db.execute(query, [decision.at, decision.id, decision.message])
+    return [text.partition(f"\n\n{ANSWERING}")[0] for (text,) in found]
+
+
 def sizes(index: Index, rows: Iterable[int]) -> dict[int, tuple[int, bool]]:
-    """The tokens of each observation's line, and whether they are an estimate."""
-    query = f"SELECT row, tokens, estimated FROM records WHERE row IN ({listed(rows)})"
+    """The tokens of each row that may be delivered, and whether they are an estimate."""
+    query = f"""SELECT row, tokens, estimated FROM records
+        WHERE row IN ({listed(rows)}) AND delivery IS NOT NULL"""
     return {row: (tokens, bool(estimated)) for row, tokens, estimated in index.db.execute(query)}
 
 
@@ -94,16 +138,48 @@ def pieces_of(index: Index, exchange: Record) -> dict[int, Record]:
     return {row: each for row, each in at_that_time.items() if each.message == exchange.message}
 
 
-def shared_terms(index: Index, row: int, terms: list[str]) -> list[str]:
-    """Those that the row holds, in any form of each word."""
-    query = "SELECT 1 FROM words WHERE words MATCH ? AND rowid = ?"
-    return [term for term in terms if index.db.execute(query, [any_of([term]), row]).fetchone()]
+class Weight(NamedTuple):
+    """How much a term tells, from how few records hold it."""
+
+    value: float
+    is_rare: bool
+
+
+def weights(index: Index, terms: list[str]) -> dict[str, Weight]:
+    records = _count_records(index)
+    rare = max(_HANDFUL, records // 100)
+    # Counting stops early, since all common terms weigh about the same.
+    query = "SELECT count(*) FROM (SELECT 1 FROM words WHERE words MATCH ? LIMIT ?)"
+    counts = {it: index.db.execute(query, [any_of([it]), 4 * rare]).fetchone()[0] for it in terms}
+    return {
+        term: Weight(math.log(1 + max(records, _YOUNG) / max(count, 1)), count <= rare)
+        for term, count in counts.items()
+    }
+
+
+def share(held: list[str], weights: dict[str, Weight]) -> float:
+    """The part of a query's weight that is in the terms `held`."""
+    return sum(weights[term].value for term in held) / sum(it.value for it in weights.values())
+
+
+def terms_held(index: Index, rows: list[int], terms: list[str]) -> dict[int, list[str]]:
+    """The terms that each row holds, in any form of each word."""
+    held: dict[int, list[str]] = {row: [] for row in rows}
+    query = f"SELECT rowid FROM words WHERE words MATCH ? AND rowid IN ({listed(rows)})"
+    for term in terms if rows else ():
+        for (row,) in index.db.execute(query, [any_of([term])]):
+            held[row].append(term)
+    return held
 
 
 def is_rare(index: Index, term: str) -> bool:
     """Whether at most one record in a hundred holds it, or in a young index a handful."""
-    [records] = index.db.execute("SELECT ifnull(max(row), 0) FROM records").fetchone()
-    return not _has_more(index, "words", any_of([term]), max(_HANDFUL, records // 100))
+    most = max(_HANDFUL, _count_records(index) // 100)
+    return not _has_more(index, "words", any_of([term]), most)
+
+
+def _count_records(index: Index) -> int:
+    return int(index.db.execute("SELECT ifnull(max(row), 0) FROM records").fetchone()[0])
 
 
 def _has_more(index: Index, table: str, expression: str, rows: int) -> bool:

@@ -1,4 +1,4 @@
-"""The one shape of everything that can be searched."""
+"""`Record`, the one type for everything that can be searched, and `Memory`, a delivered one."""
 
 from typing import Literal, get_args
 
@@ -17,8 +17,9 @@ OBSERVED_KINDS: tuple[MemoryKind, ...] = ("decision", "bugfix", "discovery", "ch
 
 FOLDER = "observations"  # among the notes
 OBSERVATION, EXCHANGE = "o", "x"  # how their ids begin
-ASKED, ANSWERING = "Asked: ", "In answer to: "  # how an observation's lines of context begin
-_HEADLINE = 200
+# How an observation's lines of context begin
+ASKED, ANSWERING, FAILED = "Asked: ", "In answer to: ", "Failed: "
+_FILE_NAMES = 200
 _FILES_IN_A_LINE = 2
 _PATH = 30  # of a longer one, a line gives the file's name alone
 
@@ -41,7 +42,7 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def message(self) -> str:
-        """Of an exchange, the id of its first piece: a long message is indexed in several."""
+        """The id of an exchange's first piece, as a long message is indexed in several."""
         return self.exchange or self.id
 
     @property
@@ -51,11 +52,11 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
 
     @property
     def line(self) -> str:
-        """The bullet that an agent is given."""
-        headline = one_line(self.statement, _HEADLINE)
+        """The bullet that an agent is given, with the whole statement."""
+        headline = one_line(self.statement)
         names = (path if len(path) <= _PATH else path.rpartition("/")[2] for path in self.files)
         unnamed = [name for name in names if name not in headline][:_FILES_IN_A_LINE]
-        files = f" ({one_line(', '.join(unnamed), _HEADLINE)})" if unnamed else ""
+        files = f" ({one_line(', '.join(unnamed), _FILE_NAMES)})" if unnamed else ""
         return f"- {self.id} {self.kind}, {clock.local(self.at):%Y-%m-%d}: {headline}{files}"
 
 
@@ -63,7 +64,7 @@ class Memory(msgspec.Struct, frozen=True):
     """An observation that was chosen for an agent."""
 
     record: Record
-    remark: str  # that a file of its has changed
+    remark: str  # which of its files have changed
     tokens: int  # of its line, less the remark
     estimated: bool
 

@@ -1,32 +1,41 @@
-"""Which observations suit a goal or a prompt, within a hook's time and with no model."""
+"""Choosing the observations that are on topic, within a hook's time and with no model.
 
-from collections import Counter, defaultdict
-from collections.abc import Callable, Iterable, Sequence
+A wrong memory is worse than none, so nothing is chosen for being recent or for being the best of
+a poor lot.
+"""
+
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from contextlib import suppress
 
 from cockpit.base.errors import Refused
 from cockpit.base.progress import Cancelled
 from cockpit.memory import queries
+from cockpit.memory.decisions import is_overruled
 from cockpit.memory.filters import Filters
 from cockpit.memory.freshness import changes, describe
 from cockpit.memory.fts_terms import query_terms
 from cockpit.memory.index import Index, cancel_after, with_index
-from cockpit.memory.index_notes import index_observations
-from cockpit.memory.record import Memory, Record
+from cockpit.memory.index_notes import index_decisions, index_observations
+from cockpit.memory.record import FAILED, Memory, Record
 from cockpit.memory.semantic import affinities
+from cockpit.prose.similar import key_words
 from cockpit.repo.project import Project
 
-MOST_MEMORIES = 30
-_MOST_OF_A_KIND = {"code": 4, "change": 6}
-_WORTH = {"bugfix": 1.0, "decision": 1.0, "discovery": 0.9, "change": 0.6, "code": 0.5}
-_RECENCY, _HALF_LIFE = 0.6, 10  # the half-life counts newer observations, so a holiday ages none
-_SHARES_A_FILE = 0.5
-_MOST_FILES = 12
 _CHARACTERS_READ = 4000
 _CATCHING_UP = 0.15  # seconds for notes that changed since the last capture
-_FEWEST_SHARED_TERMS = 3
-_FEWEST_RARE_TERMS = 2  # or "commit this and open a pull request" would match some old fix
+_CANDIDATES = 20
+_MOST_FILES = 40
+_CLOSE_IN_MEANING = 0.35  # above the similarity of unrelated texts
 _OBSERVATIONS = Filters(only_observations=True)
+
+# Chosen on half of the public sessions; see docs/performance.md. A match holds rare terms of the
+# request, or "commit this and open a pull request" would bring up some old fix. The more of them
+# it holds, the smaller the share of the request's weight that it needs.
+SHARE_BY_RARE_TERMS = {1: 0.9, 2: 0.28, 3: 0.2}
+NEAR_THE_BEST = 0.7
+SHARE_WITH_A_FILE = 0.28
+FEW_SESSIONS = 2
+MOST_MATCHES = 3
 
 
 def read_briefly(project: Project, read: Callable[[Index], list[Memory]]) -> list[Memory]:
@@ -43,52 +52,71 @@ def read_briefly(project: Project, read: Callable[[Index], list[Memory]]) -> lis
         return []
 
 
-def best_for(index: Index, goal: str, files: Sequence[str]) -> list[Memory]:
-    scores = _scores(index, goal[:_CHARACTERS_READ], files[-_MOST_FILES:])
-    found = index.at_rows(scores)
-    taken: Counter[str] = Counter()
-    rows = []
-    for row in sorted(found, key=lambda row: -scores[row] * _WORTH[found[row].kind]):
-        kind = found[row].kind
-        taken[kind] += 1
-        if taken[kind] <= _MOST_OF_A_KIND.get(kind, MOST_MEMORIES):
-            rows.append(row)
-    return _as_memories(index, {row: found[row] for row in rows[:MOST_MEMORIES]})
+def on_topic(index: Index, request: str) -> list[int]:
+    """The rows of the observations that match a request or a goal, best first."""
+    terms = query_terms(request[:_CHARACTERS_READ])
+    scores = queries.by_words(index, terms, _OBSERVATIONS)
+    best = sorted(scores, key=lambda row: -scores[row])[:_CANDIDATES]
+    weights = queries.weights(index, terms) if best else {}
+    held = queries.terms_held(index, best, terms)
+
+    found, asked = index.at_rows(best), key_words(" ".join(terms))
+
+    def is_match(row: int) -> bool:
+        rare = min(sum(weights[term].is_rare for term in held[row]), max(SHARE_BY_RARE_TERMS))
+        if not rare or queries.share(held[row], weights) < SHARE_BY_RARE_TERMS[rare]:
+            return False
+        # It may have matched only by its context, such as a request that the user often makes.
+        return row in found and not asked.isdisjoint(key_words(" ".join(_shown(found[row]))))
+
+    matches = list(filter(is_match, best))
+    matches = [row for row in matches if scores[row] >= NEAR_THE_BEST * scores[matches[0]]]
+    near = affinities(index, request)
+    matches += sorted(
+        (row for row in near if near[row] >= _CLOSE_IN_MEANING), key=lambda row: -near[row]
+    )
+    return matches[:MOST_MATCHES]
 
 
-def close_fix(index: Index, prompt: str) -> list[Memory]:
-    """The fix that matches the prompt best, provided that it holds half of the prompt's words."""
-    terms = query_terms(prompt[:_CHARACTERS_READ])
-    fixes = queries.by_words(index, terms, Filters(kinds=("bugfix",), only_observations=True))
-    if (best := max(fixes, key=fixes.__getitem__, default=None)) is None:
-        return []
-    shared = queries.shared_terms(index, best, terms)
-    if len(shared) < max(_FEWEST_SHARED_TERMS, len(terms) / 2):
-        return []
-    rare = sum(queries.is_rare(index, term) for term in shared)
-    return _as_memories(index, index.at_rows([best])) if rare >= _FEWEST_RARE_TERMS else []
+def about_files(index: Index, files: Sequence[str], goal: str) -> list[int]:
+    """The observations most of whose files are among these, newest first.
+
+    A shared file alone says little. So they must hold some of the goal too, or with no goal the
+    file must be one that few sessions have edited.
+    """
+    paths = [path.removeprefix(f"{index.project.root}/") for path in files[:_MOST_FILES]]
+    terms = query_terms(goal[:_CHARACTERS_READ])
+    telling = [it for it in paths if terms or queries.sessions_naming(index, it) <= FEW_SESSIONS]
+    found = queries.naming_files(index, telling)
+    rows = [row for row, each in found.items() if _is_mostly_in(each.files, paths)]
+    if rows and terms:
+        weights, held = queries.weights(index, terms), queries.terms_held(index, rows, terms)
+        rows = [row for row in rows if queries.share(held[row], weights) >= SHARE_WITH_A_FILE]
+    return rows[:MOST_MATCHES]
 
 
-def _scores(index: Index, goal: str, files: Iterable[str]) -> dict[int, float]:
-    scores: dict[int, float] = defaultdict(float)
-    for newer, row in enumerate(queries.latest_observations(index)):
-        scores[row] += _RECENCY * 0.5 ** (newer / _HALF_LIFE)
-    paths = [path.removeprefix(f"{index.project.root}/") for path in files]
-    for weight, relevance in (
-        (1, queries.by_words(index, query_terms(goal), _OBSERVATIONS)),
-        (1, affinities(index, goal)),
-        (_SHARES_A_FILE, queries.by_words(index, paths, _OBSERVATIONS)),
-    ):
-        best = max(relevance.values(), default=0) or 1
-        for row, score in relevance.items():
-            scores[row] += weight * score / best
-    return scores
+def as_memories(index: Index, rows: Iterable[int]) -> Iterator[Memory]:
+    """Those of these observations that still hold, in the same order."""
+    wanted = list(dict.fromkeys(rows))
+    found, sizes = index.at_rows(wanted), queries.sizes(index, wanted)
+    if any(each.kind == "decision" for each in found.values()):
+        with suppress(Cancelled, Refused, OSError):
+            index_decisions(index)  # one may have been logged since the last turn
+    for row in wanted:
+        if row in sizes and (record := found.get(row)) and not _is_overruled(index, record):
+            yield Memory(record, describe(changes(index.project, record)), *sizes[row])
 
 
-def _as_memories(index: Index, chosen: dict[int, Record]) -> list[Memory]:
-    sizes = queries.sizes(index, chosen)
-    return [
-        Memory(record, describe(changes(index.project.root, record)), *sizes[row])
-        for row, record in chosen.items()
-        if row in sizes
-    ]
+def _shown(record: Record) -> list[str]:
+    failures = (line for line in record.text.split("\n") if line.startswith(FAILED))
+    return [record.statement, *record.files, *failures]
+
+
+def _is_mostly_in(files: Collection[str], paths: Collection[str]) -> bool:
+    return 2 * sum(path in paths for path in files) > len(files)
+
+
+def _is_overruled(index: Index, record: Record) -> bool:
+    return record.kind == "decision" and is_overruled(
+        record.statement, queries.later_words(index, record)
+    )

@@ -1,5 +1,6 @@
-"""Finding records."""
+"""`cockpit search`: the best records for a query, in one project or in all."""
 
+from collections import defaultdict
 from collections.abc import Iterator, Sequence
 from contextlib import suppress
 from itertools import islice
@@ -23,16 +24,23 @@ from cockpit.memory.record import Record
 from cockpit.memory.update_index import update
 from cockpit.repo.project import Project, all_projects, find_project
 from cockpit.sessions.find import list_sessions
+from cockpit.sessions.model import Session
 
 QUERY_LIMIT = 20_000
 EMBEDDED_PER_SEARCH = 1000
 _LEAD_IN = 60
 _MOST_RESULTS = 100_000
+_JUDGED = 10
+_GOOD_SHARE = 0.45  # of the query's weight
+_CLOSE_IN_MEANING = 0.25
+
+_Scored = list[tuple[float, Record]]
 
 
 class Found(msgspec.Struct, frozen=True):
     results: list[Hit]
     notices: list[str]
+    good_match: bool  # false if the results share only a lesser part of the query
 
 
 class Query(msgspec.Struct, frozen=True):
@@ -53,10 +61,16 @@ def search(
     text, limit = typed[1:-1] if is_quoted else typed, min(query.limit, _MOST_RESULTS)
     query = msgspec.structs.replace(query, text=text, limit=limit)
     notices: list[str] = []
+    matched: list[bool] = []
+    # Listing each project's sessions by itself would read every client's folders again and again.
+    sessions = _sessions_by_project() if fresh and len(projects) > 1 else None
 
     def search_one(index: Index) -> list[tuple[float, Hit]]:
-        notices.extend(_catch_up(index, query) if fresh else [])
-        ranked = _ranked(index, query, notices) if query.text else _newest(index, query)
+        if fresh:
+            own = None if sessions is None else sessions.get(index.project.id, [])
+            notices.extend(_catch_up(index, query, own))
+        ranked, is_good = _ranked(index, query, notices) if query.text else _newest(index, query)
+        matched.append(is_good)
         return [
             (score, as_hit(index.project, record, _excerpt(record, query.text)))
             for score, record in islice(_distinct(ranked), query.limit)
@@ -64,27 +78,44 @@ def search(
 
     found = [hit for project in projects for hit in with_index(project, search_one, progress)]
     best = sorted(found, key=lambda each: -each[0])[: query.limit]
-    return Found([hit for _, hit in best], list(dict.fromkeys(notices)))
+    if best and not any(matched):
+        notices.append("No good match: the results hold only some of these words.")
+    return Found([hit for _, hit in best], list(dict.fromkeys(notices)), any(matched))
 
 
 def every_project(first: Project) -> list[Project]:
     """Also those that only a client's transcripts tell of."""
     projects = {each.id: each for each in all_projects()}
-    for folder in {each.cwd for each in list_sessions(everything=True) if each.cwd}:
-        with suppress(Refused):
-            project = find_project(Path(folder))
-            projects.setdefault(project.id, project)
+    for _, project in _projects_by_folder(list_sessions(everything=True)):
+        projects.setdefault(project.id, project)
     return [first, *(each for each in projects.values() if each.id != first.id)]
 
 
-def _catch_up(index: Index, query: Query) -> Iterator[str]:
-    yield from update(index)
+def _sessions_by_project() -> dict[str, list[Session]]:
+    sessions = list_sessions(everything=True)
+    owners = {folder: project.id for folder, project in _projects_by_folder(sessions)}
+    grouped = defaultdict(list)
+    for session in sessions:
+        if session.cwd in owners:
+            grouped[owners[session.cwd]].append(session)
+    return grouped
+
+
+def _projects_by_folder(sessions: list[Session]) -> Iterator[tuple[str, Project]]:
+    for folder in {each.cwd for each in sessions if each.cwd}:
+        with suppress(Refused):
+            yield folder, find_project(Path(folder))
+
+
+def _catch_up(index: Index, query: Query, sessions: list[Session] | None) -> Iterator[str]:
+    yield from update(index, sessions)
     with suppress(NoModel):
         if query.by_meaning and query.text and semantic.embed_records(index, EMBEDDED_PER_SEARCH):
             yield "Older records are found by words only, until `cockpit reindex` has run."
 
 
-def _ranked(index: Index, query: Query, notices: list[str]) -> list[tuple[float, Record]]:
+def _ranked(index: Index, query: Query, notices: list[str]) -> tuple[_Scored, bool]:
+    """The results, and whether one of the first is a good match."""
     terms = query_terms(query.text)
     by_words = queries.by_words(index, terms, query.filters)
     rows = {*by_words, *queries.holding(index, query.text, query.filters)}
@@ -93,7 +124,20 @@ def _ranked(index: Index, query: Query, notices: list[str]) -> list[tuple[float,
     candidates = queries.candidates(index, rows | set(by_meaning), query.text)
     scores = rank(candidates, by_words, by_meaning)
     records = index.at_rows(scores)
-    return [(score, records[row]) for row, score in scores.items() if row in records]
+    is_good = (
+        any(each.as_typed for each in candidates)
+        or max(by_meaning.values(), default=0) >= _CLOSE_IN_MEANING
+        or _holds_most(index, list(islice(scores, _JUDGED)), terms)
+    )
+    return [(score, records[row]) for row, score in scores.items() if row in records], is_good
+
+
+def _holds_most(index: Index, rows: list[int], terms: list[str]) -> bool:
+    if not (rows and terms):
+        return False
+    weights = queries.weights(index, terms)
+    held = queries.terms_held(index, rows, terms).values()
+    return any(queries.share(each, weights) >= _GOOD_SHARE for each in held)
 
 
 def _by_meaning(index: Index, query: Query, notices: list[str]) -> dict[int, float]:
@@ -113,14 +157,15 @@ def _once(notice: str) -> list[str]:
     return [notice]
 
 
-def _newest(index: Index, query: Query) -> list[tuple[float, Record]]:
+def _newest(index: Index, query: Query) -> tuple[_Scored, bool]:
     filters = query.filters
     if filters == Filters():
         filters = Filters(kinds=("decision", "bugfix", "discovery", "change"))
-    return [(each.at, each) for each in queries.newest(index, filters, 2 * query.limit).values()]
+    newest = queries.newest(index, filters, 2 * query.limit).values()
+    return [(each.at, each) for each in newest], bool(newest)
 
 
-def _distinct(ranked: list[tuple[float, Record]]) -> Iterator[tuple[float, Record]]:
+def _distinct(ranked: _Scored) -> Iterator[tuple[float, Record]]:
     """What one session says twice is given once; what was said elsewhere too comes last."""
     sessions_by_text: dict[str | None, set[str | None]] = {}
     seen, quoted, repeats = set(), set(), []

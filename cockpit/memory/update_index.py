@@ -29,12 +29,12 @@ class Indexed(msgspec.Struct, frozen=True):
     problems: list[str]
 
 
-def update(index: Index, just_stopped: Session | None = None) -> list[str]:
-    """Returns what is wrong with the transcripts and notes that could not be read."""
-    sessions = project_sessions(index.project)
-    if just_stopped:
-        # Its hook is still running, so it looks as if it were at work. The last mention counts.
-        sessions.append(msgspec.structs.replace(just_stopped, state="idle"))
+def update(index: Index, sessions: list[Session] | None = None) -> list[str]:
+    """Returns what is wrong with the transcripts and notes that could not be read.
+
+    `sessions` are all of the project's, from a caller that has listed them already.
+    """
+    sessions = project_sessions(index.project) if sessions is None else sessions
     return _index_sessions(index, sessions) + index_notes(index)
 
 
@@ -42,7 +42,9 @@ def capture(project: Project, session: Session) -> None:
     """After a turn. It reads every session that has changed, so a missed capture is made up."""
 
     def work(index: Index) -> None:
-        for problem in update(index, just_stopped=session):
+        # Its hook is still running, so it looks as if it were at work. The last mention counts.
+        sessions = [*project_sessions(project), msgspec.structs.replace(session, state="idle")]
+        for problem in update(index, sessions):
             log_error("memory", problem)
         _embed(index, EMBEDDED_PER_CAPTURE)
 

@@ -137,7 +137,8 @@ def repeat_records(project, times):
         [last] = db.execute("SELECT max(row) FROM records").fetchone()
         for offset in range(last, times * last, last):
             db.execute(f"""INSERT INTO records SELECT row + {offset}, id, source,
-                position + {offset}, kind, at, tokens, estimated, files, details, text
+                position + {offset}, kind, at, tokens, estimated, files, details, text,
+                session, delivery, overrules
                 FROM records WHERE row <= {last}""")
             db.execute(f"""INSERT INTO words (rowid, text)
                 SELECT rowid + {offset}, text FROM words WHERE rowid <= {last}""")

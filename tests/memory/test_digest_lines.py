@@ -1,10 +1,12 @@
 import sqlite3
 from contextlib import closing
 
+import pytest
+
 from cockpit.base.tokens import count_tokens
+from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.memory.digest_lines import header, memories, recall_for_prompt
 from cockpit.memory.index import index_path
-from cockpit.memory.relevance import MOST_MEMORIES
 from cockpit.memory.update_index import capture
 from cockpit.sessions.find import find_session
 from tests.support.memories import CAUSE, fix_a_bug
@@ -16,11 +18,12 @@ def test_the_header_counts_the_lines_and_the_work_behind_them(agent, repo, cockp
     agent.finish(f"Root cause: {CAUSE}", tokens=42_000)
     capture(repo.project, find_session(agent.id))
 
-    [memory] = shown = memories(repo.project)
+    [memory] = shown = memories(repo.project, "Fix the drift of the totals")
 
     read = count_tokens(memory.line).tokens
     assert CAUSE in memory.line
     assert header(shown) == f"1 obs ({read}t read) | 12,000t work | 99% savings"
+    cockpit("handoff", "set", "--goal", "Fix the drift of the totals")
     assert header(shown) in cockpit("digest").stdout
 
 
@@ -30,20 +33,96 @@ def test_without_the_vocabulary_the_figure_is_marked_as_an_estimate(repo, rememb
     assert header(memories(repo.project)) == "1 obs (~11t read) | 0t work | 0% savings"
 
 
-def test_what_suits_the_goal_or_the_files_beats_what_is_newer(repo, remember, notes):
-    by_goal, by_file = remember("Shipping is exempt from VAT"), remember("Keep cart.py pure")
-    for note in notes():
-        note.write_text(note.read_text().replace("at: '20", "at: '19").replace("'1926", "'1999"))
-    for number in range(MOST_MEMORIES):
-        remember(f"Newer note {number}")
-        memories(repo.project)
+@pytest.fixture
+def lines(repo, cockpit):
+    def delivered(*arguments, **options):
+        cockpit("reindex")
+        return "\n".join(each.line for each in memories(repo.project, *arguments, **options))
 
-    def lines(*arguments):
-        return [memory.line for memory in memories(repo.project, *arguments)]
+    return delivered
 
-    assert not any(by_goal in line or by_file in line for line in lines())
-    assert by_goal in lines("Add VAT to shipping")[0]
-    assert any(by_file in line for line in lines("", [str(repo.root / "cart.py")])[:5])
+
+def test_a_fresh_start_gets_rules_and_deliberate_notes_and_no_other_tasks_fix(
+    agent, remember, lines
+):
+    fix_a_bug(agent).prompt("Good. Never round before the sum.").finish("Noted.")
+    remember("Staging sleeps at night")
+
+    assert "Never round before the sum." in lines()
+    assert "Staging sleeps at night" in lines()
+    assert CAUSE not in lines() + lines("Add a logo to the header")
+
+
+def test_a_fix_comes_with_its_topic_its_thread_or_its_file(agent, lines):
+    fix_a_bug(agent)
+
+    assert CAUSE in lines("Totals drift again")
+    assert CAUSE in lines(thread_sessions=[agent.id])
+    assert CAUSE in lines("", ["tax.py"])
+    assert CAUSE not in lines("Translate the comments", ["tax.py"])
+
+
+def test_a_file_that_every_task_edits_brings_nothing(agent, repo, lines):
+    fix_a_bug(agent)
+    for _ in range(2):
+        ClaudeAgent(repo.root).prompt("Other work").edit(repo.root / "tax.py").finish()
+
+    assert lines("", ["tax.py"]) == ""
+
+
+def test_memories_are_whole_and_fit_their_room_with_the_best_match_first(remember, lines):
+    by_goal = remember("Shipping is exempt from VAT")
+    for number in range(6):
+        remember(f"Note {number}: {'long ' * 70}end")
+
+    first, *others = lines("Add VAT to shipping").split("\n")
+
+    assert by_goal in first
+    assert [line[-8:] for line in others] == ["long end"] * 3
+
+
+@pytest.mark.parametrize(
+    ("later", "still_holds"),
+    [
+        ("Actually you can push to main now.", False),
+        ("I told you: don't push to main!", True),
+        ("No, the push failed, and main is behind", True),
+        ("Never delete main.", True),
+    ],
+)
+def test_a_rule_holds_until_the_user_says_the_opposite(later, still_holds, repo, lines):
+    ClaudeAgent(repo.root, ago=600).prompt("Never push to main.").finish("Right.")
+    ClaudeAgent(repo.root).prompt(later).finish("Right.")
+
+    assert ("Never push to main." in lines()) is still_holds
+
+
+@pytest.mark.parametrize("how", ["answer", "objection", "decide", "remember"])
+def test_a_reversed_decision_is_not_delivered(how, repo, cockpit, remember, lines):
+    question, goal = "Which store holds the carts?", "Speed up the store of carts"
+    ClaudeAgent(repo.root, ago=600).prompt("Plan").answer(question, "Redis").finish("Right.")
+    assert "The user: Redis" in lines(goal)
+
+    if how == "answer":
+        ClaudeAgent(repo.root).prompt("Plan again").answer(question, "Postgres").finish("Right.")
+    elif how == "objection":
+        ClaudeAgent(repo.root).prompt("No, keep carts in Postgres instead of Redis").finish("OK.")
+    elif how == "decide":
+        cockpit("decide", "Store carts in Postgres", "--why", "They must last")
+    else:
+        remember("Store carts in Postgres", "--kind", "decision")
+
+    assert "The user: Redis" not in lines(goal)
+
+
+def test_a_one_off_that_an_earlier_release_kept_as_a_decision_is_not_delivered(repo, lines):
+    folder = repo.project.notes / "observations"
+    folder.mkdir(parents=True)
+    said = ("The user said: no just commit and push", "How should I run it? The user: Autonomous")
+    for number, text in enumerate(said):
+        (folder / f"{number}.md").write_text(f"---\nkind: decision\nsource: t.jsonl\n---\n{text}")
+
+    assert lines("commit and push") + lines("run it autonomous") == ""
 
 
 def test_a_session_starts_while_another_process_holds_the_index(repo, remember):
@@ -56,29 +135,32 @@ def test_a_session_starts_while_another_process_holds_the_index(repo, remember):
         assert memories(repo.project) == before != []
 
 
-def test_a_prompt_close_to_an_old_fix_brings_it_up_once_if_asked_for(agent, repo):
+def test_the_first_request_brings_what_matches_it_and_later_ones_only_if_asked_for(agent, repo):
     capture(repo.project, find_session(fix_a_bug(agent).id))
     prompt = "Invoice totals drift by a cent again"
-    assert recall_for_prompt(repo.project, prompt, "new") is None
+
+    assert recall_for_prompt(repo.project, prompt, agent.id) == ""
+    assert recall_for_prompt(repo.project, "hi", "new") == ""
+    assert CAUSE in recall_for_prompt(repo.project, prompt, "new")
+    assert recall_for_prompt(repo.project, "Add a logo to the invoice header", "other") == ""
+    assert recall_for_prompt(repo.project, prompt, "other") == ""
 
     repo.write(".cockpit.toml", "recall_on_prompt = true")
 
-    assert recall_for_prompt(repo.project, "Add a logo to the invoice header", "new") is None
-    assert recall_for_prompt(repo.project, prompt, agent.id) is None
-    assert CAUSE in recall_for_prompt(repo.project, prompt, "new")
-    assert recall_for_prompt(repo.project, prompt, "new") is None
+    assert CAUSE in recall_for_prompt(repo.project, prompt, "other")
+    assert recall_for_prompt(repo.project, prompt, "other") == ""
 
 
 def test_a_prompt_of_everyday_words_brings_up_nothing(agent, repo):
-    repo.write(".cockpit.toml", "recall_on_prompt = true")
     for _ in range(20):
         agent.prompt("The invoice total is wrong")
     capture(repo.project, find_session(fix_a_bug(agent).id))
 
-    assert recall_for_prompt(repo.project, "The invoice total is wrong", "new") is None
+    assert recall_for_prompt(repo.project, "The invoice total is wrong", "new") == ""
 
 
 def test_the_first_digest_knows_the_history_that_was_already_on_disk(agent, cockpit):
     fix_a_bug(agent).exit()
+    cockpit("handoff", "set", "--goal", "Stop the totals from drifting")
 
     assert CAUSE in cockpit("digest").stdout.partition("Memories: 1 obs")[2]

@@ -2,7 +2,7 @@ import pytest
 
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
-from cockpit.memory import phrases
+from cockpit.memory import decisions, phrases
 from tests.support.memories import CAUSE, fix_a_bug
 
 
@@ -55,7 +55,7 @@ def test_a_turn_that_is_read_halfway_still_becomes_one_bugfix(agent, repo, searc
     assert len(search("Fix the total", "--kind", "exchange")) == 2
 
 
-def test_plans_answers_corrections_and_commits_are_kept(agent, repo, texts):
+def test_plans_answers_rules_and_commits_are_kept(agent, repo, texts):
     agent.prompt("Store carts").answer("Which store holds carts?", "Postgres")
     agent.answer("Ready to proceed?", "Yes")
     agent.accept_plan("# Plan: Move carts\n\n## Context\nSessions lose them on deploy.")
@@ -67,7 +67,7 @@ def test_plans_answers_corrections_and_commits_are_kept(agent, repo, texts):
         "Which store holds carts? The user: Postgres",
         "Accepted plan: Move carts. Sessions lose them on deploy.",
         "Keep carts in Postgres Commit 1a2b3c4",
-        "The user said: No, use Decimal for money, never float In answer to: Stored.",
+        "The user said: No, use Decimal for money, never float",
     }
 
 
@@ -109,17 +109,32 @@ def test_a_cause_is_stated_not_guessed_announced_or_quoted(reply, cause):
 @pytest.mark.parametrize(
     ("prompt", "is_kept"),
     [
-        ("no, we removed the session commands on purpose", True),
         ("Looks good. From now on run the tests with -race.", True),
-        ("Don't touch the migrations folder", True),
-        ("no, this is fine. Go on with the rest", False),
-        ("no, write the plan", False),
+        ("please always squash before merging", True),
+        ("no just commit and push", False),
+        ("no, we removed the session commands on purpose", False),
+        ("The helper is defined but never called", False),
+        ("It printed:\n```\nNever edit this file\n```", False),
         ("why don't we always use the cache?", False),
         ("never mind, we will look at it later", False),
     ],
 )
-def test_a_correction_says_something_that_lasts(prompt, is_kept):
-    assert bool(phrases.correction(prompt, follows_a_reply=True)) is is_kept
+def test_a_rule_says_of_itself_that_it_lasts(prompt, is_kept):
+    assert bool(decisions.rule_in(prompt)) is is_kept
+
+
+@pytest.mark.parametrize(
+    ("question", "answer", "is_kept"),
+    [
+        ("What should happen when the token has expired?", "Redirect to login", True),
+        ("How do you want the plan to be run?", "Fully autonomous", False),
+        ("Should the branch be force-pushed?", "Yes, force push", False),
+        ("Which icon should it have?", "You decide", False),
+        ("Where should the key live?", "what are the options?", False),
+    ],
+)
+def test_a_permission_or_a_one_off_answer_is_no_decision(question, answer, is_kept):
+    assert decisions.settles_something(question, answer) is is_kept
 
 
 def test_a_choice_needs_its_reason():

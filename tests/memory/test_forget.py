@@ -44,11 +44,11 @@ def test_a_long_reply_goes_whole_with_its_observation(kind, agent, cockpit, note
 
 def test_nothing_that_repeats_it_is_found_either(agent, repo, cockpit, search):
     agent.prompt("Why is the feed slow?").edit(repo.root / "tax.py").finish(f"Root cause: {CAUSE}")
-    agent.prompt("No, leave the feed alone and use the queue").finish("Will do.")
+    agent.prompt("Leave the feed alone, and always use the queue").finish("Will do.")
     ClaudeAgent(repo.root).prompt("What did we find?").finish(f"Yesterday's finding. {CAUSE}")
     cockpit("snapshot", "--session", agent.id)
     hits = {hit["kind"]: hit for hit in search("okapi")}
-    assert hits.keys() == {"bugfix", "decision", "exchange", "snapshot"}
+    assert hits.keys() == {"bugfix", "exchange", "snapshot"}
 
     cockpit("forget", hits["bugfix"]["id"])
 

@@ -179,3 +179,25 @@ def test_a_limit_beyond_all_reason_gives_everything(remember, texts):
     remember("Okapi")
 
     assert texts("okapi", "--limit", 10**30) == texts("--limit", 10**30) == ["Okapi"]
+
+
+def test_a_search_with_no_good_match_says_so_and_still_lists_the_nearest(cockpit, remember):
+    remember("The invoice header has a logo")
+
+    weak = cockpit("search", "kubernetes ingress timeout invoice")
+
+    assert "No good match" in weak.stderr
+    assert "has a logo" in weak.stdout
+    assert not cockpit.json("search", "kubernetes ingress timeout invoice")["good_match"]
+    assert cockpit.json("search", "which logo is in the header?")["good_match"]
+
+
+def test_a_file_of_another_branch_is_not_called_gone(repo, remember, search):
+    repo.commit("Start", {"old.py": ""})
+    repo.git("switch", "-c", "vat")
+    repo.commit("Add VAT", {"vat.py": ""})
+    remember("Keep vat.py and old.py pure")
+    repo.git("switch", "-")
+    repo.commit("Tidy", {"old.py": None})
+
+    assert search("pure")[0]["stale"] == {"old.py": "gone"}
