@@ -1,5 +1,8 @@
 """Numbers as the screen shows them. It imports nothing, so the status line can use it."""
 
+NEARLY_FULL = 0.9
+"""The fill at which a gauge turns red, and an agent is warned for the last time."""
+
 
 def thousands(tokens: int) -> str:
     """`850`, `1.2k`, `147k`, `1M`."""

@@ -75,6 +75,7 @@ SPARE_LEDGERS = Store("state/ledgers/*.jsonl", days=None)
 SUMMARIES = Store("cache/glances/*.json", days=_TRANSCRIPT_DAYS)
 STORIES = Store("cache/stories/*.json", days=_TRANSCRIPT_DAYS)
 TRACES = Store("cache/traces/*.json", days=_TRANSCRIPT_DAYS)
+SAID_CURSORS = Store("cache/projects/*/said/*.json", days=_TRANSCRIPT_DAYS)
 LOSSES = Store("cache/projects/*/loss/*.json", days=_TRANSCRIPT_DAYS)
 
 # A project's other caches

@@ -25,6 +25,27 @@ def shorten(text: str, limit: int) -> str:
     return text if len(text) <= limit else text[: max(limit - 1, 0)].rstrip() + "…"
 
 
+def excerpt(text: str, limit: int) -> str:
+    """`text` less its empty lines. Past `limit` it keeps its opening and its close."""
+    if len(text) > 4 * limit + 10_000:
+        text = f"{text[: 2 * limit + 5_000]} {text[-2 * limit - 5_000 :]}"
+    lines = (re.sub(r"(?<=\S) {3,}", "  ", line.rstrip()) for line in text.strip().split("\n"))
+    text = "\n".join(filter(None, lines))
+    if len(text) <= limit:
+        return text
+    head, tail = text[: limit * 2 // 3], text[-limit // 3 :]
+    slack = min(limit // 8 + 1, 120)
+    if joint := _best_break(head[-slack:]):
+        head = head.rpartition(joint)[0]
+    if joint := _best_break(tail[:slack]):
+        tail = tail.partition(joint)[2]
+    return f"{head} […] {tail}"
+
+
+def _best_break(text: str) -> str | None:
+    return next((each for each in ("\n", ". ", " ") if each in text), None)
+
+
 def plural(count: int, noun: str, nouns: str = "") -> str:
     """`1 item`, `1,200 items`."""
     return f"{count:,} {noun if count == 1 else nouns or noun + 's'}"

@@ -6,6 +6,7 @@ from cockpit.base import clock
 from cockpit.base.text import one_line
 from cockpit.cli.output import columns, emit, tell
 from cockpit.cli.params import json_option, pass_project
+from cockpit.digest.receipts import list_receipts
 from cockpit.messages import delivery
 from cockpit.messages.inbox import OPERATOR, Message
 from cockpit.repo.project import Project
@@ -25,7 +26,7 @@ def send(project: Project, text: str, to: str, as_json: bool) -> None:
     if sent.ping_problem:
         tell(sent.ping_problem)
     said = f"Sent {sent.note.id} to {sent.note.to}. {sent.outlook}"
-    emit(_letter_fields(delivery.MessageStatus(sent.note)), said, as_json=as_json)
+    emit(_status_fields(delivery.MessageStatus(sent.note)), said, as_json=as_json)
 
 
 @click.command()
@@ -36,44 +37,53 @@ def inbox(project: Project, everything: bool, as_json: bool) -> None:
     """Read your new notes, and see which others have arrived."""
     reader = None if everything else current_session_id()
     new = [] if everything else delivery.take_own(project, reader)
-    letters = delivery.letters_of(reader) if reader else delivery.letters(project)
+    statuses = delivery.statuses_of(reader) if reader else delivery.statuses(project)
     if everything:
-        text = columns(map(_letter_cells, letters)) or "No notes. Send one with `cockpit send`."
+        text = columns(map(_status_cells, statuses)) or "No notes. Send one with `cockpit send`."
     else:
         told = map(delivery.as_told if reader else _as_shown, new)
-        earlier = _recent_table([each for each in letters if each.note not in new])
+        earlier = _recent_table([each for each in statuses if each.note not in new])
         text = "\n\n".join([*told] or ["No new notes."]) + f"\n\n{earlier}".rstrip()
-    notes = [_letter_fields(each) | {"new": each.note in new} for each in letters]
+    notes = [_status_fields(each) | {"new": each.note in new} for each in statuses]
     emit({"notes": notes}, text, as_json=as_json)
 
 
-def _letter_fields(letter: delivery.MessageStatus) -> dict[str, object]:
-    note = letter.note
+def _status_fields(status: delivery.MessageStatus) -> dict[str, object]:
+    note = status.note
     return {
         "id": note.id,
         "at": clock.iso(note.at),
         "from": note.sender_name or note.origin,
         "to": note.to,
         "text": note.text,
-        "arrived_at": clock.iso(letter.arrived_at) if letter.arrived_at else None,
-        "reader": letter.reader,
+        "arrived_at": clock.iso(status.arrived_at) if status.arrived_at else None,
+        "reader": status.reader,
+        "receipt": _receipt(status),
     }
+
+
+def _receipt(status: delivery.MessageStatus) -> str | None:
+    """What the reader's transcript shows, if a hook handed the note over."""
+    found = list_receipts(prefix=status.reader, notes_too=True) if status.reader else []
+    return next((each.status for each in reversed(found) if status.note.id in each.notes), None)
 
 
 def _as_shown(note: Message) -> str:
     return f"From {note.sender_name or 'an agent'}, {clock.age(note.at)} ago:\n{note.text}"
 
 
-def _recent_table(letters: list[delivery.MessageStatus]) -> str:
+def _recent_table(statuses: list[delivery.MessageStatus]) -> str:
     """All that still wait, and the last few that have arrived."""
-    older = [each for each in letters if each.arrived_at][:-_RECENT_NOTES]
+    older = [each for each in statuses if each.arrived_at][:-_RECENT_NOTES]
     left_out = {each.note.id for each in older}
-    table = columns(_letter_cells(each) for each in letters if each.note.id not in left_out)
+    table = columns(_status_cells(each) for each in statuses if each.note.id not in left_out)
     return f"{table}\n{len(older):,} more: `cockpit inbox --all`" if older else table
 
 
-def _letter_cells(letter: delivery.MessageStatus) -> tuple[str, ...]:
-    note = letter.note
-    fate = f"arrived {clock.stamp(letter.arrived_at)}" if letter.arrived_at else "waiting"
+def _status_cells(status: delivery.MessageStatus) -> tuple[str, ...]:
+    note = status.note
+    fate = f"arrived {clock.stamp(status.arrived_at)}" if status.arrived_at else "waiting"
+    if receipt := _receipt(status):
+        fate += f", {receipt}"
     route = f"{note.sender_name or note.origin} → {one_line(note.to, 24)}"
     return clock.stamp(note.at), route, fate, one_line(note.text, 200)

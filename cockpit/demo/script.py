@@ -6,13 +6,14 @@ from itertools import cycle
 from pathlib import Path
 from threading import Event, Thread
 
+from cockpit.base.time_budget import UNLIMITED
 from cockpit.clients.api.dialect import Door
 from cockpit.demo.agents.agent import Agent
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
 from cockpit.demo.projects import build_other, build_shop, write_handoff
 from cockpit.handover.capture import capture
-from cockpit.handover.delivery import deliver
+from cockpit.handover.delivery import Delivery
 from cockpit.handover.hook_state import Due
 from cockpit.repo.project import Project
 from cockpit.sessions.find import session_at
@@ -136,8 +137,10 @@ def _step(project: Project, agent: Agent, path: str, *, growth: int, limit: int)
 def _compact(project: Project, agent: Agent) -> None:
     """With what the hooks would do around it: a snapshot before, and a digest after."""
     capture(project, _session(agent), "before compaction")
-    digest = deliver(project, _session(agent), Due(Door.COMPACT))
-    agent.compact(_SUMMARY).hook_text(digest)
+    told: list[str] = []
+    delivery = Delivery(project, _session(agent), None, UNLIMITED)
+    delivery.digest(Due(Door.COMPACT), lambda text, _: told.append(text))
+    agent.compact(_SUMMARY).hook_text(told[0])
 
 
 def _session(agent: Agent) -> Session:

@@ -1,4 +1,4 @@
-"""Fitting parts into a limit, so that none starves the rest and a cut one says what is left."""
+"""Fitting sections into a limit, so that none starves the rest and a cut one says what is left."""
 
 from bisect import bisect_right
 from collections.abc import Callable, Sequence
@@ -18,20 +18,22 @@ class Section(Struct, frozen=True):
     title: str
     entries: Sequence[str]  # the most important first
     more: str  # the command that prints all of it
-    weight: int = 1  # its claim on room when there is too little
     keep: int = 0  # how many of the first entries are shortened rather than left out
     total: int = 0  # how many entries there are, if `entries` leaves some out
     noun: str = "line"
     # For a title that speaks of the entries that are shown. It must not outgrow `title`.
     retitle: Callable[[int], str] | None = None
+    # For a section with its own way to shrink: itself, with entries that fit a smaller room.
+    condense: Callable[[int, Measure], "Section"] | None = None
+    weight: int = 1  # set from the list of sections
 
 
-def fit(parts: Sequence[Section], limit: int, size: Measure) -> str:
-    """The parts that have entries, in order, in at most `limit`."""
-    drafts = [_Draft(part, size) for part in parts if part.entries]
-    rooms = share(limit, [each.need for each in drafts], [each.part.weight for each in drafts])
+def fit(sections: Sequence[Section], limit: int, size: Measure) -> str:
+    """The sections that have entries, in order, in at most `limit`."""
+    drafts = [_Draft(section, size) for section in sections if section.entries]
+    rooms = share(limit, [each.need for each in drafts], [each.section.weight for each in drafts])
     texts = [draft.within(room) for draft, room in zip(drafts, rooms, strict=True)]
-    # Cutting at whole entries leaves some room over, and the earlier parts have first call on it.
+    # Cutting at whole entries leaves some room over, and earlier sections have first call on it.
     spare = limit - sum(map(size, texts))
     for at, draft in enumerate(drafts):
         room = size(texts[at]) + spare
@@ -40,10 +42,10 @@ def fit(parts: Sequence[Section], limit: int, size: Measure) -> str:
     return "".join(texts)
 
 
-def room_beside(parts: Sequence[Section], weight: int, limit: int, size: Measure) -> int:
-    """The share of one more part, if it needed all that it could get."""
-    needs = [sum(map(size, part.entries)) for part in parts]
-    return share(limit, [*needs, limit], [*(part.weight for part in parts), weight])[-1]
+def room_beside(sections: Sequence[Section], weight: int, limit: int, size: Measure) -> int:
+    """The share of one more section, if it needed all that it could get."""
+    needs = [sum(map(size, section.entries)) for section in sections]
+    return share(limit, [*needs, limit], [*(section.weight for section in sections), weight])[-1]
 
 
 def within_reach(entries: Sequence[str], limit: int) -> Sequence[str]:
@@ -72,21 +74,23 @@ def cut(text: str, room: int, size: Measure) -> str:
 
 
 class _Draft:
-    """A part, which can be written out within any room."""
+    """A section, which can be written out within any room."""
 
-    def __init__(self, part: Section, size: Measure) -> None:
-        self.part, self.size = part, size
-        self.entries = list(part.entries)
-        self.total = part.total or len(part.entries)
+    def __init__(self, section: Section, size: Measure) -> None:
+        self.section, self.size = section, size
+        self.entries = list(section.entries)
+        self.total = section.total or len(section.entries)
         self.need = size(self._text(self.entries))
 
     def within(self, room: int) -> str:
         if self.need <= room:
             return self._text(self.entries)
-        size, keep = self.size, self.part.keep
-        left = room - size(f"\n## {self.part.title}\n{self._note(self.total, shortened=True)}")
+        size, keep = self.size, self.section.keep
+        left = room - size(f"\n## {self.section.title}\n{self._note(self.total, shortened=True)}")
         if left < 0:
             return ""
+        if self.section.condense:
+            return _Draft(self.section.condense(left, size), size).within(room)
         needs = [size(entry) + 1 for entry in self.entries[:keep]]
         rooms = share(left, needs, [1] * len(needs))
         shown = [
@@ -105,11 +109,11 @@ class _Draft:
         return self._text(shown)
 
     def _text(self, shown: list[str]) -> str:
-        title = self.part.retitle(len(shown)) if self.part.retitle else self.part.title
+        title = self.section.retitle(len(shown)) if self.section.retitle else self.section.title
         note = self._note(self.total - len(shown), shortened=shown != self.entries[: len(shown)])
         return f"\n## {title}\n" + "".join(f"{entry}\n" for entry in shown) + note
 
     def _note(self, left_out: int, *, shortened: bool) -> str:
-        said = [f"{plural(left_out, f'more {self.part.noun}')} not shown"] if left_out else []
+        said = [f"{plural(left_out, f'more {self.section.noun}')} not shown"] if left_out else []
         said += ["long text cut at …"] if shortened else []
-        return f"({'; '.join(said)}: `{self.part.more}`)\n" if said else ""
+        return f"({'; '.join(said)}: `{self.section.more}`)\n" if said else ""

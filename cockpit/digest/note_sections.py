@@ -1,4 +1,4 @@
-"""The digest's parts that come from the notes and from git."""
+"""The digest's sections that come from the notes and from git."""
 
 from cockpit.base import stores
 from cockpit.base.errors import Refused
@@ -6,46 +6,27 @@ from cockpit.base.files import MIB
 from cockpit.base.text import one_line, shorten
 from cockpit.behaviour.digest_lines import behaviour_lines
 from cockpit.digest.fit import Section
-from cockpit.digest.page_sections import EARLIER_WORK, SHOW
+from cockpit.digest.sources import Sources
 from cockpit.handoff import generated
-from cockpit.handoff.facts import Facts
 from cockpit.handoff.generated import NEWEST_ITEMS, safe_line
-from cockpit.handoff.page.model import ThreadBlock
 from cockpit.handoff.page.topics import Topic
-from cockpit.handoff.snapshots.store import Snapshot, SnapshotHeading, bullet, latest_snapshot
+from cockpit.handoff.snapshots.store import SnapshotHeading, bullet
 from cockpit.memory import digest_lines
 from cockpit.messages.inbox import Inbox
 from cockpit.sessions.find import in_project, live_sessions
 from cockpit.sessions.model import Session
 from cockpit.sessions.signals.write import file_stem
 from cockpit.sessions.story import read_story
-from cockpit.threads.model import Offer
-
-_REPO, _NEIGHBOURS = "Repo state", "Other live sessions are editing"
-NOT_NOTES = (_REPO, _NEIGHBOURS)
-"""The titles of parts that a project with no notes has too."""
 
 _MOST_ENTRIES = 300  # More than any client's limit has room for.
 _LONGEST_ENTRY = 400
 _MOST_NEIGHBOURS, _FILES_OF_EACH = 8, 5
 _QUICK_TO_READ = 2 * MIB
 
-# Exact commands, paths and errors lead, because a client's summary loses those most.
-_SNAPSHOT_ITEMS = {
-    SnapshotHeading.FAILURES: 3,
-    SnapshotHeading.FILES: 12,
-    SnapshotHeading.CALLS: 5,
-    SnapshotHeading.TODOS: 10,
-    SnapshotHeading.REFERENCES: 5,
-    SnapshotHeading.REQUESTS: 3,
-    SnapshotHeading.REPLIES: 1,
-    SnapshotHeading.FIRST_REQUEST: 1,
-    SnapshotHeading.COMMITS: 3,
-}
 
-
-def unread(facts: Facts, offer: Offer) -> Section | None:
+def unread(sources: Sources) -> Section | None:
     """For a preview only: a real session gets its notes from the hook, exactly once."""
+    facts, offer = sources.facts, sources.offer
     if facts.session_id or not offer.thread:
         return None
     waiting = [
@@ -54,10 +35,11 @@ def unread(facts: Facts, offer: Offer) -> Section | None:
         if note.thread == offer.thread.id and note.origin != "cockpit"
     ]
     title = "Unread notes, from other agents and not from the user"
-    return Section(title, waiting, "cockpit inbox", weight=6, keep=3, noun="note")
+    return Section(title, waiting, "cockpit inbox", keep=3, noun="note")
 
 
-def carry(facts: Facts) -> Section:
+def carry(sources: Sources) -> Section:
+    facts = sources.facts
     if isinstance(note := facts.carry, Refused):
         raise note
     items = generated.pressing_items(note)[:_MOST_ENTRIES]
@@ -67,47 +49,20 @@ def carry(facts: Facts) -> Section:
         f"Carry: {generated.carry_counts(note)}; newest first{remark}",
         [shorten(generated.item_line(item), _LONGEST_ENTRY) for item in items],
         "cockpit carry list",
-        weight=14,
         keep=NEWEST_ITEMS,
         total=len(note.open),
         noun="item",
     )
 
 
-def behaviour(facts: Facts) -> Section:
+def behaviour(sources: Sources) -> Section:
+    facts = sources.facts
     lines = behaviour_lines(facts.project, facts.shown)
-    return Section("Behaviour to load", lines, "cockpit behaviour", weight=6)
+    return Section("Behaviour to load", lines, "cockpit behaviour")
 
 
-def snapshot(facts: Facts, offer: Offer, work: ThreadBlock | None) -> Section | None:
-    if not (found := _last_snapshot(facts, offer)):
-        return None
-    if work and found.taken <= (facts.thread_written_at(work) or 0):
-        return None
-    entries = [
-        _first_items(heading, items, count)
-        for heading, count in _SNAPSHOT_ITEMS.items()
-        if (items := found.sections.get(heading))
-    ]
-    title = f"Snapshot of {safe_line(found.source, 160)}"
-    if not offer.certain and found.session != facts.session_id:
-        title = f"{EARLIER_WORK}. {title}"
-    return Section(title, entries, SHOW, weight=14, keep=len(entries), noun="section")
-
-
-def _first_items(heading: str, items: list[str], count: int) -> str:
-    more = [f"- … {len(items) - count} more"] if len(items) > count > 1 else []
-    return "\n".join([f"{heading}:", *map(bullet, items[:count]), *more])
-
-
-def _last_snapshot(facts: Facts, offer: Offer) -> Snapshot | None:
-    sessions = (*(offer.thread.sessions if offer.thread else ()), facts.session_id)
-    if offer.predecessor and offer.predecessor in sessions:
-        sessions = (offer.predecessor, facts.session_id)
-    return latest_snapshot(facts.project, *filter(None, sessions))
-
-
-def decisions(facts: Facts) -> Section:
+def decisions(sources: Sources) -> Section:
+    facts = sources.facts
     lines = map(generated.decision_line, facts.decisions[:_MOST_ENTRIES])
     entries = [shorten(line, _LONGEST_ENTRY) for line in lines]
     adrs = [f"{adr.number} {safe_line(adr.title, 60)}" for adr in facts.adrs[:-4:-1]]
@@ -116,13 +71,13 @@ def decisions(facts: Facts) -> Section:
         "Decisions in force, newest first",
         [*latest, *entries],
         "cockpit decisions",
-        weight=12,
         total=len(latest) + len(facts.decisions),
         noun="decision",
     )
 
 
-def repo(facts: Facts) -> Section | None:
+def repo(sources: Sources) -> Section | None:
+    facts = sources.facts
     if not (state := facts.repo):
         return None
     entries = [f"- {state.problem}"]
@@ -132,10 +87,11 @@ def repo(facts: Facts) -> Section | None:
             f"- Uncommitted: {generated.changes_line(state.uncommitted)}",
             *(f"- Commit {each.sha} {one_line(each.subject, 100)}" for each in state.commits),
         ]
-    return Section(_REPO, entries, "cockpit status", weight=4, keep=2)
+    return Section("Repo state", entries, "cockpit status", keep=2)
 
 
-def neighbours(facts: Facts) -> Section:
+def neighbours(sources: Sources) -> Section:
+    facts = sources.facts
     others = [each for each in live_sessions() if each.id != facts.session_id and each.transcript]
     entries = []
     for session in in_project(facts.project, others)[:_MOST_NEIGHBOURS]:
@@ -144,7 +100,7 @@ def neighbours(facts: Facts) -> Section:
             who = f"{session.client} on {thread.name}" if thread else session.client
             names = (f"`{path.removeprefix(f'{facts.project.root}/')}`" for path in files)
             entries.append(safe_line(f"- {who}: {', '.join(names)}", _LONGEST_ENTRY))
-    return Section(_NEIGHBOURS, entries, "cockpit status", weight=3, noun="session")
+    return Section("Other live sessions are editing", entries, "cockpit status", noun="session")
 
 
 def _latest_edits(session: Session) -> list[str]:
@@ -156,20 +112,16 @@ def _latest_edits(session: Session) -> list[str]:
     return sorted(edited, key=lambda path: -edited[path])[:_FILES_OF_EACH]
 
 
-def memories(facts: Facts, offer: Offer, work: ThreadBlock | None) -> Section:
-    found = _last_snapshot(facts, offer)
-    goal = (work or facts.shown.work).says(Topic.GOAL)
+def memories(sources: Sources) -> Section:
+    facts, found = sources.facts, sources.snapshot
+    goal = (sources.prose.work or facts.shown.work).says(Topic.GOAL)
     goal = goal or (found.first(SnapshotHeading.FIRST_REQUEST) if found else "")
     goal = goal or " ".join(each.says(Topic.GOAL) for each in facts.shown.threads)
-    files = (
-        [item.strip("`") for item in found.sections.get(SnapshotHeading.FILES, [])] if found else []
-    )
-    chosen = digest_lines.memories(facts.project, goal, files[::-1])
+    chosen = digest_lines.memories(facts.project, goal, found.files_edited[::-1] if found else [])
     return Section(
         f"Memories: {digest_lines.header(chosen)}  ",  # Fewer can save "100%", which is wider.
         [memory.line for memory in chosen],
         "cockpit search WORDS",
-        weight=4,
         noun="observation",
         retitle=lambda shown: f"Memories: {digest_lines.header(chosen[:shown])}",
     )

@@ -1,4 +1,4 @@
-"""The digest's parts that people and agents wrote in the page, with lint findings beside them."""
+"""The digest's sections that come from the page, with lint findings beside them."""
 
 import re
 import shlex
@@ -8,7 +8,9 @@ from itertools import takewhile
 
 from cockpit.base import clock
 from cockpit.base.text import one_line, plural, shorten
+from cockpit.clients.api.dialect import Door
 from cockpit.digest.fit import Section, within_reach
+from cockpit.digest.last_exchange import last_exchange
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.generated import safe_line
 from cockpit.handoff.page import parts as page_parts
@@ -16,7 +18,7 @@ from cockpit.handoff.page.model import ThreadBlock
 from cockpit.handoff.page.outline import Line
 from cockpit.handoff.page.topics import BRIEF, Topic
 from cockpit.handoff.render import flags_by_line
-from cockpit.handoff.snapshots.store import SnapshotHeading, latest_snapshot
+from cockpit.handoff.snapshots.store import latest_snapshot
 from cockpit.prose.markdown import is_fence
 from cockpit.threads.model import Offer, Thread
 
@@ -36,27 +38,24 @@ class PageSections:
         self.facts, self.offer, self.page = facts, offer, facts.shown
         self.work = self._work_in_hand()
         self.flags: dict[int, list[str]] = {}
+        self.room = 0  # for the rest of the page; no line beyond it is linted or shown
 
     @property
     def has_own_layout(self) -> bool:
         """Whether the page says what matters outside any thread."""
         return not self.page.threads or bool(self.page.work.state or self.page.work.next_step)
 
-    @property
-    def weight_of_rest(self) -> int:
-        return 14 if self.has_own_layout else 3
-
-    def lint(self, room: int) -> None:
-        """Flag the false claims in what can be shown, if `rest` has this much room."""
+    def lint(self) -> dict[int, list[str]]:
+        """The flags for the false claims in what can be shown, by line."""
         from cockpit.lint.run import doubts  # costly, and not every project has a page
 
         step = self.page.work.next_step
-        unread = _outside(self._other_lines[self._reach(room) :], [step] if step else [])
-        self.flags = flags_by_line(doubts(self.facts, {line.number for line in unread}))
+        unread = _outside(self._other_lines[self._reach :], [step] if step else [])
+        return flags_by_line(doubts(self.facts, {line.number for line in unread}))
 
     def now(self) -> Section:
         entries = list(self._whole(self.page.now, "")) if self.page.now else []
-        return Section("Now", entries, SHOW, weight=6, keep=len(entries))
+        return Section("Now", entries, SHOW, keep=len(entries))
 
     def thread(self) -> Section:
         offer, work = self.offer, self.work
@@ -67,17 +66,24 @@ class PageSections:
             label = f"{topic} (before that plan): " if offer.plan else f"{topic}: "
             entries += self._whole(work.field(topic), label) if work else []
         if work and not offer.thread:
-            entries.append(f"To go on with it: {_taking(work.name)}")
+            entries.append(f"To go on with it: {take_command(work.name)}")
         keep = len(entries)
         if work:
             fields = [field for topic in BRIEF if (field := work.field(topic))]
             spans = [*fields, *self.page.parts(Topic.LIMITS), *self.page.parts(Topic.BLOCKERS)]
             entries += self._lines(_outside(self.page.prose_of(work)[1:], spans))
         name = offer.thread.name if offer.thread else work.name if work else ""
-        title = "Your thread" if offer.certain or offer.plan else f"{EARLIER_WORK}. Thread"
-        return Section(f"{title}: {safe_line(name, 80)}".rstrip(": "), entries, SHOW, 12, keep)
+        is_own = offer.certain or offer.door is Door.PLAN or (continues(offer) and not work)
+        title = "Your thread" if is_own else f"{EARLIER_WORK}. Thread"
+        return Section(f"{title}: {safe_line(name, 80)}".rstrip(": "), entries, SHOW, keep)
 
-    def other_threads(self) -> Section:
+    def threads_on_offer(self) -> Section | None:
+        return None if self.work else self._thread_list()
+
+    def other_threads(self) -> Section | None:
+        return self._thread_list() if self.work else None
+
+    def _thread_list(self) -> Section:
         """A line for each thread that may be meant, and for each block written by hand."""
         named: list[tuple[str, Thread | None]] = [(t.name, t) for t in self.offer.candidates]
         recorded = {thread.name.casefold() for thread in self.facts.threads.all}
@@ -93,9 +99,9 @@ class PageSections:
             held = plural(len(self.page.threads), "thread")
             lines = [f"The page also holds {held}, in use elsewhere or idle: `cockpit thread list`"]
         keep = min(len(lines), _THREADS_KEPT)
-        return Section(title, lines, SHOW, 3 if self.work else 10, keep, len(named), "thread")
+        return Section(title, lines, SHOW, keep, len(named), "thread")
 
-    def section(self, topic: Topic, weight: int) -> Section:
+    def section(self, topic: Topic) -> Section:
         lines: list[Line] = []
         for part in self.page.parts(topic):
             if page_parts.says_nothing(part.text):
@@ -106,11 +112,17 @@ class PageSections:
                 # "Push to main" means something else without the "Never" above it.
                 own_words = part.title.casefold() != topic.casefold()
                 lines += [Line(f"{part.title}:")] * own_words + list(part.body)
-        return Section(topic, self._lines(lines), SHOW, weight)
+        return Section(topic, self._lines(lines), SHOW)
 
-    def rest(self, room: int) -> Section:
-        """What no other part gives. Of a page with no template that is nearly everything."""
-        journal, lines, reach = self.page.journal, self._other_lines, self._reach(room)
+    def own_layout(self) -> Section | None:
+        return self._rest() if self.has_own_layout else None
+
+    def rest(self) -> Section | None:
+        return None if self.has_own_layout else self._rest()
+
+    def _rest(self) -> Section:
+        """What no other section gives. Of a page with no template that is nearly everything."""
+        journal, lines, reach = self.page.journal, self._other_lines, self._reach
         entries, beyond = self._lines(lines[:reach]), sum(map(bool, self._told[reach:]))
         lead = list(self._buried_next_step(lines))
         if journal.ambiguous:
@@ -118,11 +130,12 @@ class PageSections:
         if journal.old:
             entries.append(f"(Older dated notes are left out: `{SHOW}`)")
         entries, total = [*lead, *entries], len(lead) + len(entries) + beyond
-        return Section("From the page", entries, SHOW, self.weight_of_rest, len(lead), total)
+        return Section("From the page", entries, SHOW, len(lead), total)
 
-    def _reach(self, room: int) -> int:
-        """How many of the other lines could fit in `room`. Only they are linted and shown."""
-        return len(within_reach(self._told, room))
+    @property
+    def _reach(self) -> int:
+        """How many of the other lines could fit in `room`."""
+        return len(within_reach(self._told, self.room))
 
     @cached_property
     def _told(self) -> list[str]:
@@ -160,22 +173,20 @@ class PageSections:
             said = [one_line(" ".join(line.text for line in self.page.prose_of(work)[1:]), room)]
         if thread and not (work and work.says(Topic.GOAL)):
             said = [*self._subject(thread), *said]
+        if thread:
+            first_too = not (thread.plan or (work and work.says(Topic.GOAL)))
+            said += last_exchange(self.facts.project, thread.sessions, room, first_too=first_too)
         said += [flag for _, field in fields for flag in self._flags(field.body)]
         idle = f", idle {clock.age(thread.active)}" if thread else ""
-        return safe_line(f"- {name} ({_taking(name)}{idle}) {' · '.join(said)}")
+        return safe_line(f"- {name} ({take_command(name)}{idle}) {' · '.join(said)}")
 
     def _subject(self, thread: Thread) -> Iterator[str]:
-        """What a thread with no goal is about, if anything tells."""
-        snapshot = latest_snapshot(self.facts.project, *thread.sessions)
-        titles = filter(None, map(self.offer.titles.get, thread.sessions))
+        """What a thread with no goal is about, while nothing of its sessions has been saved."""
         if thread.plan:
             yield f"Plan: {one_line(thread.plan, _FIELD_IN_A_LINE)}"
-        elif (
-            request := snapshot.first(SnapshotHeading.FIRST_REQUEST)
-            if snapshot
-            else next(titles, "")
-        ):
-            yield f"First request: {one_line(request, _FIELD_IN_A_LINE)}"
+        elif not latest_snapshot(self.facts.project, *thread.sessions):
+            for title in [*filter(None, map(self.offer.titles.get, thread.sessions))][:1]:
+                yield f"First request: {one_line(title, _FIELD_IN_A_LINE)}"
 
     def _whole(self, part: page_parts.PagePart | None, label: str) -> Iterator[str]:
         if part and part.text:
@@ -216,7 +227,12 @@ class PageSections:
                 yield from self._flags(step.body)[:3]
 
 
-def _taking(thread: str) -> str:
+def continues(offer: Offer) -> bool:
+    """Whether the offer is the session's own work, and not one that it may ignore."""
+    return offer.certain or offer.door in (Door.COMPACT, Door.RESUME, Door.PLAN)
+
+
+def take_command(thread: str) -> str:
     return f"`cockpit thread use {shlex.quote(thread)}`"
 
 

@@ -1,6 +1,7 @@
-"""Whether each digest reached the model, judged from the record of what the model was sent."""
+"""Receipts: whether each digest or note reached the model, as its transcript shows."""
 
 import time
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import Literal
@@ -9,7 +10,7 @@ import msgspec
 from msgspec import Struct
 
 from cockpit.base import records, stores
-from cockpit.base.files import fingerprint, locked
+from cockpit.base.files import MIB, fingerprint, locked
 from cockpit.base.ids import new_id
 from cockpit.clients import events as ev
 from cockpit.clients.api.dialect import Door
@@ -18,12 +19,13 @@ from cockpit.repo.project import Project
 from cockpit.sessions.find import session_at
 from cockpit.sessions.model import Session
 from cockpit.sessions.signals.write import file_stem
-from cockpit.sessions.story import events
+from cockpit.sessions.story import events, read_story
 
 ReceiptStatus = Literal["whole", "cut", "missing", "pending"]
 
 _DELIVERIES_KEPT = 100
 _SESSIONS_LISTED = 50
+_QUICK_TO_READ = 50 * MIB
 
 
 class Receipt(Struct, frozen=True):
@@ -31,17 +33,19 @@ class Receipt(Struct, frozen=True):
     client: str
     at: float
     status: ReceiptStatus
-    door: Door
+    door: Door | None  # None for notes that came in mid-context
     size: int  # in characters
+    notes: tuple[str, ...] = ()  # the ids of those that it held
 
 
 class _Delivery(Struct):
     stamp: str
     at: float
-    door: Door
+    door: Door | None
     size: int
     sum: str
     status: ReceiptStatus = "pending"
+    notes: tuple[str, ...] = ()
 
     @property
     def found(self) -> bool:
@@ -77,34 +81,40 @@ class _Ledger(Struct):
                 return
         self.cursor = cursor
 
-    def receipts(self) -> list[Receipt]:
+    def receipts(self, *, notes_too: bool = False) -> list[Receipt]:
+        who = self.session, self.client
         return [
-            Receipt(self.session, self.client, each.at, each.status, each.door, each.size)
+            Receipt(*who, each.at, each.status, each.door, each.size, each.notes)
             for each in self.deliveries
+            if each.door or notes_too
         ]
 
 
 def new_stamp() -> str:
-    """A digest's first line. It is found again even in a preview, and in no other delivery."""
+    """A delivery's first line. It is found again even in a preview, and in no other delivery."""
     return f"(delivery {new_id('d')})"
 
 
-def record_delivery(
+def expect_receipt(
     project: Project,
     session: Session,
-    door: Door,
     text: str,
-    cursor: Cursor | None,
     path: str | None,
+    *,
+    door: Door | None = None,
+    notes: Sequence[str] = (),
 ) -> None:
-    """`text` begins with a stamp. The transcript is or will be at `path`, up to `cursor`."""
+    """Note that `text`, which begins with a stamp, is on its way to the transcript at `path`."""
+    is_quick = not session.transcript or session.transcript.size < _QUICK_TO_READ
+    cursor = read_story(session).cursor if is_quick else None
+    stamp = text.partition("\n")[0]
+    new = _Delivery(stamp, time.time(), door, len(text), fingerprint(text), notes=tuple(notes))
     with locked(_path(session.id)):
         ledger = _load(session.id) or _Ledger(session.id, session.client, project.id)
         if cursor is not None:
             ledger.catch_up(session)
             ledger.cursor = cursor
         ledger.transcript = session.transcript.path if session.transcript else path
-        new = _Delivery(text.partition("\n")[0], time.time(), door, len(text), fingerprint(text))
         ledger.deliveries = [*ledger.deliveries, new][-_DELIVERIES_KEPT:]
         records.save_cached(_path(session.id), ledger)
 
@@ -119,7 +129,7 @@ def settle(session: Session) -> None:
 
 
 def read_receipts(session: Session) -> list[Receipt]:
-    """Oldest first."""
+    """Those of its digests, oldest first."""
     if (ledger := _load(session.id)) is None:
         return []
     ledger.catch_up(session)
@@ -127,7 +137,12 @@ def read_receipts(session: Session) -> list[Receipt]:
 
 
 def list_receipts(
-    project: Project | None = None, *, prefix: str = "", client: str = "", sessions: int = 0
+    project: Project | None = None,
+    *,
+    prefix: str = "",
+    client: str = "",
+    sessions: int = 0,
+    notes_too: bool = False,
 ) -> list[Receipt]:
     """Those of the latest sessions that match, oldest first."""
     ledgers = (records.load_cached(path, _Ledger) for path in _newest_first(prefix))
@@ -140,7 +155,7 @@ def list_receipts(
     for _, ledger in zip(range(sessions or _SESSIONS_LISTED), matching, strict=False):
         if not all(each.found for each in ledger.deliveries):
             ledger.catch_up(session_at(ledger.client, ledger.session, ledger.transcript))
-        receipts += ledger.receipts()
+        receipts += ledger.receipts(notes_too=notes_too)
     return sorted(receipts, key=lambda receipt: receipt.at)
 
 

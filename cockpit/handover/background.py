@@ -8,8 +8,10 @@ from cockpit.base import stores
 from cockpit.base.log import log_error
 from cockpit.digest.receipts import settle
 from cockpit.handover.capture import snapshot
+from cockpit.handover.hook_state import as_the_hooks_know_it
 from cockpit.memory import update_index
 from cockpit.repo.project import Project, find_project
+from cockpit.said.capture import keep_words
 from cockpit.sessions.find import session_at
 from cockpit.sessions.model import Session
 from cockpit.sessions.story import read_story
@@ -20,6 +22,8 @@ _TRANSCRIPT_TRAILS = 0.5  # seconds behind the hook that ends a turn
 def main(folder: str, reason: str, *sessions: str) -> None:
     """Each session is three arguments: its client, its id and its transcript."""
     project = find_project(Path(folder))
+    if not project.settings.enabled:
+        return
     for client, session_id, path in zip(sessions[::3], sessions[1::3], sessions[2::3], strict=True):
         if reason:
             snapshot(project, session_at(client, session_id, path), reason)
@@ -31,6 +35,7 @@ def main(folder: str, reason: str, *sessions: str) -> None:
 def _after_the_turn(project: Project, session: Session) -> None:
     stores.prune()
     read_story(session)  # so that the next snapshot has little left to read
+    keep_words(project, as_the_hooks_know_it(session))
     settle(session)
     update_index.capture(project, session)
 

@@ -28,19 +28,17 @@ def capture(project: Project, session: Session, reason: str, stage: Stage = "wor
         _snapshot_in_time(project, session, reason)
 
 
-def keep_up(
-    project: Project, session: Session, moment: HookEvent, *, is_due_a_digest: bool
-) -> None:
-    """Save what this moment in a session calls for."""
+def keep_up(project: Project, session: Session, event: HookEvent, *, is_due_a_digest: bool) -> None:
+    """Save what this event calls for."""
     is_full = (session.context.fill or 0) >= 1
-    if moment is HookEvent.COMPACT or (moment is HookEvent.REQUEST and is_full):
+    if event is HookEvent.COMPACT or (event is HookEvent.REQUEST and is_full):
         capture(project, session, "before compaction")
-    elif moment is HookEvent.END:
+    elif event is HookEvent.END:
         capture(project, session, "at its end", "ending")
     elif is_used(session) and not is_due_a_digest:  # which chooses the thread first
         take_thread(project, session)
     snapshot_if_nearly_spent(project, session)
-    if moment in (HookEvent.STOP, HookEvent.END) and is_used(session):
+    if event in (HookEvent.STOP, HookEvent.END) and is_used(session):
         in_background(project, [session])
 
 
@@ -50,7 +48,7 @@ def owed_a_snapshot(sessions: Iterable[Session]) -> list[Session]:
     owed = []
     for position, session in enumerate(left):
         is_among_the_latest = position < _UNHOOKED_RECOVERED and not session.scripted
-        is_wanted = is_among_the_latest or hook_state.read_visit(session.id)
+        is_wanted = is_among_the_latest or hook_state.read_state(session.id)
         if is_wanted and not hook_state.is_captured(session):
             owed.append(session)
     return owed[:_MOST_RECOVERED]
@@ -61,16 +59,20 @@ def put_on_threads(project: Project, left: Sequence[Session]) -> None:
         take_thread(project, hook_state.as_the_hooks_know_it(session), "gone")
 
 
-def recover(project: Project, left: Sequence[Session], needed: Collection[str]) -> None:
-    """Snapshot sessions that were left. A start waits only for short ones and those `needed`."""
-    later = []
+def recover(project: Project, left: Sequence[Session], needed: Collection[str]) -> bool:
+    """Snapshot sessions that were left, and say whether those `needed` were done in time.
+
+    A start waits only for those and for short ones.
+    """
+    later, done = [], True
     for session in reversed(left):
         if session.id in needed or _size(session) < _READ_UNNOTICED:
-            _snapshot_in_time(project, session, _LEFT)
+            done &= _snapshot_in_time(project, session, _LEFT)
         else:
             later.append(session)
     if later:
         in_background(project, later, _LEFT)
+    return done
 
 
 def snapshot(project: Project, session: Session, reason: str) -> None:
@@ -107,12 +109,15 @@ def in_background(
     )
 
 
-def _snapshot_in_time(project: Project, session: Session, reason: str) -> None:
+def _snapshot_in_time(project: Project, session: Session, reason: str) -> bool:
     if is_quick_to_read(session):
         snapshot(project, session, reason)
-    else:
-        with suppress(subprocess.TimeoutExpired):
-            in_background(project, [session], reason).wait(_WAIT_FOR_A_LONG_ONE)
+        return True
+    try:
+        in_background(project, [session], reason).wait(_WAIT_FOR_A_LONG_ONE)
+    except subprocess.TimeoutExpired:
+        return False
+    return True
 
 
 def _size(session: Session) -> int:

@@ -11,54 +11,66 @@ from cockpit.clients.shared.clean_text import safe
 from cockpit.handover import hook_state
 from cockpit.handover.capture import is_quick_to_read
 from cockpit.handover.hook_state import Due, HookState
+from cockpit.repo.project import Project
 from cockpit.sessions.model import Session
 from cockpit.sessions.story import read_story
+from cockpit.threads.log import read_threads
+from cockpit.threads.model import Thread
 
 
 class ContextStarts:
     def __init__(
-        self, call: HookCall, session: Session, visit: HookState, host: int | None
+        self, call: HookCall, session: Session, state: HookState, host: int | None
     ) -> None:
-        self.call, self.session, self.visit, self.host = call, session, visit, host
+        self.call, self.session, self.state, self.host = call, session, state, host
         self.dialect = registry.dialect(session.client)
 
     def follow(self) -> None:
-        """Note in the visit any digest that this event makes due, and whose terminal this is."""
-        if self.call.moment is HookEvent.END:
+        """Note in `state` any digest that this event makes due, and whose terminal this is."""
+        if self.call.event is HookEvent.END:
             self._left()
             return
         if due := self._opened():
-            self.visit.due = due
+            self.state.due = due
             if due.door is not Door.RESUME:
-                self.visit.warnings = 0
-        if self.host and (due or self.call.moment is HookEvent.PROMPT):
+                self.state.warnings = 0
+        if self.host and (due or self.call.event is HookEvent.PROMPT):
             hook_state.note_terminal(self.session.client, self.host, self.session.id)
 
-    def served(self, due: Due) -> None:
-        self.visit.due, self.visit.given, self.visit.given_at = None, due, self._progress()
+    def served(self, due: Due | None, thread_id: str | None) -> None:
+        """Note that `due` was handed over, and with it the whole past of this thread, if any."""
+        state = self.state
+        state.thread_given = thread_id
+        if due:
+            state.due, state.given = None, due
+            state.given_at = self._progress()
+
+    def thread_taken(self, project: Project) -> Thread | None:
+        """The thread that the session has made its own, if it lacks that thread's past."""
+        threads = read_threads(project)
+        link, thread = threads.link_of(self.session.id), threads.of_session(self.session.id)
+        if not (link and link.certain and thread) or thread.id == self.state.thread_given:
+            return None
+        return thread if thread.sessions[0] != self.session.id else None
 
     def _opened(self) -> Due | None:
         """The digest that this event makes due, if any."""
-        call, visit, traits = self.call, self.visit, self.dialect.TRAITS
-        if call.moment is HookEvent.START:
+        call, state, traits = self.call, self.state, self.dialect.TRAITS
+        if call.event is HookEvent.START:
             return None if self._is_repeat() else self._through(call.door)
-        is_new_here = visit.given is None or visit.host != self.host
-        if call.moment is HookEvent.PROMPT and is_new_here and not traits.announces_starts:
+        is_new_here = state.given is None or state.host != self.host
+        if call.event is HookEvent.PROMPT and is_new_here and not traits.announces_starts:
             return self._through(Door.RESUME if self.session.context.used else Door.START)
-        if call.moment is HookEvent.COMPACT and not traits.announces_starts:
+        if call.event is HookEvent.COMPACT and not traits.announces_starts:
             return Due(Door.COMPACT)
-        if call.moment is HookEvent.PROMPT and (planned := self._clear_that_was_a_plan()):
+        if call.event is HookEvent.PROMPT and (planned := self._clear_that_was_a_plan()):
             return planned
-        if visit.due or not call.heard:
+        if state.due or not call.heard:
             return None
         if traits.compacts_after_hooks and self._compaction_is_new():
             return Due(Door.COMPACT)
-        if (
-            traits.drops_failed_prompts
-            and call.moment is HookEvent.PROMPT
-            and self._is_unanswered()
-        ):
-            return visit.given
+        if traits.drops_failed_prompts and call.event is HookEvent.PROMPT and self._is_unanswered():
+            return state.given
         return None
 
     def _left(self) -> None:
@@ -81,15 +93,15 @@ class ContextStarts:
 
     def _clear_that_was_a_plan(self) -> Due | None:
         """Some clients show only in the first prompt why the context was cleared."""
-        given = self.visit.given
-        if given and given.door is Door.CLEAR and self.visit.last is HookEvent.START:
+        given = self.state.given
+        if given and given.door is Door.CLEAR and self.state.last is HookEvent.START:
             plan = self._accepted_plan()
             return replace(given, door=Door.PLAN, plan=plan) if plan else None
         return None
 
     def _through(self, door: Door) -> Due:
         if self.dialect.TRAITS.compacts_after_hooks:
-            self.visit.compactions = read_story(self.session).compactions
+            self.state.compactions = read_story(self.session).compactions
         if door in (Door.COMPACT, Door.RESUME):
             return Due(door)
         forked_from = self.session.forked_from
@@ -110,30 +122,33 @@ class ContextStarts:
         return None if is_new_process else hook_state.read_terminal(client, self.host)
 
     def _is_repeat(self) -> bool:
-        given = self.visit.given
+        given = self.state.given
         return (
             self.dialect.TRAITS.repeats_starts
             and self.call.door is Door.COMPACT
-            and self.visit.last is HookEvent.START
+            and self.state.last is HookEvent.START
             and given is not None
             and given.door in (Door.COMPACT, Door.RESUME)
             and self._is_unanswered()
         )
 
     def _is_unanswered(self) -> bool:
-        return self.visit.given_at == self._progress()
+        return self.state.given_at == self._progress()
 
     def _compaction_is_new(self) -> bool:
         """One that is about to happen counts, since what is said now outlives it."""
         context = self.session.context
         is_full = bool(context.compacts_at and (context.used or 0) >= context.compacts_at)
         compactions = read_story(self.session).compactions + is_full
-        is_new = compactions > self.visit.compactions and self.visit.last is not None
-        self.visit.compactions = max(compactions, self.visit.compactions)
+        is_new = compactions > self.state.compactions and self.state.last is not None
+        self.state.compactions = max(compactions, self.state.compactions)
         return is_new
 
     def _progress(self) -> str:
         """Changes whenever the model answers or the context is compacted."""
+        traits = self.dialect.TRAITS
+        if not (traits.repeats_starts or traits.drops_failed_prompts):
+            return ""  # nothing will ask
         if not is_quick_to_read(self.session):
             return str(self.session.context.used)
         story = read_story(self.session)

@@ -41,8 +41,8 @@ def project_of(session: Session, cwd: str) -> Project:
 
 def transcript_problem(session: Session, call: HookCall) -> str | None:
     """What is wrong with a transcript that ought to hold a conversation by now."""
-    is_overdue = call.moment in (HookEvent.STOP, HookEvent.COMPACT)
-    is_lost = call.moment is HookEvent.TOOL and not session.transcript
+    is_overdue = call.event in (HookEvent.STOP, HookEvent.COMPACT)
+    is_lost = call.event is HookEvent.TOOL and not session.transcript
     if not (call.transcript and (is_overdue or is_lost)):
         return None
     problem = session.problem if is_used(session) else "it is missing or holds no request"

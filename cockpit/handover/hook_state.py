@@ -28,13 +28,14 @@ class Due(Struct, frozen=True):
 
 
 class HookState(Struct):
-    """One session's dealings with the hooks."""
+    """What the hooks remember of one session."""
 
     host: int | None = None
     scripted: bool = False
     due: Due | None = None
     given: Due | None = None  # the last digest
     given_at: str = ""  # how far the conversation had come then
+    thread_given: str | None = None  # the thread whose past this session has been given whole
     last: HookEvent | None = None
     compactions: int = 0  # those that were served with a digest
     warnings: int = 0  # in this context
@@ -51,18 +52,18 @@ class Terminal(Struct, frozen=True):
     plan: str = ""
 
 
-def read_visit(session_id: str) -> HookState | None:
-    return records.load_cached(_visit_path(session_id), HookState)
+def read_state(session_id: str) -> HookState | None:
+    return records.load_cached(_state_path(session_id), HookState)
 
 
-def save_visit(session_id: str, visit: HookState) -> None:
-    write_bytes(_visit_path(session_id), records.encode(visit), durable=False)
+def save_state(session_id: str, state: HookState) -> None:
+    write_bytes(_state_path(session_id), records.encode(state), durable=False)
 
 
 @contextmanager
-def visit_lock(session_id: str) -> Iterator[None]:
+def state_lock(session_id: str) -> Iterator[None]:
     """Parallel tool calls fire their hooks at once, and only one of them may speak."""
-    with locked(_visit_path(session_id)):
+    with locked(_state_path(session_id)):
         yield
 
 
@@ -87,19 +88,19 @@ def read_terminal(client: str, pid: int) -> Terminal | None:
 
 def as_the_hooks_know_it(session: Session) -> Session:
     """A client's own records may not show that a session is scripted, or that it still runs."""
-    if (visit := read_visit(session.id)) is None:
+    if (state := read_state(session.id)) is None:
         return session
-    session = replace(session, scripted=session.scripted or visit.scripted)
-    if session.live or not _is_in_its_terminal(session, visit):
+    session = replace(session, scripted=session.scripted or state.scripted)
+    if session.live or not _is_in_its_terminal(session, state):
         return session
-    return replace(session, state="idle" if visit.last is HookEvent.STOP else "working")
+    return replace(session, state="idle" if state.last is HookEvent.STOP else "working")
 
 
-def _is_in_its_terminal(session: Session, visit: HookState) -> bool:
+def _is_in_its_terminal(session: Session, state: HookState) -> bool:
     """Whether the process that last ran this session's hooks still runs, and holds no other."""
-    if visit.host is None or visit.last is HookEvent.END:
+    if state.host is None or state.last is HookEvent.END:
         return False
-    terminal = read_terminal(session.client, visit.host)
+    terminal = read_terminal(session.client, state.host)
     return terminal is not None and terminal.mark is not None and terminal.session == session.id
 
 
@@ -128,7 +129,7 @@ def last_fired(client: str) -> float | None:
     return records.load_cached(_fired_path(client), float)
 
 
-def _visit_path(session_id: str) -> Path:
+def _state_path(session_id: str) -> Path:
     return stores.HOOK_STATES.path(file_stem(session_id))
 
 

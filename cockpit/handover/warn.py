@@ -3,13 +3,12 @@
 import shlex
 import time
 
+from cockpit.base.figures import NEARLY_FULL
 from cockpit.base.program import as_typed
 from cockpit.handover.hook_state import HookState
 from cockpit.repo.project import Project
 from cockpit.sessions.model import Session
 from cockpit.threads.log import read_threads
-
-NEAR_THE_LIMIT = 0.9
 
 _FIRST = (
     "Handoff Cockpit: your context is {fill:.0%} full. Write a proper handoff now, for a reader "
@@ -33,33 +32,33 @@ _CARRY_ON = (
 def levels(project: Project, session: Session) -> list[int]:
     """The sizes, in tokens, at which the first and the last warning are due, if that is known."""
     first = project.settings.warn_at
-    fills = (first, max(NEAR_THE_LIMIT, (1 + first) / 2))
+    fills = (first, max(NEARLY_FULL, (1 + first) / 2))
     limit = session.context.limit
     return [round(fill * limit) for fill in fills] if limit else []
 
 
-def warning_due(project: Project, session: Session, visit: HookState) -> str:
-    """What to tell the agent now, if anything. `visit` is changed to say that it was told."""
+def warning_due(project: Project, session: Session, state: HookState) -> str:
+    """What to tell the agent now, if anything. `state` is changed to say that it was told."""
     used, fill = session.context.used or 0, session.context.fill or 0
     reached = sum(used >= level for level in levels(project, session))
-    if reached <= visit.warnings:
+    if reached <= state.warnings:
         # Only a new context falls this far, whether or not a hook announced it.
-        visit.warnings = visit.warnings if fill > project.settings.warn_at * 0.8 else 0
+        state.warnings = state.warnings if fill > project.settings.warn_at * 0.8 else 0
         return ""
-    repeated, visit.warnings = visit.warnings > 0, reached
-    if repeated and _was_answered(project, session, visit):
+    repeated, state.warnings = state.warnings > 0, reached
+    if repeated and _was_answered(project, session, state):
         return ""
-    visit.warned_at, visit.warned_page = time.time(), _page_revision(project)
+    state.warned_at, state.warned_page = time.time(), _page_revision(project)
     return _text(project, session, (_LAST if repeated else _FIRST).format(fill=fill))
 
 
-def _was_answered(project: Project, session: Session, visit: HookState) -> bool:
+def _was_answered(project: Project, session: Session, state: HookState) -> bool:
     threads = read_threads(project)
-    written = [each for each in threads.all if each.written > visit.warned_at]
+    written = [each for each in threads.all if each.written > state.warned_at]
     if any(session.id in each.sessions or not each.sessions for each in written):
         return True
     # It may have edited the page itself; but a neighbour's writing changes the page too.
-    return not written and _page_revision(project) != visit.warned_page
+    return not written and _page_revision(project) != state.warned_page
 
 
 def _page_revision(project: Project) -> str:

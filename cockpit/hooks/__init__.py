@@ -1,1 +1,7 @@
-"""The front door for clients: hook events and the status line."""
+"""The front end for clients: their hook events, and the status line.
+
+`entry.py` reads an event and, after most tool calls, stops at once: `hot_cache.py` tells it that
+nothing has changed. Otherwise `handler.py` does the work with `handover/`, and `notices.py` adds
+what an agent is told in mid-task. `statusline.py` is the same fast path for the status line, with
+`status_facts.py` as its slow half. `guard.py` gives both a deadline and makes them exit 0.
+"""

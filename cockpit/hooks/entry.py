@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import gc
-import json
 import sys
 
 from cockpit.clients.api.dialect import (
@@ -13,48 +12,55 @@ from cockpit.clients.api.dialect import (
     HookEvent,
     is_switched_off,
 )
-from cockpit.hooks.guard import WORK_SECONDS, Contained, Deadline, finish, read_payload
+from cockpit.hooks.guard import (
+    WORK_SECONDS,
+    Contained,
+    Deadline,
+    finish,
+    print_answer,
+    read_payload,
+)
 from cockpit.hooks.hot_cache import HotCache
 from cockpit.sessions.signals.write import note_activity, note_todos
 
 TYPE_CHECKING = False
 if TYPE_CHECKING:
-    from cockpit.clients.api.dialect import Dialect, Json
+    from cockpit.clients.api.dialect import Dialect
 
 _ONLY_A_STATE = (HookEvent.WAIT, HookEvent.ANSWER, HookEvent.INTERRUPT)
 
 
 def main(arguments: list[str]) -> None:
-    answer: Json = {}
     client = arguments[0] if arguments else ""
     with Contained(f"hook {client}"):
-        answer = _answer(client)
-    finish(json.dumps(answer) + "\n" if answer else "")
+        _handle(client)
+    finish()
 
 
-def _answer(client: str) -> Json:
+def _handle(client: str) -> None:
     deadline = Deadline(f"hook {client}")
     payload = read_payload()
     deadline.allow(WORK_SECONDS, f"on {payload.get('hook_event_name')}")
     dialect = _dialect(client)
     if payload == DOCTORS_CALL:
-        return DOCTORS_ANSWER
+        print_answer(DOCTORS_ANSWER)
+        return
     if is_switched_off():
-        return {}
+        return
     call = dialect.parse(payload)
     if call is None:
-        return {}
+        return
     if call.todos is not None and not call.subagent:
         note_todos(call.session, call.todos)
-    if call.moment in (HookEvent.TOOL, HookEvent.REQUEST) and _is_quiet(dialect, call):
-        return {}
-    if call.subagent or call.moment in _ONLY_A_STATE:
+    if call.event in (HookEvent.TOOL, HookEvent.REQUEST) and _is_quiet(dialect, call):
+        return
+    if call.subagent or call.event in _ONLY_A_STATE:
         _note_state(call)
-        return {}
+        return
     gc.disable()  # this process is too short-lived to gain from it
     from cockpit.hooks.handler import respond
 
-    return respond(client, call, deadline)
+    respond(client, call, deadline)
 
 
 def _dialect(client: str) -> Dialect:
@@ -66,23 +72,23 @@ def _dialect(client: str) -> Dialect:
 
 def _note_state(call: HookCall) -> None:
     # The next tool call must say that a wait is over, or look at what a subagent has edited.
-    HotCache("tool", call.session).forget()
-    if call.moment is HookEvent.WAIT:
+    HotCache("tool", call.session).clear()
+    if call.event is HookEvent.WAIT:
         note_activity(call.session, "waiting", call.text)
-    elif call.moment in (HookEvent.ANSWER, HookEvent.TOOL):
+    elif call.event in (HookEvent.ANSWER, HookEvent.TOOL):
         note_activity(call.session, "working")
-    elif call.moment is HookEvent.INTERRUPT and not call.subagent:
+    elif call.event is HookEvent.INTERRUPT and not call.subagent:
         note_activity(call.session, "idle")
 
 
 def _is_quiet(dialect: Dialect, call: HookCall) -> bool:
     """Whether all is as it was when a slow run last said that there is nothing to do."""
-    if (quiet := HotCache("tool", call.session).recall()) is None:
+    if (quiet := HotCache("tool", call.session).load()) is None:
         return False
     if quiet.get("off"):
         return True
     is_new_file = not set(call.edits) <= set(quiet["edits"])
-    if is_new_file and HotCache("alone", call.session).recall() is None:
+    if is_new_file and HotCache("alone", call.session).load() is None:
         return False  # another session may have edited it
     if call.subagent:
         return True

@@ -72,12 +72,23 @@ def read_payload() -> Json:
     return _decode(received)
 
 
-def finish(output: str) -> None:
+def print_answer(answer: Json | str) -> None:
+    """Hand a hook's answer to the client. It raises if the client has stopped listening."""
+    if answer:
+        _print(f"{answer if isinstance(answer, str) else json.dumps(answer)}\n")
+
+
+def finish(output: str = "") -> None:
     """Print, and leave at once: tidying the interpreter up costs a tenth of the whole run."""
-    with Contained("output"):
-        sys.stdout.buffer.write(output.encode(errors="replace"))
-        sys.stdout.flush()
+    if output:
+        with Contained("output"):
+            _print(output)
     os._exit(0)
+
+
+def _print(output: str) -> None:
+    sys.stdout.buffer.write(output.encode(errors="replace"))
+    sys.stdout.flush()
 
 
 def _decode(received: bytearray) -> Json:

@@ -1,30 +1,38 @@
-"""An event that needs the whole cockpit: what each moment sets off, and what the client is told."""
+"""The slow path of a hook: what each event sets off, and what the client is told."""
 
 import os
 from contextlib import ExitStack
-from typing import Any
+from functools import partial
 
 from msgspec.structs import replace
 
 from cockpit.base.files import wait_for_locks
 from cockpit.base.log import log_error
 from cockpit.base.settings import PROJECT_FILE, user_file
+from cockpit.base.time_budget import TimeBudget
 from cockpit.clients import registry
 from cockpit.clients.api.dialect import HookCall, HookEvent
 from cockpit.handover import capture, hook_session, hook_state
 from cockpit.handover.context_start import ContextStarts
-from cockpit.hooks.guard import Contained, Deadline
+from cockpit.hooks.guard import WORK_SECONDS, Contained, Deadline, print_answer
 from cockpit.hooks.hot_cache import HotCache
 from cockpit.sessions.model import SessionState
 from cockpit.sessions.signals import write
 from cockpit.threads.offers import preview
 
+_SECONDS_TO_ANSWER = 1.5  # kept back from the steps, for printing and for noting what was printed
 _STATES: dict[HookEvent, SessionState] = {
     HookEvent.PROMPT: "working",
     HookEvent.TOOL: "working",
     HookEvent.STOP: "idle",
     HookEvent.END: "ended",
 }
+_FOR_THE_SUMMARY = (
+    "In the summary, keep word for word: every rule, limit and preference that the user has "
+    "stated and not withdrawn, also those in earlier summaries; the exact commands, paths and "
+    "error messages still in use; and the open work, with what was tried and the next step. "
+    "Say which permissions were for one occasion only."
+)
 
 
 def prepare_process() -> None:
@@ -32,70 +40,77 @@ def prepare_process() -> None:
     wait_for_locks(1)
 
 
-def respond(client: str, call: HookCall, deadline: Deadline) -> dict[str, Any]:
+def respond(client: str, call: HookCall, deadline: Deadline) -> None:
     prepare_process()
     hook_state.note_fired(client)
-    return Handler(client, call, deadline).answer()
+    Handler(client, call, deadline).run()
 
 
 class Handler:
+    """One event. It prints at most one answer, and only then notes what that has delivered."""
+
     def __init__(self, client: str, call: HookCall, deadline: Deadline) -> None:
         self.call, self.deadline = call, deadline
+        self.budget = TimeBudget(WORK_SECONDS - _SECONDS_TO_ANSWER)
         self.dialect = registry.dialect(client)
         self.probing = os.environ.get("COCKPIT_RUN") == "probe"
         self.host = self._note_host(client)
         self.session = hook_session.session_of(client, call)
         self.project = hook_session.project_of(self.session, call.cwd)
-        self.memo = HotCache("tool", call.session)
-        self.memo.rest_on([user_file(), self.project.root / PROJECT_FILE])
-        self.visit = hook_state.HookState()
-        self.context = self.notice = self.send_back = ""
+        self.hot_cache = HotCache("tool", call.session)
+        self.hot_cache.watch([user_file(), self.project.root / PROJECT_FILE])
+        self.state = hook_state.HookState()
+        self.has_answered = self.was_sent_back = False
 
-    def answer(self) -> dict[str, Any]:
+    def run(self) -> None:
         if not self.project.settings.enabled:
-            self.memo.keep({"off": True})
-            return {}
+            self.hot_cache.save({"off": True})
+            return
+        if self.call.event is HookEvent.COMPACT and self.dialect.TRAITS.steers_summary:
+            self._answer(_FOR_THE_SUMMARY)
         with ExitStack() as held:
             has_lock = False
             with self._step("lock"):
-                held.enter_context(hook_state.visit_lock(self.call.session))
+                held.enter_context(hook_state.state_lock(self.call.session))
                 has_lock = True
             self._handle(has_lock=has_lock)
-        if self.call.moment in (HookEvent.PROMPT, HookEvent.STOP):
+        if self.call.event in (HookEvent.PROMPT, HookEvent.STOP):
             with self._step("checks"):
                 self._check_turn()
-        if state := _STATES.get(self.call.moment):
-            write.note_activity(self.call.session, "working" if self.send_back else state)
-        return self.dialect.answer(
-            self.call, context=self.context, notice=self.notice, send_back=self.send_back
-        )
+        if state := _STATES.get(self.call.event):
+            write.note_activity(self.call.session, "working" if self.was_sent_back else state)
 
     def _handle(self, *, has_lock: bool) -> None:
         call = self.call
-        self.visit = visit = hook_state.read_visit(call.session) or hook_state.HookState()
-        visit.scripted = self.dialect.scripted(call)
-        self.session = replace(self.session, scripted=self.session.scripted or visit.scripted)
-        doors = ContextStarts(call, self.session, visit, self.host)
+        self.state = state = hook_state.read_state(call.session) or hook_state.HookState()
+        state.scripted = self.dialect.scripted(call)
+        self.session = replace(self.session, scripted=self.session.scripted or state.scripted)
+        starts = ContextStarts(call, self.session, state, self.host)
         with self._step("doors"):
-            doors.follow()
+            starts.follow()
+        state.host, state.last = self.host, call.event
+        with self._step("state"):  # now, so that a digest stays due if this process is killed
+            hook_state.save_state(call.session, state)
         if not self.probing:
             with self._step("capture"):
                 self._capture()
-        due = visit.due
-        if due and call.heard:
+        if call.heard:
             with self._step("digest"):
-                self.context = self._digest(due)
-                doors.served(due)
-        visit.host, visit.last = self.host, call.moment
+                self._deliver(starts)
         with self._step("notices"):
-            hook_state.save_visit(call.session, visit)
             # A digest has the client's whole limit, so all else waits for the next event.
-            if self.context or call.moment is HookEvent.END:
-                self.memo.forget()
+            if self.has_answered or call.event is HookEvent.END:
+                self.hot_cache.clear()
             elif call.heard and has_lock and not self.probing:
                 from cockpit.hooks.notices import Notices
 
-                self.context = Notices(self.project, self.session, call, visit, self.memo).tell()
+                notices = Notices(self.project, self.session, call, state, self.hot_cache)
+                notices.tell(self._answer, self.budget)
+
+    def _answer(self, context: str = "", *, notice: str = "", send_back: str = "") -> None:
+        texts = {"context": context, "notice": notice, "send_back": send_back}
+        print_answer(self.dialect.answer(self.call, **texts))
+        self.has_answered, self.was_sent_back = True, bool(send_back)
 
     def _note_host(self, client: str) -> int | None:
         host = None
@@ -103,22 +118,41 @@ class Handler:
             host = self.dialect.terminal(self.call)
         if self.probing:
             write.note_hidden(self.call.session)
-        if self.call.moment is not HookEvent.END:
+        if self.call.event is not HookEvent.END:
             hook_session.note_host(client, self.call, host)
         return host
 
     def _capture(self) -> None:
-        is_due = self.visit.due is not None and self.call.heard
-        capture.keep_up(self.project, self.session, self.call.moment, is_due_a_digest=is_due)
-        if problem := hook_session.transcript_problem(self.session, self.call):
+        call, is_due = self.call, self.state.due is not None and self.call.heard
+        keep_up = partial(capture.keep_up, self.project, self.session, call.event)
+        if call.heard:
+            self.budget.run(partial(keep_up, is_due_a_digest=is_due))
+        else:  # nothing waits behind it, so it may have all the time
+            keep_up(is_due_a_digest=False)
+        if problem := hook_session.transcript_problem(self.session, call):
             log_error(self._source, problem)
 
-    def _digest(self, due: hook_state.Due) -> str:
-        from cockpit.handover.delivery import deliver, digest_text
+    def _deliver(self, starts: ContextStarts) -> None:
+        """Give the digest that is due, or else the past of a thread that was just taken."""
+        due, taken = self.state.due, starts.thread_taken(self.project)
+        if not (due or taken):
+            return
+        from cockpit.handover.delivery import Delivery
 
+        def hand_over(text: str, thread_id: str | None) -> None:
+            if text:
+                self._answer(text)
+            starts.served(due, thread_id)
+            with self._step("state"):
+                hook_state.save_state(self.call.session, self.state)
+
+        delivery = Delivery(self.project, self.session, self.call.transcript, self.budget)
         if self.probing:
-            return digest_text(self.project, self.session, preview(self.project))
-        return deliver(self.project, self.session, due, self.call.transcript)
+            hand_over(delivery.text(preview(self.project)), None)
+        elif due:
+            delivery.digest(due, hand_over)
+        elif taken:
+            delivery.past_of(taken, hand_over)
 
     def _check_turn(self) -> None:
         call, project = self.call, self.project
@@ -127,12 +161,12 @@ class Handler:
         from cockpit.behaviour import habits_file
         from cockpit.behaviour.turns import checks as turn_checks
 
-        if call.moment is HookEvent.PROMPT:
+        if call.event is HookEvent.PROMPT:
             turn_checks.begin_turn(project, call.session, call.text)
             return
         self.deadline.allow(habits_file.TIME_LIMIT + 15, "on the end-of-turn checks")
         verdict = turn_checks.end_turn(project, call.session, call.text, again=call.again)
-        self.send_back, self.notice = verdict.reason or "", verdict.notice or ""
+        self._answer(notice=verdict.notice or "", send_back=verdict.reason or "")
 
     @property
     def _source(self) -> str:

@@ -1,4 +1,4 @@
-"""What a slow run worked out, kept for the hot path until a file that it rests on changes."""
+"""The hot path's cache: a slow run's result, valid until a file that it watches changes."""
 
 from __future__ import annotations
 
@@ -23,7 +23,7 @@ class HotCache:
         self._path = stores.HOT_CACHES.location(f"{file_stem(session_id)}.{kind}")
         self._stamps: dict[str, int] = {}
 
-    def recall(self) -> Json | None:
+    def load(self) -> Json | None:
         try:
             with open(self._path, "rb") as file:
                 values, stamps = json.loads(file.read(_SIZE_LIMIT))
@@ -32,18 +32,18 @@ class HotCache:
         except (OSError, ValueError, TypeError, AttributeError, RecursionError):
             return None
 
-    def rest_on(self, paths: Iterable[Path]) -> None:
+    def watch(self, paths: Iterable[Path]) -> None:
         """Call it before reading them, so that a change in between is not missed."""
         self._stamps |= {str(path): modified(str(path)) for path in paths}
 
-    def keep(self, values: Json) -> None:
+    def save(self, values: Json) -> None:
         from pathlib import Path
 
         from cockpit.base.records import save_cached
 
         save_cached(Path(self._path), [values, self._stamps])
 
-    def forget(self) -> None:
+    def clear(self) -> None:
         try:  # noqa: SIM105 - `contextlib` is too slow to import here
             os.unlink(self._path)
         except (FileNotFoundError, NotADirectoryError):

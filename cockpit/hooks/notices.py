@@ -1,52 +1,74 @@
 """What an agent is told in the middle of its work, and when it is next worth looking."""
 
-from contextlib import suppress
+from collections.abc import Callable, Sequence
+from contextlib import ExitStack, suppress
 
+from cockpit.base.time_budget import TimeBudget
 from cockpit.clients import registry
 from cockpit.clients.api.dialect import HookCall, HookEvent
 from cockpit.fleet.collisions import post_collisions
-from cockpit.handover.hook_state import HookState, save_visit
+from cockpit.handover.hook_state import HookState, save_state
 from cockpit.handover.recent_sessions import signs_of_a_start
 from cockpit.handover.warn import levels, warning_due
 from cockpit.hooks.guard import Contained
 from cockpit.hooks.hot_cache import HotCache
-from cockpit.messages.delivery import take_notes
-from cockpit.messages.inbox import inbox_path
+from cockpit.messages.delivery import as_told, handing_over
+from cockpit.messages.inbox import Message, inbox_path
 from cockpit.repo.project import Project
 from cockpit.sessions.find import in_project, live_sessions
 from cockpit.sessions.model import Session
+from cockpit.threads.log import log_path
 
 _NO_CEILING = 1 << 60
+_STAMP_ROOM = 30
 
 
 class Notices:
     def __init__(
-        self, project: Project, session: Session, call: HookCall, visit: HookState, memo: HotCache
+        self,
+        project: Project,
+        session: Session,
+        call: HookCall,
+        state: HookState,
+        hot_cache: HotCache,
     ) -> None:
         self.project, self.session, self.call = project, session, call
-        self.visit, self.memo = visit, memo
+        self.state, self.hot_cache = state, hot_cache
         self.dialect = registry.dialect(session.client)
         self.text = ""
 
-    def tell(self) -> str:
-        self.memo.rest_on([inbox_path(self.project)])
-        for step in (self._warn, self._recall, self._collisions, self._inbox, self._leave_memo):
+    def tell(self, answer: Callable[[str], None], budget: TimeBudget) -> None:
+        # Taking a thread makes its notes due, though the inbox has not changed.
+        self.hot_cache.watch([inbox_path(self.project), log_path(self.project)])
+        for step in (self._warning, self._memories, self._collisions):
             with Contained(f"hook, {step.__name__.strip('_')}"):
-                step()
-        return self.text
+                self.text = _joined(self.text, budget.run(step) or "")
+        with ExitStack() as inbox:
+            notes: list[Message] | None = None
+            with Contained("hook, inbox"):
+                due = handing_over(self.project, self.call.session, fits=self._fits)
+                notes = inbox.enter_context(due)
+            if notes:
+                self._tell_with_receipt(notes, answer, budget)
+            else:
+                answer(self.text)
+        if notes is not None:  # or the next tool call must look again
+            self._arm_hot_cache()
 
-    def _warn(self) -> None:
-        if self.call.moment is HookEvent.TOOL:
-            warning = warning_due(self.project, self.session, self.visit)
-            # It is given only if that can be remembered, or it would come at every call.
-            save_visit(self.call.session, self.visit)
-            self.text = warning
+    def _warning(self) -> str:
+        if self.call.event is not HookEvent.TOOL:
+            return ""
+        warning = warning_due(self.project, self.session, self.state)
+        # It is given only if that can be remembered, or it would come at every call.
+        save_state(self.call.session, self.state)
+        return warning
 
-    def _recall(self) -> None:
-        if self.call.moment is HookEvent.PROMPT and self.project.settings.recall_on_prompt:
-            from cockpit.memory.digest_lines import recall_for_prompt
+    def _memories(self) -> str | None:
+        if not (self.call.event is HookEvent.PROMPT and self.project.settings.recall_on_prompt):
+            return None
+        from cockpit.memory.digest_lines import recall_for_prompt
 
-            self.text = recall_for_prompt(self.project, self.call.text, self.call.session) or ""
+        return recall_for_prompt(self.project, self.call.text, self.call.session)
 
     def _collisions(self) -> None:
         post_collisions(self.project, self.session, self.call.edits)
@@ -54,28 +76,38 @@ class Notices:
             return
         # Until another session starts, no further edit can collide.
         alone = HotCache("alone", self.call.session)
-        alone.rest_on(signs_of_a_start(self.project))
+        alone.watch(signs_of_a_start(self.project))
         if all(each.id == self.session.id for each in in_project(self.project, live_sessions())):
-            alone.keep({})
+            alone.save({})
 
-    def _inbox(self) -> None:
-        self.text = self._with(take_notes(self.project, self.call.session, fits=self._fits))
+    def _tell_with_receipt(
+        self, notes: Sequence[Message], answer: Callable[[str], None], budget: TimeBudget
+    ) -> None:
+        from cockpit.digest.receipts import expect_receipt, new_stamp
 
-    def _with(self, more: str) -> str:
-        return "\n\n".join(filter(None, (self.text, more)))
+        told = f"{new_stamp()}\n{as_told(*notes)}"
+        answer(_joined(self.text, told))
+        with Contained("hook, receipts"):
+            ids, path = [note.id for note in notes], self.call.transcript
+            budget.run(lambda: expect_receipt(self.project, self.session, told, path, notes=ids))
 
-    def _fits(self, more: str) -> bool:
-        return self.dialect.TRAITS.size(self._with(more)) <= self.dialect.TRAITS.limit
+    def _fits(self, notes: str) -> bool:
+        traits = self.dialect.TRAITS
+        return traits.size(_joined(self.text, notes)) + _STAMP_ROOM <= traits.limit
 
-    def _leave_memo(self) -> None:
+    def _arm_hot_cache(self) -> None:
         """Say under which conditions the next tool call can be passed over."""
         context, used = self.session.context, self.session.context.used or 0
-        ahead = [*levels(self.project, self.session)[self.visit.warnings :], _NO_CEILING]
+        ahead = [*levels(self.project, self.session)[self.state.warnings :], _NO_CEILING]
         compacts_at = context.compacts_at or 0
         if self.dialect.TRAITS.compacts_after_hooks and used < compacts_at:
             ahead.append(compacts_at)
         model = None
         with suppress(OSError):
             model = self.dialect.usage(self.call)[1]
-        edits = sorted({*(self.memo.recall() or {}).get("edits", []), *self.call.edits})
-        self.memo.keep({"model": model, "edits": edits, "floor": used, "ceiling": min(ahead)})
+        edits = sorted({*(self.hot_cache.load() or {}).get("edits", []), *self.call.edits})
+        self.hot_cache.save({"model": model, "edits": edits, "floor": used, "ceiling": min(ahead)})
+
+
+def _joined(*texts: str) -> str:
+    return "\n\n".join(filter(None, texts))

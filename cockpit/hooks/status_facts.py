@@ -1,4 +1,4 @@
-"""The status line's slow half, which runs only when something that it rests on has changed."""
+"""The status line's slow half, which runs only when its cached result is out of date."""
 
 from typing import Any
 
@@ -17,7 +17,7 @@ from cockpit.sessions.find import session_at
 from cockpit.sessions.story import read_story
 
 
-def gather(status: StatusLine, memo: HotCache) -> dict[str, Any]:
+def gather(status: StatusLine, hot_cache: HotCache) -> dict[str, Any]:
     prepare_process()
     session = session_at(status.client, status.session, status.transcript, status.cwd)
     project = project_of(session, status.cwd)
@@ -27,12 +27,12 @@ def gather(status: StatusLine, memo: HotCache) -> dict[str, Any]:
         "warn_at": project.settings.warn_at,
     }
     carry = CarryNote(project)
-    memo.rest_on([user_file(), project.root / PROJECT_FILE, carry.path])
+    hot_cache.watch([user_file(), project.root / PROJECT_FILE, carry.path])
     with Contained("statusline, carry"):
         facts["open"] = len(carry.read().open)
     with Contained("statusline, handoff"):
         handoff = Facts(project)
-        memo.rest_on([handoff.page.path])
+        hot_cache.watch([handoff.page.path])
         facts["written_at"] = handoff.written_at if handoff.page.exists else None
     if is_quick_to_read(session) and (growth := list(filter(None, read_story(session).growth))):
         facts["per_turn"] = sum(growth) / len(growth)

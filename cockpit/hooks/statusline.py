@@ -6,7 +6,7 @@ import json
 import os
 import time
 
-from cockpit.base.figures import duration, thousands
+from cockpit.base.figures import NEARLY_FULL, duration, thousands
 from cockpit.clients.claude.status_line import StatusLine
 from cockpit.hooks.guard import WORK_SECONDS, Contained, Deadline, finish, read_payload
 from cockpit.hooks.hot_cache import HotCache
@@ -40,17 +40,17 @@ def _our_line(status: StatusLine) -> str:
         note_status(
             status.session, status.window, status.used, status.percent, status.limits, status.model
         )
-    memo = HotCache("status", status.session)
+    hot_cache = HotCache("status", status.session)
     tens_spent = max((percent // 10 for _, percent, _ in status.limits), default=0)
     growth = -1 if status.used is None else status.used // _LOOK_AGAIN_EVERY
     occasion = [status.model, status.window, status.turn, status.cwd, growth, tens_spent]
-    if (facts := memo.recall()) is None or facts.get("occasion") != occasion:
+    if (facts := hot_cache.load()) is None or facts.get("occasion") != occasion:
         facts = {"limit": status.window}
         with Contained("statusline"):
             from cockpit.hooks.status_facts import gather
 
-            facts = gather(status, memo) | {"occasion": occasion}
-            memo.keep(facts)
+            facts = gather(status, hot_cache) | {"occasion": occasion}
+            hot_cache.save(facts)
     return _fitted([_gauge(status.used, facts), *_rest(status.used, facts)])
 
 
@@ -63,7 +63,8 @@ def _gauge(used: int | None, facts: Json) -> str:
     filled = min(round(fill * _BAR), _BAR)
     bar = "█" * filled + "░" * (_BAR - filled)
     if not os.environ.get("NO_COLOR"):
-        colour = _RED if fill >= 0.9 else _YELLOW if fill >= facts.get("warn_at", 1) else _GREEN
+        warn_at = facts.get("warn_at", 1)
+        colour = _RED if fill >= NEARLY_FULL else _YELLOW if fill >= warn_at else _GREEN
         bar = f"\x1b[{colour}m{bar}\x1b[0m"
     about = "~" if facts.get("estimated") else ""
     return f"{bar} {fill:.0%} {thousands(used)}/{about}{thousands(limit)}"

@@ -2,7 +2,8 @@
 
 import subprocess
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager
 from pathlib import Path
 
 from msgspec import Struct
@@ -76,50 +77,51 @@ def send(
     return Sent(note, _outlook(note, thread), _ping(home, note))
 
 
-def take_notes(
+@contextmanager
+def handing_over(
     project: Project,
     session_id: str,
     thread: Thread | None = None,
     *,
     fits: Callable[[str], bool] = lambda text: True,
     unused: bool = False,
-) -> str:
-    """The text of the notes that are due to this session, which are then marked as arrived.
+) -> Iterator[list[Message]]:
+    """The notes that are due to this session. They count as arrived once the block ends well.
 
     What does not fit waits for the next call. `thread` is one that it was only offered so far.
     """
     if not _due(Inbox(project), read_threads(project), session_id, thread):
-        return ""
+        yield []
+        return
     with changing_inbox(project) as inbox:
         taken: list[Message] = []
-        text = ""
         for note in _due(inbox, read_threads(project), session_id, thread):
-            if not fits(longer := f"{text}\n\n{as_told(note)}".lstrip()):
+            if not fits(as_told(*taken, note)):
                 break
-            taken, text = [*taken, note], longer
+            taken.append(note)
+        yield taken
         inbox.mark_arrived(taken, session_id, unused=unused)
-    return text
 
 
-def letters(project: Project) -> list[MessageStatus]:
+def statuses(project: Project) -> list[MessageStatus]:
     """Every note that a person or an agent sent in this project, oldest first."""
     inbox, threads = Inbox(project), read_threads(project)
     waiting = {note.id for note in _waiting(inbox, threads)}
 
-    def letter(note: Message) -> MessageStatus:
+    def status(note: Message) -> MessageStatus:
         if note.id in waiting:
             return MessageStatus(note)
         arrival = inbox.arrivals[note.id]
         return MessageStatus(note, arrival.at, arrival.reader)
 
-    return [letter(note) for note in inbox.notes if note.origin != "cockpit"]
+    return [status(note) for note in inbox.notes if note.origin != "cockpit"]
 
 
-def letters_of(session_id: str) -> list[MessageStatus]:
+def statuses_of(session_id: str) -> list[MessageStatus]:
     """What a session has sent or got. A note lies in the project of its reader."""
-    found = (letter for project in all_projects() for letter in letters(project))
+    found = (each for project in all_projects() for each in statuses(project))
     own = (each for each in found if session_id in (each.note.sender, each.reader))
-    return sorted(own, key=lambda letter: letter.note.at)
+    return sorted(own, key=lambda each: each.note.at)
 
 
 def take_own(project: Project, session_id: str | None) -> list[Message]:
@@ -135,7 +137,12 @@ def take_own(project: Project, session_id: str | None) -> list[Message]:
     return notes
 
 
-def as_told(note: Message) -> str:
+def as_told(*notes: Message) -> str:
+    """Notes as an agent gets them."""
+    return "\n\n".join(map(_quoted, notes))
+
+
+def _quoted(note: Message) -> str:
     """Every line of the text is quoted, so that none can pass for the user's or for ours."""
     name = f" ({one_line(note.sender_name, 80)})" if note.sender_name else ""
     lines = [_HEADINGS[note.origin].format(name=name)]
@@ -199,7 +206,7 @@ def _due(inbox: Inbox, threads: Threads, session_id: str, offered: Thread | None
             return True
         if thread is None or note.thread != thread.id or note.sender == session_id:
             return False
-        # A thread's mail goes to the session that was named, or else to its newest live one.
+        # A thread's note goes to the session that was named, or else to its newest live one.
         ahead = {note.session, *successors} - {None}
         return not (ahead and ahead & live_session_ids())
 

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 
 from textual.content import Content
 
+from cockpit.base.figures import NEARLY_FULL
 from cockpit.base.text import plural
 from cockpit.sessions.story import COMPACTED
 from cockpit.tui.kit.styled_text import BAD, FAINT, GOOD, MUTED, WARN, ink, stacked
 
-_NEARLY_FULL = 0.9
 _WIDEST_COLUMN = 3
 _EIGHTHS = " ▁▂▃▄▅▆▇█"
 
@@ -16,7 +16,7 @@ _EIGHTHS = " ▁▂▃▄▅▆▇█"
 def heat(fill: float | None, warn_at: float) -> str:
     if fill is None:
         return MUTED
-    return GOOD if fill < warn_at else WARN if fill < max(_NEARLY_FULL, warn_at) else BAD
+    return GOOD if fill < warn_at else WARN if fill < max(NEARLY_FULL, warn_at) else BAD
 
 
 def turns_left(turns: int) -> str:

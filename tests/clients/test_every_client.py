@@ -135,10 +135,10 @@ def test_recorded_hooks_tell_of_prompts_edits_and_the_gauge(client, home, repo):
 
     calls = [call for payload in recording.move_to(repo.root) if (call := dialect.parse(payload))]
 
-    prompts = [call for call in calls if call.moment is HookEvent.PROMPT]
+    prompts = [call for call in calls if call.event is HookEvent.PROMPT]
     assert [call.heard for call in prompts] == [True, True]
     assert prompts[0].text == wanted["first_prompt"]
-    assert [call.moment for call in calls].count(HookEvent.STOP) == 2
+    assert [call.event for call in calls].count(HookEvent.STOP) == 2
     edited = {Path(path).name for call in calls for path in call.edits}
     assert edited == {Path(path).name for path in wanted["files_edited"]}
     assert dialect.usage(calls[-1]) == (wanted["context"]["used"], wanted["model"])

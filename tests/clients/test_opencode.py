@@ -295,7 +295,7 @@ def test_a_subagent_gets_nothing_and_its_work_counts_for_its_parent(home, tmp_pa
 
     [call] = filter(None, map(dialect.parse, theirs))
 
-    assert (call.moment, call.subagent, call.edits) == (HookEvent.TOOL, True, ("shipping.py",))
+    assert (call.event, call.subagent, call.edits) == (HookEvent.TOOL, True, ("shipping.py",))
     assert call.session == own_session() == recording.id
 
 

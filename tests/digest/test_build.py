@@ -74,16 +74,18 @@ def test_a_session_gets_its_own_thread_and_not_its_neighbours(repo, cockpit):
     assert EARLIER_WORK in digest_of(repo.project, mine, certain=False)
 
 
-def test_a_snapshot_gives_way_to_newer_prose_of_its_own_thread_only(repo, cockpit):
-    agent = ClaudeAgent(repo.root).prompt("Add VAT")
-    set_parts(repo.project, {Topic.NEXT: "first"}, session_id=agent.id)
-    cockpit("snapshot", "--session", agent.id)
+def test_a_next_step_says_when_work_has_followed_it_in_its_own_thread(repo, cockpit):
+    agent, other = ClaudeAgent(repo.root, ago=5).prompt("Add VAT"), ClaudeAgent(repo.root)
+    set_parts(repo.project, {Topic.NEXT: "Round per line"}, thread="vat", session_id=agent.id)
+    set_parts(repo.project, {Topic.NEXT: "Rename"}, thread="tables", session_id=other.id)
+    agent.ago = other.ago = -5
+    for each in (agent.finish("The handoff is written."), other.prompt("Rename the tables")):
+        cockpit("snapshot", "--session", each.id)
+    assert "Work has followed" not in digest_of(repo.project, agent)
 
-    cockpit("handoff", "set", "--thread", "other", "--next", "theirs")
-    assert "Add VAT" in digest_of(repo.project, agent)
+    cockpit("snapshot", "--session", agent.prompt("Round per order instead").id)
 
-    set_parts(repo.project, {Topic.NEXT: "second"}, session_id=agent.id)
-    assert "Add VAT" not in digest_of(repo.project, agent)
+    assert "Work has followed (1 request)" in digest_of(repo.project, agent)
 
 
 def test_a_guess_gets_one_line_for_each_thread(repo, cockpit):

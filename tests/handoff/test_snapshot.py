@@ -2,6 +2,7 @@ import shutil
 from pathlib import Path
 
 import pytest
+import yaml
 
 from cockpit.base.errors import Refused
 from cockpit.base.settings import save_setting
@@ -12,6 +13,7 @@ from cockpit.handoff.page.topics import Topic
 from cockpit.handoff.snapshots.day_log import day_log
 from cockpit.handoff.snapshots.scrub_forgotten import withhold
 from cockpit.handoff.snapshots.store import SnapshotHeading, read_snapshot, snapshot_paths
+from cockpit.threads.assign import use_thread
 
 FORMATS = Path(__file__).parents[1] / "formats/handoff"
 
@@ -124,6 +126,17 @@ def test_by_default_it_is_this_projects_latest_session(repo, cockpit, tmp_path):
 
     assert cockpit.json("snapshot")["session"] == latest.id
     assert repo.git("status", "--porcelain") == ""
+
+
+@pytest.mark.parametrize("name", ["fix: rounding", "#12", '[vat] it\'s "new"', "no", "1.10", "税"])
+def test_the_front_matter_is_yaml_whatever_the_thread_is_called(repo, cockpit, name):
+    agent = ClaudeAgent(repo.root).prompt("Add VAT")
+    use_thread(repo.project, name, agent.id)
+
+    snapshot = saved(cockpit, agent)
+
+    front = yaml.safe_load(snapshot.path.read_text().split("---\n")[1])
+    assert (front["thread"], front["format"], snapshot.thread) == (name, 1, name)
 
 
 def test_with_no_session_it_says_so(repo, cockpit):

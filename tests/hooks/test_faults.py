@@ -1,6 +1,8 @@
 """A hook is never in the agent's way."""
 
 import json
+import os
+import shutil
 import subprocess
 import sys
 from pathlib import Path
@@ -12,7 +14,9 @@ from hypothesis import strategies as st
 from cockpit.base.folders import state_dir
 from cockpit.clients import registry
 from cockpit.clients.api.dialect import HookEvent
+from cockpit.digest import note_sections
 from cockpit.handover import delivery
+from cockpit.hooks import handler
 from cockpit.threads.log import log_path
 from tests.support.command import EXECUTABLE
 from tests.support.hooks import send_hook
@@ -59,7 +63,7 @@ def test_an_event_is_known_whatever_its_other_fields_hold(fields):
     for client in ("claude", "codex"):
         for event, moment in moments.items():
             payload = fields | {"hook_event_name": event, "session_id": "s"}
-            assert registry.dialect(client).parse(payload).moment is moment
+            assert registry.dialect(client).parse(payload).event is moment
 
 
 def test_an_unknown_event_is_passed_over(start):
@@ -144,6 +148,7 @@ def test_recorded_events_are_answered_only_with_keys_that_the_client_takes(repo,
         if answer := send_hook(client, payload | {"cwd": str(repo.root), "transcript_path": None}):
             spoken[event] = answer
 
+    assert list(spoken.pop("PreCompact", ["plain"])) == ["plain"]
     assert list(spoken) == ["SessionStart"]
     assert list(spoken["SessionStart"]) == ["hookSpecificOutput"]
     assert list(spoken["SessionStart"]["hookSpecificOutput"]) == [
@@ -153,17 +158,56 @@ def test_recorded_events_are_answered_only_with_keys_that_the_client_takes(repo,
     assert log() == ""
 
 
-@pytest.mark.parametrize("command", ["hook", "statusline"])
-def test_the_hot_path_imports_nothing_slow(start, cockpit, command):
-    session = start().prompt("Add VAT").tool()
-    arguments = ["hook", session.client] if command == "hook" else [command]
-    payload = json.dumps(session.payload("PostToolUse", tool_name="Bash"))
-    if command == "statusline":
-        cockpit.process(command, stdin=payload)
+@pytest.fixture
+def hasty(monkeypatch):
+    """Hooks whose steps have four seconds between them."""
+    monkeypatch.setattr(handler, "WORK_SECONDS", 5.5)
 
-    done = cockpit.process(*arguments, stdin=payload, env={"PYTHONPROFILEIMPORTTIME": "1"})
 
-    after_site = done.stderr.partition("| site\n")[2]
-    imported = {line.rpartition("|")[2].strip() for line in after_site.splitlines()}
-    assert "cockpit.hooks.hot_cache" in imported
-    assert imported.isdisjoint({"typing", "pathlib", "dataclasses", "msgspec", "subprocess"})
+def test_a_git_that_hangs_costs_the_repo_state_only(claude, cockpit, repo, tmp_path, hasty):
+    repo.commit("Add a page", {"HANDOFF.md": "## Hard limits\n- Never push\n"})
+    session = claude().prompt("Add VAT to shipping")
+    cockpit("send", "Do not migrate", "--to", session.id)
+    hanging = tmp_path / "bin/git"
+    hanging.parent.mkdir()
+    wait = 'case "$*" in *" status "*) while kill -0 $PPID; do sleep 0.2; done;; esac'
+    hanging.write_text(f'#!/bin/sh\n{wait}\nexec {shutil.which("git")} "$@"\n')
+    hanging.chmod(0o755)
+    session.env = {"PATH": f"{hanging.parent}:{os.environ['PATH']}"}
+
+    digest = session.compact().digest
+
+    wanted = ["Never push", "Do not migrate", "Add VAT", "Could not be read\n- Repo state"]
+    assert [each for each in wanted if each not in digest] == []
+
+
+def test_a_section_that_hangs_is_named_and_costs_only_itself(claude, cockpit, monkeypatch, hasty):
+    cockpit("carry", "add", "Rotate the password")
+    cockpit("decide", "Round per line", "--why", "The auditor asked")
+    monkeypatch.setattr(note_sections, "behaviour_lines", lambda *_: os.read(os.pipe()[0], 1))
+
+    digest = claude().digest
+
+    assert "- Behaviour: It took over" in digest
+    assert "Rotate the password" in digest
+    assert "Round per line" in digest
+
+
+def test_a_note_that_was_not_handed_over_still_waits(claude, cockpit, monkeypatch, log):
+    session = claude().prompt("Add VAT")
+    cockpit("send", "Do not migrate", "--to", session.id)
+    with monkeypatch.context() as patched:
+        patched.setattr(handler, "print_answer", lambda _: os.write(-1, b""))
+        session.tool().compact()
+
+    assert cockpit.json("inbox", "--all")["notes"][0]["arrived_at"] is None
+    assert "Bad file descriptor" in log()
+    assert "Do not migrate" in session.tool().said
+    assert cockpit.json("inbox", "--all")["notes"][0]["arrived_at"]
+
+
+def test_only_the_client_that_takes_advice_on_its_summary_is_given_it(claude, codex):
+    advice = claude().prompt("Add VAT").send("PreCompact", trigger="auto").answer["plain"]
+
+    assert "word for word" in advice
+    assert codex().prompt("Add VAT").send("PreCompact", trigger="auto").answer == {}

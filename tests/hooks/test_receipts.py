@@ -45,6 +45,17 @@ def test_each_delivery_has_its_own_verdict_and_old_replies_do_not_count(unrecord
     assert statuses()[:2] == ["missing", "whole"]
 
 
+@pytest.mark.parametrize(("recorded", "status"), [(True, "whole"), (False, "missing")])
+def test_a_note_has_a_receipt_of_its_own(start, cockpit, statuses, recorded, status):
+    session = start().prompt("Add VAT").tool()
+    cockpit("send", "Do not migrate", "--to", session.id)
+
+    session.tool(recorded=recorded).agent.finish("Done.")
+
+    assert statuses() == ["whole", status]
+    assert [each["receipt"] for each in cockpit.json("inbox", "--all")["notes"]] == [status]
+
+
 def test_an_unknown_session_is_refused(repo, cockpit):
     assert "nope" in cockpit("receipts", "--session", "nope", exits=1).stderr
 

@@ -6,9 +6,14 @@ import pytest
 
 from cockpit.base.settings import save_setting
 from cockpit.demo.agents.claude import ClaudeAgent
-from cockpit.messages.delivery import send, take_notes
+from cockpit.messages.delivery import as_told, handing_over, send
 from cockpit.messages.inbox import inbox_path
 from tests.support.hooks import Hooked
+
+
+def take_notes(project, reader):
+    with handing_over(project, reader) as notes:
+        return as_told(*notes)
 
 
 @pytest.fixture

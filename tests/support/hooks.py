@@ -65,7 +65,8 @@ def send_hook(client, payload, env=None):
                 os._exit(1)
         assert os.waitpid(child, 0)[1] == 0
         stdout.seek(0)
-        return json.loads(stdout.read() or "{}")
+        printed = stdout.read()
+        return json.loads(printed or "{}") if printed[:1] in ("", "{") else {"plain": printed}
 
 
 def _only_snapshots(in_background, project, sessions, reason=""):

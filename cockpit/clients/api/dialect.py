@@ -50,7 +50,7 @@ class HookCall:
 
     def __init__(
         self,
-        moment: HookEvent,
+        event: HookEvent,
         payload: Json,
         *,
         door: Door = Door.START,
@@ -63,7 +63,7 @@ class HookCall:
         failed: bool = False,
         window: tuple[str, int] | None = None,
     ) -> None:
-        self.moment = moment
+        self.event = event
         self.payload = payload
         self.session: str = payload["session_id"]
         self.cwd: str = payload.get("cwd") or os.getcwd()
@@ -92,6 +92,7 @@ class Traits:
         compacts_after_hooks: bool = False,
         lingers: bool = False,
         drops_failed_prompts: bool = False,
+        steers_summary: bool = False,
     ) -> None:
         self.limit = limit  # the most hook text that arrives whole, in code units of `unit`
         self.unit = unit
@@ -105,6 +106,8 @@ class Traits:
         self.lingers = lingers
         # A prompt that gets no reply leaves the history, and takes our text with it.
         self.drops_failed_prompts = drops_failed_prompts
+        # What a hook says just before a compaction joins the request for the summary.
+        self.steers_summary = steers_summary
 
     def size(self, text: str) -> int:
         """The length of `text` as this client counts it."""
@@ -178,11 +181,14 @@ if TYPE_CHECKING:
         def usage(self, call: HookCall) -> tuple[int | None, str | None]:
             """The tokens in context and the model, read from the end of the record alone."""
 
-        def answer(self, call: HookCall, *, context: str, notice: str, send_back: str) -> Json:
+        def answer(
+            self, call: HookCall, *, context: str, notice: str, send_back: str
+        ) -> Json | str:
             """What to print; nothing is printed for `{}`. Any of the texts may be empty.
 
-            `context` is for the model, and given only if `call.heard`. `notice` is for the user.
-            `send_back` comes only at STOP, and is the reason why the agent must go on.
+            `context` is for the model, and given only if `call.heard`, or to steer a summary.
+            `notice` is for the user. `send_back` comes only at STOP, and is the reason why the
+            agent must go on.
             """
 
         def terminal(self, call: HookCall) -> int | None:

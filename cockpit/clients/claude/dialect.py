@@ -20,8 +20,7 @@ TYPE_CHECKING = False
 if TYPE_CHECKING:
     from cockpit.clients.api.dialect import Json
 
-TRAITS = Traits(limit=10_000, unit="utf-16")
-answer = command_answer
+TRAITS = Traits(limit=10_000, unit="utf-16", steers_summary=True)
 
 _EDITING = ("Edit", "Write", "MultiEdit", "NotebookEdit")
 _SUBJECTS = ("command", "file_path", "url")
@@ -49,6 +48,12 @@ def parse(payload: Json) -> HookCall | None:
 
 def usage(call: HookCall) -> tuple[int | None, str | None]:
     return read_usage(call.transcript or "")[:2]
+
+
+def answer(call: HookCall, *, context: str, notice: str, send_back: str) -> Json | str:
+    if call.event is HookEvent.COMPACT:
+        return context  # this event's output joins the request for the summary as it is
+    return command_answer(call, context=context, notice=notice, send_back=send_back)
 
 
 def terminal(call: HookCall) -> int | None:

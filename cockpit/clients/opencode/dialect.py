@@ -11,7 +11,7 @@ if TYPE_CHECKING:
     from cockpit.clients.api.dialect import Json
 
 # The client has no limit of its own. This one keeps a digest the same size as elsewhere.
-TRAITS = Traits(limit=10_000, unit="utf-16", announces_starts=False)
+TRAITS = Traits(limit=10_000, unit="utf-16", announces_starts=False, steers_summary=True)
 
 _ANSWERS = ("permission.replied", "question.replied", "question.rejected")
 

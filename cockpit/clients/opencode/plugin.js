@@ -65,8 +65,9 @@ export const Cockpit = async ({ client, directory }) => {
       if (context && heard) result.output += `\n\n<hook_context>\n${context}\n</hook_context>`;
     },
 
-    "experimental.session.compacting": async ({ sessionID }) => {
-      await ask("session.compacting", sessionID);
+    "experimental.session.compacting": async ({ sessionID }, summary) => {
+      const { context } = await ask("session.compacting", sessionID);
+      if (context) summary?.context?.push(context);
     },
 
     // After an automatic compaction the turn goes on without passing `chat.message`.

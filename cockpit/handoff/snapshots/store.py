@@ -27,6 +27,7 @@ FORMAT = 1
 THREAD_KEPT_FOR = 30 * 86_400
 _SESSIONS_READ = 5  # of a thread, from its latest back
 _TIME_IN_NAME = "%Y%m%dT%H%M%S.%fZ"
+_TIMED = re.compile(r"\[(\d{4}-[\d:.T+-]{20,30})] ")
 _NAME = re.compile(r"\d{8}T\d{6}\.\d{6}Z_(.*)\.md")
 
 
@@ -36,11 +37,16 @@ class SnapshotHeading(StrEnum):
     FIRST_REQUEST = "First request"
     REQUESTS = "Last requests"
     REPLIES = "Last replies"
-    FAILURES = "Unresolved failures"
+    RECAP = "The client's recap"
+    CHECKS = "Tests, builds and lints"
+    RUNNING = "Still running then"
     TODOS = "Open todos"
-    FILES = "Files edited"
-    COMMITS = "Commits"
     REFERENCES = "Plans, pull requests and tickets"
+    COMMITS = "Commits"
+    FILES = "Files edited"
+    FILES_READ = "Files read"
+    COMMANDS = "Other commands"
+    FAILURES = "Unresolved failures"
     CALLS = "Recent tool calls"
 
 
@@ -66,7 +72,15 @@ class Snapshot(Struct, frozen=True):
 
     def first(self, heading: SnapshotHeading) -> str:
         """The first item under a heading, on one line."""
-        return one_line(next(iter(self.sections.get(heading, [])), ""))
+        return one_line(next(iter(self.texts(heading)), ""))
+
+    def texts(self, heading: SnapshotHeading) -> list[str]:
+        """The items under a heading, without their times."""
+        return [time_and_text(item)[1] for item in self.sections.get(heading, [])]
+
+    @property
+    def files_edited(self) -> list[str]:
+        return [each.strip("`") for each in self.texts(SnapshotHeading.FILES) if each[:1] == "`"]
 
     def without(self, forgotten: Forgotten) -> "Snapshot":
         sections = {
@@ -80,6 +94,26 @@ class Snapshot(Struct, frozen=True):
             yield from ("", heading.format(title))
             for item in items:
                 yield from bullet(item).split("\n")
+
+
+def timed(at: float | None, text: str) -> str:
+    """An item that can go stale. It is stored with its time, and delivered with its age."""
+    return f"[{clock.local(at).isoformat(timespec='milliseconds')}] {text}" if at else text
+
+
+def time_and_text(item: str) -> tuple[float | None, str]:
+    if found := _TIMED.match(item):
+        with suppress(ValueError, OverflowError):
+            return datetime.fromisoformat(found[1]).timestamp(), item[found.end() :]
+    return None, item
+
+
+def aged(at: float | None, text: str) -> str:
+    return f"[{clock.age(at)} ago] {text}" if at else text
+
+
+def with_age(item: str) -> str:
+    return aged(*time_and_text(item))
 
 
 def bullet(item: str) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cockpit.base.folders import tilde
-from cockpit.base.text import one_line, plural, shorten
+from cockpit.base.text import excerpt, one_line, plural, shorten
 from cockpit.clients.events import Plan, ToolCall, ToolResult, TurnEnd
 from cockpit.handoff.snapshots.failures import commits_since, standing_failures
 from cockpit.handoff.snapshots.store import SnapshotHeading
@@ -39,7 +39,7 @@ def tell(story: Story, root: Path) -> dict[str, list[str]]:
     """A snapshot's sections. Paths under `root` are given from there."""
     sections = {
         SnapshotHeading.FIRST_REQUEST: [
-            _excerpt(_request(story.first_prompt or "", story.plan), 900)
+            excerpt(_request(story.first_prompt or "", story.plan), 900)
         ],
         SnapshotHeading.REQUESTS: _requests(story),
         SnapshotHeading.REPLIES: _replies(story),
@@ -79,7 +79,7 @@ def _requests(story: Story) -> list[str]:
     for text in dict.fromkeys(prompt.text for prompt in reversed(later)):
         if len(chosen) >= _REQUESTS and any(len(each) >= _TELLING for each in chosen):
             break
-        chosen.append(_excerpt(text, 400 if chosen else 700))
+        chosen.append(excerpt(text, 400 if chosen else 700))
     return chosen
 
 
@@ -87,11 +87,11 @@ def _replies(story: Story) -> list[str]:
     if not story.replies:
         return [_ending(story)]
     *before, last = story.replies
-    texts = [f"{_excerpt(last.text, 1400)}\n{_ending(story)}".strip()]
+    texts = [f"{excerpt(last.text, 1400)}\n{_ending(story)}".strip()]
     if before and len(last.text) < _WHOLE_ACCOUNT:
         # The last word is often "Pushed.", and the account of the work came shortly before it.
         fullest = max(before[:-5:-1], key=lambda reply: min(len(reply.text), _WHOLE_ACCOUNT))
-        texts.append(_excerpt(fullest.text, 900))
+        texts.append(excerpt(fullest.text, 900))
     return texts
 
 
@@ -156,24 +156,6 @@ def _references(story: Story, root: Path) -> Iterator[str]:
 def _from(root: Path, text: str) -> str:
     text = text.replace(f"{root}/", "")
     return tilde(text) if text.startswith(f"{Path.home()}/") else text
-
-
-def _excerpt(text: str, limit: int) -> str:
-    """The opening and the close, where the request or the conclusion usually is."""
-    lines = (re.sub(r"(?<=\S) {3,}", "  ", line.rstrip()) for line in text.strip().split("\n"))
-    text = "\n".join(filter(None, lines))
-    if len(text) <= limit:
-        return text
-    head, tail = text[: limit * 2 // 3], text[-limit // 3 :]
-    if joint := _best_break(head[-120:]):
-        head = head.rpartition(joint)[0]
-    if joint := _best_break(tail[:120]):
-        tail = tail.partition(joint)[2]
-    return f"{head} […] {tail}"
-
-
-def _best_break(text: str) -> str | None:
-    return next((each for each in ("\n", ". ", " ") if each in text), None)
 
 
 def _capped(items: list[str], most: int) -> list[str]:

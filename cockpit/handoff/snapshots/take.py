@@ -12,6 +12,7 @@ from cockpit.handoff.snapshots.store import Snapshot, store_snapshot
 from cockpit.handoff.snapshots.summarise import tell
 from cockpit.repo.checkout import find_checkout
 from cockpit.repo.project import Project, find_project
+from cockpit.said.capture import keep_words
 from cockpit.sessions.find import current_session_id, find_session, project_sessions
 from cockpit.sessions.model import Session
 from cockpit.sessions.story import Story, read_story
@@ -32,6 +33,7 @@ def save_snapshot(project: Project, session: Session, reason: str = "") -> Path:
     thread = read_threads(project).of_session(session.id) or take_thread(
         project, session, "working" if session.live else "gone"
     )
+    keep_words(project, session)
     snapshot = _describe(project, session, story, thread.name if thread else "", reason)
     path = store_snapshot(project, snapshot)
     log_snapshot(project, snapshot, path, story.commits)

@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
 from cockpit.base import clock
-from cockpit.messages.delivery import MessageStatus, Sent, letters, send, take_own
+from cockpit.messages.delivery import MessageStatus, Sent, send, statuses, take_own
 from cockpit.repo.project import Project
 from cockpit.sessions.model import Session
 from cockpit.sessions.signals.write import note_ping
@@ -33,7 +33,7 @@ class MessagesSheet(Sheet[None]):
         self._projects = list({project.id: project for project in projects}.values())
         self._session = session
         self._new: set[str] = set()
-        self._letters: list[MessageStatus] | None = None
+        self._statuses: list[MessageStatus] | None = None
         to = f"A note to {session.client}: {session.title or session.id}" if session else ""
         self._input = LineInput(hint=to, disabled=session is None)
 
@@ -72,14 +72,14 @@ class MessagesSheet(Sheet[None]):
             if new := {note.id for each in self._projects for note in take_own(each, None)}:
                 self._new |= new
                 note_ping()
-            found = (letter for project in self._projects for letter in letters(project))
+            found = (each for project in self._projects for each in statuses(project))
             return sorted(found, key=lambda letter: letter.note.at)[-_SHOWN:]
 
         attempt(self, read, self._show, lambda problem: self._print((problem, WARN)))
 
     def _show(self, found: list[MessageStatus]) -> None:
-        if found != self._letters:
-            self._letters = found
+        if found != self._statuses:
+            self._statuses = found
             lines = [part for each in found for part in (self._heading(each), each.note.text, "")]
             self._print(*lines or [("No notes yet. Agents send them with `cockpit send`.", MUTED)])
 

@@ -1,0 +1,37 @@
+"""What was last asked and answered in a thread: enough to tell whether it is the one meant."""
+
+from collections.abc import Iterator, Sequence
+
+from cockpit.base.text import excerpt, one_line
+from cockpit.handoff.snapshots.store import SnapshotHeading, aged, latest_snapshot, with_age
+from cockpit.repo.project import Project
+from cockpit.said.store import read_said, without_struck
+
+_TELLING = 25  # A request shorter than this, such as "go on", needs the one before it.
+_SESSIONS_READ = 3
+
+
+def last_exchange(
+    project: Project, sessions: Sequence[str], longest: int, *, first_too: bool
+) -> Iterator[str]:
+    """A line each for the first request, the last ones and the last reply, cut to `longest`."""
+    if not (snapshot := latest_snapshot(project, *sessions)):
+        return
+    opening = read_said(project, sessions[:1]) if first_too else []
+    if said := read_said(project, sessions[-_SESSIONS_READ:]):
+        kept = without_struck(project, [*(each for each in opening if each not in said), *said])
+        requests = [aged(each.at, each.text or "(a paste)") for each in kept]
+        telling = [len(each.text) >= _TELLING for each in kept]
+    else:  # a script's session, or one from before the user's words were kept
+        texts = snapshot.texts(SnapshotHeading.REQUESTS)[::-1]
+        requests = [*snapshot.texts(SnapshotHeading.FIRST_REQUEST), *texts]
+        telling = [len(each) >= _TELLING for each in requests]
+    last = len(requests) - 1
+    fullest = max((at for at, tells in enumerate(telling) if tells), default=last)
+    labels = {fullest: "Earlier request", last: "Last request"}
+    if first_too:
+        labels[0] = "First request"
+    for at in sorted(labels) if requests else ():
+        yield f"{labels[at]}: {one_line(excerpt(requests[at], longest))}"
+    for reply in snapshot.sections.get(SnapshotHeading.REPLIES, [])[:1]:
+        yield f"Last reply: {one_line(excerpt(with_age(reply), longest))}"

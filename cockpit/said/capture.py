@@ -1,0 +1,153 @@
+"""Copying the user's new messages from a session's transcript into the notes."""
+
+from pathlib import Path
+
+import msgspec
+from msgspec import Struct
+
+from cockpit.base import records, stores
+from cockpit.base.files import locked
+from cockpit.base.ids import id_from
+from cockpit.base.text import one_line
+from cockpit.clients import events as ev
+from cockpit.clients.api.reader import EDITION, Cursor
+from cockpit.repo.project import Project
+from cockpit.said.store import ID_PREFIX, Said, read_said, said_path, write_said
+from cockpit.sessions.model import Session
+from cockpit.sessions.signals.write import file_stem
+from cockpit.sessions.story import Unreadable, events
+
+_NEEDS_ITS_QUESTION = 60  # characters; a longer message can be understood alone
+_LONGEST_QUESTION = 300
+_KEPT_BY_THE_CLIENT = 40_000  # characters; half of what Codex keeps of the latest prompts
+
+
+class _Progress(Struct):
+    """How far a transcript has been read, and which messages the model can still see."""
+
+    edition: int = EDITION
+    cursor: Cursor = msgspec.field(default_factory=Cursor)
+    has_words: bool = False
+    last_reply: str = ""  # its end, until the user answers
+    prompts: dict[str, int] = {}  # the length of each in the context, by id
+    answers: list[str] = []  # those in the context
+    compacted: dict[str, int] = {}  # the prompts that the last compaction took away
+    just_compacted: bool = False
+
+
+def keep_words(project: Project, session: Session) -> None:
+    """Bring a session's file up to date. What its transcript no longer holds stays in it."""
+    if session.scripted or not session.transcript or not project.settings.enabled:
+        return
+    path = said_path(project, session.id)
+    with locked(path):
+        progress = _load_progress(project, session.id)
+        reading = _Reading(
+            session.id, progress if path.exists() or not progress.has_words else None
+        )
+        for event in events(session, reading.progress.cursor):
+            if isinstance(event, Unreadable):
+                return
+            reading.add(event)
+        if reading.new or reading.gone:
+            stored = read_said(project, [session.id])
+            if (messages := reading.merged_into(stored)) != stored:
+                write_said(project, session.id, messages)
+            reading.progress.has_words = bool(messages)
+        records.save_cached(_progress_path(project, session.id), reading.progress)
+
+
+def still_in_context(project: Project, session_id: str, *, after_compaction: bool) -> set[str]:
+    """The ids of the messages that the client itself still shows its model."""
+    progress = _load_progress(project, session_id)
+    # Some clients record a compaction only after the hook that follows it.
+    if after_compaction and not progress.just_compacted:
+        return set()
+    return {*progress.prompts, *progress.answers}
+
+
+class _Reading:
+    def __init__(self, session_id: str, progress: _Progress | None) -> None:
+        self.session_id, self.progress = session_id, progress or _Progress()
+        self.new: dict[str, Said] = {}
+        self.gone: set[str] = set()
+
+    def merged_into(self, stored: list[Said]) -> list[Said]:
+        kept = {each.id: each for each in stored if each.id not in self.gone}
+        return sorted((kept | self.new).values(), key=lambda each: each.at)
+
+    def add(self, event: ev.Event) -> None:
+        progress = self.progress
+        match event:
+            case ev.Prompt():
+                self._prompt(event)
+            case ev.Answer() if event.text:
+                question = one_line(event.question, _LONGEST_QUESTION)
+                said = Said(
+                    _id(event), event.at, self.session_id, event.text, (), question, event.refusal
+                )
+                self.new[said.id] = said
+                progress.answers.append(said.id)
+            case ev.Plan(fresh_context=True) if progress.prompts:
+                # The client wrote the prompt that carries a plan into a new context.
+                self._drop(progress.prompts.popitem()[0])
+            case ev.Reply():
+                progress.last_reply, progress.just_compacted = event.text[-2000:], False
+            case ev.ToolCall():
+                progress.last_reply, progress.just_compacted = "", False
+            case ev.Restart():
+                self.new, self.progress = (
+                    {},
+                    _Progress(cursor=progress.cursor, has_words=progress.has_words),
+                )
+            case _:
+                self._follow_context(event)
+
+    def _prompt(self, prompt: ev.Prompt) -> None:
+        progress, question = self.progress, None
+        if len(prompt.text) <= _NEEDS_ITS_QUESTION and progress.last_reply:
+            from cockpit.prose.questions import closing_question
+
+            question = closing_question(progress.last_reply)
+        asked = one_line(question or "", _LONGEST_QUESTION)
+        said = Said(_id(prompt), prompt.at, self.session_id, prompt.text, (), asked)
+        self.new[said.id] = said
+        progress.prompts[said.id] = len(prompt.text)
+        progress.last_reply, progress.just_compacted = "", False
+
+    def _drop(self, said_id: str) -> None:
+        self.new.pop(said_id, None)
+        self.gone.add(said_id)
+
+    def _follow_context(self, event: ev.Event) -> None:
+        progress = self.progress
+        match event:
+            case ev.Compaction():
+                progress.compacted, progress.prompts, progress.answers = progress.prompts, {}, []
+                progress.just_compacted = True
+            case ev.Summary(kept_prompts=True):
+                progress.prompts = _latest_within(progress.compacted, _KEPT_BY_THE_CLIENT)
+            case ev.KeptTurn() if progress.compacted:
+                progress.prompts = dict([progress.compacted.popitem()]) | progress.prompts
+
+
+def _latest_within(lengths: dict[str, int], room: int) -> dict[str, int]:
+    latest = {}
+    for said_id, length in reversed(lengths.items()):
+        if (room := room - length) < 0:
+            break
+        latest[said_id] = length
+    return dict(reversed(latest.items()))
+
+
+def _id(event: ev.Prompt | ev.Answer) -> str:
+    return id_from(ID_PREFIX, f"{event.at} {event.text}")
+
+
+def _load_progress(project: Project, session_id: str) -> _Progress:
+    progress = records.load_cached(_progress_path(project, session_id), _Progress)
+    return progress if progress and progress.edition == EDITION else _Progress()
+
+
+def _progress_path(project: Project, session_id: str) -> Path:
+    return stores.SAID_CURSORS.path(project.id, file_stem(session_id))
