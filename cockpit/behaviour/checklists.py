@@ -9,6 +9,7 @@ from msgspec import Struct
 from cockpit.base.errors import Refused
 from cockpit.base.redact import scrub
 from cockpit.base.text import one_line
+from cockpit.behaviour.client_folders import agent_folders
 from cockpit.behaviour.habits_file import as_name, valid_name
 from cockpit.behaviour.markdown_file import create_file, read_document
 from cockpit.behaviour.moments import Moment, has_come, moment_in
@@ -19,10 +20,7 @@ from cockpit.repo.files import glob_inside
 FOLDER = ".agents/checklists"
 MOST_HEADINGS = 7  # of one that the cockpit writes
 _MOST_READ = 50
-_PLACES = (
-    *(f"{folder}checklists/*.md" for folder in (".agents/", ".claude/", ".codex/", "docs/", "")),
-    *(f"{folder}*[Cc][Hh][Ee][Cc][Kk][Ll]*.md" for folder in (".agents/", ".claude/", "docs/", "")),
-)
+_PATTERNS = ("checklists/*.md", "*[Cc][Hh][Ee][Cc][Kk][Ll]*.md")
 _LABEL = r"[\W_]{0,12}(?:\d{1,2}[.)][\W_]{1,6})?(.*?)(?:[:：(—]|\*\*|__| - |$)"
 _LONGEST_LABEL = 200
 
@@ -48,7 +46,8 @@ class Checklist(Struct, frozen=True):
 def checklist_paths(root: Path) -> dict[str, Path]:
     """Those in the usual places, by name."""
     paths: dict[str, Path] = {}
-    for place in _PLACES:
+    folders = [*(f"{each}/" for each in agent_folders()), "docs/", ""]
+    for place in (folder + pattern for pattern in _PATTERNS for folder in folders):
         for path in glob_inside(root, place):
             if path.stem.lower() != "readme":
                 paths.setdefault(as_name(path.stem), path)

@@ -12,15 +12,12 @@ from cockpit.base.files import locked, write_text
 from cockpit.base.folders import confined
 from cockpit.base.redact import scrub
 from cockpit.base.text import one_line
+from cockpit.behaviour.client_folders import SHARED_SKILLS, skill_folders
 from cockpit.behaviour.habits_file import Rule, valid_name
 from cockpit.behaviour.markdown_file import MarkdownFile, create_file, quoted, read_document
 from cockpit.clients import registry
 from cockpit.clients.api.instruction_files import InstructionFiles
 from cockpit.repo.files import glob_inside
-
-SOURCE = ".agents/skills"
-FOLDERS = (SOURCE, ".claude/skills")
-"""Between them these reach every client."""
 
 _OUR_OWN = "cockpit"  # the skill that `cockpit install` adds
 DESCRIPTION_LIMIT = 1024
@@ -73,8 +70,8 @@ def create_skill(root: Path, name: str, rule: Rule, steps: Sequence[str] = ()) -
     """Write the skill once, and link to it from where the other clients look."""
     if not (steps := [one_line(scrub(step)) for step in steps or [rule.do] if step.strip()]):
         raise Refused("A skill needs something to do. Give it with --step TEXT.")
-    source = confined(root / SOURCE / valid_name(name), root)
-    for folder in FOLDERS:
+    source = confined(root / SHARED_SKILLS / valid_name(name), root)
+    for folder in skill_folders():
         # The source's own folder, and links to it, may be left from a write that failed.
         place = confined(root / folder / name, root)
         if os.path.lexists(place) and os.path.realpath(place) != os.path.realpath(source):
@@ -91,7 +88,7 @@ def create_skill(root: Path, name: str, rule: Rule, steps: Sequence[str] = ()) -
 
 
 def link_skill(root: Path, folder: Path) -> list[Path]:
-    links = [root / each / folder.name for each in FOLDERS]
+    links = [root / each / folder.name for each in skill_folders()]
     links = [confined(link, root) for link in links if not os.path.lexists(link)]
     for link in links:
         link.parent.mkdir(parents=True, exist_ok=True)

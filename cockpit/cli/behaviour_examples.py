@@ -85,9 +85,12 @@ def suggest(project: Project, limit: int, as_json: bool) -> None:
             )
             for each in habits
         ]
-        parts.append(f"Instructions that you repeated:\n{columns(rows)}")
+        parts.append(f"What you said in several sessions:\n{columns(rows)}")
     if corrections:
-        parts += [f"Where you corrected the agent:\n{_table(corrections)}", _HOW_TO_SAVE]
+        parts += [
+            f"Where you stopped the agent to correct it:\n{_table(corrections)}",
+            _HOW_TO_SAVE,
+        ]
     result = {"habits": habits, "examples": [each.summary for each in corrections]}
     emit(result, "\n\n".join(parts) or "No repeated instructions or corrections.", as_json=as_json)
 

@@ -32,19 +32,27 @@ def test_an_exchange_is_found_trimmed_and_saved_where_the_skill_points(repo, coc
 
 
 @pytest.mark.parametrize(
-    ("earlier", "said", "corrects"),
+    ("ending", "said", "corrects"),
     [
-        ("Committed.", ev.Prompt(2, "no, I did not say commit"), True),
-        ("Done.", ev.Prompt(2, "Hmm, you forgot the tests"), True),
-        ("Stashing.", ev.Answer(2, "git stash", "pull first", refusal=True), True),
-        ("Shall I push?", ev.Prompt(2, "no, that is all"), False),
-        ("Done.", ev.Prompt(2, "Now the docs. No hurry"), False),
-        ("Linting.", ev.Answer(2, "make lint", "what does lint say now?", refusal=True), False),
+        ("interrupted", ev.Prompt(2, "nein, erst die Tests"), True),
+        ("done", ev.Answer(2, "git stash", "pull first", refusal=True), True),
+        ("done", ev.Prompt(2, "no, that is all"), False),
+        ("done", ev.Answer(2, "make lint", "what does lint say now?", refusal=True), False),
     ],
 )
-def test_a_correction_is_told_from_an_answer_or_a_question(earlier, said, corrects):
-    happened = [ev.Prompt(0, "Don't rush"), ev.Reply(1, earlier), said, ev.Reply(3, "Right.")]
+def test_a_correction_is_what_the_user_stopped_the_agent_to_say(ending, said, corrects):
+    happened = [ev.Prompt(0, "Don't rush"), ev.TurnEnd(1, ending), said, ev.Reply(3, "Right.")]
     assert [each.correction for each in exchanges_in("s", happened)] == [False, corrects]
+
+
+@pytest.mark.parametrize("wish", ["small commits along the way", "Antworte bitte auf Deutsch"])
+def test_a_wish_that_is_tacked_on_to_different_tasks_is_found_in_any_words(wish, repo, cockpit):
+    for task in ("Add VAT to shipping", "Rename the tax tables", "Speed up the invoice export"):
+        ClaudeAgent(repo.root).prompt(f"{task}, {wish}").finish("Done.").prompt("yes").finish("Ok.")
+
+    (repeated,) = cockpit.json("behaviour", "suggest")["habits"]
+
+    assert (repeated["text"].lower(), repeated["sessions"]) == (wish.lower(), 3)
 
 
 def test_an_instruction_repeated_across_sessions_is_suggested_until_it_is_a_habit(repo, cockpit):
@@ -60,7 +68,7 @@ def test_an_instruction_repeated_across_sessions_is_suggested_until_it_is_a_habi
     found = cockpit.json("behaviour", "suggest")
     (repeated,) = found["habits"]
     assert repeated["sessions"] == 2
-    assert [each["prompt"] for each in found["examples"]] == ["Never use tabs"]
+    assert found["examples"] == []
 
     cockpit("behaviour", "add", "test-first", "--do", repeated["text"])
     assert cockpit.json("behaviour", "suggest")["habits"] == []

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cockpit.behaviour.check.faults import Fault
+from cockpit.behaviour.client_folders import plugin_folders
 from cockpit.behaviour.habits import Rung
 from cockpit.behaviour.habits_file import as_name
 from cockpit.behaviour.mentions import HabitMention
@@ -18,7 +19,7 @@ _WAY_TO_MAKE = {
     "hook": "cockpit behaviour hook {} --help",
     "example": "cockpit behaviour examples",
 }
-_RUN_WITHOUT_SETTINGS = (".git", ".githooks", ".husky", ".opencode")
+_GIT_HOOK_FOLDERS = {".git", ".githooks", ".husky"}
 _GIT_EVENTS = ("pre-commit", "commit-msg", "pre-push")
 _GIT_HOOK_MANAGERS = (".pre-commit-config.yaml", "lefthook.yml")
 
@@ -86,4 +87,7 @@ def _is_elsewhere(mention: HabitMention) -> bool:
 
 def _runs_by_itself(script: Path) -> bool:
     """A hook of git's, or a client's settings or plugin file."""
-    return script.parts[0] in _RUN_WITHOUT_SETTINGS or script.suffix in (".json", ".toml")
+    return script.parts[0] in _GIT_HOOK_FOLDERS | plugin_folders() or script.suffix in (
+        ".json",
+        ".toml",
+    )

@@ -12,6 +12,7 @@ from cockpit.base.files import locked, read_bytes, write_bytes, write_text
 from cockpit.base.findings import Severity
 from cockpit.base.folders import confined
 from cockpit.behaviour.check.faults import Fault, line_of
+from cockpit.behaviour.client_folders import skill_folders
 from cockpit.behaviour.habits import Habit
 from cockpit.behaviour.habits_file import NAME
 from cockpit.behaviour.markdown_file import MarkdownFile, quote_values, quoted, read_document
@@ -38,7 +39,7 @@ def skill_faults(root: Path, habit: Habit) -> Iterator[Fault]:
         severity: Severity = "advice" if seen_by else "warning"
         message = f"{habit.name} is in no folder that is read by {', '.join(blind)}."
         mend = partial(link_skill, root, own[0].path.parent)
-        fix = "Link to it from .agents/skills and .claude/skills."
+        fix = f"Link to it from {' and '.join(skill_folders())}."
         yield Fault("unreachable-skill", severity, own[0].path, 1, habit.name, message, fix, mend)
 
 

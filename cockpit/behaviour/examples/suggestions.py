@@ -1,4 +1,7 @@
-"""What past sessions suggest: examples from corrections, and habits from repeated instructions."""
+"""Suggestions from past sessions: habits from what the user repeats, examples from corrections.
+
+No wording marks a wish. What counts is that it was typed again in another session.
+"""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,27 +12,19 @@ from cockpit.base.progress import Progress, unwatched
 from cockpit.behaviour.examples.exchanges import Exchange, read_exchanges
 from cockpit.behaviour.habits_file import name_for
 from cockpit.behaviour.project_habits import ProjectHabits
-from cockpit.prose.markdown import outside_fences
+from cockpit.prose.markdown import outside_fences, without_bullet
 from cockpit.prose.sentences import split_sentences
 from cockpit.prose.similar import SimilarTexts, key_words
 from cockpit.repo.project import Project
 from cockpit.sessions.find import project_sessions
 
 SESSIONS_READ = 300
-_TYPED_LIMIT = 1000  # a longer prompt is a plan, a log or a review that was pasted
+_TYPED_CHARACTERS, _TYPED_LINES = 1000, 4  # more is a plan, a log or a review that was pasted
 _OVERLAP = 0.7
-_PREAMBLE = re.compile(
-    r"(?i)(?:\W*+(?:ok|okay|yes|yeah|yep|no|now|so|and|also|then|but|just|again|please|let'?s"
-    r"|remember(?: to)?|(?:can|could) (?:you|we))\b){0,6}\W*+"
-)
-_STANDING = re.compile(
-    r"(?i)(?:always|never|don['’]?t|do not|make sure|stop \w+ing|from now on|whenever|every time"
-    r"|before|after)\b|.*\b(?:before (?:you|\w+ing)|instead of|every time|each time)"
-)
-_ORDERS = re.compile(
-    r"(?i)(?:add|answer|ask|avoid|be|challenge|check|cite|commit|create|explain|follow|keep|list"
-    r"|open|prefer|push|read|reply|respond|review|run|show|tell|test|update|use|verify|write)\b"
-)
+_FEWEST_WORDS, _MOST_WORDS = 3, 24
+_TELLING_WORDS = 5  # so many do not recur by chance, and two sessions are enough
+_CLAUSE_BREAK = re.compile(r"[,;:] (?:and |but )?| (?:and|but|[-–—]) |[，；]")
+_ONE_THING = re.compile(r"://|[#@]\S|^/|\b\d+\b")  # a link, a file, a skill call or a number
 
 
 class Repeated(Struct, frozen=True):
@@ -39,12 +34,12 @@ class Repeated(Struct, frozen=True):
 
 
 class Suggestions(Struct, frozen=True):
-    habits: list[Repeated]  # the likeliest first
+    habits: list[Repeated]  # the most often repeated first
     examples: list[Exchange]  # newest first
 
 
 def project_exchanges(project: Project, progress: Progress = unwatched) -> list[Exchange]:
-    """Those of the latest sessions, newest first. What a fork copied counts once."""
+    """The exchanges of the latest sessions, newest first. What a fork copied counts once."""
     sessions = [each for each in project_sessions(project) if not each.scripted][:SESSIONS_READ]
     found: dict[tuple[float, str], Exchange] = {}
     for done, session in enumerate(sessions):
@@ -60,35 +55,40 @@ def suggest(project: Project, exchanges: Sequence[Exchange]) -> Suggestions:
     return Suggestions(new, [each for each in exchanges if each.correction and each.reply])
 
 
-def _repeated(exchanges: Sequence[Exchange]) -> list[Repeated]:
-    """A standing instruction said in two sessions, or any other said in three."""
+def _repeated(exchanges: Sequence[Exchange]) -> Iterator[Repeated]:
+    """What was typed in three sessions, or in two if it is long. Each comes in one wording."""
     seen = SimilarTexts()
     groups: list[tuple[str, set[str]]] = []
     for exchange in exchanges:
-        for text in _instructions(exchange.prompt):
-            if close := seen.matches(text, _OVERLAP):
-                groups[close[0]][1].add(exchange.session)
-            else:
+        for text in _statements(exchange.typed):
+            close = seen.matches(text, _OVERLAP)
+            for number in close:
+                groups[number][1].add(exchange.session)
+            if all(key_words(groups[number][0]) != key_words(text) for number in close):
                 seen.add(text)
                 groups.append((text, {exchange.session}))
-    found = [
-        Repeated(name_for(text), text, len(sessions))
-        for text, sessions in groups
-        if len(sessions) >= (2 if _STANDING.match(text) else 3)
-    ]
-    return sorted(found, key=lambda each: (not _STANDING.match(each.text), -each.sessions))
+    given: list[frozenset[str]] = []
+    for text, sessions in sorted(groups, key=lambda each: (-len(each[1]), len(each[0]))):
+        words = key_words(text)
+        is_repeated = len(sessions) >= (2 if len(words) >= _TELLING_WORDS else 3)
+        if is_repeated and not any(_overlap(words, other) for other in given):
+            given.append(words)
+            yield Repeated(name_for(text), text[0].upper() + text[1:], len(sessions))
 
 
-def _instructions(prompt: str) -> Iterator[str]:
-    if len(prompt) > _TYPED_LIMIT or prompt.startswith("/"):
+def _overlap(words: frozenset[str], other: frozenset[str]) -> bool:
+    return len(words & other) >= _OVERLAP * min(len(words), len(other))
+
+
+def _statements(typed: str) -> Iterator[str]:
+    """Each sentence and each of its clauses, since a wish is often tacked on to a task."""
+    lines = [without_bullet(line) for _, line in outside_fences(typed) if line.strip()]
+    if len(typed) > _TYPED_CHARACTERS or len(lines) > _TYPED_LINES:
         return
-    for sentence in (each for _, line in outside_fences(prompt) for each in split_sentences(line)):
-        text = (
-            _PREAMBLE.sub("", sentence.rstrip(".?!"), count=1)
-            .strip()
-            .removesuffix("please")
-            .rstrip(" ,")
-        )
-        fewest_words = 2 if _STANDING.match(text) else 3 if _ORDERS.match(text) else None
-        if fewest_words and fewest_words <= len(key_words(text)) <= 16:
-            yield text[0].upper() + text[1:]
+    for sentence in (each.strip() for line in lines for each in split_sentences(line)):
+        if sentence.endswith(("?", "？")) or sentence.startswith(">"):
+            continue
+        for text in dict.fromkeys([sentence, *_CLAUSE_BREAK.split(sentence)]):
+            is_general = not _ONE_THING.search(text)
+            if is_general and _FEWEST_WORDS <= len(key_words(text)) <= _MOST_WORDS:
+                yield text.rstrip(".!。 ")

@@ -14,6 +14,7 @@ from msgspec import Struct
 
 from cockpit.base.files import Stamp, read_bytes, stamp
 from cockpit.base.folders import is_inside
+from cockpit.behaviour.client_folders import agent_folders
 from cockpit.decisions.adr import read_adrs
 from cockpit.decisions.log import read_decisions
 from cockpit.handoff.page.store import read_page
@@ -28,7 +29,7 @@ IN_WORDS = {
     "decisions": "the decision log (cockpit decide TEXT --why TEXT)",
 }
 _MOST_FILES = 20_000
-_NOT_CODE = ("*.md", "*.rst", "*.txt", "*.log", "docs/", ".agents/", ".claude/", ".codex/")
+_DOCUMENTS = ("*.md", "*.rst", "*.txt", "*.log", "docs/")
 _REQUIREMENT = r"(?m)^[ \t]{0,8}([A-Za-z0-9][\w.-]*)"
 _NAMES_IN_TEXT = {
     "requirements*.txt": _REQUIREMENT,
@@ -96,7 +97,8 @@ class Changes:
             manifests = filter(is_manifest, self.files)
             return [f"{path} (+{name})" for path in manifests for name in self._added_to(path)]
         if pattern == "code":
-            return [path for path in self.files if not any(_fits(path, p) for p in _NOT_CODE)]
+            not_code = [*_DOCUMENTS, *(f"{folder}/" for folder in agent_folders())]
+            return [path for path in self.files if not any(_fits(path, p) for p in not_code)]
         return [path for path in self.files if _fits(path, pattern)]
 
     def _added_to(self, manifest: str) -> list[str]:
