@@ -8,6 +8,7 @@ from typing import Any, TypeVar
 
 from cockpit.base.errors import Refused
 from cockpit.base.files import Stamp, stamp
+from cockpit.base.redact import scrub
 from cockpit.digest.receipts import read_receipts
 from cockpit.fleet.plan_limits import nearly_spent, snapshot_if_nearly_spent
 from cockpit.messages.inbox import Inbox, Message, inbox_path
@@ -35,8 +36,10 @@ class ProjectCache:
         self._logs: dict[Path, tuple[Stamp, Any]] = {}
         self._stale: dict[str, bool] = {}
         self._receipts: dict[str, str] = {}
+        self._goals: dict[str, str] = {}
 
     def look_again(self) -> None:
+        self._goals = {}
         self._stale, self._receipts, self.threads, self.mail = {}, {}, {}, []
         with suppress(Refused, OSError):
             now = known_projects(), time.monotonic() // _PROJECTS_KEPT_SECONDS
@@ -61,6 +64,18 @@ class ProjectCache:
             receipts = read_receipts(session)
             self._receipts[session.id] = receipts[-1].status if receipts else ""
         return self._receipts[session.id]
+
+    def goal(self, session: Session) -> str:
+        """What the page gives as the goal of the session's thread."""
+        from cockpit.handoff.page.store import find_page
+
+        thread = self.threads.get(session.id)
+        if thread and session.id not in self._goals and (project := self._project_of(session)):
+            self._goals[session.id] = ""
+            with suppress(Refused, OSError):
+                goals = self._log(find_page(project), _goals_by_thread, project) or {}
+                self._goals[session.id] = goals.get(thread.name.casefold(), "")
+        return self._goals.get(session.id, "")
 
     def guard_plan_limit(self, session: Session) -> None:
         if nearly_spent(session) and (project := self._project_of(session)):
@@ -99,6 +114,13 @@ class ProjectCache:
 
 def _threads_by_session(project: Project) -> dict[str, Thread]:
     return {session: thread for thread in read_threads(project).all for session in thread.sessions}
+
+
+def _goals_by_thread(project: Project) -> dict[str, str]:
+    from cockpit.handoff.page.store import read_page
+
+    blocks = read_page(project).threads
+    return {each.name.casefold(): scrub(each.goal.text) for each in blocks if each.goal}
 
 
 def _operators_mail(project: Project) -> list[Message]:

@@ -12,14 +12,14 @@ _END = 6000  # characters of a paragraph that are looked at
 
 def closing_question(text: str) -> str | None:
     """The questions in the last paragraph, or in the list that it is, or just above that list."""
-    for line in _last_passage(text):
+    for line in last_passage(text):
         sentences = split_sentences(without_bullet(line)[-_END:])
         if asked := [each for each in sentences if _ASKS.search(_CODE.sub("", each))]:
             return " ".join(asked).replace("**", "").strip()
     return None
 
 
-def _last_passage(text: str) -> list[str]:
+def last_passage(text: str) -> list[str]:
     """The lines of the last paragraph. A list takes in the paragraph that introduces it."""
     passage: list[str] = []
     at_a_break = False
