@@ -8,11 +8,11 @@ from cockpit.base.clock import stamp
 from cockpit.base.errors import Refused
 from cockpit.cli.output import columns, emit
 from cockpit.cli.params import json_option, pass_project
-from cockpit.handoff.snapshots.take import project_of
 from cockpit.loss.keep import KeepIn, keep
 from cockpit.loss.report import NEVER_COMPACTED, Loss, as_note, read_loss, session_to_compare
 from cockpit.repo.project import Project
 from cockpit.sessions.find import find_session
+from cockpit.sessions.projects import project_of
 
 _SHOWN = 12
 
@@ -40,7 +40,7 @@ def loss(
 ) -> None:
     """Show what a session's last compaction left out."""
     session = session_to_compare(project) if wanted is None else find_session(wanted)
-    project = project_of(session, project)
+    project = project_of(session) or project
     found = read_loss(project, session)
     if kept:
         number, place = kept

@@ -11,11 +11,22 @@ from cockpit.base.text import one_line, plural
 from cockpit.cli.output import columns, emit, tell
 from cockpit.cli.params import json_option
 from cockpit.clients.api.reader import PlanLimit
+from cockpit.clients.events import ToolCall
 from cockpit.sessions.find import find_session
-from cockpit.sessions.labels import gauge_text, plan_limit_text, short_ids, state_text
+from cockpit.sessions.labels import (
+    call_text,
+    check_text,
+    gauge_text,
+    job_text,
+    plan_limit_text,
+    short_ids,
+    state_text,
+)
 from cockpit.sessions.model import Session
 from cockpit.sessions.read_whole import read_whole, survey
+from cockpit.sessions.work import Check, Job
 
+_CHECKS_SHOWN = 8
 _NONE_FOUND = "No session is live or was used in the last day. `--all` has no age limit."
 
 
@@ -37,6 +48,7 @@ def sessions(everything: bool, as_json: bool) -> None:
 def session(session_id: str, as_json: bool) -> None:
     """Show one session, read whole. The start of its id will do."""
     found, story = read_whole(find_session(session_id))
+    activity = story.activity if found.state in ("working", "waiting") else None
     result = session_fields(found) | {
         "compactions": story.compactions,
         "turns": story.turns,
@@ -45,12 +57,20 @@ def session(session_id: str, as_json: bool) -> None:
         "last_prompt": story.last_prompt,
         "files_edited": sorted(story.files_edited),
         "open_todos": story.open_todos,
+        "last_reply": story.last_reply.text if story.last_reply else None,
+        "activity": _activity_fields(activity) if activity else None,
+        "subagents": [_subagent_fields(found, each) for each in story.subagents],
+        "checks": [_check_fields(each) for each in story.checks],
     }
     facts = [
         *_facts(found),
         ("So far", f"{plural(story.turns, 'turn')}, {plural(story.compactions, 'compaction')}"),
         ("First asked", one_line(story.first_prompt or "", 300)),
         ("Last asked", one_line(story.last_prompt or "", 300) if story.turns > 1 else ""),
+        ("Last reply", one_line(story.last_reply.text, 300) if story.last_reply else ""),
+        ("Now", call_text(activity) if activity else ""),
+        *_listed("Running", [job_text(each) for each in story.running if found.live]),
+        *_listed("Checks", [check_text(each) for each in story.checks[:_CHECKS_SHOWN]]),
         *_listed("Edited", [tilde(path) for path in story.files_edited]),
         *_listed("Still to do", story.open_todos or []),
         ("Problem", found.problem or ""),
@@ -77,7 +97,7 @@ def session_fields(session: Session) -> dict[str, object]:
         "title": session.title,
         "branch": session.branch,
         "asking": session.asking,
-        "active_at": clock.iso(session.active_at) if session.active_at else None,
+        "active_at": _time(session.active_at),
         "plan_limits": [plan_limit_fields(each) for each in session.plan_limits],
         "transcript": session.transcript.path if session.transcript else None,
         "problem": session.problem,
@@ -87,6 +107,37 @@ def session_fields(session: Session) -> dict[str, object]:
 def plan_limit_fields(limit: PlanLimit) -> dict[str, object]:
     resets_at = clock.iso(limit.resets_at) if limit.resets_at else None
     return {"minutes": limit.minutes, "used_percent": limit.used_percent, "resets_at": resets_at}
+
+
+def _activity_fields(call: ToolCall) -> dict[str, object]:
+    return {"tool": call.name, "target": call.target, "since": _time(call.at)}
+
+
+def _subagent_fields(session: Session, job: Job) -> dict[str, object]:
+    return {
+        "id": job.id,
+        "description": job.description,
+        "state": "ended" if job.state == "running" and not session.live else job.state,
+        "since": _time(job.ended_at or job.at),
+        "model": job.model,
+        "used": job.tokens,
+    }
+
+
+def _check_fields(check: Check) -> dict[str, object]:
+    return {
+        "command": check.command,
+        "verdict": check.verdict,
+        "at": _time(check.at),
+        "edited_since": check.edited_since,
+        "kind": check.kind,
+        "folder": check.folder,
+        "evidence": check.evidence,
+    }
+
+
+def _time(at: float) -> str | None:
+    return clock.iso(at) if at else None
 
 
 def _table(found: list[Session]) -> str:

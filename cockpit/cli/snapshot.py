@@ -4,9 +4,10 @@ import click
 
 from cockpit.cli.output import emit
 from cockpit.cli.params import json_option, pass_project
-from cockpit.handoff.snapshots.take import project_of, save_snapshot, session_to_save
+from cockpit.handoff.snapshots.take import save_snapshot, session_to_save
 from cockpit.repo.project import Project
 from cockpit.sessions.find import find_session
+from cockpit.sessions.projects import project_of
 
 
 @click.command()
@@ -16,5 +17,5 @@ from cockpit.sessions.find import find_session
 def snapshot(project: Project, wanted: str | None, as_json: bool) -> None:
     """Save what a session is doing, with no model call."""
     session = session_to_save(project) if wanted is None else find_session(wanted)
-    path = save_snapshot(project_of(session, project), session)
+    path = save_snapshot(project_of(session) or project, session)
     emit({"path": path, "session": session.id}, f"Saved {path}", as_json=as_json)

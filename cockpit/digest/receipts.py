@@ -17,9 +17,10 @@ from cockpit.clients.api.dialect import Door
 from cockpit.clients.api.reader import Cursor
 from cockpit.repo.project import Project
 from cockpit.sessions.find import session_at
+from cockpit.sessions.folds import events
 from cockpit.sessions.model import Session
 from cockpit.sessions.signals.write import file_stem
-from cockpit.sessions.story import events, read_story
+from cockpit.sessions.story import read_story
 
 ReceiptStatus = Literal["whole", "cut", "missing", "pending"]
 

@@ -25,12 +25,13 @@ from cockpit.handoff.page.store import change_page, in_repository, own_files
 from cockpit.handoff.page.topics import Topic
 from cockpit.handoff.page_commands import block_names, refreshed, started, with_parts
 from cockpit.handoff.render import render_handoff
-from cockpit.handoff.snapshots.take import NothingToSave, project_of, save_snapshot
+from cockpit.handoff.snapshots.take import NothingToSave, save_snapshot
 from cockpit.lint.run import doubts
 from cockpit.messages.delivery import send
 from cockpit.repo.git import Git
 from cockpit.repo.project import Project
 from cockpit.seed.proposals import accept
+from cockpit.sessions.projects import project_of
 from cockpit.threads.assign import end_thread, thread_to_write
 
 COMMIT_TITLE = "Update the handoff"
@@ -138,7 +139,7 @@ def _finished(project: Project, page: Page, draft: Draft, *, attended: bool) -> 
 def _keep_thread(project: Project, strand: ShiftThread) -> None:
     """Record the thread, so that tomorrow's session is offered it with its snapshot."""
     if session := strand.session:
-        own = project_of(session, project)
+        own = project_of(session) or project
         thread_to_write(own, strand.name, session.id)
         with suppress(NothingToSave):
             save_snapshot(own, session, "end of the shift")

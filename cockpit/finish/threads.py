@@ -9,8 +9,9 @@ from cockpit.handoff.facts import Facts
 from cockpit.handoff.page.store import find_page
 from cockpit.handoff.page.topics import Topic
 from cockpit.handoff.snapshots.forgotten import Forgotten
-from cockpit.handoff.snapshots.take import project_of, root_of
+from cockpit.handoff.snapshots.take import root_of
 from cockpit.sessions.model import Session
+from cockpit.sessions.projects import project_of
 from cockpit.sessions.story import Story, read_story
 from cockpit.threads.assign import branch_of
 from cockpit.threads.names import default_names
@@ -68,7 +69,7 @@ def _belongs(
         return not known.session
     matters = is_first or session.live or _left_unrecorded_edits(facts, session, story)
     # In a worktree with a page of its own, its successor would never see a block in this one.
-    return matters and find_page(project_of(session, facts.project)) == facts.page.path
+    return matters and find_page(project_of(session) or facts.project) == facts.page.path
 
 
 def _left_unrecorded_edits(facts: Facts, session: Session, story: Story) -> bool:

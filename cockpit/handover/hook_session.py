@@ -2,12 +2,10 @@
 
 import os
 from functools import partial
-from pathlib import Path
 
 from cockpit.clients import registry
 from cockpit.clients.api.dialect import HookCall, HookEvent
 from cockpit.handover.capture import is_used
-from cockpit.repo.project import Project, find_project
 from cockpit.sessions.find import session_at
 from cockpit.sessions.model import Session
 from cockpit.sessions.signals import write
@@ -32,11 +30,6 @@ def session_of(client: str, call: HookCall) -> Session:
         return session
     write.note_status(call.session, window, None, None, model=model)
     return read()
-
-
-def project_of(session: Session, cwd: str) -> Project:
-    """A payload's folder follows the agent's `cd`, so the session's own comes first."""
-    return find_project(Path(session.cwd if session.cwd and os.path.isdir(session.cwd) else cwd))
 
 
 def transcript_problem(session: Session, call: HookCall) -> str | None:

@@ -17,6 +17,7 @@ from cockpit.handover.context_start import ContextStarts
 from cockpit.hooks.guard import WORK_SECONDS, Contained, Deadline, print_answer
 from cockpit.hooks.hot_cache import HotCache
 from cockpit.sessions.model import SessionState
+from cockpit.sessions.projects import project_of
 from cockpit.sessions.signals import write
 from cockpit.threads.offers import preview
 
@@ -56,7 +57,7 @@ class Handler:
         self.probing = os.environ.get("COCKPIT_RUN") == "probe"
         self.host = self._note_host(client)
         self.session = hook_session.session_of(client, call)
-        self.project = hook_session.project_of(self.session, call.cwd)
+        self.project = project_of(self.session, call.cwd)
         self.hot_cache = HotCache("tool", call.session)
         self.hot_cache.watch([user_file(), self.project.root / PROJECT_FILE])
         self.state = hook_state.HookState()

@@ -9,11 +9,11 @@ from cockpit.clients.claude.status_line import StatusLine
 from cockpit.fleet.plan_limits import snapshot_if_nearly_spent
 from cockpit.handoff.facts import Facts
 from cockpit.handover.capture import is_quick_to_read
-from cockpit.handover.hook_session import project_of
 from cockpit.hooks.guard import Contained
 from cockpit.hooks.handler import prepare_process
 from cockpit.hooks.hot_cache import HotCache
 from cockpit.sessions.find import session_at
+from cockpit.sessions.projects import project_of
 from cockpit.sessions.story import read_story
 
 

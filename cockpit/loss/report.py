@@ -16,9 +16,10 @@ from cockpit.loss.compare import Comparison, Lost, compare
 from cockpit.prose.similar import SimilarTexts
 from cockpit.repo.project import Project
 from cockpit.sessions.find import current_session_id, project_sessions
+from cockpit.sessions.folds import events
 from cockpit.sessions.model import Session
 from cockpit.sessions.signals.write import file_stem
-from cockpit.sessions.story import events, read_story
+from cockpit.sessions.story import read_story
 
 LEADING = 5
 """The most instructions and choices to put first: few of those that are lost matter."""

@@ -20,9 +20,9 @@ from cockpit.memory.hits import Hit, as_hit
 from cockpit.memory.observations import Observations
 from cockpit.memory.record import OBSERVATION, Record
 from cockpit.repo.project import Project
+from cockpit.sessions.folds import events
 from cockpit.sessions.headless import ask_for
 from cockpit.sessions.model import Session
-from cockpit.sessions.story import events
 
 MATERIAL_LIMIT = 240_000  # characters, which fit any current model's window
 TIME_LIMIT = 300

@@ -15,8 +15,8 @@ from cockpit.memory.index import Index, Source
 from cockpit.memory.observations import Observations
 from cockpit.memory.record import Record
 from cockpit.repo.checkout import find_checkout
+from cockpit.sessions.folds import Unreadable, events
 from cockpit.sessions.model import Session
-from cockpit.sessions.story import Unreadable, events
 
 _EVENTS_BETWEEN_REPORTS = 2000
 _WRITE_DELAY = 5  # seconds by which an edit may follow the last record of its transcript

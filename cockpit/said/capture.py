@@ -13,9 +13,9 @@ from cockpit.clients import events as ev
 from cockpit.clients.api.reader import EDITION, Cursor
 from cockpit.repo.project import Project
 from cockpit.said.store import ID_PREFIX, Said, read_said, said_path, write_said
+from cockpit.sessions.folds import Unreadable, events
 from cockpit.sessions.model import Session
 from cockpit.sessions.signals.write import file_stem
-from cockpit.sessions.story import Unreadable, events
 
 _NEEDS_ITS_QUESTION = 60  # characters; a longer message can be understood alone
 _LONGEST_QUESTION = 300

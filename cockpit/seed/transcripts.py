@@ -1,44 +1,32 @@
 """A session's unfinished todos and deferrals, read on from where the last look ended."""
 
 from collections.abc import Iterable
+from functools import partial
 
 import msgspec
 
-from cockpit.base import records, stores
+from cockpit.base import stores
 from cockpit.base.files import fingerprint
 from cockpit.base.text import one_line
 from cockpit.clients import events as ev
-from cockpit.clients.api.reader import Cursor
 from cockpit.seed.deferrals import find_deferrals
 from cockpit.seed.traces import TEXT_LIMIT, Trace, TraceKind, Traces
 from cockpit.seed.unticked import done_by
+from cockpit.sessions.folds import Fold, read_fold
 from cockpit.sessions.model import Session
-from cockpit.sessions.story import Unreadable, events, read_story
-
-_RULES = 3  # raise it when what is found changes, so that transcripts are read anew
+from cockpit.sessions.story import read_story
 
 
-class _Reading(msgspec.Struct):
+class _Reading(Fold, msgspec.Struct):
     traces: Traces = msgspec.field(default_factory=Traces)
-    cursor: Cursor = msgspec.field(default_factory=Cursor)
     todos_hidden: bool = False
     last_said: str = ""
     todos: dict[str, ev.TodoStatus] = {}  # those still open on the present list
 
 
 def session_traces(session: Session) -> Traces:
-    path = stores.TRACES.path(fingerprint(f"{_RULES} {session.client} {session.id}"))
-    reading = records.load_cached(path, _Reading) or _Reading()
-    before = records.encode(reading.cursor)
-    for event in events(session, reading.cursor):
-        match event:
-            case Unreadable():
-                return reading.traces
-            case ev.Restart():
-                reading = _Reading(cursor=reading.cursor)
-        _take(reading, event, session)
-    if records.encode(reading.cursor) != before:
-        records.save_cached(path, reading)
+    path = stores.TRACES.path(fingerprint(f"{session.client} {session.id}"))
+    reading = read_fold(session, path, _Reading, partial(_take, session=session))
     if reading.todos_hidden:  # the story has what a hook saw of the list
         noted = tuple(ev.Todo(text, "pending") for text in read_story(session).open_todos or ())
         _take(reading, ev.Todos(0, noted), session)

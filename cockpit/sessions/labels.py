@@ -1,4 +1,4 @@
-"""How a session's facts are put into words, the same in every front door."""
+"""How a session's facts are put into words, the same in every front end."""
 
 import os
 import time
@@ -7,8 +7,11 @@ from itertools import pairwise
 
 from cockpit.base import clock
 from cockpit.base.figures import duration, thousands
+from cockpit.base.text import one_line
 from cockpit.clients.api.reader import PlanLimit
+from cockpit.clients.events import ToolCall
 from cockpit.sessions.model import Context, Session
+from cockpit.sessions.work import Check, Job
 
 _SHORTEST_ID = 8
 
@@ -34,6 +37,27 @@ def plan_limit_text(limit: PlanLimit) -> str:
         return f"{period} limit has reset"
     reset = f", resets in {duration(limit.resets_at - time.time())}" if limit.resets_at else ""
     return f"{period} limit {limit.used_percent:.0f}% used{reset}"
+
+
+def call_text(call: ToolCall) -> str:
+    """`Bash make test, for 2m`."""
+    return one_line(f"{call.name} {call.target}", 200) + _since(", for {}", call.at)
+
+
+def job_text(job: Job) -> str:
+    """`subagent: Review the diff, for 2m`."""
+    kind = "subagent" if job.kind == "agent" else "shell"
+    return f"{kind}: {one_line(job.description, 200)}{_since(', for {}', job.at)}"
+
+
+def check_text(check: Check) -> str:
+    """`failed: pytest -q, 5m ago, files edited since`."""
+    stale = ", files edited since" if check.edited_since else ""
+    return f"{check.verdict}: {one_line(check.command, 200)}{_since(', {} ago', check.at)}{stale}"
+
+
+def _since(form: str, at: float) -> str:
+    return form.format(duration(max(0, time.time() - at))) if at else ""
 
 
 def short_ids(sessions: Iterable[Session]) -> dict[str, str]:

@@ -6,8 +6,6 @@ from collections.abc import Container, Hashable, Iterable
 from math import inf
 from pathlib import Path
 
-from msgspec import structs
-
 from cockpit.base import stores
 from cockpit.base.errors import explain
 from cockpit.base.settings import load_settings
@@ -16,7 +14,7 @@ from cockpit.clients.api.reader import Transcript
 from cockpit.sessions.find import DAY, newest_first
 from cockpit.sessions.model import Session
 from cockpit.sessions.profile import Profile, profiles_in_use, watched_folders
-from cockpit.sessions.story import Story, continued, read_story
+from cockpit.sessions.story import Story, continued, read_story, with_story
 
 _SURVEY_SECONDS = 300  # a survey drops what has grown too old, and makes up for a missed change
 _Key = tuple[Hashable, str]  # a profile, and the id of a session in it
@@ -150,7 +148,7 @@ class Monitor:
             self._enter(profile, session_ids, profile.rows(session_ids, self._since))
 
     def _enter(self, profile: Profile, session_ids: set[str], found: Iterable[Session]) -> None:
-        sessions = list(map(self._with_story_problem, found))
+        sessions = list(map(self._with_story, found))
         for cwd in {each.cwd for each in sessions if each.cwd} - self._cwds.keys():
             self._cwds[cwd] = os.path.isdir(cwd)
         self._roll.replace((profile.client, profile.folder), session_ids, sessions)
@@ -170,11 +168,9 @@ class Monitor:
             if story and (story.unreadable or (any_delegated and session.state == "working")):
                 self._stories[session.id] = None, story
 
-    def _with_story_problem(self, session: Session) -> Session:
+    def _with_story(self, session: Session) -> Session:
         _, story = self._stories.get(session.id, (None, None))
-        if story and story.problem and not session.problem:
-            return structs.replace(session, problem=story.problem)
-        return session
+        return with_story(session, story) if story else session
 
 
 def _below(folders: list[Path], paths: set[str]) -> set[str]:

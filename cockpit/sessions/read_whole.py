@@ -1,11 +1,9 @@
 """Sessions with what only their whole transcript tells: damage, and where they compacted."""
 
-from msgspec import structs
-
 from cockpit.sessions.find import find_session
 from cockpit.sessions.model import Session
 from cockpit.sessions.monitor import Monitor
-from cockpit.sessions.story import Story, read_story
+from cockpit.sessions.story import Story, read_story, with_story
 
 _QUICK_TO_READ = 16 << 20
 
@@ -14,7 +12,7 @@ def read_whole(session: Session) -> tuple[Session, Story]:
     story = read_story(session)
     if story.compactions:  # reading has noted where, and the limit follows that
         session = find_session(session.id)
-    return structs.replace(session, problem=session.problem or story.problem), story
+    return with_story(session, story), story
 
 
 def survey(*, everything: bool) -> list[Session]:

@@ -17,8 +17,8 @@ from cockpit.clients.api.dialect import HookEvent
 from cockpit.clients.api.gaps import Feature
 from cockpit.clients.api.reader import Cursor
 from cockpit.sessions.find import find_session, project_sessions, session_at
+from cockpit.sessions.folds import events
 from cockpit.sessions.monitor import Monitor
-from cockpit.sessions.story import events
 from tests.support.recordings import SCENARIOS, Recording
 
 GUIDE = Path(__file__).parents[2] / "docs/clients.md"

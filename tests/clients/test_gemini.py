@@ -16,8 +16,8 @@ from cockpit.clients.api.reader import Cursor
 from cockpit.clients.gemini import dialect
 from cockpit.clients.gemini.messages import hook_texts
 from cockpit.sessions.find import find_session, list_sessions, session_at
+from cockpit.sessions.folds import events
 from cockpit.sessions.monitor import Monitor
-from cockpit.sessions.story import events
 from tests.support.recordings import Recording
 
 

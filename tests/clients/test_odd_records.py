@@ -10,6 +10,8 @@ import pytest
 
 from cockpit.clients import registry
 from cockpit.clients.api.reader import Cursor, LimitEvidence
+from cockpit.sessions.folds import events
+from cockpit.sessions.model import Session
 from tests.support.recordings import Recording
 
 SECRET = "ghp_" + "a1B2c3D4e5" * 3 + "F6g7H8"
@@ -65,7 +67,8 @@ def test_no_odd_field_raises_or_lets_a_secret_through(client, store, home):
         for odd in ODD_VALUES:
             write([with_field(each, name, odd) for each in records])
             glance, cursor = reader.glance(transcript), Cursor()
-            events = [e for e in reader.read(transcript, cursor) if type(e).__name__ != "HookText"]
+            read = events(Session(transcript.id, client, transcript=transcript), cursor, whole=True)
+            found = [e for e in read if type(e).__name__ != "HookText"]
             limit = reader.limits(profile, glance.cwd, {})(glance, LimitEvidence())
-            shown = msgspec.json.encode([glance, limit, events, cursor])
+            shown = msgspec.json.encode([glance, limit, found, cursor])
             assert SECRET.encode() not in shown, (name, odd)

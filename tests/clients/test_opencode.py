@@ -13,8 +13,8 @@ from cockpit.clients.opencode import dialect, reader
 from cockpit.clients.opencode.database import Database
 from cockpit.clients.opencode.home import own_session
 from cockpit.sessions.find import find_session, list_sessions
+from cockpit.sessions.folds import events
 from cockpit.sessions.monitor import Monitor
-from cockpit.sessions.story import events
 from tests.support.recordings import Recording
 
 MODEL = {"providerID": "anthropic", "modelID": "claude-haiku-4-5"}
@@ -92,9 +92,10 @@ def test_rows_that_change_in_place_give_each_event_once(opencode):
     done = {"status": "completed", "output": "boom", "metadata": {"exit": 2}}
     opencode.update("part", call, state=done)
     opencode.reply()
-    result, usage, _ = opencode.news()
+    result, check, usage, _ = opencode.news()
 
     assert (result.outcome, result.output, usage.tokens) == ("failed", "boom", 30_000)
+    assert (check.command, check.verdict) == ("make", "failed")
     assert opencode.news() == []
 
 

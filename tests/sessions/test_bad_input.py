@@ -16,6 +16,8 @@ from cockpit.clients import registry
 from cockpit.clients.api.reader import Cursor, LimitEvidence
 from cockpit.clients.shared.discovery import transcript_at
 from cockpit.demo.agents.claude import ClaudeAgent
+from cockpit.sessions.folds import events
+from cockpit.sessions.model import Session
 from tests.support.recordings import RECORDINGS
 
 
@@ -205,7 +207,7 @@ def test_no_field_of_an_unexpected_type_stops_a_reader(scenario, home, rng):
     found = [
         glance,
         glance and reader.limits(home, glance.cwd, {})(glance, LimitEvidence()),
-        *reader.read(transcript, cursor),
+        *events(Session("s", client, transcript=transcript), cursor),
     ]
 
     assert encode([cursor, *found])

@@ -1,3 +1,4 @@
+import shutil
 from pathlib import Path
 
 import msgspec
@@ -6,7 +7,7 @@ import pytest
 from cockpit.clients import events as ev
 from cockpit.clients.api.reader import Cursor
 from cockpit.sessions.find import find_session
-from cockpit.sessions.story import events
+from cockpit.sessions.folds import events
 from tests.support.recordings import Recording
 
 
@@ -18,6 +19,8 @@ def of_kind(kind, session_id):
 def test_a_transcript_followed_as_it_grows_gives_the_events_of_reading_it_whole(scenario, home):
     [expected] = Recording(scenario, home).sessions
     session = find_session(expected["id"])
+    # The task list's files are as they stood at the end, which would close the todos early.
+    shutil.rmtree(Path(session.transcript.profile, "tasks"), ignore_errors=True)
     whole, path = list(events(session)), Path(session.transcript.path)
     content, followed, stored = path.read_bytes(), [], b"{}"
 

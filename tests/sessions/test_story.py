@@ -4,9 +4,10 @@ from cockpit.clients import events as ev
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
 from cockpit.sessions.find import find_session
+from cockpit.sessions.folds import events
 from cockpit.sessions.monitor import Monitor
 from cockpit.sessions.signals.write import note_todos
-from cockpit.sessions.story import COMPACTED, events, read_story
+from cockpit.sessions.story import COMPACTED, read_story
 
 
 def story_of(agent):

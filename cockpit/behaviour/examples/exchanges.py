@@ -8,8 +8,8 @@ from msgspec.structs import asdict
 from cockpit.base.clock import iso
 from cockpit.base.text import shorten
 from cockpit.clients import events as ev
+from cockpit.sessions.folds import events
 from cockpit.sessions.model import Session
-from cockpit.sessions.story import events
 
 _TEXT_LIMIT = 6000
 

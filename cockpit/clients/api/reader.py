@@ -11,7 +11,7 @@ import msgspec
 
 from cockpit.clients.events import Events
 
-EDITION = 4  # raise it when a reader or the fold of a story changes, and cached readings are void
+EDITION = 5  # of every cached reading: raise it when a reader or a fold changes
 
 Activity = Literal["working", "waiting", "idle"]
 LimitSource = Literal[
@@ -111,6 +111,9 @@ class Cursor(msgspec.Struct):
     """
 
     state: dict[str, Any] = {}
+    start: int = 0  # from `Reader.near_end`; past 0, no subagent's transcript is read
+    said: list[str] = []  # the ids of the prompts and answers so far
+    undone: dict[str, tuple[float, float]] = {}  # by the id of a rewind's target, the time it spans
 
 
 class Reader(Protocol):
@@ -139,4 +142,10 @@ class Reader(Protocol):
         """The client's rule under the settings that one folder has now."""
 
     def read(self, transcript: Transcript, cursor: Cursor) -> Events:
-        """The events after the cursor, each once. A half-written record is left for later."""
+        """The events after the cursor, each once. A half-written record is left for later.
+
+        A call's `detail` and a result's `output` are whole and unredacted here.
+        """
+
+    def near_end(self, transcript: Transcript, size: int) -> int:
+        """A cursor's `start` that leaves about `size` bytes to read; 0 if there are no more."""

@@ -70,7 +70,9 @@ def terminal(call: HookCall) -> int | None:
 
 
 def scripted(call: HookCall) -> bool:
-    return os.environ.get("CLAUDE_CODE_ENTRYPOINT") == "sdk-cli"
+    from cockpit.clients.claude.prompts import is_scripted
+
+    return is_scripted(os.environ.get("CLAUDE_CODE_ENTRYPOINT", ""))
 
 
 def predecessor(call: HookCall) -> str | None:

@@ -1,5 +1,6 @@
 """Reading Claude Code's sessions."""
 
+import json
 import os
 from io import BytesIO
 from pathlib import Path
@@ -8,14 +9,24 @@ from typing import IO
 from cockpit.clients.api.reader import Activity, Cursor, Transcript, TranscriptSummary
 from cockpit.clients.claude.discovery import is_filed_under, locate, running, touched, transcripts
 from cockpit.clients.claude.limits import LIMIT_VARIABLES, limits
-from cockpit.clients.claude.records import PLAN_OPENING, blocks, content, prompt_text, tool_call
+from cockpit.clients.claude.prompts import is_scripted, message_in
+from cockpit.clients.claude.records import PLAN_OPENING, blocks, content, tool_call
 from cockpit.clients.claude.translator import Translator
 from cockpit.clients.claude.usage import last_reply
-from cockpit.clients.events import Events
+from cockpit.clients.events import Events, Prompt, Relayed
 from cockpit.clients.shared import jsonl
-from cockpit.clients.shared.clean_text import file_name, headline, moment, plan_heading
+from cockpit.clients.shared.clean_text import file_name, headline, moment, plan_heading, safe
+from cockpit.clients.shared.config_files import read_config
+from cockpit.clients.shared.discovery import children
 from cockpit.clients.shared.jsonl import JsonRecord, count, string, table
-from cockpit.clients.shared.tail import follow, follow_subagent, restart_if_replaced, subagent_state
+from cockpit.clients.shared.speakers import UNTITLED_PICTURE, title_of
+from cockpit.clients.shared.tail import (
+    find_place,
+    follow,
+    follow_subagent,
+    line_near_end,
+    subagent_state,
+)
 from cockpit.clients.shared.tool_calls import activity_during
 
 __all__ = [
@@ -23,6 +34,7 @@ __all__ = [
     "glance",
     "limits",
     "locate",
+    "near_end",
     "read",
     "running",
     "touched",
@@ -48,7 +60,7 @@ def glance(transcript: Transcript) -> TranscriptSummary | None:
         return TranscriptSummary(
             cwd=file_name(moved_to or _folder(file, transcript, first, last)),
             branch=headline(last.get("gitBranch")),
-            title=headline(_latest(tail, "customTitle") or request),
+            title=_title(tail, request),
             version=headline(last.get("version")),
             model=headline(table(reply.get("message")).get("model")),
             requested_model=headline(reply.get("requestedModel")),
@@ -58,7 +70,7 @@ def glance(transcript: Transcript) -> TranscriptSummary | None:
             asking=asking,
             started_at=moment(first.get("timestamp")) or None,
             active_at=moment(last.get("timestamp")) or None,
-            scripted=(last or first).get("entrypoint") == "sdk-cli",
+            scripted=is_scripted((last or first).get("entrypoint")) or _is_teammate(first),
             forked_from=_origin(file, transcript, first),
             problem=jsonl.last_line_problem(file),
         )
@@ -66,25 +78,57 @@ def glance(transcript: Transcript) -> TranscriptSummary | None:
 
 def read(transcript: Transcript, cursor: Cursor) -> Events:
     with open(transcript.path, "rb") as file:
-        yield from restart_if_replaced(file, cursor.state)
-        yield from follow(file, cursor.state, Translator(cursor.state).events)
+        yield from find_place(file, cursor)
+        translator = Translator(cursor.state)
+        yield from follow(file, cursor.state, translator.events)
+    if cursor.state["todos"]:
+        tasks = children(Path(transcript.profile, "tasks", os.path.basename(transcript.id)))
+        files = (each for each in tasks if each.endswith(".json"))
+        yield from translator.shared_tasks([read_config(each, json.loads) for each in files])
     folder = Path(transcript.path.removesuffix(".jsonl"), "subagents")
-    for path in sorted(folder.rglob("agent-*.jsonl")):
+    for path in () if cursor.start else sorted(folder.rglob("agent-*.jsonl")):
         state = subagent_state(cursor.state, path.name)
-        yield from follow_subagent(str(path), state, Translator(state).subagent_events)
+        if not state.get("job"):
+            meta = read_config(str(path.with_suffix(".meta.json")), json.loads)
+            state["job"] = safe(meta.get("toolUseId"))
+        yield from follow_subagent(
+            str(path), state, Translator(state).subagent_events, state["job"]
+        )
+
+
+def near_end(transcript: Transcript, size: int) -> int:
+    with open(transcript.path, "rb") as file:
+        return line_near_end(file, size)
 
 
 def _beginning(file: IO[bytes]) -> tuple[JsonRecord, str]:
-    """The first record that names a folder, and the first request."""
+    """The first record that names a folder, and the first request that has words, if any has."""
     first: JsonRecord = {}
+    request = ""
     for record in jsonl.opening(file, b'"cwd"'):
         first = first or (record if record.get("cwd") else {})
-        if request := prompt_text(record):
-            plan = request.removeprefix(PLAN_OPENING)
-            return first, request if plan == request else plan_heading(plan)
+        match message_in(0, record):
+            case Prompt() | Relayed(author="script" | "agent") as message:
+                plan = message.text.removeprefix(PLAN_OPENING)
+                request = title_of(message) if plan == message.text else plan_heading(plan)
+                if request != UNTITLED_PICTURE:
+                    break
     if not first:
         first = next((each for each in jsonl.backwards(file, b'"cwd"') if each.get("cwd")), {})
-    return first, ""
+    return first, request
+
+
+def _title(tail: bytes, request: str) -> str | None:
+    """The person's name for the session, or its first request, or the client's name for it."""
+    wordless = request in ("", UNTITLED_PICTURE)
+    return headline(
+        _latest(tail, "customTitle") or (wordless and _latest(tail, "aiTitle")) or request
+    )
+
+
+def _is_teammate(first: JsonRecord) -> bool:
+    """Whether a lead agent started this session. A lead's own records name only the team."""
+    return bool(first.get("teamName") and first.get("agentName"))
 
 
 def _folder(file: IO[bytes], transcript: Transcript, first: JsonRecord, last: JsonRecord) -> object:
@@ -134,5 +178,5 @@ def _activity(last: JsonRecord) -> tuple[Activity, str | None]:
     if last.get("type") == "assistant":
         goes_on = table(last.get("message")).get("stop_reason") == "tool_use"
         return "working" if goes_on or blocks(last, "thinking") else "idle", None
-    awaits_reply = content(last) and (prompt_text(last) or blocks(last, "tool_result"))
+    awaits_reply = content(last) and (message_in(0, last) or blocks(last, "tool_result"))
     return "working" if awaits_reply else "idle", None

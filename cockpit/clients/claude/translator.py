@@ -1,22 +1,26 @@
 """Turning the records of a Claude Code transcript into events."""
 
+import re
 from typing import Any
 
 from cockpit.clients import events as ev
+from cockpit.clients.claude.jobs import Jobs, background_task
+from cockpit.clients.claude.prompts import message_in, raw_text
 from cockpit.clients.claude.records import (
     INTERRUPTED,
     PLAN_OPENING,
     blocks,
     content,
-    prompt_text,
     tool_call,
 )
+from cockpit.clients.claude.rewinds import Chain
 from cockpit.clients.claude.usage import context_tokens, is_boundary, is_reply
 from cockpit.clients.events import Events
 from cockpit.clients.shared.clean_text import headline, moment, safe
 from cockpit.clients.shared.jsonl import JsonRecord, count, string, table, tables, text_of
-from cockpit.clients.shared.tail import counts_for_parent
-from cockpit.clients.shared.tool_calls import OpenCalls, edit, finish, refusal, todos
+from cockpit.clients.shared.speakers import answer, refusal
+from cockpit.clients.shared.tail import for_parent
+from cockpit.clients.shared.tool_calls import OpenCalls, begin, edit, finish, todos
 
 _PLAN_CLOSING = "If you need specific details from before exiting plan mode"
 _REFUSALS = (
@@ -27,8 +31,11 @@ _REFUSALS = (
     "<tool_use_error>Cancelled",
     INTERRUPTED,
 )
-_TOOLS_THAT_CHANGE = ("Bash", "Edit", "MultiEdit", "NotebookEdit", "Write")
 _USER_SAID = "the user said:\n"
+_NOTE_AFTER_FEEDBACK = "\n\nNote: The user's next message"
+_NEVER_RAN = ("<tool_use_error>", "PreToolUse:", "Hook PreToolUse")
+_EXIT_CODE = re.compile(r"(?:Error: )?Exit code (\d{1,3})\b")
+_RECAP_HINT = "(disable recaps in /config)"
 _CANNED_FEEDBACK = "The user wants to clarify"
 # Of all other events, the client records a hook's plain output without sending it to the model.
 _EVENTS_THAT_SEND_STDOUT = ("SessionStart", "UserPromptSubmit")
@@ -40,28 +47,52 @@ class Translator:
     def __init__(self, state: JsonRecord) -> None:
         self._state = state
         self._calls = OpenCalls(state)
+        self._chain, self._jobs = Chain(state), Jobs(state)
         self._todos: dict[str, JsonRecord] = state.setdefault("todos", {})
 
     def events(self, record: JsonRecord) -> Events:
         if record.get("type") == "progress":  # older clients copy a subagent's records here
             inner = table(table(record.get("data")).get("message"))
-            yield from self.subagent_events(
-                inner | {key: record.get(key) for key in ("cwd", "timestamp")}
-            )
+            copy = inner | {key: record.get(key) for key in ("cwd", "timestamp")}
+            yield from for_parent(self.subagent_events(copy), safe(record.get("parentToolUseID")))
         elif record.get("isSidechain"):
-            yield from self.subagent_events(record)
+            yield from for_parent(self.subagent_events(record), "")
         else:
             at = moment(record.get("timestamp"))
+            message = message_in(at, record)
+            yield from self._chain.follow(at, record, message)
             yield from self._branch(at, record)
-            yield from self._own(at, record)
+            if message:
+                yield from self._message(message, record)
+            else:
+                yield from self._own(at, record)
 
     def subagent_events(self, record: JsonRecord) -> Events:
-        at = moment(record.get("timestamp"))
+        at, message = moment(record.get("timestamp")), table(record.get("message"))
+        if tokens := context_tokens(table(message.get("usage"))):
+            yield ev.Usage(at, tokens, safe(message.get("model")) or None)
         for block in blocks(record, "tool_use"):
-            if block.get("name") in _TOOLS_THAT_CHANGE:
-                self._calls.add(block.get("id"), tool_call(at, block))
+            self._calls.add(block.get("id"), tool_call(at, block, record.get("cwd")))
         for block in blocks(record, "tool_result"):
-            yield from filter(counts_for_parent, self._result(at, record, block))
+            yield from self._result(at, record, block)
+
+    def shared_tasks(self, tasks: list[JsonRecord]) -> Events:
+        """The todos as the task list's files have them, which other agents change too."""
+        changed = False
+        for task in tasks:
+            known, status = self._todos.get(safe(task.get("id"))), safe(task.get("status"))
+            if known and status in ("completed", "deleted") and known["status"] != "completed":
+                known["status"], changed = "completed", True
+        if changed:
+            yield todos(self._state.get("todos_at", 0), self._todos.values(), "text")
+
+    def _message(self, message: ev.Prompt | ev.Relayed, record: JsonRecord) -> Events:
+        yield message
+        if isinstance(message, ev.Relayed) and message.author == "client":
+            yield from self._jobs.after_message(message.at, raw_text(record))
+        elif message.text.startswith(PLAN_OPENING):
+            plan = message.text.removeprefix(PLAN_OPENING).partition(_PLAN_CLOSING)[0]
+            yield ev.Plan(message.at, plan.strip(), fresh_context=True)
 
     def _own(self, at: float, record: JsonRecord) -> Events:
         match record.get("type"):
@@ -70,7 +101,6 @@ class Translator:
             case "user":
                 yield from self._user(at, record)
             case "attachment":
-                yield from _prompt(at, record)
                 yield from _hook_text(at, table(record.get("attachment")))
             case "system" if is_boundary(record):
                 facts = table(record.get("compactMetadata"))
@@ -78,6 +108,11 @@ class Translator:
                 yield ev.Compaction(at, trigger if trigger in ("auto", "manual") else None, size)
             case "system" if record.get("subtype") == "turn_duration":
                 yield ev.TurnEnd(at)
+            case "system" if record.get("subtype") == "away_summary":
+                if recap := safe(record.get("content")).removesuffix(_RECAP_HINT).strip():
+                    yield ev.Recap(at, recap)
+            case "custom-title" if title := headline(record.get("customTitle")):
+                yield ev.Title(at, title)
             case "pr-link" if url := safe(record.get("prUrl")):
                 yield ev.PullRequest(at, url)
 
@@ -97,9 +132,9 @@ class Translator:
         if text := safe(text):
             yield ev.Reply(at, text)
         for block in blocks(record, "tool_use"):
-            call = tool_call(at, block)
+            call = tool_call(at, block, record.get("cwd"))
             self._calls.add(block.get("id"), call, _todo_changes(call, table(block.get("input"))))
-            yield call
+            yield from begin(call)
 
     def _usage(self, at: float, message: JsonRecord) -> Events:
         """Each of a reply's records repeats its usage."""
@@ -117,8 +152,6 @@ class Translator:
                 yield from self._result(at, record, block)
         elif text_of(content(record)).startswith(INTERRUPTED):
             yield ev.TurnEnd(at, "interrupted")
-        else:
-            yield from _prompt(at, record)
 
     def _result(self, at: float, record: JsonRecord, block: JsonRecord) -> Events:
         call, changes = self._calls.take(block.get("tool_use_id"))
@@ -126,23 +159,23 @@ class Translator:
             return
         output, details = text_of(block.get("content")), table(record.get("toolUseResult"))
         if block.get("is_error"):
-            refused = output.startswith(_REFUSALS) or INTERRUPTED in output[:80]
-            yield from finish(at, call, "refused" if refused else "failed", output)
-            said = output.partition(_USER_SAID)[2]
-            if refused and said and not said.startswith(_CANNED_FEEDBACK):
-                yield refusal(at, call, said)
+            yield from _error(at, call, output)
             return
-        yield from finish(at, call, "ok", output)
+        has_ended = not (background_task(call, details, output) or details.get("interrupted"))
+        code = 0 if call.kind == "command" and has_ended else None
+        yield from finish(at, call, "ok", output, code)
+        yield from self._jobs.after_result(at, call, details, output)
         if call.kind == "edit" and call.target:
             yield edit(at, record.get("cwd"), call.target)
         elif call.kind == "question":
-            yield from _choices(at, details, output)
+            yield from _choices(at, call, details, output)
         elif changes is not None:
             yield self._change_todos(at, call, changes, details)
 
     def _change_todos(
         self, at: float, call: ev.ToolCall, changes: Any, details: JsonRecord
     ) -> ev.Todos:
+        self._state["todos_at"] = at
         if call.name == "TodoWrite":
             self._todos.clear()
             self._todos.update({f"#{index}": item for index, item in enumerate(changes)})
@@ -175,18 +208,27 @@ def _todo_changes(call: ev.ToolCall, arguments: JsonRecord) -> object:
     return None
 
 
-def _prompt(at: float, record: JsonRecord) -> Events:
-    if not (text := prompt_text(record)):
-        return
-    yield ev.Prompt(at, safe(text))
-    if text.startswith(PLAN_OPENING):
-        plan = text.removeprefix(PLAN_OPENING).partition(_PLAN_CLOSING)[0]
-        yield ev.Plan(at, safe(plan), fresh_context=True)
+def _error(at: float, call: ev.ToolCall, output: str) -> Events:
+    # A command's own output follows its exit code, and must not pass for the person's words.
+    exited = _EXIT_CODE.match(output)
+    if output.startswith(_REFUSALS):
+        yield from finish(at, call, "refused", output)
+        said = output.partition(_USER_SAID)[2].partition(_NOTE_AFTER_FEEDBACK)[0]
+        if said and not said.startswith(_CANNED_FEEDBACK):
+            yield refusal(at, call, said)
+    elif INTERRUPTED in output[:80]:
+        yield from finish(at, call, "refused", output)
+    elif call.kind == "command" and not output.startswith(_NEVER_RAN):
+        yield from finish(at, call, "failed", output, int(exited[1]) if exited else 1)
+    else:
+        yield from finish(at, call, "failed", output)
+    if call.kind == "agent":
+        yield ev.JobEnd(at, call.id, failed=True)
 
 
-def _choices(at: float, details: JsonRecord, output: str) -> Events:
-    for question, answer in table(details.get("answers")).items():
-        yield ev.Answer(at, safe(question), safe(answer))
+def _choices(at: float, call: ev.ToolCall, details: JsonRecord, output: str) -> Events:
+    for question, text in table(details.get("answers")).items():
+        yield answer(at, call, question, text)
     if plan := string(details.get("plan")) or output.partition("## Approved Plan:")[2]:
         yield ev.Plan(at, safe(plan), safe(details.get("filePath")) or None)
 

@@ -18,14 +18,21 @@ from cockpit.clients.codex.home import LOCKS
 from cockpit.clients.codex.limits import LIMIT_VARIABLES, limits, plan_limits
 from cockpit.clients.codex.rollouts import Meta, meta_of, open_rollout
 from cockpit.clients.codex.translator import Translator, tool_call
-from cockpit.clients.events import Damage, Events, Plan, Prompt, Restart
+from cockpit.clients.events import Damage, Events, Plan, Prompt, Relayed, Restart
 from cockpit.clients.shared import jsonl
 from cockpit.clients.shared.clean_text import file_name, headline, moment, plan_heading
 from cockpit.clients.shared.config_files import read_config
 from cockpit.clients.shared.discovery import transcript_at
 from cockpit.clients.shared.jsonl import JsonRecord, count, string, table
 from cockpit.clients.shared.processes import holders, in_sandbox
-from cockpit.clients.shared.tail import follow, follow_subagent, restart_if_replaced, subagent_state
+from cockpit.clients.shared.speakers import UNTITLED_PICTURE, title_of
+from cockpit.clients.shared.tail import (
+    find_place,
+    follow,
+    follow_subagent,
+    line_near_end,
+    subagent_state,
+)
 from cockpit.clients.shared.tool_calls import activity_during
 
 __all__ = [
@@ -33,6 +40,7 @@ __all__ = [
     "glance",
     "limits",
     "locate",
+    "near_end",
     "read",
     "running",
     "touched",
@@ -108,16 +116,25 @@ def read(transcript: Transcript, cursor: Cursor) -> Events:
     state, rollout = cursor.state, rollouts.rollout_id(transcript.path)
     if state and state.get("rollout") != rollout:  # a rewind goes on in a new file
         state.clear()
-        yield Restart(0)
+        cursor.start = 0
+        yield Restart(0, rewound=True)
     with open_rollout(transcript.path) as file:
-        yield from restart_if_replaced(file, state)
-        from_start, state["rollout"] = not state.get("offset"), rollout
+        yield from find_place(file, cursor)
+        from_start, state["rollout"] = not state["offset"], rollout
         translator = Translator(state, transcript.profile)
         if from_start:
             yield from _inherited(transcript, rollouts.read_meta(file), translator)
+        elif "cwd" not in state:  # it starts near the end
+            meta = rollouts.read_meta(file)
+            state.update(cwd=meta.cwd, scripted=meta.scripted)
         yield from follow(file, state, translator.events)
-    if from_start or state.get("delegates"):
+    if not cursor.start and (from_start or state.get("delegates")):
         yield from _subagents(transcript, state)
+
+
+def near_end(transcript: Transcript, size: int) -> int:
+    with open_rollout(transcript.path) as file:
+        return line_near_end(file, size)
 
 
 def _inherited(transcript: Transcript, meta: Meta, translator: Translator) -> Events:
@@ -138,7 +155,8 @@ def _subagents(transcript: Transcript, parents_state: JsonRecord) -> Events:
             state = subagent_state(parents_state, agent)
             state.setdefault("cwd", meta.cwd)
             translate = partial(_own_events, meta, Translator(state, transcript.profile))
-            yield from follow_subagent(path, state, translate, open_rollout)
+            job = parents_state["agents"].get(agent, "")
+            yield from follow_subagent(path, state, translate, job, open_rollout)
 
 
 def _own_events(subagent: Meta, translator: Translator, record: JsonRecord) -> Events:
@@ -180,13 +198,15 @@ def _title(file: IO[bytes], transcript: Transcript) -> str | None:
     names = read_config(f"{transcript.profile}/session_index.jsonl", _parse_titles)
     if name := headline(names.get(transcript.id)):
         return name
+    title = None
     for record in jsonl.opening(file, b'"UserMessage"', b'"user_message"'):
         match list(Translator({}, transcript.profile).events(record)):
             case [Prompt(), Plan(text=plan)]:
                 return headline(plan_heading(plan))
-            case [Prompt(text=request)]:
-                return headline(request)
-    return None
+            case [Prompt() | Relayed(author="script" | "agent") as request]:
+                if (title := headline(title_of(request))) != UNTITLED_PICTURE:
+                    break
+    return title
 
 
 def _parse_titles(text: str) -> dict[str, object]:

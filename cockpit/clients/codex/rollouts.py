@@ -12,7 +12,7 @@ import msgspec
 from cockpit.clients.shared import jsonl
 from cockpit.clients.shared.clean_text import file_name, headline, moment
 from cockpit.clients.shared.discovery import children
-from cockpit.clients.shared.jsonl import count, string, table
+from cockpit.clients.shared.jsonl import JsonRecord, count, string, table
 
 _NAME = re.compile(r"rollout-\d{4}-\d\d-\d\dT\d\d-\d\d-\d\d-([^_]+?)(?:_(.+?))?\.jsonl(?:\.zst)?")
 _LARGEST_UNPACKED = 2 << 30
@@ -71,13 +71,24 @@ def read_meta(file: IO[bytes]) -> Meta:
         cwd=file_name(meta.get("cwd")),
         branch=headline(table(meta.get("git")).get("branch")),
         started_at=moment(meta.get("timestamp")) or None,
-        scripted=meta.get("originator") == "codex_exec",
+        scripted=is_scripted(meta),
         forked_from=file_name(meta.get("forked_from_id")),
         is_subagent=is_subagent,
         root=file_name(named_root or parent or spawn.get("parent_thread_id")),
         own_from_ordinal=count(meta.get("subagent_history_start_ordinal")),
         base=string(base.get("thread_id")) or None,
         base_bytes=count(base.get("end_byte_offset")),
+    )
+
+
+def is_scripted(meta: JsonRecord) -> bool:
+    """Whether `codex exec`, an SDK, an MCP caller or a schedule began the session."""
+    originator = string(meta.get("originator"))
+    by_program = originator == "codex_exec" or "_sdk" in originator
+    return (
+        by_program
+        or meta.get("source") in ("exec", "mcp")
+        or meta.get("thread_source") == "automation"
     )
 
 

@@ -4,6 +4,7 @@ from collections.abc import Iterator
 
 from cockpit.clients.events import ToolCall
 from cockpit.clients.shared.jsonl import JsonRecord, string, table, tables, text_of
+from cockpit.clients.shared.speakers import PICTURE
 from cockpit.clients.shared.tool_calls import Tools, call_of
 
 _TOOLS: Tools = {
@@ -15,13 +16,21 @@ _TOOLS: Tools = {
     "glob": ("search", "pattern"),
     "grep_search": ("search", "pattern"),
     "google_web_search": ("search", "query"),
-    "web_fetch": ("read", "prompt"),
+    "web_fetch": ("search", "prompt"),
     "activate_skill": ("skill", "name"),
     "invoke_agent": ("agent", "prompt"),
     "ask_user": ("question", "questions"),
     "exit_plan_mode": ("question", "plan"),
 }
 _HOOK_OPENS, _HOOK_CLOSES = "<hook_context>", "</hook_context>"
+_CLIENTS_OWN = (
+    "<session_context>",
+    "Here is the user's editor context",
+    "Here is a summary of changes in the user's editor context",
+    "I ran the following shell command:\n",
+    "System: ",
+)
+_ATTACHED_FILES = "--- Content from referenced files ---"
 
 
 def prompt_text(message: JsonRecord) -> str:
@@ -29,7 +38,10 @@ def prompt_text(message: JsonRecord) -> str:
     if message.get("type") != "user" or any(responses(message.get("content"))):
         return ""
     text = without_hook_text(text_of(message.get("displayContent") or message.get("content")))
-    return "" if text.startswith("<session_context>") else text
+    if text.startswith(_CLIENTS_OWN):
+        return ""
+    has_picture = any("inlineData" in part for part in tables(message.get("content")))
+    return text.partition(_ATTACHED_FILES)[0].strip() or (PICTURE if has_picture else "")
 
 
 def responses(parts: object) -> Iterator[str]:
@@ -55,5 +67,5 @@ def without_hook_text(text: str) -> str:
     return "".join([before, *rest]).strip()
 
 
-def tool_call(at: float, call: JsonRecord) -> ToolCall:
-    return call_of(at, call.get("name"), table(call.get("args")), _TOOLS)
+def tool_call(at: float, call: JsonRecord, cwd: str | None = None) -> ToolCall:
+    return call_of(at, call.get("id"), call.get("name"), table(call.get("args")), _TOOLS, cwd)

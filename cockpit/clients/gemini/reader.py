@@ -21,7 +21,14 @@ from cockpit.clients.shared import jsonl
 from cockpit.clients.shared.clean_text import headline, moment
 from cockpit.clients.shared.discovery import children
 from cockpit.clients.shared.jsonl import JsonRecord, table, tables
-from cockpit.clients.shared.tail import follow, follow_subagent, restart_if_replaced, subagent_state
+from cockpit.clients.shared.speakers import PICTURE, UNTITLED_PICTURE
+from cockpit.clients.shared.tail import (
+    find_place,
+    follow,
+    follow_subagent,
+    line_near_end,
+    subagent_state,
+)
 from cockpit.clients.shared.tool_calls import activity_during
 
 __all__ = [
@@ -29,6 +36,7 @@ __all__ = [
     "glance",
     "limits",
     "locate",
+    "near_end",
     "read",
     "running",
     "touched",
@@ -43,7 +51,9 @@ def glance(transcript: Transcript) -> TranscriptSummary | None:
             return None
         lines = jsonl.opening(file, b'"user"')
         prompts = (prompt_text(message) for line in lines for message in chat.unpacked(line))
-        title = headline(next(filter(None, prompts), ""))
+        first = next(filter(None, prompts), "")
+        worded = (each for each in prompts if each not in ("", PICTURE))
+        title = headline(next(worded, UNTITLED_PICTURE) if first == PICTURE else first)
         used, model = chat.read_usage(file)
         last = chat.last_message(file)
         activity, asking = _activity(last)
@@ -65,12 +75,20 @@ def glance(transcript: Transcript) -> TranscriptSummary | None:
 def read(transcript: Transcript, cursor: Cursor) -> Events:
     cwd = folder_of(transcript)
     with chat.open_chat(transcript.path) as file:
-        yield from restart_if_replaced(file, cursor.state)
+        yield from find_place(file, cursor)
         yield from follow(file, cursor.state, Translator(cursor.state, cwd).events)
+    if cursor.start:
+        return
     folder = os.path.join(os.path.dirname(transcript.path), os.path.basename(transcript.id))
     for path in sorted(each for each in children(folder) if each.endswith(".jsonl")):
         state = subagent_state(cursor.state, os.path.basename(path))
-        yield from follow_subagent(path, state, Translator(state, cwd).events)
+        job = cursor.state.get("agents", {}).get(os.path.basename(path).removesuffix(".jsonl"), "")
+        yield from follow_subagent(path, state, Translator(state, cwd).events, job)
+
+
+def near_end(transcript: Transcript, size: int) -> int:
+    with chat.open_chat(transcript.path) as file:
+        return line_near_end(file, size)
 
 
 def _was_summarised(file: IO[bytes]) -> bool:

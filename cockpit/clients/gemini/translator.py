@@ -1,4 +1,7 @@
-"""Turning the changes in a Gemini CLI chat into what happened. Removals undo nothing here."""
+"""Turning the changes in a Gemini CLI chat into what happened.
+
+A removal undoes nothing here, since a compaction removes messages too. Only a rewind does.
+"""
 
 import re
 
@@ -15,13 +18,15 @@ from cockpit.clients.gemini.messages import (
 )
 from cockpit.clients.shared.clean_text import headline, moment, safe
 from cockpit.clients.shared.jsonl import JsonRecord, parsed, string, table, tables, text_of
-from cockpit.clients.shared.tool_calls import edit, finish, questions, todos
+from cockpit.clients.shared.speakers import answer, prompt, relayed
+from cockpit.clients.shared.tool_calls import begin, edit, finish, questions, todos
 
 _REMEMBERED = 200  # only the newest messages are written again
-_EXIT_CODE = re.compile(r"^Exit Code: -?[1-9]", re.MULTILINE)
+_EXIT_CODE = re.compile(r"^Exit Code: (-?\d{1,9})$", re.MULTILINE)
 _SHELL_WRAPPING = re.compile(
     r"^(?:</?untrusted_context>|Process Group PGID: \d+)$\n?|^Output: ", re.MULTILINE
 )
+_IN_BACKGROUND = re.compile(r"Command (?:is running in|moved to) background")
 _REFUSALS = ("denied by policy", "requires user confirmation")
 
 
@@ -36,11 +41,15 @@ class Translator:
         self._state = state
         self._cwd = cwd
         self._told: list[str] = state.setdefault("told", [])
+        self._turns: dict[str, str] = state.setdefault("turns", {})  # prompts' ids, by message
 
     def events(self, record: JsonRecord) -> Events:
         if reopens(record) or "$patch" in record:
             yield from self._release()
             self._state["phase"] = "reopened" if reopens(record) else None
+        if target := safe(record.get("$rewindTo")):
+            yield from self._release()
+            yield from self._rewind(target)
         known_until = self._state.get("at", 0)
         for message in unpacked(record):
             at = moment(message.get("timestamp"))
@@ -52,6 +61,7 @@ class Translator:
         phase = self._state.get("phase")
         if phase == "reopened" and message["type"] == "user" and "displayContent" not in message:
             self._state.update(phase="held", held=[at, safe(prompt_text(message))])
+            self._state["held_id"] = safe(message.get("id"))
             yield from _hook_texts(at, message)
         elif phase == "held" and is_staged(message):
             self._state["phase"] = "copies"
@@ -67,7 +77,23 @@ class Translator:
     def _release(self) -> Events:
         at, text = self._state.pop("held", (0, ""))
         if text:
-            yield ev.Prompt(at, text)
+            yield self._new_turn(at, self._state.get("held_id", ""), text)
+
+    def _new_turn(self, at: float, message_id: str, text: str) -> ev.Prompt:
+        asked = prompt(at, message_id, [(text, False)])
+        self._turns[message_id], self._state["answered"] = asked.id, False
+        if len(self._turns) > _REMEMBERED:
+            del self._turns[next(iter(self._turns))]
+        return asked
+
+    def _rewind(self, target: str) -> Events:
+        """The client also takes back a failed or cancelled turn, which still happened."""
+        known = list(self._turns)
+        if target in known and (target != known[-1] or self._state.get("answered")):
+            yield ev.Rewind(self._state.get("at", 0), self._turns[target])
+            for each in known[known.index(target) :]:
+                del self._turns[each]
+            self._state["answered"] = True
 
     def _message(self, at: float, message: JsonRecord) -> Events:
         text = text_of(message.get("content"))
@@ -78,8 +104,10 @@ class Translator:
             case "gemini" if not is_staged(message) or isinstance(message.get("content"), str):
                 yield from self._reply(at, message, text)
             case "error":
+                self._state["answered"] = False
                 yield ev.TurnEnd(at, "error", headline(text) or "")
             case "info" if text.startswith("Request cancelled"):
+                self._state["answered"] = False
                 yield ev.TurnEnd(at, "interrupted")
 
     def _prompt(self, at: float, message: JsonRecord) -> Events:
@@ -91,7 +119,9 @@ class Translator:
         shown_before, sent_before = self._state.get("prompt", (None, None))
         if marks[0] != shown_before or marks[1] == sent_before:
             self._state["prompt"] = marks
-            yield ev.Prompt(at, safe(typed))
+            yield self._new_turn(at, safe(message.get("id")), typed)
+        else:
+            yield relayed(at, message.get("id"), sent, "client")
 
     def _reply(self, at: float, message: JsonRecord, text: str) -> Events:
         if (used := context_tokens(message)) and self._is_new(message, "usage"):
@@ -99,10 +129,13 @@ class Translator:
             yield ev.Usage(at, used, headline(message.get("model")))
         if text.strip() and self._is_new(message, "text"):
             yield ev.Reply(at, safe(text))
+        self._state["answered"] = not message.get("toolCalls")
         for record in tables(message.get("toolCalls")):
-            call = tool_call(at, record)
+            call = tool_call(at, record, self._cwd)
+            if agent := safe(record.get("agentId")):
+                self._state.setdefault("agents", {})[agent] = call.id
             if self._is_new(record, "call"):
-                yield call
+                yield from begin(call)
             if not is_open(record) and self._is_new(record, "result"):
                 yield from self._result(moment(record.get("timestamp")) or at, call, record)
 
@@ -110,8 +143,13 @@ class Translator:
         output = without_hook_text("\n".join(responses(record.get("result"))))
         if call.kind == "command":
             output = _SHELL_WRAPPING.sub("", output)
-        outcome = _outcome(call, record["status"], output)
-        yield from finish(at, call, outcome, output)
+        code = (
+            _exit_code(output) if call.kind == "command" and record["status"] == "success" else None
+        )
+        outcome = "failed" if code else _outcome(record["status"], output)
+        yield from finish(at, call, outcome, output, code)
+        if call.kind == "agent":
+            yield ev.JobEnd(at, call.id, failed=outcome != "ok")
         if outcome != "ok":
             return
         arguments = table(record.get("args"))
@@ -121,7 +159,7 @@ class Translator:
         elif call.name == "write_todos":
             yield todos(at, tables(arguments.get("todos")), "description")
         elif call.name == "ask_user":
-            yield from _answers(at, arguments, output)
+            yield from _answers(at, call, arguments, output)
 
     def _is_new(self, record: JsonRecord, aspect: str) -> bool:
         """A reply is written again each time that it or one of its calls moves on."""
@@ -137,15 +175,22 @@ def _hook_texts(at: float, message: JsonRecord) -> Events:
         yield from (ev.HookText(at, each) for each in hook_texts(text))
 
 
-def _outcome(call: ev.ToolCall, status: str, output: str) -> ev.Outcome:
+def _exit_code(output: str) -> int | None:
+    """The client names only a code that is not 0."""
+    if _IN_BACKGROUND.match(output) or output.startswith("Command was "):
+        return None
+    return int(codes[-1]) if (codes := _EXIT_CODE.findall(output)) else 0
+
+
+def _outcome(status: str, output: str) -> ev.Outcome:
     if status == "success":
-        return "failed" if call.kind == "command" and _EXIT_CODE.search(output) else "ok"
+        return "ok"
     refused = status == "cancelled" or any(words in output for words in _REFUSALS)
     return "refused" if refused else "failed"
 
 
-def _answers(at: float, arguments: JsonRecord, output: str) -> Events:
+def _answers(at: float, call: ev.ToolCall, arguments: JsonRecord, output: str) -> Events:
     given = table(parsed(output).get("answers"))
     for index, question in enumerate(questions(arguments)):
-        if answer := string(given.get(str(index))):
-            yield ev.Answer(at, safe(question), safe(answer))
+        if text := string(given.get(str(index))):
+            yield answer(at, call, question, text)

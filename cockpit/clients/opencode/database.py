@@ -66,13 +66,17 @@ class Database:
 
     def newest_first(self, session: str) -> Iterator[JsonRecord]:
         """The messages in context, so without those that `/undo` has set aside."""
-        reverts = self.rows("SELECT CAST(revert AS BLOB) FROM session WHERE id = ?", session)
-        undone = _record(reverts[0][0]).get("messageID") if reverts and reverts[0][0] else None
-        keys = self.rows("SELECT time_created, id FROM message WHERE id = ?", string(undone))
-        end = keys[0] if keys else (1 << 62, "")
+        end = self.end_of(session)
         while page := self._page(session, "< (?, ?) ORDER BY time_created DESC, id DESC", end):
             yield from page
             end = page[-1]["key"]
+
+    def end_of(self, session: str) -> tuple[int, str]:
+        """The key of the first message that `/undo` has set aside, or one beyond all."""
+        reverts = self.rows("SELECT CAST(revert AS BLOB) FROM session WHERE id = ?", session)
+        undone = _record(reverts[0][0]).get("messageID") if reverts and reverts[0][0] else None
+        keys = self.rows("SELECT time_created, id FROM message WHERE id = ?", string(undone))
+        return keys[0] if keys else (1 << 62, "")
 
     def parts(self, message: JsonRecord) -> list[JsonRecord]:
         query = f"SELECT id, {_DATA} FROM part WHERE message_id = ? ORDER BY id"

@@ -1,6 +1,6 @@
 """Reading OpenCode's sessions."""
 
-from itertools import islice
+from itertools import islice, takewhile
 
 from cockpit.clients.api.reader import Activity, Cursor, Transcript, TranscriptSummary
 from cockpit.clients.events import Events, Restart
@@ -10,14 +10,15 @@ from cockpit.clients.opencode.limits import LIMIT_VARIABLES, limits
 from cockpit.clients.opencode.translator import (
     Translator,
     ends_turn,
+    prompt_text,
     seconds,
     tool_call,
     was_stopped,
-    written_text,
 )
 from cockpit.clients.shared.clean_text import file_name, headline
 from cockpit.clients.shared.jsonl import JsonRecord, string, table
-from cockpit.clients.shared.tail import counts_for_parent
+from cockpit.clients.shared.speakers import PICTURE, UNTITLED_PICTURE
+from cockpit.clients.shared.tail import for_parent
 from cockpit.clients.shared.tool_calls import activity_during
 
 __all__ = [
@@ -25,6 +26,7 @@ __all__ = [
     "glance",
     "limits",
     "locate",
+    "near_end",
     "read",
     "running",
     "touched",
@@ -33,7 +35,8 @@ __all__ = [
 
 _UNTITLED = "New session - "
 _FACTS = "SELECT directory, title, version, permission, time_created FROM session WHERE id = ?"
-_CHILDREN = "SELECT id, directory FROM session WHERE parent_id = ? ORDER BY time_created"
+_CHILDREN = "SELECT id FROM session WHERE parent_id = ? ORDER BY time_created"
+_SIZE = "SELECT sum(length(data)) FROM part WHERE message_id = ?"
 _TODOS = "SELECT content, status FROM todo WHERE session_id = ? ORDER BY position"
 
 
@@ -44,7 +47,8 @@ def glance(transcript: Transcript) -> TranscriptSummary | None:
         cwd, title, version, permission, created = found[0]
         if string(title).startswith(_UNTITLED):
             opening = islice(database.messages(transcript.id), 1)
-            title = "".join(written_text(database.parts(each)) for each in opening)
+            title = "".join(prompt_text(database.parts(each)) for each in opening)
+            title = UNTITLED_PICTURE if title == PICTURE else title
         used, reply = database.usage(transcript.id)
         last = next(database.newest_first(transcript.id), {})
         activity, asking = _activity(last, database.parts(last) if last else [])
@@ -61,30 +65,63 @@ def glance(transcript: Transcript) -> TranscriptSummary | None:
         asking=asking,
         started_at=seconds(created) or None,
         active_at=transcript.modified or None,
-        # `opencode run` has nobody to ask, and forbids its session to try.
-        scripted='"question"' in string(permission),
+        scripted=_is_scripted(permission),
         problem=string(last.get("damage")) or None,
     )
 
 
 def read(transcript: Transcript, cursor: Cursor) -> Events:
     with Database(transcript.path) as database:
-        start = cursor.state.get(transcript.id, {}).get("start")
-        if start and not database.rows("SELECT id FROM message WHERE id = ?", start[1]):
-            cursor.state.clear()  # an undo has deleted what was read
-            yield Restart(0)
-        family = database.rows("SELECT id, directory FROM session WHERE id = ?", transcript.id)
-        for session, cwd in family:  # it grows by each member's subagents
-            events = _events(database, session, cwd, cursor.state.setdefault(session, {}))
-            yield from events if session == transcript.id else filter(counts_for_parent, events)
-            family += database.rows(_CHILDREN, session)
+        last = cursor.state.get(transcript.id, {}).get("last")
+        if last and _is_undone(database, transcript.id, tuple(last)):
+            cursor.state.clear()
+            yield Restart(0, rewound=True)
+        cursor.state.setdefault(transcript.id, {"start": [cursor.start, ""]})
+        family = [transcript.id]
+        jobs: dict[str, str] = {}  # the calls that started them, by subagent
+        for session in family:  # it grows by each member's subagents
+            state = cursor.state.setdefault(session, {})
+            events = _events(database, session, state)
+            yield from (
+                events if session == transcript.id else for_parent(events, jobs.get(session, ""))
+            )
+            jobs |= state.get("agents", {})
+            family += [] if cursor.start else [row[0] for row in database.rows(_CHILDREN, session)]
 
 
-def _events(database: Database, session: str, cwd: str, state: JsonRecord) -> Events:
-    translator, at = Translator(state, cwd), 0.0
-    for message in database.messages(session, tuple(state.get("start", (0, "")))):
+def near_end(transcript: Transcript, size: int) -> int:
+    """Here a place is the time of a message, in milliseconds."""
+    with Database(transcript.path) as database:
+        for message in database.newest_first(transcript.id):
+            if size <= 0:
+                return int(message["key"][0]) + 1
+            size -= database.rows(_SIZE, message["id"])[0][0] or 0
+    return 0
+
+
+def _is_scripted(permission: object) -> bool:
+    """`opencode run` has nobody to ask, and forbids its session to try."""
+    return '"question"' in string(permission)
+
+
+def _is_undone(database: Database, session: str, key: tuple[int, str]) -> bool:
+    """An undo first sets messages aside, and deletes them at the next prompt."""
+    is_deleted = not database.rows("SELECT id FROM message WHERE id = ?", key[1])
+    return is_deleted or key >= database.end_of(session)
+
+
+def _events(database: Database, session: str, state: JsonRecord) -> Events:
+    if not (facts := database.rows(_FACTS, session)):
+        return
+    cwd, _, _, permission, _ = facts[0]
+    translator, at = Translator(state, cwd, scripted=_is_scripted(permission)), 0.0
+    end, messages = (
+        database.end_of(session),
+        database.messages(session, tuple(state.get("start", (0, "")))),
+    )
+    for message in takewhile(lambda each: each["key"] < end, messages):
         yield from translator.events(message, database.parts(message))
-        at = seconds(message["key"][0])
+        at, state["last"] = seconds(message["key"][0]), [*message["key"]]
     # The calls tell how the list came about, but a fork or an undo can make it another.
     items = [{"content": text, "status": status} for text, status in database.rows(_TODOS, session)]
     yield from translator.todo_list(at, items)

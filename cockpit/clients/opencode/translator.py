@@ -5,14 +5,15 @@ from cockpit.clients.events import Events
 from cockpit.clients.opencode.database import context_tokens, is_compaction
 from cockpit.clients.shared.clean_text import headline, safe
 from cockpit.clients.shared.jsonl import JsonRecord, epoch, string, table, tables
+from cockpit.clients.shared.speakers import PICTURE, refusal, request
 from cockpit.clients.shared.tool_calls import (
     Tools,
+    begin,
     call_of,
     choice,
     edit,
     finish,
     questions,
-    refusal,
     todos,
 )
 
@@ -31,6 +32,7 @@ _TOOLS: Tools = {
     "task": ("agent", "description"),
     "question": ("question", "questions"),
 }
+_PLANNER = "plan"
 _MOST_KEPT_TURNS = 20
 _DECLINED = ("The user rejected", "The user dismissed")
 _REFUSALS = (*_DECLINED, "The user has specified a rule", "Tool execution aborted")
@@ -46,9 +48,10 @@ class Translator:
     has been yielded of it and of the messages after it.
     """
 
-    def __init__(self, state: JsonRecord, cwd: str) -> None:
+    def __init__(self, state: JsonRecord, cwd: str, *, scripted: bool) -> None:
         self._state = state
         self._cwd = cwd
+        self._scripted = scripted
 
     def events(self, message: JsonRecord, parts: list[JsonRecord]) -> Events:
         at = seconds(message["key"][0])
@@ -76,9 +79,12 @@ class Translator:
 
     def _user(self, at: float, message: JsonRecord, parts: list[JsonRecord]) -> Events:
         prompts: list[str] = self._state.setdefault("prompts", [])
-        if (typed := written_text(parts)) and self._is_new(message, "prompt"):
+        if (typed := prompt_text(parts)) and self._is_new(message, "prompt"):
             prompts[:] = [*prompts, str(message["id"])][-_MOST_KEPT_TURNS:]
-            yield ev.Prompt(at, safe(typed))
+            yield request(at, message["id"], typed, scripted=self._scripted)
+            # People accept a plan by taking the next turn with another agent.
+            if message.get("agent") != _PLANNER and (plan := self._state.pop("plan", None)):
+                yield ev.Plan(at, plan)
         for part in parts:
             if part.get("type") == "compaction":
                 self._state["trigger"] = "auto" if part.get("auto") else "manual"
@@ -93,7 +99,8 @@ class Translator:
             if part.get("type") == "tool":
                 yield from self._tool(at, part)
             elif is_whole and (text := written_text([part])) and self._is_new(part, "text"):
-                yield ev.Reply(at, safe(text))
+                yield (reply := ev.Reply(at, safe(text)))
+                self._state["plan"] = reply.text if message.get("agent") == _PLANNER else None
         if (used := context_tokens(message)) and self._is_new(message, "usage"):
             self._state["used"] = used
             yield ev.Usage(at, used, headline(message.get("modelID")))
@@ -104,12 +111,16 @@ class Translator:
         state = table(part.get("state"))
         if state.get("status") == "pending":  # its arguments are still arriving
             return
-        call = tool_call(at, part)
+        call = tool_call(seconds(table(state.get("time")).get("start")) or at, part, self._cwd)
         if self._is_new(part, "call"):
-            yield call
+            yield from begin(call)
+        if child := safe(table(state.get("metadata")).get("sessionId")):
+            self._state.setdefault("agents", {})[child] = call.id
         if state.get("status") in ("completed", "error") and self._is_new(part, "result"):
             ended = seconds(table(state.get("time")).get("end")) or at
             yield from self._result(ended, call, state)
+            if call.kind == "agent":
+                yield ev.JobEnd(ended, call.id, failed=state["status"] == "error")
 
     def _result(self, at: float, call: ev.ToolCall, state: JsonRecord) -> Events:
         if state["status"] == "error":
@@ -122,8 +133,9 @@ class Translator:
         output, ours, facts = string(state.get("output")), "", table(state.get("metadata"))
         if output.endswith(_HOOK_CLOSES):
             output, _, ours = output.removesuffix(_HOOK_CLOSES).partition(_HOOK_OPENS)
+        code = facts["exit"] if isinstance(facts.get("exit"), int) else None
         failed = call.kind == "command" and facts.get("exit", 0) != 0
-        yield from finish(at, call, "failed" if failed else "ok", output)
+        yield from finish(at, call, "failed" if failed else "ok", output, code)
         if ours:
             yield ev.HookText(at, ours)
         yield from self._effects(at, call, table(state.get("input")), facts)
@@ -140,7 +152,7 @@ class Translator:
             yield from self.todo_list(at, tables(arguments.get("todos")))
         elif call.name == "question" and isinstance(facts.get("answers"), list):
             for question, labels in zip(questions(arguments), facts["answers"], strict=False):
-                yield from choice(at, question, labels)
+                yield from choice(at, call, question, labels)
 
     def _is_new(self, record: JsonRecord, aspect: str) -> bool:
         told, key = self._state.setdefault("told", []), f"{aspect} {record['id']}"
@@ -154,6 +166,12 @@ def written_text(parts: list[JsonRecord]) -> str:
     """What a person or the model wrote, and not the client or a plugin."""
     own = (part for part in parts if part.get("type") == "text" and not part.get("synthetic"))
     return "\n".join(string(part.get("text")) for part in own).strip()
+
+
+def prompt_text(parts: list[JsonRecord]) -> str:
+    has_picture = any(string(part.get("mime")).startswith("image/") for part in parts)
+    sent = [part for part in parts if not part.get("ignored")]  # a plugin's note to the person
+    return written_text(sent) or (PICTURE if has_picture else "")
 
 
 def is_done(message: JsonRecord) -> bool:
@@ -172,8 +190,9 @@ def was_stopped(part: JsonRecord) -> bool:
     return error.startswith(_DECLINED) and _FEEDBACK not in error
 
 
-def tool_call(at: float, part: JsonRecord) -> ev.ToolCall:
-    return call_of(at, part.get("tool"), table(table(part.get("state")).get("input")), _TOOLS)
+def tool_call(at: float, part: JsonRecord, cwd: str = "") -> ev.ToolCall:
+    arguments = table(table(part.get("state")).get("input"))
+    return call_of(at, part.get("id"), part.get("tool"), arguments, _TOOLS, cwd)
 
 
 def seconds(milliseconds: object) -> float:

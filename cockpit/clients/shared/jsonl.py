@@ -91,9 +91,13 @@ def backwards(file: IO[bytes], *needles: bytes, end: int | None = None) -> Itera
 
 
 def opening(file: IO[bytes], *needles: bytes, within: int = 1 << 20) -> Iterator[JsonRecord]:
-    """The records that start in a file's first bytes, of the lines that hold one of the needles."""
+    """The records that start in a file's first bytes, of the lines that hold one of the needles.
+
+    A line with a picture counts as a short one, or it would hide the prompt after it.
+    """
     file.seek(0)
-    while file.tell() < within and (line := file.readline(LONGEST_RECORD)):
+    while within > 0 and (line := file.readline(LONGEST_RECORD)):
+        within -= min(len(line), _LARGEST_BLOCK // 8)
         if any(needle in line for needle in needles):
             yield from decode(line)[0]
 

@@ -5,20 +5,45 @@ import zlib
 from collections.abc import Callable, Iterable
 from typing import IO
 
-from cockpit.clients.events import Commit, Damage, Edit, Event, Events, Restart
-from cockpit.clients.shared.jsonl import LONGEST_RECORD, JsonRecord, decode
+from cockpit.clients.api.reader import Cursor
+from cockpit.clients.events import (
+    CheckRun,
+    Commit,
+    Damage,
+    Edit,
+    Event,
+    Events,
+    FileUse,
+    JobUsage,
+    QuietCommit,
+    Restart,
+    Usage,
+)
+from cockpit.clients.shared.jsonl import LONGEST_RECORD, JsonRecord, count, decode
 
 Translate = Callable[[JsonRecord], Iterable[Event]]
 
 _FINGERPRINT_BYTES = 512
 
 
-def restart_if_replaced(file: IO[bytes], state: JsonRecord) -> Events:
-    """Empty the state if the file no longer has what was read."""
+def find_place(file: IO[bytes], cursor: Cursor) -> Events:
+    """Ready a cursor for `follow`. It starts over if the file no longer has what was read."""
+    state = cursor.state
     offset = state.get("offset", 0)
-    if offset and state.get("sum") != _fingerprint(file, offset):
+    if offset and (count(offset) != offset or state.get("sum") != _fingerprint(file, offset)):
         state.clear()
+        cursor.start = 0
         yield Restart(0)
+    state.setdefault("offset", cursor.start)
+
+
+def line_near_end(file: IO[bytes], size: int) -> int:
+    """Where the first line of the last `size` bytes starts."""
+    if (position := file.seek(0, os.SEEK_END) - size) <= 0:
+        return 0
+    file.seek(position - 1)
+    _skip_line(file)
+    return file.tell()
 
 
 def follow(
@@ -59,19 +84,25 @@ def follow_subagent(
     path: str,
     state: JsonRecord,
     translate: Translate,
+    job: str,
     opener: Callable[[str], IO[bytes]] = _open_plain,
 ) -> Events:
     """What counts for a session of all that its subagent has done since."""
     try:
         if os.path.isfile(path) and os.path.getsize(path) != state.get("offset"):
             with opener(path) as file:
-                yield from filter(counts_for_parent, follow(file, state, translate))
+                yield from for_parent(follow(file, state, translate), job)
     except OSError as error:
         yield Damage(0, f"a subagent's transcript cannot be read: {error.strerror}")
 
 
-def counts_for_parent(event: Event) -> bool:
-    return isinstance(event, Edit | Commit | Damage)
+def for_parent(events: Iterable[Event], job: str) -> Events:
+    """A subagent's effects, and its usage as that of the parent's call `job`."""
+    for event in events:
+        if isinstance(event, Usage):
+            yield JobUsage(event.at, job, event.tokens, event.model)
+        elif isinstance(event, Edit | FileUse | Commit | QuietCommit | CheckRun | Damage):
+            yield event
 
 
 def _skip_line(file: IO[bytes]) -> None:

@@ -1,21 +1,23 @@
 """Tool calls and their results as events, in the ways that all clients share."""
 
+import json
 import os
-import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
 from cockpit.clients import events as ev
 from cockpit.clients.api.reader import Activity
 from cockpit.clients.shared.clean_text import LONGEST_TOOL_TEXT, file_name, headline, safe
+from cockpit.clients.shared.commits import commits_made
 from cockpit.clients.shared.jsonl import JsonRecord, string, tables
+from cockpit.clients.shared.shell import files_named, steps
+from cockpit.clients.shared.speakers import answer
+from cockpit.clients.shared.verdicts import check_runs
 
 Tools = Mapping[str, tuple[ev.ToolKind, str]]
 """By a tool's name: its kind, and the argument that holds its target."""
 
 _MOST_OPEN_CALLS = 200
-_COMMIT = r"(?m)^\[(detached HEAD|\S{1,250}) (?:\(root-commit\) )?([0-9a-f]{7,64})\] (.+)$"
-_PULL_REQUEST = r"(?m)^https://\S{1,300}/(?:pull|merge_requests)/\d+$"
 _STATUSES: dict[str, ev.TodoStatus] = {
     "in_progress": "in_progress",
     "completed": "done",
@@ -23,13 +25,40 @@ _STATUSES: dict[str, ev.TodoStatus] = {
 }
 
 
-def call_of(at: float, name: object, arguments: JsonRecord, tools: Tools) -> ev.ToolCall:
+def call_of(
+    at: float, call_id: object, name: object, arguments: JsonRecord, tools: Tools, cwd: object = ""
+) -> ev.ToolCall:
     kind, field = tools.get(string(name), ("other", "description"))
     if kind == "question":
         target: object = "Accept the plan?" if field == "plan" else " ".join(questions(arguments))
     else:
         target = arguments.get(field)
-    return ev.ToolCall(at, safe(name), kind, safe(target, LONGEST_TOOL_TEXT))
+    folder = in_folder(cwd, arguments.get("workdir") or arguments.get("dir_path"))
+    target, detail = safe(target, LONGEST_TOOL_TEXT), _detail(kind, field, arguments)
+    return ev.ToolCall(at, safe(name), kind, target, safe(call_id), folder, detail)
+
+
+def _detail(kind: ev.ToolKind, field: str, arguments: JsonRecord) -> str:
+    """A question with its options, a plan, a command, or else every argument."""
+    if field == "questions":
+        return "\n\n".join(map(_with_options, tables(arguments.get(field))))
+    if kind in ("question", "command") and (text := string(arguments.get(field))):
+        return text
+    return "\n".join(_argument(name, value) for name, value in arguments.items())
+
+
+def _with_options(question: JsonRecord) -> str:
+    options = (
+        ": ".join(filter(None, (string(each.get("label")), string(each.get("description")))))
+        for each in tables(question.get("options"))
+    )
+    numbered = (f"{number}. {text}" for number, text in enumerate(options, start=1))
+    return "\n".join([string(question.get("question")), *numbered])
+
+
+def _argument(name: str, value: object) -> str:
+    text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+    return f"{name}:\n{text}" if "\n" in text else f"{name}: {text}"
 
 
 def questions(arguments: JsonRecord) -> list[str]:
@@ -43,31 +72,43 @@ def activity_during(calls: list[ev.ToolCall]) -> tuple[Activity, str | None]:
     return "working", headline(f"{calls[0].name} {calls[0].target}") if calls else None
 
 
-def finish(at: float, call: ev.ToolCall, outcome: ev.Outcome, output: str) -> ev.Events:
-    """A call's result, and the commits and pull requests that a command reported making."""
-    kept = safe(output, LONGEST_TOOL_TEXT) if outcome == "failed" else ""
-    yield ev.ToolResult(at, call, outcome, kept)
-    if call.kind != "command":
-        return
-    if "commit" in call.target or "cherry-pick" in call.target or "revert" in call.target:
-        for branch, sha, subject in re.findall(_COMMIT, output):
-            yield ev.Commit(at, sha, headline(subject) or "", safe(branch))
-    if "pr create" in call.target or "mr create" in call.target:
-        yield from (ev.PullRequest(at, safe(url)) for url in re.findall(_PULL_REQUEST, output))
+def begin(call: ev.ToolCall) -> ev.Events:
+    yield call
+    if call.kind == "agent":
+        yield ev.JobStart(call.at, call.id, "agent", headline(call.target) or call.name)
 
 
-def refusal(at: float, call: ev.ToolCall, said: str) -> ev.Answer:
-    return ev.Answer(at, f"{call.name} {call.target}".strip(), safe(said), refusal=True)
+def finish(
+    at: float, call: ev.ToolCall, outcome: ev.Outcome, output: str, code: int | None = None
+) -> ev.Events:
+    """A call's result and its effects. `code` is a command's exit code, where that is known."""
+    yield ev.ToolResult(at, call, outcome, output, len(output), code)
+    if call.kind == "command" and (outcome == "ok" or code is not None):
+        yield from command_effects(at, call, code, output)
+    elif call.kind == "read" and outcome == "ok" and call.target and "://" not in call.target:
+        yield ev.FileUse(at, in_folder(call.cwd, call.target))
 
 
-def choice(at: float, question: str, labels: object) -> ev.Events:
+def command_effects(at: float, call: ev.ToolCall, code: int | None, output: str) -> ev.Events:
+    line = steps(call.target, call.cwd or "/")
+    for step in line:
+        yield from (ev.FileUse(at, path, changed) for path, changed in files_named(step))
+    yield from check_runs(at, line, code, output)
+    yield from commits_made(at, call.target, line, code, output)
+
+
+def choice(at: float, call: ev.ToolCall, question: str, labels: object) -> ev.Events:
     """The answer to a question whose options the person picked from, if they did."""
     if isinstance(labels, list) and labels:
-        yield ev.Answer(at, safe(question), safe(", ".join(map(string, labels))))
+        yield answer(at, call, question, ", ".join(map(string, labels)))
 
 
 def edit(at: float, cwd: object, path: object) -> ev.Edit:
-    return ev.Edit(at, os.path.normpath(os.path.join(file_name(cwd) or "/", safe(path))))
+    return ev.Edit(at, in_folder(cwd, path))
+
+
+def in_folder(cwd: object, path: object) -> str:
+    return os.path.normpath(os.path.join(file_name(cwd) or "/", safe(path)))
 
 
 def todos(at: float, items: Iterable[JsonRecord], text_field: str) -> ev.Todos:
@@ -81,16 +122,22 @@ def todos(at: float, items: Iterable[JsonRecord], text_field: str) -> ev.Todos:
 class OpenCalls:
     """Tool calls that await their results, kept in a cursor's state between two reads."""
 
-    def __init__(self, state: JsonRecord) -> None:
-        self._calls: dict[str, list[Any]] = state.setdefault("calls", {})
+    def __init__(self, state: JsonRecord, name: str = "calls") -> None:
+        self._calls: dict[str, list[Any]] = state.setdefault(name, {})
 
-    def add(self, call_id: object, call: ev.ToolCall, detail: object = None) -> None:
-        self._calls[ascii(call_id)] = [call.at, call.name, call.kind, call.target, detail]
+    def add(self, key: object, call: ev.ToolCall, extra: object = None) -> None:
+        fields = [call.at, call.name, call.kind, call.target, extra, call.id, call.cwd]
+        self._calls[ascii(key)] = fields
         if len(self._calls) > _MOST_OPEN_CALLS:
             del self._calls[next(iter(self._calls))]
 
-    def take(self, call_id: object) -> tuple[ev.ToolCall | None, Any]:
-        """The call, and the detail that was kept with it."""
-        if fields := self._calls.pop(ascii(call_id), None):
-            return ev.ToolCall(*fields[:4]), fields[4]
+    def take(self, key: object) -> tuple[ev.ToolCall | None, Any]:
+        """The call, less its `detail`, and what was kept with it."""
+        if fields := self._calls.pop(ascii(key), None):
+            return ev.ToolCall(*fields[:4], *fields[5:]), fields[4]
         return None, None
+
+    def take_like(self, call: ev.ToolCall) -> ev.ToolCall | None:
+        """The oldest call with the same target."""
+        alike = (fields[5] for fields in self._calls.values() if fields[3] == call.target)
+        return self.take(next(alike, None))[0]

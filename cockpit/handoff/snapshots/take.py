@@ -11,7 +11,7 @@ from cockpit.handoff.snapshots.forgotten import Forgotten
 from cockpit.handoff.snapshots.store import Snapshot, store_snapshot
 from cockpit.handoff.snapshots.summarise import tell
 from cockpit.repo.checkout import find_checkout
-from cockpit.repo.project import Project, find_project
+from cockpit.repo.project import Project
 from cockpit.said.capture import keep_words
 from cockpit.sessions.find import current_session_id, find_session, project_sessions
 from cockpit.sessions.model import Session
@@ -58,11 +58,6 @@ def root_of(session: Session, project: Project) -> Path:
     folder = Path(session.cwd or project.root)
     checkout = find_checkout(folder)
     return checkout.root if checkout else folder
-
-
-def project_of(session: Session, otherwise: Project) -> Project:
-    """The project as seen from the session's own worktree."""
-    return find_project(Path(session.cwd)) if session.cwd else otherwise
 
 
 def session_to_save(project: Project) -> Session:

@@ -1,0 +1,105 @@
+"""Which steps of a shell line run something of the project's, and which of those are checks."""
+
+import re
+from itertools import pairwise
+
+from cockpit.clients.events import CheckKind
+from cockpit.clients.shared.shell import Step
+
+_TOOLS: dict[CheckKind, str] = {
+    "test": """pytest, py.test, unittest, tox, nox, jest, vitest, mocha, ava, rspec, phpunit, pest,
+        ctest, bats, gotestsum, playwright test, cypress run, node --test, cargo nextest""",
+    "lint": """ruff check, ruff format --check, mypy, pyright, basedpyright, ty check, flake8,
+        pylint, black --check, eslint, oxlint, stylelint, prettier --check, oxfmt --check,
+        biome check, biome lint, biome ci, tsc, tsgo, vue-tsc, svelte-check, golangci-lint run,
+        staticcheck, go vet, cargo clippy, cargo fmt --check, rubocop, phpstan, shellcheck,
+        markdownlint, markdownlint-cli2, actionlint, swiftlint, pre-commit run, flutter analyze,
+        dart analyze, terraform validate, lint-imports, knip""",
+    "build": "xcodebuild, cmake --build, ninja, webpack, mkdocs build, sphinx-build",
+}
+_KNOWN = [(tool.split(), kind) for kind, tools in _TOOLS.items() for tool in tools.split(",")]
+# Programs whose first operand names a task, or a script of the project's.
+_RUNNERS = frozenset(
+    """npm pnpm yarn bun deno make just mise task rake turbo nx go cargo dotnet swift zig mix mvn
+    mvnw gradle gradlew sbt bazel flutter dart composer next vite astro nest rails hatch uv docker
+    poe""".split()  # noqa: SIM905
+)
+_INTERPRETERS = re.compile(r"python[\d.]*|node|tsx|ruby|php|bash|sh|zsh")
+_TAKES_A_VALUE = ("--filter", "-F", "-C", "--dir", "--prefix", "--cwd", "--workspace", "-f", "-p")
+_TASK_WORDS: dict[CheckKind, str] = {
+    "test": r"tests?|e2e|spec",
+    "lint": r"lint|typecheck|tsc|check|verify|validate|ci",
+    "build": r"build|compile|assemble",
+}
+_NO_CHECK = frozenset(("--help", "-h", "--version", "--watch", "--collect-only", "--list", "-list"))
+_NO_CHECK_TASK = re.compile(r"\b(?:watch|dev|serve|setup|clean|install|report|ui)\b")
+
+
+def check_kind(step: Step) -> CheckKind | None:
+    """None if the step is no test, build or lint command."""
+    command = _resolved(step)
+    if not command or _NO_CHECK.intersection(command):
+        return None
+    program, operands = command[0], _operands(command)
+    if kind := _tool_kind(command):
+        return kind
+    if program == "make" and operands[:1] in ([], ["all"]):
+        return "build"
+    if program in _RUNNERS and operands and [program, operands[0]] != ["npm", "ci"]:
+        at = command.index(operands[0])
+        return _tool_kind(command[at:]) or _task_kind(operands[0])
+    if program.endswith(".sh") or step.command[0].startswith(("./", "bin/", "scripts/")):
+        return _task_kind(program) or ("test" if operands[:1] == ["test"] else None)
+    return None
+
+
+def is_project_command(step: Step) -> bool:
+    """Whether a successor may want to run this again: a check, a task or a script."""
+    if not (command := _resolved(step)) or step.stdin or step.program == "command":
+        return False
+    if _INTERPRETERS.fullmatch(command[0]):  # with code on the line, and no script
+        return False
+    is_script = step.command[0].startswith("./") or _INTERPRETERS.fullmatch(step.program)
+    is_launched = any(word in ("npx", "bunx", "uv", "uvx", "corepack") for word in step.words[:2])
+    is_known = command[0] in _RUNNERS or command[0] == "gh" or command[0].endswith(".sh")
+    return bool(is_script or is_launched or is_known or check_kind(step))
+
+
+def _resolved(step: Step) -> list[str]:
+    """The command from the tool's bare name on: `pytest -q` of `.venv/bin/python -m pytest -q`."""
+    command = step.command
+    if len(command) > 1 and _INTERPRETERS.fullmatch(step.program):
+        if command[1] == "--run":
+            return ["npm", *command[2:]]
+        command = command[2:] if command[1] == "-m" else command[not command[1].startswith("-") :]
+    return [command[0].rpartition("/")[2], *command[1:]] if command else []
+
+
+def _operands(command: list[str]) -> list[str]:
+    """The words that say what is run, less options and words such as `run`."""
+    fillers = ("run", "run-script", "exec", "node") if command[0] not in ("go", "cargo") else ()
+    return [
+        word
+        for last, word in pairwise(command)
+        if not word.startswith("-") and "=" not in word and word not in fillers
+        if last not in _TAKES_A_VALUE and last != "workspace" != word and not word.isdecimal()
+    ]
+
+
+def _tool_kind(command: list[str]) -> CheckKind | None:
+    for (program, *needed), kind in _KNOWN:
+        if command[0] == program and all(word in command for word in needed):
+            return kind
+    return None
+
+
+def _task_kind(task: str) -> CheckKind | None:
+    """By the words of a task's name, such as `test:unit` or `type-check`."""
+    words = re.split(r"[\W_]+|(?<=[a-z])(?=[A-Z])", task)
+    if _NO_CHECK_TASK.search(task):
+        return None
+    for word in words:
+        for kind, pattern in _TASK_WORDS.items():
+            if re.fullmatch(pattern, word, re.IGNORECASE):
+                return kind
+    return None

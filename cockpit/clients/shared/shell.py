@@ -1,0 +1,166 @@
+"""A parser for agents' shell lines: which programs run, where, and which files they name."""
+
+import os
+import re
+import shlex
+from collections.abc import Iterator
+from functools import lru_cache
+from itertools import pairwise
+
+import msgspec
+
+_HEREDOC = re.compile(
+    r"""(?<!<)<<-?[ \t]*\\?(['"]?)(\w+)\1([^\n]*+)\n(.*?)(?:^[ \t]*\2\b|\Z)""",
+    re.DOTALL | re.MULTILINE,
+)
+_TOKEN = re.compile(
+    r"""\#[^\n]*+
+    | (?P<redirect>[\d&]?(?:>>?|<+)(?:&[\d-])?)
+    | (?P<joiner>&&|\|\||\|&?|[;&\n()])
+    | (?P<word>(?:'[^']*+'|"(?:[^"\\]|\\.)*+"|\$\([^()]*+\)|\\.|[^\s'"\\;&|<>()])++)""",
+    re.VERBOSE | re.DOTALL,
+)
+_QUOTED = re.compile(r"""'([^']*+)'|"((?:[^"\\]|\\.)*+)"|\\(\W)""", re.DOTALL)
+_BODY = re.compile(r"\0(\d+)\0")
+_VARIABLE = re.compile(r"[A-Za-z_]\w*=")
+_KEYWORDS = frozenset(("do", "then", "else", "if", "!", "{", "}", "done", "fi"))
+# Programs that only start another, with their options that take a value.
+_LAUNCHERS = {
+    **dict.fromkeys(("time", "nohup", "sudo", "exec", "corepack", "rtk", "rtk proxy"), ()),
+    **dict.fromkeys(("bunx", "pnpm dlx", "poetry run", "pipenv run", "pdm run", "bundle exec"), ()),
+    **dict.fromkeys(("npm exec", "yarn exec", "mise exec", "mise x", "xvfb-run"), ()),
+    "env": ("-u",),
+    "nice": ("-n",),
+    "timeout": ("-k", "-s"),
+    "gtimeout": ("-k", "-s"),
+    "npx": ("-p", "--package"),
+    "uvx": ("--from", "--with"),
+    "uv run": ("--with", "--extra", "--group", "--python", "--project", "--directory", "--package"),
+    "fnm exec": ("--using",),
+}
+_READERS = frozenset(("cat", "head", "tail", "nl", "wc", "less", "bat", "diff", "Get-Content"))
+_PATTERN_FIRST = frozenset(("sed", "grep", "rg", "awk", "jq", "yq", "perl"))
+_TAKES_A_VALUE = ("-g", "--glob", "--include", "--exclude", "-A", "-B", "-C", "-m", "-t")
+_FILE = re.compile(r"[^\s*?$`{}<>|:=\\^]*\w\.[A-Za-z]\w{0,9}|\S*(?:Makefile|Dockerfile|Justfile)")
+
+
+class Step(msgspec.Struct):
+    """One program of a line, with the filters that its output is piped through."""
+
+    words: list[str] = []  # as typed, less quotes and redirections
+    after: str = ";"  # what joins it to the step before: `;`, `&&` or `||`
+    folder: str = ""
+    filters: list[list[str]] = []
+    writes: list[str] = []  # the files that its output is sent to
+    stdin: str = ""  # the text of a here-document
+    detached: bool = False
+
+    @property
+    def command(self) -> list[str]:
+        """The words from the program that does the work: `pytest -q` of `CI=1 uv run pytest -q`."""
+        words = self.words
+        while words:
+            width = 2 if " ".join(words[:2]) in _LAUNCHERS else 1
+            valued = _LAUNCHERS.get(" ".join(words[:width]))
+            if valued is None and not _VARIABLE.match(words[0]):
+                break
+            words = words[width:]
+            while valued is not None and words and re.match(r"-|\d|\w+@\d", words[0]):
+                words = words[2 if words[0] in valued else 1 :]
+        return words
+
+    @property
+    def program(self) -> str:
+        return os.path.basename(command[0]) if (command := self.command) else ""
+
+    @property
+    def text(self) -> str:
+        """The step as it can be run again."""
+        return " ".join(
+            shlex.quote(word) if re.search(r"[\s|&;()<>'\"]|^$", word) else word
+            for word in self.words
+        )
+
+    def path(self, name: str) -> str:
+        return os.path.normpath(os.path.join(self.folder, os.path.expanduser(name)))
+
+
+@lru_cache(maxsize=256)
+def steps(line: str, cwd: str) -> list[Step]:
+    """The steps in order. A `cd` is no step, and moves the folder of those after it."""
+    found = []
+    for step in _split(line):
+        step.folder = cwd
+        if step.words[0] in ("cd", "pushd"):
+            cwd = step.path(step.words[-1])
+        else:
+            found.append(step)
+    return found
+
+
+def files_named(step: Step) -> Iterator[tuple[str, bool]]:
+    """Each file that a step reads or changes, and whether it changes it."""
+    command, program = step.command, step.program
+    in_place = program in ("sed", "perl") and any(re.match(r"-\w?i", each) for each in command)
+    names = []
+    if program in _READERS or program in _PATTERN_FIRST:
+        pairs = pairwise(command)
+        operands = [word for last, word in pairs if word[:1] != "-" and last not in _TAKES_A_VALUE]
+        names = [(name, in_place) for name in operands[program in _PATTERN_FIRST :]]
+    if program in ("cat", "echo", "printf", "sed", "jq"):  # any other's output is a log
+        names += [(name, True) for name in step.writes]
+    elif program in ("tee", "touch"):
+        names = [(name, True) for name in command[1:]]
+    elif program in ("mv", "cp"):
+        names = [(command[-1], True)]
+    elif step.stdin and program.startswith("python"):
+        changes = bool(re.search(r"\.write(?:_text)?\(", step.stdin))
+        opened = re.findall(
+            r"""(?:\bopen\(|Path\(|^\w+ ?= ?)['"]([^'"\n]+)['"]""", step.stdin, re.MULTILINE
+        )
+        names = [(name, changes) for name in opened]
+    for name, changed in names:
+        if len(name) < 300 and _FILE.fullmatch(name):
+            yield step.path(name), changed
+
+
+def _split(line: str) -> Iterator[Step]:
+    line, bodies = _without_heredocs(line.replace("\\\n", " ").replace("\0", ""))
+    step, redirect = Step(), ""
+    words = step.words
+    for token in _TOKEN.finditer(f"{line}\n"):
+        text = token[0]
+        if token.lastgroup == "redirect":
+            redirect = "" if "&" in text[1:] else text
+        elif token.lastgroup == "word":
+            if body := _BODY.search(text):
+                step.stdin = bodies[int(body[1])]
+            word = _QUOTED.sub(_unquoted, _BODY.sub("", text))
+            if ">" in redirect and redirect[0] != "2":
+                step.writes.append(word)
+            elif not redirect and (word or not body) and (words or word not in _KEYWORDS):
+                words.append(word)
+            redirect = ""
+        elif text in ("|", "|&"):
+            step.filters.append(words := [])
+        elif token.lastgroup == "joiner" and text not in "()" and (words or text != "\n"):
+            step.detached = text == "&"
+            if step.words:
+                yield step
+            step = Step(after=text if text in ("&&", "||") else ";")
+            words = step.words
+
+
+def _unquoted(quoted: re.Match[str]) -> str:
+    return quoted[1] or re.sub(r'\\(["\\$`])', r"\1", quoted[2] or "") or quoted[3] or ""
+
+
+def _without_heredocs(line: str) -> tuple[str, list[str]]:
+    """The line with each here-document's number, between two NULs, in the place of its text."""
+    bodies: list[str] = []
+
+    def set_aside(heredoc: re.Match[str]) -> str:
+        bodies.append(heredoc[4])
+        return f" \0{len(bodies) - 1}\0 {heredoc[3]}"
+
+    return _HEREDOC.sub(set_aside, line), bodies
