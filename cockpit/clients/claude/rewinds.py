@@ -3,7 +3,8 @@
 from cockpit.clients import events as ev
 from cockpit.clients.claude.records import blocks
 from cockpit.clients.claude.usage import is_boundary
-from cockpit.clients.shared.jsonl import JsonRecord, string
+from cockpit.clients.shared.clean_text import file_name
+from cockpit.clients.shared.jsonl import JsonRecord
 
 _TURNS_KEPT = 200
 _FORKS_KEPT = 8
@@ -23,9 +24,9 @@ class Chain:
 
     def follow(self, at: float, record: JsonRecord, message: ev.Event | None) -> ev.Events:
         """Take in one of the session's own records, with the message that it holds."""
-        if not (own := string(record.get("uuid"))[-12:]) or "parentUuid" not in record:
+        if not (own := _short(record.get("uuid"))) or "parentUuid" not in record:
             return
-        parent = string(record["parentUuid"])[-12:] or _ROOT
+        parent = _short(record["parentUuid"]) or _ROOT
         is_input = record.get("type") == "user" and not blocks(record, "tool_result")
         if is_boundary(record):  # the kept records may be written again
             self._turns.clear()
@@ -50,3 +51,7 @@ class Chain:
                 if not (isinstance(message, ev.Prompt | ev.Relayed) and message.id == prompt):
                     yield ev.Rewind(at, prompt)
                 return
+
+
+def _short(uuid: object) -> str:
+    return (file_name(uuid) or "")[-12:]
