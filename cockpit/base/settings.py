@@ -1,4 +1,8 @@
-"""Settings: the defaults, under the user's `config.toml`, under a project's `.cockpit.toml`."""
+"""Settings: the defaults, overridden by the user's `config.toml`, then a project's `.cockpit.toml`.
+
+Reading them never fails. A bad line is reported and has no effect, except that a garbled `enabled`
+counts as `false`.
+"""
 
 import os
 import re
@@ -9,18 +13,19 @@ from typing import Annotated, Literal, get_args
 import msgspec
 from msgspec import Meta, Struct
 
-from cockpit.base.errors import Refused
-from cockpit.base.files import MIB, locked, read_text, write_text
+from cockpit.base.errors import Refused, explain
+from cockpit.base.files import MIB, locked, read_bytes, read_text, write_text
 from cockpit.base.folders import config_dir, confined
 from cockpit.base.redact import scrub
 from cockpit.base.text import shorten
 
 PROJECT_FILE = ".cockpit.toml"
 NOTES_IN_REPO = "repo"
+_PLAINLY_ON = r"""(?i)\W*enabled?\W+(?:true|yes|on|1)["']?\s*(?:#.*)?"""
 
 
 class Settings(Struct, frozen=True):
-    enabled: Annotated[bool, Meta(description="Whether hooks capture and deliver")] = True
+    enabled: Annotated[bool, Meta(description="Whether notes are stored and delivered")] = True
     warn_at: Annotated[
         float, Meta(gt=0, le=1, description="The fill at which an agent is told to hand off")
     ] = 0.7
@@ -58,10 +63,70 @@ PROJECT_SETTINGS = ("enabled", "warn_at", "notes", "review_days", "recall_on_pro
 class SettingLine(Struct, frozen=True):
     """One assignment in a settings file. One with a `problem` has no effect."""
 
-    name: str
+    name: str  # empty if the line is not TOML
     value: object
     path: Path
     problem: str | None = None
+    text: str | None = None  # of a line with a problem; None if the whole file is unreadable
+
+    def garbles(self, name: str) -> bool:
+        """Whether this may be a failed attempt to set `name`."""
+        if not self.problem or self.text is None:
+            return bool(self.problem)
+        from difflib import get_close_matches
+
+        # The words before `=` or `:`, since a setting may have slipped into another line or table.
+        keys = re.findall(r"""^\W*+(\w++)|(?<!\w)(\w++)["']?\s*+[=:]""", self.text.lower())
+        return bool(get_close_matches(name, map("".join, keys), cutoff=0.65))
+
+    @property
+    def switches_off(self) -> bool:
+        return self.garbles("enabled") and not re.fullmatch(_PLAINLY_ON, self.text or "")
+
+
+class SettingsFiles:
+    """What the user's file and a project's say."""
+
+    def __init__(self, project_root: Path | None = None) -> None:
+        self._users = list(_read_lines(user_file()))
+        self._projects = list(_read_lines(project_root / PROJECT_FILE)) if project_root else []
+
+    @property
+    def in_force(self) -> dict[str, SettingLine]:
+        """The line that decides each setting. A project's `notes` is only a request."""
+        lines: dict[str, SettingLine] = {}
+        for layer in (self._users, [each for each in self._projects if each.name != "notes"]):
+            lines |= {each.name: each for each in layer if not each.problem}
+            for each in layer:
+                if each.switches_off:
+                    lines["enabled"] = SettingLine("enabled", False, each.path)
+        return lines
+
+    @property
+    def settings(self) -> Settings:
+        return msgspec.convert({name: each.value for name, each in self.in_force.items()}, Settings)
+
+    @property
+    def problems(self) -> list[str]:
+        off = " Until that is mended, the cockpit is switched off in case it says so."
+        return [
+            scrub(f"{each.path}: {each.problem}{off if each.switches_off else ''}")
+            for each in (*self._users, *self._projects)
+            if each.problem
+        ]
+
+    @property
+    def switch_off_project(self) -> bool:
+        line = self.in_force.get("enabled")
+        return line is not None and line.path != user_file() and not line.value
+
+    @property
+    def asks_for_repo_notes(self) -> bool:
+        return any(each.name == "notes" and not each.problem for each in self._projects)
+
+    @property
+    def is_notes_garbled(self) -> bool:
+        return "notes" not in self.in_force and any(each.garbles("notes") for each in self._users)
 
 
 class Setting(Struct, frozen=True):
@@ -76,22 +141,11 @@ def user_file() -> Path:
 
 
 def load_settings(project_root: Path | None = None) -> Settings:
-    in_force = {each.name: each.value for each in read_entries(project_root) if not each.problem}
-    return msgspec.convert(in_force, Settings)
+    return SettingsFiles(project_root).settings
 
 
 def settings_problems(project_root: Path | None = None) -> list[str]:
-    return [f"{each.path}: {each.problem}" for each in read_entries(project_root) if each.problem]
-
-
-def read_entries(project_root: Path | None = None) -> Iterator[SettingLine]:
-    """Every assignment, the weakest first."""
-    paths = [user_file(), *([_project_file(project_root)] if project_root else [])]
-    for path in paths:
-        for name, value in _read_table(path).items():
-            yield SettingLine(
-                name, value, path, _problem(name, value, in_project=path != user_file())
-            )
+    return SettingsFiles(project_root).problems
 
 
 def save_setting(name: str, value: object, *, project_root: Path | None = None) -> Path:
@@ -101,11 +155,10 @@ def save_setting(name: str, value: object, *, project_root: Path | None = None) 
     in_project = project_root is not None
     if value is not None and (problem := _problem(name, value, in_project=in_project)):
         raise Refused(problem)
-    if name == "notes" and value and value != NOTES_IN_REPO:
-        notes_parent(str(value))  # or every command would be refused, the one to undo it too
-    path = _project_file(project_root) if project_root else user_file()
+    path = confined(project_root / PROJECT_FILE, project_root) if project_root else user_file()
     with locked(path):
-        _read_table(path)
+        if bad := next((each for each in _read_lines(path) if not each.name), None):
+            raise Refused(scrub(f"{path}: {bad.problem}"))
         document = tomlkit.parse(read_text(path) or "")
         if value is None:
             document.pop(name, None)
@@ -115,19 +168,10 @@ def save_setting(name: str, value: object, *, project_root: Path | None = None) 
     return path
 
 
-def notes_parent(setting: str) -> Path:
-    """The folder that the `notes` setting names."""
-    folder = Path(os.path.expanduser(setting))
-    if not folder.is_absolute() or "\0" in setting:
-        raise Refused(
-            f'`notes` cannot be {setting!r}. In {user_file()} it is "repo", or a path from / or ~.'
-        )
-    return folder
-
-
-def read_settings(project_root: Path | None = None) -> list[Setting]:
-    values = load_settings(project_root)
-    sources = {each.name: str(each.path) for each in read_entries(project_root) if not each.problem}
+def describe_settings(values: Settings, project_root: Path) -> list[Setting]:
+    sources = {name: str(each.path) for name, each in SettingsFiles(project_root).in_force.items()}
+    if values.notes == NOTES_IN_REPO != load_settings().notes:
+        sources["notes"] = str(project_root / PROJECT_FILE)
     return [
         Setting(name, getattr(values, name), sources.get(name, "default"), meta.description)
         for name, annotation in Settings.__annotations__.items()
@@ -147,27 +191,33 @@ def parse_value(name: str, typed: str) -> object:
         return typed
 
 
-def _project_file(root: Path) -> Path:
-    return confined(root / PROJECT_FILE, root)
-
-
-def _read_table(path: Path) -> dict[str, object]:
-    if not (text := read_text(path, limit=MIB)):
-        return {}
-    import tomllib
-
+def _read_lines(path: Path) -> Iterator[SettingLine]:
+    in_project = path != user_file()
     try:
-        return tomllib.loads(text)
-    except (tomllib.TOMLDecodeError, RecursionError) as error:
-        raise Refused(f"{path} is not valid TOML: {error}. {_mend(text, error)}") from error
+        table, bad_lines = _read_table(confined(path, path.parent) if in_project else path)
+    except (Refused, OSError, ValueError) as error:
+        reason = f"{error}." if isinstance(error, ValueError) else explain(error)
+        yield SettingLine("", None, path, f"It cannot be read: {reason}")
+        return
+    for name, value in table.items():
+        problem = _problem(name, value, in_project=in_project)
+        # Without the words of a text value, which could be taken for a setting's name.
+        is_prose = isinstance(value, str) and not value.isalnum()
+        yield SettingLine(name, value, path, problem, name if is_prose else f"{name} = {value!r}")
+    for number, line in bad_lines.items():
+        # Quoted in ASCII, where a no-break space or a curly quote stands out.
+        problem = f"Mend line {number}, which is not valid TOML: {shorten(scrub(line), 80)!a}."
+        yield SettingLine("", None, path, problem, line)
 
 
-def _mend(text: str, error: Exception) -> str:
-    """The line is quoted in ASCII, where a no-break space or a curly quote stands out."""
-    if not (place := re.search(r"at line (\d+)", str(error))):
-        return "Mend it."
-    line = text.split("\n")[int(place[1]) - 1]
-    return f"Mend that line: {shorten(scrub(line), 80)!a}"
+def _read_table(path: Path) -> tuple[dict[str, object], dict[int, str]]:
+    if not os.path.lexists(path) or not (content := read_bytes(path, limit=MIB)):
+        return {}, {}
+    if b"\0" in content:
+        raise Refused("it is not UTF-8 text. Save it as UTF-8.")
+    from cockpit.base.toml_salvage import salvage  # `tomllib` is slow to import
+
+    return salvage(re.sub(r"\r\n?", "\n", content.decode("utf-8-sig", errors="replace")))
 
 
 def _problem(name: str, value: object, *, in_project: bool) -> str | None:
@@ -185,4 +235,12 @@ def _problem(name: str, value: object, *, in_project: bool) -> str | None:
         msgspec.convert(value, Settings.__annotations__[name])
     except msgspec.ValidationError as error:
         return f"`{name}` cannot be {value!r}. {error}."
+    if "\ufffd" in repr(value):
+        return f"`{name}` is not UTF-8 text. Save the file as UTF-8."
+    if name == "notes" and value not in ("", NOTES_IN_REPO) and not _is_folder_name(str(value)):
+        return f'`notes` cannot be {value!r}. It is "repo", or a path from / or ~.'
     return None
+
+
+def _is_folder_name(text: str) -> bool:
+    return "\0" not in text and os.path.isabs(os.path.expanduser(text))

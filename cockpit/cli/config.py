@@ -7,15 +7,14 @@ import click
 from cockpit.base.folders import tilde
 from cockpit.base.settings import (
     Settings,
+    describe_settings,
     parse_value,
-    read_settings,
-    save_setting,
-    settings_problems,
     user_file,
 )
 from cockpit.cli.output import columns, emit, show
 from cockpit.cli.params import json_option, pass_project
 from cockpit.repo.project import Project, find_project
+from cockpit.repo.project_commands import change_setting
 
 name_argument = click.argument("name", shell_complete=lambda _, __, typed: _names(typed))
 project_option = click.option(
@@ -30,7 +29,10 @@ def config(project: Project, as_json: bool) -> None:
     """Show each setting and where it came from."""
     if click.get_current_context().invoked_subcommand:
         return
-    settings, problems = read_settings(project.root), settings_problems(project.root)
+    settings, problems = (
+        describe_settings(project.settings, project.root),
+        project.settings_problems,
+    )
     rows = [
         (each.name, json.dumps(each.value, ensure_ascii=False), tilde(each.source), each.about)
         for each in settings
@@ -62,7 +64,7 @@ def unset(project: Project, name: str, in_project: bool) -> None:
 
 
 def _save(project: Project, name: str, value: object, in_project: bool) -> None:
-    path = save_setting(name, value, project_root=project.root if in_project else None)
+    path = change_setting(project, name, value, in_project=in_project)
     show(f"Saved in {tilde(path)}")
     if (notes := find_project(project.root).notes) != project.notes:
         show(f"This project's notes are now in {tilde(notes)}")

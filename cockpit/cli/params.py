@@ -8,10 +8,10 @@ from typing import Concatenate, ParamSpec
 import click
 
 from cockpit.base.errors import Refused
-from cockpit.base.settings import settings_problems
 from cockpit.cli.output import tell
-from cockpit.repo.project import Project, find_project
+from cockpit.repo.project import Project
 from cockpit.sessions.caller import NeedsUser, inside_agent
+from cockpit.sessions.command_project import project_of_command
 
 Rest = ParamSpec("Rest")
 
@@ -33,9 +33,14 @@ def current_project() -> Project:
         folder = Path.cwd()
     except FileNotFoundError as error:
         raise Refused("The current folder was deleted. Change to one that exists.") from error
-    project = find_project(folder)
-    for problem in settings_problems(project.root):
+    project = project_of_command(folder)
+    for problem in project.settings_problems:
         tell(problem)
+    if project.asks_for_repo_notes:
+        tell(
+            "This repository asks for notes in its .cockpit/, which is for the user to choose. "
+            "`cockpit project move-notes repo` agrees."
+        )
     return project
 
 

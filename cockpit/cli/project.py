@@ -1,11 +1,13 @@
 """`cockpit project`: which project a folder belongs to, and where its notes are."""
 
+from pathlib import Path
+
 import click
 
 from cockpit.base.folders import tilde
-from cockpit.cli.output import columns, emit
+from cockpit.cli.output import columns, emit, tell
 from cockpit.cli.params import current_project, json_option, pass_project
-from cockpit.repo import link as project_links
+from cockpit.repo import project_commands
 from cockpit.repo.project import Project, all_projects
 
 
@@ -38,7 +40,7 @@ def move_notes(project: Project, place: str, as_json: bool) -> None:
     A FOLDER, such as one in an Obsidian vault, holds every project's notes. `repo` puts this
     project's into its repository.
     """
-    _report(project_links.move_notes(project, place), as_json)
+    _report(project_commands.move_notes(project, place), as_json)
 
 
 @project_group.command()
@@ -50,7 +52,7 @@ def link(project: Project, target: str, as_json: bool) -> None:
 
     PROJECT is an id, a name, a project's folder, or a notes folder from another machine.
     """
-    _report(project_links.link(project, target), as_json)
+    _report(project_commands.link(project, target), as_json)
 
 
 @project_group.command()
@@ -58,7 +60,18 @@ def link(project: Project, target: str, as_json: bool) -> None:
 @pass_project
 def unlink(project: Project, as_json: bool) -> None:
     """Make this folder a project of its own, with empty notes."""
-    _report(project_links.unlink(project), as_json)
+    _report(project_commands.unlink(project, Path.cwd()), as_json)
+    tell(f"The notes stay with {project.name}. For a copy: cockpit project copy-notes {project.id}")
+
+
+@project_group.command("copy-notes")
+@click.argument("source", metavar="PROJECT")
+@json_option
+@pass_project
+def copy_notes(project: Project, source: str, as_json: bool) -> None:
+    """Add a copy of another project's notes to this one's. The two stay apart."""
+    project_commands.copy_notes_from(project, source)
+    _report(project, as_json)
 
 
 def _summary(project: Project) -> dict[str, object]:
@@ -68,4 +81,8 @@ def _summary(project: Project) -> dict[str, object]:
 def _report(project: Project, as_json: bool) -> None:
     rows = [("Project", f"{project.name} ({project.id})")]
     rows += [("Folder", tilde(project.root)), ("Notes", tilde(project.notes))]
+    rows += [
+        ("Parted from", f"{each.name} ({each.id})")
+        for each in project_commands.parted_from(project)
+    ]
     emit(_summary(project), columns(rows), as_json=as_json)

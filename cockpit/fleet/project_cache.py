@@ -12,8 +12,8 @@ from cockpit.base.redact import scrub
 from cockpit.digest.receipts import read_receipts
 from cockpit.fleet.plan_limits import nearly_spent, snapshot_if_nearly_spent
 from cockpit.messages.inbox import Inbox, Message, inbox_path
-from cockpit.repo.identity import known_projects
 from cockpit.repo.project import Project, all_projects, find_project
+from cockpit.repo.registry import known_projects
 from cockpit.sessions.model import Session
 from cockpit.threads.log import log_path, read_threads
 from cockpit.threads.model import Thread

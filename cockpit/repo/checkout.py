@@ -1,9 +1,16 @@
 """Finding the repository around a folder from its files alone, since starting git is slow."""
 
 import os
+from itertools import chain
 from pathlib import Path
 
 from msgspec import Struct
+
+from cockpit.repo.git import Git
+
+_BRANCHES = "refs/heads/"
+_ORIGIN = "refs/remotes/origin/"
+_REBASES = ("rebase-merge", "rebase-apply")
 
 
 class Checkout(Struct, frozen=True):
@@ -19,11 +26,21 @@ class Checkout(Struct, frozen=True):
     @property
     def branch(self) -> str | None:
         """The branch that is checked out, or that a rebase under way will return to."""
-        for name in ("HEAD", "rebase-merge/head-name", "rebase-apply/head-name"):
-            _, found, branch = _first_line(self.git_dir / name).partition("refs/heads/")
-            if found:
-                return branch
+        rebases = (_first_line(self.git_dir / name / "head-name") for name in _REBASES)
+        for ref in chain([self._symbolic_ref("HEAD", self.git_dir)], rebases):
+            if ref.startswith(_BRANCHES):
+                return ref.removeprefix(_BRANCHES)
         return None
+
+    @property
+    def default_branch(self) -> str | None:
+        """The branch that `origin` named as its own when it was cloned."""
+        return self._symbolic_ref(f"{_ORIGIN}HEAD", self.common_dir).removeprefix(_ORIGIN) or None
+
+    @property
+    def has_reftable(self) -> bool:
+        """Whether refs are kept in binary tables. `HEAD` is then a decoy, and git must be asked."""
+        return os.path.isdir(self.common_dir / "reftable")
 
     @property
     def worktree_roots(self) -> list[Path]:
@@ -41,6 +58,11 @@ class Checkout(Struct, frozen=True):
         """Those of `worktree_roots` that exist and still belong to this repository."""
         found = filter(None, map(_checkout_at, self.worktree_roots))
         return [each for each in found if each.common_dir == self.common_dir]
+
+    def _symbolic_ref(self, name: str, folder: Path) -> str:
+        if self.has_reftable:
+            return Git(self.root).ask("symbolic-ref", "--quiet", name) or ""
+        return _first_line(folder / name).partition("ref:")[2].strip()
 
 
 def find_checkout(folder: Path) -> Checkout | None:

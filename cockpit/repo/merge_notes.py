@@ -36,8 +36,8 @@ def set_aside_copies(path: Path) -> list[Path]:
 
 
 def _files_in(folder: Path, skip: tuple[str, ...]) -> list[Path]:
-    skipped = {folder / name for name in skip}
-    return [path for path in folder.rglob("*") if path.is_file() and path not in skipped]
+    files = filter(Path.is_file, folder.rglob("*"))
+    return [path for path in files if path.relative_to(folder).parts[0] not in skip]
 
 
 def _merge_file(source: Path, target: Path) -> None:

@@ -1,23 +1,29 @@
 """Where a project's notes are, and taking them along when the `notes` setting changes."""
 
 import os
+from collections.abc import Sequence
 from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
 
 from cockpit.base import records, stores
-from cockpit.base.files import locked, write_text
+from cockpit.base.errors import Refused
+from cockpit.base.files import locked, read_text, write_text
 from cockpit.base.folders import confined, data_dir, is_inside, tilde
 from cockpit.base.log import log_error
-from cockpit.base.settings import NOTES_IN_REPO, notes_parent
+from cockpit.base.settings import NOTES_IN_REPO
 from cockpit.base.text import slug
-from cockpit.repo.identity import Identity, known_projects
+from cockpit.repo.checkout import Checkout
 from cockpit.repo.merge_notes import LOG_SUFFIXES, merge_folder
+from cockpit.repo.registry import Identity, known_projects
 
 REPO_FOLDER = ".cockpit"
 LABEL_FILE = ".project.json"
 _ATTRIBUTES = "".join(f"*{suffix} merge=union\n" for suffix in LOG_SUFFIXES)
+# What people and agents write on purpose, as opposed to what is taken from transcripts.
+WRITTEN_NOTES = ("HANDOFF.md", "carry.md", "carry-ledger.jsonl", "decisions.log", "decisions")
+_OWN_FILES = (LABEL_FILE, ".gitattributes", ".gitignore")
 _IGNORE = """\
 # Snapshots and the rest quote transcripts, so only what people wrote is offered to git.
 *
@@ -36,6 +42,7 @@ class Label(Struct, frozen=True):
     id: str
     known_as: tuple[str, ...]
     format: int = records.FORMAT
+    left: tuple[str, ...] = ()  # those of `known_as` that no longer lead here
 
 
 class _LastPlaces(Struct, frozen=True):
@@ -52,8 +59,7 @@ def locate_notes(identity: Identity, main_root: Path, setting: str) -> Path:
     If they cannot, they are used where they are, and the next command tries again.
     """
     place, strays = _place(identity, main_root, setting)
-    memo = stores.NOTES_PLACES.path(identity.id)
-    last_places = (records.load_cached(memo, _LastPlaces) or _LastPlaces()).by_clone
+    last_places = _read_last_places(identity)
     spelt = str(place.relative_to(data_dir()) if place.is_relative_to(data_dir()) else place)
     last = data_dir() / last_places.get(str(main_root), spelt)
     is_new = last_places.get(str(main_root)) != spelt
@@ -73,12 +79,51 @@ def locate_notes(identity: Identity, main_root: Path, setting: str) -> Path:
         if place.is_dir():
             prepare(place, identity)
     if is_new:
-        records.save_cached(memo, _LastPlaces(last_places | {str(main_root): spelt}))
+        records.save_cached(
+            stores.NOTES_PLACES.path(identity.id),
+            _LastPlaces(last_places | {str(main_root): spelt}),
+        )
     return place
 
 
 def intended_place(identity: Identity, main_root: Path, setting: str) -> Path:
     return _place(identity, main_root, setting)[0]
+
+
+def last_used(identity: Identity) -> dict[Path, Path]:
+    """The notes folder that each clone used last."""
+    return {Path(root): data_dir() / place for root, place in _read_last_places(identity).items()}
+
+
+def existing_folders(identity: Identity, setting: str) -> list[Path]:
+    """The folders that hold a project's notes, found without moving or creating anything."""
+    places = [*last_used(identity).values(), *labelled_folders(_parent(setting), identity)]
+    return list(filter(Path.is_dir, dict.fromkeys(places)))
+
+
+def copy_notes(source: Path, target: Path, names: Sequence[str] | None = None) -> None:
+    """Merge these of a folder's notes, or all, into another. The source stays as it is."""
+    unwanted = () if names is None else set(os.listdir(source)) - set(names)
+    checked = _checked(source) if source.name == REPO_FOLDER else source
+    merge_folder(checked, target, skip=(*_OWN_FILES, *unwanted), keep_source=True)
+
+
+def copy_written_since(source: Identity, setting: str, since: float, target: Path) -> None:
+    for folder in existing_folders(source, setting):
+        paths = [folder / name for name in WRITTEN_NOTES]
+        names = [path.name for path in paths if path.exists() and path.stat().st_mtime >= since]
+        if names and folder.name != REPO_FOLDER:  # Each clone has its own of those.
+            copy_notes(folder, target, names)
+
+
+def hide_from_git(checkout: Checkout) -> None:
+    """Repeat `.cockpit/.gitignore` in git's own folder, where no branch can replace it."""
+    path = checkout.common_dir / "info/exclude"
+    rules = [f"/{REPO_FOLDER}/*", *(f"!/{REPO_FOLDER}/{name}" for name in WRITTEN_NOTES)]
+    with suppress(OSError, Refused):
+        if rules[0] not in (text := read_text(path) or "").split("\n"):
+            lines = [*text.splitlines(), "# Handoff Cockpit's notes that quote transcripts", *rules]
+            write_text(path, "\n".join(lines) + "\n", private=False)
 
 
 def prepare(place: Path, identity: Identity) -> None:
@@ -91,8 +136,10 @@ def prepare(place: Path, identity: Identity) -> None:
     if not in_repo:
         label = read_label(place)
         keys = tuple(sorted({*_portable_keys(identity), *(label.known_as if label else ())}))
-        if label is None or label.known_as != keys:
-            records.save(place / LABEL_FILE, Label(label.id if label else identity.id, keys))
+        left = tuple(sorted({*identity.left, *(label.left if label else ())}))
+        wanted = Label(label.id if label else identity.id, keys, left=left)
+        if label != wanted:
+            records.save(place / LABEL_FILE, wanted)
 
 
 def read_label(folder: Path) -> Label | None:
@@ -121,7 +168,9 @@ def labelled_folders(parent: Path, identity: Identity) -> list[Path]:
         label = records.load_cached(folder / LABEL_FILE, Label)
         if label is None or label.id in strangers:
             return False
-        return not keys.isdisjoint([f"id:{label.id}", *label.known_as])
+        shared = keys & {f"id:{label.id}", *label.known_as}
+        # A machine that has not heard of a change of remote goes on with the folder that it uses.
+        return bool(shared - set(label.left) or (shared and folder in last_used(identity).values()))
 
     return list(filter(is_ours, folders))
 
@@ -130,7 +179,7 @@ def _place(identity: Identity, main_root: Path, setting: str) -> tuple[Path, lis
     """The folder to use, and any more that two machines made before they had synced."""
     if setting == NOTES_IN_REPO:
         return _checked(main_root / REPO_FOLDER), []
-    parent = notes_parent(setting) if setting else _usual_parent()
+    parent = _parent(setting)
     own = parent / f"{slug(identity.name)}-{identity.id}"
     first, *others = labelled_folders(parent, identity) or [own]
     return first, others
@@ -142,9 +191,8 @@ def _gather(sources: list[Path], place: Path, identity: Identity) -> None:
         for source in filter(Path.is_dir, sources):
             # What git tracks is the user's to delete, and a branch may only lack the setting.
             in_repo = source.name == REPO_FOLDER
-            own_files = (LABEL_FILE, ".gitattributes", ".gitignore")
             merge_folder(
-                _checked(source) if in_repo else source, place, skip=own_files, keep_source=in_repo
+                _checked(source) if in_repo else source, place, skip=_OWN_FILES, keep_source=in_repo
             )
 
 
@@ -165,6 +213,16 @@ def _portable_keys(identity: Identity) -> list[str]:
     """What another machine can know it by. With no commit, that is only its place under home."""
     keys = identity.keys("remote", "root") or [f"path:{tilde(root)}" for root in identity.roots]
     return keys + identity.keys("id")
+
+
+def _read_last_places(identity: Identity) -> dict[str, str]:
+    stored = records.load_cached(stores.NOTES_PLACES.path(identity.id), _LastPlaces)
+    return stored.by_clone if stored else {}
+
+
+def _parent(setting: str) -> Path:
+    is_folder = setting not in ("", NOTES_IN_REPO)
+    return Path(os.path.expanduser(setting)) if is_folder else _usual_parent()
 
 
 def _usual_parent() -> Path:

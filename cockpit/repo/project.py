@@ -4,13 +4,21 @@ from contextlib import suppress
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cockpit.base import stores
 from cockpit.base.errors import Refused
-from cockpit.base.settings import Settings, load_settings
+from cockpit.base.settings import NOTES_IN_REPO, Settings, SettingsFiles
 from cockpit.repo import notes_folder
 from cockpit.repo.checkout import Checkout, find_checkout
-from cockpit.repo.identity import identify, known_projects
+from cockpit.repo.identity import identify, note_writer
+from cockpit.repo.notes_choice import notes_setting
+from cockpit.repo.registry import Identity, known_projects, update_project
+from cockpit.repo.roots import Roots
+
+
+class Disabled(Refused):
+    """A note was to be stored in a project with `enabled = false`."""
 
 
 class Project(Struct, frozen=True):
@@ -20,6 +28,8 @@ class Project(Struct, frozen=True):
     notes: Path  # shared by all worktrees; created by the first write
     checkout: Checkout | None
     settings: Settings
+    settings_problems: tuple[str, ...] = ()
+    asks_for_repo_notes: bool = False  # its `.cockpit.toml` does, and the user has not agreed
 
     @property
     def state(self) -> Path:
@@ -40,22 +50,66 @@ class Project(Struct, frozen=True):
         known = (each.roots for each in known_projects() if each.id == self.id)
         return list(dict.fromkeys([self.root, *next(known, [])]))
 
+    def require_enabled(self) -> None:
+        if not self.settings.enabled:
+            way_out = " ".join(self.settings_problems) or "`cockpit config` shows where it is set."
+            raise Disabled(f"Nothing is stored for {self.name}, as `enabled` is false. {way_out}")
+
     def prepare_notes(self) -> None:
-        """Create the notes folder, labelled so that a second machine finds it."""
-        notes_folder.prepare(self.notes, identify(self.root, self.checkout)[0])
+        """Call it before writing a note. It labels the folder, so that another machine finds it."""
+        self.require_enabled()
+        identity = identify(self.root, self.checkout)
+        notes_folder.prepare(self.notes, identity)
+        if self.checkout:
+            note_writer(identity, self.checkout)
 
 
 def find_project(folder: Path) -> Project:
     """The project that `folder` belongs to. The folder itself may have been deleted."""
-    folder = folder.resolve()
-    checkout = find_checkout(folder)
-    identity, root = identify(folder, checkout)
-    settings = load_settings(root)
-    # Worktrees share the notes, so the first one's settings place them, whatever a branch says.
+    known = known_projects()
+    root, checkout = Roots(known).around(folder.resolve())
+    identity = identify(root, checkout)
+    for each in known if identity in known else known_projects():
+        if each.parting:
+            _copy_after_parting(each)
+    return _open(identity, root, checkout)
+
+
+def _open(identity: Identity, root: Path, checkout: Checkout | None) -> Project:
     main_root = checkout.main_root if checkout else root
-    where = (settings if main_root == root else load_settings(main_root)).notes
-    notes = notes_folder.locate_notes(identity, main_root, where)
-    return Project(identity.id, identity.name, root, notes, checkout, settings)
+    own = SettingsFiles(root)
+    # Worktrees share the notes, so the main one places them, and can switch them off for all.
+    main = own if main_root == root else SettingsFiles(main_root)
+    where = notes_setting(identity, main_root, checkout, main)
+    settings = own.settings
+    return Project(
+        identity.id,
+        identity.name,
+        root,
+        notes_folder.locate_notes(identity, main_root, where),
+        checkout,
+        replace(
+            settings,
+            notes=where,
+            enabled=settings.enabled and (main is own or not main.switch_off_project),
+        ),
+        tuple(dict.fromkeys([*own.problems, *main.problems])),
+        main.asks_for_repo_notes and where != NOTES_IN_REPO,
+    )
+
+
+def _copy_after_parting(identity: Identity) -> None:
+    """A clone that wrote to shared notes takes a copy of each file that it may have written to."""
+    assert identity.parting
+    source = next((each for each in known_projects() if each.id == identity.parting.source), None)
+    checkout = next(filter(None, map(find_checkout, identity.roots)), None)
+    with suppress(OSError):  # The next command tries again.
+        if source and checkout:
+            project = _open(identity, checkout.root, checkout)
+            notes_folder.copy_written_since(
+                source, project.settings.notes, identity.parting.since, project.notes
+            )
+        update_project(identity.id, parting=None)
 
 
 def all_projects() -> list[Project]:
@@ -63,7 +117,7 @@ def all_projects() -> list[Project]:
     projects = {}
     for identity in known_projects():
         if roots := list(filter(Path.is_dir, identity.roots)) or identity.roots:
-            with suppress(Refused):  # one project's broken settings must not hide the others
+            with suppress(Refused):  # one broken project must not hide the others
                 project = find_project(roots[0])
                 projects[project.id] = project
     return sorted(projects.values(), key=lambda project: project.name.lower())

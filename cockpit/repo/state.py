@@ -20,6 +20,7 @@ _OPERATIONS = {
     "REVERT_HEAD": "revert",
     "BISECT_LOG": "bisect",
 }
+_KEPT_AS_REFS = ("CHERRY_PICK_HEAD", "REVERT_HEAD")
 _CHANGES = {"A": "added", "D": "deleted", "R": "renamed", "C": "added"}
 _FIELDS_BEFORE_PATH = {"1": 8, "2": 9, "u": 10, "?": 1}
 
@@ -86,7 +87,7 @@ def read_repo_state(project: Project) -> RepoState | None:
             upstream=scrub(facts["upstream"]) if "ab" in facts else None,
             ahead=ahead,
             behind=behind,
-            operation=_operation(checkout),
+            operation=_operation(git, checkout),
             commits=() if unborn else read_commits(git, f"-{RECENT_COMMITS}"),
             uncommitted=tuple(_changes(iter(fields))),
             worktrees=tuple(_worktrees(checkout)),
@@ -106,9 +107,16 @@ def _named(head: str) -> str | None:
     return None if head == "(detached)" else scrub(head)
 
 
-def _operation(checkout: Checkout) -> str | None:
-    found = (name for file, name in _OPERATIONS.items() if (checkout.git_dir / file).exists())
-    return next(found, None)
+def _operation(git: Git, checkout: Checkout) -> str | None:
+    for marker, name in _OPERATIONS.items():
+        is_in_table = marker in _KEPT_AS_REFS and checkout.has_reftable
+        if (
+            git.ask("rev-parse", "--verify", "--quiet", marker)
+            if is_in_table
+            else (checkout.git_dir / marker).exists()
+        ):
+            return name
+    return None
 
 
 def _changes(fields: Iterator[str]) -> Iterator[Change]:

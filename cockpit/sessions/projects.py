@@ -1,14 +1,17 @@
 """Which project a session belongs to, by its folder."""
 
 import os
+import time
 from collections.abc import Callable
 from functools import cache
+from math import inf
 from pathlib import Path
 from typing import overload
 
-from cockpit.repo.checkout import find_checkout
-from cockpit.repo.identity import enclosing_folders, known_projects
 from cockpit.repo.project import Project, find_project
+from cockpit.repo.registry import known_projects
+from cockpit.repo.removed_worktrees import RemovedWorktrees
+from cockpit.repo.roots import Roots
 from cockpit.sessions.model import Session
 
 
@@ -29,22 +32,29 @@ def project_of(session: Session, now_in: str | None = None) -> Project | None:
 
 def belongs_to(project: Project) -> Callable[[Session], bool]:
     """A test for the sessions in any of the project's worktrees, removed ones too."""
-    owners = {key: each.id for each in known_projects() for key in each.known_as}
+    known = known_projects()
+    roots = Roots(known)
+    owners = {key: each.id for each in known for key in each.known_as}
     owners[f"path:{project.root}"] = project.id
     if project.checkout:
         owners[f"git:{project.checkout.common_dir}"] = project.id
+    clones = next((each.clones for each in known if each.id == project.id), {})
+    removed = RemovedWorktrees(project, roots)
 
     @cache
-    def owner(cwd: str) -> str | None:
-        folder = Path(cwd).resolve()
-        if checkout := find_checkout(folder):
-            return owners.get(f"git:{checkout.common_dir}")
-        for root in enclosing_folders(folder):
-            if project_id := owners.get(f"path:{root}"):
-                return project_id
-        return None
+    def since(cwd: str, branch: str | None) -> float:
+        """The time from which sessions there are the project's."""
+        root, checkout = roots.around(Path(cwd).resolve())
+        git = str(checkout.common_dir) if checkout else None
+        if owners.get(f"git:{git}" if git else f"path:{root}") == project.id:
+            return clones[git].since if git in clones else -inf
+        return -inf if not git and removed.claim(root, branch) else inf
 
-    return lambda session: bool(session.cwd and owner(session.cwd) == project.id)
+    def belongs(session: Session) -> bool:
+        at = time.time() if session.live else session.active_at
+        return bool(session.cwd and at >= since(session.cwd, session.branch))
+
+    return belongs
 
 
 def roots_of(project: Project) -> list[str]:

@@ -11,7 +11,7 @@ ROOM = 400  # MiB
 NEEDED = {
     "HANDOFF.md": "handoff show",
     "docs/decisions.log": "decisions",
-    ".cockpit.toml": "status",
+    ".cockpit.toml": "carry add More",
     ".agents/habits.toml": "behaviour",
     "{notes}/carry.md": "carry list",
     "{notes}/carry-ledger.jsonl": "carry list",

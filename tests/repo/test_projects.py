@@ -13,16 +13,6 @@ from tests.support.homes import move_into
 from tests.support.repos import Repo
 
 
-@pytest.fixture
-def texts(cockpit):
-    return lambda folder: sorted(Carry(cockpit, folder).statuses)
-
-
-@pytest.fixture
-def add(cockpit):
-    return lambda folder, text: Carry(cockpit, folder).add(text)
-
-
 def test_worktrees_share_a_note_that_outlives_them(repo, add, texts):
     other = repo.worktree("other")
     add(other.root, "Shared")
@@ -144,10 +134,10 @@ def test_in_the_repository_worktrees_share_one_note_and_git_sees_no_snapshot(rep
 
 @pytest.mark.parametrize("link", [".cockpit", ".cockpit/carry.md"])
 def test_a_cloned_repository_cannot_link_its_notes_out_of_itself(repo, cockpit, tmp_path, link):
-    repo.write(".cockpit.toml", 'notes = "repo"\n')
     (repo.root / link).parent.mkdir(exist_ok=True)
     (repo.root / link).symlink_to(tmp_path / "outside")
 
+    assert "leads outside" in cockpit("project", "move-notes", "repo", exits=1).stderr
     assert "leads outside" in cockpit("carry", "add", "x", exits=1).stderr
     assert not (tmp_path / "outside").exists()
 
