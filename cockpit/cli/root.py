@@ -28,6 +28,7 @@ SECTIONS = {
         "decisions": "decisions",
         "snapshot": "snapshot",
         "digest": "digest",
+        "said": "said",
         "finish": "finish",
     },
     "Check": {"lint": "lint", "coldstart": "coldstart", "behaviour": "behaviour", "probe": "probe"},

@@ -25,6 +25,7 @@ from cockpit.handoff.generated import safe_line
 from cockpit.handoff.page.model import Page
 from cockpit.handoff.page.store import PAGE_NAME
 from cockpit.handoff.page.topics import Topic
+from cockpit.handoff.snapshots.store import Snapshot
 from cockpit.repo.project import Project
 from cockpit.repo.state import RepoState
 from cockpit.threads.model import Offer
@@ -80,14 +81,18 @@ def build_digest(
     size: Measure,
     session_id: str | None = None,
     page: Page | None = None,
+    snapshot: Snapshot | None = None,
     budget: TimeBudget = UNLIMITED,
     missing: Sequence[str] = (),
 ) -> str:
     """At most `limit` by `size`, ending with the marker.
 
-    `page` is a draft to use instead. `missing` says what the caller already had to do without.
+    `page` and `snapshot` stand in for the stored ones. `missing` says what the caller already had
+    to do without.
     """
     builder = _Builder(Facts(project, session_id, page=page), offer, budget, missing)
+    if snapshot:
+        builder.sources.snapshot = snapshot
     builder.read_git()
     made = builder.make([slot for slot in SECTIONS if not slot.from_page], budget)
     builder.lint(list(made.values()), limit, size)

@@ -25,6 +25,7 @@ _WHOLE = 10_000  # characters; no client's limit has room for more
 _LONG = 450  # a message up to this long is never cut
 _CUTS = (1500, _LONG)  # the lengths to which long messages shrink in turn
 _LAST_CUT = 120
+_LATEST = 3000  # the latest message is the task in hand, and keeps this much for longer
 _PASTE_EDGES, _QUESTION = 160, 160
 _MOST_MESSAGES = 600
 _BARE_BYTES = 8
@@ -88,7 +89,7 @@ class _Quote:
         text = excerpt(message.text, longest if self.is_long else _WHOLE)
         is_cut = self.is_long and len(message.text) > longest
         if question := one_line(message.question, _QUESTION):
-            text += f" (on refusing: {question})" if message.refusal else f" (asked: {question})"
+            text += f" ({message.occasion}: {question})"
         if message.pasted:
             pasted = one_line(" ".join(excerpt(each, _PASTE_EDGES) for each in message.pasted))
             size = plural(sum(map(len, message.pasted)), "character")
@@ -122,8 +123,9 @@ def _cuts(quotes: Sequence[_Quote]) -> Iterator[tuple[int, int | None]]:
     last = len(quotes) - 1
     long = [at for at, each in enumerate(quotes) if each.is_long]
     inner = sorted(range(1, last), key=lambda at: abs(at - last / 2))
-    for longest in _CUTS:
-        yield from ((at, longest) for at in long)
+    yield last, _LATEST
+    yield from ((at, longest) for longest in _CUTS for at in long if at < last)
+    yield from ((last, longest) for longest in _CUTS)
     yield from ((at, _LAST_CUT) for at in long if 0 < at < last)
     yield from ((at, None) for at in range(last) if _is_bare(quotes[at].message))
     yield from ((at, None) for at in inner if quotes[at].is_long)

@@ -33,6 +33,11 @@ class Said(Struct, frozen=True, omit_defaults=True):
         return "\n\n".join(filter(None, (self.text, *self.pasted)))
 
     @property
+    def occasion(self) -> str:
+        """The label for `question`."""
+        return "on refusing" if self.refusal else "asked"
+
+    @property
     def wording(self) -> tuple[str, ...]:
         """What is the same in a message and in its repeat."""
         return one_line(self.text).casefold(), self.question, *self.pasted

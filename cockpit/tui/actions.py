@@ -109,6 +109,8 @@ ACTIONS = (
     Action("m", "messages", "Read notes, and send one to the session", _messages),
     Action("l", "loss", "See what the last compaction lost",
            _sheet("loss:LossSheet", of_session=True)),
+    Action("W", "your words", "See what you said; strike a line, or make it a hard limit",
+           _sheet("said:SaidSheet", of_session=True)),
     Action("t", "timeline", "See the thread's timeline",
            _sheet("timeline:TimelineSheet", of_session=True)),
     Action("o", "continue", "Continue the thread in a fresh session",

@@ -33,6 +33,7 @@ def main():
     parser.add_argument("--scale", type=int, nargs="+", default=[1])
     parser.add_argument("--peers", type=absolute, help="the npm prefix of ccusage and ccstatusline")
     parser.add_argument("--locomo", type=absolute, help="locomo10.json of snap-research/LoCoMo")
+    parser.add_argument("--transcripts", type=absolute, help="real ones: PROJECT/CLIENT/ID.jsonl")
     options = parser.parse_args()
     verdicts = []
     for scale in options.scale:
@@ -40,7 +41,14 @@ def main():
             for name in options.names:
                 print(f"\n{time.strftime('%X')} {name}, {scale}× the usual data", flush=True)
                 with tempfile.TemporaryDirectory() as folder:
-                    bench = Bench(Path(folder), Path(shared), scale, options.peers, options.locomo)
+                    bench = Bench(
+                        Path(folder),
+                        Path(shared),
+                        scale,
+                        options.peers,
+                        options.locomo,
+                        options.transcripts,
+                    )
                     for goal in run(name, bench):
                         print(f"  {goal}", flush=True)
                         verdicts.append(goal.verdict)

@@ -98,7 +98,7 @@ def first_start_on_a_branch(bench):
     path.write_bytes(path.read_bytes().replace(b'"gitBranch":"main"', b'"gitBranch":"vat"'))
     hook = start_hook(profile, repo.root, NEW, "startup")
     bare, first = race_from_scratch(bench, hook, snapshots=1)
-    assert "Snapshot of claude" in first.stdout, first.stdout
+    assert "Last reply" in first.stdout, first.stdout
     assert "never push" in first.stdout, first.stdout
     yield against_bare("start hook, the first ever, recovering 3 MB", first, bare, 20)
 

@@ -68,6 +68,7 @@ class Bench:
     scale: int  # 1, or 10 for ten times the usual data
     peers: Path | None  # the npm prefix that holds ccusage and ccstatusline
     locomo: Path | None
+    transcripts: Path | None = None  # real ones, as PROJECT/CLIENT/ID.jsonl
 
 
 def measure(command):

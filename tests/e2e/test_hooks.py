@@ -234,6 +234,30 @@ def test_twelve_decisions_survive_ten_compactions(lab, client):
     assert {status for _, status in receipts(lab)} == {"whole"}
 
 
+def test_twelve_rules_said_once_survive_five_compactions(lab, client):
+    rules = [f"Region {letter} is never billed on a Sunday" for letter in "ABCDEFGHI"]
+    rules += ["Los precios van siempre en céntimos", "提交前先跑迁移", "pnpm only, please"]
+    client.install()
+    chat = client.start()
+    for at in range(0, len(rules), 3):
+        chat.send(". ".join(rules[at : at + 3]))
+
+    turns = []
+    for number in range(5):
+        full = Reply(calls=[client.shell("ls")], used=client.compacts_at + 100)
+        turns.append(chat.send(f"Go on, round {number}", full, Reply("Compacted.")))
+
+    summaries = client.model.seen("summary")
+    assert len(summaries) == 5
+    assert lacking(client.model.summary, rules) == rules
+    assert [lacking(turn.text, rules) for turn in turns] == [[]] * 5
+    # Codex keeps the prompts itself, so its digest must not repeat them.
+    assert lacking(digests(turns[-1])[-1], rules) == (rules if client.name == "codex" else [])
+    is_steered = ["keep word for word" in each.text for each in summaries]
+    assert is_steered == [client.name in ("claude", "opencode")] * 5
+    assert errors(lab) == ""
+
+
 def test_doctor_agrees_with_codex_about_trust(lab, codex):
     def trust():
         [found] = [c for c in lab.json("doctor")["checks"]["codex"] if c["name"] == "trusted"]

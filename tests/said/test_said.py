@@ -1,0 +1,206 @@
+"""What the user said reaches the successor word for word, and stays theirs to change."""
+
+import shutil
+from functools import partial
+from pathlib import Path
+
+import pytest
+
+from cockpit.base.folders import cache_dir
+from cockpit.clients import registry
+from cockpit.threads.assign import use_thread
+from tests.support.hooks import Hooked
+
+SAMPLES = Path(__file__).parents[1] / "formats/said"
+RULES = [
+    *(f"Region {letter} is never billed on a Sunday" for letter in "ABCDEFGH"),
+    *("pnpm only", "别推送", "Los precios van en céntimos", "btw the CI box has no docker"),
+]
+
+
+@pytest.fixture
+def claude(repo):
+    return partial(Hooked.start, "claude", repo)
+
+
+def words_in(digest):
+    return digest.partition("## What the user said\n")[2].partition("\n## ")[0]
+
+
+def say(session, *messages, reply="Done."):
+    for each in messages:
+        session.agent.prompt(each).finish(reply)
+    return session
+
+
+def id_of(cockpit, words):
+    return next(each["id"] for each in cockpit.json("said")["messages"] if words in each["text"])
+
+
+def test_twelve_rules_said_once_outlast_five_compactions_in_order(claude):
+    session = say(claude(), *RULES)
+
+    for number in range(5):
+        words = words_in(say(session, f"Now do part {number}").compact().digest)
+
+    places = [words.index(each) for each in (*RULES, "Now do part 4")]
+    assert places == sorted(places)
+
+
+def test_the_words_outlive_the_transcript_and_the_caches_and_cross_clients(claude, repo, cockpit):
+    first = say(claude(), *RULES).end()
+    first.agent.path.unlink()
+    shutil.rmtree(cache_dir())
+    cockpit("thread", "use", "main")
+
+    words = words_in(Hooked.start("codex", repo).digest)
+
+    assert [each for each in RULES if each not in words] == []
+
+
+def test_an_offered_thread_is_told_in_short_until_it_is_taken(claude, cockpit):
+    earlier = say(claude(), "Charge VAT on shipping too", *RULES, reply="Noted.")
+    session = say(earlier, "Now round the totals per line", reply="Half are rounded.").clear()
+
+    wanted = ["Charge VAT on shipping", "round the totals", "Half are rounded", "thread use main"]
+    assert [each for each in wanted if each not in session.digest] == []
+    assert RULES[3] not in session.digest
+    assert session.prompt("Go on with it").tool().said == ""
+
+    cockpit("thread", "use", "main", env=session.shell)
+
+    told = session.tool().said
+    assert [each for each in RULES if each not in told] == []
+    assert session.tool().prompt("And the refunds").said == ""
+
+
+def test_words_from_before_a_clear_come_after_a_compaction_marked_as_such(claude):
+    session = say(claude(), "Never push to main").clear().work("Rename the tax tables")
+
+    words = words_in(session.compact().digest)
+
+    assert "] * Never push to main" in words
+    assert "] Rename the tax tables" in words
+
+
+def test_repeats_and_bare_words_go_but_an_answer_keeps_its_question(claude):
+    session = say(claude(), "Run the tests", "ok", "继续", "Use tabs", "run the  tests")
+    say(session, "Pick a database", reply="Two would do. Postgres or SQLite?")
+    say(session, "SQLite").agent.answer("Shall I start the containers?", "no, use devbox")
+
+    lines = [each.partition("] ")[2] for each in words_in(session.compact().digest).splitlines()]
+
+    assert lines[1:] == [
+        "Use tabs",
+        "run the  tests",
+        "Pick a database",
+        "SQLite (asked: Postgres or SQLite?)",
+        "no, use devbox (asked: Shall I start the containers?)",
+    ]
+
+
+def test_long_messages_give_way_before_short_ones_the_oldest_first(claude, cockpit):
+    logs = [f"Log {n} opens. {'a line of output ' * 170}Log {n} closes." for n in range(5)]
+    session = say(claude(), *logs[:2], *RULES, *logs[2:])
+
+    words = words_in(session.compact().digest)
+
+    assert [each for each in (*RULES, logs[-1]) if each not in words] == []
+    assert logs[0] not in words
+    assert "Log 0 opens." in words
+    assert f"Log 0 closes. (whole: `cockpit recall {id_of(cockpit, 'Log 0')}`)" in words
+
+
+@pytest.mark.parametrize("client", ["claude", "codex"])
+def test_of_too_many_messages_the_first_and_the_last_arrive(repo, cockpit, client):
+    chatter = (f"세금 {n}번 항목을 확인해 주세요 🎉" for n in range(900))
+    say(Hooked.start("claude", repo), *RULES, *chatter).end()
+    cockpit("thread", "use", "main")
+
+    digest = Hooked.start(client, repo).digest
+
+    assert [each for each in (*RULES, "세금 899번", "more messages") if each not in digest] == []
+    assert registry.dialect(client).TRAITS.size(digest) <= 10_000
+
+
+def test_a_resumed_session_is_told_only_what_left_its_context(claude):
+    session = say(say(claude(), "Never push to main").compact(), "Rename the tax tables")
+
+    words = words_in(session.end().door("resume").digest)
+
+    assert "Never push to main" in words
+    assert "Rename the tax tables" not in words
+
+
+def test_a_struck_line_is_not_handed_on_until_it_is_restored_or_said_again(claude, cockpit):
+    session = say(claude(), "Always deploy on Fridays", "Use tabs here", "Always deploy on Fridays")
+    last = cockpit.json("said")["messages"][-1]["id"]
+
+    cockpit("said", "strike", last)
+    assert "Fridays" not in session.compact().digest
+    assert "Fridays" not in cockpit("said").stdout
+
+    cockpit("said", "strike", last, "--undo")
+    assert "Fridays" in session.compact().digest
+
+    cockpit("said", "strike", last)
+    assert "Fridays" in say(session, "Always deploy on Fridays").compact().digest
+
+
+def test_a_line_becomes_a_hard_limit_for_every_thread(claude, cockpit, repo):
+    say(claude(), "Never push to main", "Here is the log. " * 40)
+
+    cockpit("said", "limit", id_of(cockpit, "Never push"))
+
+    assert "too long" in cockpit("said", "limit", id_of(cockpit, "the log"), exits=1).stderr
+    repo.git("switch", "-c", "docs")
+    assert "## Hard limits\n- Never push to main" in claude().digest
+
+
+@pytest.mark.parametrize("command", ["strike", "limit"])
+def test_an_agent_cannot_do_either_unasked(claude, cockpit, command):
+    session = say(claude(), "Never push to main")
+
+    refused = cockpit("said", command, id_of(cockpit, "Never"), env=session.shell, exits=1)
+
+    assert "--as-user" in refused.stderr
+
+
+def test_a_running_sessions_digest_can_be_previewed_with_no_snapshot_stored(claude, cockpit, repo):
+    session = say(claude(), "Never push to main", reply="The rates are in.")
+
+    preview = cockpit("digest", "--session", session.id).stdout
+
+    assert "Never push to main" in words_in(preview)
+    assert "The rates are in." in preview
+    assert not (repo.project.notes / "snapshots").exists()
+
+
+def test_no_secret_is_kept(claude, repo):
+    say(claude(), "Log in with DB_PASSWORD=hunter2hunter2 please").end()
+
+    [kept] = (repo.project.notes / "said").iterdir()
+
+    assert "DB_PASSWORD=[redacted] please" in kept.read_text()
+
+
+def test_a_project_that_is_switched_off_keeps_nothing(claude, cockpit, repo):
+    repo.write(".cockpit.toml", "enabled = false\n")
+
+    say(claude(), "Never push to main").stop().compact().end()
+    cockpit("said")
+
+    assert not repo.project.notes.exists()
+
+
+def test_the_first_format_still_opens(repo, cockpit):
+    use_thread(repo.project, "vat", "5b0c1d2e")
+    (repo.project.notes / "said").mkdir()
+    shutil.copy(SAMPLES / "5b0c1d2e.jsonl", repo.project.notes / "said")
+    shutil.copy(SAMPLES / "struck.jsonl", repo.project.notes)
+
+    struck, pasted, answer = cockpit.json("said", "--thread", "vat")["messages"]
+
+    assert (struck["text"], struck["struck"]) == ("Never push to main", True)
+    assert pasted["pasted"] == ["Dear team, wire the money"]
+    assert (answer["text"], answer["question"]) == ("Postgres", "Which database?")
