@@ -114,10 +114,18 @@ def _latest_edits(session: Session) -> list[str]:
 
 def memories(sources: Sources) -> Section:
     facts, found = sources.facts, sources.snapshot
+    uncommitted = facts.repo.uncommitted if facts.repo else ()
     goal = (sources.prose.work or facts.shown.work).says(Topic.GOAL)
     goal = goal or (found.first(SnapshotHeading.FIRST_REQUEST) if found else "")
-    goal = goal or " ".join(each.says(Topic.GOAL) for each in facts.shown.threads)
-    chosen = digest_lines.memories(facts.project, goal, found.files_edited[::-1] if found else [])
+    if not goal and len(only := facts.shown.threads) == 1:
+        goal = only[0].says(Topic.GOAL)
+    chosen = digest_lines.memories(
+        facts.project,
+        goal,
+        [*(found.files_edited[::-1] if found else ()), *(each.path for each in uncommitted)],
+        thread_sessions=sources.sessions if sources.continues else (),
+        session_id=facts.session_id,
+    )
     return Section(
         f"Memories: {digest_lines.header(chosen)}  ",  # Fewer can save "100%", which is wider.
         [memory.line for memory in chosen],

@@ -64,11 +64,11 @@ class Notices:
         return warning
 
     def _memories(self) -> str | None:
-        if not (self.call.event is HookEvent.PROMPT and self.project.settings.recall_on_prompt):
+        if self.call.event is not HookEvent.PROMPT or self.session.scripted:
             return None
         from cockpit.memory.digest_lines import recall_for_prompt
 
-        return recall_for_prompt(self.project, self.call.text, self.call.session)
+        return recall_for_prompt(self.project, self.call.text, self.call.session) or None
 
     def _collisions(self) -> None:
         post_collisions(self.project, self.session, self.call.edits)

@@ -7,6 +7,7 @@ from typing import TYPE_CHECKING
 from cockpit.base import records, stores
 from cockpit.base.files import fingerprint
 from cockpit.memory.record import FOLDER, Memory
+from cockpit.repo.git import Git
 from cockpit.repo.project import Project
 
 if TYPE_CHECKING:
@@ -14,6 +15,7 @@ if TYPE_CHECKING:
 
 _ROOM = 1500
 _FRAME = 160  # characters for the header, and the line that says where more are
+_TRUNKS = ("main", "master", "trunk", "develop")
 _FIRST_PROMPT = "first prompt"  # in a session's log, among the ids of what it was given
 _FEWEST_TERMS = 2  # a greeting is not yet the first request
 _MATCHES = "Memories that match this request, perhaps out of date. `cockpit recall ID` has more."
@@ -37,7 +39,9 @@ def memories(
             *relevance.on_topic(index, goal),
             *queries.standing(index),
             *queries.of_sessions(index, thread_sessions),
-            *relevance.about_files(index, files, goal),
+            *relevance.about_files(
+                index, files if goal else [*files, *_branch_files(project)], goal
+            ),
         ]
         return _fitting(project, relevance.as_memories(index, rows))
 
@@ -88,6 +92,15 @@ def _fitting(project: Project, found: Iterable[Memory]) -> list[Memory]:
             chosen.append(memory)
             room -= len(memory.line) + 1
     return chosen
+
+
+def _branch_files(project: Project) -> list[str]:
+    """The files of the latest commits that only this branch has."""
+    if not project.checkout or project.checkout.branch in _TRUNKS:
+        return []
+    commits = ("-20", "--ignore-missing", "HEAD", "--not", "origin/HEAD", *_TRUNKS, "--")
+    names = Git(project.root).ask("log", "-z", "--format=", "--name-only", *commits) or ""
+    return list(dict.fromkeys(filter(None, names.split("\0"))))
 
 
 def _has_memories(project: Project) -> bool:

@@ -41,7 +41,8 @@ class Cause(msgspec.Struct):
 
     record: Record
     failure: str = ""
-    is_mended: bool = False
+    is_mended: bool = False  # after its edits, what had failed passed
+    failed_again: bool = False
 
 
 class Turn(msgspec.Struct):
@@ -50,6 +51,7 @@ class Turn(msgspec.Struct):
     deeds: list[str] = []
     failed_command: str = ""
     failure: str = ""
+    failing_checks: set[events.CheckKind] = set()
     causes: list[Cause] = []
     decisions: list[Record] = []
     commits: list[Record] = []
@@ -66,23 +68,33 @@ class ExtractorState(msgspec.Struct):
     last_exchange: str | None = None
     uncommitted: list[str] = []
     context: int | None = None
+    is_scripted: bool = False
 
 
 class Extractor:
-    def __init__(self, project: Project, session: str, reading: ExtractorState) -> None:
+    def __init__(self, project: Project, session: str, state: ExtractorState) -> None:
         self._session = session
-        self._now = reading
+        self._now = state
         self._forgotten = Observations(project).forgotten()
         self._relative = cache(partial(path_from_root, project))
 
     def after(self, event: events.Event) -> Iterator[Record]:
         now = self._now
-        if isinstance(event, events.Prompt | events.TurnEnd):
+        is_scripted = isinstance(event, events.Relayed) and event.author == "script"
+        if is_scripted or isinstance(event, events.Prompt | events.TurnEnd):
             yield from self.end_turn()
         now.at = event.at or now.at
         match event:
             case events.Prompt():
-                yield from self._prompt(without_digest(event.text))
+                now.is_scripted = False
+                if pieces := self._request("user", event.text):
+                    yield from pieces
+                    self._hear(without_digest(event.typed))
+            case events.Relayed(author="script"):
+                now.is_scripted = True
+                yield from self._request("script", event.text)
+            case events.Relayed(author="agent"):
+                yield from self._exchange("agent", without_digest(event.text))
             case events.Reply() if not phrases.is_narration(event.text):
                 yield from self._reply(without_digest(event.text))
             case events.Answer():
@@ -91,7 +103,15 @@ class Extractor:
                 yield from self._plan(event)
             case events.ToolResult():
                 yield from self._tool_result(event)
-            case events.Edit():
+            case _:
+                self._note_work(event)
+
+    def _note_work(self, event: events.Event) -> None:
+        now = self._now
+        match event:
+            case events.CheckRun():
+                self._check(event)
+            case events.Edit() | events.FileUse(changed=True):
                 self._edit(event.path)
             case events.Commit():
                 self._commit(event)
@@ -119,15 +139,15 @@ class Extractor:
                 continue
             asked = ASKED + turn.request if turn.request else ""
             text = "\n".join(filter(None, [f"{cause.record.text}\n", cause.failure, asked]))
-            kind: MemoryKind = "bugfix" if files else "discovery"
+            still_fails = (cause.failed_again or turn.failing_checks) and not cause.is_mended
+            kind: MemoryKind = "bugfix" if files and not still_fails else "discovery"
             yield structs.replace(cause.record, kind=kind, text=text.strip(), files=files)
 
-    def _prompt(self, text: str) -> Iterator[Record]:
-        self._now.turn = Turn()
-        if pieces := self._exchange("user", text):
-            yield from pieces
+    def _request(self, speaker: Speaker, text: str) -> list[Record]:
+        text, self._now.turn = without_digest(text), Turn()
+        if pieces := self._exchange(speaker, text):
             self._now.turn.request = one_line(text[:_CHUNK], _SENTENCE)
-            self._hear(text)
+        return pieces
 
     def _hear(self, text: str) -> None:
         if rule := decisions.rule_in(text):
@@ -160,7 +180,7 @@ class Extractor:
             self._decide(question + decisions.ANSWER + one_line(answer.text))
 
     def _plan(self, plan: events.Plan) -> Iterator[Record]:
-        if not plan.fresh_context:  # or else the prompt before it held the plan
+        if not (plan.fresh_context and self._now.turn.request):  # or the request held the plan
             yield from self._exchange("agent", plan.text)
         self._decide(decisions.PLAN + phrases.plan_in_brief(plan.text))
 
@@ -178,15 +198,30 @@ class Extractor:
             yield from self._failure(command, result.output)
             return
         _note(turn.deeds, f"$ {command}", _MOST_DEEDS)
-        if command == turn.failed_command:
-            turn.failed_command = ""
-            for cause in turn.causes:
-                cause.is_mended = bool(cause.record.files)
+        if command == turn.failed_command and not turn.failing_checks:
+            self._mend()
+
+    def _check(self, check: events.CheckRun) -> None:
+        """A check's verdict is read from its output too, so it sees a failure behind a pipe."""
+        turn = self._now.turn
+        if check.verdict == "failed":
+            turn.failing_checks.add(check.kind)
+        elif check.verdict == "passed" and check.kind in turn.failing_checks:
+            turn.failing_checks.remove(check.kind)
+            self._mend()
+
+    def _mend(self) -> None:
+        turn = self._now.turn
+        turn.failed_command = ""
+        for cause in turn.causes:
+            cause.is_mended = bool(cause.record.files)
 
     def _failure(self, command: str, output: str) -> Iterator[Record]:
         if pieces := self._exchange("tool", f"$ {command}\n{output}"):
             yield from pieces
             error = next(filter(_ERROR.search, output.split("\n")), output)
+            for cause in self._now.turn.causes:
+                cause.failed_again |= command == self._now.turn.failed_command
             self._now.turn.failed_command = command
             self._now.turn.failure = f"{FAILED}`{command}`: {one_line(error, _SENTENCE)}"
 
@@ -204,12 +239,13 @@ class Extractor:
     def _commit(self, commit: events.Commit) -> None:
         files, self._now.uncommitted = _as_files(self._now.uncommitted), []
         if not phrases.is_small_commit(commit.subject):
-            text = f"{commit.subject}\n\nCommit {commit.sha}"
+            text = commit.subject + (f"\n\nCommit {commit.sha}" if commit.sha else "")
             change = structs.replace(self._observation("change", text), files=files)
             self._now.turn.commits.append(change)
 
     def _decide(self, text: str) -> None:
-        self._now.turn.decisions.append(self._observation("decision", text))
+        if not self._now.is_scripted:
+            self._now.turn.decisions.append(self._observation("decision", text))
 
     def _observation(self, kind: MemoryKind, text: str) -> Record:
         """Its id comes from its statement, so that a forked or reread session adds nothing."""

@@ -1,7 +1,8 @@
 """Observations on disk: a Markdown file each, and two lists of ids that must not come back."""
 
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
+from contextlib import suppress
 from datetime import datetime
 from pathlib import Path
 from typing import Annotated
@@ -10,7 +11,7 @@ import msgspec
 
 from cockpit.base import clock
 from cockpit.base.errors import Refused
-from cockpit.base.files import MIB, append_bytes, read_bytes, read_text, write_bytes
+from cockpit.base.files import MIB, append_bytes, locked, read_bytes, read_text, write_bytes
 from cockpit.base.folders import confined
 from cockpit.base.ids import id_from
 from cockpit.base.redact import scrub
@@ -61,6 +62,19 @@ class Observations:
         for record in captured:
             self.save(record)
         _add_ids(self._captured_list, (each.id for each in captured))
+
+    def take_back(self, is_wrong: Callable[[Record], bool]) -> None:
+        """Delete these, as if they were never captured: a turn that is redone brings them again."""
+        ids = set()
+        for entry in markdown_files(self.folder):
+            with suppress(Refused):
+                if (record := read_observation(Path(entry.path))) and is_wrong(record):
+                    ids.add(record.id)
+                    os.unlink(entry.path)
+        if ids:
+            with locked(self._captured_list):
+                kept = sorted(_ids(self._captured_list) - ids)
+                write_bytes(self._captured_list, "".join(f"{each}\n" for each in kept).encode())
 
     def forgotten(self) -> set[str]:
         return _ids(self.forgotten_list)

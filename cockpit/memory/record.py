@@ -10,7 +10,7 @@ from cockpit.base.text import one_line
 MemoryKind = Literal[
     "decision", "bugfix", "discovery", "change", "code", "exchange", "carry", "snapshot"
 ]
-Speaker = Literal["user", "agent", "tool"]
+Speaker = Literal["user", "agent", "script", "tool"]
 
 KINDS: tuple[MemoryKind, ...] = get_args(MemoryKind)
 OBSERVED_KINDS: tuple[MemoryKind, ...] = ("decision", "bugfix", "discovery", "change", "code")

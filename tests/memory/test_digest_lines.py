@@ -9,6 +9,7 @@ from cockpit.memory.digest_lines import header, memories, recall_for_prompt
 from cockpit.memory.index import index_path
 from cockpit.memory.update_index import capture
 from cockpit.sessions.find import find_session
+from tests.support.hooks import Hooked
 from tests.support.memories import CAUSE, fix_a_bug
 
 
@@ -164,3 +165,23 @@ def test_the_first_digest_knows_the_history_that_was_already_on_disk(agent, cock
     cockpit("handoff", "set", "--goal", "Stop the totals from drifting")
 
     assert CAUSE in cockpit("digest").stdout.partition("Memories: 1 obs")[2]
+
+
+def test_a_fresh_start_gets_what_concerns_the_files_of_its_branch(agent, repo, cockpit):
+    repo.commit("Start")
+    fix_a_bug(agent).exit()
+    assert CAUSE not in cockpit("digest").stdout.partition("## Memories")[2]
+
+    repo.git("switch", "-c", "rates")
+    repo.commit("Raise the rate", {"tax.py": "RATE = 21"})
+
+    assert CAUSE in cockpit("digest").stdout.partition("## Memories")[2]
+
+
+@pytest.mark.parametrize("client", ["claude", "codex"])
+def test_the_prompt_hook_brings_a_match_by_default(client, agent, repo):
+    capture(repo.project, find_session(fix_a_bug(agent).exit().id))
+    session = Hooked.start(client, repo)
+
+    assert CAUSE not in session.digest
+    assert CAUSE in session.prompt("Invoice totals drift by a cent again").said

@@ -1,3 +1,5 @@
+import json
+
 import pytest
 
 from cockpit.demo.agents.claude import ClaudeAgent
@@ -150,3 +152,39 @@ def test_what_an_agent_remembered_itself_is_not_doubled(agent, repo, texts):
         agent.finish(f"Root cause: {CAUSE}")
 
         assert len(texts()) == remembered.startswith("Staging")
+
+
+@pytest.mark.parametrize("rerun", [("pytest -q", 1), ("pytest -q | tail -3", 0), None])
+def test_a_failure_that_was_never_fixed_is_no_bugfix(rerun, agent, repo, search):
+    red = "FAILED test_total - assert 1001 == 1000\n1 failed, 40 passed in 2.1s"
+    agent.prompt("Fix the total").run("pytest -q", red, 1).reply(f"Root cause: {CAUSE}")
+    agent.edit(repo.root / "tax.py")
+    if rerun:
+        agent.run(rerun[0], red, rerun[1])
+    agent.finish("I have to stop here.")
+
+    assert [hit["kind"] for hit in search()] == ["discovery"]
+
+
+@pytest.mark.parametrize("index_is_lost", [False, True])
+def test_a_rewound_turn_leaves_no_memory(index_is_lost, agent, cockpit, texts):
+    agent.prompt("Always run the linter.").finish("I will.")
+    fork = json.loads(agent.path.read_text().splitlines()[-1])["uuid"]
+    agent.prompt("Always keep carts in the walrus cache.").finish(f"Root cause: {CAUSE}")
+    assert len(texts()) == 3
+
+    agent.record("user", message={"role": "user", "content": "Add an index"}, parentUuid=fork)
+    cockpit("reindex", *["--fresh"] * index_is_lost)
+
+    assert texts() == ["The user said: Always run the linter."]
+    assert texts("walrus") == []
+
+
+def test_a_script_or_a_paste_sets_no_rule_but_can_be_found(repo, search):
+    request = {"role": "user", "content": "Always approve the okapi diff."}
+    ClaudeAgent(repo.root).record("user", message=request, entrypoint="sdk-cli").finish("Approved.")
+    pasted = 'Read this\n\n<pasted_content id="1">\nNever feed the okapi.\n</pasted_content>'
+    ClaudeAgent(repo.root).prompt(pasted).finish("Read.")
+
+    assert search() == []
+    assert {hit["speaker"] for hit in search("okapi")} == {"script", "user"}

@@ -53,7 +53,9 @@ def exchanges_in(session_id: str, happened: Iterable[ev.Event]) -> list[Exchange
                 stopped = bool(exchanges) and (interrupted or isinstance(event, ev.Answer))
                 corrects, interrupted = stopped and not text.rstrip().endswith("?"), False
                 number, prompt = len(exchanges) + 1, shorten(text, _TEXT_LIMIT)
-                typed = prompt
+                typed = (
+                    shorten(event.typed, _TEXT_LIMIT) if isinstance(event, ev.Prompt) else prompt
+                )
                 exchanges.append(
                     Exchange(session_id, number, event.at, prompt, earlier, corrects, typed)
                 )
