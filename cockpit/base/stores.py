@@ -65,6 +65,7 @@ GEMINI_IDS = Store("state/gemini/*.json", days=None)
 # A project's state
 NOTES_PLACES = Store("state/projects/*/notes.json", days=None)
 PAGE_TIMES = Store("state/projects/*/page-times.json", days=None)
+PAGE_NAMES = Store("state/projects/*/page-names.json", days=None)
 THREAD_CLAIMS = Store("state/projects/*/claims.json", days=None)
 UNSAVED_SHIFTS = Store("state/projects/*/finish-*.json", days=None)
 TURNS = Store("state/projects/*/turns/*.json", days=7)

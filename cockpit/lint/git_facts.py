@@ -10,14 +10,16 @@ from msgspec import Struct
 
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.page.store import in_repository, own_files
+from cockpit.lint.claims.branch_names import BRANCH_WORD
+from cockpit.lint.claims.mentions import Mention
 from cockpit.lint.file_tree import FileTree
+from cockpit.lint.name_record import NameKind, NameRecord, NotedName, line_key, read_record
 from cockpit.repo.git import Git
 
 HISTORY_LIMIT = 20_000
 """The commits that are searched for a title or counted. Older ones raise no finding."""
 
-_NAMES_SEARCHED = 50  # Each costs git a pass over every file.
-_RECENT_COMMITS = 300  # A hint is not worth the whole history in the start hook.
+_RECENT_COMMITS = 300  # The start hook cannot wait for the whole history.
 _MERGE = (
     r"Merge (?:pull request #\d+ from [^/\s]+/|(?:remote-tracking )?branch '(?:origin/)?)([^\s']+)"
 )
@@ -50,8 +52,39 @@ class GitFacts:
             else None
         )
         self.page_folder = posixpath.dirname(self.page_name or "")
+        self.branch = facts.project.checkout.branch if facts.project.checkout else None
         self._opaque: dict[str, bool] = {}
+        self._line_keys: dict[int, str] = {}
         self._ancestors: dict[tuple[str, ...], set[str]] = {}
+
+    @cached_property
+    def record(self) -> NameRecord:
+        return read_record(self.facts.project)
+
+    def noted(self, kind: NameKind, mention: Mention) -> NotedName | None:
+        """What the name resolved to when its line was written, if the cockpit saw that."""
+        if not self._noted:
+            return None
+        return self._noted.get((kind, mention.token, self.line_key(mention.line)))
+
+    def line_key(self, line: int) -> str:
+        if line not in self._line_keys:
+            self._line_keys[line] = line_key(self.facts.shown.lines[line - 1])
+        return self._line_keys[line]
+
+    @cached_property
+    def _noted(self) -> dict[tuple[str, str, str], NotedName]:
+        return {(each.kind, each.token, each.line): each for each in self.record.names}
+
+    def is_left_behind(self, name: NotedName) -> bool:
+        """Whether it was noted in another worktree or on another branch, and may be there still."""
+        if name.worktree != str(self.root):
+            return os.path.isdir(name.worktree) or self._is_unmerged(name.branch)
+        return name.branch != (self.branch or "") and self._is_unmerged(name.branch)
+
+    def _is_unmerged(self, branch: str) -> bool:
+        tip, head = self.branches.get(branch), self.refs.get("HEAD", "")
+        return tip is not None and tip not in self.ancestors(head)
 
     @cached_property
     def is_shallow(self) -> bool:
@@ -98,9 +131,7 @@ class GitFacts:
     @cached_property
     def stated_branch(self) -> str | None:
         """The branch that the page says it is about, in a field such as `Branch: main`."""
-        field = re.compile(
-            r"(?i)(?:branch|rama|分支|ブランチ|브랜치)\**+[:：][\s*`]{0,6}+([\w./-]*\w)"
-        )
+        field = re.compile(rf"(?i){BRANCH_WORD}\**+[:：][\s*`]{{0,6}}+([\w./-]*\w)")
         lines = [*self.facts.page.outline.front_matter, *self.facts.page.current]
         named = (found[1] for line in lines if (found := field.search(line.text)))
         return name if (name := next(named, None)) in self.branches else None
@@ -124,6 +155,12 @@ class GitFacts:
         """The recent commit that merged each branch, by the titles that git and GitHub give one."""
         log = self.git.ask("log", f"-{_RECENT_COMMITS}", "--reverse", "--format=%H %s") or ""
         return {name: sha for sha, name in re.findall(rf"(?m)^(\w+) {_MERGE}", log)}
+
+    @cached_property
+    def branches_left(self) -> set[str]:
+        """The branches that this worktree has lately switched away from."""
+        log = self.git.ask("reflog", f"-{_RECENT_COMMITS}", "--format=%gs") or ""
+        return set(re.findall(r"(?m)^checkout: moving from (\S+) to ", log))
 
     def ancestors(self, *tips: str) -> set[str]:
         """`tips` and all that leads to them."""
@@ -164,12 +201,15 @@ class GitFacts:
             self._opaque[folder] = is_linked or self.tree.passes_through_file(path)
         return self._opaque[folder]
 
+    def texts_at(self, names: Collection[str]) -> dict[str, str]:
+        """The text of each blob or `REVISION:PATH`; empty where there was no such file."""
+        answer = self.git.ask("cat-file", "--batch=%(objectname) text", stdin="\n".join(names))
+        texts = re.split(r"(?m)^(?:[0-9a-f]{40,64} text|[0-9a-f]{7}.* missing)$\n?", answer or "")
+        return dict.fromkeys(names, "") | dict(zip(names, texts[1:], strict=False))
+
     def pages_at(self, revisions: Collection[str]) -> dict[str, str]:
-        """The page's text in each revision; empty where there was none."""
-        asked = "".join(f"{each}:{self.page_name}\n" for each in revisions)
-        answer = self.git.ask("cat-file", "--batch=%(objectname) page", stdin=asked) or ""
-        texts = re.split(r"(?m)^(?:[0-9a-f]{40,64} page|[^\s:]++:.* missing)$\n?", answer)[1:]
-        return dict.fromkeys(revisions, "") | dict(zip(revisions, texts, strict=False))
+        texts = self.texts_at([f"{each}:{self.page_name}" for each in revisions])
+        return dict(zip(revisions, texts.values(), strict=True))
 
     def is_committed(self, line: int) -> bool:
         return line in self._blame
@@ -206,15 +246,6 @@ class GitFacts:
             stdin="\n".join(["--", *pathspecs, ""]),
         )
         return [(sha, change) for sha, changes in _by_commit(log) for change in changes]
-
-    def named_in_code(self, names: Collection[str]) -> set[str]:
-        """Those of `names` that a tracked file holds, other than the page and the docs."""
-        if not (asked := sorted(names)[:_NAMES_SEARCHED]):
-            return set()
-        options = ("-hoIF", "--no-recurse-submodules", "-f", "-")
-        notes = (":!*.md", ":!.cockpit", *(f":(exclude,literal){each}" for each in self._own_files))
-        found = self.git.ask("grep", *options, "--", *notes, stdin="\n".join(asked)) or ""
-        return {name for name in asked if name in found}
 
     def is_doc(self, path: str) -> bool:
         """Whether a change to it leaves the code as it was."""

@@ -37,9 +37,14 @@ class Manifest(Struct, frozen=True):
 
     def read(self, root: Path, name: str) -> Defined:
         """What cannot be read may define anything."""
-        with suppress(Refused, OSError, ValueError, RecursionError):
-            text = read_text(confined(root / name, root), limit=MIB)
-            return ANYTHING if text is None else self.parse(text)
+        with suppress(Refused, OSError):
+            if (text := read_text(confined(root / name, root), limit=MIB)) is not None:
+                return self.defined_by(text)
+        return ANYTHING
+
+    def defined_by(self, text: str) -> Defined:
+        with suppress(ValueError, RecursionError):
+            return self.parse(text)
         return ANYTHING
 
 

@@ -14,13 +14,14 @@ from cockpit.base.redact import scrub
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.page.model import Page
 from cockpit.handoff.page.store import page_lock, read_page_at
+from cockpit.lint.claims.mentions import Passage
 from cockpit.lint.claims.other_repos import lines_elsewhere
 from cockpit.lint.claims.passages import read_passages
 from cockpit.lint.git_facts import GitFacts
 from cockpit.lint.ignore_comments import Silenced
 from cockpit.lint.rules.branches import check_branches
 from cockpit.lint.rules.commands import check_commands
-from cockpit.lint.rules.commits import check_commits
+from cockpit.lint.rules.commits import UNKNOWN, check_commits
 from cockpit.lint.rules.links import check_links
 from cockpit.lint.rules.page_form import check_blocks, check_dropped_items, check_length
 from cockpit.lint.rules.paths import check_paths
@@ -37,7 +38,7 @@ def lint_page(facts: Facts) -> list[Finding]:
 
 
 def doubts(facts: Facts, unread: Collection[int] = ()) -> list[Finding]:
-    """The false claims to show beside a page, less those on lines that its reader won't get."""
+    """Errors and warnings to show beside a page, less those on lines that its reader won't get."""
     if not facts.page.exists:
         return []
     unread = {*unread, *(line.number for line in facts.page.outline.front_matter)}
@@ -50,9 +51,10 @@ def doubts(facts: Facts, unread: Collection[int] = ()) -> list[Finding]:
 def _reported(page: Page, findings: Iterable[Finding]) -> list[Finding]:
     silenced = Silenced(page)
     first_mentions: dict[tuple[str, str | int], Finding] = {}
-    for finding in sorted(findings, key=lambda each: each.line):
+    for finding in sorted(findings, key=lambda each: (each.severity != "error", each.line)):
         first_mentions.setdefault(_claim(finding), finding)
-    shown = (each for each in first_mentions.values() if each not in silenced)
+    in_order = sorted(first_mentions.values(), key=lambda each: each.line)
+    shown = (each for each in in_order if each not in silenced)
     # The token is from a redacted page already. The rest may quote a title or a file's name.
     return [replace(each, message=scrub(each.message), fix=scrub(each.fix)) for each in shown]
 
@@ -90,9 +92,13 @@ def _on_claims(evidence: GitFacts, unread: Collection[int] = ()) -> Iterator[Fin
     yield from check_blocks(facts.page)
     yield from check_secrets(facts.page)
     # A secret is no claim, and must not come back as a token.
-    passages = read_passages(facts.shown, unread)
+    yield from check_names(read_passages(facts.shown, unread), evidence)
+
+
+def check_names(passages: list[Passage], evidence: GitFacts) -> Iterator[Finding]:
+    """What the passages say of the repository, for every mention and with none silenced."""
     yield from check_links(passages, evidence)
-    if not facts.project.checkout:
+    if not evidence.facts.project.checkout:
         return
     checks = (check_commits, check_paths, check_branches, check_commands, check_progress)
     findings = [each for check in checks for each in check(passages, evidence)]
@@ -104,9 +110,8 @@ def _on_claims(evidence: GitFacts, unread: Collection[int] = ()) -> Iterator[Fin
 
 def _rests_on_absence(finding: Finding) -> bool:
     """Git can prove that a name was here and went, but not that a strange one was meant to be."""
-    if finding.kind in ("stale-ref", "missing-path"):
-        return finding.severity == "warning"
-    return finding.kind in ("missing-branch", "missing-command")
+    is_a_name = finding.kind.startswith("missing-")
+    return finding.message.endswith(UNKNOWN) or (is_a_name and finding.severity == "warning")
 
 
 def _claim(finding: Finding) -> tuple[str, str | int]:

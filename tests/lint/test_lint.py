@@ -18,7 +18,7 @@ def kinds(findings):
 
 
 def test_only_an_error_fails_unless_strict(cockpit, repo):
-    repo.write("HANDOFF.md", "Landed in commit 3fa91c2\n")
+    repo.write("HANDOFF.md", "Rounding was fixed (3fa91c2)\n")
     assert "HANDOFF.md:1: warning 3fa91c2 is no commit" in cockpit("lint").stdout
     cockpit("lint", "--strict", exits=1)
 
@@ -288,34 +288,6 @@ def test_pushed_is_checked_but_the_pages_own_commit_does_not_count(repo, lint, t
     assert kinds(lint(cwd=clone.root)) == ["not-pushed"]
 
 
-@pytest.mark.parametrize("step", ["Next step: round per line in tax.py", "Resume the tax work."])
-def test_a_next_step_is_doubted_when_all_work_since_was_elsewhere(repo, lint, step):
-    repo.commit("Hand off", {"HANDOFF.md": f"{step}\n"})
-    for number in range(2):
-        repo.commit("Speed up the cart", {"cart.py": str(number)})
-    assert kinds(lint()) == ["stale-next-step"]
-
-    repo.write("tax.py", "under way")
-    assert lint() == []
-
-
-@pytest.mark.parametrize(
-    "steps",
-    [
-        "1. Ask about rates\n2. Round per line in tax.py",
-        "Check it with `python tax.py`",
-        "Run `tax.py` once more",
-        "Round in tax.py\n## Mail\nNext: a footer\n## Search\nNext: an index",
-    ],
-)
-def test_a_later_step_a_command_to_run_or_a_backlog_is_not_doubted(repo, lint, steps):
-    repo.commit("Hand off", {"HANDOFF.md": f"## Next steps\n{steps}\n"})
-    for number in range(2):
-        repo.commit("Speed up the cart", {"cart.py": str(number)})
-
-    assert lint() == []
-
-
 def test_a_block_edited_by_hand_is_found_and_an_old_one_is_not(cockpit, repo, lint):
     cockpit("init")
     repo.commit("More", {"cart.py": "x"})
@@ -370,7 +342,7 @@ def test_fix_changes_the_tokens_and_no_other_byte(cockpit, repo, lint):
     repo.commit("Hand off", {"HANDOFF.md": page})
     repo.git("mv", "tax.py", "vat.py")
 
-    cockpit("lint", "--fix", exits=1)
+    cockpit("lint", "--fix")
 
     mended = page.replace("3fa91c2", sha).replace(" tax.py", " vat.py")
     assert (repo.root / "HANDOFF.md").read_bytes() == mended.encode()

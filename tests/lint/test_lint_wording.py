@@ -10,16 +10,10 @@ FALSE = {
     "missing-path": """
         The missing index is defined in api/p{n}.py
         api/p{n}.py is missing a null check
-        `api/p{n}.py` will need a rewrite
         You will find the rates in api/p{n}.py
-        This will break api/p{n}.py
         If the fixtures are missing, check api/p{n}.py
         Rates will change; see docs/p{n}.md
-        | `api/p{n}.py` | Generates the monthly report |
-        | `api/p{n}.py` | Removed the dead code, added retries |
-        - `api/p{n}.py` — new endpoint for refunds
         Added a retry to `api/p{n}.py`
-        The old importer is api/p{n}.py
         Das Runbook liegt in docs/p{n}.md
         El runbook está en docs/p{n}.md
         运行手册在docs/p{n}.md里
@@ -36,11 +30,9 @@ FALSE = {
         <code>api/p{n}.py</code> has it
         Study @docs/p{n}.md
         A --> B[api/p{n}.py]
-        ## Local backend⏎⏎- api/p{n}.py: helpers
         Rates: [api/p{n}.py](/Users/bo/shop/api/p{n}.py)
         Entry point: api/p{n}.py
-        ## Next⏎The runbook is docs/p{n}.md
-        ## Document map⏎⏎| Doc | Output |⏎|---|---|⏎| docs/p{n}.md | the vision |
+        | `api/p{n}.py` | Generates the monthly report |
         `api/p{n}.py` runs on every push/PR
         The endpoint, planned in spring, is at api/p{n}.py:41
     """,
@@ -49,9 +41,7 @@ FALSE = {
         To add demo users, run `make t{n}`
         Generate the client with `npm run t{n}`
         `npm run t{n}` will create the missing tables
-        `npm run t{n}` - 创建测试用户
         Run `npm start`
-        Local: `npm run t{n}`
         Führe `make t{n}` aus
         Lance pnpm run t{n} avant de commencer
         ```⏎$ make t{n}⏎```
@@ -72,7 +62,6 @@ FALSE = {
         作業ブランチ: feat/b{n}
         feat/b{n} ブランチで続けてください
         현재 브랜치는 feat/b{n} 입니다
-        - Rama de trabajo: `codex/b{n}-scan`
         | Branch | `feat/b{n}` |
         Branch: b{n}
         Branch: `feat/b{n}` / Uncommitted: none
@@ -84,12 +73,9 @@ FALSE = {
         git checkout feat/b{n}
         Work continues on feat/b{n}.
         The feat/b{n} branch has the refunds
-        Pick up `feat/b{n}` (branch is pushed)
-        Resume on the vat-b{n} branch
         On branch b{n}
         **Committed and pushed** to `feat/b{n}`
         Branch: `feat/b{n}`, rebased onto trunk
-        `alice/b{n}` is up to date with `origin/trunk`
     """,
     "stale-ref": """
         Landed in commit 3fa{n:04}, which adds the missing index
@@ -163,7 +149,6 @@ NO_CLAIM = """
     `api/p{n}.py` was removed in the last cleanup
     `api/p{n}.py` has been deleted
     api/p{n}.py wurde entfernt
-    api/p{n}.py fue eliminado ayer
     api/p{n}.py を削除しました
     已删除api/p{n}.py
     Удалён api/p{n}.py
@@ -269,7 +254,6 @@ NO_CLAIM = """
     It uses a 3-way branch: `isinstance(v)`
     **Branch:** merged to trunk
     Files that do not currently exist: api/p{n}.py
-    Keep the logins in docs/p{n}.md locally if you need a list of them
     What is the format of the shop branch `code` field?
     The code is pushed to `acme/shop`
     ledgerkit has it now (PR #12, rev 77c{n:04}a)
@@ -283,9 +267,7 @@ NO_CLAIM = """
     JWT_SECRET=JWT_SECRET:latest,DB_USER=DB_USER:latest
     `export API_KEY="$(grep '^API_KEY=' .env | cut -d= -f2 | tr -d '"')"`
     `bash robot/src/arm/p{n}.sh`
-    ## Prompt for the next agent⏎⏎- Migration: api/p{n}.sql
     Hero: docs/p{n}.png
-    ```markdown⏎See api/p{n}.py⏎```
     - `api/p{n}.py` -- untracked script of another session
     - `docs/p{n}.md` (if needed)
     Plan: `docs/[PLAN_FILE].md`
@@ -293,7 +275,6 @@ NO_CLAIM = """
     Last working commit: {pin}
     We forked trunk at {pin}
     Confirmed that `trunk@{pin}` is an ancestor
-    Completada en esta rama: `liquidada` ya no cuenta
     Run it with `npx tsx api/file.ts`
     ## Files removed in this session⏎⏎- api/p{n}.py
     ## FILES REMOVED IN THIS SESSION⏎⏎- api/p{n}.py

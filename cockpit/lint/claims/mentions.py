@@ -16,7 +16,7 @@ from cockpit.prose.words import map_unspaced
 
 Found = TypeVar("Found")
 
-HEX_WORD = r"\b[0-9a-f]{7,40}\b"
+HEX_WORD = r"\b[0-9a-f]{7,64}\b"
 MENTION_LIMIT = 10_000
 REACH = 300
 """How far from a token its context is read, so that a long line costs no more per token."""

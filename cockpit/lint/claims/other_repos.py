@@ -5,7 +5,7 @@ import re
 from collections.abc import Iterable
 from itertools import groupby
 
-from cockpit.lint.claims.intent import is_to_be_made
+from cockpit.lint.claims.intent import is_claimed
 from cockpit.lint.claims.mentions import REACH, Mention, Passage
 from cockpit.lint.claims.path_names import NamedPath, paths_named
 from cockpit.lint.git_facts import GitFacts
@@ -74,7 +74,7 @@ def _is_a_stranger(named: NamedPath, evidence: GitFacts) -> bool:
     """A file that is said to exist, under a top folder that this repository does not have."""
     top, _, rest = named.path.partition("/")
     is_strange = bool(rest and named.extension) and not _is_ours(top, evidence)
-    return is_strange and not named.is_a_stand_in and not is_to_be_made(named.mention)
+    return is_strange and not named.is_a_stand_in and is_claimed(named.mention)
 
 
 def _other_repositories(passages: list[Passage], evidence: GitFacts) -> set[str]:

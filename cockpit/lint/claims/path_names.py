@@ -8,7 +8,6 @@ from itertools import chain
 from msgspec import Struct
 
 from cockpit.handoff.page.model import Page
-from cockpit.handoff.page.parts import PagePart
 from cockpit.handoff.page.topics import Topic
 from cockpit.lint.claims.mentions import Mention, Passage, blank
 from cockpit.lint.file_tree import FileTree
@@ -16,10 +15,6 @@ from cockpit.lint.rules.links import LINK, LINK_CUES
 from cockpit.prose.words import map_unspaced
 
 LONGEST_PATH = 240
-DATA_EXTENSIONS = {
-    *(".json", ".jsonl", ".yaml", ".yml", ".toml", ".ini", ".xml"),
-    *(".txt", ".csv", ".pdf"),
-}
 
 _CHARACTER = r"[\w./\\*@~$%+<>{}\[\]-]|…"
 _ROUTE_GROUP = r"(?<=/)\([\w.-]++\)(?=/)"  # app/(shop)/page.tsx
@@ -88,12 +83,9 @@ def is_run(mention: Mention) -> bool:
     return opens_command or bool(re.search(_INTERPRETER, mention.before[-20:]))
 
 
-def next_steps(page: Page) -> list[PagePart]:
-    return [*page.parts(Topic.NEXT), *(work.next_step for work in page.threads if work.next_step)]
-
-
 def next_step_lines(page: Page) -> set[int]:
-    return {line.number for step in next_steps(page) for line in step.body}
+    steps = [*page.parts(Topic.NEXT), *(thread.next_step for thread in page.threads)]
+    return {line.number for step in steps if step for line in step.body}
 
 
 def _without_link(link: re.Match[str]) -> str:

@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from itertools import dropwhile
 
-from cockpit.lint.claims.intent_words import OLD, REMOVED
+from cockpit.lint.claims.intent import GONE
 from cockpit.lint.claims.mentions import HEX_WORD, Mention
 from cockpit.lint.git_facts import GitFacts
 from cockpit.lint.rules.branches import branch_near
@@ -49,11 +49,11 @@ _OF_THE_PAST = WordList("""
     was, were, before, since, until, base*, off, from, start*, began, then, previous*, prior, fixed,
     landed, shipped, rebased, introduced, merged, deploy*, prod, production, live, rollback,
     revert*, tag*, good, green, verified, tested, audited, reviewed, at least, ancestor, parent,
-    forked, entered, picked, substantive, against, saw, used to, vorher, antes, avant, 之前, 基于,
-    基线, 部署, 以降, 이전, 배포, 当时, 当時, 당시
+    old, former, forked, entered, picked, substantive, against, saw, used to, vorher, antes, avant,
+    之前, 基于, 基线, 部署, 以降, 이전, 배포, 当时, 当時, 당시
 """)
 _OF_THE_PRESENT = _WHERE_IT_STANDS | _HEAD | _LATEST
-_NOT_NOW = _OF_THE_PAST | OLD | REMOVED
+_NOT_NOW = _OF_THE_PAST | GONE
 _MARKED_AS_THE_TIP = r"[`* ]*+\((?:HEAD|tip)\b|[^|]{0,100}?(?:←|<-)-*+ *+(?i:latest|current|head)\b"
 _OR_LATER = r"\W*+(?:[^()]{1,60}+\) )?(?:(?:or|and) (?:later|newer|a desc)|is an ancestor)"
 _WORDS_IN_A_LABEL = 7

@@ -3,17 +3,20 @@
 import posixpath
 import re
 from collections.abc import Iterator
-from functools import cache, reduce
+from functools import cache, partial, reduce
 from operator import or_
 
-from cockpit.base.findings import Finding
-from cockpit.lint.claims.intent import is_called_absent
+from msgspec import Struct
+
+from cockpit.base.findings import Finding, Severity
+from cockpit.lint.claims.intent import is_called_gone, is_claimed
 from cockpit.lint.claims.mentions import Mention, Passage, holding, limited
 from cockpit.lint.claims.other_repos import is_elsewhere
 from cockpit.lint.git_facts import GitFacts
 from cockpit.lint.manifests import MANIFESTS, Defined
 from cockpit.prose.word_list import WordList, nearest
 
+_VERSIONS_READ = 50
 _NAME = r"(?P<name>[A-Za-z](?:[:./-]?+\w){0,60}+)(?![=<{*$/-]|:[<{*$])"
 _OPTIONS = (
     r"(?:(?:--filter|-F|--prefix|--dir|--cwd|-C|-w|--workspace) \S++ |-\S++ |\w++=\S++ ){0,6}+"
@@ -35,28 +38,54 @@ _ENGLISH = WordList("""
 """)
 
 
-def check_commands(passages: list[Passage], evidence: GitFacts) -> Iterator[Finding]:
-    @cache
-    def defined(tool: str, folder: str | None) -> Defined | None:
-        return _read_defined(tool, folder, evidence)
+class _Command(Struct, frozen=True):
+    mention: Mention
+    tool: str
+    name: str
+    defined: Defined | None  # by the manifests as they are now; None if there is none
 
+
+def check_commands(passages: list[Passage], evidence: GitFacts) -> Iterator[Finding]:
+    defined_before = cache(partial(_defined_before, evidence))
+    for command in _commands(passages, evidence):
+        mention, name, known = command.mention, command.name, command.defined
+        if (known and name in known) or _needs_no_definition(command, evidence):
+            continue
+        noted = evidence.noted("command", mention)
+        if noted and noted.target and not evidence.is_left_behind(noted):
+            if not is_called_gone(mention):
+                yield _finding(command, "error")
+        elif known and is_claimed(mention, is_a_file=False) and not is_elsewhere(mention, evidence):
+            was_dropped = name in defined_before(command.tool, _folder_of(mention))
+            yield _finding(command, "error" if was_dropped else "warning")
+
+
+def resolved_commands(passages: list[Passage], evidence: GitFacts) -> Iterator[tuple[Mention, str]]:
+    for command in _commands(passages, evidence):
+        if command.defined and command.name in command.defined.names:
+            yield command.mention, command.name
+
+
+def _commands(passages: list[Passage], evidence: GitFacts) -> Iterator[_Command]:
+    defined = cache(partial(_defined_now, evidence))
     passages = holding(passages, *(f"{tool} " for tool in MANIFESTS))
     matches = ((each, found) for each in passages for found in re.finditer(_COMMAND, each.bare))
     for passage, found in limited(matches):
         tool, name, mention = found["tool"], found["name"], Mention(passage, *found.span())
         if tool in ("make", "just") and found["run"]:
             name, mention = "run", Mention(passage, found.start(), found.start("run") + 3)
-        if not _names_a_definition(tool, name, bool(found["run"]), mention):
-            continue
-        known = defined(tool, _folder_of(mention))
-        if known is None or name in known or _is_excused(tool, name, mention, evidence):
-            continue
-        manifest = MANIFESTS[tool]
-        near = nearest(name, sorted(known.names), likeness=0.5)
-        offer = f"; the nearest is {near}" if near else ""
-        message = f"{manifest.files[0]} has no {manifest.noun} {name}{offer}"
-        fix = f"Write the command that works now, or add the {manifest.noun}."
-        yield Finding("missing-command", "error", mention.line, mention.token, message, fix)
+        if _names_a_definition(tool, name, bool(found["run"]), mention):
+            yield _Command(mention, tool, name, defined(tool, _folder_of(mention)))
+
+
+def _finding(command: _Command, severity: Severity) -> Finding:
+    manifest, mention = MANIFESTS[command.tool], command.mention
+    lacks = "no longer has the" if severity == "error" else "has no"
+    message = f"{manifest.files[0]} {lacks} {manifest.noun} {command.name}"
+    if near := nearest(command.name, sorted((command.defined or Defined()).names), likeness=0.5):
+        message += f"; the nearest is {near}"
+    fix = f"Write the command that works now, or add the {manifest.noun}."
+    return Finding("missing-command", severity, mention.line, mention.token, message, fix)
 
 
 def _names_a_definition(tool: str, name: str, says_run: bool, mention: Mention) -> bool:
@@ -85,23 +114,34 @@ def _folder_of(mention: Mention) -> str | None:
     return posixpath.normpath(entered[1]) if entered and " -" not in mention.token else None
 
 
-def _read_defined(tool: str, folder: str | None, evidence: GitFacts) -> Defined | None:
-    """None if the repository has no such manifest: the command is then for somewhere else."""
+def _manifest_files(evidence: GitFacts, tool: str, folder: str | None) -> list[str]:
     manifest = MANIFESTS[tool]
-    if not (files := evidence.tree.named(*manifest.files)):
-        return None
+    files = evidence.tree.named(*manifest.files)
     files = [each for each in files if posixpath.dirname(each) == folder] or files
-    if manifest.included:
+    if files and manifest.included:
         files += evidence.tree.matching(manifest.included)
-    return reduce(or_, (manifest.read(evidence.root, each) for each in files))
+    return files
 
 
-def _is_excused(tool: str, name: str, mention: Mention, evidence: GitFacts) -> bool:
-    builds_a_file = tool == "make" and ("." in name or "/" in name)
-    return (
-        builds_a_file
-        or (tool == "make" and bool(evidence.tree.named("CMakeLists.txt", "configure.ac")))
-        or (name == "start" and bool(evidence.tree.named("server.js")))  # npm's default
-        or is_called_absent(mention)
-        or is_elsewhere(mention, evidence)
-    )
+def _defined_now(evidence: GitFacts, tool: str, folder: str | None) -> Defined | None:
+    """None if the repository has no such manifest: the command is then for somewhere else."""
+    files = _manifest_files(evidence, tool, folder)
+    return reduce(or_, (MANIFESTS[tool].read(evidence.root, it) for it in files)) if files else None
+
+
+def _defined_before(evidence: GitFacts, tool: str, folder: str | None) -> frozenset[str]:
+    """The names in the manifests' last committed versions."""
+    files = _manifest_files(evidence, tool, folder)
+    asked = "\n".join(["--", *(f":(literal){each}" for each in files), ""])
+    options = (f"-{_VERSIONS_READ}", "--raw", "--no-abbrev", "--format=", "--stdin", "HEAD")
+    log = evidence.git.ask("log", *options, stdin=asked) or ""
+    blobs = {blob for blob in re.findall(r"\b[0-9a-f]{40,64}\b", log) if blob.strip("0")}
+    versions = map(MANIFESTS[tool].defined_by, evidence.texts_at(blobs).values())
+    return reduce(or_, versions, Defined()).names
+
+
+def _needs_no_definition(command: _Command, evidence: GitFacts) -> bool:
+    if command.tool == "make":
+        is_a_file = "." in command.name or "/" in command.name
+        return is_a_file or bool(evidence.tree.named("CMakeLists.txt", "configure.ac"))
+    return command.name == "start" and bool(evidence.tree.named("server.js"))  # npm's default

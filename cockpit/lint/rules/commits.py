@@ -1,23 +1,23 @@
-"""Hashes that name no commit."""
+"""Hashes that name no commit, or one that was rewritten."""
 
 import re
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 
-from cockpit.base.findings import Finding
+from cockpit.base.findings import Finding, Severity
+from cockpit.base.redact import scrub
 from cockpit.base.text import shorten
-from cockpit.lint.claims.intent import is_called
-from cockpit.lint.claims.intent_words import ABSENT, LOCAL
 from cockpit.lint.claims.mentions import HEX_WORD, Mention, Passage, find_all
 from cockpit.lint.claims.other_repos import is_elsewhere
 from cockpit.lint.git_facts import HISTORY_LIMIT, GitFacts, KnownCommit
 from cockpit.lint.rules.pins import check_pins
 from cockpit.prose.word_list import WordList
 
+UNKNOWN = "is no commit in this repository"
 _HASH = (
     r"(?a)(?<![\w#$%/\\-])(?=[0-9a-f]{7})"
     r"(?:(?<=HEAD=)|(?<!\w[.=])(?<!sha\d:)(?<!sha\d{3}:)(?<!md5:))"
-    r"[0-9a-f]{7,40}+(?![\w/\\-]|\.\w|…|\.\.\.(?!\w))"
+    r"[0-9a-f]{7,64}+(?![\w/\\-]|\.\w|…|\.\.\.(?!\w))"
 )
 _COMMIT = WordList("""
     commit, commits, committed, head, sha, tip, show, revert, reverted, pick, picked, checkout,
@@ -38,10 +38,10 @@ _HAS_AN_ID = WordList("""
     task, request, trace, bundle, etag, address, offset, serial, version, user, account, tenant
 """)
 _REWRITTEN = WordList("squashed, rebased, amended, rewritten, force-push*, dropped, stash*")
-_UNSHARED = ABSENT | LOCAL
+_UNSHARED = WordList("not pushed, unpushed, not exist, local, locally, lokal*, 本地, 未推送")
 _EXAMPLES = ("ed25519", "abc1234", "a1b2c3d")
 _TITLE_EDGE = r"""[|"“”«»—–…`]| - |\.\.\.|\s\(|\)[,.]?\s|""" + HEX_WORD
-_KEY_LENGTH, _SHORTEST_PREFIX = 5, 12
+_KEY_LENGTH, _SHORTEST_PREFIX, _TITLE_KEPT = 5, 12, 200
 
 
 class Titles:
@@ -69,11 +69,17 @@ class Titles:
         last = next(filter(None, map(_letters, re.split(_TITLE_EDGE, before)[::-1])), "")
         unlabelled = _letters(before.partition(": ")[2])
         for written in (_letters(after), *following, _letters(before), last, unlabelled):
-            candidates = self._by_start.get(written[:_KEY_LENGTH], ())
-            shared = [(_shared(title, written), revision) for title, revision in candidates]
-            if best := max((length for length, _ in shared), default=0):
-                return [revision for length, revision in shared if length == best]
+            if found := self.like(written):
+                return found
         return []
+
+    def like(self, text: str) -> list[KnownCommit]:
+        """Those whose title it is or begins, the closest matches only."""
+        written = _letters(text)
+        candidates = self._by_start.get(written[:_KEY_LENGTH], ())
+        shared = [(_shared(title, written), revision) for title, revision in candidates]
+        best = max((length for length, _ in shared), default=0)
+        return [revision for length, revision in shared if best and length == best]
 
 
 def _letters(text: str) -> str:
@@ -90,8 +96,7 @@ def _shared(title: str, written: str) -> int:
 
 
 def check_commits(passages: list[Passage], evidence: GitFacts) -> Iterator[Finding]:
-    mentions = find_all(passages, _HASH)
-    known = evidence.objects(sorted({mention.token for mention in mentions}))
+    mentions, known = _hashes(passages, evidence)
     commits = {mention: sha for mention in mentions if (sha := known.get(mention.token))}
     yield from check_pins(commits, evidence)
     stale = [each for each in mentions if each.token not in known]
@@ -101,31 +106,55 @@ def check_commits(passages: list[Passage], evidence: GitFacts) -> Iterator[Findi
     yield from _stale_refs(stale, set(known), evidence)
 
 
+def resolved_commits(passages: list[Passage], evidence: GitFacts) -> Iterator[tuple[Mention, str]]:
+    """Each hash of a commit that some ref reaches, with the commit's title."""
+    mentions, known = _hashes(passages, evidence)
+    for mention in mentions:
+        if (sha := known.get(mention.token)) and sha in evidence.history:
+            yield mention, shorten(scrub(evidence.history[sha].title), _TITLE_KEPT)
+
+
+def _hashes(
+    passages: list[Passage], evidence: GitFacts
+) -> tuple[list[Mention], dict[str, str | None]]:
+    """The hex words that could be ids here, and what git knows of them."""
+    if mentions := find_all(passages, _HASH):
+        longest = len(evidence.refs.get("HEAD", "")) or 40  # 64 in a SHA-256 repository
+        mentions = [each for each in mentions if len(each.token) <= longest]
+    return mentions, evidence.objects(sorted({mention.token for mention in mentions}))
+
+
 def _stale_refs(stale: list[Mention], known: set[str], evidence: GitFacts) -> Iterator[Finding]:
     lengths = {7, *map(len, known)}
+    noted = {it: name.target for it in stale if (name := evidence.noted("commit", it))}
     # Digits alone are more often a date, or the number of a ticket.
-    if not (stale := [it for it in stale if not it.token.isdigit() or len(it.token) in lengths]):
-        return
-    titles = Titles(evidence.history.values())
+    stale = [
+        it for it in stale if not it.token.isdigit() or len(it.token) in lengths or noted.get(it)
+    ]
+    titles = Titles(evidence.history.values() if stale else ())
     for mention in stale:
-        token = mention.token
-        if matches := titles.beside(mention):
-            sha = matches[0].sha[: len(token)]
+        token, title = mention.token, noted.get(mention)
+        if twins := titles.like(title) if title else titles.beside(mention):
+            sha = twins[0].sha[: len(token)]
             message = f"{token} is no commit of any branch; {sha} has that title"
-            fix = f'Write {sha} ("{shorten(matches[0].title, 60)}").'
-            safe = sha if len(matches) == 1 else None
+            fix = f'Write {sha} ("{shorten(twins[0].title, 60)}").'
+            safe = sha if len(twins) == 1 else None
             yield Finding("stale-ref", "error", mention.line, token, message, fix, safe)
-        elif token not in known and _claims_a_commit(mention, lengths, evidence):
-            message = f"{token} is no commit in this repository"
+        elif title and not _REWRITTEN.is_in(mention.sentence):
+            message = f'{token} ("{shorten(title, 60)}") is no commit of any branch now'
+            fix = "Name the commit that replaced it, or say that it was dropped."
+            yield Finding("stale-ref", "error", mention.line, token, message, fix)
+        elif token not in known and (severity := _claim_of(mention, lengths, evidence)):
+            message = f"{token} {UNKNOWN}"
             fix = "Find the commit with `git log`, or say which repository it is in."
-            yield Finding("stale-ref", "warning", mention.line, token, message, fix)
+            yield Finding("stale-ref", severity, mention.line, token, message, fix)
 
 
-def _claims_a_commit(mention: Mention, lengths: set[int], evidence: GitFacts) -> bool:
-    """Whether a hex word that git doesn't know is meant as a commit of this repository."""
+def _claim_of(mention: Mention, lengths: set[int], evidence: GitFacts) -> Severity | None:
+    """An error if the text calls an unknown hash a commit of ours, a warning if it may be one."""
     token = mention.token
     if evidence.is_shallow or token.isalpha() or token in _EXAMPLES or token in evidence.own_names:
-        return False
+        return None
     words = mention.words_before
     links: list[str] = []
     while words and _is_link(words[-1]):
@@ -134,9 +163,9 @@ def _claims_a_commit(mention: Mention, lengths: set[int], evidence: GitFacts) ->
     owner = words[-1] if words and not is_set_off else ""
     on_a_branch = owner in evidence.branches
     if on_a_branch and len(words) > 2 and words[-2] == "@":  # "billing @ main 77c01de"
-        return words[-3].lower() in evidence.own_names
+        return "warning" if words[-3].lower() in evidence.own_names else None
     if owner and not on_a_branch and _is_anothers(words, links, evidence):
-        return False
+        return None
     could_be_an_id = (
         token.isdigit()
         or len(token) not in lengths
@@ -147,9 +176,13 @@ def _claims_a_commit(mention: Mention, lengths: set[int], evidence: GitFacts) ->
     labels = links + (words[-3:] or mention.passage.leads[-1:])
     is_called_one = on_a_branch or has_landed or _COMMIT.is_in(*labels)
     if (could_be_an_id and not is_called_one) or _MIGRATION.is_in(" ".join(words[-2:])):
-        return False
-    is_disowned = _REWRITTEN.is_in(mention.sentence) or is_called(_UNSHARED, mention)
-    return not is_disowned and not is_elsewhere(mention, evidence)
+        return None
+    is_disowned = _REWRITTEN.is_in(mention.sentence) or _UNSHARED.is_in(mention.after[:40])
+    if is_disowned or is_elsewhere(mention, evidence):
+        return None
+    is_said_to_be = on_a_branch or _COMMIT.is_in(*links)
+    is_sure = is_said_to_be and not token.isdigit() and evidence.sees_all_branches
+    return "error" if is_sure else "warning"
 
 
 def _is_link(word: str) -> bool:
