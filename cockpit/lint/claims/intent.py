@@ -11,21 +11,21 @@ from cockpit.lint.claims.mentions import Mention
 from cockpit.prose.word_list import WordList, without_names
 
 GONE = WordList("""
-    remove, removed, removes, removing, removal, delete, deleted, deletes, deleting, deletion, drop,
-    dropped, renam*, moved, move, replace*, retired, gone, no longer, formerly, rm, mv, purged,
-    superseded, archived, split, folded, entfern*, gelöscht, löschen, umbenannt, verschoben,
-    elimin*, borrad*, renombr*, movido, removid*, supprim*, renomm*, rimoss*, удал*, переимен*, 删,
-    刪, 移除, 废弃, 重命名, 削除, 廃止, 移動, 삭제, 제거, 폐기, 이동
+    remove, removed, removes, removing, removal, delete, deleted, deletes, deleting, deletion,
+    drop, dropped, renam*, moved, move, replace*, retired, gone, no longer, formerly, rm, mv,
+    purged, superseded, archived, split, folded, entfern*, gelöscht, löschen, umbenannt,
+    verschoben, elimin*, borrad*, renombr*, movido, removid*, supprim*, renomm*, rimoss*,
+    удал*, переимен*, 删, 刪, 移除, 废弃, 重命名, 削除, 廃止, 移動, 삭제, 제거, 폐기, 이동
 """)
 _NOT_THERE = GONE | WordList("""
     not, no, never, without, missing, absent, untracked, unpushed, gitignor*, ignored,
-    local, locally, optional*, if, old, was, instead of, generated, new, todo, tbd, plan, planned,
-    propos*, suggest*, future, pending, will, would, should, could, need, needs, want, e.g, add,
-    create*, write*, written, implement, extract, generate*, produce*, output*, save*, put, go in,
-    nicht, kein*, fehlt, neu*, lokal*, anlegen, erstell*, schreib*, nuev*, novo, nova, crear, criar,
-    not exist, not written, never committed, not in the repo, yet,
-    pendiente, créer, созда*, нет, 不存在, 没有, 尚未, 新增, 新建, 创建, 添加, 计划, 生成, 本地,
-    作成, 追加, 予定, 新規, 추가, 생성, 작성, 예정, 없
+    local, locally, optional*, if, old, was, instead of, generated, new, todo, tbd, plan,
+    planned, propos*, suggest*, future, pending, will, would, should, could, need, needs,
+    want, e.g, add, create*, write*, written, implement, extract, generate*, produce*,
+    output*, save*, put, go in, nicht, kein*, fehlt, neu*, lokal*, anlegen, erstell*,
+    schreib*, nuev*, novo, nova, crear, criar, not exist, not written, never committed,
+    not in the repo, yet, pendiente, créer, созда*, нет, 不存在, 没有, 尚未, 新增, 新建, 创建, 添加, 计划,
+    生成, 本地, 作成, 追加, 予定, 新規, 추가, 생성, 작성, 예정, 없
 """)
 _POINTS_TO = WordList("""
     start in, start with, start at, start from, continue, resume, see, read, open, edit, fix,
