@@ -24,8 +24,8 @@ _NOT_THERE = GONE | WordList("""
     want, e.g, add, create*, write*, written, implement, extract, generate*, produce*,
     output*, save*, put, go in, nicht, kein*, fehlt, neu*, lokal*, anlegen, erstell*,
     schreib*, nuev*, novo, nova, crear, criar, not exist, not written, never committed,
-    not in the repo, yet, pendiente, créer, созда*, нет, 不存在, 没有, 尚未, 新增, 新建, 创建, 添加, 计划,
-    生成, 本地, 作成, 追加, 予定, 新規, 추가, 생성, 작성, 예정, 없
+    not in the repo, yet, pendiente, créer, созда*, нет, 不存在, 没有, 尚未,
+    新增, 新建, 创建, 添加, 计划, 生成, 本地, 作成, 追加, 予定, 新規, 추가, 생성, 작성, 예정, 없
 """)
 _POINTS_TO = WordList("""
     start in, start with, start at, start from, continue, resume, see, read, open, edit, fix,
@@ -35,7 +35,10 @@ _POINTS_TO = WordList("""
 _PLACES_IT = WordList("in, into, inside, from, to, at, on, under, by, with, via, is, are, en, em")
 _ASIDE = r"`[^`]*+`|\([^()]*+\)"
 _CLAUSE_BREAK = r"[;|]|—|–| --? |\bbut\b"
-_END_OF_PREDICATE = rf"{_CLAUSE_BREAK}|[,:()]| (?:in(?! the repo)|into|from|by|on|at|as|for|with|and|so|after|before|when)\b"
+_END_OF_PREDICATE = (
+    rf"{_CLAUSE_BREAK}|[,:()]"
+    r"| (?:in(?! the repo)|into|from|by|on|at|as|for|with|and|so|after|before|when)\b"
+)
 _RENAMED_TO = r"(?:[`*]*+(?:,| \+| and) [`*]*+[\w./-]++){0,8}+[`*\s]*+(?:→|->|=>)[`*\s]*+[\w./-]++"
 _CLOSE = 5  # words
 
