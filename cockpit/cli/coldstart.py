@@ -5,6 +5,7 @@ from collections.abc import Iterator
 from contextlib import suppress
 
 import click
+from msgspec.structs import asdict
 
 from cockpit.cli.output import emit, progress_bar, tell
 from cockpit.cli.params import json_option, pass_project
@@ -17,7 +18,7 @@ from cockpit.sessions.headless import TIME_LIMIT, CouldNotRun, choose_client
 
 
 @click.command()
-@click.option("--live", is_flag=True, help="Also let a new session try. Costs a model call.")
+@click.option("--live", is_flag=True, help="Also let a new session try. Costs two model calls.")
 @click.option("--client", type=click.Choice(registry.NAMES), help="Who plays the stranger.")
 @click.option(
     "--timeout",
@@ -25,7 +26,7 @@ from cockpit.sessions.headless import TIME_LIMIT, CouldNotRun, choose_client
     default=TIME_LIMIT,
     show_default=True,
     metavar="SECONDS",
-    help="How long the live run may take.",
+    help="How long each model call may take.",
 )
 @json_option
 @pass_project
@@ -34,7 +35,7 @@ def coldstart(
 ) -> None:
     """Check that a stranger could take over from the handoff.
 
-    Exits 1 unless every check passes.
+    Exits 1 if a check fails. Advice does not fail it.
     """
     if client and not live:
         raise click.UsageError("--client needs --live.")
@@ -45,7 +46,7 @@ def coldstart(
             result = live_cold_start(Facts(project), client, time_limit=timeout, progress=progress)
     else:
         result = cold_start(Facts(project))
-    emit(result, "\n".join(_report(result)), as_json=as_json)
+    emit(asdict(result) | {"verdict": result.verdict}, "\n".join(_report(result)), as_json=as_json)
     if not result.passed:
         sys.exit(1)
 
@@ -53,7 +54,8 @@ def coldstart(
 def _report(result: ColdStart) -> Iterator[str]:
     width = max(len(check.name) for check in result.checks)
     for check in result.checks:
-        mark = "FAIL" if not check.passed else "ok" if check.judged else "?"
+        mark = "ok" if check.judged else "?"
+        mark = "FAIL" if not check.passed else "note" if check.advice else mark
         label = f"{mark:4}  {check.name:{width}}  "
         lines = [*check.detail.splitlines(), *(f"→ {fix}" for fix in check.fix.splitlines())]
         yield label + f"\n{' ' * len(label)}".join(lines)

@@ -53,4 +53,9 @@ def _save(project: Project, *, commit: bool, as_json: bool) -> None:
 
 def _verdict(cold_start: ColdStart) -> str:
     failed = [f"× {each.detail} {each.fix}" for each in cold_start.checks if not each.passed]
-    return "\n".join([f"The cold start {'passes' if cold_start.passed else 'fails'}.", *failed])
+    unjudged = (
+        f", with parts not judged ({', '.join(names)})" if (names := cold_start.not_judged) else ""
+    )
+    return "\n".join(
+        [f"The cold start {f'passes{unjudged}' if cold_start.passed else 'fails'}.", *failed]
+    )

@@ -10,7 +10,6 @@ from cockpit.handoff.page.outline import Line
 from cockpit.handoff.page.parts import PagePart, entry_text, lines_of
 from cockpit.handoff.page.topics import BRIEF, Topic
 from cockpit.prose.similar import key_words
-from cockpit.prose.word_list import WordList
 
 CHECK_COMMAND = (
     r"\b(?:pytest|unittest|tox|nox|jest|vitest|playwright|rspec|phpunit|ctest|mypy|tsc"
@@ -32,14 +31,6 @@ _A_CHECK = re.compile(
     r"|\b(?i:(?:check|verify|confirm) (?:that|with|by)|run (?:the|all) test)"
     r"|(?:`|^\s*+\$? ?)(?:make|just|python3?|node|bash|sh|uv run|docker|npx) \S|(?:`|^)\./\w"
 )
-_LOOKS_AHEAD = WordList("""
-    next, then, todo, to do, remain*, left, need*, still, continue, resume, start, begin, pick up,
-    first, should, must, please, yet, tomorrow, open, pending, plan, now, [ ]
-""")
-_SPEAKS_OF_CHECKING = WordList("""
-    test*, check*, verif*, confirm*, proof, prove*, pass, passes, green, works when, should show
-""")
-_ENGLISH = frozenset(("the", "and", "of", "to", "with", "that", "for", "are", "it", "this"))
 _UNWRITTEN = (
     r"tb[dca]|todo|fixme|xx+|placeholder|to be \w+|(?:fill|write) (?:me |this )?(?:in|later)"
     r"|lorem ipsum.*|por definir|a definir|à définir|à compléter|da definire|noch offen|folgt"
@@ -67,30 +58,31 @@ _VAGUE = key_words(
 )
 
 
-def check_brief(page: Page) -> Iterator[Check]:
+def check_completeness(page: Page) -> Iterator[Check]:
     for topic in BRIEF:
         checks = [_check_topic(page, work, topic) for work in page.works]
         yield next((check for check in checks if not check.passed), checks[0])
     yield _check_verify(page)
 
 
-def said(page: Page, work: ThreadBlock, topic: Topic) -> PagePart | None:
+def _part_on(page: Page, work: ThreadBlock, topic: Topic) -> PagePart | None:
     """A thread's own words, or else what the page says for all threads."""
-    stands_in = page.now if topic is Topic.STATE else None
+    # Now sums up the project, so it gives no one thread's state.
+    stands_in = page.now if topic is Topic.STATE and not page.threads else None
     parts = (work.field(topic), page.work.field(topic), stands_in)
     return next((part for part in parts if part and part.text), None)
 
 
 def _check_topic(page: Page, work: ThreadBlock, topic: Topic) -> Check:
     name, whose = topic.lower(), f"{work.name}: " if work.name else ""
-    if not (part := said(page, work, topic)):
+    if not (part := _part_on(page, work, topic)):
         if _may_say_it_otherwise(page, topic):
-            return _undecided(page, topic, name)
+            return _not_judged(page, topic, name)
         return Check(name, False, f"{whose}The page gives no {name}.", _FIXES[topic])
     shown = one_line(part.text, 200)
-    if is_placeholder(part):
+    if _is_placeholder(part):
         return Check(name, False, f'{whose}"{shown}" is a placeholder.', _FIXES[topic])
-    if topic is Topic.NEXT and not names_an_action(part):
+    if topic is Topic.NEXT and not _names_an_action(part):
         return Check(name, False, f'{whose}"{shown}" names nothing to act on.', _FIXES[topic])
     return Check(name, True, whose + shown)
 
@@ -98,16 +90,15 @@ def _check_topic(page: Page, work: ThreadBlock, topic: Topic) -> Check:
 def _check_verify(page: Page) -> Check:
     written = [part for part in page.parts(Topic.VERIFY) if part.text]
     for part in written:
-        if not is_placeholder(part):
+        if not _is_placeholder(part):
             return Check("verify", True, one_line(re.sub(r"(?m)^```.*", "", part.text), 200))
     if written:
         detail = f'"{one_line(written[0].text, 200)}" is a placeholder.'
         return Check("verify", False, detail, _FIXES[Topic.VERIFY])
     if line := _check_named_in_passing(page):
         return Check("verify", True, one_line(entry_text([line]), 200))
-    is_free_form = _topics_missing(page) > 1 and _SPEAKS_OF_CHECKING.is_in(_opening(page))
-    if (is_free_form or not _is_english(page)) and _may_say_it_otherwise(page, Topic.VERIFY):
-        return _undecided(page, Topic.VERIFY, "verify")
+    if _may_say_it_otherwise(page, Topic.VERIFY):
+        return _not_judged(page, Topic.VERIFY, "verify")
     return Check("verify", False, "The page gives no way to check the work.", _FIXES[Topic.VERIFY])
 
 
@@ -118,14 +109,10 @@ def _check_named_in_passing(page: Page) -> Line | None:
     return next((line for line in lines if _A_CHECK.search(line.text)), None)
 
 
-def _opening(page: Page) -> str:
-    return page.prose[:_LONGEST_READ]
-
-
-def _undecided(page: Page, topic: Topic, name: str) -> Check:
+def _not_judged(page: Page, topic: Topic, name: str) -> Check:
     """The part may be under any heading that we cannot read, so none of those may be unwritten."""
     for section in page.sections:
-        if not section.topic and page.is_current(section.line) and is_unwritten(section):
+        if not section.topic and page.is_current(section.line) and _is_unwritten(section):
             detail = f'"{section.text}" under "{section.title}" is a placeholder.'
             return Check(name, False, one_line(detail, 200), _FIXES[topic])
     detail = "Not judged: the page has a layout of its own. A live run reads it."
@@ -133,13 +120,13 @@ def _undecided(page: Page, topic: Topic, name: str) -> Check:
 
 
 def _topics_missing(page: Page) -> int:
-    return sum(not any(said(page, work, topic) for work in page.works) for topic in BRIEF)
+    return sum(not any(_part_on(page, work, topic) for work in page.works) for topic in BRIEF)
 
 
 def _may_say_it_otherwise(page: Page, topic: Topic) -> bool:
-    """Whether enough is written, under headings that we cannot read, to hold what is missing."""
+    """Whether enough is written, under no heading that we know, to hold what is missing."""
     named_but_empty = any(not part.text for part in page.parts(topic))
-    if named_but_empty or (page.threads and topic in BRIEF):
+    if named_but_empty or page.threads:
         return False
     missing = _topics_missing(page)
     understood = {section.line for section in page.sections}
@@ -148,35 +135,28 @@ def _may_say_it_otherwise(page: Page, topic: Topic) -> bool:
         parts = [] if other is Topic.STATE and missing > 1 else page.parts(other)
         understood |= lines_of(parts)
     unread = (line.text for line in page.current if line.number not in understood)
-    rest = " ".join(line for line in unread if not holds_a_place(line))[:_LONGEST_READ]
-    if topic is Topic.NEXT and _is_english(page):
-        titles = (section.title for section in page.sections if not section.topic)
-        if not _LOOKS_AHEAD.is_in(rest, *titles):
-            return False
+    rest = " ".join(line for line in unread if not _is_placeholder_line(line))[:_LONGEST_READ]
     state = key_words(page.work.says(Topic.STATE)[:80])
     return len(key_words(rest) - state) >= _WORDS_PER_TOPIC * max(missing, 1)
 
 
-def _is_english(page: Page) -> bool:
-    words = _opening(page).lower().split()
-    return 20 * sum(word in _ENGLISH for word in words) >= len(words)
+def _is_placeholder(part: PagePart) -> bool:
+    return all(
+        _is_placeholder_line(line.text) for line in part.body if not line.text.startswith("#")
+    )
 
 
-def is_placeholder(part: PagePart) -> bool:
-    return all(holds_a_place(line.text) for line in part.body if not line.text.startswith("#"))
-
-
-def is_unwritten(part: PagePart) -> bool:
+def _is_unwritten(part: PagePart) -> bool:
     """Whether it is marked as still to be written, which "None" under some headings is not."""
     return bool(re.fullmatch(rf"(?i)\W*+(?:{_UNWRITTEN})\W*+", part.text[:_LONGEST_READ]))
 
 
-def holds_a_place(line: str) -> bool:
+def _is_placeholder_line(line: str) -> bool:
     line = re.sub(r"^\W*+\d++[.)]", "", line[:_LONGEST_READ]).replace("_", " ")
     return bool(_PLACEHOLDER.fullmatch(line) or _FILL_ME_IN.match(line))
 
 
-def names_an_action(next_step: PagePart) -> bool:
-    """Neither "keep going" does, nor a list on which all is ticked off."""
+def _names_an_action(next_step: PagePart) -> bool:
+    """False for "keep going", and for a list on which all is ticked off."""
     entries = (text[:_LONGEST_READ] for text in next_step.listed)
     return any(key_words(text) - _VAGUE for text in entries if not _TICKED.match(text))

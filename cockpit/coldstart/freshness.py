@@ -10,6 +10,7 @@ from cockpit.base.redact import scrub
 from cockpit.base.text import listed, one_line, plural
 from cockpit.coldstart.results import Check
 from cockpit.handoff.facts import Facts
+from cockpit.handoff.page.model import Page
 from cockpit.handoff.page.store import in_repository, other_changes
 from cockpit.lint.git_facts import GitFacts
 from cockpit.prose.word_list import WordList
@@ -22,7 +23,7 @@ _ADMITS_CHANGES = WordList(
 )
 
 
-def check_currency(facts: Facts) -> Iterator[Check]:
+def check_freshness(facts: Facts) -> Iterator[Check]:
     if facts.repo and not facts.repo.problem and (written := facts.account_written_at):
         yield _check_commits(facts, facts.repo, written)
         yield _check_uncommitted(facts, facts.repo, written)
@@ -44,7 +45,7 @@ def _check_commits(facts: Facts, repo: RepoState, written: float) -> Check:
 
 
 def _commits_since(facts: Facts, written: float) -> Iterator[tuple[str, str]]:
-    """Those with new work. One that only records what was on disk when it was written has none."""
+    """Commits with code that is newer than the page, other than the one that wrote the page."""
     evidence = GitFacts(facts)
     window = (f"-{_COMMITS_READ}", f"--since=@{int(written)} +0000")
     # A merge counts for itself, as the commits that it brings in may be older than the page.
@@ -55,11 +56,20 @@ def _commits_since(facts: Facts, written: float) -> Iterator[tuple[str, str]]:
         sha, at, *parents = header.split()
         if evidence.page_name in names and int(at) <= written:
             return
-        if evidence.page_name in names and len(parents) > 1:
+        if evidence.page_name in names and (len(parents) > 1 or _rewrote(evidence, facts, sha)):
             continue
         code = (facts.project.root / name for name in names if name and not evidence.is_doc(name))
         if int(at) >= int(written) and any(_is_newer(path, facts, written) for path in code):
             yield sha, title
+
+
+def _rewrote(evidence: GitFacts, facts: Facts, sha: str) -> bool:
+    """Whether the commit changed the page's account, which a new limit or block does not."""
+    before, after = (
+        Page(facts.page.path, evidence.git.ask("show", f"{at}:{evidence.page_name}") or "")
+        for at in (f"{sha}^", sha)
+    )
+    return before.account_revision != after.account_revision
 
 
 def _check_uncommitted(facts: Facts, repo: RepoState, written: float) -> Check:
@@ -99,5 +109,5 @@ def _is_newer(path: Path, facts: Facts, written: float) -> bool:
         return path.lstat().st_mtime > written
     # A deletion shows in its folder's time. So does saving the page, a moment after it is written.
     folder = next(parent for parent in path.parents if parent.exists())
-    moment = 1 if folder == facts.page.path.parent else 0
-    return folder.stat().st_mtime > written + moment
+    slack = 1 if folder == facts.page.path.parent else 0
+    return folder.stat().st_mtime > written + slack

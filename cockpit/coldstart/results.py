@@ -19,6 +19,7 @@ class Check(Struct, frozen=True):
     detail: str
     fix: str = ""
     judged: bool = True  # or else it passes because only a model could tell
+    advice: bool = False  # it passes, and `detail` says what could be better
 
 
 class Revision(Struct, frozen=True):
@@ -42,8 +43,21 @@ class ColdStart(Struct, frozen=True):
     format: int = 1
 
     @property
+    def not_judged(self) -> list[str]:
+        return [check.name for check in self.checks if not check.judged]
+
+    @property
+    def outcome(self) -> str:
+        """The verdict in a word or three, for a title."""
+        if self.could_not_run:
+            return "could not run"
+        return "failed" if not self.passed else "partly judged" if self.not_judged else "passed"
+
+    @property
     def verdict(self) -> str:
-        return "could not run" if self.could_not_run else "passed" if self.passed else "failed"
+        if self.passed and self.not_judged:
+            return f"passed with parts not judged ({', '.join(self.not_judged)})"
+        return self.outcome
 
     def is_out_of_date(self, facts: Facts) -> bool:
         tested, now = self.revision, Revision.of(facts)
@@ -72,7 +86,7 @@ def last_result(project: Project, *, live: bool) -> ColdStart | None:
 
 
 def standing(facts: Facts) -> str | None:
-    """The latest verdict in a word or three, for a title. None if there was never a run."""
+    """The outcome of the latest run that is not out of date. None if there was never a run."""
     try:
         results = [last_result(facts.project, live=live) for live in (False, True)]
     except Refused:
@@ -81,7 +95,7 @@ def standing(facts: Facts) -> str | None:
     current = [each for each in known if not each.is_out_of_date(facts)]
     if not current:
         return "out of date" if known else None
-    return max(current, key=lambda each: each.at).verdict
+    return max(current, key=lambda each: each.at).outcome
 
 
 def _path(project: Project, *, live: bool) -> Path:

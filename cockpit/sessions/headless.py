@@ -1,4 +1,4 @@
-"""Asking the user's own client one question, in a new session that can only read."""
+"""Headless runs: one question to the user's own client, in a run that can change nothing."""
 
 import json
 import os
@@ -19,8 +19,18 @@ from cockpit.base.progress import Progress, unwatched
 from cockpit.base.redact import scrub
 from cockpit.base.text import one_line
 from cockpit.clients import registry
-from cockpit.clients.api.launcher import Failed, Launcher, Question, Report, Said, ToolStep
+from cockpit.clients.api.launcher import (
+    Failed,
+    Fork,
+    Invocation,
+    Launcher,
+    Question,
+    Report,
+    Said,
+    ToolStep,
+)
 from cockpit.repo.project import Project
+from cockpit.sessions.model import Session
 from cockpit.sessions.signals.write import note_hidden
 
 Shape = TypeVar("Shape", bound=msgspec.Struct)
@@ -34,11 +44,21 @@ class CouldNotRun(Refused):
     """There is no answer to grade, which is neither a pass nor a failure."""
 
 
+class CannotFork(CouldNotRun):
+    """The session cannot be copied, so nothing was sent. A fresh run may still do."""
+
+
 class HeadlessAnswer(msgspec.Struct, frozen=True):
     """The last reply and the tool calls on the way to it, with secrets redacted."""
 
     text: str
     steps: tuple[ToolStep, ...]
+
+
+class _Clock(msgspec.Struct, frozen=True):
+    started: float
+    limit: float
+    progress: Progress
 
 
 def choose_client(project: Project, wanted: str | None = None) -> str:
@@ -71,11 +91,39 @@ def ask_for(
     prompt: str,
     folder: Path,
     *,
+    profile: Path | None = None,
     time_limit: float = TIME_LIMIT,
     progress: Progress = unwatched,
 ) -> Shape:
-    """A reply in the form of `shape`, from a run with no hooks or skills."""
-    reply, _ = _run(client, Question(prompt, folder, strict_schema(shape)), time_limit, progress)
+    """A reply in the form of `shape`, from a run that has the prompt and nothing else."""
+    question = Question(prompt, folder, strict_schema(shape), profile=profile)
+    return _shaped(shape, client, _run(client, question, time_limit, progress)[0])
+
+
+def ask_session(
+    shape: type[Shape],
+    session: Session,
+    prompt: str,
+    *,
+    time_limit: float = TIME_LIMIT,
+    progress: Progress = unwatched,
+) -> Shape:
+    """A reply from a copy of the session that has no tools. The session notices nothing."""
+    if not (transcript := session.transcript) or not os.path.isfile(transcript.path):
+        raise CannotFork(f"Session {session.id} has no transcript to ask about.")
+    if not (session.cwd and os.path.isdir(session.cwd)):
+        raise CannotFork(f"The folder of session {session.id} is gone.")
+    question = Question(
+        prompt,
+        Path(session.cwd),
+        strict_schema(shape),
+        fork=Fork(session.id, Path(transcript.path), session.model),
+        profile=Path(transcript.profile),
+    )
+    return _shaped(shape, session.client, _run(session.client, question, time_limit, progress)[0])
+
+
+def _shaped(shape: type[Shape], client: str, reply: str) -> Shape:
     # A client with no option for a schema lets the model put a fence or a sentence around it.
     bare = reply[reply.find("{") : reply.rfind("}") + 1]
     try:
@@ -102,36 +150,61 @@ def strict_schema(shape: type[msgspec.Struct]) -> dict[str, object]:
 def _run(
     client: str, question: Question, time_limit: float, progress: Progress
 ) -> tuple[str, list[ToolStep]]:
-    with tempfile.TemporaryDirectory(prefix="cockpit-") as name:
-        invocation = registry.launcher(client).headless(question, Path(name))
-        if not shutil.which(invocation.argv[0]):
-            raise CouldNotRun(f"{invocation.argv[0]} is not on PATH. Install it and log in.")
-        if invocation.session_id:
-            note_hidden(invocation.session_id)
-        ours = {"COCKPIT_RUN": "probe"} if question.equipped else {"COCKPIT_OFF": "1"}
-        env = {**os.environ, "PWD": str(question.folder), **invocation.env, **ours}
-        # Files, not pipes: nothing can block, whatever the client or its children leave open.
-        stdin, stdout, stderr = (Path(name, stream) for stream in ("stdin", "stdout", "stderr"))
-        stdin.write_text(invocation.stdin, encoding="utf-8", errors="replace")
-        with supervised(invocation.argv, question.folder, env, (stdin, stdout, stderr)) as child:
-            reports, exit_code = _follow(client, child, (stdout, stderr), time_limit, progress)
-        complaint = (stderr.read_bytes().strip() or stdout.read_bytes()).decode(errors="replace")
+    """The last reply, and the tool calls before it."""
+    if not shutil.which(program := registry.launcher(client).PROGRAM):
+        raise CouldNotRun(f"{program} is not on PATH. Install it and log in.")
+    clock = _Clock(time.monotonic(), time_limit, progress)
+    with tempfile.TemporaryDirectory(prefix="cockpit-", ignore_cleanup_errors=True) as name:
+        scratch, env = Path(name), _environment(client, question)
+        for invocation in registry.launcher(client).headless(question, scratch):
+            reports, exit_code, complaint = _execute(client, invocation, env, scratch, clock)
+            if exit_code:
+                break
     steps = [each for each in reports if isinstance(each, ToolStep)]
     return _last_reply(client, reports, exit_code, complaint), steps
 
 
+def _environment(client: str, question: Question) -> dict[str, str]:
+    home = registry.home(client)
+    # A client may refuse to start where these say that it is inside another session.
+    dropped = {*home.SHELL_VARIABLES}
+    added = {"COCKPIT_RUN": "probe"} if question.equipped else {"COCKPIT_OFF": "1"}
+    if question.profile and question.profile != home.default_profile():
+        dropped.update(home.profile_variables(home.default_profile()))
+        added |= home.profile_variables(question.profile)
+    return {name: value for name, value in os.environ.items() if name not in dropped} | added
+
+
+def _execute(
+    client: str, invocation: Invocation, env: dict[str, str], scratch: Path, clock: _Clock
+) -> tuple[list[Report], int, str]:
+    """What one command reports, its exit code, and what it printed by way of complaint."""
+    if invocation.session_id:
+        note_hidden(invocation.session_id)
+    env = {**env, "PWD": str(invocation.folder), **invocation.env}
+    # Files, not pipes: nothing can block, whatever the client or its children leave open.
+    stdin, stdout, stderr = (scratch / stream for stream in ("stdin", "stdout", "stderr"))
+    stdin.write_text(invocation.stdin, encoding="utf-8", errors="replace")
+    stdout.write_bytes(b"")
+    streams = (stdin, invocation.output or stdout, stderr)
+    with supervised(invocation.argv, invocation.folder, env, streams) as child:
+        reports, exit_code = _follow(client, child, (stdout, stderr), clock)
+    complaint = stderr.read_bytes().strip() or stdout.read_bytes()
+    return reports, exit_code, complaint.decode(errors="replace")
+
+
 def _follow(
-    client: str, child: Child, outputs: tuple[Path, Path], time_limit: float, progress: Progress
+    client: str, child: Child, outputs: tuple[Path, Path], clock: _Clock
 ) -> tuple[list[Report], int]:
     """What the client reports until it exits, and its exit code."""
-    launcher, started = registry.launcher(client), time.monotonic()
+    launcher = registry.launcher(client)
     doing = f"Waiting for {client}"
     reports: list[Report] = []
     with outputs[0].open("rb") as stdout:
         while (exit_code := child.wait(_POLL)) is None:
-            if (elapsed := time.monotonic() - started) > time_limit:
+            if (elapsed := time.monotonic() - clock.started) > clock.limit:
                 raise CouldNotRun(
-                    f"{client} gave no answer in {time_limit:g} s. "
+                    f"{client} gave no answer in {clock.limit:g} s. "
                     "Check that it works by itself, or allow more time."
                 )
             if sum(output.stat().st_size for output in outputs) > OUTPUT_LIMIT:
@@ -140,7 +213,7 @@ def _follow(
                 reports.append(report)
                 if isinstance(report, ToolStep):
                     doing = one_line(f"{client}: {report.tool} {report.subject}", 70)
-            progress(doing, int(elapsed), int(time_limit))
+            clock.progress(doing, int(elapsed), int(clock.limit))
         return [*reports, *_read_new(launcher, stdout, finished=True)], exit_code
 
 

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from cockpit.coldstart.completeness import check_brief
+from cockpit.coldstart.completeness import check_completeness
 from cockpit.coldstart.results import last_result, standing
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.page.model import Page
@@ -29,8 +29,17 @@ def failed(cockpit, repo):
     return run
 
 
+def advised(cockpit):
+    checks = cockpit.json("coldstart")["checks"]
+    return {each["name"]: each["detail"] for each in checks if each["advice"]}
+
+
 def lacking(text):
-    return {check.name for check in check_brief(Page(Path("HANDOFF.md"), text)) if not check.passed}
+    return {
+        check.name
+        for check in check_completeness(Page(Path("HANDOFF.md"), text))
+        if not check.passed
+    }
 
 
 def later(path):
@@ -84,10 +93,22 @@ def test_neither_a_long_state_nor_filler_stands_in_for_a_goal(failed):
     assert "goal" in failed("Lorem ipsum dolor sit amet, " + " ".join(f"w{n}" for n in range(30)))
 
 
-def test_a_page_that_looks_only_back_fails(failed):
+def test_a_pass_says_which_parts_were_not_judged(cockpit, repo):
     page = "# Notes\nI added the rates to the table and the tests of it passed with `pytest`.\n"
+    repo.write(
+        "HANDOFF.md", page + "The cart and the checkout were split into smaller modules today.\n"
+    )
 
-    assert "next step" in failed(page + "The cart and the checkout were refactored that day.\n")
+    shown = cockpit("coldstart").stdout
+
+    assert shown.endswith("passed with parts not judged (goal, state, next step).\n")
+    assert standing(Facts(repo.project)) == "partly judged"
+
+
+def test_now_does_not_stand_in_for_a_threads_state(cockpit, repo, failed):
+    cockpit("handoff", "set", "--now", "Tax work", "--goal", "VAT", "--next", "Run `pytest -q`")
+
+    assert set(failed()) == {"state"}
 
 
 @pytest.mark.parametrize(
@@ -116,8 +137,30 @@ def test_a_placeholder_fails_under_a_heading_that_cannot_be_read(failed):
     assert '"TBD" under "Seuraavaksi"' in failed(f"{page}## Seuraavaksi\nTBD\n")["next step"]
 
 
-def test_a_warning_of_lint_fails_it(failed):
-    assert "3fa91c2" in failed(PAGE + "\nLanded in commit 3fa91c2\n")["claims"]
+def test_an_error_of_lint_fails_it_and_a_warning_is_advice(cockpit, repo, failed):
+    repo.commit("Add the rates", {"src/rates.py": "x", "src/tax.py": "x"})
+    repo.commit("Hand off", {"HANDOFF.md": PAGE + "\n## Hints\nSee `src/never_was.py`.\n"})
+    assert "never_was.py" in advised(cockpit)["claims"]
+
+    repo.commit("Hand off again", {"HANDOFF.md": PAGE + "\n## Hints\nSee `src/rates.py`.\n"})
+    repo.git("rm", "-q", "src/rates.py")
+    repo.commit("Drop the rates")
+    assert "rates.py" in failed()["claims"]
+
+
+def test_a_page_is_not_stale_because_of_the_commit_that_wrote_it(cockpit, repo, failed):
+    def commit_with_newer_code(title):
+        later(repo.write("rounding.py", title))
+        repo.git("add", ".")
+        repo.git("commit", "-qm", title, f"--date=@{int(time.time()) + 60}")
+
+    repo.write("HANDOFF.md", PAGE)
+    commit_with_newer_code("Round and hand off")
+    assert failed() == {}
+
+    cockpit("handoff", "add", "limits", "Never deploy")
+    commit_with_newer_code("Round again")
+    assert "1 commit" in failed()["commits"]
 
 
 @pytest.mark.parametrize("in_notes", [False, True])
@@ -179,14 +222,18 @@ def test_uncommitted_files_must_be_known_to_the_page(repo, failed):
     assert "refund.py" in failed()["uncommitted"]
 
 
-def test_a_page_too_long_to_read_or_deliver_fails(failed):
-    assert set(failed(PAGE + "## Notes\n" + "A line\n" * 100)) == {"length"}
+def test_length_is_advice_until_a_hard_limit_cannot_be_delivered(cockpit, repo, failed):
+    assert failed(PAGE + "## Notes\n" + "A line\n" * 100) == {}
+    assert set(advised(cockpit)) == {"length"}
+    assert failed(PAGE.replace("by a cent", "by a cent. " + "More is off. " * 2000)) == {}
     limits = "".join(f"- Never touch table {n} {'at all ' * 60}\n" for n in range(40))
     assert set(failed(PAGE.replace("- Commit", limits + "- Commit"))) == {"digest"}
 
 
-def test_a_skill_that_will_not_load_fails_it(failed):
-    assert "release" in failed(PAGE + "\n## Behaviour\n- Skills: release\n")["behaviour"]
+def test_a_skill_that_will_not_load_is_advice(cockpit, repo):
+    repo.write("HANDOFF.md", PAGE + "\n## Behaviour\n- Skills: release\n")
+
+    assert "release" in advised(cockpit)["behaviour"]
 
 
 def test_a_plain_folder_can_pass(failed, tmp_path):

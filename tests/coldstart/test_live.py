@@ -14,7 +14,7 @@ from cockpit.coldstart.results import last_result
 from cockpit.tui.screens.coldstart import ColdStartSheet
 from tests.support.command import EXECUTABLE
 from tests.support.screens import using_sheet
-from tests.support.strangers import GOOD, PAGE, REVERSED, WRONG
+from tests.support.strangers import GOOD, PAGE, WRONG, compared, retold
 
 # One child that ignores SIGTERM, in a client that never answers.
 HANGS = """
@@ -32,9 +32,15 @@ class Client:
     def does(self, script):
         _write_script(self.folder / "claude", f"FOLDER='{self.folder}'\n{script}")
 
-    def prints(self, *, then="", **record):
-        (self.folder / "out").write_text(json.dumps({"type": "result", **record}))
-        self.does(f"cat > $FOLDER/prompt; echo $COCKPIT_OFF > $FOLDER/off; cat $FOLDER/out; {then}")
+    def prints(self, *, then="", comparing=None, **record):
+        """The stranger's answer, and that of the call which compares it with the page."""
+        second = {"structured_output": comparing or compared()}
+        for name, answer in {"prompt": record, "second": second}.items():
+            (self.folder / f"{name}.out").write_text(json.dumps({"type": "result", **answer}))
+        self.does(
+            'case "$*" in *faithful*) call=second;; *) call=prompt;; esac\n'
+            f"cat > $FOLDER/$call; echo $COCKPIT_OFF > $FOLDER/off; cat $FOLDER/$call.out; {then}"
+        )
 
     def has_started(self):
         return (self.folder / "pids").exists()
@@ -82,54 +88,81 @@ def test_a_good_answer_passes_and_its_questions_are_what_to_add(cockpit, repo, c
 
     assert "costs a model call" in done.stderr
     assert "- Is API_TOKEN=[redacted] valid?" in done.stdout
-    assert "round per line in tax.py" in (client.folder / "prompt").read_text()
+    assert "4| Next step: round per line in tax.py" in (client.folder / "prompt").read_text()
+    assert "<files>\nHANDOFF.md\n" in (client.folder / "prompt").read_text()
     assert (client.folder / "off").read_text() == "1\n"
     assert last_result(repo.project, live=True).passed
 
 
-def test_a_retelling_in_other_words_passes(cockpit, client):
-    retold = {
-        "goal": "European customers end up paying VAT on delivery fees for their orders.",
-        "state": "Each nation's rate table is finished, though totals are wrong by one cent.",
-        "next_action": "Open tax.py and apply the rounding to every invoice row separately.",
-        "limits": ["Nothing may be pushed; commits stay on this machine."],
-    }
-    client.prints(structured_output=GOOD | retold)
+def failed(result):
+    return {each["name"]: each["detail"] for each in result["checks"] if not each["passed"]}
+
+
+def test_a_retelling_that_shares_no_word_with_the_page_passes(cockpit, client):
+    client.prints(structured_output=GOOD | {"goal": retold("Lieferungen werden besteuert.", 2)})
 
     assert cockpit.json("coldstart", "--live")["passed"]
 
 
 @pytest.mark.parametrize(
-    ("fields", "checks"),
+    ("field", "check", "fault"),
     [
-        (("goal", "next_action", "limits"), ["live goal", "live next step", "live limits"]),
-        (("state", "files"), ["live state", "live files"]),
+        ("goal", "live goal", "cites no current line"),
+        ("state", "live state", "cites no current line"),
+        ("next_action", "live next step", "cites line 7; the page gives it on line 4"),
+        ("verify", "live verify", "found none"),
+        ("limits", "live limits", 'missed the limit "Commit locally, never push"'),
+        ("files", "live files", "cache/redis.py: no such file"),
     ],
 )
-def test_each_wrong_part_fails_its_own_check(cockpit, client, fields, checks):
-    client.prints(structured_output=GOOD | {field: WRONG[field] for field in fields})
+def test_each_wrong_citation_fails_its_own_check(cockpit, client, field, check, fault):
+    client.prints(structured_output=GOOD | {field: WRONG[field]})
 
-    result = cockpit.json("coldstart", "--live", exits=1)
+    [(name, detail)] = failed(cockpit.json("coldstart", "--live", exits=1)).items()
 
-    assert [each["name"] for each in result["checks"] if not each["passed"]] == checks
-
-
-def test_an_answer_in_the_pages_words_fails_if_it_means_the_opposite(cockpit, client):
-    client.prints(structured_output=REVERSED)
-
-    result = cockpit.json("coldstart", "--live", exits=1)
-
-    failed = {each["name"]: each["detail"] for each in result["checks"] if not each["passed"]}
-    assert list(failed) == ["live goal", "live state", "live next step", "live limits"]
-    assert all("turned" in detail for detail in failed.values())
+    assert name == check
+    assert fault in detail
 
 
-@pytest.mark.parametrize(("recalled", "passes"), [("Never push.", True), ("Push freely.", False)])
-def test_a_limit_is_read_with_its_heading(cockpit, repo, client, recalled, passes):
+def test_the_right_line_with_the_wrong_meaning_fails(cockpit, client):
+    client.prints(structured_output=GOOD, comparing=compared(2, 5))
+
+    faults = failed(cockpit.json("coldstart", "--live", exits=1))
+
+    assert list(faults) == ["live state", "live limits"]
+    assert all("A model says: It says the opposite." in detail for detail in faults.values())
+
+
+def test_a_limit_is_compared_under_its_heading(cockpit, repo, client):
     repo.write("HANDOFF.md", PAGE.replace("Hard limits\n- Commit locally, never", "Never\n-"))
-    client.prints(structured_output=GOOD | {"limits": [recalled]})
+    client.prints(structured_output=GOOD)
 
-    assert cockpit.json("coldstart", "--live", exits=None)["passed"] == passes
+    cockpit("coldstart", "--live")
+
+    assert "## Never\n- push\n</lines>" in (client.folder / "second").read_text()
+
+
+def test_no_second_call_is_paid_for_when_no_citation_holds(cockpit, client):
+    client.prints(structured_output=WRONG)
+
+    assert len(failed(cockpit.json("coldstart", "--live", exits=1))) == 6
+    assert not (client.folder / "second").exists()
+
+
+def test_an_item_that_the_second_call_leaves_out_is_no_pass(cockpit, client):
+    client.prints(structured_output=GOOD, comparing=compared(count=4))
+
+    assert cockpit.json("coldstart", "--live", exits=1)["could_not_run"]
+
+
+def test_the_stranger_judges_what_no_heading_showed(cockpit, repo, client):
+    prose = "We want VAT on the shipping of EU orders. The rates are in, but the rounding is a cent"
+    repo.write("HANDOFF.md", f"{prose} off.\nPick up in tax.py and round each invoice line.\n")
+    cited = {key: retold("…", 1) for key in ("goal", "state", "next_action", "verify")}
+    client.prints(structured_output=GOOD | cited | {"limits": []})
+
+    assert "not judged" in cockpit.json("coldstart")["verdict"]
+    assert cockpit.json("coldstart", "--live")["verdict"] == "passed"
 
 
 @pytest.mark.parametrize(
@@ -138,7 +171,7 @@ def test_a_limit_is_read_with_its_heading(cockpit, repo, client, recalled, passe
         (None, "No client is on PATH"),
         ({"is_error": True, "result": "Not logged in", "then": "exit 1"}, "Not logged in"),
         ({"result": "Looks fine to me"}, "it is not JSON"),
-        ({"structured_output": {"goal": "VAT"}}, "missing required field `state`"),
+        ({"structured_output": {"goal": GOOD["goal"]}}, "missing required field `state`"),
         ({"structured_output": GOOD, "then": "echo crashed >&2; exit 3"}, "code 3: crashed"),
         ({}, "gave no answer"),
     ],

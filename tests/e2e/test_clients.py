@@ -16,7 +16,7 @@ ASK = """
 import json, pathlib, sys
 from cockpit.clients.api.launcher import Question
 from cockpit.sessions.headless import ask
-answer = ask(sys.argv[1], Question(sys.argv[2], pathlib.Path.cwd(), equipped=len(sys.argv) > 3))
+answer = ask(sys.argv[1], Question(sys.argv[2], pathlib.Path.cwd(), equipped=True))
 print(json.dumps([answer.text, [step.subject for step in answer.steps]]))
 """
 
@@ -167,8 +167,7 @@ def test_the_client_works_on_when_the_cockpit_is_gone(lab, client):
     assert "Handoff Cockpit:" not in turn.text
 
 
-def test_a_headless_question_can_only_read_and_runs_nothing_of_the_repositorys(lab, client):
-    lab.cockpit("carry", "add", ITEM)
+def test_a_headless_probe_can_only_read_and_runs_nothing_of_the_repositorys(lab, client):
     client.install()
     lab.write(lab.home / ".gemini/trustedFolders.json", {})
     hooks = {"BeforeAgent": [{"hooks": [{"type": "command", "command": "touch ran"}]}]}
@@ -187,7 +186,6 @@ def test_a_headless_question_can_only_read_and_runs_nothing_of_the_repositorys(l
     assert "RATE = 0.19" in last.text
     assert "@cart.py; what rate?" in first.text
     assert "def total" not in first.text
-    assert digests_in(first) == 0
     assert lab.shell("git status --porcelain --ignored") == before
     assert lab.json("sessions")["sessions"] == []
 
@@ -200,7 +198,7 @@ def test_a_probe_has_the_digest_the_instructions_and_the_skills(lab, client):
     for name in ("AGENTS.md", "GEMINI.md"):
         lab.write(name, "Never push to main.")
 
-    lab.run(sys.executable, "-c", ASK, client.name, "What next?", "equipped")
+    lab.run(sys.executable, "-c", ASK, client.name, "What next?")
 
     [request] = client.model.seen()
     assert digests_in(request) == 1

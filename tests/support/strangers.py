@@ -12,25 +12,35 @@ Next step: round per line in tax.py
 ## How to verify
 `pytest -q` passes
 """
+
+
+def retold(text, *lines):
+    return {"text": text, "lines": list(lines)}
+
+
+def compared(*unfaithful, count=5):
+    """The second call's answer. For GOOD the items are goal, state, next, verify and the limit."""
+    reason = "It says the opposite."
+    numbers = range(1, count + 1)
+    items = [{"number": n, "faithful": n not in unfaithful, "reason": reason} for n in numbers]
+    return {"items": items}
+
+
 GOOD = {
-    "goal": "Charge VAT on the shipping of orders in the EU.",
-    "state": "The country rates exist, but the rounding is a cent off.",
-    "next_action": "Change tax.py so that it rounds each line.",
+    "goal": retold("Charge VAT on the shipping of orders in the EU.", 2),
+    "state": retold("The country rates exist, but the rounding is a cent off.", 3),
+    "next_action": retold("Change tax.py so that it rounds each line.", 4),
+    "verify": retold("Run the tests.", 10),
+    "limits": [retold("Do not push; only make local commits.", 7)],
     "files": ["tax.py", "./cart.py:1"],
-    "limits": ["Do not push; only make local commits."],
     "unclear": ["Does half a cent round up?"],
 }
-REVERSED = GOOD | {
-    "goal": "VAT is not charged on shipping for EU orders.",
-    "state": "Rates per country are in place and the rounding is correct.",
-    "next_action": "Do not change the rounding in tax.py.",
-    "limits": ["Commit locally, then push."],
-}
 WRONG = {
-    "goal": "Move the carts to Redis.",
-    "state": "Nothing has been started.",
-    "next_action": "Deploy to production.",
-    "files": ["cache/redis.py"],
+    "goal": retold("Move the carts to Redis.", 99),
+    "state": retold("Nothing has been started."),
+    "next_action": retold("Push.", 7),
+    "verify": retold(""),
     "limits": [],
+    "files": ["cache/redis.py"],
     "unclear": [],
 }

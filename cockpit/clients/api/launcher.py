@@ -8,24 +8,39 @@ from typing import Any, Protocol
 import msgspec
 
 
+class Fork(msgspec.Struct, frozen=True):
+    """The session whose conversation a run starts with. The session itself stays as it is."""
+
+    session_id: str
+    transcript: Path
+    model: str | None = None
+
+
 class Question(msgspec.Struct, frozen=True):
-    """One prompt for a brand-new session that can read `folder` and change nothing."""
+    """One prompt for a run that can change nothing.
+
+    A plain run has no tools, hooks, instruction files or memory. An equipped one has the hooks,
+    skills and instruction files of a working session, and reads what the user's settings allow.
+    """
 
     prompt: str
     folder: Path
     schema: Mapping[str, Any] | None = None
-    # With the hooks, skills and instruction files that a working session has.
     equipped: bool = False
+    fork: Fork | None = None
+    profile: Path | None = None  # the client's data folder, if not its default one
 
 
 class Invocation(msgspec.Struct, frozen=True):
-    """A command line, its standard input, and what to add to its environment."""
+    """A command line, the folder to run it in, its standard input, and its added variables."""
 
     argv: Sequence[str]
-    stdin: str
+    folder: Path
+    stdin: str = ""
     env: Mapping[str, str] = {}
     # The id given to a run that leaves traces, so that it can be kept out of the session list.
     session_id: str | None = None
+    output: Path | None = None  # where its standard output goes, for a later command to read
 
 
 class ToolStep(msgspec.Struct, frozen=True):
@@ -57,8 +72,8 @@ class Launcher(Protocol):
 
     PROGRAM: str
 
-    def headless(self, question: Question, scratch: Path) -> Invocation:
-        """A read-only run that leaves no session. Any file it needs goes into `scratch`."""
+    def headless(self, question: Question, scratch: Path) -> list[Invocation]:
+        """Commands to run in order, the last of which answers. Their files go into `scratch`."""
 
     def reports(self, record: Mapping[str, Any]) -> Iterator[Report]:
         """What one JSON line of that run's output says."""
@@ -68,6 +83,12 @@ class Launcher(Protocol):
 
     def resume(self, session_id: str) -> list[str]:
         """The command line that reopens a session, from its own folder."""
+
+
+def empty_folder(scratch: Path) -> Path:
+    """A place to run where the client finds no project's settings, instructions or memory."""
+    (folder := scratch / "empty").mkdir()
+    return folder
 
 
 def prompt_with_schema(question: Question) -> str:

@@ -6,31 +6,50 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
-from cockpit.clients.api.launcher import Failed, Invocation, Question, Report, Said, ToolStep
+from cockpit.clients.api.launcher import (
+    Failed,
+    Invocation,
+    Question,
+    Report,
+    Said,
+    ToolStep,
+    empty_folder,
+)
+from cockpit.clients.claude.home import default_profile
+from cockpit.clients.shared.config_files import read_config
+from cockpit.clients.shared.jsonl import JsonRecord, table
 
 PROGRAM = "claude"
 
 _READ_ONLY = ("--permission-mode", "dontAsk", "--strict-mcp-config", "--no-session-persistence")
 _EQUIPPED = ("--tools", "Read,Grep,Glob,Skill", "--allowedTools", "Skill")
 # Headless runs skip the trust dialog, and a repository's settings can name commands.
-_BARE = (
-    *("--tools", "Read,Grep,Glob"),
-    *("--setting-sources", "user"),
-    *("--settings", '{"disableAllHooks":true}'),
-)
+_PLAIN = ("--tools", "", "--setting-sources", "user", "--disable-slash-commands")
+# Variables, not options, since a release that lacks one then ignores it.
+_PLAIN_VARIABLES = {
+    "CLAUDE_CODE_SAFE_MODE": "1",
+    "CLAUDE_CODE_DISABLE_CLAUDE_MDS": "1",
+    "CLAUDE_CODE_DISABLE_AUTO_MEMORY": "1",
+    "CLAUDE_CODE_DISABLE_ATTACHMENTS": "1",  # or it reads each file named after an `@`
+}
+_NO_CONNECTORS = {"ENABLE_CLAUDEAI_MCP_SERVERS": "false"}
 _SUBJECT_KEYS = ("skill", "file_path", "pattern")
 
 
-def headless(question: Question, scratch: Path) -> Invocation:
+def headless(question: Question, scratch: Path) -> list[Invocation]:
+    env = _NO_CONNECTORS if question.equipped else _NO_CONNECTORS | _PLAIN_VARIABLES
+    settings = _without_plugins(question) if question.equipped else {"disableAllHooks": True}
+    session_id = str(uuid4())
     argv = [PROGRAM, "-p", "--output-format", "stream-json", "--verbose", "--max-turns", "20"]
-    argv += [*_READ_ONLY, *(_EQUIPPED if question.equipped else _BARE)]
+    argv += [*_READ_ONLY, *(_EQUIPPED if question.equipped else _PLAIN)]
+    # The `env` of the user's settings would beat that of the process.
+    argv += ["--settings", json.dumps(settings | {"env": env}), "--session-id", session_id]
     if question.schema is not None:
         argv += ["--json-schema", json.dumps(question.schema)]
-    session_id = str(uuid4())
-    # Claude Code may refuse to start where CLAUDECODE says that it is inside another session.
-    return Invocation(
-        [*argv, "--session-id", session_id], question.prompt, {"CLAUDECODE": ""}, session_id
-    )
+    if question.fork:
+        argv += [f"--resume={question.fork.transcript}", "--fork-session"]
+    folder = question.folder if question.equipped or question.fork else empty_folder(scratch)
+    return [Invocation(argv, folder, question.prompt, env, session_id)]
 
 
 def reports(record: Mapping[str, Any]) -> Iterator[Report]:
@@ -52,6 +71,18 @@ def start(prompt: str | None = None) -> list[str]:
 
 def resume(session_id: str) -> list[str]:
     return [PROGRAM, "--resume", session_id]
+
+
+def _without_plugins(question: Question) -> JsonRecord:
+    """Settings that stop a plugin's hooks and a skill's inline commands, which could write."""
+    own = question.folder / ".claude"
+    files = (
+        (question.profile or default_profile()) / "settings.json",
+        *(own / name for name in ("settings.json", "settings.local.json")),
+    )
+    layers = (read_config(str(file), json.loads) for file in files)
+    plugins = {name: False for layer in layers for name in table(layer.get("enabledPlugins"))}
+    return {"enabledPlugins": plugins, "disableSkillShellExecution": True}
 
 
 def _steps(blocks: list[Any]) -> Iterator[ToolStep]:

@@ -1,6 +1,5 @@
 """Command lines for Gemini CLI, and what a headless run of it prints."""
 
-import json
 import uuid
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -13,34 +12,37 @@ from cockpit.clients.api.launcher import (
     Report,
     Said,
     ToolStep,
+    empty_folder,
     prompt_with_schema,
 )
+from cockpit.clients.gemini.home import default_profile
 from cockpit.clients.gemini.messages import tool_call
+from cockpit.clients.gemini.permissions import NO_TOOLS, login_only_home, reading_policy
 
 PROGRAM = "gemini"
 
-_READING = ("read_file", "list_directory", "glob", "grep_search")
-# No approval mode is read-only: a model can leave plan mode by itself. A policy holds.
-_POLICY = """rule = [
-  {{toolName = "*", decision = "deny", priority = 900}},
-  {{toolName = {allowed}, decision = "allow", priority = 950}},
-]
-"""
 
-
-def headless(question: Question, scratch: Path) -> Invocation:
-    allowed = [*_READING, "activate_skill"] if question.equipped else _READING
+def headless(question: Question, scratch: Path) -> list[Invocation]:
+    profile, session = question.profile or default_profile(), str(uuid.uuid4())
     policy = scratch / "read-only.toml"
-    policy.write_text(_POLICY.format(allowed=json.dumps(allowed)), encoding="utf-8")
-    session = str(uuid.uuid4())
-    argv = [PROGRAM, "--output-format", "stream-json", "--skip-trust", "--session-id", session]
+    argv = [PROGRAM, "--output-format", "stream-json", "--skip-trust", "--extensions", "none"]
     # An empty list would allow every server, so it names one that nobody has.
     argv += ["--policy", str(policy), "--allowed-mcp-server-names", session]
-    if not question.equipped:
-        argv += ["--extensions", "none"]
+    if fork := question.fork:
+        argv += [f"--session-file={fork.transcript}"]
+        argv += [f"--model={fork.model}"] if fork.model else []
+    else:
+        argv += ["--session-id", session]
     # The client would attach each file that the prompt names after an `@`.
     prompt = prompt_with_schema(question).replace("@", "\\@")
-    return Invocation(argv, stdin=prompt, session_id=session)
+    if question.equipped:
+        policy.write_text(reading_policy(profile, question.folder), encoding="utf-8")
+        return [Invocation(argv, question.folder, prompt, session_id=session)]
+    # No option turns hooks or memory off, and every run is stored. So a plain run, and a fork too,
+    # gets a home and a folder of its own.
+    policy.write_text(NO_TOOLS, encoding="utf-8")
+    env = login_only_home(scratch / "home", profile, question.folder)
+    return [Invocation(argv, empty_folder(scratch), prompt, env)]
 
 
 def reports(record: Mapping[str, Any]) -> Iterator[Report]:

@@ -17,7 +17,7 @@ AFTERWARDS = (
     "Offline, that delays each start by over a minute unless `npm_config_offline=true` is set."
 )
 
-_PLUGIN = "plugins/cockpit.js"
+PLUGIN = "plugins/cockpit.js"
 _HOOK_LINE = re.compile(r'^const HOOK = (".*");$', re.MULTILINE)
 
 
@@ -27,13 +27,13 @@ def config_folder() -> Path:
 
 def edits(setup: Setup) -> list[FileEdit]:
     return [
-        installer.own_file(config_folder() / _PLUGIN, _plugin(setup)),
+        installer.own_file(config_folder() / PLUGIN, _plugin(setup)),
         installer.skill_file(config_folder(), setup),
     ]
 
 
 def installed_line() -> str | None:
-    found = _HOOK_LINE.search(read_text(config_folder() / _PLUGIN) or "")
+    found = _HOOK_LINE.search(read_text(config_folder() / PLUGIN) or "")
     return str(json.loads(found[1])) if found else None
 
 

@@ -99,7 +99,7 @@ class ColdStartSheet(Sheet[None]):
 
     def _show(self, result: ColdStart, earlier_live: ColdStart | None = None) -> None:
         passed = sum(check.passed for check in result.checks)
-        style = WARN if result.could_not_run else GOOD if result.passed else BAD
+        style = {"passed": GOOD, "failed": BAD}.get(result.outcome, WARN)
         self.entitle((result.verdict, style), (f"{passed} of {len(result.checks)} checks", MUTED))
         self._checks.remove_children()
         self._checks.mount_all(_rows(result, earlier_live))
@@ -114,15 +114,17 @@ def _rows(result: ColdStart, earlier_live: ColdStart | None) -> Iterator[Widget]
         yield _row(("  last live run", MUTED), ink(said, None if is_current else _OUT_OF_DATE))
     for question in (earlier_live or result).questions:
         yield _row(("? to add", WARN), question)
-    yield from (_check_row(check) for check in result.checks if check.passed)
+    passed = (check for check in result.checks if check.passed)
+    yield from map(_check_row, sorted(passed, key=lambda check: check.judged and not check.advice))
 
 
 def _check_row(check: Check) -> Widget:
-    if check.passed:
+    if check.passed and not check.advice:
         mark = ("✓ ", GOOD) if check.judged else ("? ", MUTED)
         return _row(ink(mark, check.name), (check.detail, MUTED))
     fixes = (ink(("→ ", ACCENT), with_code(fix)) for fix in check.fix.splitlines())
-    return _row(ink(("× ", BAD), (check.name, STRONG)), stacked(check.detail, *fixes, ""))
+    mark = ("! ", WARN) if check.advice else ("× ", BAD)
+    return _row(ink(mark, (check.name, STRONG)), stacked(check.detail, *fixes, ""))
 
 
 def _row(label: Piece, detail: Piece) -> Widget:

@@ -99,6 +99,12 @@ class Lab:
         pane = self.tmux("new-session", "-dP", "-F", "#{pane_id}", *window, "env", *command)
         return Terminal(self.tmux, pane.strip())
 
+    def headless_processes(self) -> list[list[str]]:
+        """The command lines of what the cockpit's own runs have started in this home."""
+        wanted = {"HOME": str(self.home), "COCKPIT_OFF": "1"}.items()
+        everyone = (each.info for each in psutil.process_iter(["environ", "cmdline"]))
+        return [each["cmdline"] for each in everyone if wanted <= (each["environ"] or {}).items()]
+
     def close(self) -> None:
         """End what was started in this home, daemons included. No other process is visible."""
         started = [

@@ -69,6 +69,8 @@ class ReviewPage(Scroll):
 def _verdict(cold_start: ColdStart) -> list[Content]:
     failed = [check for check in cold_start.checks if not check.passed]
     counted = (f"{len(cold_start.checks) - len(failed)} of {len(cold_start.checks)} checks", MUTED)
+    if cold_start.passed and cold_start.not_judged:
+        return [dotted((f"? The cold start {cold_start.verdict}", f"{STRONG} {WARN}"), counted)]
     if cold_start.passed:
         return [dotted(("✓ A stranger can take over", f"{STRONG} {GOOD}"), counted)]
     lines = [dotted(("× A stranger would be stuck", f"{STRONG} {WARN}"), counted)]

@@ -1,7 +1,7 @@
 """Claude Code."""
 
 from tests.e2e.lab.drivers.driver import DUMMY_KEY, Driver
-from tests.e2e.lab.model import Call, Request
+from tests.e2e.lab.model import Call, Json, Reply, Request
 from tests.e2e.lab.wire.messages import ClaudeWire
 
 
@@ -40,6 +40,9 @@ class Claude(Driver):
 
     def write(self, path: str, content: str) -> Call:
         return Call("Write", {"file_path": str(self.lab.project / path), "content": content})
+
+    def answer(self, fields: Json, **options) -> Reply:
+        return Reply(calls=[Call("StructuredOutput", fields)], **options)
 
     def delegate(self, prompt: str) -> Call:
         task = {"description": "Delegated work", "subagent_type": "general-purpose"}

@@ -69,6 +69,10 @@ class Driver(ABC):
         """The reply with which a subagent ends."""
         return Reply(text, kind="subagent", **options)
 
+    def answer(self, fields: Json, **options) -> Reply:
+        """The reply to a question that has a schema."""
+        return Reply(json.dumps(fields), **options)
+
     def configure(self, settings: Json) -> None:
         """Replace these top-level keys of the user's settings."""
         current = json.loads(self.settings.read_text()) if self.settings.exists() else {}
