@@ -95,9 +95,7 @@ def test_neither_a_long_state_nor_filler_stands_in_for_a_goal(failed):
 
 def test_a_pass_says_which_parts_were_not_judged(cockpit, repo):
     page = "# Notes\nI added the rates to the table and the tests of it passed with `pytest`.\n"
-    repo.write(
-        "HANDOFF.md", page + "The cart and the checkout were split into smaller modules today.\n"
-    )
+    repo.write("HANDOFF.md", page + "Cart, checkout, refunds and invoices now share one module.\n")
 
     shown = cockpit("coldstart").stdout
 

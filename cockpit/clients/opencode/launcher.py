@@ -69,7 +69,7 @@ def _environment(question: Question, scratch: Path) -> dict[str, str]:
     ours = scratch / "opencode"
     (ours / PLUGIN).parent.mkdir(parents=True)
     permission = {"*": "deny"} | (reading_rules(question.folder) if question.equipped else {})
-    settings = users_settings(instructions=question.equipped) | {
+    settings: dict[str, Any] = users_settings(instructions=question.equipped) | {
         "agent": {_AGENT: {"mode": "primary", "permission": permission}},
         "share": "disabled",
         "snapshot": False,

@@ -76,14 +76,14 @@ def _layers(project: Path | None) -> Iterator[JsonRecord]:
     """The weakest first."""
     files = [Path(settings_folder(), name) for name in ("config.json", *_FILES)]
     files += map(Path, filter(None, [os.environ.get("OPENCODE_CONFIG")]))
-    roots = reversed(project_folders(str(project) if project else None))
-    files += (Path(at, name) for at in (*roots, *_extra_folders(project)) for name in _FILES)
+    roots = [*map(Path, reversed(project_folders(str(project) if project else None)))]
+    files += (at / name for at in roots + _extra_folders(project) for name in _FILES)
     yield from map(_with_absolute_references, files)
     yield parse_jsonc(os.environ.get("OPENCODE_CONFIG_CONTENT", ""))
 
 
 def _extra_folders(project: Path | None) -> list[Path]:
-    above = [*project_folders(str(project) if project else None), Path.home()]
+    above = [*project_folders(str(project) if project else None), str(Path.home())]
     chosen = filter(None, [os.environ.get("OPENCODE_CONFIG_DIR")])
     return [*(Path(each, ".opencode") for each in above), *map(Path, chosen)]
 
