@@ -3,7 +3,7 @@
 from cockpit.clients import registry
 from cockpit.clients.api.dialect import Door
 from cockpit.digest.build import build_digest
-from cockpit.handoff.snapshots.take import _describe
+from cockpit.handoff.snapshots.take import describe
 from cockpit.repo.project import Project
 from cockpit.said.capture import keep_words
 from cockpit.sessions.model import Session
@@ -21,5 +21,5 @@ def digest_if_compacted(project: Project, session: Session, *, spare: int = 0) -
         limit=traits.limit - spare,
         size=traits.size,
         session_id=session.id,
-        snapshot=_describe(project, session, read_story(session), "", ""),
+        snapshot=describe(project, session, read_story(session)),
     )

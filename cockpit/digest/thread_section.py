@@ -13,6 +13,7 @@ from cockpit.digest.sources import Sources
 from cockpit.handoff.snapshots.store import SnapshotHeading, time_and_text, with_age
 
 _SHORT_FORM = 600  # characters of each quotation
+_LAST_FACTS = {"Last check": SnapshotHeading.CHECKS, "Last tool call": SnapshotHeading.LAST_CALL}
 
 
 def thread_section(sources: Sources) -> Section:
@@ -52,8 +53,9 @@ def _short_form(sources: Sources) -> Iterator[str]:
     yield from last_exchange(project, sources.nearest_sessions, _SHORT_FORM, first_too=first_too)
     if not (thread and snapshot):
         return
-    for check in snapshot.sections.get(SnapshotHeading.CALLS, [])[:1]:
-        yield f"Last check: {one_line(with_age(check), _SHORT_FORM)}"
+    for label, heading in _LAST_FACTS.items():
+        for item in snapshot.sections.get(heading, [])[:1]:
+            yield f"{label}: {one_line(with_age(item), _SHORT_FORM // 2)}"
     yield (
         f"If the request continues this work, first run {take_command(thread.name)}: you then "
         "get all that the user said in it, their rules included, and where the work stands."

@@ -34,15 +34,16 @@ _REQUESTS = (
 )
 _PARTS = (
     _Part(SnapshotHeading.REPLIES, 5, 2, is_prose=True),
-    _Part(SnapshotHeading.CHECKS, 5, 8),
-    _Part(SnapshotHeading.FAILURES, 5, 3),
+    _Part(SnapshotHeading.LAST_CALL, 2, 1),
+    _Part(SnapshotHeading.CHECKS, 5, 10),
     _Part(SnapshotHeading.RUNNING, 2, 6),
     _Part(SnapshotHeading.TODOS, 3, 12),
-    _Part(SnapshotHeading.REFERENCES, 2, 5),
+    _Part(SnapshotHeading.PLAN, 3, 1, is_prose=True),
+    _Part(SnapshotHeading.REFERENCES, 2, 5, is_inline=True),
     _Part(SnapshotHeading.COMMITS, 1, 3),
     _Part(SnapshotHeading.FILES, 4, 40, is_inline=True),
     _Part(SnapshotHeading.FILES_READ, 4, 40, is_inline=True),
-    _Part(SnapshotHeading.COMMANDS, 3, 20, is_inline=True),
+    _Part(SnapshotHeading.COMMANDS, 3, 25, is_inline=True),
 )
 
 
@@ -73,9 +74,12 @@ def _is_under_way(sources: Sources) -> bool:
 
 class _List:
     def __init__(self, part: _Part, items: Sequence[str]) -> None:
-        self.part, self.total = part, len(items)
+        self.part, self.total, self.label = part, len(items), str(part.heading)
+        times, texts = zip(*map(time_and_text, items[: part.most]), strict=True)
         if part.is_inline:
-            self.items = [time_and_text(each)[1] for each in items[: part.most]]
+            self.items = list(texts)
+        elif times[0] and len(times) > 1 and len(set(times)) == 1:
+            self.items, self.label = list(texts), f"{part.heading} ({clock.age(times[0])} ago)"
         else:
             self.items = [with_age(each) for each in items[: part.most]]
         self.whole = self._text(self.items)
@@ -94,8 +98,8 @@ class _List:
         left_out = 0 if self.part.is_prose else self.total - len(items)
         shown = [*items, f"… {left_out} more"] if left_out else items
         if self.part.is_inline:
-            return f"{self.part.heading}: {', '.join(shown)}"
-        return "\n".join([f"{self.part.heading}:", *map(bullet, shown)])
+            return f"{self.label}: {', '.join(shown)}"
+        return "\n".join([f"{self.label}:", *map(bullet, shown)])
 
 
 def _condensed(section: Section, lists: Sequence[_List], room: int, size: Measure) -> Section:

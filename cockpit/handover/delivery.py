@@ -23,6 +23,7 @@ from cockpit.handover.recent_sessions import look_around
 from cockpit.messages.delivery import as_told, handing_over
 from cockpit.messages.inbox import Message
 from cockpit.repo.project import Project
+from cockpit.said.capture import keep_words
 from cockpit.sessions.find import session_at
 from cockpit.sessions.model import Session
 from cockpit.threads.assign import branch_of
@@ -106,6 +107,8 @@ class Delivery:
                 "The latest work: its long transcript is still being read, so what follows may "
                 "be behind. In a minute, run `cockpit said` and `cockpit handoff show`."
             )
+        elif due.door is Door.COMPACT:  # to learn which prompts the client has kept itself
+            self._try("The user's words", partial(keep_words, project, session))
         return offer
 
     def _notes(self, offer: Offer, inbox: ExitStack) -> list[Message]:

@@ -114,11 +114,11 @@ def _index_list(index: Index, key: str, records: list[Record]) -> None:
 
 
 def _snapshot(path: Path) -> list[Record]:
-    from cockpit.handoff.snapshots.store import SnapshotHeading, read_snapshot
+    from cockpit.handoff.snapshots.store import read_snapshot
 
     snapshot = read_snapshot(path)
     text = "\n".join(snapshot.lines("{}:")).strip()
-    files = {item.strip("`"): "" for item in snapshot.sections.get(SnapshotHeading.FILES, [])}
+    files = dict.fromkeys(snapshot.files_edited, "")
     name = id_from("s", path.name)
     return [Record(name, "snapshot", text, snapshot.at, snapshot.session, None, files, str(path))]
 

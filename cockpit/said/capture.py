@@ -73,8 +73,9 @@ class _Reading:
         self.gone: set[str] = set()
 
     def merged_into(self, stored: list[Said]) -> list[Said]:
-        kept = {each.id: each for each in stored if each.id not in self.gone}
-        return sorted((kept | self.new).values(), key=lambda each: each.at)
+        known = {each.id: each for each in stored} | self.new
+        kept = (each for each in known.values() if each.id not in self.gone)
+        return sorted(kept, key=lambda each: each.at)
 
     def add(self, event: ev.Event) -> None:
         progress = self.progress
@@ -84,13 +85,23 @@ class _Reading:
             case ev.Answer() if event.text:
                 question = one_line(event.question, _LONGEST_QUESTION)
                 said = Said(
-                    _id(event), event.at, self.session_id, event.text, (), question, event.refusal
+                    _id(event.id),
+                    event.at,
+                    self.session_id,
+                    event.text,
+                    (),
+                    question,
+                    event.refusal,
                 )
                 self.new[said.id] = said
                 progress.answers.append(said.id)
             case ev.Plan(fresh_context=True) if progress.prompts:
                 # The client wrote the prompt that carries a plan into a new context.
-                self._drop(progress.prompts.popitem()[0])
+                self.gone.add(progress.prompts.popitem()[0])
+            case ev.Undone():
+                self.gone.update(map(_id, event.ids))
+            case ev.Relayed():
+                progress.last_reply = ""
             case ev.Reply():
                 progress.last_reply, progress.just_compacted = event.text[-2000:], False
             case ev.ToolCall():
@@ -105,19 +116,16 @@ class _Reading:
 
     def _prompt(self, prompt: ev.Prompt) -> None:
         progress, question = self.progress, None
-        if len(prompt.text) <= _NEEDS_ITS_QUESTION and progress.last_reply:
+        if not prompt.pasted and len(prompt.text) <= _NEEDS_ITS_QUESTION and progress.last_reply:
             from cockpit.prose.questions import closing_question
 
             question = closing_question(progress.last_reply)
         asked = one_line(question or "", _LONGEST_QUESTION)
-        said = Said(_id(prompt), prompt.at, self.session_id, prompt.text, (), asked)
+        pasted = tuple(text for text, is_pasted in prompt.parts if is_pasted)
+        said = Said(_id(prompt.id), prompt.at, self.session_id, prompt.typed, pasted, asked)
         self.new[said.id] = said
         progress.prompts[said.id] = len(prompt.text)
         progress.last_reply, progress.just_compacted = "", False
-
-    def _drop(self, said_id: str) -> None:
-        self.new.pop(said_id, None)
-        self.gone.add(said_id)
 
     def _follow_context(self, event: ev.Event) -> None:
         progress = self.progress
@@ -140,8 +148,8 @@ def _latest_within(lengths: dict[str, int], room: int) -> dict[str, int]:
     return dict(reversed(latest.items()))
 
 
-def _id(event: ev.Prompt | ev.Answer) -> str:
-    return id_from(ID_PREFIX, f"{event.at} {event.text}")
+def _id(event_id: str) -> str:
+    return id_from(ID_PREFIX, event_id)
 
 
 def _load_progress(project: Project, session_id: str) -> _Progress:

@@ -71,7 +71,9 @@ class Translator:
                 self._state["tokens"], before = None, self._state.get("tokens")
                 yield ev.Compaction(at, tokens_before=before)
                 preamble, _, summary = string(payload.get("message")).partition("\n")
-                yield ev.Summary(at, safe(summary or preamble) or None, kept_prompts=True)
+                history = tables(payload.get("replacement_history"))
+                kept = any(each.get("role") == "user" for each in history)
+                yield ev.Summary(at, safe(summary or preamble) or None, kept_prompts=kept)
             case "event_msg" if payload.get("type") == "item_completed":
                 yield from self._item(at, table(payload.get("item")))
             case "event_msg":

@@ -6,7 +6,6 @@ from pathlib import Path
 from cockpit.clients.events import ToolResult
 from cockpit.sessions.story import Story
 
-_JUST_NOW = 3  # A slip among this many last calls may be where the work stopped.
 _CONFLICTED = r"\bgit (?:merge|rebase|pull|cherry-pick|stash pop)\b"
 _MISTYPED = (
     r"(?i)\(eval\):|syntax error near unexpected token|unknown (?:flag|option|command)"
@@ -17,12 +16,6 @@ _TRYING_OUT = (
     r"(?:cd )?/tmp/|git (?:log|show|diff|status|cat-file|ls-tree|rev-parse|blame)\b"
     r"|gh \w+ (?:view|diff|list)\b|(?:python3?|ruby|node|perl)(?: -\w++)? -[ce] "
 )
-
-
-def standing_failures(story: Story, root: Path) -> list[ToolResult]:
-    """The lasting failures, and any slip at which the work stopped. Newest first."""
-    last_calls = story.calls[-_JUST_NOW:]
-    return [each for each in _unresolved(story) if each in last_calls or not _is_slip(each, root)]
 
 
 def lasting_failures(story: Story, root: Path) -> list[ToolResult]:

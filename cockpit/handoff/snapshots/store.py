@@ -38,16 +38,17 @@ class SnapshotHeading(StrEnum):
     REQUESTS = "Last requests"
     REPLIES = "Last replies"
     RECAP = "The client's recap"
+    LAST_CALL = "Last tool call"
     CHECKS = "Tests, builds and lints"
     RUNNING = "Still running then"
     TODOS = "Open todos"
+    PLAN = "Accepted plan"
     REFERENCES = "Plans, pull requests and tickets"
     COMMITS = "Commits"
     FILES = "Files edited"
     FILES_READ = "Files read"
     COMMANDS = "Other commands"
-    FAILURES = "Unresolved failures"
-    CALLS = "Recent tool calls"
+    FAILURES = "Unresolved failures"  # only in the snapshots of earlier releases
 
 
 class Snapshot(Struct, frozen=True):
@@ -90,10 +91,12 @@ class Snapshot(Struct, frozen=True):
         return replace(self, sections={title: items for title, items in sections.items() if items})
 
     def lines(self, heading: str = "**{}**") -> Iterator[str]:
+        """For a reader: times are to the minute, and files have none."""
         for title, items in self.sections.items():
             yield from ("", heading.format(title))
-            for item in items:
-                yield from bullet(item).split("\n")
+            for at, text in map(time_and_text, items):
+                when = f"[{clock.stamp(at)}] " if at and title != SnapshotHeading.FILES else ""
+                yield from bullet(when + text).split("\n")
 
 
 def timed(at: float | None, text: str) -> str:
@@ -150,7 +153,9 @@ def _markdown(snapshot: Snapshot) -> str:
     }
     front = [f"{name}: {_as_yaml(value)}" for name, value in facts.items() if value]
     title = f"# Snapshot: {one_line(snapshot.source)}"
-    lines = ["---", *front, "---", title, "", "Lists are newest first.", *snapshot.lines("## {}")]
+    lines = ["---", *front, "---", title, "", "Lists are newest first."]
+    for heading, items in snapshot.sections.items():
+        lines += ["", f"## {heading}", *map(bullet, items)]
     return "\n".join(lines) + "\n"
 
 

@@ -6,26 +6,23 @@ from pathlib import Path
 
 from cockpit.base.folders import tilde
 from cockpit.base.text import excerpt, one_line, plural, shorten
-from cockpit.clients.events import Plan, ToolCall, ToolResult, TurnEnd
-from cockpit.handoff.snapshots.failures import commits_since, standing_failures
-from cockpit.handoff.snapshots.store import SnapshotHeading
+from cockpit.clients.events import Plan, Prompt, ToolCall, TurnEnd
+from cockpit.handoff.snapshots.store import SnapshotHeading, timed
 from cockpit.sessions.story import Story
+from cockpit.sessions.work import Check, Job, UseKind
 
 # The most that a snapshot lists of each.
 _REQUESTS = 3
-_FAILURES = 5
-_CALLS = 10
-_LOOKS = 3  # reads and searches among the calls
-_FILES = 40
+_CHECKS = 5
+_FILES = 60
+_COMMANDS = 30
 _TODOS = 30
 _COMMITS = 10
 _REFERENCES = 10
 
 _WHOLE_ACCOUNT = 700  # A reply this long says where things stand by itself.
 _TELLING = 60  # A request shorter than this, such as "yes", needs the one before it.
-_ERROR = re.compile(
-    r"(?i)error|fail|fatal|panic|exception|denied|not found|cannot|no such|\.[a-z]{1,5}:\d"
-)
+_STALE_TODOS = 10  # tool calls
 _PLAN_FILE = re.compile(r"(?i)(?<![a-z])(plans?|tasks?|todo|roadmap|spec|design)(?![a-z])")
 _TICKET = re.compile(r"(?<![\w/-])([A-Z]{2,8})-\d{1,6}(?![\w.-]\w)|(?i:\b(?:PR|issue) #?\d{1,6})\b")
 _NOT_TRACKERS = {"AES", "CRC", "CVE", "GPT", "HTTP", "ISO", "RFC", "RSA", "SHA", "UTC", "UTF"}
@@ -35,29 +32,28 @@ _TRACKED = re.compile(
 )
 
 
-def tell(story: Story, root: Path) -> dict[str, list[str]]:
+def summarise(story: Story, root: Path, *, is_live: bool) -> dict[str, list[str]]:
     """A snapshot's sections. Paths under `root` are given from there."""
+    checks, recap = _telling_checks(story), story.recap
+    jobs = reversed(story.running) if is_live else ()  # they end with the client's process
     sections = {
-        SnapshotHeading.FIRST_REQUEST: [
-            excerpt(_request(story.first_prompt or "", story.plan), 900)
-        ],
+        SnapshotHeading.FIRST_REQUEST: [excerpt(_first_request(story), 900)],
         SnapshotHeading.REQUESTS: _requests(story),
         SnapshotHeading.REPLIES: _replies(story),
-        SnapshotHeading.FAILURES: list(_failures(story, root)),
-        SnapshotHeading.TODOS: _capped(
-            [one_line(todo, 240) for todo in story.open_todos or []], _TODOS
-        ),
-        SnapshotHeading.FILES: _capped(
-            [f"`{_from(root, path)}`" for path in _edited(story)], _FILES
-        ),
+        SnapshotHeading.RECAP: [timed(recap.at, one_line(recap.text, 900))] if recap else [],
+        SnapshotHeading.LAST_CALL: [_last_call(story, root)],
+        SnapshotHeading.CHECKS: [_check(each, story, root) for each in checks],
+        SnapshotHeading.RUNNING: [_job(each) for each in jobs],
+        SnapshotHeading.TODOS: _todos(story),
+        SnapshotHeading.PLAN: [_plan(story.plan, story, root)] if story.plan else [],
+        SnapshotHeading.REFERENCES: [*dict.fromkeys(_references(story, root))][:_REFERENCES],
         SnapshotHeading.COMMITS: [
-            f"{commit.sha} {one_line(commit.subject, 120)}"
+            timed(commit.at, f"{commit.sha} {one_line(commit.subject, 120)}".strip())
             for commit in story.commits[::-1][:_COMMITS]
         ],
-        SnapshotHeading.REFERENCES: _capped(
-            list(dict.fromkeys(_references(story, root))), _REFERENCES
-        ),
-        SnapshotHeading.CALLS: _calls(story, root),
+        SnapshotHeading.FILES: _files(story, "edit", root),
+        SnapshotHeading.FILES_READ: _files(story, "read", root),
+        SnapshotHeading.COMMANDS: _commands(story, checks, root),
     }
     return {title: items for title, items in sections.items() if any(items)}
 
@@ -68,15 +64,23 @@ def plan_title(plan: Plan) -> str:
     return one_line(title.lstrip("# ").removeprefix("Plan:"), 160)
 
 
-def _request(text: str, plan: Plan | None) -> str:
+def _first_request(story: Story) -> str:
     """The client's own words around an accepted plan say nothing, and the plan's opening does."""
-    return plan.text if plan and plan.fresh_context and plan.text[:200] in text else text
+    text, plan = story.first_prompt or "", story.plan
+    if plan and plan.fresh_context and plan.text[:200] in text:
+        return plan.text
+    return next((_request(each) for each in story.prompts if each.text == text), text)
+
+
+def _request(prompt: Prompt) -> str:
+    parts = (f"(pasted: {excerpt(text, 160)})" if pasted else text for text, pasted in prompt.parts)
+    return "\n".join(parts)
 
 
 def _requests(story: Story) -> list[str]:
     later = story.prompts[1:] if story.turns <= len(story.prompts) else story.prompts
     chosen: list[str] = []
-    for text in dict.fromkeys(prompt.text for prompt in reversed(later)):
+    for text in dict.fromkeys(map(_request, reversed(later))):
         if len(chosen) >= _REQUESTS and any(len(each) >= _TELLING for each in chosen):
             break
         chosen.append(excerpt(text, 400 if chosen else 700))
@@ -87,11 +91,11 @@ def _replies(story: Story) -> list[str]:
     if not story.replies:
         return [_ending(story)]
     *before, last = story.replies
-    texts = [f"{excerpt(last.text, 1400)}\n{_ending(story)}".strip()]
+    texts = [timed(last.at, f"{excerpt(last.text, 1400)}\n{_ending(story)}".strip())]
     if before and len(last.text) < _WHOLE_ACCOUNT:
         # The last word is often "Pushed.", and the account of the work came shortly before it.
         fullest = max(before[:-5:-1], key=lambda reply: min(len(reply.text), _WHOLE_ACCOUNT))
-        texts.append(excerpt(fullest.text, 900))
+        texts.append(timed(fullest.at, excerpt(fullest.text, 900)))
     return texts
 
 
@@ -103,51 +107,121 @@ def _ending(story: Story) -> str:
             return f"(The last turn ended in an error: {one_line(error, 200)})"
     replied = max((reply.at for reply in story.replies), default=0)
     asked = max((prompt.at for prompt in story.prompts), default=0)
-    return "(The last request has had no reply.)" if asked > replied else ""
+    if asked > replied:
+        return (
+            "(The last request came after this, and has had no reply.)"
+            if replied
+            else "(The last request has had no reply.)"
+        )
+    is_working = not story.last_turn and story.calls and story.calls[-1].at > replied
+    return "(Tool calls followed, and the turn was not over.)" if is_working else ""
 
 
-def _failures(story: Story, root: Path) -> Iterator[str]:
-    for result in standing_failures(story, root)[:_FAILURES]:
-        commits = commits_since(story, result)
-        lines = [_from(root, line.strip()) for line in result.output.split("\n") if line.strip()]
-        telling = list(dict.fromkeys(line for line in lines if _ERROR.search(line))) or lines[-3:]
-        shown = telling if len(telling) <= 4 else [*telling[:2], *telling[-2:]]
-        since = f" (not run again; {plural(commits, 'commit')} since)" if commits else ""
-        yield "\n".join([_call(result.call, root, 300) + since, *(shorten(s, 200) for s in shown)])
+def _last_call(story: Story, root: Path) -> str:
+    """Where the work stopped: a call with no result yet, or else the last that had one."""
+    if call := story.activity:
+        return timed(call.at, f"{_call(call, root)}, with no result yet")
+    if not story.calls:
+        return ""
+    last = story.calls[-1]
+    outcome = "" if last.outcome == "ok" else f" ({last.outcome})"
+    return timed(
+        last.at, "\n".join([_call(last.call, root) + outcome, *_lines(last.output, root)[-2:]])
+    )
 
 
-def _calls(story: Story, root: Path) -> list[str]:
-    latest: dict[str, ToolResult] = {}
-    for result in reversed(story.calls):
-        if result.call.target:
-            latest.setdefault(_call(result.call, root, 160), result)
-    looks = [call for call, result in latest.items() if result.call.kind in ("read", "search")]
-    return [
-        call if result.outcome == "ok" else f"{call} ({result.outcome})"
-        for call, result in latest.items()
-        if call not in looks[_LOOKS:]
-    ][:_CALLS]
+def _call(call: ToolCall, root: Path) -> str:
+    target = one_line(_from(root, call.target.removeprefix(f"cd {root} && ")), 160)
+    if call.kind == "command":
+        return f"`{target}`"
+    return f"{call.name} `{target}`" if target else call.name
 
 
-def _call(call: ToolCall, root: Path, limit: int) -> str:
-    target = one_line(_from(root, call.target.removeprefix(f"cd {root} && ")), limit)
-    return f"`{target}`" if call.kind == "command" else f"{call.name} `{target}`"
+def _telling_checks(story: Story) -> list[Check]:
+    """The latest, and any other failure that no edit has followed."""
+    latest, others = story.checks[:_CHECKS], story.checks[_CHECKS:]
+    failing = [each for each in others if each.verdict == "failed" and not each.edited_since]
+    return [*latest, *failing[:_CHECKS]]
 
 
-def _edited(story: Story) -> list[str]:
-    return sorted(story.files_edited, key=lambda path: story.edited_at[path])[::-1]
+def _check(check: Check, story: Story, root: Path) -> str:
+    folder = _from(root, f"{check.folder}/").removesuffix("/") if check.folder else ""
+    line = f"{check.verdict}: `{one_line(_from(root, check.command), 200)}`"
+    line += f" in {folder}" if folder else ""
+    since = ["files edited"] if check.edited_since else []
+    if commits := sum(commit.at > check.at for commit in story.commits):
+        since.append(plural(commits, "commit"))
+    line += f" ({' and '.join(since)} since)" if since else ""
+    # What an overtaken failure printed would read as the task in hand.
+    is_current = check.verdict == "failed" and not commits
+    evidence = _lines(check.evidence, root)[:4] if is_current else []
+    return timed(check.at, "\n".join([line, *evidence]))
+
+
+def _lines(output: str, root: Path) -> list[str]:
+    lines = filter(None, map(str.strip, output.split("\n")))
+    return [shorten(_from(root, line), 200) for line in lines]
+
+
+def _job(job: Job) -> str:
+    kind = "subagent" if job.kind == "agent" else "shell"
+    return timed(job.at, f"{kind}: {one_line(job.description, 160)}")
+
+
+def _todos(story: Story) -> list[str]:
+    begun = {each.text for each in story.todos if each.status == "in_progress"}
+    todos = [one_line(each, 240) + " (begun)" * (each in begun) for each in story.open_todos or []]
+    items = _capped(todos, _TODOS)
+    if items and story.todos and story.calls_since_todos >= _STALE_TODOS:
+        items.insert(
+            0, f"(Not updated for {story.calls_since_todos} tool calls: some may be done.)"
+        )
+    return [timed(story.todos_at, each) for each in items]
+
+
+def _plan(plan: Plan, story: Story, root: Path) -> str:
+    """A plan that is in no file can be read nowhere else, so it is quoted."""
+    commits = sum(commit.at > plan.at for commit in story.commits)
+    since = f"({plural(commits, 'commit')} since) " if commits else ""
+    text = (
+        f"{plan_title(plan)} (`{_from(root, plan.path)}`)"
+        if plan.path
+        else excerpt(plan.text, 1200)
+    )
+    return timed(plan.at, since + text)
+
+
+def _files(story: Story, kind: UseKind, root: Path) -> list[str]:
+    used = (each for each in story.working_set if each.kind == kind)
+    # Only an edit's time is wanted, to tell how much work has followed a note.
+    times = {each.name: story.edited_at.get(each.name, each.at) * (kind == "edit") for each in used}
+    return _capped([timed(at, f"`{_from(root, path)}`") for path, at in times.items()], _FILES)
+
+
+def _commands(story: Story, listed: list[Check], root: Path) -> list[str]:
+    """The latest of each kind, which is told by the first words that are no options."""
+
+    def kind(command: str) -> tuple[str, ...]:
+        return tuple(word for word in command.split() if word[0] != "-" and "=" not in word)[:3]
+
+    latest = {kind(each.command): "" for each in listed}
+    for each in story.working_set:
+        if each.kind == "command":
+            latest.setdefault(kind(each.name), f"`{one_line(_from(root, each.name), 90)}`")
+    return [*filter(None, latest.values())][:_COMMANDS]
 
 
 def _references(story: Story, root: Path) -> Iterator[str]:
-    if plan := story.plan:
-        where = f" (`{_from(root, plan.path)}`)" if plan.path else ""
-        yield f"Accepted plan: {plan_title(plan)}{where}"
     yield from reversed(story.pull_requests)
-    for path in _edited(story):
+    for path in reversed(story.edited_at):
         named = _from(root, path)
-        if path.endswith(".md") and _PLAN_FILE.search(named) and not (plan and plan.path == path):
+        if (
+            path.endswith(".md")
+            and _PLAN_FILE.search(named)
+            and not (story.plan and story.plan.path == path)
+        ):
             yield f"`{named}`"
-    for text in (story.first_prompt or "", *(prompt.text for prompt in story.prompts)):
+    for text in (_first_request(story), *(prompt.typed for prompt in story.prompts)):
         yield from _TRACKED.findall(text[:2000])
         tickets = _TICKET.finditer(text[:2000])
         yield from (ticket[0] for ticket in tickets if ticket[1] not in _NOT_TRACKERS)

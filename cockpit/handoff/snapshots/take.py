@@ -9,7 +9,7 @@ from cockpit.handoff.page_commands import refresh_snapshot_block
 from cockpit.handoff.snapshots.day_log import log_snapshot
 from cockpit.handoff.snapshots.forgotten import Forgotten
 from cockpit.handoff.snapshots.store import Snapshot, store_snapshot
-from cockpit.handoff.snapshots.summarise import tell
+from cockpit.handoff.snapshots.summarise import summarise
 from cockpit.repo.checkout import find_checkout
 from cockpit.repo.project import Project
 from cockpit.said.capture import keep_words
@@ -34,7 +34,7 @@ def save_snapshot(project: Project, session: Session, reason: str = "") -> Path:
         project, session, "working" if session.live else "gone"
     )
     keep_words(project, session)
-    snapshot = _describe(project, session, story, thread.name if thread else "", reason)
+    snapshot = describe(project, session, story, thread.name if thread else "", reason)
     path = store_snapshot(project, snapshot)
     log_snapshot(project, snapshot, path, story.commits)
     try:
@@ -44,10 +44,11 @@ def save_snapshot(project: Project, session: Session, reason: str = "") -> Path:
     return path
 
 
-def _describe(
-    project: Project, session: Session, story: Story, thread: str, reason: str
+def describe(
+    project: Project, session: Session, story: Story, thread: str = "", reason: str = ""
 ) -> Snapshot:
-    sections = tell(story, root_of(session, project))
+    """The snapshot that would be stored."""
+    sections = summarise(story, root_of(session, project), is_live=session.live)
     branch = next(reversed(story.branches), session.branch) or ""
     told = Snapshot(session.id, session.client, session.active_at, sections, thread, branch, reason)
     return told.without(Forgotten(project))
