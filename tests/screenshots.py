@@ -29,9 +29,12 @@ class Shot:
 SHOTS = {
     "dashboard": Shot(),
     "light": Shot(theme="cockpit-light"),
-    "high-contrast": Shot(size=(80, 24), theme="high-contrast", shows="turns left"),
-    "small": Shot(size=(80, 24), shows="turns left"),
-    "wide": Shot(size=(200, 50), theme="ember"),
+    "high-contrast": Shot(size=(80, 24), theme="high-contrast", shows="Asks to run"),
+    "small": Shot(size=(80, 24), shows="Asks to run"),
+    "side-pane": Shot("j", "once a month?", (45, 40)),
+    "strip": Shot(size=(140, 12), shows="Asks to run"),
+    "wide": Shot(size=(200, 55), theme="ember"),
+    "context": Shot("1 z", "A successor would get", (112, 34)),
     "cold-start": Shot("c", "next step", (112, 26)),
     "finish": Shot("f", "Next step", (112, 26)),
     "search": Shot("slash c e n t", "root cause", (112, 26)),
@@ -42,7 +45,7 @@ SHOTS = {
 async def take(name, shot):
     async with using(Cockpit(), shot.size) as user:
         user.app.theme = shot.theme
-        await user.sees("digest delivered whole")
+        await user.sees("Asks to run")
         await user.press(*shot.keys.split())
         await user.sees(shot.shows)
         await user.settled()

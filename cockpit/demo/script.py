@@ -22,11 +22,19 @@ from cockpit.sessions.signals.write import note_seen
 from cockpit.threads.assign import thread_to_write
 
 _BEAT = 1.5
+_TAX_TESTS = "pytest tests/test_regions.py"
 _SUMMARY = "The user wants VAT on shipping. shop/shipping.py and shop/checkout.py were edited."
 _ROOT_CAUSE = (
     "The root cause is that `shipping_fee()` rounds before VAT is added, so carts with mixed "
     "rates come out a cent short. I moved the rounding to the end."
 )
+_THUMBNAILS = """It copied **212 GB of thumbnails** again, because the viewer rewrites them nightly.
+
+Shall I exclude them, or back them up once a month?"""
+_STORING = """Refunds must use the rate that was charged, so each order needs it stored:
+
+- a new column, `orders.vat_rate`
+- old orders get **19%**, the only rate there has been"""
 
 
 class DemoScript:
@@ -39,9 +47,11 @@ class DemoScript:
         self.tax = _tax(tax_worktree)
         self.infra = ClaudeAgent(infra.root, model="claude-opus-4-7", ago=12 * 60)
         self.infra.prompt("Why did last night's backup take four hours?")
-        self.infra.finish("It copied the thumbnails again. They are excluded now.", 70_000)
+        self.infra.run("du -sh photos/.thumbnails", "212G photos/.thumbnails", seconds=8)
+        self.infra.finish(_THUMBNAILS, 70_000)
         self.site = ClaudeAgent(site.root, model="claude-opus-4-7")
         _work(self.site.prompt("Fix the broken links in the guides"), "guides/index.md", 96_000)
+        self.site.delegate("Check the external links", tokens=41_000)
         note_seen(self.site.id)
         write_handoff(shop)
 
@@ -65,11 +75,15 @@ class DemoScript:
     def _beats(self) -> Iterator[None]:
         for beat in cycle(range(40)):
             yield
-            _step(self._shop, self.tax, "shop/tax.py", growth=3100, limit=244_800)
+            if beat % 4 == 3:
+                self.tax.complete(f"{beat + 31} passed in 5.8s")
+                _step(self._shop, self.tax, "shop/tax.py", growth=6100, limit=244_800)
+                self.tax.start(_TAX_TESTS)
             if beat % 2:
                 _step(self._shop, self.site, "guides/index.md", growth=1700, limit=367_000)
             if beat == 8:
-                self.checkout.run("make migrate", "2 migrations applied")
+                self.checkout.ago = 0
+                self.checkout.complete("2 migrations applied")
             elif 8 < beat < 39:
                 _step(self._shop, self.checkout, "shop/shipping.py", growth=4200, limit=167_000)
             elif beat == 39:
@@ -94,16 +108,19 @@ def _checkout(project: Project) -> Agent:
     agent.edit("shop/shipping.py").reply(_ROOT_CAUSE).run(
         "pytest tests/test_shipping.py", "4 passed"
     )
-    agent.ago = 200
-    for request in (
-        "Now the invoice.",
-        "And the receipt.",
-        "Refunds too.",
-        "And emails.",
-        "Store the rate.",
-    ):
+    agent.ago = 260
+    for request in ("Now the invoice.", "And the receipt.", "And emails.", "Refunds too."):
         agent.finish("That has the VAT line now.").prompt(request)
-        agent.edit("shop/checkout.py", tokens=agent.tokens + 6000)
+        agent.edit("shop/checkout.py", tokens=agent.tokens + 4000)
+    agent.finish("A refund uses today's rate.").prompt("Store the rate with each order.")
+    schema = {"file_path": str(project.root / "db/schema.sql")}
+    agent.tool("Read", schema, "create table orders (id bigint primary key, total int);\n" * 640)
+    agent.reply(_STORING, agent.tokens + 10_500).edit("db/migrations/0007_vat_rate.sql")
+    done, doing = ("Add the column", "completed"), ("Migrate the test database", "in_progress")
+    agent.todos(dict([done, doing, ("Use the stored rate in refunds", "pending")]))
+    agent.run(
+        "pytest -q", "FAILED test_refunds.py::test_old_rate\n1 failed, 40 passed", 1, seconds=6.4
+    )
     return agent.ask_permission("make migrate")
 
 
@@ -116,7 +133,8 @@ def _tax(project: Project) -> Agent:
     agent.prompt("Split the tax tables by region")
     for each in (earlier, agent):
         thread_to_write(project, "tax", each.id)
-    return _work(agent, "shop/tax.py", 108_000)
+    _work(agent, "shop/tax.py", 107_500).run("pytest tests/test_tax.py", "31 passed in 2.4s")
+    return agent.start(_TAX_TESTS)
 
 
 def _work(agent: Agent, path: str, until: int, steps: int = 14) -> Agent:
@@ -131,7 +149,7 @@ def _work(agent: Agent, path: str, until: int, steps: int = 14) -> Agent:
 def _step(project: Project, agent: Agent, path: str, *, growth: int, limit: int) -> None:
     if agent.tokens >= limit:
         _compact(project, agent)
-    agent.prompt("Go on.").edit(path, tokens=agent.tokens + growth)
+    agent.edit(path, tokens=agent.tokens + growth)
 
 
 def _compact(project: Project, agent: Agent) -> None:

@@ -2,17 +2,20 @@
 
 import os
 from collections.abc import Iterable
+from functools import lru_cache
 from typing import Literal, get_args
 
 from msgspec import Struct
 
-from cockpit.base.text import plural
-from cockpit.clients.events import TurnEnd
+from cockpit.base.text import one_line, plural
+from cockpit.clients.events import ToolCall, TurnEnd
 from cockpit.fleet.collisions import Collision
+from cockpit.prose.questions import closing_question
 from cockpit.sessions.model import Session
 from cockpit.sessions.story import Story
+from cockpit.sessions.work import Check
 
-NeedKind = Literal["waiting", "compacting", "delivery", "finished"]
+NeedKind = Literal["waiting", "question", "compacting", "delivery", "finished"]
 _RANKS = (*get_args(NeedKind), "working", "idle", "ended")
 _FAILED_DELIVERIES = {"cut": "its digest was cut", "missing": "its digest never arrived"}
 
@@ -22,14 +25,59 @@ class Need(Struct, frozen=True):
     words: str
     since: float
 
+    @property
+    def ends_when_seen(self) -> bool:
+        return self.kind in ("question", "finished")
+
 
 class SessionRow(Struct, frozen=True):
+    """Only a live session has a `story`, and only once its whole transcript has been read."""
+
     session: Session
     project: str
     thread: str | None = None
     need: Need | None = None
     turns_left: int | None = None
     collisions: tuple[Collision, ...] = ()
+    story: Story | None = None
+    goal: str = ""  # its thread's, from the page
+    predecessor: str | None = None
+
+    @property
+    def name(self) -> str | None:
+        """The one that the user gave the session."""
+        return self.story.title if self.story else None
+
+    @property
+    def about(self) -> str:
+        latest_request = self.story.last_prompt if self.story else None
+        return self.goal or latest_request or self.session.title or ""
+
+    @property
+    def question(self) -> str | None:
+        """What its last turn ended on, whether or not the user has seen it."""
+        return _question(self.story) if self.story and self.session.state == "idle" else None
+
+    @property
+    def running_call(self) -> ToolCall | None:
+        return self.story.activity if self.story and self.session.state == "working" else None
+
+    @property
+    def last_test(self) -> Check | None:
+        checks = self.story.checks if self.story else ()
+        return next((each for each in checks if each.kind == "test"), None)
+
+    def succeeds(self, other: "SessionRow", pid: int | None) -> bool:
+        """Whether this session took over from `other`, whose process was `pid`."""
+        new, old = self.session, other.session
+        if not new.live or new.id == old.id:
+            return False
+        if self.predecessor == old.id:
+            return True
+        same_thread = self.thread and (self.project, self.thread) == (other.project, other.thread)
+        same_terminal = pid and (new.pid, new.cwd) == (pid, old.cwd)
+        is_later = (new.started_at or new.active_at) >= old.active_at
+        return not old.live and is_later and bool(same_thread or same_terminal)
 
     @property
     def place(self) -> str:
@@ -47,7 +95,7 @@ class SessionRow(Struct, frozen=True):
         """What a filter finds it by."""
         session = self.session
         facts = (self.place, session.client, session.state, session.title, session.cwd, session.id)
-        return " ".join(filter(None, (*facts, session.branch)))
+        return " ".join(filter(None, (*facts, session.branch, self.name, self.about[:300])))
 
 
 def need_of(
@@ -58,13 +106,15 @@ def need_of(
         return None
     if session.state == "waiting":
         return Need("waiting", session.asking or "waits for you", session.since)
+    is_resting = session.state == "idle" and not session.scripted
+    ending = _unread_ending(session, story or Story()) if is_resting else None
+    if ending and ending.kind == "question":
+        return ending
     if stale_handoff:
         return Need("compacting", "about to compact, and its handoff is stale", session.active_at)
     if receipt in _FAILED_DELIVERIES:
         return Need("delivery", _FAILED_DELIVERIES[receipt], session.active_at)
-    if session.state == "idle" and not session.scripted:
-        return _unread_ending(session, story or Story())
-    return None
+    return ending
 
 
 def _unread_ending(session: Session, story: Story) -> Need | None:
@@ -74,7 +124,22 @@ def _unread_ending(session: Session, story: Story) -> Need | None:
         return None
     if ending.error:
         return Need("finished", f"stopped: {ending.error}", session.since)
+    if question := _question(story):
+        return Need("question", question, session.since)
     return Need("finished", "finished", session.since) if session.context.used else None
+
+
+def _question(story: Story) -> str | None:
+    """Only a reply that nothing came after can still wait for an answer."""
+    reply, later = story.last_reply, (*story.prompts[-1:], *story.calls[-1:])
+    if reply is None or any(each.at > reply.at for each in later):
+        return None
+    return _closing_question(reply.text)
+
+
+@lru_cache(maxsize=256)  # every refresh asks it of every idle session
+def _closing_question(reply: str) -> str | None:
+    return one_line(closing_question(reply) or "", 400) or None
 
 
 def in_order(rows: Iterable[SessionRow]) -> list[SessionRow]:
@@ -82,7 +147,7 @@ def in_order(rows: Iterable[SessionRow]) -> list[SessionRow]:
 
     def key(row: SessionRow) -> tuple[int, float, str]:
         session, need = row.session, row.need
-        if need and need.kind in ("waiting", "finished"):
+        if need and need.kind in ("waiting", "question", "finished"):
             within = need.since
         elif session.live:
             within = -round(session.context.fill or 0, 1)  # in tenths, so that rows rarely swap

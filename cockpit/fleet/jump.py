@@ -10,6 +10,7 @@ from cockpit.base.folders import tilde
 from cockpit.clients import events as ev
 from cockpit.clients import registry
 from cockpit.fleet import tmux
+from cockpit.prose.questions import closing_question
 from cockpit.sessions.model import Session
 from cockpit.sessions.signals.write import note_seen
 from cockpit.sessions.story import read_story
@@ -19,11 +20,13 @@ _EXCHANGES = 3
 
 def go_to(session: Session) -> str:
     """Show a live session's tmux pane if it can be found. Either way, say where it runs."""
-    note_seen(session.id)
     panes = _panes_of(session) if tmux.inside() else []
     if len(panes) == 1:
         tmux.select(panes[0])
+        note_seen(session.id)
         return f"Went to tmux pane {panes[0].id}."
+    if not ((reply := read_story(session).last_reply) and closing_question(reply.text)):
+        note_seen(session.id)  # a question stays unread until it has been on some screen
     where = [f"It runs in {tilde(session.cwd or 'an unknown folder')}"]
     if panes or session.pane:
         where.append(f"in tmux pane {' or '.join(p.id for p in panes) or session.pane}")

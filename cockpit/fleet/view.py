@@ -101,8 +101,18 @@ class Fleet:
                 stale_handoff=around.compacts_unprepared(session, self._monitor.settings.warn_at),
                 receipt=around.last_receipt(session),
             )
-            left, clashes = story.turns_left(session.context), tuple(collisions[session.id])
-            yield SessionRow(session, name, thread.name if thread else None, need, left, clashes)
+            links = (link for link in thread.links if link.session == session.id) if thread else ()
+            yield SessionRow(
+                session,
+                name,
+                thread.name if thread else None,
+                need,
+                story.turns_left(session.context),
+                tuple(collisions[session.id]),
+                story,
+                around.goal(session),
+                next(filter(None, (link.predecessor for link in links)), None),
+            )
 
     def _alerts(self, rows: list[SessionRow]) -> list[Alert]:
         """What was already so when the fleet was opened is no news."""
@@ -132,7 +142,7 @@ class Fleet:
         match need.kind:
             case "waiting":
                 return _Occasion(session.id, need.kind, (self._asked_at[session.id],))
-            case "finished":
+            case "question" | "finished":
                 turns = self._monitor.story(session).turns
                 return _Occasion(session.id, need.kind, (turns, self._last_result_at(session)))
             case _:

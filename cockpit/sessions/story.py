@@ -103,9 +103,9 @@ class Story(folds.Fold, msgspec.Struct):
         return last.at if last else None
 
     def turns_left(self, context: Context) -> int | None:
-        """Whole turns before the limit, at the rate of the last few."""
+        """Whole turns before the limit, at the rate of the last few. One turn makes no rate."""
         growth = [tokens for tokens in self.growth if tokens]
-        if context.used is None or context.limit is None or not growth:
+        if context.used is None or context.limit is None or self.turns < 3 or len(growth) < 2:
             return None
         return max(0, context.limit - context.used) * len(growth) // sum(growth)
 

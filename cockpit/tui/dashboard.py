@@ -20,6 +20,7 @@ from cockpit.tui.key_line import KeyLine
 from cockpit.tui.kit.jobs import attempt, toast, warn
 from cockpit.tui.kit.pane import Frame, FrameChanged, Hint, NotesChanged, Pane, Selection
 from cockpit.tui.kit.rows import Rows
+from cockpit.tui.panes.session_rows import NARROW
 from cockpit.tui.panes.sessions import SessionsPane
 
 if TYPE_CHECKING:
@@ -66,6 +67,7 @@ class Dashboard(Screen[None]):
         self.sessions, self._banner, self._feed = SessionsPane(), Banner(), Feed(self)
         self._pane_layout: PaneLayout | None = None
         self._key_line = KeyLine()
+        self._in_need: Pane[Any] | None = None  # of room, for something to be seen whole
         self._views = 0
         self._warned: set[str] = set()
 
@@ -136,7 +138,7 @@ class Dashboard(Screen[None]):
         row, before = self.sessions.rows.current, self.selection
         old, new = before.session if before else None, row.session if row else None
         if before and old and new and (old.id, old.cwd, old.live) == (new.id, new.cwd, new.live):
-            self.selection = Selection(before.project, new)
+            self.selection = Selection(before.project, row)
             for pane in self._panes:
                 if pane.FOLLOWS_SESSION:
                     pane.show(self.selection)
@@ -157,8 +159,8 @@ class Dashboard(Screen[None]):
             return project, settings_problems(project.root)
 
         def found(result: tuple[Project, list[str]]) -> None:
-            now = row.session if (row := self.sessions.rows.current) else None
-            if (now and now.id) == (session and session.id):
+            now = self.sessions.rows.current
+            if (now and now.session.id) == (session and session.id):
                 self._select(Selection(result[0], now))
             for problem in result[1]:
                 self._warn_once(problem)
@@ -182,7 +184,10 @@ class Dashboard(Screen[None]):
         project = selection.project
         if self.selection is None or self.selection.project != project:
             self._feed.follow_project(project)
-            self._banner.project, self.sessions.warn_at = project.name, project.settings.warn_at
+            self._banner.project, self.sessions.drawer.warn_at = (
+                project.name,
+                project.settings.warn_at,
+            )
             self._banner.refresh()
         self.selection = selection
         for pane in self._panes:
@@ -260,8 +265,13 @@ class Dashboard(Screen[None]):
         beside = is_strip and width >= _BESIDE_FROM and not zoomed
         single = zoomed or width < _TABS_BELOW.width or height < _TABS_BELOW.height
         self.set_class(beside, "-beside")
+        self.sessions.use_two_lines(width < NARROW and not is_strip)
+        in_need = next((pane for pane in self._panes if pane.rows_needed), None)
+        is_news, self._in_need = in_need and not self._in_need, in_need
         if self._pane_layout and isinstance(focused, Pane):
             self._pane_layout.front = focused
+        elif self._pane_layout and in_need and is_news:
+            self._pane_layout.front = in_need
         room = height - 2  # less the banner and the footer
         if zoomed or beside:
             listed = room if beside or focused is self.sessions else 0
@@ -270,13 +280,19 @@ class Dashboard(Screen[None]):
         self.sessions.display, self.sessions.styles.height = listed > 0, listed
         if self._pane_layout:
             self._pane_layout.display = beside or listed < room
-            self._pane_layout.lay_out(width, single=single)
+            self._pane_layout.lay_out(width, room - listed, single=single)
+        for pane in self._panes:
+            if pane.is_zoomed != (zoomed and pane is focused):
+                pane.is_zoomed = not pane.is_zoomed
+                pane.zoom_changed()
         self._show_keys()
 
     def _height_of_sessions(self, room: int, focused: Frame, *, is_strip: bool) -> int:
         wanted = self.sessions.rows_wanted
         if is_strip and focused is self.sessions:  # they come first, and a pane gets what is left
             return wanted if room - wanted >= _SMALLEST_PANE else room
+        if is_strip and room - _SMALLEST_FRAME <= _SMALLEST_PANE:
+            return 0
         needed = max((pane.rows_needed for pane in self._panes), default=0) + 1  # and the tabs
         return max(min(wanted, round(room * _SESSIONS_SHARE), room - needed), _SMALLEST_FRAME)
 

@@ -10,6 +10,7 @@ from textual.widget import Widget
 
 from cockpit.tui.kit.pane import Pane
 from cockpit.tui.kit.styled_text import ACCENT, MUTED, ink
+from cockpit.tui.panes.activity.pane import ActivityPane
 from cockpit.tui.panes.carry import CarryPane
 from cockpit.tui.panes.context import ContextPane
 from cockpit.tui.panes.decisions import DecisionsPane
@@ -23,8 +24,10 @@ PANES: tuple[tuple[type[Pane[Any]], str, int], ...] = (
     (CarryPane, "facts", 5),
     (DecisionsPane, "facts", 4),
     (HandoffPane, "pages", 2),
+    (ActivityPane, "pages", 3),
 )
 _WIDE_FROM = 176  # columns, from which the facts fit into one row below the pages
+_SMALLEST_PANE = 4  # rows
 
 
 class PaneLayout(Container):
@@ -43,12 +46,13 @@ class PaneLayout(Container):
     def __init__(self) -> None:
         super().__init__()
         self.panes = [pane() for pane, _, _ in PANES]
-        self.front: Pane[Any] = self.panes[0]
+        self.front: Pane[Any] = next(each for each in self.panes if isinstance(each, ActivityPane))
         self._groups: dict[str, list[Pane[Any]]] = {}
         self._shares: dict[Pane[Any], int] = {}
         for pane, (_, group, share) in zip(self.panes, PANES, strict=True):
             self._groups.setdefault(group, []).append(pane)
             self._shares[pane] = share
+        self._groups["pages"].reverse()  # Activity stands first, and the Handoff keeps its key
         self._tabs = Tabs(self)
 
     def compose(self) -> ComposeResult:
@@ -56,7 +60,7 @@ class PaneLayout(Container):
         with Container(id="groups"):
             yield from (Container(*panes, id=group) for group, panes in self._groups.items())
 
-    def lay_out(self, width: int, *, single: bool) -> None:
+    def lay_out(self, width: int, height: int, *, single: bool) -> None:
         """With `single`, only the front pane shows."""
         is_wide = width >= _WIDE_FROM and not single
         self.set_class(is_wide, "-wide")
@@ -68,6 +72,8 @@ class PaneLayout(Container):
             pane.display = not single or pane is self.front
             pane.styles.width = f"{share}fr" if is_wide else "1fr"
             pane.styles.height = "1fr" if is_wide else f"{share}fr"
+            most = 0 if single or is_wide else height - _SMALLEST_PANE
+            pane.styles.min_height = max(min(pane.rows_needed, most), 0)
 
 
 class Tabs(Widget):

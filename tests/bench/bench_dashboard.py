@@ -8,11 +8,12 @@ import time
 from contextlib import contextmanager
 
 import psutil
+import pytest
 
 from cockpit.carry.note import CarryNote
 from cockpit.demo.agents.claude import ClaudeAgent
 from tests.bench.harness import COCKPIT, Goal
-from tests.bench.transcripts import usual_data
+from tests.bench.transcripts import generate, usual_data
 from tests.support.repos import Repo
 from tests.support.terminal import in_terminal
 from tests.support.vocabulary import install_vocabulary
@@ -28,6 +29,7 @@ Empty().run()
 FLEET, RECORDS_A_SECOND = 50, 5
 FASTER, SPELLS, TURNS_IN_A_SPELL = 4, 6, 3
 AT_REST = 5  # percent of a core
+EVERY_PANE = ("compacts at", "Add the cart", "Nothing is open", "None yet", "Repo state", "you  ")
 EVERY_SCREEN = "jjjjkkkk" + "".join(f"{key}\x1b" for key in "?tcbml/f")
 
 
@@ -36,6 +38,7 @@ def run(bench):
     os.environ["CLAUDE_CONFIG_DIR"] = str(config)
     install_vocabulary()
     yield from start(root)
+    yield from long_transcript(bench.folder / "long", root)
     with agents_in(root, 1) as (agent,), in_terminal(COCKPIT, cwd=root) as terminal:
         terminal.shows("tokens")
         yield from at_rest(terminal, agent)
@@ -53,14 +56,35 @@ def start(root):
 
     rounds = [
         until(["ready"], sys.executable, "-c", EMPTY_APP)
-        + until(["Sessions", r"k/\d+k", "tokens"], COCKPIT)
+        + until(["Sessions", r"k/\d+k", *EVERY_PANE], COCKPIT)
         for _ in range(8)
     ]
-    empty, frame, rows, panes = (statistics.median(each) for each in zip(*rounds[1:], strict=True))
+    empty, frame, rows, *_, panes = map(statistics.median, zip(*rounds[1:], strict=True))
     detail = f"{frame * 1000:.0f} ms, empty app {empty * 1000:.0f} ms"
     yield Goal("first frame ÷ an empty Textual app's", frame / empty, "×", 1.5, detail=detail)
-    yield Goal("  until the sessions show", rows / empty, "×")
-    yield Goal("  until every pane is filled", panes / empty, "×")
+    yield Goal("  until the sessions show", rows / empty, "×", 1.4)
+    yield Goal("  until every pane is filled", panes / empty, "×", 3)
+
+
+def long_transcript(profile, root):
+    """From the key that selects a session which was never read, to its last reply on screen."""
+    (long,) = generate(profile, root, megabytes=300)
+    ClaudeAgent(root, profile=profile, session_id=long["id"]).finish("The long one ends").exit()
+    short = ClaudeAgent(root, profile=profile).prompt("Hello").reply("The short one ends")
+    delays = []
+    with pytest.MonkeyPatch.context() as monkeypatch:
+        monkeypatch.setenv("CLAUDE_CONFIG_DIR", str(profile))
+        for _ in range(5):
+            with in_terminal(COCKPIT, cwd=root) as terminal:
+                terminal.shows("The short one ends")
+                time.sleep(2)
+                terminal.mark()
+                terminal.press("j")
+                delays.append(terminal.shows("The long one ends") * 1000)
+    short.exit()
+    slowest = f"slowest {max(delays):.0f} ms"
+    name = "Activity opens on a 300 MB transcript"
+    yield Goal(name, statistics.median(delays), "ms", 300, detail=slowest)
 
 
 def at_rest(terminal, agent):

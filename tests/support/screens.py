@@ -8,6 +8,7 @@ from dataclasses import dataclass
 from textual.events import Key
 from textual.pilot import Pilot
 
+from cockpit.fleet.attention import SessionRow
 from cockpit.tui.app import Cockpit
 from cockpit.tui.kit.base_app import BaseApp, Solo
 from cockpit.tui.kit.pane import Selection
@@ -81,7 +82,7 @@ def using_pane(pane, project, session=None, size=(80, 24)):
             yield pane
 
         def on_mount(self):
-            pane.show(Selection(project, session))
+            pane.show(Selection(project, session and SessionRow(session, project.name)))
 
         def on_notes_changed(self):
             pane.reload()

@@ -44,6 +44,32 @@ def _detail(kind: ev.ToolKind, field: str, arguments: JsonRecord) -> str:
         return "\n\n".join(map(_with_options, tables(arguments.get(field))))
     if kind in ("question", "command") and (text := string(arguments.get(field))):
         return text
+    return _edit_detail(arguments) if kind == "edit" else _all_arguments(arguments)
+
+
+def _edit_detail(arguments: JsonRecord) -> str:
+    """The other arguments, and then the old and the new text as the lines of a diff."""
+    rest = dict(arguments)
+
+    def lines_of(*names: str) -> list[str]:
+        texts = [rest.pop(name) for name in names if isinstance(rest.get(name), str)]
+        return [line for text in texts if text for line in text.removesuffix("\n").split("\n")]
+
+    old, new = lines_of("old_string", "oldString"), lines_of("new_string", "newString", "content")
+    parts = tables(rest.pop("edits")) if tables(rest.get("edits")) else []
+    start = len(os.path.commonprefix([old, new]))  # noqa: RUF071 - not paths
+    end = len(os.path.commonprefix([old[start:][::-1], new[start:][::-1]]))  # noqa: RUF071
+    signed = (
+        (" ", old[:start]),
+        ("-", old[start : len(old) - end]),
+        ("+", new[start : len(new) - end]),
+        (" ", old[len(old) - end :]),
+    )
+    diff = (sign + f"\n{sign}".join(lines) for sign, lines in signed if lines)
+    return "\n".join(filter(None, (_all_arguments(rest), *diff, *map(_edit_detail, parts))))
+
+
+def _all_arguments(arguments: JsonRecord) -> str:
     return "\n".join(_argument(name, value) for name, value in arguments.items())
 
 

@@ -47,10 +47,27 @@ class Agent(ABC):
     def edit(self, path: Path | str, *, ok: bool = True, tokens: int | None = None) -> Self:
         """The transcript records an edit. The file itself is left alone."""
 
-    @abstractmethod
     def run(
-        self, command: str, output: str = "", exit_code: int = 0, tokens: int | None = None
-    ) -> Self: ...
+        self,
+        command: str,
+        output: str = "",
+        exit_code: int = 0,
+        tokens: int | None = None,
+        *,
+        seconds: float = 0,
+    ) -> Self:
+        """A command with its result, which comes `seconds` later. That much comes off `ago`."""
+        self.start(command, tokens)
+        self.ago -= seconds
+        return self.complete(output, exit_code)
+
+    @abstractmethod
+    def start(self, command: str, tokens: int | None = None) -> Self:
+        """A command that runs until `complete`."""
+
+    @abstractmethod
+    def complete(self, output: str = "", exit_code: int = 0) -> Self:
+        """The result of the command that was last started, or asked permission for."""
 
     @abstractmethod
     def todos(self, statuses: Mapping[str, str]) -> Self:

@@ -8,7 +8,7 @@ from collections.abc import Mapping
 from pathlib import Path
 from typing import Self
 
-from cockpit.base.files import write_bytes
+from cockpit.base.files import write_bytes, write_text
 from cockpit.clients.claude.home import default_profile
 from cockpit.clients.shared.processes import start_mark
 from cockpit.demo.agents.agent import Agent
@@ -63,11 +63,7 @@ class ClaudeAgent(Agent):
         tokens: int | None = None,
     ) -> Self:
         """Any tool call, with its result."""
-        call = self._call(name, arguments, tokens)
-        result = {"type": "tool_result", "tool_use_id": call, "content": output, "is_error": not ok}
-        message = {"role": "user", "content": [result]}
-        self.record("user", message=message, toolUseResult=(details or {}) if ok else output)
-        return self._publish("busy")
+        return self._result(self._call(name, arguments, tokens), output, ok=ok, details=details)
 
     def edit(self, path: Path | str, *, ok: bool = True, tokens: int | None = None) -> Self:
         arguments = {"file_path": str(self.cwd / path), "old_string": "a", "new_string": "b"}
@@ -76,11 +72,31 @@ class ClaudeAgent(Agent):
         )
         return self.tool("Edit", arguments, output, ok=ok, tokens=tokens)
 
-    def run(
-        self, command: str, output: str = "", exit_code: int = 0, tokens: int | None = None
-    ) -> Self:
+    def start(self, command: str, tokens: int | None = None) -> Self:
+        self._running = self._call("Bash", {"command": command}, tokens)
+        return self._publish("busy")
+
+    def complete(self, output: str = "", exit_code: int = 0) -> Self:
         output = f"Exit code {exit_code}\n{output}" if exit_code else output
-        return self.tool("Bash", {"command": command}, output, ok=not exit_code, tokens=tokens)
+        return self._result(self._running, output, ok=not exit_code)
+
+    def delegate(self, description: str, tokens: int) -> Self:
+        """A subagent that is still at work, with `tokens` in its own context."""
+        call = self._call("Agent", {"description": description, "prompt": description}, None)
+        path = self.path.with_suffix("") / "subagents" / f"agent-{call}.jsonl"
+        message = {"role": "assistant", "model": self.model, "usage": {"input_tokens": tokens}}
+        reply = {"type": "assistant", "isSidechain": True, "timestamp": self._timestamp()}
+        write_text(path.with_suffix(".meta.json"), json.dumps({"toolUseId": call}))
+        write_text(path, json.dumps(reply | {"message": message | {"content": []}}) + "\n")
+        return self._publish("busy")
+
+    def ask(self, question: str, options: Mapping[str, str]) -> Self:
+        """A question that waits for its answer. Each option has a label and a description."""
+        listed = [{"label": label, "description": text} for label, text in options.items()]
+        self._call(
+            "AskUserQuestion", {"questions": [{"question": question, "options": listed}]}, None
+        )
+        return self._publish("waiting", waitingFor="question")
 
     def todos(self, statuses: Mapping[str, str]) -> Self:
         todos = [{"content": text, "status": status} for text, status in statuses.items()]
@@ -111,7 +127,7 @@ class ClaudeAgent(Agent):
         return self.record("attachment", attachment=attachment | {"hookName": event})
 
     def ask_permission(self, command: str) -> Self:
-        self._call("Bash", {"command": command}, None)
+        self._running = self._call("Bash", {"command": command}, None)
         return self._publish("waiting", waitingFor="permission prompt")
 
     def finish(self, text: str = "", tokens: int | None = None) -> Self:
@@ -146,6 +162,14 @@ class ClaudeAgent(Agent):
         block = {"type": "tool_use", "id": call, "name": name, "input": arguments}
         self._assistant(block, "tool_use", tokens)
         return call
+
+    def _result(
+        self, call: str, output: str, *, ok: bool, details: Mapping[str, object] | None = None
+    ) -> Self:
+        result = {"type": "tool_result", "tool_use_id": call, "content": output, "is_error": not ok}
+        message = {"role": "user", "content": [result]}
+        self.record("user", message=message, toolUseResult=(details or {}) if ok else output)
+        return self._publish("busy")
 
     def _assistant(self, block: Mapping[str, object], stop: str, tokens: int | None) -> Self:
         used = self._request(tokens)

@@ -80,10 +80,12 @@ class CodexAgent(Agent):
         )
         return self._response("custom_tool_call_output", call_id=call, output=output)._usage(tokens)
 
-    def run(
-        self, command: str, output: str = "", exit_code: int = 0, tokens: int | None = None
-    ) -> Self:
-        call = self._call("exec_command", {"cmd": command})
+    def start(self, command: str, tokens: int | None = None) -> Self:
+        self._running = self._call("exec_command", {"cmd": command}), command, tokens
+        return self
+
+    def complete(self, output: str = "", exit_code: int = 0) -> Self:
+        call, command, tokens = self._running
         self._item(
             "CommandExecution",
             id=call,
@@ -122,7 +124,7 @@ class CodexAgent(Agent):
 
     def ask_permission(self, command: str) -> Self:
         """Only a hook learns of it, so this leaves the hook's signal too."""
-        self._call("exec_command", {"cmd": command})
+        self.start(command)
         note_activity(self.id, "waiting", command)
         return self
 

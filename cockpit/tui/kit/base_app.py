@@ -1,13 +1,15 @@
 """The application under any of our screens: themes, and the look that they all share."""
 
 import sys
+import time
+from contextlib import nullcontext
 from typing import Any, ClassVar
 
 from rich.text import Text
 from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.driver import Driver
-from textual.events import Event, Key, Paste
+from textual.events import Event, Key, MouseDown, MouseScrollDown, MouseScrollUp, Paste
 
 from cockpit.base.errors import Refused, explain
 from cockpit.base.settings import Settings, load_settings
@@ -35,6 +37,7 @@ class BaseApp(App[None]):
     def __init__(self) -> None:
         super().__init__()
         self.type_ahead = TypeAhead(self, super().on_event)
+        self.last_input_at = 0.0  # the last sign that someone is looking
         self.animation_level = "none"
         built_in = list(self.available_themes)
         themes, self._theme_problems = load_themes()
@@ -50,8 +53,8 @@ class BaseApp(App[None]):
             return TerminalDriver
 
         async def run_async(self, **options: Any) -> None:
-            with guarding(self):
-                await super().run_async(**options)
+            with nullcontext() if options.get("headless") else guarding(self):
+                return await super().run_async(**options)
 
     def copy_to_clipboard(self, text: str) -> None:
         """Every copy comes here, Textual's own too, and is answered with a toast."""
@@ -66,6 +69,8 @@ class BaseApp(App[None]):
         attempt(self.screen_stack[0], lambda: copy(text), report)
 
     async def on_event(self, event: Event) -> None:
+        if isinstance(event, Key | MouseDown | MouseScrollUp | MouseScrollDown):
+            self.last_input_at = time.time()
         if isinstance(event, Key | Paste) and not event.is_forwarded:
             await self.type_ahead.take(event)
         else:

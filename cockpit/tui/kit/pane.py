@@ -8,6 +8,7 @@ from textual.containers import Vertical
 from textual.message import Message
 from textual.widgets import Static
 
+from cockpit.fleet.attention import SessionRow
 from cockpit.repo.project import Project
 from cockpit.sessions.model import Session
 from cockpit.tui.kit.jobs import attempt, toast
@@ -19,7 +20,11 @@ Hint = tuple[str, str]  # a key, and what it does
 
 class Selection(Struct, frozen=True):
     project: Project
-    session: Session | None  # None when no session is listed: the project is the current folder's
+    row: SessionRow | None  # None when no session is listed: the project is the current folder's
+
+    @property
+    def session(self) -> Session | None:
+        return self.row.session if self.row else None
 
 
 class NotesChanged(Message):
@@ -73,6 +78,7 @@ class Pane(Frame, Generic[Data]):
     FOLLOWS_SESSION: ClassVar[bool] = False  # whether each step of the session reloads it
 
     selection: Selection | None = None
+    is_zoomed = False
     rows_needed = 0  # the height of something that the user must see whole
     data: Data | None = None
     _loading = _outdated = False
@@ -82,6 +88,9 @@ class Pane(Frame, Generic[Data]):
 
     def draw(self, data: Data) -> None:
         raise NotImplementedError
+
+    def zoom_changed(self) -> None:
+        """Called when `is_zoomed` has."""
 
     def watch_sessions(self, sessions: Sequence[Session]) -> None:
         """Called with every project's sessions, whenever one changes."""

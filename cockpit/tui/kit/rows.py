@@ -62,6 +62,15 @@ class Rows(ScrollView, Generic[Item], can_focus=True):
     def current(self) -> Item | None:
         return self.items[self.index] if self.items else None
 
+    def set_row_height(self, height: int) -> None:
+        if height != self._row_height:
+            self._row_height = height
+            self.show(self.items)
+
+    def on_resize(self) -> None:
+        if self.index and self.has_class("-steady"):  # what others follow must stay in sight
+            self._reveal()
+
     def show(self, items: Sequence[Item]) -> None:
         before = self._current_key()
         staying = (index for index, item in enumerate(items) if self._key(item) == before)
@@ -132,4 +141,4 @@ class Rows(ScrollView, Generic[Item], can_focus=True):
 
     def _reveal(self) -> None:
         row = Region(0, self.index * self._row_height, 1, self._row_height)
-        self.scroll_to_region(row, animate=False, immediate=True)
+        self.scroll_to_region(row, animate=False, immediate=True, force=True)

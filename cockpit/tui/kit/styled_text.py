@@ -54,6 +54,12 @@ def spread(left: Piece, right: Piece, width: int) -> Content:
     return fit(left, width - end.cell_length) + end
 
 
+def wrapped(text: str, width: int, style: str = "") -> list[Content]:
+    """Prose, broken between words."""
+    lines = clean(text).expandtabs(4).split("\n")
+    return [part for line in lines for part in ink((line, style)).wrap(width) or [Content()]]
+
+
 def with_code(text: str) -> Content:
     """What stands between backticks is drawn as code, without them."""
     return ink(*((part, CODE if at % 2 else "") for at, part in enumerate(text.split("`"))))

@@ -1,22 +1,26 @@
 """The Context pane: how full the selected session is, how it got there, and what it was given."""
 
+from collections.abc import Sequence
 from typing import ClassVar
 
 from msgspec import Struct
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.widget import Widget
+from textual.widgets import Static
 
+from cockpit.activity.breakdown import Breakdown
 from cockpit.base import clock
 from cockpit.base.figures import thousands
-from cockpit.base.text import one_line, plural
+from cockpit.base.text import plural
 from cockpit.digest.receipts import Receipt, read_receipts
 from cockpit.loss.report import Loss, read_loss
 from cockpit.sessions.labels import plan_limit_text
 from cockpit.sessions.model import Context, Session
 from cockpit.sessions.story import read_story
 from cockpit.tui.gauges import bar, chart, heat, turns_left
-from cockpit.tui.kit.pane import Pane, Selection
+from cockpit.tui.kit.pane import Hint, Pane, Selection
+from cockpit.tui.kit.scroll import Scroll
 from cockpit.tui.kit.styled_text import (
     BAD,
     GOOD,
@@ -28,6 +32,12 @@ from cockpit.tui.kit.styled_text import (
     keys,
     spread,
     stacked,
+)
+from cockpit.tui.panes.context_details import (
+    ContextDetails,
+    breakdown,
+    digest_heading,
+    read_details,
 )
 
 _RECEIPTS = {
@@ -47,6 +57,7 @@ class ContextFacts(Struct, frozen=True):
     receipt: Receipt | None = None
     loss: Loss | None = None
     problem: str | None = None
+    details: ContextDetails | None = None  # only while the pane is zoomed
 
 
 class Dial(Widget, can_focus=True):
@@ -71,16 +82,31 @@ class Dial(Widget, can_focus=True):
 class ContextPane(Pane[ContextFacts]):
     TITLE: ClassVar[str] = "Context"
     FOLLOWS_SESSION = True
-    HINTS = (("l", "what compaction lost"), ("t", "timeline"))
+    HINTS = (("z", "what fills it"), ("l", "what compaction lost"), ("t", "timeline"))
+    DEFAULT_CSS = """
+    ContextPane > #details { display: none; height: 1fr; padding-left: 1; }
+    ContextPane.-detailed > Dial { height: 7; max-height: 30%; }
+    ContextPane.-detailed > #details { display: block; }
+    """
 
     def compose(self) -> ComposeResult:
-        self._dial = Dial()
+        self._dial, self._fill = Dial(), Breakdown()
+        self._details, self._details_text = Scroll(id="details"), Static()
         yield self._dial
+        with self._details:
+            yield self._details_text
+
+    def hints(self) -> Sequence[Hint]:
+        return [("↑↓", "scroll"), *self.HINTS[1:]] if self.is_zoomed else self.HINTS
+
+    def zoom_changed(self) -> None:
+        self.reload()
 
     def load(self, selection: Selection) -> ContextFacts:
         if not (session := selection.session):
             return ContextFacts()
-        story, receipts = read_story(session), read_receipts(session)
+        story = (selection.row and selection.row.story) or read_story(session)
+        receipts = read_receipts(session)
         return ContextFacts(
             session,
             selection.project.settings.warn_at,
@@ -90,15 +116,29 @@ class ContextPane(Pane[ContextFacts]):
             receipts[-1] if receipts else None,
             read_loss(selection.project, session) if story.compactions else None,
             session.problem or story.problem,
+            read_details(selection.project, session, self._fill) if self.is_zoomed else None,
         )
 
     def draw(self, data: ContextFacts) -> None:
         self._dial.reading = data
         self._dial.refresh()
+        self._draw_details(data.details)
         self.entitle(
             (data.session.model, MUTED) if data.session and data.session.model else None,
             plural(data.compactions, "compaction") if data.compactions else None,
         )
+
+    def _draw_details(self, details: ContextDetails | None) -> None:
+        was_detailed, had_focus = self.has_class("-detailed"), self.has_focus_within
+        self.set_class(details is not None, "-detailed")
+        if had_focus and was_detailed != bool(details):
+            self.screen.set_focus(self._details if details else self._dial)
+        if details:
+            shares = breakdown(details.shares, self.size.width - 2)
+            self._details_text.update(stacked(shares, "", digest_heading(details), details.digest))
+
+    def on_resize(self) -> None:
+        self._draw_details(self.data.details if self.data else None)
 
 
 def _headline(reading: ContextFacts, context: Context, width: int) -> Content:
@@ -118,7 +158,6 @@ def _facts(reading: ContextFacts, session: Session, width: int) -> list[Content]
     """The most pressing first, since a low pane cuts the last."""
     receipt, loss = reading.receipt, reading.loss
     lines = (
-        (f"◆ waits for you: {one_line(session.asking)}", WARN) if session.asking else None,
         (_limit(session.context), MUTED),
         ink(_RECEIPTS[receipt.status], (f", {clock.local(receipt.at):%H:%M}", MUTED))
         if receipt

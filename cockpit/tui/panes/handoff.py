@@ -1,26 +1,27 @@
 """The Handoff pane: the rendered page, with each finding below the claim that it refutes."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import ClassVar
 
 from msgspec import Struct
+from msgspec.structs import replace
 from textual.app import ComposeResult
 from textual.widget import Widget
 
+from cockpit.activity.call_count import CallCount
 from cockpit.base.clock import age
 from cockpit.base.findings import Finding
 from cockpit.base.text import plural
-from cockpit.base.tokens import Size, count_tokens
-from cockpit.coldstart.results import standing
+from cockpit.base.tokens import Size, count_tokens, estimate_tokens
 from cockpit.handoff.facts import Facts
+from cockpit.handoff.page.outline import Line
 from cockpit.handoff.page.store import find_page
-from cockpit.handoff.page_commands import write_page
 from cockpit.handoff.render import placed, trace_handoff
-from cockpit.lint.run import false_claims, lint_page
 from cockpit.repo.git import GitFailed
 from cockpit.repo.project import Project
+from cockpit.sessions.model import Session
 from cockpit.tui.kit.editor import open_in_editor
 from cockpit.tui.kit.jobs import attempt
 from cockpit.tui.kit.markdown import Remark
@@ -28,67 +29,111 @@ from cockpit.tui.kit.markdown_view import MarkdownView
 from cockpit.tui.kit.pane import NotesChanged, Pane, Selection
 from cockpit.tui.kit.styled_text import BAD, GOOD, MUTED, WARN, Piece
 
+_TIME_TO_DRAW = 0.2  # seconds in which every pane reaches the screen, before the slow checks
 _COLD_STARTS: dict[str | None, Piece] = {
     "passed": ("cold start ✓", GOOD),
     "failed": ("cold start ×", BAD),
+    "partly judged": ("cold start partly judged", WARN),
     "out of date": ("cold start out of date", WARN),
 }
 
 
 class HandoffFacts(Struct, frozen=True):
-    text: str
-    findings: list[Finding]
-    age: str | None  # None if there is no page
-    size: Size
-    cold_start: str | None
     subject: tuple[Path, str | None]  # the worktree, and the selected session's thread
+    text: str
     thread_line: int  # where that thread's block begins in `text`, or 0
+    written_at: float | None  # of that block, or else of the page, if there is one
+    sessions: tuple[str, ...]  # those whose later work it may lack
+    size: Size
+    findings: list[Finding] | None = None  # None in a first, quick look
+    stale_claims: int = 0
+    cold_start: str | None = None
 
 
 class HandoffPane(Pane[HandoffFacts]):
     TITLE: ClassVar[str] = "Handoff"
     HINTS = (("e", "edit"), ("y", "copy"), ("z", "zoom"))
 
-    _subject: object = None
+    def __init__(self) -> None:
+        super().__init__()
+        self._document = MarkdownView()
+        self._subject: object = None
+        self._sessions: Sequence[Session] = ()
+        self._call_count: CallCount | None = None
+        self._newer_calls = 0
+        self._counted_for: object = None
+        self._is_counting = False
 
     def compose(self) -> ComposeResult:
-        self._document = MarkdownView()
         yield self._document
 
+    def watch_sessions(self, sessions: Sequence[Session]) -> None:
+        self._sessions = sessions
+        self._count_newer_calls()
+
     def load(self, selection: Selection) -> HandoffFacts:
+        """A project's page shows first without the linter and the tokenizer, which start slowly."""
         facts = Facts(selection.project, selection.session.id if selection.session else None)
-        lines, findings = trace_handoff(facts), []
-        with suppress(GitFailed):  # the Repo pane says why
-            findings = placed(lint_page(facts), lines)
+        lines, thread = trace_handoff(facts), facts.thread
         text = "\n".join(line.text for line in lines)
-        block = facts.shown.thread(facts.thread.name) if facts.thread else None
+        block = facts.shown.thread(thread.name) if thread else None
         starts = (at for at, line in enumerate(lines, 1) if block and line.number == block.line)
-        written_at = facts.thread_written_at(block)
-        written = age(written_at) if written_at else None
-        if written and written.endswith("s"):
-            written = "<1m"
-        return HandoffFacts(
-            text,
-            findings,
-            written,
-            count_tokens(text),
-            standing(facts),
+        quick = HandoffFacts(
             (selection.project.root, block.name if block else None),
+            text,
             next(starts, 0),
+            facts.thread_written_at(block),
+            thread.sessions if thread else (facts.session_id or "",),
+            estimate_tokens(text),
         )
+        is_first = not self.data or self.data.subject[0] != selection.project.root
+        return quick if is_first else _checked(quick, facts, lines)
 
     def draw(self, data: HandoffFacts) -> None:
-        remarks = [Remark(each.line, each.severity, each.message) for each in data.findings]
+        remarks = [Remark(each.line, each.severity, each.message) for each in data.findings or ()]
         is_new, self._subject = data.subject != self._subject, data.subject
         self._document.show(data.text, remarks, mark=data.thread_line, go_to_mark=is_new)
-        stale = len(false_claims(data.findings))
-        facts: list[Piece] = [
-            f"{data.age} old" if data.age else ("not written yet", MUTED),
+        self._count_newer_calls()
+        self._draw_title()
+        if data.findings is None:
+            self.set_timer(_TIME_TO_DRAW, self.reload)
+
+    def show(self, selection: Selection) -> None:
+        super().show(selection)
+        self._draw_title()  # its age has moved on
+
+    def _draw_title(self) -> None:
+        if not (data := self.data):
+            return
+        old: Piece = ("not written yet", MUTED)
+        if data.written_at:
+            time_old = age(data.written_at)
+            calls = f", {plural(self._newer_calls, 'call')}" if self._newer_calls else ""
+            old = f"{'<1m' if time_old.endswith('s') else time_old}{calls} old"
+        stale = data.stale_claims
+        self.entitle(
+            old,
             (plural(stale, "stale claim"), BAD) if stale else None,
             (str(data.size), MUTED),
             _COLD_STARTS.get(data.cold_start),
-        ]
-        self.entitle(*facts)
+        )
+
+    def _count_newer_calls(self) -> None:
+        if self._is_counting or not (self.data and (since := self.data.written_at)):
+            return
+        sessions = [each for each in self._sessions if each.id in self.data.sessions]
+        if (wanted := (since, [each.transcript for each in sessions])) == self._counted_for:
+            return
+        if not self._call_count or self._call_count.since != since:
+            self._call_count = CallCount(since)
+        self._is_counting, self._counted_for, count = True, wanted, self._call_count
+
+        def counted(calls: int) -> None:
+            self._is_counting, self._newer_calls = False, calls
+            self._draw_title()
+            self._count_newer_calls()
+
+        attempt(self, lambda: count.of(sessions), counted, lambda problem: counted(0))
 
     def action_edit(self) -> None:
         if self.selection:
@@ -99,8 +144,25 @@ class HandoffPane(Pane[HandoffFacts]):
             self.app.copy_to_clipboard(self.data.text)
 
 
+def _checked(quick: HandoffFacts, facts: Facts, lines: list[Line]) -> HandoffFacts:
+    from cockpit.coldstart.results import standing
+    from cockpit.lint.run import false_claims, lint_page
+
+    findings = []
+    with suppress(GitFailed):  # the Repo pane says why
+        findings = placed(lint_page(facts), lines)
+    return replace(
+        quick,
+        size=count_tokens(quick.text),
+        findings=findings,
+        stale_claims=len(false_claims(findings)),
+        cold_start=standing(facts),
+    )
+
+
 def edit_page(widget: Widget, project: Project, then: Callable[[], object]) -> None:
     """A page that does not exist is started from the template."""
+    from cockpit.handoff.page_commands import write_page
 
     def find() -> Path:
         path = find_page(project)
