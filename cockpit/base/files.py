@@ -6,7 +6,7 @@ import os
 import re
 import stat
 from collections import Counter, defaultdict, deque
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager, nullcontext
 from pathlib import Path
 
@@ -52,13 +52,21 @@ def decode(content: bytes, name: str) -> str:
 def write_text(path: Path, text: str, *, private: bool = True) -> None:
     """The reverse of `read_text`: an existing file keeps its BOM and its line ends."""
     before = path.read_bytes() if path.is_file() else b""
-    write_bytes(path, _in_style_of(before, text.encode(errors="replace")), private=private)
+    write_bytes(path, in_style_of(before, text.encode(errors="replace")), private=private)
 
 
-def write_bytes(path: Path, content: bytes, *, private: bool = True, durable: bool = True) -> None:
+def write_bytes(
+    path: Path,
+    content: bytes,
+    *,
+    private: bool = True,
+    durable: bool = True,
+    before_replace: Callable[[], None] | None = None,
+) -> None:
     """Replace the file at the end of any symlinks, atomically, keeping its mode.
 
     A new file is for this user alone, unless `private` is false, as suits a repository.
+    `before_replace` is called at the last moment, and may raise to leave the file alone.
     """
     target = Path(os.path.realpath(path))
     _make_parent(target, private=private)
@@ -72,6 +80,8 @@ def write_bytes(path: Path, content: bytes, *, private: bool = True, durable: bo
             file.flush()
             if durable:
                 os.fsync(file.fileno())
+        if before_replace:
+            before_replace()
         draft.replace(target)
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
@@ -146,7 +156,8 @@ def _make_parent(path: Path, *, private: bool) -> None:
         path.parent.mkdir(parents=True, exist_ok=True)
 
 
-def _in_style_of(before: bytes, content: bytes) -> bytes:
+def in_style_of(before: bytes, content: bytes) -> bytes:
+    """`content`, which has `\\n` line ends, with the BOM and the line ends of `before`."""
     bom = codecs.BOM_UTF8 if before.startswith(codecs.BOM_UTF8) else b""
     if b"\r" not in before:
         return bom + content

@@ -32,6 +32,9 @@ class Settings(Struct, frozen=True):
     notes: Annotated[
         str, Meta(description='Where notes live: a folder, such as a vault, or "repo"')
     ] = ""
+    page: Annotated[
+        str, Meta(description='The handoff page: a file or a folder in the worktree, or "notes"')
+    ] = ""
     review_days: Annotated[int, Meta(ge=1, description="Days between carry reviews")] = 7
     keep_snapshots: Annotated[int, Meta(ge=1, description="Snapshots kept per project")] = 200
     recall_on_prompt: Annotated[
@@ -57,7 +60,7 @@ class Settings(Struct, frozen=True):
 
 
 # A cloned repository must not be able to run a command, or to point the cockpit at another folder.
-PROJECT_SETTINGS = ("enabled", "warn_at", "notes", "review_days", "recall_on_prompt")
+PROJECT_SETTINGS = ("enabled", "warn_at", "notes", "page", "review_days", "recall_on_prompt")
 
 
 class SettingLine(Struct, frozen=True):

@@ -11,8 +11,8 @@ from cockpit.behaviour.habits import Habit
 from cockpit.behaviour.habits_file import as_name
 from cockpit.behaviour.project_habits import ProjectHabits
 from cockpit.handoff.page import blocks
+from cockpit.handoff.page.file import read_page_at
 from cockpit.handoff.page.model import Page
-from cockpit.handoff.page.store import read_page_at
 from cockpit.repo.project import Project
 
 FILE, BLOCK = "AGENTS.md", "agreements"

@@ -1,15 +1,19 @@
 """`cockpit handoff` and `cockpit init`."""
 
+from pathlib import Path
+
 import click
 
 from cockpit.base.folders import tilde
-from cockpit.cli.output import emit, show_markdown, tell
-from cockpit.cli.params import json_option, pass_project
+from cockpit.cli.output import columns, emit, show_markdown, tell
+from cockpit.cli.params import acts_as_user, json_option, pass_project
 from cockpit.handoff import page_commands
 from cockpit.handoff.init import put_in_repository
-from cockpit.handoff.page.model import NOW_LIMIT, Page
+from cockpit.handoff.page.history import Author, History
+from cockpit.handoff.page.model import NOW_LIMIT
 from cockpit.handoff.page.store import find_page
 from cockpit.handoff.page.topics import Topic
+from cockpit.handoff.versions import list_versions
 from cockpit.repo.project import Project
 from cockpit.sessions.find import current_session_id
 
@@ -73,7 +77,7 @@ def write(project: Project, extras: list[str], force: bool, as_json: bool) -> No
                 f"Line {block.line}: the {block.name} block was edited by hand, so it was kept. "
                 "Move your words out of it, then run: cockpit handoff write --force"
             )
-    _report(page, "Wrote", as_json=as_json)
+    _report(page.path, "Wrote", as_json=as_json)
 
 
 @handoff.command("set")
@@ -93,14 +97,21 @@ def set_(
     next_step: str | None,
     as_json: bool,
 ) -> None:
-    """Change only Now, or a thread's goal, state or next step."""
+    """Change only Now, or a thread's goal, state or next step.
+
+    If the session was only offered its thread, a new goal begins a new thread.
+    """
     given = {Topic.NOW: now, Topic.GOAL: goal, Topic.STATE: state, Topic.NEXT: next_step}
     if not (parts := {topic: text for topic, text in given.items() if text is not None}):
         raise click.UsageError("Give at least one of --now, --goal, --state and --next.")
-    page = page_commands.set_parts(project, parts, thread=thread, session_id=current_session_id())
+    written = page_commands.set_parts(
+        project, parts, thread=thread, session_id=current_session_id(), by=author()
+    )
     if now and len(now) > NOW_LIMIT:
         tell(f"Now has {len(now):,} characters. Keep it to {NOW_LIMIT}; detail belongs in --state.")
-    _report(page, f"Set {', '.join(map(str.lower, parts))} in", as_json=as_json)
+    whose = f" of thread {written.thread}" if written.thread else ""
+    said = f"Set {', '.join(map(str.lower, parts))}{whose} in {tilde(written.path)}"
+    emit(written, f"{said}\n{written.remark}", as_json=as_json)
 
 
 @handoff.command(context_settings=_TAKES_ANY_TEXT)
@@ -113,7 +124,8 @@ def add(project: Project, section: str, text: str, as_json: bool) -> None:
 
     SECTION is limits, blockers, ruled-out, verify, hints, behaviour, or any heading of your own.
     """
-    _report(page_commands.add_entry(project, section, text), "Added it to", as_json=as_json)
+    page = page_commands.add_entry(project, section, text, by=author())
+    _report(page.path, "Added it to", as_json=as_json)
 
 
 @handoff.command(context_settings=_TAKES_ANY_TEXT)
@@ -126,7 +138,45 @@ def remove(project: Project, section: str, text: str, as_json: bool) -> None:
 
     TEXT is the entry, or words that only it holds. With the SECTION in-flight, it names a thread.
     """
-    _report(page_commands.remove_entry(project, section, text), "Removed it from", as_json=as_json)
+    path = page_commands.remove_entry(project, section, text, by=author())
+    _report(path, "Removed it from", as_json=as_json)
+
+
+@handoff.command()
+@click.argument("version_id", metavar="[ID]", required=False)
+@json_option
+@pass_project
+def history(project: Project, version_id: str | None, as_json: bool) -> None:
+    """List the page's versions, newest first, or print one."""
+    if version_id:
+        version = History(project).find(version_id)
+        text = version.read()[1].text
+        return emit({"id": version.id, "text": text}, text, as_json=as_json)
+    versions = list_versions(project)
+    rows = [(each.id, each.when, each.by, each.change, each.remark) for each in versions]
+    return emit({"versions": versions}, columns(rows) or "No versions yet.", as_json=as_json)
+
+
+@handoff.command()
+@click.argument("version_id", metavar="ID")
+@json_option
+@pass_project
+def restore(project: Project, version_id: str, as_json: bool) -> None:
+    """Put an earlier version of the page back. The present one stays in the history."""
+    restored = page_commands.restore_version(project, version_id, by=author())
+    gone = [f"No longer a hard limit: {text}" for text in restored.limits_removed]
+    said = f"Restored {restored.id} to {tilde(restored.path)}"
+    emit(restored, "\n".join([said, *gone]), as_json=as_json)
+
+
+@handoff.command()
+@json_option
+@pass_project
+def merge(project: Project, as_json: bool) -> None:
+    """Copy in the hard limits and threads that only the project's other pages hold."""
+    copied = page_commands.merge_pages(project, by=author())
+    said = "\n".join(f"Copied {each}" for each in copied) or "The page lacks nothing."
+    emit({"path": find_page(project), "copied": copied}, said, as_json=as_json)
 
 
 @click.command()
@@ -140,5 +190,9 @@ def init(project: Project, as_json: bool) -> None:
     emit(adopted, said, as_json=as_json)
 
 
-def _report(page: Page, did: str, *, as_json: bool) -> None:
-    emit({"path": page.path}, f"{did} {tilde(page.path)}", as_json=as_json)
+def author() -> Author:
+    return "person" if acts_as_user() else "agent"
+
+
+def _report(path: Path, did: str, *, as_json: bool) -> None:
+    emit({"path": path}, f"{did} {tilde(path)}", as_json=as_json)

@@ -56,10 +56,11 @@ def _repo(repo: RepoState | None) -> str:
 
 
 def _handoff(handoff: HandoffSummary) -> Iterator[str]:
-    if not handoff.exists:
+    if handoff.exists:
+        yield f"{tilde(handoff.path)} · {handoff.age} old"
+    else:
         yield "none yet; `cockpit finish` writes one with you"
-        return
-    yield f"{tilde(handoff.path)} · {handoff.age} old"
+    yield from handoff.notices
     if handoff.now:
         yield f"Now: {one_line(handoff.now, 160)}"
     for brief in handoff.threads:

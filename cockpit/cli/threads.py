@@ -1,15 +1,22 @@
-"""`thread list`, `thread use` and `thread rename`."""
+"""`thread list`, `use`, `rename` and `done`."""
 
 import click
 from msgspec.structs import asdict
 
 from cockpit.base import clock
 from cockpit.base.text import one_line, plural
+from cockpit.cli.handoff import author
 from cockpit.cli.output import columns, emit, show_markdown, tell
 from cockpit.cli.params import json_option, pass_project
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.render import render_handoff
-from cockpit.handoff.thread_commands import list_threads, rename_thread, take_up
+from cockpit.handoff.thread_commands import (
+    ThreadRow,
+    close_thread,
+    list_threads,
+    rename_thread,
+    take_up,
+)
 from cockpit.repo.project import Project
 from cockpit.sessions.find import current_session_id, find_session
 from cockpit.threads.assign import find_thread
@@ -17,7 +24,7 @@ from cockpit.threads.assign import find_thread
 
 @click.group()
 def thread() -> None:
-    """List, take or rename lines of work."""
+    """List, take, rename or close lines of work."""
 
 
 @thread.command("list")
@@ -29,11 +36,11 @@ def list_(project: Project, as_json: bool) -> None:
     rows = [
         (
             each.name,
-            "yours" if mine in each.sessions else "held" if each.held else "free",
-            each.branch or "",
+            _standing(each, mine),
+            f"on {each.branch}" if each.branch else "",
             f"{clock.age(each.active)} ago" if each.active else "by hand",
             plural(len(each.sessions), "session"),
-            one_line(each.next_step or each.goal, 80),
+            one_line(each.next_step or each.goal, 80) if each.status == "open" else "",
         )
         for each in threads
     ]
@@ -42,6 +49,14 @@ def list_(project: Project, as_json: bool) -> None:
         columns(rows) or "No threads yet. A session's first request begins one.",
         as_json=as_json,
     )
+    if not as_json and any(each.status == "merged" for each in threads):
+        tell("To close the merged ones: cockpit thread done --merged")
+
+
+def _standing(row: ThreadRow, session_id: str | None) -> str:
+    if row.status != "open":
+        return f"merged into {row.merged_into}" if row.merged_into else row.status
+    return "yours" if session_id in row.sessions else "held" if row.held else "free"
 
 
 @thread.command()
@@ -75,3 +90,22 @@ def rename(project: Project, name: str, new_name: str, as_json: bool) -> None:
     """Rename a thread and its block in the handoff."""
     renamed = rename_thread(project, find_thread(project, name), new_name)
     emit({"id": renamed.id, "name": renamed.name}, f"Renamed to {renamed.name}.", as_json=as_json)
+
+
+@thread.command()
+@click.argument("names", metavar="[NAME]...", nargs=-1)
+@click.option("--merged", is_flag=True, help="Close every thread whose branch was merged.")
+@json_option
+@pass_project
+def done(project: Project, names: tuple[str, ...], merged: bool, as_json: bool) -> None:
+    """Close a thread. It leaves the page, and its text stays in `handoff history`."""
+    if not (names or merged):
+        raise click.UsageError("Give a thread's name, or --merged.")
+    if merged:
+        names += tuple(each.name for each in list_threads(project) if each.status == "merged")
+    closed = [close_thread(project, name, by=author()) for name in dict.fromkeys(names)]
+    emit(
+        {"threads": [{"id": each.id, "name": each.name} for each in closed]},
+        "\n".join(f"Closed {each.name}." for each in closed) or "No thread's branch was merged.",
+        as_json=as_json,
+    )

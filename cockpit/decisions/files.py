@@ -5,7 +5,7 @@ from itertools import product
 from pathlib import Path
 
 from cockpit.base.errors import Refused
-from cockpit.base.folders import confined
+from cockpit.repo.links import repository_file
 from cockpit.repo.project import Project
 
 LOG_IN_REPO = "docs/decisions.log"
@@ -15,7 +15,7 @@ _ADR_FOLDERS = ("docs/decisions", "docs/adr", "docs/adrs", "doc/adr", "docs/arch
 def log_path(project: Project) -> Path:
     """The log that this worktree writes to."""
     own = project.root / LOG_IN_REPO
-    return confined(own, project.root) if own.exists() else project.notes / "decisions.log"
+    return repository_file(own, project.root) if own.exists() else project.notes / "decisions.log"
 
 
 def log_paths(project: Project) -> list[Path]:
@@ -28,7 +28,7 @@ def log_paths(project: Project) -> list[Path]:
 def adr_folder(project: Project) -> Path:
     """The folder in which this worktree's next record goes."""
     own = (project.root / name for name in _ADR_FOLDERS)
-    found = (confined(folder, project.root) for folder in own if folder.is_dir())
+    found = (repository_file(folder, project.root) for folder in own if folder.is_dir())
     return next(found, project.notes / "decisions")
 
 
@@ -41,7 +41,7 @@ def _in_worktrees(project: Project, names: tuple[str, ...]) -> list[Path]:
     for root, name in product(_worktrees(project), names):
         if (root / name).exists():
             with suppress(Refused):
-                found.append(confined(root / name, root))
+                found.append(repository_file(root / name, root))
     return found
 
 

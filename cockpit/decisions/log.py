@@ -14,6 +14,7 @@ from cockpit.decisions.adr import write_adr
 from cockpit.decisions.fields import split_date
 from cockpit.decisions.files import log_path, log_paths
 from cockpit.decisions.lines import Decision, appended, format_decision, parse_log
+from cockpit.decisions.spare import drop_spare, keep_spares, rescue_lost
 from cockpit.prose.dates import read_date
 from cockpit.repo.project import Project
 
@@ -27,6 +28,7 @@ class Logged(Struct, frozen=True):
 
 def read_decisions(project: Project) -> list[Decision]:
     """The decisions of the notes and of every worktree, oldest first, each once."""
+    rescue_lost(project)
     dated: list[tuple[date, Decision]] = []
     seen: set[tuple[object, ...]] = set()
     for path in log_paths(project):
@@ -46,6 +48,7 @@ def decide(
     """Append a line. `supersedes` is an earlier decision's line number, or words from it."""
     text, why = _field(text, "what was decided"), _field(why, "why")
     path = log_path(project)
+    rescue_lost(project)  # afterwards the log would look edited by hand
     with locked(project.notes / "decisions"), locked(path):
         retired = _find_active(project, supersedes).reference if supersedes else None
         decision = Decision(0, date.today(), text, why, path, retired)
@@ -58,6 +61,7 @@ def decide(
             if record:
                 record.unlink()
             raise
+        keep_spares(project, path, [format_decision(decision)])
     return Logged(replace(decision, line=log.count("\n")), record)
 
 
@@ -69,6 +73,7 @@ def retract(logged: Logged) -> None:
         lines = (read_text(decision.path) or "").split("\n")
         if line not in lines:
             raise Refused(f"That line has been edited since. Remove it from {decision.path}.")
+        drop_spare(decision.path, line)
         del lines[len(lines) - 1 - lines[::-1].index(line)]
         write_text(decision.path, "\n".join(lines))
     if logged.adr:

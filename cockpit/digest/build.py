@@ -53,12 +53,13 @@ class Slot(NamedTuple):
 
 
 SECTIONS = (
+    Slot("About the page", lambda s: s.prose.about_the_page(), 8, from_page=True),
     Slot("Now", lambda s: s.prose.now(), 6, from_page=True),
     Slot("The thread", thread_section, 20, from_page=True),
     Slot("Threads to choose from", lambda s: s.prose.threads_on_offer(), 10, from_page=True),
     Slot("Other threads", lambda s: s.prose.other_threads(), 3, from_page=True),
     Slot("The page", lambda s: s.prose.own_layout(), _OWN_LAYOUT_WEIGHT, from_page=True),
-    Slot("Hard limits", lambda s: s.prose.section(Topic.LIMITS), 48, from_page=True),
+    Slot("Hard limits", lambda s: s.prose.limits(), 48, from_page=True),
     Slot("Blockers", lambda s: s.prose.section(Topic.BLOCKERS), 8, from_page=True),
     Slot("Unread notes", notes.unread, 6),
     Slot("What the user said", user_words, 48, is_threads_past=True),

@@ -6,6 +6,8 @@ from collections.abc import Iterable, Iterator
 from functools import cached_property
 from itertools import takewhile
 
+from msgspec.structs import replace
+
 from cockpit.base import clock
 from cockpit.base.text import one_line, plural, shorten
 from cockpit.clients.api.dialect import Door
@@ -13,6 +15,7 @@ from cockpit.digest.fit import Section, within_reach
 from cockpit.digest.last_exchange import last_exchange
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.generated import safe_line
+from cockpit.handoff.notices import page_notices
 from cockpit.handoff.page import parts as page_parts
 from cockpit.handoff.page.model import ThreadBlock
 from cockpit.handoff.page.outline import Line
@@ -52,6 +55,21 @@ class PageSections:
         step = self.page.work.next_step
         unread = _outside(self._other_lines[self._reach :], [step] if step else [])
         return flags_by_line(doubts(self.facts, {line.number for line in unread}))
+
+    def about_the_page(self) -> Section:
+        """Its faults and the project's other pages, with the offered thread if one has that."""
+        entries = [f"- {notice}" for notice in page_notices(self.facts)]
+        for other in self.facts.other_pages if self.offer.thread and not self.work else ():
+            for block in other.threads:
+                if self.facts.threads.named(block.name) == self.offer.thread:
+                    said = (f"{topic}: {text}" for topic in BRIEF if (text := block.says(topic)))
+                    entries.append(safe_line(f"- There, {block.name} says: {' · '.join(said)}"))
+        return Section("About the page", entries, SHOW, keep=min(len(entries), 2))
+
+    def limits(self) -> Section:
+        own = self.section(Topic.LIMITS)
+        # First, or they would be read as part of a list under "Never:".
+        return replace(own, entries=[*self.facts.limits_elsewhere, *own.entries])
 
     def now(self) -> Section:
         entries = list(self._whole(self.page.now, "")) if self.page.now else []
@@ -97,7 +115,7 @@ class PageSections:
         title = "Other threads, not yours unless the request says so" if self.work else EARLIER_WORK
         if self.page.threads and not (lines or self.work):
             held = plural(len(self.page.threads), "thread")
-            lines = [f"The page also holds {held}, in use elsewhere or idle: `cockpit thread list`"]
+            lines = [f"The page also holds {held}, not on offer here: `cockpit thread list`"]
         keep = min(len(lines), _THREADS_KEPT)
         return Section(title, lines, SHOW, keep, len(named), "thread")
 

@@ -8,7 +8,7 @@ from pathlib import Path
 from msgspec import Struct
 
 from cockpit.base.errors import Refused
-from cockpit.base.redact import scrub
+from cockpit.base.redact import find_secrets, scrub
 from cockpit.base.text import plural
 from cockpit.carry.note import CarryNote
 from cockpit.coldstart.results import ColdStart
@@ -19,9 +19,16 @@ from cockpit.finish.shift import Shift
 from cockpit.finish.threads import ShiftThread
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.page import edits
+from cockpit.handoff.page.file import read_page_at
 from cockpit.handoff.page.model import Page
 from cockpit.handoff.page.parts import entry_text
-from cockpit.handoff.page.store import change_page, in_repository, own_files
+from cockpit.handoff.page.store import (
+    change_page,
+    in_repository,
+    own_files,
+    read_page,
+    refuse_conflict,
+)
 from cockpit.handoff.page.topics import Topic
 from cockpit.handoff.page_commands import block_names, refreshed, started, with_parts
 from cockpit.handoff.render import render_handoff
@@ -70,6 +77,7 @@ def save_shift(shift: Shift, *, attended: bool = True) -> Saved:
     What a person has seen and let stand counts as written now, but only if one `attended`.
     """
     project, draft = shift.project, shift.draft
+    refuse_conflict(read_page(project))
     decided = draft.decided()
     logged = {(each.text, each.why) for each in read_decisions(project) if each.active}
     for what, why in decided:
@@ -99,10 +107,26 @@ def commit_saved(project: Project, saved: Saved) -> str:
     """Commit those files alone, whatever else is staged. Returns the commit's short hash."""
     if not saved.to_commit:
         raise Refused("Nothing to commit: the page is unchanged, or lives outside the repository.")
+    for path in saved.to_commit:
+        _check_fit_to_commit(project, path)
     git, paths = Git(project.root), [f":(literal){path}" for path in saved.to_commit]
     git.change("add", "--", *paths)
     git.change("commit", "--only", "-m", COMMIT_TITLE, "--", *paths)
     return git.run("rev-parse", "--short", "HEAD")
+
+
+def _check_fit_to_commit(project: Project, path: Path) -> None:
+    """Refuses a merge conflict, and a secret on a line that the last commit lacks."""
+    page = read_page_at(project.root / path)
+    refuse_conflict(page)
+    committed = set((Git(project.root).ask("show", f"HEAD:{path}") or "").splitlines())
+    for secret in find_secrets(page.text):
+        first, last = (page.text.count("\n", 0, at) for at in (secret.start, secret.end))
+        if not committed.issuperset(page.lines[first : last + 1]):
+            raise Refused(
+                f"Saved, but not committed: {path}, line {first + 1}, looks like a secret "
+                f"({secret.kind}). Take it out, or commit the file yourself."
+            )
 
 
 def page_to_copy(project: Project) -> str:

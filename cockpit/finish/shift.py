@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from cockpit.base.errors import Refused
 from cockpit.base.findings import Finding
 from cockpit.base.progress import Progress, unwatched
-from cockpit.base.text import one_line, shorten
 from cockpit.carry.item import Item
 from cockpit.carry.state import by_urgency
 from cockpit.finish.draft import (
@@ -23,7 +22,7 @@ from cockpit.finish.draft import (
 )
 from cockpit.finish.threads import ShiftThread, gather_strands
 from cockpit.handoff.facts import Facts
-from cockpit.handoff.page.model import NOW_LIMIT, Page
+from cockpit.handoff.page.model import Page
 from cockpit.handoff.page.parts import PagePart
 from cockpit.handoff.page.topics import BRIEF, Topic
 from cockpit.lint.run import doubts
@@ -34,7 +33,6 @@ from cockpit.sessions.find import project_sessions
 from cockpit.sessions.story import read_story
 
 SHIFT_LENGTH = 12 * 3600
-_SHORTEST_GOAL = 30
 
 
 class Shift(Struct, frozen=True):
@@ -104,8 +102,7 @@ def _fields(page: Page, strands: list[ShiftThread]) -> Iterator[Field]:
     ]
     yield from briefs
     now = page_text(page, "", Topic.NOW)
-    goals = [field for field in briefs if field.topic is Topic.GOAL and not field.loose]
-    yield Field("", Topic.NOW, now, now or _summed_up(goals))
+    yield Field("", Topic.NOW, now, now)
     for topic in LISTS:
         guesses = dict.fromkeys(filter(None, (strand.guesses.get(topic) for strand in strands)))
         said = page_text(page, "", topic)
@@ -129,13 +126,3 @@ def _fits_a_box(page: Page, part: PagePart) -> bool:
         line.text.strip() and line.text[0] != "#" and line.number not in page.outline.fenced
         for line in part.body
     )
-
-
-def _summed_up(goals: list[Field]) -> str:
-    """A Now that gives each thread's goal an equal share of the room."""
-    summaries = []
-    for field in goals:
-        room = max(NOW_LIMIT // len(goals) - len(field.thread) - 4, _SHORTEST_GOAL)
-        if goal := one_line(field.text, room):
-            summaries.append(f"{field.thread}: {goal.rstrip('.')}.")
-    return shorten(" ".join(summaries), NOW_LIMIT)

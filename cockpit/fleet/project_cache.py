@@ -83,7 +83,8 @@ class ProjectCache:
                 snapshot_if_nearly_spent(project, session)
 
     def _written_at(self, session: Session) -> float:
-        from cockpit.handoff.page.store import read_page, written_at
+        from cockpit.handoff.page.store import read_page
+        from cockpit.handoff.page.written_times import written_at
 
         with suppress(Refused, OSError):
             if project := self._project_of(session):

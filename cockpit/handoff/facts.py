@@ -4,20 +4,26 @@ import time
 from functools import cached_property
 
 from cockpit.base.errors import Refused
-from cockpit.base.redact import MASK, find_secrets
+from cockpit.base.redact import MASK, find_secrets, scrub
 from cockpit.base.text import clean
 from cockpit.carry.note import CarryNote
 from cockpit.carry.state import Carry
 from cockpit.decisions.adr import Adr, read_adrs
 from cockpit.decisions.lines import Decision
 from cockpit.decisions.log import read_decisions
+from cockpit.handoff.other_pages import OtherPage, read_other_pages
+from cockpit.handoff.page.limits import Ledger, limits_of
 from cockpit.handoff.page.model import Page, ThreadBlock
-from cockpit.handoff.page.store import account_written_at, read_page, written_at
+from cockpit.handoff.page.store import read_page
+from cockpit.handoff.page.written_times import account_written_at, written_at
 from cockpit.handoff.snapshots.store import Snapshot, latest_snapshot, newest_snapshot
 from cockpit.repo.project import Project
 from cockpit.repo.state import RepoState, read_repo_state
 from cockpit.threads.log import Threads, read_threads
+from cockpit.threads.merged import merged_threads
 from cockpit.threads.model import Thread
+
+AGENTS_MARK = " (noted by an agent)"
 
 
 class Facts:
@@ -44,7 +50,46 @@ class Facts:
 
     @cached_property
     def shown(self) -> Page:
-        """The page with no secrets or terminal escapes, and each line still in its place."""
+        """The page for readers, each line in its place: no secret, escape or withdrawn limit."""
+        page = self.redacted
+        lines = list(page.lines)
+        for key, limit in limits_of(page).items() if self.ledger.latest else ():
+            if self.ledger.is_withdrawn(key):
+                for line in limit.lines:
+                    lines[line.number - 1] = ""
+            elif self.ledger.is_agents(key):
+                lines[limit.lines[-1].number - 1] += AGENTS_MARK
+        return page if lines == page.lines else page.replaced(1, len(lines), lines)
+
+    @cached_property
+    def ledger(self) -> Ledger:
+        return Ledger(self.project)
+
+    @cached_property
+    def other_pages(self) -> list[OtherPage]:
+        return read_other_pages(self.project, self.page, self.ledger, self.threads)
+
+    @cached_property
+    def limits_elsewhere(self) -> list[str]:
+        """The hard limits in force that the page lacks, each as a list item."""
+        own, lines = limits_of(self.page), {}
+        for key, limit in self.ledger.in_force.items():
+            if key not in own:
+                lines[key] = f"- {limit.text}{AGENTS_MARK * self.ledger.is_agents(key)}"
+        for other in self.other_pages:
+            for key, limit in other.limits.items() if other.binding else ():
+                lines.setdefault(key, f"- {limit.text} (from {other.name})")
+        return list(map(scrub, lines.values()))
+
+    @cached_property
+    def merged(self) -> dict[str, str]:
+        """The branch that each merged thread on the page went into, by its block's name."""
+        named = {block.name: self.threads.named(block.name) for block in self.shown.threads}
+        into = merged_threads(self.project, filter(None, named.values()))
+        return {name: into[each.id] for name, each in named.items() if each and each.id in into}
+
+    @cached_property
+    def redacted(self) -> Page:
         cleaned, kept, at = clean(self.page.text), [], 0
         for secret in find_secrets(cleaned):
             breaks = "\n" * cleaned.count("\n", secret.start, secret.end)

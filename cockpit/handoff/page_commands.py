@@ -1,19 +1,40 @@
 """The changes to a page that commands ask for."""
 
+import shlex
 from collections.abc import Iterable, Mapping
+from itertools import product
+from pathlib import Path
+
+from msgspec import Struct
 
 from cockpit.base.errors import Refused
 from cockpit.base.redact import scrub
 from cockpit.base.text import one_line
-from cockpit.handoff.facts import Facts
+from cockpit.handoff.facts import AGENTS_MARK, Facts
 from cockpit.handoff.generated import block_lines
 from cockpit.handoff.page import blocks, edits
+from cockpit.handoff.page.history import Author, History
+from cockpit.handoff.page.limits import Ledger, limits_of
 from cockpit.handoff.page.model import NOW_LIMIT, Page
-from cockpit.handoff.page.store import change_page, read_page
+from cockpit.handoff.page.parts import entry_key
+from cockpit.handoff.page.store import (
+    caller,
+    change_page,
+    check_removal,
+    find_page,
+    page_lock,
+    read_page,
+    refuse_conflict,
+)
 from cockpit.handoff.page.topics import Topic, topic_named
+from cockpit.handoff.thread_commands import close_thread
 from cockpit.repo.project import Project
-from cockpit.threads.assign import end_thread, thread_to_write
+from cockpit.threads.assign import Writing, assign_handoff, reopen_thread
+from cockpit.threads.log import read_threads
+from cockpit.threads.model import Thread
+from cockpit.threads.names import numbered
 
+_LISTS = (Topic.BLOCKERS, Topic.RULED_OUT, Topic.BEHAVIOUR, Topic.VERIFY, Topic.HINTS)
 _TEMPLATE = """\
 # HANDOFF: {name}
 {header}
@@ -104,23 +125,49 @@ def refresh_snapshot_block(facts: Facts) -> None:
         change_page(facts.project, lambda page: refreshed(facts, page, ["snapshot"]))
 
 
+class Written(Struct, frozen=True):
+    path: Path
+    thread: str | None = None
+    spared: str | None = None  # the thread that kept its goal, as the writer's was another
+
+    @property
+    def remark(self) -> str:
+        if not self.spared:
+            return ""
+        return (
+            f"That is a new thread, and {self.spared} is as it was. If it is the same work, run "
+            f"`cockpit thread done {shlex.quote(self.spared)}`."
+        )
+
+
 def set_parts(
     project: Project,
     parts: Mapping[Topic, str],
     *,
     thread: str | None = None,
     session_id: str | None = None,
-) -> Page:
+    by: Author | None = None,
+) -> Written:
     """Set Now, or a thread's goal, state or next step. By default, the session's own thread."""
-    briefs = parts.keys() - {Topic.NOW}
-    in_place = thread is None and not session_id and _has_labels(read_page(project), briefs)
-    if (briefs and not in_place) or (thread and session_id):
-        thread = thread_to_write(project, thread, session_id).name
-    return change_page(
-        project,
-        lambda page: with_parts(_ready(project, page), thread or "", parts),
-        affirms=[thread] if thread and briefs else [],
-    )
+    briefs, by, assigned = parts.keys() - {Topic.NOW}, by or caller(), None
+    project.prepare_notes()
+    with page_lock(project):
+        refuse_conflict(page := read_page(project))
+        in_place = thread is None and not session_id and _has_labels(page, briefs)
+        if (briefs and not in_place) or (thread and session_id):
+            goals = {each.name.casefold(): each.says(Topic.GOAL) for each in page.threads}
+            writing = Writing(scrub(parts.get(Topic.GOAL, "")).strip(), goals, by == "agent")
+            assigned = assign_handoff(project, thread, session_id, writing)
+        name = assigned.thread.name if assigned else ""
+
+        def write(page: Page) -> Page:
+            page = _ready(project, page)
+            page = _under_its_name(project, page, assigned.thread) if assigned else page
+            return with_parts(page, name, parts)
+
+        path = change_page(project, write, by=by, affirms=[name] if name and briefs else []).path
+    spared = assigned and assigned.spared
+    return Written(path, name or None, spared.name if spared and not spared.ended else None)
 
 
 def _has_labels(page: Page, topics: Iterable[Topic]) -> bool:
@@ -129,19 +176,123 @@ def _has_labels(page: Page, topics: Iterable[Topic]) -> bool:
     return not page.threads and all(field and not field.level for field in fields)
 
 
-def add_entry(project: Project, section: str, text: str) -> Page:
-    return change_page(
-        project, lambda page: edits.add_entry(_ready(project, page), section, scrub(text))
-    )
-
-
-def remove_entry(project: Project, section: str, text: str) -> Page:
-    """Under In flight, `text` may name a thread, which is then offered to no more sessions."""
-    if topic_named(section) is not Topic.IN_FLIGHT or not read_page(project).thread(text):
-        return change_page(project, lambda page: edits.remove_entry(page, section, text))
-    page = change_page(project, lambda page: edits.remove_thread(page, text))
-    end_thread(project, text)
+def _under_its_name(project: Project, page: Page, thread: Thread) -> Page:
+    """The page, with a block that still has the thread's provisional name renamed."""
+    for alias in thread.aliases:
+        if not page.thread(thread.name) and not read_threads(project).named(alias, by_alias=False):
+            page = edits.rename_thread(page, alias, thread.name)
     return page
+
+
+def add_entry(project: Project, section: str, text: str, *, by: Author | None = None) -> Page:
+    section, text, by = scrub(section), scrub(text), by or caller()
+    with page_lock(project):
+        before = limits_of(read_page(project))
+        page = change_page(
+            project, lambda page: edits.add_entry(_ready(project, page), section, text), by=by
+        )
+        ledger = Ledger(project)
+        for key, limit in limits_of(page).items():
+            is_new = key not in before or ledger.is_withdrawn(key)
+            is_meant = key not in before or key == entry_key(text)
+            # An agent that repeats a person's limit does not make it its own.
+            if is_meant and (by == "person" or (is_new and key not in ledger.in_force)):
+                ledger.record([limit], "set", by)
+    return page
+
+
+def remove_entry(project: Project, section: str, text: str, *, by: Author | None = None) -> Path:
+    """Returns the page's path. Under In flight, `text` may name a thread, which is then done."""
+    topic, by = topic_named(section), by or caller()
+    with page_lock(project):
+        facts = Facts(project)
+        if topic is Topic.IN_FLIGHT and (facts.page.thread(text) or facts.threads.named(text)):
+            close_thread(project, text, by=by)
+        elif topic is Topic.LIMITS:
+            _remove_limit(facts, text.removesuffix(AGENTS_MARK), by)
+        else:
+            change_page(project, lambda page: edits.remove_entry(page, section, text), by=by)
+    return facts.page.path
+
+
+def _remove_limit(facts: Facts, text: str, by: Author) -> None:
+    """It may be one that only the ledger or another page holds."""
+    own, limits = limits_of(facts.page), facts.ledger.in_force
+    for other in facts.other_pages:
+        limits |= other.limits
+    limits |= own
+    texts = [limit.text for limit in limits.values()]
+    key = list(limits)[edits.pick_entry(texts, "limits", scrub(text))]
+
+    def without_it(page: Page) -> Page:
+        while limit := limits_of(page).get(key):
+            page = page.without(limit.lines)
+        return page
+
+    if key in own:
+        change_page(facts.project, without_it, by=by)
+    else:
+        check_removal(facts.ledger, {key: limits[key]}, by)
+        facts.ledger.record_removal([limits[key]], by)
+
+
+class Restored(Struct, frozen=True):
+    path: Path
+    id: str
+    limits_removed: list[str]
+
+
+def restore_version(project: Project, prefix: str, *, by: Author | None = None) -> Restored:
+    """Put an earlier version in the page's place. The one that it replaces stays in the history."""
+    with page_lock(project):
+        before = read_page(project)
+        version = History(project).find(prefix)
+        text = version.read()[1].text
+        page = change_page(project, lambda page: Page(page.path, text), by=by)
+        for block in page.threads:
+            if (thread := read_threads(project).named(block.name)) and thread.ended:
+                reopen_thread(project, thread)
+    kept = limits_of(page)
+    gone = [limit.text for key, limit in limits_of(before).items() if key not in kept]
+    return Restored(page.path, version.id, gone)
+
+
+def merge_pages(project: Project, *, by: Author | None = None) -> list[str]:
+    """Copy in the limits and threads that the page lacks, and say what was copied.
+
+    Other pages in the notes give up their lists too, and then go into the history.
+    """
+    with page_lock(project):
+        facts = Facts(project)
+        in_notes = [each for each in facts.other_pages if each.page.path.parent == project.notes]
+        copied: list[str] = []
+
+        def merge(page: Page) -> Page:
+            copied.clear()
+            limits, own = facts.ledger.in_force, limits_of(page)
+            for other in facts.other_pages:
+                limits |= other.limits
+            entries = [(Topic.LIMITS, each.text) for key, each in limits.items() if key not in own]
+            for other, topic in product(in_notes, _LISTS):
+                entries += [(topic, t) for part in other.page.parts(topic) for t in part.listed]
+            for topic, text in entries:
+                if (added := edits.add_entry(_ready(project, page), topic, scrub(text))) != page:
+                    page = added
+                    copied.append(f"{topic}: {scrub(text)}")
+            for other in facts.other_pages:
+                source = Facts(project, page=other.page).shown
+                for block in filter(None, (source.thread(each.name) for each in other.threads)):
+                    name = next(each for each in numbered(block.name) if not page.thread(each))
+                    page = edits.copy_thread(_ready(project, page), source, block, name)
+                    copied.append(f"Thread: {name}")
+            return page
+
+        change_page(project, merge, by=by)
+        for other in in_notes:
+            if other.page.path != find_page(project) and History(project).keep(other.page, "edit"):
+                History(project).make_lasting(other.page.path)
+                other.page.path.unlink()
+    return copied
 
 
 def _ready(project: Project, page: Page) -> Page:

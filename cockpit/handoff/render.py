@@ -1,5 +1,6 @@
 """The rendered handoff: the page's prose with live generated parts, so it is never born stale."""
 
+import shlex
 from collections import defaultdict
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -9,6 +10,7 @@ from msgspec.structs import replace
 from cockpit.base.findings import Finding
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.generated import block_lines, safe_line
+from cockpit.handoff.notices import page_notices
 from cockpit.handoff.page.outline import Line
 
 FLAG = "> ! "
@@ -18,6 +20,7 @@ NO_PAGE = (
     "No handoff is written yet. Start one: "
     "`cockpit handoff set --now TEXT --goal TEXT --state TEXT --next TEXT`"
 )
+LIMITS_ELSEWHERE = "Hard limits in force that the page lacks"
 _ADDED = {"carry": "Carry", "decisions": "Decisions", "repo": "Repo state", "snapshot": "Snapshot"}
 
 
@@ -33,6 +36,10 @@ def trace_handoff(facts: Facts) -> list[Line]:
     page = facts.shown
     title = f"# HANDOFF: {safe_line(facts.project.name)}"
     lines = _page_lines(facts) if page.exists else [Line(title), Line(""), Line(NO_PAGE)]
+    if notices := page_notices(facts):
+        lines = [*(Line(text) for notice in notices for text in (FLAG + notice, "")), *lines]
+    if facts.limits_elsewhere:
+        lines += map(Line, ("", f"## {LIMITS_ELSEWHERE}", *facts.limits_elsewhere))
     for name, heading in _ADDED.items():
         added = [] if page.block(name) else block_lines(facts, name) or []
         if added and name == "repo" and not page.block("header"):
@@ -61,9 +68,19 @@ def flags_by_line(findings: Iterable[Finding]) -> dict[int, list[str]]:
     return dict(flags)
 
 
+def merged_notice(name: str, into: str) -> str:
+    return (
+        f"Thread {name} was merged into {into}. Close it: `cockpit thread done {shlex.quote(name)}`"
+    )
+
+
 def _page_lines(facts: Facts) -> list[Line]:
     page = facts.shown
     lines = list(page.outline.prose)
+    for thread in page.threads:
+        if into := facts.merged.get(thread.name):
+            notice = FLAG + merged_notice(thread.name, into)
+            lines += [Line(notice, thread.line), Line("", thread.line)]
     for block in page.outline.blocks:
         live = block_lines(facts, block.name)
         body = page.lines[block.line : block.end - 1] if live is None else live

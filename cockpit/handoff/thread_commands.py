@@ -1,50 +1,78 @@
 """What people do to threads, where the log and the handoff page must agree."""
 
+from typing import Literal
+
 from msgspec import Struct
 
 from cockpit.base.errors import Refused
+from cockpit.base.redact import scrub
 from cockpit.handoff.facts import Facts
-from cockpit.handoff.page.model import Page
-from cockpit.handoff.page.store import change_page, page_lock, read_page
+from cockpit.handoff.page import edits
+from cockpit.handoff.page.history import Author
+from cockpit.handoff.page.model import ThreadBlock
+from cockpit.handoff.page.store import change_page, page_lock, read_page, refuse_conflict
+from cockpit.handoff.page.topics import Topic
 from cockpit.repo.project import Project
 from cockpit.sessions.find import live_session_ids
 from cockpit.sessions.model import Session
 from cockpit.sessions.signals.write import note_ping
-from cockpit.threads.assign import set_name, thread_to_write, use_thread
+from cockpit.threads.assign import end_thread, set_name, thread_to_write, use_thread
 from cockpit.threads.claims import reserve
 from cockpit.threads.log import read_threads
+from cockpit.threads.merged import merged_threads
 from cockpit.threads.model import Thread
 
 
 class ThreadRow(Struct, frozen=True):
     name: str
-    id: str | None  # a block written by hand has no record until a session takes it
-    branch: str | None
-    active: float | None
-    sessions: tuple[str, ...]
-    held: bool
-    goal: str
-    next_step: str
+    id: str | None = None  # a block written by hand has no record until a session takes it
+    branch: str | None = None
+    active: float | None = None
+    sessions: tuple[str, ...] = ()
+    held: bool = False
+    goal: str = ""
+    next_step: str = ""
+    status: Literal["open", "merged", "done"] = "open"
+    merged_into: str | None = None
 
 
 def list_threads(project: Project) -> list[ThreadRow]:
-    """Newest first, then the page's blocks that no session has taken."""
+    """Open threads newest first, then blocks that no session has taken, then the closed ones."""
     facts, live = Facts(project), live_session_ids()
-    page = facts.shown
-    listed = [
+    merged = merged_threads(project, facts.threads.all)
+    elsewhere = [block for other in facts.other_pages for block in other.threads]
+    blocks = {each.name.casefold(): each for each in (*elsewhere, *facts.shown.threads)}
+    rows = [
         ThreadRow(
-            t.name,
-            t.id,
-            t.branch,
-            t.active,
-            t.sessions,
-            not live.isdisjoint(t.sessions),
-            *_brief(page, t.name),
+            each.name,
+            each.id,
+            each.branch,
+            each.active or None,
+            each.sessions,
+            not live.isdisjoint(each.sessions),
+            *_goal_and_next(blocks.pop(each.name.casefold(), None)),
+            "done" if each.ended else "merged" if each.id in merged else "open",
+            merged.get(each.id),
         )
-        for t in facts.threads.all
+        for each in facts.threads.all
     ]
-    by_hand = (work.name for work in page.threads if not facts.threads.named(work.name))
-    return listed + [ThreadRow(n, None, None, None, (), False, *_brief(page, n)) for n in by_hand]
+    for block in blocks.values():
+        goal, next_step = _goal_and_next(block)
+        rows.append(ThreadRow(scrub(block.name), goal=goal, next_step=next_step))
+    return sorted(rows, key=lambda row: row.status == "done")
+
+
+def close_thread(project: Project, name: str, *, by: Author | None = None) -> Thread:
+    """Take its block off the page, and offer it no more. The history keeps the text for good."""
+    project.prepare_notes()
+    with page_lock(project):
+        facts = Facts(project)
+        pages = [facts.page, *(other.page for other in facts.other_pages)]
+        block = next(filter(None, (page.thread(name) for page in pages)), None)
+        if not (known := block or facts.threads.named(name)):
+            raise Refused(f"There is no thread {name!r} here. `cockpit thread list` shows them.")
+        change_page(project, lambda page: edits.remove_thread(page, known.name), by=by)
+        return end_thread(project, known.name)
 
 
 def take_up(project: Project, name: str, session_id: str | None, *, new: bool) -> Thread:
@@ -63,18 +91,12 @@ def take_up(project: Project, name: str, session_id: str | None, *, new: bool) -
 
 
 def rename_thread(project: Project, thread: Thread, name: str) -> Thread:
-    def retitled(page: Page) -> Page:
-        if not (work := page.thread(thread.name)):
-            return page
-        heading = page.lines[work.line - 1].replace(work.name, renamed.name, 1)
-        return page.replaced(work.line, work.line, [heading])
-
     with page_lock(project):
-        page = read_page(project)
+        refuse_conflict(page := read_page(project))
         if page.thread(name) not in (None, page.thread(thread.name)):
             raise Refused(f"The handoff has another block called {name!r}. Choose another name.")
         renamed = set_name(project, thread, name)
-        change_page(project, retitled)
+        change_page(project, lambda page: edits.rename_thread(page, thread.name, renamed.name))
     return renamed
 
 
@@ -87,8 +109,5 @@ def name_thread_of(project: Project, session: Session, name: str) -> None:
     note_ping()
 
 
-def _brief(page: Page, name: str) -> tuple[str, str]:
-    work = page.thread(name)
-    fields = (work.goal, work.next_step) if work else (None, None)
-    goal, next_step = (field.text if field else "" for field in fields)
-    return goal, next_step
+def _goal_and_next(block: ThreadBlock | None) -> tuple[str, str]:
+    return (scrub(block.says(Topic.GOAL)), scrub(block.says(Topic.NEXT))) if block else ("", "")

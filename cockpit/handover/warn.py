@@ -22,7 +22,7 @@ _PARTS = (
     "--goal 'WHAT DONE MEANS' --state 'WHERE IT STANDS, WITH EXACT PATHS, COMMANDS AND ERRORS' "
     "--next 'THE SINGLE NEXT ACTION'"
 )
-_OTHER_WORK = "If you are not continuing the work of thread {name}, give --thread a new name."
+_SAME_WORK = "That begins a new thread. Only if you are continuing {name}, use --thread {name}."
 _CARRY_ON = (
     "Then carry on with the task exactly as before. Do not stop, hurry or cut the work short: "
     "the handoff is given back to you after the compaction."
@@ -70,8 +70,11 @@ def _page_revision(project: Project) -> str:
 def _text(project: Project, session: Session, opening: str) -> str:
     threads = read_threads(project)
     thread, link = threads.of_session(session.id), threads.link_of(session.id)
-    naming = f"--thread {shlex.quote(thread.name)} " if thread else ""
+    is_offered = thread and link and not link.certain
+    # Naming a thread would replace its goal, or pin a provisional name. Its id does neither.
+    which = thread and (thread.id if is_offered or thread.provisional else thread.name)
+    naming = f"--thread {shlex.quote(which)} " if which else ""
     lines = [opening, f"{as_typed()} handoff set {naming}{_PARTS}"]
-    if thread and link and not link.certain:
-        lines.append(_OTHER_WORK.format(name=thread.name))
+    if thread and is_offered:
+        lines.append(_SAME_WORK.format(name=shlex.quote(thread.name)))
     return "\n".join([*lines, _CARRY_ON])

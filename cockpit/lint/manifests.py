@@ -11,7 +11,7 @@ from msgspec import Struct
 
 from cockpit.base.errors import Refused
 from cockpit.base.files import MIB, read_text
-from cockpit.base.folders import confined
+from cockpit.repo.links import repository_file
 
 
 class Defined(Struct, frozen=True):
@@ -38,7 +38,7 @@ class Manifest(Struct, frozen=True):
     def read(self, root: Path, name: str) -> Defined:
         """What cannot be read may define anything."""
         with suppress(Refused, OSError):
-            if (text := read_text(confined(root / name, root), limit=MIB)) is not None:
+            if (text := read_text(repository_file(root / name, root), limit=MIB)) is not None:
                 return self.defined_by(text)
         return ANYTHING
 

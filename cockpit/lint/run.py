@@ -7,13 +7,13 @@ from pathlib import Path
 from msgspec.structs import replace
 
 from cockpit.base.errors import Refused
-from cockpit.base.files import write_text
 from cockpit.base.findings import Finding
-from cockpit.base.folders import confined, is_inside
+from cockpit.base.folders import is_inside
 from cockpit.base.redact import scrub
 from cockpit.handoff.facts import Facts
+from cockpit.handoff.page.file import PageChanged, read_page_at, replace_page
 from cockpit.handoff.page.model import Page
-from cockpit.handoff.page.store import page_lock, read_page_at
+from cockpit.handoff.page.store import page_lock, refuse_conflict
 from cockpit.lint.claims.mentions import Passage
 from cockpit.lint.claims.other_repos import lines_elsewhere
 from cockpit.lint.claims.passages import read_passages
@@ -23,12 +23,18 @@ from cockpit.lint.rules.branches import check_branches
 from cockpit.lint.rules.commands import check_commands
 from cockpit.lint.rules.commits import UNKNOWN, check_commits
 from cockpit.lint.rules.links import check_links
-from cockpit.lint.rules.page_form import check_blocks, check_dropped_items, check_length
+from cockpit.lint.rules.page_form import (
+    check_blocks,
+    check_conflict,
+    check_dropped_items,
+    check_length,
+)
 from cockpit.lint.rules.paths import check_paths
 from cockpit.lint.rules.secrets import check_secrets
 from cockpit.lint.rules.work_state import check_progress
 from cockpit.repo.checkout import find_checkout
 from cockpit.repo.git import GitFailed
+from cockpit.repo.links import repository_file
 from cockpit.repo.project import Project, find_project
 
 
@@ -68,14 +74,16 @@ def fix_page(facts: Facts) -> list[Finding]:
     fixable = {_claim(each): each for each in lint_page(facts) if each.replacement}
     if not fixable:
         return []
-    lines = facts.page.text.split("\n")
+    refuse_conflict(page := facts.page)
+    lines = page.text.split("\n")
     for finding in _every_finding(facts):
         if finding.replacement and _claim(finding) in fixable:
             lines[finding.line - 1] = _mended(lines[finding.line - 1], finding)
     with page_lock(facts.project):
-        if read_page_at(facts.page.path).text != facts.page.text:
-            raise Refused(f"{facts.page.path} changed while it was being checked. Try again.")
-        write_text(facts.page.path, "\n".join(lines))
+        try:
+            replace_page(page, Page(page.path, "\n".join(lines)), private=False)
+        except PageChanged:
+            raise Refused(f"{page.path} changed while it was being checked. Try again.") from None
     return list(fixable.values())
 
 
@@ -89,6 +97,7 @@ def _every_finding(facts: Facts) -> Iterator[Finding]:
 
 def _on_claims(evidence: GitFacts, unread: Collection[int] = ()) -> Iterator[Finding]:
     facts = evidence.facts
+    yield from check_conflict(facts.page)
     yield from check_blocks(facts.page)
     yield from check_secrets(facts.page)
     # A secret is no claim, and must not come back as a token.
@@ -134,7 +143,7 @@ def open_page(project: Project, file: Path | None) -> Facts:
     path = file.absolute().parent.resolve() / file.name
     if not is_inside(path, project.notes) and find_checkout(path.parent):
         project = find_project(path.parent)
-        confined(path, project.root)
+        repository_file(path, project.root)
     if not (page := read_page_at(path)).exists:
         raise Refused(f"There is no file {file}. Check the path.")
     return Facts(project, page=page)

@@ -136,7 +136,9 @@ def handoff_set(
     given = {Topic.NOW: now, Topic.GOAL: goal, Topic.STATE: state, Topic.NEXT: next_step}
     if not (parts := {topic: text for topic, text in given.items() if text is not None}):
         raise Refused("Give at least one of now, goal, state and next_step.")
-    return f"Wrote {page_commands.set_parts(project, parts, thread=thread).path}"
+    written = page_commands.set_parts(project, parts, thread=thread, by="agent")
+    whose = f" Its thread is {written.thread}; give that as `thread`." if written.thread else ""
+    return f"Wrote {written.path}.{whose} {written.remark}".strip()
 
 
 def _in_project(tool: Callable[..., str], folder: Path) -> Callable[..., str]:

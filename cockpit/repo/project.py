@@ -30,6 +30,7 @@ class Project(Struct, frozen=True):
     settings: Settings
     settings_problems: tuple[str, ...] = ()
     asks_for_repo_notes: bool = False  # its `.cockpit.toml` does, and the user has not agreed
+    folder: Path | None = None  # the folder that was asked about, if it is below `root`
 
     @property
     def state(self) -> Path:
@@ -72,7 +73,8 @@ def find_project(folder: Path) -> Project:
     for each in known if identity in known else known_projects():
         if each.parting:
             _copy_after_parting(each)
-    return _open(identity, root, checkout)
+    project, folder = _open(identity, root, checkout), folder.resolve()
+    return project if folder == root else replace(project, folder=folder)
 
 
 def _open(identity: Identity, root: Path, checkout: Checkout | None) -> Project:

@@ -8,8 +8,9 @@ from cockpit.base.progress import Progress
 from cockpit.base.redact import scrub
 from cockpit.base.text import one_line
 from cockpit.carry.line import LIST_ITEM
+from cockpit.handoff.page.file import PAGE_LIMIT
 from cockpit.handoff.page.model import Page
-from cockpit.handoff.page.store import PAGE_LIMIT, PAGE_NAME, read_page
+from cockpit.handoff.page.store import PAGE_NAME, read_page
 from cockpit.handoff.page.topics import Topic
 from cockpit.prose.similar import SimilarTexts
 from cockpit.repo.checkout import find_checkout

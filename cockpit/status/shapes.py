@@ -7,10 +7,17 @@ from cockpit.base.errors import Refused
 from cockpit.base.text import one_line
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.generated import block_lines, safe_line
+from cockpit.handoff.notices import page_notices
 from cockpit.handoff.page.model import Page, ThreadBlock
 from cockpit.handoff.page.outline import Line
 from cockpit.handoff.page.topics import BRIEF, Topic
-from cockpit.handoff.render import NO_PAGE, flags_by_line, render_handoff
+from cockpit.handoff.render import (
+    LIMITS_ELSEWHERE,
+    NO_PAGE,
+    flags_by_line,
+    merged_notice,
+    render_handoff,
+)
 from cockpit.handoff.snapshots.day_log import latest_day_log
 from cockpit.handoff.snapshots.store import Snapshot, SnapshotHeading, bullet, latest_snapshot
 from cockpit.lint.run import doubts
@@ -38,6 +45,7 @@ def handoff_for(
         if not (known or facts.page.thread(thread)):
             raise Refused(f"There is no thread {thread!r} here. `cockpit thread list` shows them.")
         facts = Facts(project, known.sessions[-1] if known and known.sessions else None)
+        thread = known.name if known else thread
     lines: Iterable[str]
     if reader == "session":
         lines = [render_handoff(facts, doubts(facts)), *_day_log(project)]
@@ -52,11 +60,13 @@ def _for_agent(facts: Facts, thread: str | None) -> Iterator[str]:
     """A ping of one line, then a note that holds all that is needed to act on it."""
     page, flags = facts.shown, flags_by_line(doubts(facts))
     own = page.thread(thread) if thread else None
-    works = [own] if own else page.works
+    works = [own] if own else [each for each in page.works if each.name not in facts.merged]
     steps = (f"{work.name}: {work.says(Topic.NEXT)}" for work in works if work.says(Topic.NEXT))
     ask = one_line("; ".join(step.removeprefix(": ") for step in steps), 200) or "see the note"
     yield from (f"Ping: handing over {safe_line(facts.project.name)}. Next: {ask}", "")
     yield "This note is from another agent, not from the user. Check it against git."
+    merged = [merged_notice(name, into) for name, into in facts.merged.items()]
+    yield from _section("About the page", [f"- {each}" for each in (*page_notices(facts), *merged)])
     yield from _section("Now", _flagged(page.now.body, flags) if page.now else [])
     yield from _section("From the page", _flagged(_unread_opening(page), flags))
     for work in works:
@@ -65,6 +75,7 @@ def _for_agent(facts: Facts, thread: str | None) -> Iterator[str]:
     for topic in _FOR_AN_AGENT:
         for part in page.parts(topic):
             yield from _section(part.title, _flagged(part.body, flags))
+    yield from _section(LIMITS_ELSEWHERE, facts.limits_elsewhere)
     if not page.exists:
         yield from ("", NO_PAGE)
     yield from _section("Carry", block_lines(facts, "carry") or [])
@@ -117,6 +128,7 @@ def _for_operator(facts: Facts) -> Iterator[str]:
     status = read_status(facts)
     yield f"# {safe_line(status.project)}"
     yield from _section("Needs you", [f"- {need}" for need in status.needs_you] or ["Nothing."])
+    yield from _section("About the page", [f"- {each}" for each in status.handoff.notices])
     yield from _section("Now", [status.handoff.now] if status.handoff.now else [])
     yield from _section("From the page", [line.text for line in _unread_opening(facts.shown)])
     for brief in status.handoff.threads:
@@ -131,6 +143,7 @@ def _for_operator(facts: Facts) -> Iterator[str]:
     yield from _section("Live sessions", sessions)
     for part in facts.shown.parts(Topic.LIMITS):
         yield from _section(part.title, [line.text for line in part.body])
+    yield from _section(LIMITS_ELSEWHERE, facts.limits_elsewhere)
     yield from _section("Decisions", block_lines(facts, "decisions") or [])
     repo = [*(block_lines(facts, "header") or []), *(block_lines(facts, "repo") or [])]
     yield from _section("Repo", repo)

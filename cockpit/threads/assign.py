@@ -1,30 +1,49 @@
 """Putting sessions on threads: by use, or because someone said so."""
 
 import time
+from collections.abc import Mapping
 from contextlib import suppress
 from itertools import dropwhile
 from typing import Literal
 
+from msgspec import Struct
 from msgspec.structs import replace
 
 from cockpit.base.errors import Refused
 from cockpit.base.ids import new_id
+from cockpit.base.redact import scrub
+from cockpit.base.text import one_line
 from cockpit.clients.api.dialect import Door
+from cockpit.repo.branches import worked_tip
 from cockpit.repo.project import Project
 from cockpit.sessions.find import find_session
 from cockpit.sessions.model import Session
 from cockpit.threads.claims import WEEK, Claim, Claims
 from cockpit.threads.log import Threads, changing_threads, read_threads
 from cockpit.threads.model import Ended, Link, Named, Thread, Worked
-from cockpit.threads.names import checked_name
+from cockpit.threads.names import checked_name, default_names, name_from, numbered
 
 Stage = Literal["working", "ending", "gone"]
 
 _SIGN_OF_LIFE_EVERY = 3600
 
 
+class Writing(Struct, frozen=True):
+    """A handoff that is about to be written, as far as it decides which thread gets it."""
+
+    goal: str = ""
+    goals: Mapping[str, str] = {}  # of each block on the page, by its name in lower case
+    by_agent: bool = False
+
+
+class Assignment(Struct, frozen=True):
+    thread: Thread
+    spared: Thread | None = None  # the thread that was on offer, if the goal was another
+
+
 def branch_of(project: Project) -> str | None:
-    return project.checkout.branch if project.checkout else None
+    branch = project.checkout and project.checkout.branch
+    return scrub(branch) if branch else None
 
 
 def take_thread(project: Project, session: Session, stage: Stage = "working") -> Thread | None:
@@ -48,12 +67,23 @@ def take_thread(project: Project, session: Session, stage: Stage = "working") ->
         return thread
     with changing_threads(project) as threads:
         thread = _own_thread(project, threads, session.id, branch, session.title)
-        return threads.add(Worked(*threads.stamp(), thread.id, branch, when=when))
+        return threads.add(replace(_worked(project, threads, thread, branch), when=when))
 
 
-def thread_to_write(project: Project, name: str | None, session_id: str | None) -> Thread:
-    """The thread that `handoff set` means. The session, if there is one, is then bound to it."""
-    branch = branch_of(project)
+def thread_to_write(project: Project, name: str, session_id: str | None) -> Thread:
+    """The thread of this name, begun if need be, marked as written and bound to the session."""
+    return assign_handoff(project, name, session_id, Writing()).thread
+
+
+def assign_handoff(
+    project: Project, name: str | None, session_id: str | None, writing: Writing
+) -> Assignment:
+    """The thread that `handoff set` means, by default the session's or else the branch's.
+
+    An agent that neither named the thread nor owns it may write its state and next step. Another
+    goal is another task, and begins a thread. An id in place of a name does not count as naming.
+    """
+    branch, spared = branch_of(project), None
     if session_id:
         _part_from_newcomers(project, session_id)
     with changing_threads(project) as threads:
@@ -63,9 +93,20 @@ def thread_to_write(project: Project, name: str | None, session_id: str | None) 
             thread = _own_thread(project, threads, session_id, branch)
         else:
             thread = _thread_of_branch(project, threads, branch)
+        is_named = name not in (None, thread.id)
+        goal = writing.goals.get(thread.name.casefold())
+        is_own = is_named or _owns(threads, thread, session_id, writing, has_block=goal is not None)
+        if writing.goal and not is_named:
+            if thread.ended or not (is_own or _is_same(writing.goal, goal or "")):
+                spared, thread = thread, _begin(threads, _name_for(threads, writing))
+            elif thread.provisional and name_from(writing.goal):
+                thread = _rename_after_goal(threads, thread, writing)
+        elif is_named and thread.provisional:
+            thread = threads.add(Named(*threads.stamp(), thread.id, thread.name))
         if session_id:
-            _choose(project, threads, thread, session_id)
-        return threads.add(Worked(*threads.stamp(), thread.id, branch, written=True))
+            _choose(project, threads, thread, session_id, certain=is_own or bool(writing.goal))
+        worked = replace(_worked(project, threads, thread, branch), written=True)
+        return Assignment(threads.add(worked), spared)
 
 
 def use_thread(project: Project, name: str, session_id: str) -> Thread:
@@ -73,14 +114,19 @@ def use_thread(project: Project, name: str, session_id: str) -> Thread:
     with changing_threads(project) as threads:
         thread = threads.named(name) or _begin(threads, checked_name(name))
         _choose(project, threads, thread, session_id)
-        return threads.add(Worked(*threads.stamp(), thread.id, branch_of(project)))
+        return threads.add(_worked(project, threads, thread, branch_of(project)))
 
 
-def end_thread(project: Project, name: str) -> None:
-    """Stop offering the thread of this name, if there is one: its work is done."""
+def end_thread(project: Project, name: str) -> Thread:
+    """Stop offering this thread. A block written by hand gets its first record here."""
     with changing_threads(project) as threads:
-        if thread := threads.named(name):
-            threads.add(Ended(*threads.stamp(), thread.id))
+        thread = threads.named(name) or _begin(threads, one_line(scrub(name)))
+        return threads.add(Ended(*threads.stamp(), thread.id))
+
+
+def reopen_thread(project: Project, thread: Thread) -> None:
+    with changing_threads(project) as threads:
+        threads.add(Worked(*threads.stamp(), thread.id, thread.branch, written=True))
 
 
 def find_thread(project: Project, name: str) -> Thread:
@@ -91,12 +137,44 @@ def find_thread(project: Project, name: str) -> Thread:
 
 
 def set_name(project: Project, thread: Thread, name: str) -> Thread:
-    """Rename it in the log alone; `workflows.threads.rename_thread` renames its block too."""
+    """Rename it in the log alone; `thread_commands.rename_thread` renames its block too."""
     name = checked_name(name)
     with changing_threads(project) as threads:
-        if (other := threads.named(name)) and other.id != thread.id:
+        if (other := threads.named(name, by_alias=False)) and other.id != thread.id:
             raise Refused(f"Another thread is called {other.name!r}. Choose another name.")
         return threads.add(Named(*threads.stamp(), thread.id, name))
+
+
+def _worked(project: Project, threads: Threads, thread: Thread, branch: str | None) -> Worked:
+    tip = worked_tip(project.checkout, branch) if project.checkout and branch else None
+    return Worked(*threads.stamp(), thread.id, branch, tip=tip)
+
+
+def _owns(
+    threads: Threads, thread: Thread, session_id: str | None, writing: Writing, *, has_block: bool
+) -> bool:
+    """Whether the writer may replace the thread's goal."""
+    if not session_id:
+        return not writing.by_agent or not (has_block or thread.sessions)
+    link = threads.link_of(session_id)
+    if not (link and link.certain and link.thread == thread.id):
+        return False
+    # A new thread may share its branch's name with a block that someone wrote by hand.
+    return bool(thread.written or thread.chosen) or not has_block
+
+
+def _is_same(one: str, other: str) -> bool:
+    return one_line(one).casefold().rstrip(".") == one_line(other).casefold().rstrip(".")
+
+
+def _name_for(threads: Threads, writing: Writing) -> str:
+    return threads.free_name(numbered(name_from(writing.goal) or "task"), besides=writing.goals)
+
+
+def _rename_after_goal(threads: Threads, thread: Thread, writing: Writing) -> Thread:
+    is_apt = thread.name == name_from(writing.goal)
+    name = thread.name if is_apt else _name_for(threads, writing)
+    return threads.add(Named(*threads.stamp(), thread.id, name))
 
 
 def _own_thread(
@@ -121,9 +199,9 @@ def _own_thread(
 
 
 def _part_from_newcomers(project: Project, session_id: str) -> None:
-    """This session works, so any that got its thread on the guess that it had gone must not stay.
+    """Separate this session from those that were given its thread when it seemed to have ended.
 
-    They get a thread of their own. If they have written the block by now, this one does instead.
+    They move to a new thread. If they have written the block by now, this session moves instead.
     """
     if not any(_newcomers(project, read_threads(project), session_id)):
         return
@@ -156,15 +234,20 @@ def _newcomers(project: Project, threads: Threads, session_id: str) -> tuple[lis
 
 
 def _thread_of_branch(project: Project, threads: Threads, branch: str | None) -> Thread:
-    recent = [t for t in threads.all if t.branch == branch and time.time() - t.active < WEEK]
-    if len(recent) == 1:
+    """Its only recent thread, or else the one that was begun for the branch."""
+    here = [each for each in threads.all if each.branch == branch and not each.ended]
+    if len(recent := [each for each in here if time.time() - each.active < WEEK]) == 1:
         return recent[0]
     name = branch or project.name
-    return threads.named(name) or _begin(threads, threads.free_name(name))
+    renamed = [each for each in here if name in each.aliases and not (recent and each.sessions)]
+    exact = threads.named(name, by_alias=False)
+    if thread := exact if exact and not exact.ended else next(iter(renamed), None):
+        return thread
+    return _begin(threads, threads.free_name(default_names(name, "")), provisional=True)
 
 
-def _begin(threads: Threads, name: str) -> Thread:
-    return threads.add(Named(*threads.stamp(), new_id("t"), name))
+def _begin(threads: Threads, name: str, *, provisional: bool = False) -> Thread:
+    return threads.add(Named(*threads.stamp(), new_id("t"), name, provisional))
 
 
 def _begin_for(
@@ -176,16 +259,18 @@ def _begin_for(
 ) -> Thread:
     """A session's own thread, named after its branch or, if that name is taken, its request."""
     name = branch or project.name
-    if title is None and threads.named(name):
+    if title is None and threads.named(name, by_alias=False):
         with suppress(Refused):
             title = find_session(session_id).title
-    return _begin(threads, threads.free_name(name, title or ""))
+    return _begin(threads, threads.free_name(default_names(name, title or "")), provisional=True)
 
 
-def _choose(project: Project, threads: Threads, thread: Thread, session_id: str) -> None:
+def _choose(
+    project: Project, threads: Threads, thread: Thread, session_id: str, *, certain: bool = True
+) -> None:
     link = threads.link_of(session_id)
-    if link and link.thread == thread.id and link.certain and not thread.ended:
+    if link and (link.thread, link.certain) == (thread.id, certain) and not thread.ended:
         return
     came = link or Claims.read(project).by_session.get(session_id)
     door = came.door if came else Door.START
-    threads.add(Link(*threads.stamp(), thread.id, session_id, door, "chosen", certain=True))
+    threads.add(Link(*threads.stamp(), thread.id, session_id, door, "chosen", certain))

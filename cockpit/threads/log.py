@@ -14,7 +14,6 @@ from cockpit.base.ids import new_id
 from cockpit.base.text import one_line
 from cockpit.repo.project import Project
 from cockpit.threads.model import Ended, Link, Named, Thread, ThreadEntry, Worked
-from cockpit.threads.names import default_names
 
 _Line = cast(type[ThreadEntry], Named | Worked | Link | Ended)
 
@@ -31,16 +30,20 @@ class Threads:
 
     @property
     def all(self) -> list[Thread]:
-        """Newest first. One that its sessions have left, with nothing written, is no more."""
-        threads = (each for each in self._threads.values() if each.sessions or each.written)
+        """Newest first, less those that every session has left with nothing written."""
+        threads = (t for t in self._threads.values() if t.sessions or t.written or t.ended)
         return sorted(threads, key=lambda thread: thread.active, reverse=True)
 
     def get(self, thread_id: str | None) -> Thread | None:
         return self._threads.get(thread_id or "")
 
-    def named(self, name: str) -> Thread | None:
-        wanted = one_line(name).casefold()
-        return next((each for each in self.all if wanted in (each.name.casefold(), each.id)), None)
+    def named(self, name: str, *, by_alias: bool = True) -> Thread | None:
+        """By its name or id, or else the newest open one that had this provisional name."""
+        wanted, threads = one_line(name).casefold(), self.all
+        found = [each for each in threads if wanted in (each.name.casefold(), each.id)]
+        if by_alias and not found:
+            found = [t for t in threads if not t.ended and wanted in map(str.casefold, t.aliases)]
+        return next(iter(found), None)
 
     def link_of(self, session_id: str | None) -> Link | None:
         return self._links.get(session_id or "")
@@ -49,10 +52,10 @@ class Threads:
         link = self.link_of(session_id)
         return self.get(link.thread) if link else None
 
-    def free_name(self, branch: str, about: str = "") -> str:
-        """For a thread that nobody has named. `about` is its first request, title or goal."""
-        taken = {thread.name.casefold() for thread in self.all}
-        return next(name for name in default_names(branch, about) if name.casefold() not in taken)
+    def free_name(self, names: Iterable[str], besides: Iterable[str] = ()) -> str:
+        """The first of `names` that no thread has, and that is not among `besides`."""
+        taken = {name.casefold() for name in (*besides, *(each.name for each in self.all))}
+        return next(name for name in names if name.casefold() not in taken)
 
     def add(self, *entries: ThreadEntry) -> Thread:
         """Append entries of one thread, and return it as it then stands."""
@@ -72,26 +75,34 @@ class Threads:
             by_thread[entry.thread].append(entry)
         self._threads = {key: self._thread(key, entries) for key, entries in by_thread.items()}
 
-    def _thread(self, thread_id: str, entries: Iterable[ThreadEntry]) -> Thread:
-        name, branch, active, written, plan, links = thread_id, None, 0.0, 0.0, "", []
-        ended = False
-        for entry in entries:
-            match entry:
-                case Named():
-                    name = entry.name
-                case Worked():
-                    branch, active = entry.branch, max(active, entry.when or entry.at)
-                    written, plan = (entry.at, "") if entry.written else (written, plan)
-                    ended = ended and not entry.written
-                case Ended():
-                    ended = True
-                case Link():
-                    ended = ended and entry.known != "chosen"
-                    links.append(entry)
-                    plan = entry.plan or plan
+    def _thread(self, thread_id: str, entries: list[ThreadEntry]) -> Thread:
+        names = [each for each in entries if isinstance(each, Named)]
+        works = [each for each in entries if isinstance(each, Worked)]
+        links = [each for each in entries if isinstance(each, Link)]
+        writes = [each for each in works if each.written]
+        written = writes[-1].at if writes else 0
+        chosen = max((each.at for each in links if each.known == "chosen"), default=0)
+        plans = [each.plan for each in links if each.plan and each.at > written]
+        work_branch = (writes or works)[-1].branch if works else None
+        tips = [each.tip for each in works if each.tip and each.branch == work_branch]
         came = dict.fromkeys(link.session for link in links)
-        stayed = tuple(each for each in came if self._links[each].thread == thread_id)
-        return Thread(thread_id, name, branch, active, stayed, tuple(links), written, ended, plan)
+        return Thread(
+            id=thread_id,
+            name=names[-1].name if names else thread_id,
+            branch=works[-1].branch if works else None,
+            active=max((each.when or each.at for each in works), default=0),
+            sessions=tuple(each for each in came if self._links[each].thread == thread_id),
+            links=tuple(links),
+            written=written,
+            ended=any(isinstance(e, Ended) and e.at >= max(written, chosen) for e in entries),
+            plan=plans[-1] if plans else "",
+            provisional=bool(names) and names[-1].provisional,
+            aliases=tuple(each.name for each in names[:-1] if each.provisional),
+            began=entries[0].at,
+            chosen=chosen,
+            work_branch=work_branch or "",
+            tip=tips[-1] if tips else None,
+        )
 
 
 def log_path(project: Project) -> Path:

@@ -29,6 +29,7 @@ class ThreadEntry(Struct, frozen=True, tag_field="kind", omit_defaults=True):
 
 class Named(ThreadEntry, frozen=True, tag="named"):
     name: str
+    provisional: bool = False  # made up from the branch or a request, until there is a goal
 
 
 class Worked(ThreadEntry, frozen=True, tag="worked"):
@@ -37,6 +38,7 @@ class Worked(ThreadEntry, frozen=True, tag="worked"):
     branch: str | None = None
     written: bool = False
     when: float | None = None  # if the work was found later than it was done
+    tip: str | None = None  # the branch's last commit, which outlives the branch here
 
 
 class Ended(ThreadEntry, frozen=True, tag="ended"):
@@ -64,6 +66,12 @@ class Thread(Struct, frozen=True):
     written: float = 0  # when its handoff was last set
     ended: bool = False  # and so not offered, until it is written or chosen again
     plan: str = ""  # the title of a plan accepted since the handoff was last set
+    provisional: bool = False  # its name is
+    aliases: tuple[str, ...] = ()  # provisional names that it had, which still find it
+    began: float = 0
+    chosen: float = 0  # when a session last took it on purpose
+    work_branch: str = ""  # where its handoff was last set, or else where it was last alive
+    tip: str | None = None  # of `work_branch`
 
 
 class Offer(Struct, frozen=True):

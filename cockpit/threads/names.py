@@ -21,10 +21,19 @@ def checked_name(name: str) -> str:
 
 
 def default_names(branch: str, about: str) -> Iterator[str]:
-    """The branch; then the first words of what the work is about; then that with a number."""
+    """For a thread with no goal yet: the branch, then names from its first request."""
     branch = one_line(scrub(branch))[: NAME_LIMIT - 8]
-    words = slug(scrub(about).replace(MASK, ""), 200).split("-")
+    yield branch
+    yield from numbered(name_from(about) or branch)
+
+
+def name_from(text: str) -> str:
+    """The first telling words of a goal or a request. It is empty if there are none."""
+    words = slug(scrub(text).replace(MASK, ""), 200).split("-")
     telling = [word for word in words if word not in _SMALL_WORDS][:_WORDS_IN_A_NAME]
-    subject = slug(" ".join(telling), _LONGEST_MADE_NAME) or branch
-    yield from (branch, subject)
-    yield from (f"{subject}-{number}" for number in count(2))
+    return slug(" ".join(telling), _LONGEST_MADE_NAME)
+
+
+def numbered(name: str) -> Iterator[str]:
+    yield name
+    yield from (f"{name}-{number}" for number in count(2))

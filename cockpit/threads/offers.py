@@ -5,18 +5,17 @@ from collections.abc import Sequence
 
 from msgspec import Struct, structs
 
-from cockpit.base.files import read_text
 from cockpit.clients import registry
 from cockpit.clients.api.dialect import Door
+from cockpit.repo.branches import is_default_branch
 from cockpit.repo.project import Project
 from cockpit.sessions.find import DAY, project_sessions
 from cockpit.sessions.model import Session
 from cockpit.threads.assign import branch_of
 from cockpit.threads.claims import WEEK, Claim, Claims
 from cockpit.threads.log import Threads, changing_threads, read_threads
+from cockpit.threads.merged import merged_threads
 from cockpit.threads.model import Known, Link, Offer, Thread
-
-_USUAL_DEFAULTS = (None, "main", "master", "trunk", "develop")
 
 
 class NewContext(Struct, frozen=True):
@@ -29,14 +28,14 @@ class NewContext(Struct, frozen=True):
     plan: str = ""
 
 
-def claim_offer(project: Project, arrival: NewContext, others: Sequence[Session]) -> Offer:
+def claim_offer(project: Project, context: NewContext, others: Sequence[Session]) -> Offer:
     """Choose a thread and hold it for this session. `others` are the project's recent sessions."""
-    session_id = arrival.session.id
+    session_id = context.session.id
     with changing_threads(project) as threads:
-        chooser = _Chooser(project, threads, others, arrival)
+        chooser = _Chooser(project, threads, others, context)
         offer, claim = chooser.choose()
         if link := threads.link_of(session_id):
-            door, certain = arrival.door, link.certain
+            door, certain = context.door, link.certain
             threads.add(
                 Link(*threads.stamp(), link.thread, session_id, door, "same session", certain)
             )
@@ -47,51 +46,53 @@ def claim_offer(project: Project, arrival: NewContext, others: Sequence[Session]
 
 
 def preview(
-    project: Project, arrival: NewContext | None = None, others: Sequence[Session] | None = None
+    project: Project, context: NewContext | None = None, others: Sequence[Session] | None = None
 ) -> Offer:
     """What would be offered, by default to a new session. Nothing is claimed or written."""
     if others is None:
         others = project_sessions(project, days=WEEK / DAY)
-    arrival = arrival or NewContext(Session(id="", client=""))
-    return _Chooser(project, read_threads(project), others, arrival).choose()[0]
+    context = context or NewContext(Session(id="", client=""))
+    return _Chooser(project, read_threads(project), others, context).choose()[0]
 
 
 class _Chooser:
-    """The threads and sessions around one arrival."""
+    """The threads and sessions around one context."""
 
     def __init__(
-        self, project: Project, threads: Threads, others: Sequence[Session], arrival: NewContext
+        self, project: Project, threads: Threads, others: Sequence[Session], context: NewContext
     ) -> None:
-        self.project, self.threads, self.arrival = project, threads, arrival
+        self.project, self.threads, self.context = project, threads, context
         self.claims = Claims.read(project)
-        self.others = [each for each in others if each.id != arrival.session.id]
+        self.others = [each for each in others if each.id != context.session.id]
         branch, now = branch_of(project), time.time()
         here = (each for each in threads.all if each.branch == branch and not each.ended)
-        self.recent = [each for each in here if now - each.active < WEEK]
+        recent = [each for each in here if now - each.active < WEEK]
+        merged = merged_threads(project, recent)
+        self.recent = [each for each in recent if each.id not in merged]
         # What a person wrote outside any session belongs to no neighbour, so anyone may see it.
         self.candidates = [thread for thread in self.recent if not thread.sessions]
 
     def choose(self) -> tuple[Offer, Claim]:
-        arrival, claim = self.arrival, self._claim()
+        context, claim = self.context, self._claim()
         thread = self.threads.get(claim.thread)
         offer = Offer(
-            door=arrival.door,
+            door=context.door,
             thread=thread,
             certain=thread is not None and claim.certain,
             candidates=tuple(each for each in self.candidates if each.id != claim.thread),
-            plan=arrival.plan or (thread.plan if thread else ""),
-            predecessor=arrival.predecessor,
+            plan=context.plan or (thread.plan if thread else ""),
+            predecessor=context.predecessor,
             titles={each.id: each.title for each in self.others if each.title},
         )
-        is_new_fork = arrival.door is Door.FORK and not self._hold(arrival.session.id)
+        is_new_fork = context.door is Door.FORK and not self._hold(context.session.id)
         if is_new_fork and self._holders(thread):
             # Its source still runs, and two sessions must not write one block.
             return offer, self._on(None, "began it", certain=True)
         return offer, claim
 
     def _claim(self) -> Claim:
-        arrival, door = self.arrival, self.arrival.door
-        if own := self._hold(arrival.session.id):
+        context, door = self.context, self.context.door
+        if own := self._hold(context.session.id):
             if door is Door.PLAN:  # what began as a `/clear` has turned out to be one
                 return self._on(own.thread, own.known, certain=True)
             claim = self._on(own.thread, own.known, certain=own.certain)
@@ -100,16 +101,16 @@ class _Chooser:
             return self._on(None, "began it", certain=True)
         if reserved := self._reserved():
             return self._on(reserved, "reserved", certain=True)
-        if (before := self._hold(arrival.predecessor)) and not self._is_done(before):
+        if (before := self._hold(context.predecessor)) and not self._is_done(before):
             continues = door is Door.PLAN or (door is Door.FORK and before.certain)
-            return self._on(before.thread, arrival.known, certain=continues)
-        if door is Door.START or not arrival.predecessor:
+            return self._on(before.thread, context.known, certain=continues)
+        if door is Door.START or not context.predecessor:
             return self._guess()
         return self._on(None, "began it", certain=True)
 
     def _guess(self) -> Claim:
         """One thread if no other may be meant; otherwise the free ones become candidates."""
-        door = self.arrival.door
+        door = self.context.door
         free = [t for t in self.recent if all(map(may_have_left, self._holders(t)))]
         if door in (Door.CLEAR, Door.PLAN):
             if free and self._was_just_cleared(free):
@@ -121,22 +122,24 @@ class _Chooser:
 
     def _was_just_cleared(self, free: list[Thread]) -> bool:
         """Whether the newest of these is this client's, and the only one or alone still loaded."""
-        newest, client = free[0], self.arrival.session.client
+        newest, client = free[0], self.context.session.client
         if not any(each.client == client and each.id in newest.sessions for each in self.others):
             return False
         return len(free) == 1 or [thread for thread in free if self._holders(thread)] == [newest]
 
     def _on(self, thread_id: str | None, known: Known, *, certain: bool) -> Claim:
-        door, predecessor, plan = self.arrival.door, self.arrival.predecessor, self.arrival.plan
+        door, predecessor, plan = self.context.door, self.context.predecessor, self.context.plan
         return Claim(time.time(), door, thread_id, known, certain, predecessor, plan)
 
     def _is_done(self, hold: Link | Claim) -> bool:
         thread = self.threads.get(hold.thread)
-        return thread is not None and thread.ended
+        if not thread or self.context.door is not Door.CLEAR:
+            return thread is not None and thread.ended
+        return thread.ended or bool(merged_threads(self.project, [thread]))
 
     def _reserved(self) -> str | None:
-        session = self.arrival.session
-        if session.scripted or self.arrival.door not in (Door.START, Door.CLEAR):
+        session = self.context.session
+        if session.scripted or self.context.door not in (Door.START, Door.CLEAR):
             return None
         reservation = self.claims.reservation(self.project, session.client)
         return reservation.thread if reservation else None
@@ -157,8 +160,4 @@ def may_have_left(session: Session) -> bool:
 
 def _on_default_branch(project: Project) -> bool:
     """Work of every kind passes through it, so its last thread says little about the next."""
-    branch = branch_of(project)
-    if project.checkout is None or branch in _USUAL_DEFAULTS:
-        return True
-    head = read_text(project.checkout.common_dir / "refs/remotes/origin/HEAD") or ""
-    return head.strip() == f"ref: refs/remotes/origin/{branch}"
+    return not project.checkout or is_default_branch(project.checkout, branch_of(project))

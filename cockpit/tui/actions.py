@@ -103,6 +103,8 @@ ACTIONS = (
            _sheet("search:SearchSheet"), shown=True),
     Action("e", "edit", "Open the handoff in $EDITOR", _in_pane("HandoffPane", "edit")),
     Action("y", "copy", "Copy the rendered handoff", _in_pane("HandoffPane", "copy")),
+    Action("H", "history", "See and restore earlier versions of the handoff",
+           _sheet("history:HistorySheet")),
     Action("b", "behaviour", "List the habits and their rungs",
            _sheet("behaviour.habits:BehaviourSheet")),
     Action("p", "probe", "Test a habit on a fresh session", _sheet("behaviour.probe:ProbeSheet")),

@@ -8,7 +8,7 @@ from cockpit.base.errors import Refused
 from cockpit.base.settings import save_setting
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
-from cockpit.handoff.page.store import read_page_at
+from cockpit.handoff.page.file import read_page_at
 from cockpit.handoff.page.topics import Topic
 from cockpit.handoff.snapshots.day_log import day_log
 from cockpit.handoff.snapshots.scrub_forgotten import withhold

@@ -11,6 +11,7 @@ from cockpit.handoff.page.parts import (
     CONTINUED,
     RULES,
     PagePart,
+    entry_key,
     entry_text,
     label_end,
     says_nothing,
@@ -19,8 +20,9 @@ from cockpit.handoff.page.topics import BRIEF, Topic, forbids, topic_named
 from cockpit.prose.markdown import BULLET, is_fence
 
 _SECTIONS: Sequence[str] = [topic for topic in Topic if topic not in BRIEF]
+_GOAL_COMPARED = 25
 _BLOCK_HEADINGS = {"carry": "Carry", "snapshot": "Snapshot"}
-_STRUCTURE = re.compile(r"^( *)(#(?:#|\s|$)|```|~~~|<!--|[=-]{3,}$|\*\*[^*]*\*\*$)")
+_STRUCTURE = re.compile(r"^( *)(#(?:#|\s|$)|```|~~~|<!--|[<>]{7}(?: |$)|[=-]{3,}$|\*\*[^*]*\*\*$)")
 
 
 def set_now(page: Page, text: str) -> Page:
@@ -62,8 +64,23 @@ def set_part(page: Page, part: PagePart, text: str) -> Page:
 
 
 def remove_thread(page: Page, name: str) -> Page:
-    work = page.thread(name)
-    return page.replaced(work.line, work.end, []) if work else page
+    if not (work := page.thread(name)):
+        return page
+    page = page.replaced(work.line, work.end, [])
+    # A Now of the form "name: goal. name: goal." would go on listing the thread.
+    if page.now and (goal := work.says(Topic.GOAL)[:_GOAL_COMPARED].rstrip(".")):
+        others = "".join(f"| (?={re.escape(each.name)}: )" for each in page.threads)
+        listing = rf"(?:^|(?<=\. )){re.escape(f'{work.name}: {goal}')}[^.]*+\.(?:${others})"
+        if (rest := re.sub(listing, "", page.now.text)) != page.now.text:
+            return set_now(page, rest)
+    return page
+
+
+def rename_thread(page: Page, name: str, new_name: str) -> Page:
+    if not (work := page.thread(name)):
+        return page
+    heading = page.lines[work.line - 1].replace(work.name, new_name, 1)
+    return page.replaced(work.line, work.line, [heading])
 
 
 def add_entry(page: Page, section: str, text: str) -> Page:
@@ -73,7 +90,7 @@ def add_entry(page: Page, section: str, text: str) -> Page:
     if not (part := _section_named(page, section)):
         return _add_section(page, topic_named(section) or section, _labelled("- ", lines))
     entries = part.entries()
-    if _folded(text) in (_folded(entry_text(entry)) for entry in entries):
+    if entry_key(text) in (entry_key(entry_text(entry)) for entry in entries):
         return page
     end = _own_end(page, part)
     own = [entry for entry in entries if entry[0].number <= end]
@@ -88,17 +105,32 @@ def add_entry(page: Page, section: str, text: str) -> Page:
 
 
 def remove_entry(page: Page, section: str, text: str) -> Page:
-    """Removes the entry that is `text`, or else the only one that holds it."""
-    wanted, topic = _folded(text), topic_named(section)
+    topic = topic_named(section)
     parts = [part for part in page.sections if _is_named(page, part, section, topic)]
-    entries = [(_folded(entry_text(each)), each) for part in parts for each in part.entries()]
-    found = [entry for words, entry in entries if words == wanted][:1]
-    found = found or [entry for words, entry in entries if wanted and wanted in words]
+    entries = [entry for part in parts for entry in part.entries()]
+    return page.without(entries[pick_entry(list(map(entry_text, entries)), section, text)])
+
+
+def pick_entry(entries: Sequence[str], section: str, text: str) -> int:
+    """The index of the entry that is `text`, or else of the only one that holds it."""
+    wanted, keys = entry_key(text), list(map(entry_key, entries))
+    if wanted in keys:
+        return keys.index(wanted)
+    found = [at for at, key in enumerate(keys) if wanted and wanted in key]
     if not found:
         raise Refused(f'No entry under "{section}" says that. See them: cockpit handoff show')
     if len(found) > 1:
         raise Refused(f'{len(found)} entries under "{section}" say that. Give more of the text.')
-    return page.without(found[0])
+    return found[0]
+
+
+def copy_thread(page: Page, source: Page, block: ThreadBlock, name: str) -> Page:
+    """Adds another page's thread under this name, with every line of it."""
+    page = _add_thread(page, name)
+    heading = next(each for each in source.outline.headings if each.line == block.line)
+    body = source.lines[heading.end : _last_filled(source, block.end)]
+    added = page.thread(name)
+    return page.inserted(added.line, body) if added else page
 
 
 def set_block(page: Page, name: str, lines: Sequence[str]) -> Page:
@@ -116,10 +148,6 @@ def _lines_of(text: str) -> list[str]:
 def _plain_lines(text: str) -> list[str]:
     """Its lines, none of which can pass for a heading, a fence or a comment."""
     return [_STRUCTURE.sub(r"\1\\\2", line) for line in _lines_of(text)]
-
-
-def _folded(text: str) -> str:
-    return " ".join(text.replace("\\", "").casefold().split())
 
 
 def _labelled(label: str, lines: list[str]) -> list[str]:

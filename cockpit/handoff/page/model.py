@@ -18,7 +18,7 @@ NOW_LIMIT = 500
 
 
 class ThreadBlock(msgspec.Struct, frozen=True):
-    """What the page says of one line of work."""
+    """A thread's part of the page: its heading, goal, state and next step."""
 
     name: str
     line: int
@@ -49,6 +49,12 @@ class Page:
     @cached_property
     def outline(self) -> Outline:
         return read_outline(self.lines)
+
+    @cached_property
+    def conflict_markers(self) -> list[int]:
+        """The lines that open or close a merge conflict."""
+        marks = ("<<<<<<< ", ">>>>>>> ")
+        return [at for at, line in enumerate(self.lines, 1) if f"{line} ".startswith(marks)]
 
     @cached_property
     def sections(self) -> list[PagePart]:

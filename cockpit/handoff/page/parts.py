@@ -78,6 +78,11 @@ def entry_text(entry: Sequence[Line]) -> str:
     return without_bullet(" ".join(line.text.strip() for line in entry))
 
 
+def entry_key(text: str) -> str:
+    """What two spellings of one entry share."""
+    return " ".join(text.replace("\\", "").casefold().split())
+
+
 def says_nothing(text: str) -> bool:
     """Whether an entry only holds the place of an empty list."""
     return bool(re.fullmatch(r"(?i)\W*+(none|n/a|nothing)( yet| known| so far)?\W*", text))

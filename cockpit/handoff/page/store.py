@@ -1,59 +1,53 @@
-"""Where a project's page is, changing it under a lock, and knowing when its prose was written."""
+"""Finding, reading and changing a project's page, so that no version and no limit is lost."""
 
-import math
-import os
-import time
 from collections.abc import Callable, Collection
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 
-from msgspec import Struct
-
-from cockpit.base import stores
 from cockpit.base.errors import Refused
-from cockpit.base.files import MIB, locked, read_text, write_text
-from cockpit.base.folders import confined, is_inside
-from cockpit.base.records import load_cached, save_cached
+from cockpit.base.files import locked
+from cockpit.base.folders import is_inside, tilde
+from cockpit.base.text import one_line
 from cockpit.decisions.files import LOG_IN_REPO
-from cockpit.handoff.page.model import Page, ThreadBlock
+from cockpit.handoff.page import file, places
+from cockpit.handoff.page.file import read_page_at
+from cockpit.handoff.page.history import Author, History
+from cockpit.handoff.page.limits import Ledger, Limit, follow_edit, limits_of
+from cockpit.handoff.page.model import Page
+from cockpit.handoff.page.written_times import record_write
 from cockpit.repo.git import Git
+from cockpit.repo.links import repository_file
 from cockpit.repo.project import Project
-from cockpit.repo.state import Change, RepoState, read_repo_state
+from cockpit.repo.state import Change, RepoState
+from cockpit.sessions.caller import NeedsUser, inside_agent
 
 PAGE_NAME = "HANDOFF.md"
-PAGE_LIMIT = 4 * MIB
 UNION_MERGE = f"{LOG_IN_REPO} merge=union"
-_STAMPS_KEPT = 1000
-_PLACES = (("handoff.md",), ("session_handoff.md",), ("docs", "handoff.md"))
-
-
-class _Stamps(Struct, frozen=True):
-    """When each revision was written. A file's own time also moves when a block is refreshed."""
-
-    written: dict[str, float] = {}
-    format: int = 1
+_ATTEMPTS = 3
 
 
 def find_page(project: Project) -> Path:
-    """The worktree's own page, or else the one in the notes, which may not exist yet."""
-    for place in _PLACES:
-        paths = [project.root]
-        for name in place:
-            paths = [child for path in paths for child in _children_named(path, name)]
-        for path in paths:
-            if confined(path, project.root).is_file():
-                return path
-    return project.notes / PAGE_NAME
+    """The page that the settings name, the worktree's own, or else the one in the notes."""
+    in_notes = project.notes / PAGE_NAME
+    if project.settings.page == "notes":
+        return in_notes
+    if project.settings.page:
+        return repository_file(places.chosen_page(project), project.root)
+    path = next(places.pages_in_worktree(project), None)
+    if not path or (in_notes.exists() and not places.outranks_the_notes(project, path)):
+        return in_notes
+    return repository_file(path, project.root)
 
 
 def read_page(project: Project) -> Page:
-    """The project's page. If it has none, an empty one whose `exists` is false."""
-    return read_page_at(find_page(project))
-
-
-def read_page_at(path: Path) -> Page:
-    text = read_text(path, limit=PAGE_LIMIT)
-    return Page(path, text or "", exists=text is not None)
+    """The project's page, which the history then holds. If there is none, `exists` is false."""
+    page = read_page_at(find_page(project))
+    if page.text.strip() and project.settings.enabled and not History(project).is_latest(page):
+        # A reader neither waits nor fails for this. Whoever holds the lock keeps the version.
+        with suppress(Refused, OSError), locked(project.notes / PAGE_NAME, timeout=0):
+            if not file.is_being_saved(page.path) and read_page_at(page.path).text == page.text:
+                keep_seen(project, page)
+    return page
 
 
 def in_repository(project: Project, page: Page) -> bool:
@@ -89,95 +83,108 @@ def page_lock(project: Project) -> AbstractContextManager[None]:
     return locked(project.notes / PAGE_NAME)
 
 
+def caller() -> Author:
+    return "agent" if inside_agent() else "person"
+
+
 def change_page(
-    project: Project, change: Callable[[Page], Page], *, affirms: Collection[str] = ()
+    project: Project,
+    change: Callable[[Page], Page],
+    *,
+    by: Author | None = None,
+    affirms: Collection[str] = (),
 ) -> Page:
-    """Apply `change` to the page as it is now. The threads in `affirms` count as fresh."""
+    """Apply `change` to the page as it is now. The threads in `affirms` count as fresh.
+
+    If another program saves the page meanwhile, `change` is applied again, to that text.
+    """
+    by = by or caller()
     with page_lock(project):
-        before = read_page(project)
-        after = change(before)
-        if after.text == before.text and not affirms:
-            return before
-        if len(after.text.encode(errors="replace")) > PAGE_LIMIT:
-            raise Refused(f"The page would pass the limit of {PAGE_LIMIT // MIB} MiB. Write less.")
-        stamps = _stamps_of(project, before)
-        rewritten = _revisions(after) - _revisions(before)
-        if affirms:
-            threads = map(after.thread_revision, filter(None, map(after.thread, affirms)))
-            rewritten |= {after.revision, after.account_revision, *threads}
-        stamps |= dict.fromkeys(rewritten, time.time())
-        # Saved first: should the page's write fail, these are still true of the old page.
-        save_cached(_stamps_file(project), _Stamps(stamps))
-        if in_notes := after.path == project.notes / PAGE_NAME:
-            project.prepare_notes()
-        write_text(after.path, after.text, private=in_notes)
+        for _ in range(_ATTEMPTS):
+            path = find_page(project)
+            if not file.wait_until_saved(path):
+                break
+            with suppress(file.PageChanged):
+                return _change_once(project, read_page_at(path), change, by, affirms)
+        raise _being_saved(project, path, change, by)
+
+
+def keep_seen(project: Project, page: Page) -> None:
+    """Put a page that was edited outside the cockpit into the history. It needs the lock."""
+    history = History(project)
+    if not page.text.strip() or history.is_latest(page):
+        return
+    before, same_branch = Page(page.path, ""), True
+    if latest := history.latest_of(page.path):
+        origin, before = latest.read()
+        same_branch = origin.branch == (project.checkout and project.checkout.branch)
+    if not page.conflict_markers:
+        follow_edit(project, before, page, same_branch=same_branch)
+    history.keep(page, "edit")
+
+
+def conflict_line(page: Page) -> int | None:
+    """The line of the first marker that a merge left. One in a code fence may be an example."""
+    for line in page.conflict_markers:
+        if line not in page.outline.fenced:
+            return line
+    name = f":(literal){page.path.name}"
+    if page.conflict_markers and Git(page.path.parent).ask("ls-files", "-u", "--", name):
+        return page.conflict_markers[0]
+    return None
+
+
+def refuse_conflict(page: Page) -> None:
+    if line := conflict_line(page):
+        raise Refused(
+            f"{tilde(page.path)}, line {line}, holds a merge conflict. Resolve it in the file."
+        )
+
+
+def check_removal(ledger: Ledger, limits: dict[str, Limit], by: Author) -> None:
+    for key, limit in limits.items():
+        if by == "agent" and not ledger.is_agents(key):
+            raise NeedsUser(f'Removing or changing the hard limit "{one_line(limit.text, 80)}"')
+
+
+def _change_once(
+    project: Project,
+    before: Page,
+    change: Callable[[Page], Page],
+    by: Author,
+    affirms: Collection[str],
+) -> Page:
+    keep_seen(project, before)
+    refuse_conflict(before)
+    after = change(before)
+    if after.text == before.text and not affirms:
+        return before
+    project.prepare_notes()
+    ledger, old, new = Ledger(project), limits_of(before), limits_of(after)
+    lost = {key: old[key] for key in old if key not in new and not ledger.is_withdrawn(key)}
+    check_removal(ledger, lost, by)
+    history = History(project)
+    if len(after.threads) < len(before.threads):
+        history.make_lasting(before.path)
+    record_write(project, before, after, affirms)  # If the write fails, it is true of the old page.
+    file.replace_page(before, after, private=after.path.parent == project.notes)
+    ledger.record_removal(lost.values(), by)
+    if by == "person":
+        ledger.record((new[k] for k in new if k not in old and ledger.is_withdrawn(k)), "set", by)
+    if not history.is_latest(after):
+        history.keep(after, by)
     return after
 
 
-def written_at(
-    project: Project, page: Page, repo: RepoState | None, work: ThreadBlock | None = None
-) -> float | None:
-    """When the prose, or one thread's part of it, last changed. None if there is no page."""
-    return _part_written_at(project, page, repo, page.thread_revision(work) if work else "")
-
-
-def account_written_at(project: Project, page: Page, repo: RepoState | None) -> float | None:
-    """When the page last said something new of the work."""
-    return _part_written_at(project, page, repo, page.account_revision)
-
-
-def _part_written_at(
-    project: Project, page: Page, repo: RepoState | None, revision: str
-) -> float | None:
-    if not page.exists:
-        return None
-    if not page.path.exists():
-        return time.time()  # A first draft.
-    stamps, saved = _read_stamps(project), page.path.stat().st_mtime
-    times = [saved, stamps.get(page.revision), stamps.get(revision)]
-    committed = None if page.revision in stamps else _committed_at(project, page, repo)
-    if committed and committed < int(saved):  # Within its second, the file's time is the finer.
-        times.append(committed)
-    return min(at for at in times if at is not None)
-
-
-def _committed_at(project: Project, page: Page, repo: RepoState | None) -> float | None:
-    """A clone or a checkout gives an old page a new time, so git knows better."""
-    if not repo or not repo.head or not in_repository(project, page):
-        return None
-    name = os.path.relpath(os.path.realpath(page.path), project.root)
-    if any(name.startswith(change.path) for change in repo.uncommitted):
-        return None
-    at = Git(project.root).ask("log", "-1", "--format=%at", "--", f":(literal){name}")
-    return float(at) if at else None
-
-
-def _stamps_of(project: Project, page: Page) -> dict[str, float]:
-    """The stamps to keep: those of other worktrees' pages, and all that is known of this one."""
-    stamps = _read_stamps(project)
-    if page.exists:
-        if page.revision not in stamps and in_repository(project, page):
-            stamps[page.revision] = written_at(project, page, read_repo_state(project)) or 0
-        at = min(stamps.get(page.revision, math.inf), page.path.stat().st_mtime)
-        stamps |= {each: min(stamps.get(each, at), at) for each in _revisions(page)}
-    return dict(list(stamps.items())[-_STAMPS_KEPT:])
-
-
-def _revisions(page: Page) -> set[str]:
-    return {page.revision, page.account_revision, *map(page.thread_revision, page.threads)}
-
-
-def _read_stamps(project: Project) -> dict[str, float]:
-    stamps = load_cached(_stamps_file(project), _Stamps)
-    return stamps.written if stamps else {}
-
-
-def _stamps_file(project: Project) -> Path:
-    return stores.PAGE_TIMES.path(project.id)
-
-
-def _children_named(folder: Path, name: str) -> list[Path]:
-    try:
-        return [folder / child for child in sorted(os.listdir(folder)) if child.lower() == name]
-    except OSError:
-        return []
+def _being_saved(
+    project: Project, path: Path, change: Callable[[Page], Page], by: Author
+) -> Refused:
+    """The refusal to touch a half-saved page. The change goes into the history instead."""
+    history, kept = History(project), ""
+    last = latest.read()[1].text if (latest := history.latest_of(path)) else ""
+    with suppress(Refused):
+        if version := history.keep(change(Page(path, last)), by, saved=False):
+            kept = f" Your change is in the history as {version.id}."
+    return Refused(
+        f"Another program is saving {tilde(path)}, so it was left alone. Try again.{kept}"
+    )

@@ -1,4 +1,4 @@
-"""What is wrong with the page itself: its length, its generated blocks and lost items."""
+"""What is wrong with the page itself: its length, conflicts, generated blocks and lost items."""
 
 import re
 from collections.abc import Iterator
@@ -9,6 +9,7 @@ from cockpit.base.redact import scrub
 from cockpit.base.text import one_line, plural
 from cockpit.handoff.page.model import NOW_LIMIT, Page
 from cockpit.handoff.page.parts import entry_text
+from cockpit.handoff.page.store import conflict_line
 from cockpit.handoff.page.topics import Topic
 from cockpit.lint.git_facts import GitFacts
 from cockpit.prose.markdown import BULLET
@@ -29,6 +30,13 @@ def check_length(page: Page) -> Iterator[Finding]:
         message = f"Now has {length:,} characters, over its limit of {NOW_LIMIT}"
         fix = "Keep what the next session needs in its first minute."
         yield Finding("now-too-long", "advice", page.now.line, scrub(page.now.title), message, fix)
+
+
+def check_conflict(page: Page) -> Iterator[Finding]:
+    if line := conflict_line(page):
+        message = "a merge left its conflict markers here"
+        fix = "Keep what is true of each side, and delete the markers."
+        yield Finding("conflict", "error", line, page.lines[line - 1][:7], message, fix)
 
 
 def check_blocks(page: Page) -> Iterator[Finding]:

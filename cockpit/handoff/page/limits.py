@@ -1,0 +1,120 @@
+"""Hard limits: those that a page states, and the ledger of who set or removed each.
+
+A page can lose a limit by accident, to `git checkout`, another branch or a second page. So a limit
+that a command added stays in force until someone removes it, on whichever page is in use.
+"""
+
+import time
+from collections.abc import Iterable
+from typing import Literal
+
+from msgspec import Struct
+
+from cockpit.base import records
+from cockpit.base.ids import new_id
+from cockpit.base.redact import scrub
+from cockpit.handoff.page.history import Author
+from cockpit.handoff.page.model import Page
+from cockpit.handoff.page.outline import Line
+from cockpit.handoff.page.parts import entry_key, entry_text, says_nothing
+from cockpit.handoff.page.topics import Topic, forbids
+from cockpit.repo.edits import committed_change_at, is_as_committed
+from cockpit.repo.project import Project
+
+# A limit that was "deleted" from one page still counts on a branch whose page states it.
+# One that a person has "withdrawn" by a command counts nowhere.
+Status = Literal["set", "deleted", "withdrawn"]
+
+
+class Limit(Struct, frozen=True):
+    text: str
+    lines: tuple[Line, ...] = ()  # none if it comes from the ledger
+
+
+class LedgerEntry(Struct, frozen=True):
+    id: str
+    at: float
+    text: str
+    status: Status
+    by: Author
+    format: int = records.FORMAT
+
+
+def limits_of(page: Page) -> dict[str, Limit]:
+    """The page's current limits, by `entry_key`."""
+    found = {}
+    for part in page.parts(Topic.LIMITS):
+        # "Push to main" means something else without the "Never" above it.
+        heading = f"{part.title}: " if forbids(part.title) else ""
+        for entry in part.entries():
+            text = scrub(entry_text(entry))
+            if text and not (says_nothing(text) or entry[0].text.startswith("#")):
+                found[entry_key(heading + text)] = Limit(heading + text, entry)
+    return found
+
+
+class Ledger:
+    """The latest entry on each limit. Write to it only under the page's lock."""
+
+    def __init__(self, project: Project) -> None:
+        self._project, self._path = project, project.notes / "limits.jsonl"
+        entries = sorted(records.read_log(self._path, LedgerEntry), key=lambda e: (e.at, e.id))
+        self.latest = {entry_key(each.text): each for each in entries}
+
+    @property
+    def in_force(self) -> dict[str, Limit]:
+        return {key: Limit(each.text) for key, each in self.latest.items() if each.status == "set"}
+
+    def is_agents(self, key: str) -> bool:
+        """Only if an agent is known to have added it. One written by hand is a person's."""
+        entry = self.latest.get(key)
+        return entry is not None and (entry.status, entry.by) == ("set", "agent")
+
+    def is_withdrawn(self, key: str) -> bool:
+        return key in self.latest and self.latest[key].status == "withdrawn"
+
+    def was_removed(self, key: str) -> bool:
+        """Whether a person took it off some page, and has not set it again."""
+        entry = self.latest.get(key)
+        return entry is not None and entry.status != "set" and entry.by == "person"
+
+    def record(self, limits: Iterable[Limit], status: Status, by: Author) -> None:
+        if not (texts := [limit.text for limit in limits]) or not self._project.settings.enabled:
+            return
+        # It must sort last even if the clock was turned back.
+        at = max([time.time(), *(each.at + 1e-3 for each in self.latest.values())])
+        entries = [LedgerEntry(new_id("l"), at, text, status, by) for text in texts]
+        self._project.prepare_notes()
+        records.append(self._path, *entries)
+        self.latest |= {entry_key(each.text): each for each in entries}
+
+    def record_removal(self, limits: Iterable[Limit], by: Author) -> None:
+        self.record(limits, "withdrawn" if by == "person" else "deleted", by)
+
+
+def follow_edit(project: Project, before: Page, after: Page, *, same_branch: bool) -> None:
+    """Record the limits that were deleted or put back outside the cockpit, if that was meant.
+
+    It was if a commit did it, or if the file was edited and has kept its heading for limits. It was
+    not if git discarded the change, the branch is another, or the page was written over whole.
+    """
+    ledger, old, new = Ledger(project), limits_of(before), limits_of(after)
+    lost = [old[key] for key in old.keys() - new.keys() if not ledger.was_removed(key)]
+    back = [key for key in new.keys() - old.keys() if ledger.is_withdrawn(key)]
+    if not lost and not back:
+        return
+    by_hand = same_branch and not is_as_committed(after.path)
+    if not (by_hand and after.parts(Topic.LIMITS)):
+        lost = [each for each in lost if _committed_since(ledger, after, each)]
+    ledger.record(lost, "deleted", "person")
+    meant = (new[key] for key in back if by_hand or _committed_since(ledger, after, new[key]))
+    ledger.record(meant, "set", "person")
+
+
+def _committed_since(ledger: Ledger, page: Page, limit: Limit) -> bool:
+    """Whether a commit has changed the limit on this branch since the ledger's last word on it."""
+    if not (entry := ledger.latest.get(entry_key(limit.text))):
+        return False
+    at = committed_change_at(page.path, entry_text(limit.lines[:1]))
+    # Commits are timed to the second. In a tie, a withdrawal stands and a removal was meant.
+    return at is not None and (at > entry.at if entry.status == "withdrawn" else at + 1 > entry.at)
