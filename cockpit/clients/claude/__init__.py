@@ -1,1 +1,6 @@
-"""Claude Code."""
+"""Claude Code: one file of JSON lines for each session, and command hooks.
+
+`discovery` finds transcripts and running clients. `reader` passes each record to `translator`,
+which asks `prompts` who wrote it, `rewinds` whether it replaces a turn, and `jobs` what runs in the
+background. `usage` and `limits` give the gauge. The other modules fit the protocols in `api/`.
+"""

@@ -6,7 +6,9 @@ from cockpit.clients import events as ev
 from cockpit.clients.claude.records import inside
 from cockpit.clients.shared.clean_text import safe
 from cockpit.clients.shared.jsonl import JsonRecord, count, string, table
-from cockpit.clients.shared.tool_calls import OpenCalls, command_effects
+from cockpit.clients.shared.shell import steps
+from cockpit.clients.shared.tool_calls import OpenCalls
+from cockpit.clients.shared.verdicts import check_runs
 
 _STOPPERS = ("TaskStop", "KillShell", "KillBash")
 _LAUNCHED = re.compile(r"Command (?:running in|was manually|did not complete).{0,120}?ID: (\w+)")
@@ -53,8 +55,7 @@ class Jobs:
             return
         yield ev.JobEnd(at, call.id, failed=status == "failed")
         if call.kind == "command" and isinstance(code, int) and status != "killed":
-            # With no output to hand, silence must not be taken for a clean run.
-            yield from command_effects(at, call, code, output or "(in the background)")
+            yield from check_runs(at, steps(call.target, call.cwd), code, output or None)
 
 
 def background_task(call: ev.ToolCall, details: JsonRecord, output: str) -> str:

@@ -61,7 +61,7 @@ def message_in(at: float, record: JsonRecord) -> ev.Prompt | ev.Relayed | None:
         return speakers.relayed(at, key, inside(text, "summary") or text, "client")
     if text.startswith("<command-message>"):
         text = f"{inside(text, 'command-name')} {inside(text, 'command-args')}".strip()
-    if origin != "human" and is_scripted(record.get("entrypoint")):
+    if is_scripted(record.get("entrypoint")):
         return speakers.relayed(at, key, text, "script")
     return speakers.prompt(at, key, _split_at_pastes(text))
 

@@ -31,6 +31,7 @@ _TASK_WORDS: dict[CheckKind, str] = {
     "lint": r"lint|typecheck|tsc|check|verify|validate|ci",
     "build": r"build|compile|assemble",
 }
+_SCRIPT_FILLERS = ("run", "all", "unit", "integration", "sh", "py", "js", "mjs", "ts")
 _NO_CHECK = frozenset(("--help", "-h", "--version", "--watch", "--collect-only", "--list", "-list"))
 _NO_CHECK_TASK = re.compile(r"\b(?:watch|dev|serve|setup|clean|install|report|ui)\b")
 
@@ -49,7 +50,7 @@ def check_kind(step: Step) -> CheckKind | None:
         at = command.index(operands[0])
         return _tool_kind(command[at:]) or _task_kind(operands[0])
     if program.endswith(".sh") or step.command[0].startswith(("./", "bin/", "scripts/")):
-        return _task_kind(program) or ("test" if operands[:1] == ["test"] else None)
+        return _script_kind(program) or ("test" if operands[:1] == ["test"] else None)
     return None
 
 
@@ -91,6 +92,12 @@ def _tool_kind(command: list[str]) -> CheckKind | None:
         if command[0] == program and all(word in command for word in needed):
             return kind
     return None
+
+
+def _script_kind(name: str) -> CheckKind | None:
+    """`run-tests.sh` is a check, but `test-harness.sh` may do anything."""
+    words = [each for each in re.split(r"[\W_]+", name) if each not in _SCRIPT_FILLERS]
+    return _task_kind(words[0]) if len(words) == 1 else None
 
 
 def _task_kind(task: str) -> CheckKind | None:

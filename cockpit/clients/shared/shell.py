@@ -53,6 +53,7 @@ class Step(msgspec.Struct):
     filters: list[list[str]] = []
     writes: list[str] = []  # the files that its output is sent to
     stdin: str = ""  # the text of a here-document
+    hides_errors: bool = False
     detached: bool = False
 
     @property
@@ -136,7 +137,9 @@ def _split(line: str) -> Iterator[Step]:
             if body := _BODY.search(text):
                 step.stdin = bodies[int(body[1])]
             word = _QUOTED.sub(_unquoted, _BODY.sub("", text))
-            if ">" in redirect and redirect[0] != "2":
+            if redirect.startswith("2>"):
+                step.hides_errors = True
+            elif ">" in redirect:
                 step.writes.append(word)
             elif not redirect and (word or not body) and (words or word not in _KEYWORDS):
                 words.append(word)

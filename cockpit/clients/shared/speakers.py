@@ -36,12 +36,14 @@ def relayed(at: float, key: object, text: str, author: ev.Author, name: str = ""
 
 
 def answer(at: float, call: ev.ToolCall, question: str, text: object) -> ev.Answer:
-    return ev.Answer(at, safe(question), safe(text), id=message_id(call.id, question))
+    return ev.Answer(at, safe(question), safe(text), id=message_id([call.id, call.at], question))
 
 
 def refusal(at: float, call: ev.ToolCall, said: str) -> ev.Answer:
     question = f"{call.name} {call.target}".strip()
-    return ev.Answer(at, question, safe(said), refusal=True, id=message_id(call.id, question))
+    return ev.Answer(
+        at, question, safe(said), refusal=True, id=message_id([call.id, call.at], question)
+    )
 
 
 def title_of(message: ev.Prompt | ev.Relayed) -> str:

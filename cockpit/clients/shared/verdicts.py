@@ -1,13 +1,14 @@
 """The verdict of each check in a shell line, from the line's exit code and its output.
 
-The exit code speaks only for the steps that decide it, and a pipe hides it. The output is searched
-for the lines that test runners, compilers and linters print, never for prose.
+The exit code speaks only for the steps that decide it, and a pipe hides it. Then the output is
+searched for the lines in `output_signs`. What neither tells is `unknown`.
 """
 
 import re
 from collections.abc import Iterator
 
 from cockpit.clients.events import CheckKind, CheckRun, Verdict
+from cockpit.clients.shared import output_signs as signs
 from cockpit.clients.shared.clean_text import safe
 from cockpit.clients.shared.project_commands import check_kind
 from cockpit.clients.shared.shell import Step
@@ -19,122 +20,142 @@ _KILLED = (124, 130, 137, 143)
 _COLOUR = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 # What a task runner puts before each line: `[lint] `, `web:test: `, `apps/api test: `.
 _TASK_PREFIX = re.compile(r"^(?:\[[\w:-]+\] |[\w@/.-]+[: ](?:test|build|lint|typecheck)\S*: )")
-
-_TESTS_FAILED = re.compile(
-    r"""(?:---\ )?FAIL(?:ED)?(?:[:\s]|$) | ERROR\ \S+\.py | not\ ok\ \d | panic:\ | Failed!\ +-
-    | (?:=+\ |Tests?:?\ +|Test\ (?:Files|Suites):?\ +)?(?:\d+\ \w+,\ )*[1-9]\d*\ fail(?:ed|ing|)\b
-    | (?:=+\ )?(?:\d+\ \w+,\ )*[1-9]\d*\ errors?\ in\ \d | Errors\ +[1-9]\d*\ error
-    | test\ result:\ FAILED | [\#ℹ]\ fail\ [1-9]
-    | \d+\ (?:examples|tests|runs),.*\b[1-9]\d*\ failure
-    | Tests\ run:.*(?:Failures|Errors):\ [1-9] | FAILURES! | \*\*\ TEST\ FAILED
-    | DONE\ \d+\ tests.*\ (?:failure|error) | No\ tests?\ (?:files\ )?found,\ exiting\ with\ code\ 1
-    """,
-    re.VERBOSE,
-)
-_CODE_FAILED = re.compile(
-    r"""\S+[:(]\d+[:,]\d+\)?:?\ (?:-\ )?(?:fatal\ )?error\b | \S+:\d+:\ error\b | error\ TS\d+
-    | error(?:\[E\d+\]|:\ could\ not\ compile) | (?:vet:\ )?\S+\.go:\d+:\d+:\ | \d+:\d+\ +error\s
-    | \S+\.py:\d+:\d+:\ [A-Z]+\d+ | Found\ [1-9]\d*\ errors?(?!.*\b0\ remaining)
-    | [1-9]\d*\ errors?,
-    | ✖\ \d+\ problems?\ \([1-9] | [1-9]\d*\ issues: | Failed\ to\ compile | Would\ reformat
-    | \[warn\]\ Code\ style\ issues | (?:\*\*\ )?BUILD\ FAIL | Build\ (?:FAILED|failed|error)
-    | error\ during\ build | Type\ error: | Format\ issues\ found | \S+\.md:\d+.*\ MD\d+/
-    """,
-    re.VERBOSE,
-)
-_RUNNER_FAILED = re.compile(
-    r"""make(?:\[\d+\])?:\ \*\*\* | ELIFECYCLE | ERR_PNPM_ | npm\ (?:ERR!|error)
-    | ERROR\ task\ failed
-    | error\ Command\ failed | error:\ (?:script|Recipe)\ .*(?:exited|failed) | ERROR\ +run\ failed
-    | (?:\S+:\ ){1,3}(?:command\ )?not\ found | \S+:\ No\ module\ named | mise\ ERROR
-    """,
-    re.VERBOSE,
-)
-_PASSED: dict[CheckKind, re.Pattern[str]] = {
-    "test": re.compile(
-        r"""(?:=+\ |Tests?:?\ +|Test\ (?:Files|Suites):?\ +)?(?:\d+\ (?:skipped|todo),\ )*
-            [1-9]\d*\ pass(?:ed|ing|)\b
-        | test\ result:\ ok | OK(?:\ \(.*\))?$ | [\#ℹ]\ fail\ 0 | Passed!\ +- | DONE\ \d+\ tests
-        | \d+\ (?:examples|tests|runs),.*\b0\ failures | \*\*\ TEST\ SUCCEEDED | BUILD\ SUCCESS
-        | .*All\ tests\ passed!
-        """,
-        re.VERBOSE,
-    ),
-    "lint": re.compile(
-        r"""All\ checks\ passed | Success:\ no\ issues | 0\ (?:issues|errors|problems)\b
-        | ✖\ \d+\ problems?\ \(0\ errors | ✔\ No\ ESLint | All\ matched\ files\ use
-        | \d+\ files?\ (?:already\ formatted|would\ be\ left)
-        | Found\ \d+\ warnings?\ and\ 0\ errors
-        | Finished\ .*target | No\ issues\ found | Summary:\ 0\ error | .*\ found\ 0\ errors
-        """,
-        re.VERBOSE,
-    ),
-    "build": re.compile(
-        r"""✓\ (?:built\ in|Compiled\ successfully) | Finished\ .*target | Successfully\ built
-        | (?:\*\*\ )?BUILD\ SUCCE | Build\ (?:succeeded|complete) | .*⚡️\ Build\ success
-        | webpack\ .*compiled\ successfully | [○ƒ]\ +\((?:Static|Dynamic)\)
-        """,
-        re.VERBOSE,
-    ),
-}
-# Go reports each package and no total, so these count only if no failure can have been cut off.
-_PACKAGE_PASSED = re.compile(r"ok\s+\S+\s+(?:\(cached\)|[\d.]+s)|PASS$")
-_RUNNER_BANNER = re.compile(
-    r"[>$] |\(Bash completed with no output\)|Shell cwd was reset|\(empty\)"
-)
 _CANNOT_FAIL = frozenset(("echo", "printf", "export", "set", "source", ".", "sleep", "true", ""))
+_PLAIN_FILTERS = frozenset(("head", "tail", "tee", "cat"))
+# These end each failed task with a line of their own. npm does not.
+_LOUD_RUNNER = re.compile(r"(?:make|just|mise|task|(?:pnpm|bun)(?: --filter \S+)? run) ")
+_TYPE_CHECKER = re.compile(r"\btsc\b|type-?check")
 
 
-def check_runs(at: float, line: list[Step], code: int | None, output: str) -> Iterator[CheckRun]:
+def check_runs(
+    at: float, line: list[Step], code: int | None, output: str | None
+) -> Iterator[CheckRun]:
     """`code` is the whole line's exit code, if known. A check that was never reached has no run."""
     kinds = {index: kind for index, step in enumerate(line) if (kind := check_kind(step))}
-    if not kinds:
+    if not kinds or (
+        code and any(map(signs.NO_SUCH_FOLDER.match, (output or "")[:500].split("\n")))
+    ):
         return
-    run = _Run(line, kinds, None if code in _KILLED else code, output)
-    stopped_at = len(line)
+    run = _Line(line, kinds, None if code in _KILLED else code, output)
+    stopped_at = None
     for index, kind in kinds.items():
-        step = line[index]
-        if index > stopped_at and run.is_chain(stopped_at, index):
+        if stopped_at is not None and run.is_chain(stopped_at, index):
             continue
         verdict = run.verdict(index)
-        if verdict == "failed" and run.tells_status(index):
+        if verdict == "failed" and run.shows_status(index):
             stopped_at = index
-        evidence = run.evidence(index) if verdict == "failed" else ""
-        yield CheckRun(at, step.text, step.folder, kind, verdict, safe(evidence))
+        evidence = safe(run.outputs[index].evidence()) if verdict == "failed" else ""
+        yield CheckRun(at, line[index].text, line[index].folder, kind, verdict, evidence)
 
 
-class _Run:
+class _Output:
+    """The lines that one check can have printed. Its `rivals` are the checks that share them."""
+
+    def __init__(
+        self, step: Step, kind: CheckKind, lines: list[str], rivals: list[tuple[Step, CheckKind]]
+    ) -> None:
+        self._step, self._kind, self._lines, self._rivals = step, kind, lines, rivals
+        is_test = kind == "test"
+        self._alike = [rival for rival, other in rivals if (other == "test") == is_test]
+
+    def verdict(self, *, has_ended: bool) -> Verdict | None:
+        """`has_ended` says that the command ran to its end, so that silence means something."""
+        if failures := self._failures():
+            return "failed" if not self._alike or any(map(self._is_own, failures)) else None
+        return "passed" if self.reports_success() or (has_ended and self._is_clean()) else None
+
+    def evidence(self) -> str:
+        """The lines that say what failed, or else the last."""
+        lines = list(dict.fromkeys(self._failures() or [*filter(None, self._lines)][-3:]))
+        if len(lines) > _EVIDENCE_LINES:
+            lines = [*lines[: _EVIDENCE_LINES - 1], lines[-1]]
+        return "\n".join(lines)
+
+    def reports_success(self) -> bool:
+        found = [line for line in self._lines if signs.PASSED[self._kind].match(line)]
+        if self._kind == "test":
+            totals = [line for line in found if not line.startswith(("Test Files", "Test Suites"))]
+            found = totals or found
+            if not found and self._shows_failures():
+                found = [line for line in self._lines if signs.PACKAGE_PASSED.match(line)]
+        elif not self._shows_failures():  # a task's later parts may have failed
+            return False
+        elif not self._rivals:  # a task such as `check` may end with the tests
+            found += [line for line in self._lines if signs.PASSED["test"].match(line)]
+        same_kind = sum(kind == self._kind for _, kind in self._rivals)
+        return len(found) > same_kind or any(map(self._is_own, found))
+
+    def _failures(self) -> list[str]:
+        is_test = self._kind == "test"
+        patterns = [signs.TESTS_FAILED if is_test else signs.CODE_FAILED]
+        if not self._rivals:  # a task may run anything, and a test may fail to compile
+            patterns += [signs.RUNNER_FAILED, signs.TESTS_FAILED]
+            patterns += [] if is_test and self.reports_success() else [signs.CODE_FAILED]
+        found = (line for line in self._lines if any(each.match(line) for each in patterns))
+        return [line for line in found if self._is_own(line) or not self._is_a_rivals(line)]
+
+    def _is_own(self, line: str) -> bool:
+        return signs.is_printed_by(self._step.text, line) and not self._is_a_rivals(line)
+
+    def _is_a_rivals(self, line: str) -> bool:
+        return any(signs.is_printed_by(rival.text, line) for rival in self._alike)
+
+    def _is_clean(self) -> bool:
+        """Whether the lack of any complaint shows that it passed."""
+        step, command = self._step, " ".join(self._step.command)
+        if step.writes or step.hides_errors or not self._shows_failures():
+            return False
+        if any(signs.RUNNER_FAILED.match(line) for line in self._lines):
+            return False
+        if _LOUD_RUNNER.match(f"{command} ") and self._is_filtered_by("tail", "tee", "cat"):
+            return True
+        if _TYPE_CHECKER.search(command):
+            return not any(re.search(r"(?i)\berror\b|assignable", line) for line in self._lines)
+        is_silent = all(not line or signs.RUNNER_BANNER.match(line) for line in self._lines)
+        return is_silent and self._kind != "test" and self._is_filtered_by(*_PLAIN_FILTERS)
+
+    def _is_filtered_by(self, *programs: str) -> bool:
+        return all(words[0] in programs for words in self._step.filters if words)
+
+    def _shows_failures(self) -> bool:
+        """Whether a failure's lines would have come through the step's filters."""
+        for program, *arguments in filter(None, self._step.filters):
+            options = " ".join(arguments).lower()
+            if program == "head":
+                limit = re.search(r"\d{1,6}", options)
+                if len(self._lines) >= (int(limit[0]) if limit else 10):
+                    return False
+            elif program in ("grep", "rg", "egrep"):
+                sought = "fail" if self._kind == "test" else "error"
+                if ("-v" in options) == (sought in options) or "-c" in arguments:
+                    return False
+            elif program not in _PLAIN_FILTERS:
+                return False
+        return True
+
+
+class _Line:
     """One run of a shell line. Steps are known by their index."""
 
     def __init__(
-        self, steps: list[Step], kinds: dict[int, CheckKind], code: int | None, output: str
+        self, steps: list[Step], kinds: dict[int, CheckKind], code: int | None, output: str | None
     ) -> None:
         self._steps, self._kinds, self._code = steps, kinds, code
-        if len(output) > 2 * _SEARCHED:
-            output = f"{output[:_SEARCHED].rpartition(chr(10))[0]}\n{output[-_SEARCHED:]}"
-        whole = _COLOUR.sub("", output).splitlines()
-        lines = (_TASK_PREFIX.sub("", each[:_LONGEST_LINE]).strip() for each in whole)
-        self._lines = [each for each in lines if not each.startswith("Exit code ")]
+        self._has_ended = code is not None and output is not None
+        self._lines = _clean_lines(output or "")
+        self._echoes = self._find_echoes()
+        self.outputs = {index: self._output_of(index) for index in kinds}
 
     def verdict(self, index: int) -> Verdict:
         if self._steps[index].detached:
             return "unknown"
         return self._by_status(index) or self._by_output(index) or "unknown"
 
-    def evidence(self, index: int) -> str:
-        """The lines that say what failed, or else the output's last."""
-        lines = list(
-            dict.fromkeys(self._failures(index) or filter(None, self._section(index)[-3:]))
-        )
-        if len(lines) > _EVIDENCE_LINES:
-            lines = [*lines[: _EVIDENCE_LINES - 1], lines[-1]]
-        return "\n".join(lines)
-
     def is_chain(self, first: int, last: int) -> bool:
         """Whether `last` runs only if `first` succeeds."""
         return all(step.after == "&&" for step in self._steps[first + 1 : last + 1])
 
-    def tells_status(self, index: int) -> bool:
+    def shows_status(self, index: int) -> bool:
         """Whether the shell sees the step's own exit code, and not a filter's."""
         pipefail = any("pipefail" in step.words for step in self._steps[:index])
         return not self._steps[index].filters or pipefail
@@ -142,128 +163,90 @@ class _Run:
     def _by_status(self, index: int) -> Verdict | None:
         if (echoed := self._echoed_status(index)) is not None:
             return "unknown" if echoed in _KILLED else "failed" if echoed else "passed"
-        if not self.tells_status(index) or self._steps[index].after == "||":
+        if not self.shows_status(index) or self._steps[index].after == "||":
             return None
         last = len(self._steps) - 1
         if self._code == 0 and self.is_chain(index, last):
             return "passed"
-        if self._code and self.is_chain(index, last) and self._is_only_suspect(index):
+        if self._code and self._suspects() == [index]:
             return "failed"
-        reached = (each for each in range(index + 1, last + 1) if self.is_chain(index, each))
-        return "passed" if any(map(self._left_a_trace, reached)) else None
+        later = (each for each in range(index + 1, last + 1) if self.is_chain(index, each))
+        return "passed" if any(map(self._has_run, later)) else None
 
-    def _is_only_suspect(self, index: int) -> bool:
-        """Whether no other step of the line's last chain can have set the exit code."""
+    def _by_output(self, index: int) -> Verdict | None:
+        # After a failure in its chain, a step may be silent because it never ran.
+        may_be_cut = bool(self._code) and self.is_chain(index, len(self._steps) - 1)
+        follows_another = self._steps[index].after != ";" and index > 0 and self._code != 0
+        has_ended = (
+            self._has_ended
+            and not (may_be_cut and self.shows_status(index))
+            and not follows_another
+        )
+        return self.outputs[index].verdict(has_ended=has_ended)
+
+    def _suspects(self) -> list[int]:
+        """The steps that can have set an exit code other than 0."""
         last = len(self._steps) - 1
-        chain = (each for each in range(last + 1) if each != index and self.is_chain(each, last))
-        return all(self._steps[each].program in _CANNOT_FAIL for each in chain)
+        return [
+            index
+            for index, step in enumerate(self._steps)
+            if self.is_chain(index, last) and step.program not in _CANNOT_FAIL
+            if self.shows_status(index) or not _PLAIN_FILTERS.intersection(step.filters[-1][:1])
+        ]
+
+    def _has_run(self, index: int) -> bool:
+        """Whether the output shows that this step was reached."""
+        output = self.outputs.get(index)
+        return bool(output.verdict(has_ended=False)) if output else index in self._echoes
 
     def _echoed_status(self, index: int) -> int | None:
         """The exit code that an `echo "exit $?"` right after the step printed."""
-        following = self._steps[index + 1 : index + 2]
-        if not following or following[0].program != "echo" or following[0].after == "&&":
+        echo = next(iter(self._steps[index + 1 :]), Step())
+        if echo.program != "echo" or echo.after != ";":
             return None
         own = r"\$\{?PIPESTATUS\[0\]\}?|\$\{?pipestatus\[1\]\}?"
-        variable = rf"{own}|\$\?" if self.tells_status(index) else own
-        pieces = re.split(variable, " ".join(following[0].command[1:]).strip())
-        if len(pieces) != 2:
+        variable = rf"{own}|\$\?" if self.shows_status(index) else own
+        if len(pieces := re.split(variable, _echoed(echo))) != 2:
             return None
         printed = re.compile(rf"{re.escape(pieces[0])}(\d{{1,3}}){re.escape(pieces[1])}")
         codes = [int(found[1]) for line in self._lines if (found := printed.fullmatch(line))]
-        alike = [each for each, step in enumerate(self._steps) if step.words == following[0].words]
+        alike = [each for each, step in enumerate(self._steps) if step.words == echo.words]
         return codes[alike.index(index + 1)] if len(codes) == len(alike) else None
 
-    def _left_a_trace(self, index: int) -> bool:
-        """Whether the output shows that this step ran."""
-        if index in self._kinds:
-            return bool(
-                self._has_own_signs(index) and (self._failures(index) or self._passes(index))
-            )
-        return self._marker(index) is not None
+    def _find_echoes(self) -> dict[int, int]:
+        """The line that each `echo` printed. These divide the output among the other steps."""
+        found, start = {}, 0
+        for index, step in enumerate(self._steps):
+            if step.program == "echo" and (text := _echoed(step)):
+                start_of_text = text.partition("$")[0]
+                for number, line in enumerate(self._lines[start:], start):
+                    if line == text or (
+                        text != start_of_text != "" and line.startswith(start_of_text)
+                    ):
+                        found[index], start = number, number + 1
+                        break
+        return found
 
-    def _marker(self, index: int) -> int | None:
-        """The line of the output that this step printed, if it is an `echo`."""
-        step = self._steps[index]
-        text = " ".join(step.command[1:]).replace("\\n", "").removeprefix("-e ").strip()
-        if step.program != "echo" or not text:
-            return None
-        earlier = sum(each.words == step.words for each in self._steps[:index])
-        places = [number for number, line in enumerate(self._lines) if line == text]
-        return places[earlier] if earlier < len(places) else None
+    def _output_of(self, index: int) -> _Output:
+        before = max((each for each in self._echoes if each < index), default=-1)
+        after = min((each for each in self._echoes if each > index), default=len(self._steps))
+        lines = self._lines[self._echoes.get(before, -1) + 1 : self._echoes.get(after)]
+        rivals = [
+            (self._steps[each], kind)
+            for each, kind in self._kinds.items()
+            if before < each < after and each != index
+        ]
+        return _Output(self._steps[index], self._kinds[index], lines, rivals)
 
-    def _bounds(self, index: int) -> tuple[int, int]:
-        """The nearest steps around this one whose `echo` shows in the output."""
-        marked = [each for each in range(len(self._steps)) if self._marker(each) is not None]
-        before = max((each for each in marked if each < index), default=-1)
-        return before, min((each for each in marked if each > index), default=len(self._steps))
 
-    def _section(self, index: int) -> list[str]:
-        """The part of the output that the step can have printed."""
-        before, after = self._bounds(index)
-        start = (self._marker(before) or 0) + 1 if before >= 0 else 0
-        return self._lines[start : self._marker(after) if after < len(self._steps) else None]
+def _echoed(step: Step) -> str:
+    return " ".join(step.command[1:]).replace("\\n", "").removeprefix("-e ").strip()
 
-    def _neighbours(self, index: int) -> list[int]:
-        """The other steps that print into the same section."""
-        before, after = self._bounds(index)
-        others = (each for each in range(before + 1, after) if each != index)
-        return [each for each in others if self._steps[each].program not in _CANNOT_FAIL]
 
-    def _rivals(self, index: int) -> list[CheckKind]:
-        return [self._kinds[each] for each in self._neighbours(index) if each in self._kinds]
-
-    def _has_own_signs(self, index: int) -> bool:
-        """Whether no other check in the section prints lines of the same sort."""
-        is_test = self._kinds[index] == "test"
-        return all((kind == "test") != is_test for kind in self._rivals(index))
-
-    def _failures(self, index: int) -> list[str]:
-        is_test = self._kinds[index] == "test"
-        signs = [_TESTS_FAILED if is_test else _CODE_FAILED]
-        if not self._rivals(index):  # a task may run anything, and a test may fail to compile
-            signs += [_RUNNER_FAILED, _TESTS_FAILED]
-            signs += [] if is_test and self._passes(index) else [_CODE_FAILED]
-        return [line for line in self._section(index) if any(each.match(line) for each in signs)]
-
-    def _passes(self, index: int) -> bool:
-        kind, section = self._kinds[index], self._section(index)
-        if any(map(_PASSED[kind].match, section)):
-            return True
-        return (
-            kind == "test"
-            and self._shows_the_end(index)
-            and any(map(_PACKAGE_PASSED.match, section))
-        )
-
-    def _shows_the_end(self, index: int) -> bool:
-        """Whether a failure's last lines would have come through the filters."""
-        printed = len(self._section(index))
-        for program, *arguments in filter(None, self._steps[index].filters):
-            if program == "head":
-                limit = re.search(r"\d{1,6}", " ".join(arguments))
-                if printed >= (int(limit[0]) if limit else 10):
-                    return False
-            elif program in ("grep", "rg", "egrep"):
-                if ("-v" in arguments) == ("fail" in " ".join(arguments).lower()):
-                    return False
-            elif program not in ("tail", "tee", "cat"):
-                return False
-        return True
-
-    def _by_output(self, index: int) -> Verdict | None:
-        if self._failures(index):
-            return "failed" if self._has_own_signs(index) else None
-        if self._code and self.tells_status(index) and self.is_chain(index, len(self._steps) - 1):
-            # Something in this chain failed and did not say so. Only a later step's word clears it.
-            return "passed" if self._passes(index) and not self._rivals(index) else None
-        if self._passes(index) and self._kinds[index] not in self._rivals(index):
-            return "passed"
-        return "passed" if self._was_silent(index) else None
-
-    def _was_silent(self, index: int) -> bool:
-        """Compilers and linters print nothing when all is well."""
-        step = self._steps[index]
-        unfiltered = all(each[:1] in (["head"], ["tail"], ["cat"]) for each in step.filters)
-        if self._kinds[index] == "test" or self._code != 0 or step.writes or not unfiltered:
-            return False
-        return all(not line or _RUNNER_BANNER.match(line) for line in self._section(index))
+def _clean_lines(output: str) -> list[str]:
+    if len(output) > 2 * _SEARCHED:
+        output = f"{output[:_SEARCHED]}\n{output[-_SEARCHED:]}"
+    lines = (each[:_LONGEST_LINE] for each in _COLOUR.sub("", output).splitlines())
+    return [
+        _TASK_PREFIX.sub("", each).strip() for each in lines if not each.startswith("Exit code ")
+    ]
