@@ -44,13 +44,15 @@ class CarryText:
         """The text with these entries rewritten, moved or added, and hand-typed lines adopted."""
         typed = (entry for entry in self.entries.values() if not entry.adopted)
         # What each line that changes becomes, so that no edit shifts the place of another.
-        edits = {entry.span.start: [_adopted(entry)] for entry in typed}
+        edits: dict[int, list[str]] = {}
+        for entry in typed:
+            edits |= _new_head(entry, _adopted(entry))
         leaving = list(self._repeats)
         arriving: dict[CarrySection, list[str]] = {}
         for entry in changed:
             old = self.entries.get(entry.id)
             if old and old.section == entry.section:
-                edits[old.span.start] = [entry.first_line]
+                edits |= _new_head(old, entry.head)
                 continue
             leaving += [old] if old else []
             arriving.setdefault(entry.section or "Open", []).append(textwrap.dedent(entry.block))
@@ -79,8 +81,13 @@ def _refuse_unreadable(text: str, name: object) -> None:
         raise Refused(f"{name} has format {mark[1]}, from a newer cockpit. Upgrade to use it.")
 
 
+def _new_head(entry: ItemEntry, head: str) -> dict[int, list[str]]:
+    wrapped = entry.span[1 : entry.head.count("\n") + 1]
+    return {entry.span.start: [head]} | {index: [] for index in wrapped}
+
+
 def _adopted(entry: ItemEntry) -> str:
-    start = LIST_ITEM.match(entry.first_line)
+    start = LIST_ITEM.match(entry.head)
     if start and start["bullet"] and start["box"] is not None:
-        return f"{split_id(entry.first_line)[0].rstrip()} ^{entry.id}"
+        return f"{split_id(entry.head)[0].rstrip()} ^{entry.id}"
     return entry.line.render(entry.id)

@@ -10,7 +10,7 @@ import msgspec
 
 from cockpit.base.ids import id_from
 from cockpit.carry.item import ItemStatus, status_of
-from cockpit.carry.line import ID_PATTERN, ItemLine, parse_line
+from cockpit.carry.line import ID_PATTERN, ItemLine, head_length, parse_line
 
 CarrySection = Literal["Open", "Backlog", "Closed"]
 SECTION_OF: dict[ItemStatus, CarrySection] = {
@@ -31,16 +31,20 @@ class ItemEntry(msgspec.Struct, frozen=True, gc=False):
     adopted: bool = True  # whether the line bears the id
 
     @property
-    def first_line(self) -> str:
-        return self.block.partition("\n")[0]
+    def head(self) -> str:
+        """Its own line, which an editor may have wrapped."""
+        if "\n" not in self.block:
+            return self.block
+        lines = self.block.split("\n")
+        return "\n".join(lines[: head_length(lines)])
 
     @property
     def sub_bullets(self) -> str:
-        return self.block.removeprefix(self.first_line)
+        return self.block.removeprefix(self.head)
 
     @property
     def line(self) -> ItemLine:
-        return parse_line(self.first_line)
+        return parse_line(self.head)
 
     @property
     def status(self) -> ItemStatus:

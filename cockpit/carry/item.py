@@ -62,6 +62,11 @@ def priority_of(line: ItemLine) -> Priority:
     return _PRIORITY_WORDS.get(line.fields.get("priority", "").lower(), "normal")
 
 
+def after_of(line: ItemLine) -> str:
+    """The date, as written, from which the item is due."""
+    return next(filter(None, map(line.fields.get, ("scheduled", "start", "due"))), "")
+
+
 def problems_of(item: Item, line: ItemLine) -> list[Problem]:
     """What a hand edit left unclear about an item that is still to be done."""
     if not item.live:
@@ -73,7 +78,7 @@ def problems_of(item: Item, line: ItemLine) -> list[Problem]:
         fix = f"cockpit carry drop {item.id} --reason TEXT"
         fault = f"is marked dropped with no reason, so it stays open. Give one: {fix}"
         problems.append(_problem("no-reason", item, fault))
-    if (written := line.fields.get("scheduled")) and item.after is None:
+    if (written := after_of(line)) and item.after is None:
         fault = f"has the unclear date {written!r}. Write it as YYYY-MM-DD."
         problems.append(_problem("bad-field", item, fault))
     if (written := line.fields.get("priority")) and written.lower() not in _PRIORITY_WORDS:

@@ -1,4 +1,4 @@
-"""One item's line: a checkbox, the text, `[name:: value]` fields and a block id.
+"""One item's line: a checkbox, the text, its fields and a block id.
 
 Whatever in a text could be taken for one of these, or would end the line, is written as a numeric
 character reference such as `&#10;`. Markdown shows those as the characters themselves, and
@@ -6,30 +6,28 @@ backslashes typed by hand need no care.
 """
 
 import re
-from collections.abc import Mapping
+from collections.abc import Mapping, Sequence
 
 import msgspec
 
-from cockpit.prose.markdown import BULLET_MARK
+from cockpit.carry.fields import SIGNS, render_fields, split_fields
+from cockpit.prose.markdown import BULLET_MARK, is_fence
 
 ID_PATTERN = r"\^(c-[0-9A-Za-z]{4,32})"
 _ID = re.compile(ID_PATTERN)
 LIST_ITEM = re.compile(
     rf"""(?P<indent>[ \t\xa0]*+)
         (?P<bullet>(?:{BULLET_MARK}|[–—])(?:\s++|(?=\[)))?
-        (?:\[(?P<box>\ ?[-xX]?\ ?|\S(?=\]\s))\](?!\()\s*+)?""",
+        (?:\[(?P<box>[\ \xa0]?[-xX]?[\ \xa0]?|\S(?=\]\s))\](?!\()\s*+)?""",
     re.VERBOSE,
 )
 # What `carry add` writes by default. It needs none of the slower patterns.
-_USUAL_LINE = re.compile(r"- \[ \] ([^\[]+) \[created:: ([0-9-]+)\] \^c-[0-9a-z]{8}")
-_FIELD = re.compile(
-    r"""\[(priority|created|scheduled|promoted|completion|cancelled|reason)\ ?::
-        ((?:[^\[\]]++ | \[\[[^\[\]]*+\]\] | \[[^\[\]]*+\])*+)\]""",
-    re.VERBOSE | re.IGNORECASE,
-)
+_USUAL_LINE = re.compile(r"- \[ \] ([^\[:]+) (\[created:: ([0-9-]+)\]) \^c-[0-9a-z]{8}")
 _UNSAFE = r"""(?x) [\x00-\x08\x0a-\x1f\x7f-\x9f] | \u2028 | \u2029 | \ufeff | \A\s | \s\Z
-    | &(?=\#) | \^(?=c-) | \[(?=[\w -]*+::) | <(?=!--) | %(?=%)"""
-_REFERENCE = re.compile(r"&#(\d{1,5});")
+    | &(?=\#) | \^(?=c-) | [\[(](?=[\w\s-]*+::) | <(?=!--) | %(?=%)"""
+_NO_TEXT = r"\s*+(?:$|[>|<]|#[#\s]|---)"
+_MOST_WRAPPED = 20  # lines
+_REFERENCE = re.compile(r"&#(\d{1,6});")
 
 
 class ItemLine(msgspec.Struct, frozen=True):
@@ -39,9 +37,10 @@ class ItemLine(msgspec.Struct, frozen=True):
     fields: Mapping[str, str] = {}
     box: str = " "
     lead: str = "- "
+    written: Mapping[str, str] = {}  # each field as the note has it
 
     def render(self, item_id: str) -> str:
-        fields = "".join(f" [{name}:: {value}]" for name, value in self.fields.items())
+        fields = render_fields(self.fields, self.written)
         return f"{self.lead}[{self.box}] {self.text}{fields} ^{item_id}"
 
     def with_fields(self, **changes: object) -> "ItemLine":
@@ -56,19 +55,36 @@ class ItemLine(msgspec.Struct, frozen=True):
 
 
 def parse_line(line: str) -> ItemLine:
-    if usual := _USUAL_LINE.fullmatch(line):
-        return ItemLine(usual[1].strip(), {"created": usual[2]})
+    if "\n" in line:
+        line = " ".join([line.partition("\n")[0].rstrip(), *map(str.strip, line.split("\n")[1:])])
+    if line.isascii() and (usual := _USUAL_LINE.fullmatch(line)):
+        return ItemLine(usual[1].strip(), {"created": usual[3]}, written={"created": usual[2]})
     start = LIST_ITEM.match(line)
     assert start is not None  # every part of the pattern is optional
-    # Splitting gives text, name, value, text, name, value, text.
-    pieces = _FIELD.split(split_id(line[start.end() :])[0])
-    before_fields = "".join(text.removesuffix(" ") for text in pieces[:-1:3])
+    text, fields, written = split_fields(split_id(line[start.end() :])[0])
     return ItemLine(
-        text=(before_fields + pieces[-1]).strip(),
-        fields={pieces[at].lower(): pieces[at + 1].strip() for at in range(1, len(pieces), 3)},
+        text=text,
+        fields=fields,
+        written=written,
         box=(start["box"] or "").strip() or " ",
         lead=f"{start['indent']}{(start['bullet'] or '-').strip()} ",
     )
+
+
+def head_length(lines: Sequence[str], start: int = 0) -> int:
+    """The number of lines over which the item at `start` is wrapped. Its id ends it."""
+    length = 1
+    for at in range(start + 1, min(start + _MOST_WRAPPED, len(lines))):
+        line, item = lines[at], LIST_ITEM.match(lines[at])
+        opens_block = is_fence(line) or re.match(_NO_TEXT, line)
+        is_item = item and (item["bullet"] or item["box"] is not None)
+        if _ID.search(lines[at - 1]) or opens_block or is_item:
+            break
+        # A line that is not indented may be the user's own, unless the item clearly ends on it.
+        is_indented = line[0].isspace() and length == at - start
+        if is_indented or split_id(line)[1] or split_fields(line)[1]:
+            length = at - start + 1
+    return length
 
 
 def split_id(line: str) -> tuple[str, str | None]:
@@ -80,7 +96,12 @@ def split_id(line: str) -> tuple[str, str | None]:
 
 def escape(text: str) -> str:
     encodable = text.encode(errors="replace").decode()
-    return re.sub(_UNSAFE, lambda unsafe: f"&#{ord(unsafe[0])};", encodable)
+    escaped = re.sub(_UNSAFE, _reference, encodable)
+    return re.sub(f"[{SIGNS}]", _reference, escaped) if split_fields(escaped)[1] else escaped
+
+
+def _reference(character: re.Match[str]) -> str:
+    return f"&#{ord(character[0])};"
 
 
 def unescape(text: str) -> str:

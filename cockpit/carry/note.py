@@ -109,7 +109,8 @@ class CarryNote:
     def defer(self, item_id: str, until: date | None) -> Item:
         def change(entry: ItemEntry) -> ItemEntry:
             _refuse_closed(entry)
-            return entry.rewritten(entry.line.with_fields(scheduled=until), entry.section)
+            line = entry.line.with_fields(scheduled=until, **{} if until else {"start": None})
+            return entry.rewritten(line, entry.section)
 
         return self._change(item_id, change)
 

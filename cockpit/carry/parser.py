@@ -4,7 +4,7 @@ import re
 from itertools import count, repeat
 
 from cockpit.carry.entry import CarrySection, ItemEntry
-from cockpit.carry.line import ID_PATTERN, LIST_ITEM, split_id
+from cockpit.carry.line import ID_PATTERN, LIST_ITEM, head_length, split_id
 from cockpit.prose.markdown import Fences, front_matter_end, is_fence
 
 _SECTION_NAMES: dict[str, CarrySection] = {"open": "Open", "backlog": "Backlog", "closed": "Closed"}
@@ -88,10 +88,11 @@ class Scan:
         nested = self._parent_indent is not None and indent >= self._parent_indent + 2
         if not nested:
             self._parent_indent = indent
-        item_id, elsewhere = split_id(start.string)[1], nested or self._in_users_section
+        last = index + head_length(self.lines, index) - 1
+        item_id, elsewhere = split_id(self.lines[last])[1], nested or self._in_users_section
         if not (item_id or _is_new_item(start, self._section, elsewhere=elsewhere)):
             return index + 1
-        end = _block_end(self.lines, index, indent)
+        end = _block_end(self.lines, last, indent)
         block = "\n".join(self.lines[index:end])
         self.found.append(
             ItemEntry(item_id or "", block, self._section, index, adopted=bool(item_id))

@@ -11,7 +11,15 @@ from cockpit.base.errors import Refused
 from cockpit.base.files import read_text
 from cockpit.carry.document import BLANK_NOTE, CarryText
 from cockpit.carry.entry import ItemEntry
-from cockpit.carry.item import PRIORITIES, Item, Problem, priority_of, problems_of, status_of
+from cockpit.carry.item import (
+    PRIORITIES,
+    Item,
+    Problem,
+    after_of,
+    priority_of,
+    problems_of,
+    status_of,
+)
 from cockpit.carry.ledger import Ledger, LedgerRecord
 from cockpit.carry.line import ItemLine, unescape
 from cockpit.prose.dates import read_date
@@ -119,7 +127,7 @@ def read_item(entry: ItemEntry, line: ItemLine, first: LedgerRecord | None, toda
     """`line` is the entry's, and `first` the ledger's earliest record of it."""
     fields, status = line.fields, status_of(line, entry.section)
     is_live = status in ("open", "backlog")
-    after = read_date(fields["scheduled"]) if "scheduled" in fields else None
+    after = read_date(written) if (written := after_of(line)) else None
     created = read_date(fields["created"]) if "created" in fields else None
     return Item(
         id=entry.id,

@@ -114,7 +114,7 @@ def test_spaces_at_the_ends_of_lines_change_nothing(lines):
 
     def reading(ending):
         scan = Scan("".join(f"{line}{ending}\n" for line in lines))
-        return scan.ends, [(e.id, e.section, e.span, parse_line(e.first_line)) for e in scan.found]
+        return scan.ends, [(e.id, e.section, e.span, parse_line(e.head)) for e in scan.found]
 
     assert reading("") == reading(" ")
 
