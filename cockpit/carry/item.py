@@ -81,7 +81,7 @@ def problems_of(item: Item, line: ItemLine) -> list[Problem]:
     if (written := after_of(line)) and item.after is None:
         fault = f"has the unclear date {written!r}. Write it as YYYY-MM-DD."
         problems.append(_problem("bad-field", item, fault))
-    if (written := line.fields.get("priority")) and written.lower() not in _PRIORITY_WORDS:
+    if (written := line.fields.get("priority", "")) and written.lower() not in _PRIORITY_WORDS:
         fault = f"has the unknown priority {written!r}. Use high, normal or low."
         problems.append(_problem("bad-field", item, fault))
     return problems
