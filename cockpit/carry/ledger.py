@@ -48,7 +48,7 @@ class Ledger:
     def __init__(self, note: Path) -> None:
         self._note = note
         self._history = [
-            each for path in _paths(note) for each in records.read_log(path, LedgerRecord)
+            each for path in ledger_paths(note) for each in records.read_log(path, LedgerRecord)
         ]
         self._history.sort(key=attrgetter("at", "block"))
         self.latest = {record.id: record for record in self._history}
@@ -110,11 +110,11 @@ def ends_at(note: Path, revision: str) -> bool:
 
 def _append(note: Path, added: list[LedgerRecord], revision: str | None) -> None:
     last = [msgspec.structs.replace(each, revision=revision) for each in added[-1:]]
-    for path in _paths(note):
+    for path in ledger_paths(note):
         records.append(path, *added[:-1], *last)
 
 
-def _paths(note: Path) -> list[Path]:
+def ledger_paths(note: Path) -> list[Path]:
     """A git reset or stash takes the ledger back along with the note, so one is kept out of git."""
     path = note.with_name(LEDGER_FILE)
     real = path.resolve()

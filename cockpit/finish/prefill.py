@@ -9,7 +9,6 @@ from cockpit.coldstart.completeness import CHECK_COMMAND
 from cockpit.handoff.page.outline import read_outline
 from cockpit.handoff.page.topics import Topic
 from cockpit.handoff.snapshots.failures import commits_since, lasting_failures
-from cockpit.handoff.snapshots.forgotten import Forgotten
 from cockpit.handoff.snapshots.summarise import plan_title
 from cockpit.prose.markdown import BULLET
 from cockpit.prose.similar import key_words
@@ -32,37 +31,37 @@ _CHEER = r"(?i)^(?:done|perfect|excellent|great|good|ok|okay|sure)(?:[.!,]| [-�
 _POLITENESS = r"(?i)^(?:(?:can|could) (?:you|we) |please |let's |we need to )+"
 
 
-def guess_brief(story: Story, root: Path, withheld: Forgotten) -> dict[Topic, str]:
+def guess_brief(story: Story, root: Path) -> dict[Topic, str]:
     failures = (each for each in lasting_failures(story, root) if not commits_since(story, each))
     command = next((each.call.target for each in failures), "")
     failing = one_line(_bare(command, root), _LONGEST_COMMAND)
-    state = _state(story, withheld) + (f" `{failing}` fails." if failing else "")
+    state = _state(story) + (f" `{failing}` fails." if failing else "")
     return {
-        Topic.GOAL: _goal(story, withheld),
+        Topic.GOAL: _goal(story),
         Topic.STATE: state.strip(),
-        Topic.NEXT: one_line(_next_step(story, failing, withheld), _LONGEST_LINE),
+        Topic.NEXT: one_line(_next_step(story, failing), _LONGEST_LINE),
         Topic.VERIFY: _check(story, root),
     }
 
 
-def _goal(story: Story, withheld: Forgotten) -> str:
+def _goal(story: Story) -> str:
     """The accepted plan's title, or the first request that is more than a greeting or a skill."""
     if story.plan:
         return plan_title(story.plan)
     prompts = [story.first_prompt or "", *(prompt.text for prompt in story.prompts)]
-    requests = [text for text in prompts if _is_usable(text, withheld)]
+    requests = [text for text in prompts if _says_something(text)]
     spelled_out = [text for text in requests if not re.fullmatch(r"/\S+", text.strip())]
     request = next(iter(spelled_out or requests), "")
     goal = _opening(_sentences(request), _LONGEST_LINE)
     return _as_order(goal[polite.end() :]) if (polite := re.match(_POLITENESS, goal)) else goal
 
 
-def _state(story: Story, withheld: Forgotten) -> str:
+def _state(story: Story) -> str:
     """The agent's last account of its work or, failing that, what it has edited."""
     for reply in reversed(story.replies[-_REPLIES_READ:]):
         statements = filter(_is_statement, _sentences(reply.text))
         account = re.sub(_CHEER, "", _opening(statements, _LONGEST_STATE))
-        if _says_something(account) and not withheld.is_quoted_in(reply.text):
+        if _says_something(account):
             stop = "" if account[-1] in ".!…。" else "."
             return f"{account}{stop} {_edits(story, 'Edited since', after=reply.at)}".strip()
     return _edits(story, "Edited so far", after=-1)
@@ -73,7 +72,7 @@ def _edits(story: Story, label: str, after: float) -> str:
     return f"{label}: {listed(names, 3)}." if names else ""
 
 
-def _next_step(story: Story, failing: str, withheld: Forgotten) -> str:
+def _next_step(story: Story, failing: str) -> str:
     if story.open_todos:
         return story.open_todos[0]
     if failing:
@@ -81,8 +80,8 @@ def _next_step(story: Story, failing: str, withheld: Forgotten) -> str:
     replied = story.replies[-1].at if story.replies else -1
     if story.prompts and story.prompts[-1].at > replied:
         request = story.prompts[-1].text
-        return request if _is_usable(request, withheld) else ""
-    if story.replies and _is_usable(story.replies[-1].text, withheld):
+        return request if _says_something(request) else ""
+    if story.replies and _says_something(story.replies[-1].text):
         return _stated_intent(story.replies[-1].text)
     return ""
 
@@ -137,10 +136,6 @@ def _opening(sentences: Iterable[str], limit: int) -> str:
             break
         text += joint + sentence
     return shorten(text, limit)
-
-
-def _is_usable(message: str, withheld: Forgotten) -> bool:
-    return _says_something(message) and not withheld.is_quoted_in(message)
 
 
 def _says_something(text: str) -> bool:

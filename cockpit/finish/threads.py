@@ -8,7 +8,6 @@ from cockpit.finish.prefill import guess_brief
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.page.store import find_page
 from cockpit.handoff.page.topics import Topic
-from cockpit.handoff.snapshots.forgotten import Forgotten
 from cockpit.handoff.snapshots.take import root_of
 from cockpit.sessions.model import Session
 from cockpit.sessions.projects import project_of
@@ -32,11 +31,11 @@ def gather_strands(
     """The page's threads, a kept draft's, and the shift's other work. Today's come first."""
     names = [*(work.name for work in facts.shown.threads), *drafted]
     strands = {name.casefold(): ShiftThread(name) for name in names if name}
-    withheld, unclaimed = Forgotten(facts.project), _uncommitted(facts)
+    unclaimed = _uncommitted(facts)
     for session in sorted(sessions, key=lambda each: not each.live):
         if not (story := read_story(session)).first_prompt:
             continue
-        guesses = guess_brief(story, root_of(session, facts.project), withheld)
+        guesses = guess_brief(story, root_of(session, facts.project))
         is_separate = session.live or not unclaimed.isdisjoint(story.edited_at)
         unclaimed -= story.edited_at.keys()
         taken = {key for key, strand in strands.items() if strand.session and is_separate}

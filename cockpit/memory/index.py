@@ -145,11 +145,14 @@ class Index:
         self.db.executemany("DELETE FROM records WHERE id = ?", zip(ids))
 
     def compact(self) -> None:
-        """Until this is done, the words of a deleted record stay in the index's files."""
+        """Until this is done, a deleted record's words stay in free pages and in the log."""
         with self.transaction():
             for table in ("words", "observed_words"):
                 self.db.execute(f"INSERT INTO {table} ({table}) VALUES ('optimize')")
-        self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)")
+        self._when_free(lambda: self.db.execute("VACUUM"))
+        # The log is emptied only once no other process is reading it.
+        while self.db.execute("PRAGMA wal_checkpoint(TRUNCATE)").fetchone()[0]:
+            self.progress("Waiting for another process that is searching", 0, 0)
 
     def select(self, condition: str, values: Sequence[object] = ()) -> dict[int, Record]:
         found = self.db.execute(f"SELECT row, details, text FROM records WHERE {condition}", values)
@@ -160,6 +163,17 @@ class Index:
 
     def at_rows(self, rows: Iterable[int]) -> dict[int, Record]:
         return self.select(f"row IN ({listed(rows)})")
+
+    def sources_where(self, is_wanted: Callable[[str], bool]) -> set[str]:
+        """The keys of the sources that have such a text, in a record or in their reading state."""
+        texts = "SELECT key, text FROM sources JOIN records ON source = number"
+        states = """SELECT sources.key, atom FROM sources, json_tree(CAST(state AS TEXT))
+            WHERE state IS NOT NULL AND type = 'text'"""
+        keys: set[str] = set()
+        for key, text in self.db.execute(f"{texts} UNION ALL {states}"):
+            if key not in keys and is_wanted(text):
+                keys.add(key)
+        return keys
 
     def key_of(self, row: int) -> str:
         query = "SELECT key FROM sources JOIN records ON source = number WHERE row = ?"

@@ -131,6 +131,26 @@ def around(index: Index, row: int) -> list[Record]:
     return list(index.select(condition, [row]).values())
 
 
+def said_at(index: Index, message: Record) -> dict[int, Record]:
+    """An exchange by its id, or the exchange that is the same message as one from `said/`."""
+    if found := find(index, message.id):
+        return dict([found])
+    condition = "kind = 'exchange' AND at = ? AND session = ?"
+    at_that_time = index.select(condition, [message.at, message.session])
+    opening = message.text[:_LONGEST_PATTERN].partition("\n")[0]
+    return {
+        row: it for row, it in at_that_time.items() if it.speaker == "user" and opening in it.text
+    }
+
+
+def turn_start(index: Index, row: int) -> float:
+    """The time of the request that came last before this exchange."""
+    condition = """row IN (SELECT earlier.row FROM records AS earlier JOIN records AS it
+        USING (source) WHERE it.row = ? AND earlier.position < it.position)"""
+    earlier = index.select(condition, [row]).values()
+    return max((each.at for each in earlier if each.speaker in ("user", "script")), default=0)
+
+
 def pieces_of(index: Index, exchange: Record) -> dict[int, Record]:
     """The whole message of which an exchange is a piece."""
     condition = "source IN (SELECT source FROM records WHERE id = ?) AND at = ?"

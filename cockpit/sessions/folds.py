@@ -1,7 +1,8 @@
 """A session's events, and folds over them that go on from where they stopped.
 
-`events` is the one loop over a reader. It redacts tools' text, leaves out undone turns, and starts
-over when a cursor is damaged. `read_fold` keeps a fold's result in a cache file.
+`events` is the one loop over a reader. It redacts tools' text, leaves out undone turns and
+forgotten messages, and starts over when a cursor is damaged.
+`read_fold` keeps a fold's result in a cache file.
 """
 
 from collections.abc import Callable
@@ -16,6 +17,7 @@ from cockpit.clients import events as ev
 from cockpit.clients import registry
 from cockpit.clients.api.reader import EDITION, Cursor, Transcript
 from cockpit.clients.shared.clean_text import LONGEST_TOOL_TEXT, safe
+from cockpit.sessions.forgotten import forgotten_at
 from cockpit.sessions.model import Session
 from cockpit.sessions.quiet_commits import CommitFinder
 from cockpit.sessions.summary_cache import unreadable
@@ -42,6 +44,7 @@ F = TypeVar("F", bound=Fold)
 class _Cached(msgspec.Struct, Generic[F], frozen=True):
     edition: int
     fold: F
+    forgotten: int = 0  # how long that list was, which a sync can change too
 
 
 def events(session: Session, cursor: Cursor | None = None, *, whole: bool = False) -> ev.Events:
@@ -50,10 +53,15 @@ def events(session: Session, cursor: Cursor | None = None, *, whole: bool = Fals
     With `whole`, each call has its `detail` and each result its `output`.
     """
     if not session.transcript:
-        return
+        return iter(())
+    shown = _shown(session.transcript, cursor or Cursor(), whole=whole)
+    return forgotten_at(session.cwd).without(shown, session.id)
+
+
+def _shown(transcript: Transcript, cursor: Cursor, *, whole: bool) -> ev.Events:
     commits = CommitFinder()
     try:
-        for event in _read(session.transcript, cursor or Cursor()):
+        for event in _read(transcript, cursor):
             match event:
                 case ev.ToolCall():
                     yield _shown_call(event, whole=whole)
@@ -109,10 +117,12 @@ def continued(fold: F, session: Session, add: Callable[[F, ev.Event], None]) -> 
 def read_fold(session: Session, path: Path, kind: type[F], add: Callable[[F, ev.Event], None]) -> F:
     """The fold that is cached at `path`, brought up to date. A bad cache costs only a new read."""
     cached = records.load_cached(path, _Cached[kind])  # type: ignore[valid-type]
-    before = cached.fold if cached and cached.edition == EDITION else kind()
+    forgotten = forgotten_at(session.cwd).count
+    is_current = cached and (cached.edition, cached.forgotten) == (EDITION, forgotten)
+    before = cached.fold if cached and is_current else kind()
     fold: F = continued(before, session, add)
     if fold.cursor != before.cursor:
-        records.save_cached(path, _Cached(EDITION, fold))
+        records.save_cached(path, _Cached(EDITION, fold, forgotten))
     return fold
 
 

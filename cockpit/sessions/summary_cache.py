@@ -5,12 +5,14 @@ from collections.abc import Container
 from pathlib import Path
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cockpit.base import records, stores
 from cockpit.base.errors import explain
 from cockpit.base.files import fingerprint
 from cockpit.clients import registry
 from cockpit.clients.api.reader import EDITION, Transcript, TranscriptSummary
+from cockpit.sessions.forgotten import forgotten_at
 
 
 class _Seen(Struct, frozen=True, array_like=True):
@@ -46,6 +48,7 @@ class SummaryCache:
             return TranscriptSummary(problem=unreadable(error))
         except Exception as error:  # noqa: BLE001 - one odd transcript must not hide the others
             glance = TranscriptSummary(problem=explain(error))
+        glance = glance and self._without_forgotten_title(glance)
         known[transcript.id] = _Seen(stamp, glance)
         if lasting:
             self._unsaved.add(folder)
@@ -60,6 +63,13 @@ class SummaryCache:
                 shelf.seen = kept
                 records.save_cached(_shelf_path(folder), shelf)
         self._unsaved.clear()
+
+    def _without_forgotten_title(self, summary: TranscriptSummary) -> TranscriptSummary:
+        if not summary.title:
+            return summary
+        forgotten = forgotten_at(summary.cwd)
+        is_gone = forgotten.is_quoted_in(summary.title, summary.started_at or 0, by_the_user=True)
+        return replace(summary, title=None) if is_gone else summary
 
     def _shelf(self, folder: str) -> _Shelf:
         if folder not in self._shelves:

@@ -1,8 +1,17 @@
+import shutil
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+
 import pytest
 
 from cockpit.demo.agents.claude import ClaudeAgent
+from cockpit.handoff.page.store import read_page
 from cockpit.memory.index import index_path
+from cockpit.said.store import read_said
+from tests.support.hooks import Hooked
 from tests.support.memories import fix_a_bug
+from tests.support.recordings import Recording
 
 CAUSE = "The okapi feed has no timeout at all."
 
@@ -85,3 +94,142 @@ def test_a_short_memory_takes_no_exchange_with_it(agent, cockpit, remember, text
     cockpit("forget", remember("Use tabs"))
 
     assert texts("tabs") == ["Use tabs in the Makefile"]
+
+
+@pytest.fixture
+def holders(home, repo):
+    """The files, in the cockpit's folders or the repository, that have a text among their bytes."""
+
+    def holding(text):
+        files = (each for top in (home / "cockpit", repo.root) for each in top.rglob("*"))
+        wanted = text.lower().encode()
+        return [each for each in files if each.is_file() and wanted in each.read_bytes().lower()]
+
+    return holding
+
+
+def use_everything(cockpit, session):
+    """Run each command that stores something of what it reads in a transcript."""
+    cockpit("snapshot", "--session", session)
+    cockpit("handoff", "write", "--with", "carry,snapshot")
+    for command in ("sessions", "loss", "digest", "reindex", "carry seed", "behaviour suggest"):
+        cockpit(*command.split())
+
+
+@pytest.mark.parametrize(
+    "secret",
+    [
+        "log in with hunter2wombat on staging now",
+        "hunter2wombat",
+        "ログインには hunter2wombat を使ってください",
+        f"Read this.\n\n{'Some words of no weight. ' * 90}\n- key: hunter2wombat\nThat is all.",
+        f"https://example.com/hunter2wombat/{'x' * 150} is the page to open for the new login",
+    ],
+    ids=["sentence", "word", "japanese", "long", "link"],
+)
+@pytest.mark.parametrize("client", ["claude", "codex"])
+def test_a_forgotten_request_is_in_no_byte_that_is_stored_then_or_later(
+    client, secret, repo, cockpit, search, holders
+):
+    repo.commit("Start")
+    Hooked.start(client, repo).prompt("fix the cart").stop()
+    session = Hooked.start(client, repo).prompt(secret).stop("Logged in.")
+    session.prompt("Now tidy the header").stop().compact().end()
+    use_everything(cockpit, session.id)
+    cockpit("finish", "--yes", exits=None)  # it saves, whatever its cold start says
+    assert len(holders("hunter2wombat")) > 4
+
+    with closing(sqlite3.connect(index_path(repo.project))) as dashboard:
+        dashboard.execute("SELECT count(*) FROM records").fetchall()  # so the log file stays
+        cockpit("forget", search("hunter2wombat", "--kind", "exchange")[0]["id"])
+        assert holders("hunter2wombat") == []
+
+    use_everything(cockpit, session.id)
+    assert "hunter2wombat" not in Hooked.start(client, repo).digest
+    assert holders("hunter2wombat") == []
+    assert holders("Now tidy the header")
+    assert not any(each.edited for each in read_page(repo.project).outline.blocks)
+
+
+@pytest.mark.parametrize("name", ["gemini/compaction", "opencode/compaction"])
+def test_it_holds_for_the_other_clients_recordings(name, repo, home, cockpit, search, holders):
+    Recording(name, home).move_to(repo.root)
+    [session] = cockpit.json("sessions", "--all")["sessions"]
+    use_everything(cockpit, session["id"])
+
+    cockpit("forget", search("Raise the tax rate", "--kind", "exchange")[0]["id"])
+    use_everything(cockpit, session["id"])
+
+    assert holders("Raise the tax rate") == []
+
+
+def test_a_forgotten_reply_leaves_the_proposals_and_the_item_that_was_made_of_it(
+    agent, repo, cockpit, search, holders
+):
+    agent.prompt("Tidy the cart").finish(
+        "It is tidy. The wombat ledger import is out of scope here."
+    )
+    cockpit("carry", "add", "Renew the certificate")
+    cockpit("carry", "seed", "--yes")
+    assert "wombat" in cockpit("carry", "list").stdout
+
+    cockpit("forget", search("wombat", "--kind", "exchange")[0]["id"])
+
+    assert cockpit.json("carry", "seed")["proposals"] == []
+    assert "Renew the certificate" in cockpit("carry", "list").stdout
+    cockpit("carry", "check")
+    assert holders("wombat") == []
+
+
+def test_a_forgotten_command_goes_and_an_everyday_one_beside_it_stays(
+    agent, repo, cockpit, search, holders
+):
+    test = "uv run pytest -q tests"
+    agent.prompt("Test").run(test).finish().prompt("Deploy").run("deploy --as wombat9").run(test)
+    cockpit("handoff", "add", "verify", test)
+    use_everything(cockpit, agent.finish().id)
+
+    cockpit("forget", search("wombat9", "--kind", "exchange")[0]["id"])
+    use_everything(cockpit, agent.id)
+
+    assert holders("wombat9") == []
+    assert test in read_page(repo.project).text
+
+
+def test_a_forgotten_word_spoils_no_note_and_may_be_said_again(repo, cockpit, search, texts):
+    ClaudeAgent(repo.root, ago=600).prompt("done").finish("Good.")
+    cockpit("carry", "done", cockpit.json("carry", "add", "Get the export done")["id"])
+
+    cockpit("forget", search("done", "--kind", "exchange")[0]["id"])
+    ClaudeAgent(repo.root, ago=-60).prompt("done").finish("Good.")
+
+    [item] = cockpit.json("carry", "list", "--all")["items"]
+    assert (item["text"], item["status"]) == ("Get the export done", "done")
+    assert texts("done", "--kind", "exchange") == ["done"]
+
+
+@pytest.mark.parametrize("transcript_is_gone", [False, True])
+def test_the_id_that_a_digest_gives_opens_and_forgets_the_users_message(
+    transcript_is_gone, repo, cockpit, search, holders
+):
+    message = "Bill the wombat account for all of the staging costs"
+    session = Hooked.start("claude", repo).prompt(message).stop().end()
+    cockpit("snapshot", "--session", session.id)
+    [said] = read_said(repo.project, [session.id])
+    if transcript_is_gone:
+        session.agent.path.unlink()
+
+    assert cockpit.json("recall", said.id)["text"] == message
+    cockpit("forget", said.id)
+
+    assert (search("wombat"), holders("wombat")) == ([], [])
+    cockpit("recall", said.id, exits=1)
+
+
+def test_a_list_that_came_from_another_machine_voids_this_ones_caches(agent, repo, cockpit):
+    agent.prompt("Pay from the second account").finish("Paid.")
+    notes = Path(cockpit.json("snapshot", "--session", agent.id)["path"]).parent
+
+    shutil.copy(Path(__file__).parents[1] / "formats/handoff/withheld.jsonl", notes)
+
+    assert cockpit.json("session", agent.id)["first_prompt"] is None
