@@ -19,8 +19,8 @@ from cockpit.base.errors import Refused
 from cockpit.base.files import Stamp, fingerprint, stamp
 from cockpit.clients import events as ev
 from cockpit.repo.checkout import find_checkout
-from cockpit.repo.identity import known_projects
 from cockpit.repo.project import Project, find_project
+from cockpit.repo.registry import known_projects
 
 _OPENING_WORDS = 12
 _TELLING_WORDS = 4  # fewer turn up by chance in other texts
