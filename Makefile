@@ -2,7 +2,7 @@ PYTHON ?= python3
 BIN := .venv/bin
 PEERS := .scratch/peers
 
-.PHONY: run demo test lint e2e bench fuzz screenshots lock
+.PHONY: run demo test lint e2e bench fuzz snapshots screenshots lock
 
 run: .venv/.run
 	@$(BIN)/cockpit
@@ -28,6 +28,9 @@ bench: .venv/.dev $(PEERS)
 
 fuzz: .venv/.dev
 	$(BIN)/pytest -q -n auto -m hypothesis --hypothesis-profile long
+
+snapshots: .venv/.dev
+	$(BIN)/pytest -q tests/tui/test_look.py --snapshot-update
 
 screenshots: .venv/.dev
 	$(BIN)/python -m tests.screenshots

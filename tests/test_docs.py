@@ -12,6 +12,7 @@ from cockpit.base.settings import PROJECT_SETTINGS, Settings
 from cockpit.cli.root import cockpit
 from cockpit.clients.api.reader import LimitSource
 from cockpit.tui.dashboard import Dashboard
+from cockpit.tui.panes.activity.pane import ActivityPane
 from cockpit.tui.panes.carry import CarryPane
 from cockpit.tui.panes.decisions import DecisionsPane
 from cockpit.tui.panes.sessions import SessionsPane
@@ -73,6 +74,7 @@ def test_the_reference_gives_every_setting_its_true_default_and_scope():
     [
         (Dashboard, "dashboard.md"),
         (SessionsPane, "dashboard.md"),
+        (ActivityPane, "dashboard.md"),
         (CarryPane, "carry.md"),
         (DecisionsPane, "carry.md"),
     ],

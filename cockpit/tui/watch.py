@@ -136,7 +136,8 @@ class ProjectWatch:
     def _folders(self) -> list[Path]:
         # Never a whole repository: each folder of `node_modules` would take a kernel watch.
         project, checkout = self._project, self._project.checkout
-        git = [checkout.git_dir, checkout.git_dir / "logs", checkout.common_dir] if checkout else []
+        owners = (checkout.git_dir, checkout.common_dir) if checkout else ()
+        git = [folder / below for folder in owners for below in ("", "logs", "reftable")]
         return [*self._note_folders(), project.root, *git]
 
     def _note_folders(self) -> list[Path]:

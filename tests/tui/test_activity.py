@@ -1,5 +1,7 @@
 """The Activity pane, and the rows that say what each session is doing."""
 
+import re
+
 import pytest
 
 from cockpit.activity import log
@@ -96,12 +98,7 @@ async def test_paging_back_passes_every_entry_once(repo, monkeypatch):
         passed = set()
         while "step-000" not in passed:
             await user.settled()
-            shown = [
-                line.split()[3]
-                for line in user.lines
-                if "✓ make" in line.replace("▌", " ")[:9] and "▌" not in line
-            ]
-            shown += [line.split()[2] for line in user.lines if "▌✓ make" in line]
+            shown = re.findall(r"✓ make (step-\d+)", user.screen)
             assert len(shown) == len(set(shown))
             passed.update(shown)
             await user.press("pageup")

@@ -5,12 +5,14 @@ import sys
 import threading
 import time
 
+import psutil
 import watchfiles
 
 from cockpit.base.settings import load_settings, user_file
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
 from cockpit.fleet.view import Fleet
+from cockpit.tui.actions import ACTIONS
 from cockpit.tui.app import Cockpit
 from tests.support.repos import Repo
 from tests.support.screens import using, using_dashboard
@@ -128,23 +130,22 @@ async def test_a_damaged_session_says_what_is_wrong_and_the_others_stay_right(re
         await user.until(lambda: any("! " in row for row in user.lines if "50k/167k" in row))
 
 
-async def test_broken_settings_are_named_and_mending_them_is_enough(repo):
+async def test_broken_settings_are_named_and_the_panes_work_on(repo):
     repo.write(".cockpit.toml", "warn_at = \n")
 
     async with using(Cockpit(), (200, 50)) as user:
-        await user.sees("cannot be read", "TOML")
-        repo.write(".cockpit.toml", "warn_at = 0.5\n")
-        await user.press("s")
-        await user.sees("Add cart and tax")
+        await user.sees("Mend line 1", "Add cart and tax")
 
 
 async def test_at_80_by_24_the_panes_are_tabs_and_any_of_them_zooms(repo):
     ClaudeAgent(repo.root).prompt("Add VAT").reply("Hi", tokens=147_000)
 
     async with using_dashboard((80, 24)) as user:
-        await user.sees("1 Context", "5 Handoff", "147k of 167k", "q quit")
+        await user.sees("1 Context", "5 Handoff", "you  Add VAT", "q quit")
         assert "Add cart and tax" not in user.screen
-        await user.press("tab", "tab")
+        await user.press("tab")
+        await user.sees("147k of 167k")
+        await user.press("tab")
         await user.sees("Add cart and tax", "Sessions")
         await user.pilot.click(offset=(user.lines[4].index("Handoff"), 4))
         await user.sees("No handoff is written yet")
@@ -194,6 +195,34 @@ async def test_out_of_file_watches_it_polls_and_says_so(repo, monkeypatch):
         await user.sees("out of file watches")
         ClaudeAgent(repo.root).prompt("Add VAT")
         await user.sees("Add VAT")
+
+
+async def test_on_a_mount_that_raises_no_events_it_polls(repo, monkeypatch):
+    def watch(*paths, real=watchfiles.watch, **options):
+        yield from real(*(paths if options["force_polling"] else ()), **options)
+
+    mount = psutil.disk_partitions(all=True)[0]._replace(mountpoint="/", fstype="nfs4")
+    monkeypatch.setattr(psutil, "disk_partitions", lambda all: [mount])
+    monkeypatch.setattr(watchfiles, "watch", watch)
+    ClaudeAgent(repo.root).prompt("Earlier").exit()
+    async with using_dashboard() as user:
+        await user.settled()
+        ClaudeAgent(repo.root).prompt("Add VAT")
+        await user.sees("Add VAT")
+
+
+async def test_every_key_of_the_table_opens_its_sheet_or_does_its_work(repo, monkeypatch):
+    monkeypatch.setenv("EDITOR", "true")
+    ClaudeAgent(repo.root).prompt("Add VAT").edit("tax.py")
+
+    async with using_dashboard() as user:
+        await user.sees("tokens")
+        for action in ACTIONS:
+            user.app.clear_notifications()
+            await user.press(action.key)
+            await user.until(lambda: user.app.screen_stack[1:] or user.app._notifications, action)
+            while user.app.screen_stack[1:]:
+                await user.press("escape")
 
 
 def test_closing_waits_for_a_read_that_is_under_way(repo, monkeypatch):

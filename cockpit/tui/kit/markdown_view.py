@@ -30,7 +30,7 @@ class MarkdownView(ScrollView, can_focus=True):
         self._markdown = markdown
         self._remarks: Sequence[Remark] = ()
         self._mark = 0
-        self._owes_scroll = False
+        self._rests_at: int | None = None  # where it was put, for as long as the user leaves it
         self._lines: list[Strip] = []
         self._wanted: object = None
 
@@ -44,7 +44,8 @@ class MarkdownView(ScrollView, can_focus=True):
     ) -> None:
         """`mark` is a line's number. `go_to_mark` scrolls there, or without one to the top."""
         self._markdown, self._remarks, self._mark = markdown, remarks, mark
-        self._owes_scroll |= go_to_mark
+        if go_to_mark:
+            self._rests_at = self.scroll_offset.y
         self._lay_out()
 
     def on_mount(self) -> None:
@@ -67,18 +68,19 @@ class MarkdownView(ScrollView, can_focus=True):
 
         def place(lines: list[Strip]) -> None:
             if wanted is self._wanted:
+                stays = self._rests_at == self.scroll_offset.y
                 self._lines = lines
                 self.virtual_size = Size(0, len(lines))
                 self.refresh()
-                self.call_after_refresh(self._scroll_to_mark)
+                if stays:
+                    self.call_after_refresh(self._scroll_to_mark)
 
         attempt(self, lambda: render_markdown(*wanted), place)
 
     def _scroll_to_mark(self) -> None:
-        if self._owes_scroll:
-            self._owes_scroll = False
-            marked = (index for index, line in enumerate(self._lines) if _is_marked(line))
-            self.scroll_to(y=next(marked, 0), animate=False, immediate=True)
+        marked = (index for index, line in enumerate(self._lines) if _is_marked(line))
+        self.scroll_to(y=next(marked, 0), animate=False, immediate=True, force=True)
+        self._rests_at = self.scroll_offset.y
 
 
 def _is_marked(line: Strip) -> bool:
