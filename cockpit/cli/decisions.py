@@ -6,7 +6,7 @@ from cockpit.base.folders import tilde
 from cockpit.cli.output import emit, tell
 from cockpit.cli.params import json_option, pass_project
 from cockpit.decisions import log
-from cockpit.decisions.adr import read_adrs
+from cockpit.decisions.adr import Adr
 from cockpit.decisions.files import log_path
 from cockpit.decisions.lines import Decision
 from cockpit.repo.project import Project
@@ -39,14 +39,15 @@ def decide(
 
 
 @click.command()
-@click.option("--active", is_flag=True, help="Leave out those that were superseded.")
+@click.option("--active", is_flag=True, help="Leave out those that are not in force.")
 @json_option
 @pass_project
 def decisions(project: Project, active: bool, as_json: bool) -> None:
     """List the decisions, oldest first."""
-    found = [each for each in log.read_decisions(project) if each.active or not active]
-    adrs = read_adrs(project)
-    lines = [*map(_described, found), *(f" ADR {each.number}  {each.title}" for each in adrs)]
+    decided = log.read_decided(project)
+    found = [each for each in decided.decisions if each.active or not active]
+    adrs = [each for each in decided.adrs if each.active or not active]
+    lines = [*map(_described, found), *map(_described_adr, adrs)]
     text = "\n".join(lines) or "None yet. Log one: cockpit decide TEXT --why TEXT"
     emit({"path": log_path(project), "decisions": found, "adrs": adrs}, text, as_json=as_json)
     for problem in filter(None, (each.problem for each in found)):
@@ -54,6 +55,12 @@ def decisions(project: Project, active: bool, as_json: bool) -> None:
 
 
 def _described(decision: Decision) -> str:
-    retired = "" if decision.active else "(superseded) "
+    remark = f"({decision.remark}) " if decision.remark else ""
     why = f" — {decision.why}" if decision.why else ""
-    return f"{decision.line:4}  {decision.date or 'undated'!s:10}  {retired}{decision.text}{why}"
+    day = str(decision.date or "undated")
+    return f"{decision.line:4}  {day:10}  {remark}{decision.statement}{why}"
+
+
+def _described_adr(adr: Adr) -> str:
+    pending = f"(pending on {adr.pending_on}) " if adr.pending_on else ""
+    return f" ADR {adr.number}  {pending if adr.active else f'({adr.status}) '}{adr.title}"

@@ -1,32 +1,22 @@
 """The decision log's lines: written one way, read however people keep them."""
 
 import datetime
-import re
-from collections.abc import Iterator
 from pathlib import Path
 
 import msgspec
 
 from cockpit.base.errors import Refused
 from cockpit.base.text import clean
+from cockpit.decisions.entries import LogEntry, read_entries
 from cockpit.decisions.fields import (
-    BAR,
     SUPERSEDES,
-    Fields,
-    Table,
-    read_free_line,
-    read_header,
-    split_date,
 )
+from cockpit.decisions.status import RETIRED, status_named
 from cockpit.prose.dates import readings
-from cockpit.prose.markdown import BULLET_MARK
 
 LINE_LIMIT = 50_000
 
 _OWN_HEADER = "Date | Decision | Why"
-_BULLET = re.compile(rf"(?:{BULLET_MARK}|–)\s+")
-_LABEL = re.compile(r"^(?:why: *|(?=supersedes:))", re.IGNORECASE)
-_NOT_A_DECISION = re.compile(r"#|//|<!--|[<>]{7}|[\W_]*+$")
 
 
 class Decision(msgspec.Struct, frozen=True):
@@ -38,11 +28,27 @@ class Decision(msgspec.Struct, frozen=True):
     supersedes: str | None = None
     active: bool = True
     problem: str | None = None
+    heading: str | None = None  # the title above it, in a log that has those
+    pending_on: str | None = None  # the unmerged branch that alone has it
+    challenged_on: str | None = None  # the unmerged branch on which it is superseded
 
     @property
     def reference(self) -> str:
         """How a later decision names this one."""
         return f"{self.date} {self.text}" if self.date else self.text
+
+    @property
+    def remark(self) -> str:
+        """What a reader must know of its standing, if it is not simply in force."""
+        if not self.active:
+            return "superseded"
+        if self.pending_on:
+            return f"pending on {self.pending_on}"
+        return f"a change is pending on {self.challenged_on}" if self.challenged_on else ""
+
+    @property
+    def statement(self) -> str:
+        return f"{self.heading}: {self.text}" if self.heading else self.text
 
     @property
     def content(self) -> tuple[object, ...]:
@@ -68,25 +74,28 @@ def appended(log: str, decision: Decision) -> str:
 def parse_log(text: str, path: Path) -> list[Decision]:
     if text.count("\n") > LINE_LIMIT:
         raise Refused(f"{path} is over the limit of {LINE_LIMIT:,} lines. Move old ones out of it.")
-    rows = dict(_rows(clean(text)))
-    days = _days({fields.date for fields in rows.values() if fields.date})
-    return [_decision(path, number, fields, days) for number, fields in rows.items()]
+    entries = read_entries(clean(text))
+    days = _days({entry.date for entry in entries if entry.date})
+    return [_decision(path, entry, days) for entry in entries]
 
 
-def _decision(path: Path, number: int, fields: Fields, days: dict[str, datetime.date]) -> Decision:
-    statement, *details = fields.values
+def _decision(path: Path, entry: LogEntry, days: dict[str, datetime.date]) -> Decision:
+    statement, *details = entry.values
     # The second field is the reason, whatever it starts with.
     retired = next(filter(SUPERSEDES.match, details[1:]), None)
     if retired:
         del details[details.index(retired, 1)]
-    day, problem = days.get(fields.date or ""), None
-    if fields.date and not day:
+    day, problem = days.get(entry.date or ""), None
+    if entry.date and not day:
         problem = (
-            f"{path}, line {number}: the date {fields.date} is unclear. Write it as YYYY-MM-DD."
+            f"{path}, line {entry.line}: the date {entry.date} is unclear. Write it as YYYY-MM-DD."
         )
     why = " | ".join(filter(None, details))
     supersedes = retired and SUPERSEDES.sub("", retired, count=1)
-    return Decision(number, day, statement, why, path, supersedes, problem=problem)
+    active = not entry.status or status_named(entry.status) not in RETIRED
+    return Decision(
+        entry.line, day, statement, why, path, supersedes, active, problem, entry.heading or None
+    )
 
 
 def _days(spellings: set[str]) -> dict[str, datetime.date]:
@@ -99,54 +108,3 @@ def _days(spellings: set[str]) -> dict[str, datetime.date]:
         if len(likely) == 1:
             days[spelling] = likely.pop()
     return days
-
-
-def _rows(text: str) -> Iterator[tuple[int, Fields]]:
-    """Each decision by line number, without titles, headers and comments."""
-    table: Table | None = None
-    heading_date = None
-    begun = False
-    for number, line in _unwrapped(text):
-        if header := read_header(line):
-            table = header
-            continue
-        bare = _without_bullet(line).removeprefix("|").strip()
-        fields = table and table.read(line)
-        fields = fields or read_free_line(bare.lstrip("# ") if bare.startswith("##") else bare)
-        if not fields.values:
-            heading_date = fields.date or heading_date
-        elif fields.date or not _NOT_A_DECISION.match(bare):
-            date = fields.date or heading_date
-            # Prose with no date above the first decision is a title or an introduction.
-            has_fields = (table or BAR.search(bare)) and any(fields.values[1:])
-            begun = begun or bool(date or has_fields or _BULLET.match(line))
-            if begun:
-                yield number, Fields(date, fields.values)
-
-
-def _unwrapped(text: str) -> Iterator[tuple[int, str]]:
-    """Lines by number, each with the indented lines that continue it."""
-    start, indent, parts = 0, 0, list[str]()
-    for number, line in enumerate(text.replace("\xa0", " ").split("\n"), 1):
-        content = line.strip()
-        depth = len(line) - len(line.lstrip())
-        if content and parts and depth > indent and _continues(parts[-1], content):
-            parts.append(_LABEL.sub("| ", _without_bullet(content)))
-            continue
-        if parts:
-            yield start, " ".join(parts)
-        start, indent, parts = number, depth, [content] if content else []
-    if parts:
-        yield start, " ".join(parts)
-
-
-def _continues(above: str, line: str) -> bool:
-    """What stands under a bare date, or has a date of its own, is a new decision."""
-    words_above = split_date(above.lstrip("#-* "))[1].strip(": ")
-    return bool(words_above) and not split_date(_without_bullet(line))[0]
-
-
-def _without_bullet(line: str) -> str:
-    bullet = _BULLET.match(line)
-    is_a_date = split_date(line)[0]  # as `20. Dec 2026` is
-    return line[bullet.end() :] if bullet and not is_a_date else line

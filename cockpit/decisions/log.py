@@ -1,4 +1,4 @@
-"""Reading the decision log, and adding to it."""
+"""Reading the decisions and what is in force, and adding to the log."""
 
 from bisect import bisect_left
 from datetime import date
@@ -10,11 +10,13 @@ from msgspec.structs import replace
 from cockpit.base.errors import Refused
 from cockpit.base.files import locked, read_text, write_text
 from cockpit.base.text import clean, one_line
-from cockpit.decisions.adr import write_adr
+from cockpit.decisions.adr import Adr, read_adrs, retired
+from cockpit.decisions.adr_draft import write_adr
 from cockpit.decisions.fields import split_date
-from cockpit.decisions.files import log_path, log_paths
+from cockpit.decisions.files import log_path, logs
 from cockpit.decisions.lines import Decision, appended, format_decision, parse_log
 from cockpit.decisions.spare import drop_spare, keep_spares, rescue_lost
+from cockpit.decisions.status import RETIRED
 from cockpit.prose.dates import read_date
 from cockpit.repo.project import Project
 
@@ -26,18 +28,47 @@ class Logged(Struct, frozen=True):
     adr: Path | None = None
 
 
+class Decided(Struct, frozen=True):
+    decisions: list[Decision]
+    adrs: list[Adr]
+
+
+def read_decided(project: Project) -> Decided:
+    """`decide --adr` writes a line and a record with one title. Retiring either retires both."""
+    decisions, adrs = _read_logs(project), read_adrs(project)
+    if not adrs:
+        return Decided(decisions, adrs)
+    retired_lines = {(each.date, each.text) for each in decisions if not each.active}
+    retired_lines -= {(each.date, each.text) for each in decisions if each.active}
+    standing = {each.title for each in adrs if each.status not in RETIRED}
+    fallen = {each.title: each.date or date.max for each in adrs if each.title not in standing}
+    return Decided(
+        [
+            replace(it, active=False)
+            if it.text in fallen and (it.date or date.min) <= fallen[it.text]
+            else it
+            for it in decisions
+        ],
+        [retired(it) if (it.date, it.title) in retired_lines else it for it in adrs],
+    )
+
+
 def read_decisions(project: Project) -> list[Decision]:
+    return read_decided(project).decisions
+
+
+def _read_logs(project: Project) -> list[Decision]:
     """The decisions of the notes and of every worktree, oldest first, each once."""
     rescue_lost(project)
     dated: list[tuple[date, Decision]] = []
     seen: set[tuple[object, ...]] = set()
-    for path in log_paths(project):
+    for path, branch in logs(project):
         found = parse_log(read_text(path) or "", path)
         day = date.min
         for decision in found:
             day = decision.date or day  # one with no date stays where it was written
             if decision.content not in seen:
-                dated.append((day, decision))
+                dated.append((day, replace(decision, pending_on=branch) if branch else decision))
         seen.update(decision.content for decision in found)
     return _with_retired([decision for _, decision in sorted(dated, key=lambda each: each[0])])
 
@@ -50,8 +81,8 @@ def decide(
     path = log_path(project)
     rescue_lost(project)  # afterwards the log would look edited by hand
     with locked(project.notes / "decisions"), locked(path):
-        retired = _find_active(project, supersedes).reference if supersedes else None
-        decision = Decision(0, date.today(), text, why, path, retired)
+        earlier = _find_active(project, supersedes).reference if supersedes else None
+        decision = Decision(0, date.today(), text, why, path, earlier)
         log = appended(read_text(path) or "", decision)
         project.prepare_notes()
         record = write_adr(project, decision) if adr else None
@@ -109,7 +140,11 @@ def _with_retired(decisions: list[Decision]) -> list[Decision]:
         named = _named(decision.supersedes, names) - {index}
         # Deciding the same again after a reversal must not be retired by that reversal.
         for other in {each for each in named if each < index} or named:
-            decisions[other] = replace(decisions[other], active=False)
+            old = decisions[other]
+            if decision.pending_on and old.pending_on != decision.pending_on:
+                decisions[other] = replace(old, challenged_on=decision.pending_on)
+            else:
+                decisions[other] = replace(old, active=False)
         if not named:
             problem = (
                 f"{decision.path}, line {decision.line}: {decision.supersedes!r} names no single"

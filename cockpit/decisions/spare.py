@@ -13,7 +13,7 @@ from msgspec import Struct
 from cockpit.base import records, stores
 from cockpit.base.errors import Refused
 from cockpit.base.files import locked, read_text, write_text
-from cockpit.decisions.files import log_paths
+from cockpit.decisions.files import logs
 from cockpit.repo.edits import committed_lines, is_as_committed
 from cockpit.repo.project import Project
 
@@ -67,7 +67,7 @@ def _rescue(project: Project, path: Path) -> None:
 def _missing(project: Project, path: Path) -> dict[str, list[str]]:
     if not (spares := records.load_cached(path, Spares)):
         return {}
-    held = {line for log in log_paths(project) for line in (read_text(log) or "").split("\n")}
+    held = {line for log, _ in logs(project) for line in (read_text(log) or "").split("\n")}
     gone = {log: [e for e in lines if e not in held] for log, lines in spares.by_log.items()}
     return {log: lines for log, lines in gone.items() if lines}
 

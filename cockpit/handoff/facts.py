@@ -8,9 +8,9 @@ from cockpit.base.redact import MASK, find_secrets, scrub
 from cockpit.base.text import clean
 from cockpit.carry.note import CarryNote
 from cockpit.carry.state import Carry
-from cockpit.decisions.adr import Adr, read_adrs
+from cockpit.decisions.adr import Adr
 from cockpit.decisions.lines import Decision
-from cockpit.decisions.log import read_decisions
+from cockpit.decisions.log import Decided, read_decided
 from cockpit.handoff.other_pages import OtherPage, read_other_pages
 from cockpit.handoff.page.limits import Ledger, limits_of
 from cockpit.handoff.page.model import Page, ThreadBlock
@@ -126,11 +126,16 @@ class Facts:
     @cached_property
     def decisions(self) -> list[Decision]:
         """Those in force, newest first."""
-        return [each for each in reversed(read_decisions(self.project)) if each.active]
+        return [each for each in reversed(self._decided.decisions) if each.active]
 
     @cached_property
     def adrs(self) -> list[Adr]:
-        return read_adrs(self.project)
+        """Those in force, by number."""
+        return [each for each in self._decided.adrs if each.active and not each.pending_on]
+
+    @cached_property
+    def _decided(self) -> Decided:
+        return read_decided(self.project)
 
     @cached_property
     def threads(self) -> Threads:

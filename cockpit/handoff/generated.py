@@ -55,7 +55,9 @@ def pressing_items(carry: Carry) -> list[Item]:
 
 def decision_line(decision: Decision) -> str:
     date = f"{decision.date} " if decision.date else ""
-    return safe_line(f"- {date}{decision.text}" + (f" — {decision.why}" if decision.why else ""))
+    remark = f"({decision.remark}) " if decision.remark else ""
+    why = f" — {decision.why}" if decision.why else ""
+    return safe_line(f"- {date}{remark}{decision.statement}{why}")
 
 
 def changes_line(changes: Sequence[Change]) -> str:

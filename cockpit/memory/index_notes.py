@@ -124,16 +124,18 @@ def _snapshot(path: Path) -> list[Record]:
 
 
 def _decisions(project: Project) -> Iterator[Record]:
-    from cockpit.decisions.adr import read_adrs
-    from cockpit.decisions.log import read_decisions
+    from cockpit.decisions.log import read_decided
 
-    for each in read_decisions(project):
-        said = [each.text if each.active else SUPERSEDED + each.text, each.why]
+    decided = read_decided(project)
+    for each in decided.decisions:
+        said = [each.statement if each.active else SUPERSEDED + each.statement, each.why]
         text = scrub(" — ".join(filter(None, said)))
         name = id_from("d", f"{each.reference} {each.why}")
         yield Record(name, "decision", text, _time(each.date, each.path), source=str(each.path))
-    for adr in read_adrs(project):
+    for adr in decided.adrs:
         text = scrub(read_text(adr.path, limit=MIB) or adr.title)
+        if not adr.active:
+            text = (SUPERSEDED if adr.status == "superseded" else f"({adr.status}) ") + text
         name = id_from("d", adr.path.name)
         yield Record(name, "decision", text, _time(adr.date, adr.path), source=str(adr.path))
 

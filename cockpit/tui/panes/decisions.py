@@ -93,23 +93,24 @@ class DecisionsPane(ListPane[Log, Decision]):
 def _draw(decision: Decision, width: int) -> Content:
     day = decision.date
     when = f"{day:%b %d}" if day and (date.today() - day).days < 330 else str(day or "undated")
-    text = decision.text[: width * 2], "" if decision.active else f"strike {MUTED}"
+    text = decision.statement[: width * 2], "" if decision.active else f"strike {MUTED}"
     line = ink((when, MUTED), " ", text, "  ", (decision.why[: width * 2], MUTED))
-    remark = ("superseded", MUTED) if not decision.active else None
+    remark = (decision.remark, MUTED) if decision.remark else None
     return spread(line, ("unclear", WARN) if decision.problem else remark, width)
 
 
 def _details(decision: Decision) -> Content:
     return stacked(
-        (decision.text, STRONG),
+        (decision.statement, STRONG),
         decision.why or None,
         "",
         (f"Supersedes {decision.supersedes}", MUTED) if decision.supersedes else None,
         None if decision.active else ("A later decision supersedes this one.", WARN),
+        (f"({decision.remark})", WARN) if decision.active and decision.remark else None,
         (f"{decision.date or 'Undated'}, line {decision.line} of {tilde(decision.path)}", MUTED),
         (decision.problem, WARN) if decision.problem else None,
     )
 
 
 def _words_of(decision: Decision) -> str:
-    return f"{decision.date} {decision.text} {decision.why}"
+    return f"{decision.date} {decision.statement} {decision.why}"
