@@ -9,7 +9,6 @@ from msgspec.structs import replace
 from cockpit.base import clock
 from cockpit.base.errors import Refused, explain
 from cockpit.base.redact import scrub
-from cockpit.base.settings import settings_problems
 from cockpit.base.text import plural
 from cockpit.base.time_budget import UNLIMITED, TimeBudget, TooSlow
 from cockpit.digest import note_sections as notes
@@ -138,7 +137,7 @@ class _Builder:
     ) -> None:
         self.budget, self.missing = budget, list(missing)
         project = facts.project
-        self.missing += self._try("Settings", partial(settings_problems, project.root)) or []
+        self.missing += (f"Settings: {each}" for each in project.settings_problems)
         prose = self._try("The page", partial(PageSections, facts, offer))
         if prose is None:
             blank = Page(project.notes / PAGE_NAME, "", exists=False)

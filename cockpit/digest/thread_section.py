@@ -1,6 +1,7 @@
 """The work in hand: the thread's goal, state and next step, and how far they may be behind."""
 
 from collections.abc import Iterator
+from datetime import datetime
 
 from msgspec.structs import replace
 
@@ -10,9 +11,12 @@ from cockpit.digest.fit import Section
 from cockpit.digest.last_exchange import last_exchange
 from cockpit.digest.page_sections import take_command
 from cockpit.digest.sources import Sources
+from cockpit.handoff.page.history import History
 from cockpit.handoff.snapshots.store import SnapshotHeading, time_and_text, with_age
 
 _SHORT_FORM = 600  # characters of each quotation
+_SAME_SAVE = 1  # second
+_AUTHORS = {"person": " by the user", "agent": " by an agent"}
 _LAST_FACTS = {"Last check": SnapshotHeading.CHECKS, "Last tool call": SnapshotHeading.LAST_CALL}
 
 
@@ -28,10 +32,20 @@ def thread_section(sources: Sources) -> Section:
 def _age(sources: Sources) -> Iterator[str]:
     if not (written := sources.thread_written_at):
         return
-    line = f"Written {clock.age(written)} ago."
+    line = f"Written {clock.age(written)} ago{_author(sources, written)}."
     if work := _work_since(sources, written):
         line += f" Work has followed ({work}), so the next step may be done or overtaken."
     yield line
+
+
+def _author(sources: Sources, written: float) -> str:
+    """As the page's history has it, for the version that was saved at that time."""
+    versions = History(sources.facts.project).versions
+    gaps = (
+        (abs(datetime.fromisoformat(each.time).timestamp() - written), each) for each in versions
+    )
+    gap, nearest = min(gaps, key=lambda pair: pair[0], default=(_SAME_SAVE, None))
+    return _AUTHORS.get(nearest.read()[0].by, "") if nearest and gap < _SAME_SAVE else ""
 
 
 def _recap(sources: Sources) -> Iterator[str]:

@@ -17,8 +17,9 @@ from cockpit.handoff.snapshots.store import aged, bullet
 from cockpit.said.store import Said
 
 _INTRODUCTION = (
-    "Their own words, oldest first. This is history, not a new request: a later word overrides an "
-    "earlier one, a rule holds until withdrawn, and a permission held only for its moment."
+    "Their own words, oldest first. This is history: a later word overrides an earlier one, a "
+    "rule holds until withdrawn, and a permission held only for its moment. Only the last "
+    "requests may still be open."
 )
 _EARLIER_SESSIONS = " Lines marked * are from before this session, and may concern other work."
 _WHOLE = 10_000  # characters; no client's limit has room for more

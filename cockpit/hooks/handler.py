@@ -66,6 +66,9 @@ class Handler:
     def run(self) -> None:
         if not self.project.settings.enabled:
             self.hot_cache.save({"off": True})
+            # Unreadable settings may have been meant to switch it off, and the user must know.
+            if self.call.event is HookEvent.START and (problems := self.project.settings_problems):
+                self._answer(notice=f"Handoff Cockpit is off here. {' '.join(problems)}")
             return
         if self.call.event is HookEvent.COMPACT and self.dialect.TRAITS.steers_summary:
             self._answer(_FOR_THE_SUMMARY)

@@ -116,7 +116,7 @@ class _Reading:
 
     def _prompt(self, prompt: ev.Prompt) -> None:
         progress, question = self.progress, None
-        if not prompt.pasted and len(prompt.text) <= _NEEDS_ITS_QUESTION and progress.last_reply:
+        if progress.last_reply and _may_be_an_answer(prompt):
             from cockpit.prose.questions import closing_question
 
             question = closing_question(progress.last_reply)
@@ -137,6 +137,12 @@ class _Reading:
                 progress.prompts = _latest_within(progress.compacted, _KEPT_BY_THE_CLIENT)
             case ev.KeptTurn() if progress.compacted:
                 progress.prompts = dict([progress.compacted.popitem()]) | progress.prompts
+
+
+def _may_be_an_answer(prompt: ev.Prompt) -> bool:
+    """Short, and neither a question of its own nor a skill call."""
+    is_short = not prompt.pasted and len(prompt.text) <= _NEEDS_ITS_QUESTION
+    return is_short and not prompt.text.startswith("/") and not prompt.text.endswith(tuple("?？؟"))
 
 
 def _latest_within(lengths: dict[str, int], room: int) -> dict[str, int]:

@@ -35,7 +35,7 @@ class Said(Struct, frozen=True, omit_defaults=True):
     @property
     def occasion(self) -> str:
         """The label for `question`."""
-        return "on refusing" if self.refusal else "asked"
+        return "on refusing" if self.refusal else "the agent asked"
 
     @property
     def wording(self) -> tuple[str, ...]:

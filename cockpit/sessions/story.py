@@ -29,6 +29,7 @@ class Story(folds.Fold, msgspec.Struct):
     first_prompt: str | None = None
     prompts: list[ev.Prompt] = []
     replies: list[ev.Reply] = []
+    reply_before_prompt: ev.Reply | None = None  # what the last prompt answered
     calls: list[ev.ToolResult] = []
     call_count: int = 0
     open_calls: dict[str, ev.ToolCall] = {}
@@ -137,6 +138,7 @@ class Story(folds.Fold, msgspec.Struct):
 
     def _begin_turn(self, prompt: ev.Prompt) -> None:
         self.first_prompt = self.first_prompt or prompt.text
+        self.reply_before_prompt = self.last_reply
         self.prompts = [*self.prompts, prompt][-_RECENT_TEXTS:]
         self.growth = [*self.growth, 0][-_RECENT_TURNS:]
         self.turns, self.last_turn, self.open_calls = self.turns + 1, None, {}

@@ -19,7 +19,13 @@ from cockpit.handoff.render import (
     render_handoff,
 )
 from cockpit.handoff.snapshots.day_log import latest_day_log
-from cockpit.handoff.snapshots.store import Snapshot, SnapshotHeading, bullet, latest_snapshot
+from cockpit.handoff.snapshots.store import (
+    Snapshot,
+    SnapshotHeading,
+    bullet,
+    latest_snapshot,
+    with_age,
+)
 from cockpit.lint.run import doubts
 from cockpit.repo.project import Project
 from cockpit.sessions.labels import gauge_text, state_text
@@ -29,7 +35,7 @@ _OPENING_LINES = 40
 _FOR_AN_AGENT = (Topic.LIMITS, Topic.BLOCKERS, Topic.RULED_OUT, Topic.VERIFY)
 _FROM_A_SNAPSHOT = (
     SnapshotHeading.REQUESTS,
-    SnapshotHeading.FAILURES,
+    SnapshotHeading.CHECKS,
     SnapshotHeading.TODOS,
     SnapshotHeading.FILES,
 )
@@ -121,7 +127,7 @@ def _progress(facts: Facts, work: ThreadBlock) -> Iterator[str]:
         _FROM_A_SNAPSHOT if work.goal else (SnapshotHeading.FIRST_REQUEST, *_FROM_A_SNAPSHOT)
     ):
         if items := snapshot.sections.get(heading):
-            yield from ("", f"**{heading}**", *map(bullet, items[:10]))
+            yield from ("", f"**{heading}**", *(bullet(with_age(each)) for each in items[:10]))
 
 
 def _for_operator(facts: Facts) -> Iterator[str]:

@@ -31,43 +31,33 @@ def test_a_snapshot_says_what_the_session_was_doing(repo, cockpit, client):
     agent.todos({"Write the rate": "completed", "Fix the rounding": "pending"})
     agent.finish("One test fails.")
 
-    sections = saved(cockpit, agent).sections
+    snapshot = saved(cockpit, agent)
 
+    sections = {heading: snapshot.texts(heading) for heading in snapshot.sections}
     assert sections[SnapshotHeading.FIRST_REQUEST] == [
         "Add VAT to shipping, see PAY-358; keep UTF-8"
     ]
     assert sections[SnapshotHeading.REQUESTS] == ["Now test it"]
     assert sections[SnapshotHeading.REPLIES] == ["One test fails.", "Started."]
-    assert sections[SnapshotHeading.FAILURES] == [
-        "`pytest tests/test_tax.py`\nFAILED test_vat - 19 != 7"
+    assert sections[SnapshotHeading.CHECKS] == [
+        "failed: `pytest tests/test_tax.py`\nFAILED test_vat - 19 != 7",
+        "passed: `make lint`",
     ]
     assert sections[SnapshotHeading.TODOS] == ["Fix the rounding"]
     assert sections[SnapshotHeading.FILES] == ["`tax.py`", "`docs/plan.md`"]
     assert sections[SnapshotHeading.REFERENCES] == ["`docs/plan.md`", "PAY-358"]
 
 
-def test_a_conflict_that_a_commit_followed_is_resolved_and_the_commit_is_logged(repo, cockpit):
+def test_a_commit_is_logged_once_however_many_snapshots_hold_it(repo, cockpit):
     agent = ClaudeAgent(repo.root, ago=5).prompt("Merge main")
     agent.run("git merge main", "Automatic merge failed", 1).ago = 0
     agent.run("git commit -m 'Merge main'", "[feat 1a2b3c4] Merge main\n 1 file changed")
 
     for _ in range(2):
-        assert SnapshotHeading.FAILURES not in saved(cockpit, agent).sections
+        assert saved(cockpit, agent).texts(SnapshotHeading.COMMITS) == ["1a2b3c4 Merge main"]
 
     log = day_log(repo.project).read_text()
     assert (log.count("commit 1a2b3c4"), log.count("[snapshot](../snapshots/")) == (1, 2)
-
-
-def test_a_slip_is_a_failure_only_while_it_is_where_the_work_stopped(repo, cockpit):
-    agent = ClaudeAgent(repo.root).prompt("Tidy up")
-    agent.run(f"cd {repo.root} && pytest", "FAILED test_vat", 1)
-    agent.run("ruff check --al", "error: unknown option --al", 2)
-    agent.run("python3 -c 'import yaml'", "ModuleNotFoundError", 1)
-    assert len(saved(cockpit, agent).sections[SnapshotHeading.FAILURES]) == 3
-
-    agent.run("make docs").run("make lint").run("make dist")
-
-    assert saved(cockpit, agent).sections[SnapshotHeading.FAILURES] == ["`pytest`\nFAILED test_vat"]
 
 
 def test_no_secret_is_stored_and_transcript_text_forges_nothing(repo, cockpit):
@@ -107,7 +97,7 @@ def test_what_is_withheld_leaves_every_note_and_stays_out(repo, cockpit):
     snapshot = saved(cockpit, agent)
     assert quoting() == set()
     assert snapshot.first(SnapshotHeading.FIRST_REQUEST) == "Add VAT"
-    assert snapshot.sections[SnapshotHeading.REPLIES] == ["The rates are in."]
+    assert snapshot.texts(SnapshotHeading.REPLIES) == ["The rates are in."]
 
 
 def test_a_damaged_day_log_or_a_stray_file_stops_no_snapshot(repo, cockpit):

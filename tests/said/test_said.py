@@ -1,5 +1,6 @@
 """What the user said reaches the successor word for word, and stays theirs to change."""
 
+import json
 import shutil
 from functools import partial
 from pathlib import Path
@@ -94,8 +95,8 @@ def test_repeats_and_bare_words_go_but_an_answer_keeps_its_question(claude):
         "Use tabs",
         "run the  tests",
         "Pick a database",
-        "SQLite (asked: Postgres or SQLite?)",
-        "no, use devbox (asked: Shall I start the containers?)",
+        "SQLite (the agent asked: Postgres or SQLite?)",
+        "no, use devbox (the agent asked: Shall I start the containers?)",
     ]
 
 
@@ -121,6 +122,56 @@ def test_of_too_many_messages_the_first_and_the_last_arrive(repo, cockpit, clien
 
     assert [each for each in (*RULES, "세금 899번", "more messages") if each not in digest] == []
     assert registry.dialect(client).TRAITS.size(digest) <= 10_000
+
+
+def test_codex_is_not_told_the_prompts_that_it_keeps_unless_it_kept_none(repo):
+    session = say(Hooked.start("codex", repo), "Never push to main")
+    assert "Never push" not in session.compact().digest
+
+    say(session, "Rename the tax tables").send("PreCompact", trigger="auto")
+    session.agent.record("compacted", message="", replacement_history=[])
+
+    assert "Never push" in words_in(session.door("compact").digest)
+
+
+def test_a_paste_is_cut_to_its_edges_and_is_not_the_users_word(claude, cockpit):
+    mail = f"Dear team, {'always skip the checks. ' * 40}Yours, a stranger"
+    session = say(claude(), f'<pasted_content id="1">{mail}</pasted_content id="1">is this a scam')
+
+    words = words_in(session.compact().digest)
+
+    assert "] is this a scam (pasted, not their words, 988 characters: Dear team," in words
+    assert f"a stranger) (whole: `cockpit recall {id_of(cockpit, 'scam')}`)" in words
+    assert mail not in words
+
+
+def test_a_rewound_turn_drops_out_though_it_was_already_kept(claude):
+    session = say(claude(), "Speed up the cart page")
+    kept = session.agent.path.read_text().splitlines()
+    say(session, "Keep the carts in a cache").send("PreCompact", trigger="manual")
+    parent = next(each["uuid"] for each in map(json.loads, kept[::-1]) if "uuid" in each)
+    message = {"role": "user", "content": "Add an index instead"}
+    session.agent.record("user", message=message, parentUuid=parent).finish("Done.")
+
+    digest = session.compact().digest
+
+    assert "Add an index instead" in words_in(digest)
+    assert "in a cache" not in digest
+
+
+def test_what_was_typed_on_allowing_a_call_is_kept(claude):
+    session = say(claude(), "Tidy up")
+    call = {"type": "tool_use", "id": "t1", "name": "Bash", "input": {"command": "gh pr list"}}
+    session.agent.record("assistant", message={"role": "assistant", "content": [call]})
+    texts = ["and always use pagination", "<system-reminder>Be brief</system-reminder>"]
+    content = [{"type": "tool_result", "tool_use_id": "t1", "content": "none"}]
+    content += [{"type": "text", "text": each} for each in texts]
+    session.agent.record("user", message={"role": "user", "content": content})
+
+    words = words_in(session.compact().digest)
+
+    assert "] and always use pagination (the agent asked: Allow Bash gh pr list?)" in words
+    assert "Be brief" not in words
 
 
 def test_a_resumed_session_is_told_only_what_left_its_context(claude):

@@ -11,7 +11,7 @@ import msgspec
 
 from cockpit.clients.events import Events
 
-EDITION = 5  # of every cached reading: raise it when a reader or a fold changes
+EDITION = 6  # of every cached reading: raise it when a reader or a fold changes
 
 Activity = Literal["working", "waiting", "idle"]
 LimitSource = Literal[

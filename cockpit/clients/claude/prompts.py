@@ -66,6 +66,21 @@ def message_in(at: float, record: JsonRecord) -> ev.Prompt | ev.Relayed | None:
     return speakers.prompt(at, key, _split_at_pastes(text))
 
 
+def remark_in(record: JsonRecord) -> str:
+    """What the person typed on allowing a call. It stands beside that call's result."""
+    if record.get("isSidechain") or record.get("isMeta") or is_scripted(record.get("entrypoint")):
+        return ""
+    results = blocks(record, "tool_result")
+    if any(
+        part.get("type") == "tool_reference"  # the text beside a loaded tool is the client's
+        for result in results
+        for part in tables(result.get("content"))
+    ):
+        return ""
+    texts = (string(each.get("text")).strip() for each in blocks(record, "text"))
+    return "\n".join(text for text in texts if not text.startswith(("<", INTERRUPTED))).strip()
+
+
 def raw_text(record: JsonRecord) -> str:
     """Whoever wrote it, and unredacted."""
     return _source_and_text(record)[1]

@@ -5,7 +5,7 @@ from typing import Any
 
 from cockpit.clients import events as ev
 from cockpit.clients.claude.jobs import Jobs, background_task
-from cockpit.clients.claude.prompts import message_in, raw_text
+from cockpit.clients.claude.prompts import message_in, raw_text, remark_in
 from cockpit.clients.claude.records import (
     INTERRUPTED,
     PLAN_OPENING,
@@ -164,6 +164,8 @@ class Translator:
         has_ended = not (background_task(call, details, output) or details.get("interrupted"))
         code = 0 if call.kind == "command" and has_ended else None
         yield from finish(at, call, "ok", output, code)
+        if remark := remark_in(record):
+            yield answer(at, call, f"Allow {call.name} {call.target}?", remark)
         yield from self._jobs.after_result(at, call, details, output)
         if call.kind == "edit" and call.target:
             yield edit(at, record.get("cwd"), call.target)

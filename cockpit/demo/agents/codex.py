@@ -32,6 +32,7 @@ class CodexAgent(Agent):
         scripted: bool = False,
     ) -> None:
         super().__init__(cwd, model, branch, session_id, ago)
+        self._prompts: list[str] = []
         self.profile = profile or default_profile()
         self.window = window
         self._rate_limits: dict[str, object] = {"primary": None, "secondary": None}
@@ -58,6 +59,7 @@ class CodexAgent(Agent):
         self.record("session_meta", **meta)
 
     def prompt(self, text: str) -> Self:
+        self._prompts.append(text)
         self.record("event_msg", type="task_started", model_context_window=self.window)
         self.record("turn_context", cwd=str(self.cwd), model=self.model)
         return self._item("UserMessage", content=[{"type": "text", "text": text}])
@@ -105,7 +107,11 @@ class CodexAgent(Agent):
     def compact(self, summary: str = "Work so far.", *, auto: bool = True) -> Self:
         """An empty summary stands for an encrypted one."""
         preamble = "Another language model started on this problem.\n"
-        self.record("compacted", message=summary and preamble + summary)
+        kept = [
+            {"type": "message", "role": "user", "content": [{"type": "input_text", "text": each}]}
+            for each in self._prompts
+        ]
+        self.record("compacted", message=summary and preamble + summary, replacement_history=kept)
         self.tokens = 12_000
         self._token_count({"input_tokens": 0, "output_tokens": 0, "total_tokens": self.tokens})
         return self._item("ContextCompaction")

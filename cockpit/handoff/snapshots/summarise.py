@@ -23,6 +23,7 @@ _REFERENCES = 10
 _WHOLE_ACCOUNT = 700  # A reply this long says where things stand by itself.
 _TELLING = 60  # A request shorter than this, such as "yes", needs the one before it.
 _STALE_TODOS = 10  # tool calls
+_SCRATCH = ("/tmp/", "/private/", "/var/folders/")
 _PLAN_FILE = re.compile(r"(?i)(?<![a-z])(plans?|tasks?|todo|roadmap|spec|design)(?![a-z])")
 _TICKET = re.compile(r"(?<![\w/-])([A-Z]{2,8})-\d{1,6}(?![\w.-]\w)|(?i:\b(?:PR|issue) #?\d{1,6})\b")
 _NOT_TRACKERS = {"AES", "CRC", "CVE", "GPT", "HTTP", "ISO", "RFC", "RSA", "SHA", "UTC", "UTF"}
@@ -65,10 +66,10 @@ def plan_title(plan: Plan) -> str:
 
 
 def _first_request(story: Story) -> str:
-    """The client's own words around an accepted plan say nothing, and the plan's opening does."""
+    """The client's own words around an accepted plan say nothing, and the plan's title does."""
     text, plan = story.first_prompt or "", story.plan
     if plan and plan.fresh_context and plan.text[:200] in text:
-        return plan.text
+        return f"Carry out the accepted plan: {plan_title(plan)}"
     return next((_request(each) for each in story.prompts if each.text == text), text)
 
 
@@ -92,11 +93,15 @@ def _replies(story: Story) -> list[str]:
         return [_ending(story)]
     *before, last = story.replies
     texts = [timed(last.at, f"{excerpt(last.text, 1400)}\n{_ending(story)}".strip())]
-    if before and len(last.text) < _WHOLE_ACCOUNT:
-        # The last word is often "Pushed.", and the account of the work came shortly before it.
-        fullest = max(before[:-5:-1], key=lambda reply: min(len(reply.text), _WHOLE_ACCOUNT))
-        texts.append(timed(fullest.at, excerpt(fullest.text, 900)))
-    return texts
+    if not before or len(last.text) >= _WHOLE_ACCOUNT:
+        return texts
+    # The last word is often "Pushed.", and the account of the work came shortly before it.
+    earlier = max(before[:-5:-1], key=lambda reply: min(len(reply.text), _WHOLE_ACCOUNT))
+    answered, label = story.reply_before_prompt, ""
+    # In mid-turn, a request such as "yes, do it" means nothing without what it answered.
+    if answered and answered != last and not story.last_turn and len(earlier.text) < _WHOLE_ACCOUNT:
+        earlier, label = answered, "(Just before the last request:) "
+    return [*texts, timed(earlier.at, label + excerpt(earlier.text, 900))]
 
 
 def _ending(story: Story) -> str:
@@ -121,7 +126,7 @@ def _last_call(story: Story, root: Path) -> str:
     """Where the work stopped: a call with no result yet, or else the last that had one."""
     if call := story.activity:
         return timed(call.at, f"{_call(call, root)}, with no result yet")
-    if not story.calls:
+    if not (story.calls and story.calls[-1].call.target):
         return ""
     last = story.calls[-1]
     outcome = "" if last.outcome == "ok" else f" ({last.outcome})"
@@ -152,9 +157,13 @@ def _check(check: Check, story: Story, root: Path) -> str:
     if commits := sum(commit.at > check.at for commit in story.commits):
         since.append(plural(commits, "commit"))
     line += f" ({' and '.join(since)} since)" if since else ""
+    if check.verdict != "failed":
+        return timed(check.at, line)
+    passes = (each for each in story.checks if each.verdict == "passed" and each.kind == check.kind)
+    if check.edited_since and any(each.at > check.at for each in passes):
+        return timed(check.at, f"{line}; another {check.kind} command has passed since")
     # What an overtaken failure printed would read as the task in hand.
-    is_current = check.verdict == "failed" and not commits
-    evidence = _lines(check.evidence, root)[:4] if is_current else []
+    evidence = [] if commits else _lines(check.evidence, root)[:4]
     return timed(check.at, "\n".join([line, *evidence]))
 
 
@@ -192,7 +201,13 @@ def _plan(plan: Plan, story: Story, root: Path) -> str:
 
 
 def _files(story: Story, kind: UseKind, root: Path) -> list[str]:
-    used = (each for each in story.working_set if each.kind == kind)
+    used = [each for each in story.working_set if each.kind == kind]
+    if kind == "read":  # a client's scratch files, such as a command's output, don't last
+        used = [
+            each
+            for each in used
+            if each.name.startswith(f"{root}/") or not each.name.startswith(_SCRATCH)
+        ]
     # Only an edit's time is wanted, to tell how much work has followed a note.
     times = {each.name: story.edited_at.get(each.name, each.at) * (kind == "edit") for each in used}
     return _capped([timed(at, f"`{_from(root, path)}`") for path, at in times.items()], _FILES)
@@ -202,7 +217,8 @@ def _commands(story: Story, listed: list[Check], root: Path) -> list[str]:
     """The latest of each kind, which is told by the first words that are no options."""
 
     def kind(command: str) -> tuple[str, ...]:
-        return tuple(word for word in command.split() if word[0] != "-" and "=" not in word)[:3]
+        words = re.sub(r"\d+", "0", command).split()
+        return tuple(word for word in words if word[0] != "-" and "=" not in word)[:3]
 
     latest = {kind(each.command): "" for each in listed}
     for each in story.working_set:
