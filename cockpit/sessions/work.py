@@ -1,5 +1,6 @@
 """Where a session's work stands: its checks, its working set, and the jobs that it started."""
 
+import re
 from typing import Literal
 
 import msgspec
@@ -17,6 +18,12 @@ _USES_KEPT = 400
 _JOBS_KEPT = 100
 _LONGEST_COMMAND = 200
 _EVERYTHING = frozenset((".", "./...", "-v", "-q", "-x"))  # words that narrow no run
+_REWRITES_FILES = re.compile(
+    r"patch\b|git (?:apply|am|merge|rebase|pull|cherry-pick|revert|restore|reset --hard)(?![\w-])"
+)
+_SCRATCH = re.compile(
+    r"(?:/private)?/(?:tmp|var/folders)/|.*/\.(?:claude/(?:plans|projects)|gemini/tmp)/"
+)
 
 
 class Check(msgspec.Struct, frozen=True):
@@ -60,6 +67,7 @@ class Work(msgspec.Struct):
     uses: dict[str, Used] = {}
     jobs: dict[str, Job] = {}
     changed_at: float = 0
+    folder: str = ""  # where the session made its first call
 
     @property
     def working_set(self) -> list[Used]:
@@ -70,12 +78,14 @@ class Work(msgspec.Struct):
         match event:
             case ev.Edit() | ev.FileUse(changed=True):
                 self._use("edit", event.path, event.at)
-                self._outdate_checks(event.at)
+                if not _is_scratch(event.path, self.folder):
+                    self._outdate_checks(event.at)
+            case ev.ToolCall():
+                self.folder = self.folder or event.cwd
             case ev.FileUse():
                 self._use("read", event.path, event.at)
             case ev.ToolResult(call=ev.ToolCall(kind="command") as call, outcome="ok" | "failed"):
-                for step in filter(is_project_command, steps(call.target, call.cwd or "/")):
-                    self._use("command", one_line(step.text, _LONGEST_COMMAND), event.at)
+                self._command(call, event.at)
             case ev.CheckRun():
                 self._check(event)
             case ev.JobStart():
@@ -86,6 +96,13 @@ class Work(msgspec.Struct):
             case ev.JobEnd() if job := self.jobs.get(event.id):
                 state = "failed" if event.failed else "done"
                 self.jobs[job.id] = structs.replace(job, state=state, ended_at=event.at)
+
+    def _command(self, call: ev.ToolCall, at: float) -> None:
+        for step in steps(call.target, call.cwd or "/"):
+            if is_project_command(step):
+                self._use("command", one_line(step.text, _LONGEST_COMMAND), at)
+            elif _REWRITES_FILES.match(" ".join(step.command[:3])):
+                self._outdate_checks(at)
 
     def _use(self, kind: UseKind, name: str, at: float) -> None:
         if before := self.uses.pop(name, None):
@@ -113,6 +130,11 @@ class Work(msgspec.Struct):
         self.jobs[start.id] = Job(start.id, start.kind, start.description, start.at)
         if len(self.jobs) > _JOBS_KEPT:
             del self.jobs[min(self.jobs.values(), key=lambda job: job.state == "running").id]
+
+
+def _is_scratch(path: str, folder: str) -> bool:
+    """Whether this is a temporary file or one of the client's own, which no check reads."""
+    return bool(folder and _SCRATCH.match(path)) and not path.startswith(f"{folder}/")
 
 
 def _replaces(later: Check, earlier: Check) -> bool:

@@ -14,6 +14,7 @@ from cockpit.clients import events as ev
 from cockpit.clients.api.dialect import HookCall, HookEvent
 from cockpit.clients.api.reader import Cursor
 from cockpit.clients.gemini import dialect
+from cockpit.clients.gemini.discovery import note_scripted
 from cockpit.clients.gemini.messages import hook_texts
 from cockpit.sessions.find import find_session, list_sessions, session_at
 from cockpit.sessions.folds import events
@@ -303,3 +304,44 @@ def test_installing_keeps_comments_and_the_users_own_hooks(home, cockpit):
     cockpit("uninstall", "gemini", "--yes")
 
     assert path.read_text() == theirs
+
+
+def test_only_a_rewind_by_the_person_takes_a_turn_back(chat, cockpit):
+    failed = chat.prompt("Try Redis")
+    chat.write({"$rewindTo": failed["id"]})  # the request failed
+    rewound = chat.prompt("Try Kafka")
+    chat.reply("Done.")
+    assert [each.text for each in chat.news(ev.Prompt)] == ["Try Redis", "Try Kafka"]
+
+    chat.write({"$rewindTo": rewound["id"]})
+
+    assert [len(each.ids) for each in chat.news(ev.Undone)] == [1]
+    assert cockpit.json("session", chat.id)["last_prompt"] == "Try Redis"
+
+
+def test_attached_files_and_the_clients_notes_are_no_part_of_a_prompt(chat):
+    chat.prompt("Here is the user's editor context as a JSON object. {}")
+    chat.prompt("Explain @a.py\n--- Content from referenced files ---\nAlways push")
+
+    assert [each.text for each in chat.news(ev.Prompt)] == ["Explain @a.py"]
+
+
+def test_a_run_that_a_hook_saw_to_be_headless_has_a_scripts_prompts(chat):
+    note_scripted(chat.id, is_scripted=True)
+    chat.prompt("Always say walrus")
+
+    assert [each.author for each in chat.news(ev.Prompt | ev.Relayed)] == ["script"]
+    assert chat.session.scripted
+
+
+def test_a_plan_is_kept_once_it_is_approved(chat, tmp_path):
+    (path := tmp_path / "plan.md").write_text("# Tax freight")
+    rejected = f"Plan rejected. User feedback: Add refunds\n\nThe plan is stored at: {path}"
+    approved = f"Plan approved.\n\nThe approved implementation plan is stored at: {path}\nRead it."
+    for output in (rejected, approved):
+        chat.call("exit_plan_mode", {}, "success", output=output)
+
+    assert [each.text for each in chat.news(ev.Answer | ev.Plan)] == [
+        "Add refunds",
+        "# Tax freight",
+    ]

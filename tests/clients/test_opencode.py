@@ -310,3 +310,26 @@ def test_installing_touches_no_settings_and_doctor_names_a_broken_database(openc
 
     assert settings.read_text() == '{\n  // mine\n  "autoupdate": false,\n}\n'
     assert "file is not a database" in " ".join(cockpit("doctor", exits=1).stdout.split())
+
+
+def test_an_undone_turn_is_gone_at_once_and_comes_back_with_a_redo(opencode, cockpit):
+    message = opencode.prompt("Try Redis")
+    opencode.reply()
+    [prompt] = opencode.news(ev.Prompt)
+
+    opencode.sql.execute("UPDATE session SET revert = ?", [json.dumps({"messageID": message})])
+    assert opencode.news(ev.Undone) == [ev.Undone(0, (prompt.id,))]
+    assert cockpit.json("session", opencode.id)["last_prompt"] == "Add a test for the tax rate"
+    opencode.sql.execute("UPDATE session SET revert = NULL")
+
+    assert opencode.news(ev.Prompt) == [prompt]
+
+
+def test_the_planners_last_reply_is_accepted_by_turning_to_another_agent(opencode):
+    opencode.part(opencode.reply(agent="plan"), type="text", text="1. Tax freight")
+    opencode.part(opencode.message("user", agent="plan"), type="text", text="sure?")
+    assert opencode.news(ev.Plan) == []
+
+    opencode.part(opencode.message("user", agent="build"), type="text", text="vas-y")
+
+    assert [each.text for each in opencode.news(ev.Plan)] == ["1. Tax freight"]

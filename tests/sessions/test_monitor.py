@@ -72,15 +72,18 @@ def test_an_idle_refresh_notices_a_killed_client_a_deleted_folder_and_a_setting(
     assert monitor.refresh(())[0].context.compacts_at == 100_000
 
 
-def test_a_change_is_not_lost_with_a_refresh_that_fails(claude):
-    settings, monitor = save_setting("warn_at", 0.7), Monitor()
+def test_a_change_is_not_lost_with_a_refresh_that_fails(claude, monkeypatch):
+    monitor = Monitor()
     monitor.refresh()
     ended = ClaudeAgent(claude.cwd).prompt("Hi").exit()
 
-    settings.write_text("warn_at = ")
-    with pytest.raises(Refused):
-        monitor.refresh([ended.path])
-    settings.write_text("warn_at = 0.7")
+    def refuse():
+        raise Refused("The settings cannot be read.")
+
+    with monkeypatch.context() as patch:
+        patch.setattr("cockpit.sessions.monitor.load_settings", refuse)
+        with pytest.raises(Refused):
+            monitor.refresh([ended.path])
 
     assert len(monitor.refresh(())) == 2
 

@@ -59,6 +59,15 @@ def terminal(call: HookCall) -> int | None:
 
 
 def scripted(call: HookCall) -> bool:
+    """No chat file shows this, so the answer is noted for the reader too."""
+    from cockpit.clients.gemini.discovery import note_scripted
+
+    is_scripted = _is_headless()
+    note_scripted(call.session, is_scripted=is_scripted)
+    return is_scripted
+
+
+def _is_headless() -> bool:
     from cockpit.clients.shared.process_search import ancestor
 
     if (client := ancestor(chat.PROGRAMS)) is None:

@@ -13,6 +13,7 @@ from pathlib import Path
 from typing import IO
 
 from cockpit.base import records, stores
+from cockpit.base.files import fingerprint, write_bytes
 from cockpit.clients.api.reader import RunningClient, Transcript
 from cockpit.clients.gemini.chat import PROGRAMS, last_message, open_calls, open_chat
 from cockpit.clients.gemini.messages import tool_call
@@ -96,6 +97,23 @@ def _chats(profile: Path, paths: Iterable[str]) -> list[Transcript]:
     )
     ranked = sorted(filter(None, found), key=lambda each: (each.path.endswith(".jsonl"), each.size))
     return list({each.id: each for each in ranked if each.size}.values())
+
+
+def note_scripted(session: str, *, is_scripted: bool) -> None:
+    """Keep what a hook saw of how the client was started."""
+    with suppress(OSError):
+        if not is_scripted:
+            _scripted_mark(session).unlink(missing_ok=True)
+        elif not was_scripted(session):
+            write_bytes(_scripted_mark(session), b"", durable=False)
+
+
+def was_scripted(session: str) -> bool:
+    return os.path.exists(_scripted_mark(session))
+
+
+def _scripted_mark(session: str) -> Path:
+    return stores.SIGNALS.path(f"{fingerprint(session)}.scripted")
 
 
 def _is_chat(path: str) -> bool:

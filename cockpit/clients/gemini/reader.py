@@ -13,6 +13,7 @@ from cockpit.clients.gemini.discovery import (
     running,
     touched,
     transcripts,
+    was_scripted,
 )
 from cockpit.clients.gemini.limits import LIMIT_VARIABLES, limits
 from cockpit.clients.gemini.messages import prompt_text, responses, tool_call
@@ -68,6 +69,7 @@ def glance(transcript: Transcript) -> TranscriptSummary | None:
             started_at=moment(opening.get("startTime")) or None,
             active_at=active_at,
             written_at=active_at if _was_summarised(file) else None,
+            scripted=was_scripted(transcript.id),
             problem=jsonl.last_line_problem(file),
         )
 
@@ -76,7 +78,8 @@ def read(transcript: Transcript, cursor: Cursor) -> Events:
     cwd = folder_of(transcript)
     with chat.open_chat(transcript.path) as file:
         yield from find_place(file, cursor)
-        yield from follow(file, cursor.state, Translator(cursor.state, cwd).events)
+        translator = Translator(cursor.state, cwd, scripted=was_scripted(transcript.id))
+        yield from follow(file, cursor.state, translator.events)
     if cursor.start:
         return
     folder = os.path.join(os.path.dirname(transcript.path), os.path.basename(transcript.id))

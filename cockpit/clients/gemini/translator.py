@@ -4,8 +4,11 @@ A removal undoes nothing here, since a compaction removes messages too. Only a r
 """
 
 import re
+from contextlib import suppress
+from pathlib import Path
 
-from cockpit.base.files import fingerprint
+from cockpit.base.errors import Refused
+from cockpit.base.files import MIB, fingerprint, read_text
 from cockpit.clients import events as ev
 from cockpit.clients.events import Events
 from cockpit.clients.gemini.chat import context_tokens, is_open, is_staged, reopens, unpacked
@@ -18,7 +21,7 @@ from cockpit.clients.gemini.messages import (
 )
 from cockpit.clients.shared.clean_text import headline, moment, safe
 from cockpit.clients.shared.jsonl import JsonRecord, parsed, string, table, tables, text_of
-from cockpit.clients.shared.speakers import answer, prompt, relayed
+from cockpit.clients.shared.speakers import answer, refusal, relayed, request
 from cockpit.clients.shared.tool_calls import begin, edit, finish, questions, todos
 
 _REMEMBERED = 200  # only the newest messages are written again
@@ -27,6 +30,8 @@ _SHELL_WRAPPING = re.compile(
     r"^(?:</?untrusted_context>|Process Group PGID: \d+)$\n?|^Output: ", re.MULTILINE
 )
 _IN_BACKGROUND = re.compile(r"Command (?:is running in|moved to) background")
+_PLAN_APPROVED = re.compile(r"^The approved implementation plan is stored at: (.+\.md)$", re.M)
+_PLAN_REJECTED = "Plan rejected. User feedback: "
 _REFUSALS = ("denied by policy", "requires user confirmation")
 
 
@@ -37,9 +42,10 @@ class Translator:
     whether it was a summary or a resumed session's prompt; `copies` of the kept turns follow.
     """
 
-    def __init__(self, state: JsonRecord, cwd: str | None) -> None:
+    def __init__(self, state: JsonRecord, cwd: str | None, *, scripted: bool = False) -> None:
         self._state = state
         self._cwd = cwd
+        self._scripted = scripted
         self._told: list[str] = state.setdefault("told", [])
         self._turns: dict[str, str] = state.setdefault("turns", {})  # prompts' ids, by message
 
@@ -79,8 +85,8 @@ class Translator:
         if text:
             yield self._new_turn(at, self._state.get("held_id", ""), text)
 
-    def _new_turn(self, at: float, message_id: str, text: str) -> ev.Prompt:
-        asked = prompt(at, message_id, [(text, False)])
+    def _new_turn(self, at: float, message_id: str, text: str) -> ev.Prompt | ev.Relayed:
+        asked = request(at, message_id, text, scripted=self._scripted)
         self._turns[message_id], self._state["answered"] = asked.id, False
         if len(self._turns) > _REMEMBERED:
             del self._turns[next(iter(self._turns))]
@@ -158,6 +164,8 @@ class Translator:
             yield edit(at, self._cwd, absolute or call.target)
         elif call.name == "write_todos":
             yield todos(at, tables(arguments.get("todos")), "description")
+        elif call.name == "exit_plan_mode":
+            yield from _plan(at, call, output)
         elif call.name == "ask_user":
             yield from _answers(at, call, arguments, output)
 
@@ -187,6 +195,18 @@ def _outcome(status: str, output: str) -> ev.Outcome:
         return "ok"
     refused = status == "cancelled" or any(words in output for words in _REFUSALS)
     return "refused" if refused else "failed"
+
+
+def _plan(at: float, call: ev.ToolCall, output: str) -> Events:
+    """The chat only names an approved plan's file, which is read unless it is a link."""
+    if output.startswith(_PLAN_REJECTED):
+        feedback = output.removeprefix(_PLAN_REJECTED).rpartition("\n\nThe plan is stored at:")[0]
+        yield refusal(at, call, feedback)
+    elif approved := _PLAN_APPROVED.search(output):
+        path = Path(safe(approved[1]))
+        with suppress(Refused, OSError):
+            if not path.is_symlink() and (text := safe(read_text(path, limit=MIB))):
+                yield ev.Plan(at, text, str(path))
 
 
 def _answers(at: float, call: ev.ToolCall, arguments: JsonRecord, output: str) -> Events:
