@@ -30,7 +30,9 @@ _SHELL_WRAPPING = re.compile(
     r"^(?:</?untrusted_context>|Process Group PGID: \d+)$\n?|^Output: ", re.MULTILINE
 )
 _IN_BACKGROUND = re.compile(r"Command (?:is running in|moved to) background")
-_PLAN_APPROVED = re.compile(r"^The approved implementation plan is stored at: (.+\.md)$", re.M)
+_PLAN_APPROVED = re.compile(
+    r"^The approved implementation plan is stored at: (.+\.md)$", re.MULTILINE
+)
 _PLAN_REJECTED = "Plan rejected. User feedback: "
 _REFUSALS = ("denied by policy", "requires user confirmation")
 
