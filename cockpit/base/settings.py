@@ -15,7 +15,7 @@ from msgspec import Meta, Struct
 
 from cockpit.base.errors import Refused, explain
 from cockpit.base.files import MIB, locked, read_bytes, read_text, write_text
-from cockpit.base.folders import config_dir, confined
+from cockpit.base.folders import config_dir
 from cockpit.base.redact import scrub
 from cockpit.base.text import shorten
 
@@ -158,7 +158,7 @@ def save_setting(name: str, value: object, *, project_root: Path | None = None) 
     in_project = project_root is not None
     if value is not None and (problem := _problem(name, value, in_project=in_project)):
         raise Refused(problem)
-    path = confined(project_root / PROJECT_FILE, project_root) if project_root else user_file()
+    path = _unlinked(project_root / PROJECT_FILE) if project_root else user_file()
     with locked(path):
         if bad := next((each for each in _read_lines(path) if not each.name), None):
             raise Refused(scrub(f"{path}: {bad.problem}"))
@@ -194,10 +194,17 @@ def parse_value(name: str, typed: str) -> object:
         return typed
 
 
+def _unlinked(path: Path) -> Path:
+    """Settings are read before git can be asked whether a link leads to a private file."""
+    if path.is_symlink():
+        raise Refused(f"{path} is a link, which may lead outside. Replace the link with a file.")
+    return path
+
+
 def _read_lines(path: Path) -> Iterator[SettingLine]:
     in_project = path != user_file()
     try:
-        table, bad_lines = _read_table(confined(path, path.parent) if in_project else path)
+        table, bad_lines = _read_table(_unlinked(path) if in_project else path)
     except (Refused, OSError, ValueError) as error:
         reason = f"{error}." if isinstance(error, ValueError) else explain(error)
         yield SettingLine("", None, path, f"It cannot be read: {reason}")

@@ -4,7 +4,6 @@ from pathlib import Path
 
 from cockpit.base.errors import Refused
 from cockpit.base.files import locked, write_text
-from cockpit.base.folders import confined, is_inside
 from cockpit.base.redact import scrub
 from cockpit.base.text import one_line
 from cockpit.behaviour.habits import Habit
@@ -13,6 +12,7 @@ from cockpit.behaviour.project_habits import ProjectHabits
 from cockpit.handoff.page import blocks
 from cockpit.handoff.page.file import read_page_at
 from cockpit.handoff.page.model import Page
+from cockpit.repo.links import may_follow, repository_file
 from cockpit.repo.project import Project
 
 FILE, BLOCK = "AGENTS.md", "agreements"
@@ -49,7 +49,7 @@ def write_agreements(project: Project, *, force: bool = False) -> Path:
     """Add, refresh or remove the block. No other byte of the file changes."""
     bullets = agreement_lines(ProjectHabits(project, personal=False))
     wanted = blocks.wrap(BLOCK, ["## Working agreements", "", *bullets]) if bullets else []
-    with locked(confined(project.root / FILE, project.root)):
+    with locked(repository_file(project.root / FILE, project.root)):
         page = _read_file(project)
         if block := page.block(BLOCK):
             if block.edited and not force:
@@ -71,7 +71,7 @@ def write_agreements(project: Project, *, force: bool = False) -> Path:
 
 def _read_file(project: Project) -> Page:
     path = project.root / FILE
-    return read_page_at(path) if is_inside(path, project.root) else Page(path, "", exists=False)
+    return read_page_at(path) if may_follow(path, project.root) else Page(path, "", exists=False)
 
 
 def _instruction(habit: Habit, root: Path) -> str:

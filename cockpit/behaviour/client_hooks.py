@@ -10,12 +10,12 @@ from msgspec import Struct
 
 from cockpit.base.errors import Refused
 from cockpit.base.files import MIB, locked, read_text, write_text
-from cockpit.base.folders import confined
 from cockpit.base.redact import scrub
 from cockpit.base.text import one_line, slug
 from cockpit.behaviour.habits_file import as_name, name_for
 from cockpit.clients import registry
 from cockpit.clients.shared.json_edit import JsonText
+from cockpit.repo.links import repository_file
 
 _LABEL = "Habit: "
 _SCRIPT_SUFFIXES = (".sh", ".bash", ".py", ".js", ".mjs", ".ts", ".rb")
@@ -90,7 +90,10 @@ def read_hook_files(root: Path, *, personal: bool) -> Iterator[ClientSettingsFil
         theirs = [registry.installer(client).config_folder() / name for name in names]
         for path in filter(Path.exists, dict.fromkeys([*own, *theirs])):
             try:
-                text = read_text(path if path in theirs else confined(path, root), limit=MIB) or ""
+                text = (
+                    read_text(path if path in theirs else repository_file(path, root), limit=MIB)
+                    or ""
+                )
                 yield ClientSettingsFile(
                     client, path, path not in own, text, _parse(text, path, client)
                 )
@@ -128,7 +131,7 @@ def remove_prompt_hook(root: Path, name: str) -> None:
 
 def _prompt_hook_files(root: Path) -> list[Path]:
     names = (registry.instruction_files(client).prompt_hook_file for client in registry.NAMES)
-    return [confined(root / name, root) for name in names if name]
+    return [repository_file(root / name, root) for name in names if name]
 
 
 @contextmanager

@@ -9,9 +9,9 @@ from msgspec import Meta, Struct
 
 from cockpit.base.errors import Refused
 from cockpit.base.files import MIB, fingerprint, locked, read_text, write_text
-from cockpit.base.folders import confined
 from cockpit.base.text import one_line, slug
 from cockpit.prose.words import FILLER
+from cockpit.repo.links import repository_file
 
 FILE = ".agents/habits.toml"
 FORMAT = 1
@@ -61,7 +61,7 @@ class Rule(Struct, frozen=True, omit_defaults=True, forbid_unknown_fields=True):
 
 
 def rules_path(root: Path) -> Path:
-    return confined(root / FILE, root)
+    return repository_file(root / FILE, root)
 
 
 def read_rules(root: Path) -> dict[str, Rule]:

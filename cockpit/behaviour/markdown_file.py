@@ -12,9 +12,9 @@ from msgspec import Struct
 
 from cockpit.base.errors import Refused
 from cockpit.base.files import MIB, decode, locked, read_bytes, write_text
-from cockpit.base.folders import confined
 from cockpit.base.text import one_line
 from cockpit.prose import front_matter
+from cockpit.repo.links import repository_file
 
 _BARE_VALUE = r"""(?m)^([\w-]++: ++)([^\s"'\[{|>][^\n:]*+:.*)$"""
 
@@ -66,7 +66,7 @@ def quoted(text: str) -> str:
 
 def create_file(path: Path, root: Path, text: str) -> Path:
     """Write a new file in the project, and never over one that is there."""
-    with locked(confined(path, root)):
+    with locked(repository_file(path, root)):
         if os.path.lexists(path):
             raise Refused(f"{path.relative_to(root)} exists. Edit it, or choose another name.")
         write_text(path, text, private=False)

@@ -18,6 +18,7 @@ from cockpit.behaviour.markdown_file import MarkdownFile, create_file, quoted, r
 from cockpit.clients import registry
 from cockpit.clients.api.instruction_files import InstructionFiles
 from cockpit.repo.files import glob_inside
+from cockpit.repo.links import repository_file
 
 _OUR_OWN = "cockpit"  # the skill that `cockpit install` adds
 DESCRIPTION_LIMIT = 1024
@@ -104,7 +105,7 @@ def point_to(root: Path, skill: Skill, target: Path, sentence: str) -> None:
     around = Path(os.path.relpath(root, folder), target.relative_to(root))
     way = target.relative_to(folder) if target.is_relative_to(folder) else around
     link = f"[{target.stem}]({way.as_posix()})"
-    with locked(confined(skill.path, root)):
+    with locked(repository_file(skill.path, root)):
         document = read_document(skill.path)
         if not document.head and not document.body:
             raise Refused(f"{skill.path} cannot be read. Run `cockpit behaviour check`.")

@@ -15,9 +15,7 @@ _COMMITS_COMPARED = 100
 
 
 def default_branches(checkout: Checkout) -> list[str]:
-    head = _text_of(checkout.common_dir / "refs/remotes/origin/HEAD").strip()
-    named = head.partition("ref: refs/remotes/origin/")[2]
-    return list(dict.fromkeys(filter(None, [named, *_USUAL_DEFAULTS])))
+    return list(dict.fromkeys(filter(None, [checkout.default_branch, *_USUAL_DEFAULTS])))
 
 
 def is_default_branch(checkout: Checkout, branch: str | None) -> bool:

@@ -15,12 +15,14 @@ def is_as_committed(path: Path) -> bool:
     return {line[0] for line in listed.splitlines()} == {"H"}
 
 
-def committed_change_at(path: Path, text: str) -> float | None:
-    """When a commit of the current branch last added `text` to the file or took it out."""
+def committed_change_at(path: Path, text: str, *, added: bool) -> float | None:
+    """When a commit of this branch added `text` to the file, or took it out, for good."""
     if not (checkout := find_checkout(path.parent)) or not text or "\0" in text:
         return None
-    search = ("-1", "--format=%ct", f"-S{text}", "--", f":(literal){path}")
-    at = Git(checkout.root).ask("log", *search)
+    git, name = Git(checkout.root), path.relative_to(checkout.root).as_posix()
+    if (text in (git.ask("show", f"HEAD:{name}") or "")) != added:
+        return None
+    at = git.ask("log", "-1", "--format=%ct", f"-S{text}", "--", f":(literal){name}")
     return float(at) if at else None
 
 

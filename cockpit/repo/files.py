@@ -7,6 +7,7 @@ from pathlib import Path
 
 from cockpit.base.folders import is_inside
 from cockpit.repo.git import Git
+from cockpit.repo.links import may_follow
 from cockpit.repo.project import Project
 
 MOST_WALKED = 20_000  # a plain folder may be someone's whole home
@@ -22,12 +23,12 @@ def list_files(project: Project) -> list[str]:
 
 
 def glob_inside(root: Path, pattern: str) -> list[Path]:
-    """Sorted. No link that leads out of `root` is followed, not even to list a folder."""
+    """Sorted. No link is followed out of `root`, even to list a folder, or to a private file."""
     paths = [root]
     for part in pattern.split("/"):
         found = (each for path in paths for each in path.glob(part))
         paths = sorted(each for each in found if not each.is_symlink() or is_inside(each, root))
-    return paths
+    return [each for each in paths if not each.is_symlink() or may_follow(each, root)]
 
 
 def _walk(root: Path) -> Iterator[str]:

@@ -31,6 +31,15 @@ def repository_file(path: Path, root: Path) -> Path:
     return path
 
 
+def may_follow(path: Path, root: Path) -> bool:
+    """Whether `repository_file` accepts it, for a reader that passes over what it may not read."""
+    try:
+        repository_file(path, root)
+    except Refused:
+        return False
+    return True
+
+
 def is_tracked(path: Path) -> bool:
     return bool(Git(path.parent).ask("ls-files", "--", f":(literal){path.name}"))
 

@@ -67,6 +67,10 @@ def take_thread(project: Project, session: Session, stage: Stage = "working") ->
         return thread
     with changing_threads(project) as threads:
         thread = _own_thread(project, threads, session.id, branch, session.title)
+        if thread.provisional and not thread.written and branch != thread.branch == thread.name:
+            # Or it would go by the name of a branch that it is not on.
+            name = threads.free_name(default_names(branch or project.name, session.title or ""))
+            threads.add(Named(*threads.stamp(), thread.id, name, provisional=True))
         return threads.add(replace(_worked(project, threads, thread, branch), when=when))
 
 

@@ -127,5 +127,6 @@ def _read_once(path: Path, *_revision: int) -> Threads:
 @contextmanager
 def changing_threads(project: Project) -> Iterator[Threads]:
     """The one lock under which threads are chosen, claimed and linked."""
+    project.require_enabled()
     with locked(log_path(project)):
         yield Threads(log_path(project))

@@ -24,7 +24,7 @@ def default_names(branch: str, about: str) -> Iterator[str]:
     """For a thread with no goal yet: the branch, then names from its first request."""
     branch = one_line(scrub(branch))[: NAME_LIMIT - 8]
     yield branch
-    yield from numbered(name_from(about) or branch)
+    yield from numbered(name_from(about) or "task")
 
 
 def name_from(text: str) -> str:

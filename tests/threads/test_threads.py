@@ -72,5 +72,5 @@ def test_sessions_that_write_at_once_each_keep_their_thread(repo, cockpit):
     assert [each.wait() for each in list(map(subprocess.Popen, commands))] == [0, 0, 0]
 
     threads = listed(cockpit)
-    assert set(threads) == {"main", "main-2", "main-3"}
+    assert set(threads) == {"main", "task", "task-2"}
     assert all(each["sessions"] == [each["next_step"]] for each in threads.values())

@@ -9,7 +9,6 @@ from typing import get_args
 from cockpit.base.errors import Refused
 from cockpit.base.files import locked, read_text, write_text
 from cockpit.base.findings import Finding, Severity
-from cockpit.base.folders import confined, is_inside
 from cockpit.base.text import one_line
 from cockpit.behaviour import agreements, ladder
 from cockpit.behaviour.check.faults import Fault, line_of
@@ -24,6 +23,7 @@ from cockpit.behaviour.trust import is_trusted
 from cockpit.clients import registry
 from cockpit.handoff.page.model import Page
 from cockpit.repo.files import list_files
+from cockpit.repo.links import may_follow, repository_file
 from cockpit.repo.project import Project
 
 
@@ -138,10 +138,10 @@ def _skipped_instructions(project: Project) -> Iterator[Fault]:
 def _agents_files(project: Project) -> list[Path]:
     nested = (name for name in list_files(project) if name.endswith(f"/{agreements.FILE}"))
     paths = (project.root / name for name in (agreements.FILE, *nested))
-    return [path for path in paths if path.is_file() and is_inside(path, project.root)]
+    return [path for path in paths if path.is_file() and may_follow(path, project.root)]
 
 
 def _append_line(root: Path, path: Path, line: str) -> None:
-    with locked(confined(path, root)):
+    with locked(repository_file(path, root)):
         text = (read_text(path) or "").removesuffix("\n")
         write_text(path, f"{text}\n\n{line}\n" if text else f"{line}\n", private=False)

@@ -10,7 +10,6 @@ from pathlib import Path
 
 from cockpit.base.files import locked, read_bytes, write_bytes, write_text
 from cockpit.base.findings import Severity
-from cockpit.base.folders import confined
 from cockpit.behaviour.check.faults import Fault, line_of
 from cockpit.behaviour.client_folders import skill_folders
 from cockpit.behaviour.habits import Habit
@@ -20,6 +19,7 @@ from cockpit.behaviour.skills import DESCRIPTION_LIMIT, SURVIVING_CHARACTERS, Sk
 from cockpit.clients import registry
 from cockpit.handoff.page.outline import read_outline
 from cockpit.handoff.page.parts import PagePart, read_sections
+from cockpit.repo.links import repository_file
 
 _STEPS = re.compile(r"(?i)\b(?:steps?|procedure|workflow|instructions|process|what to do)\b")
 _NUMBERED = re.compile(r" {0,3}\d{1,3}[.)] ")
@@ -154,12 +154,12 @@ def _rewrite(
     root: Path, skill: Skill, change: Callable[[MarkdownFile], str]
 ) -> Callable[[], None] | None:
     def mend() -> None:
-        with locked(confined(skill.path, root)):
+        with locked(repository_file(skill.path, root)):
             write_text(skill.path, change(read_document(skill.path)))
 
     return None if skill.personal else mend
 
 
 def _drop_bom(root: Path, path: Path) -> None:
-    with locked(confined(path, root)):
+    with locked(repository_file(path, root)):
         write_bytes(path, (read_bytes(path) or b"").removeprefix(BOM_UTF8))

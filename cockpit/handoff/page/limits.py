@@ -115,6 +115,7 @@ def _committed_since(ledger: Ledger, page: Page, limit: Limit) -> bool:
     """Whether a commit has changed the limit on this branch since the ledger's last word on it."""
     if not (entry := ledger.latest.get(entry_key(limit.text))):
         return False
-    at = committed_change_at(page.path, entry_text(limit.lines[:1]))
+    is_back = entry.status == "withdrawn"
+    at = committed_change_at(page.path, entry_text(limit.lines[:1]), added=is_back)
     # Commits are timed to the second. In a tie, a withdrawal stands and a removal was meant.
-    return at is not None and (at > entry.at if entry.status == "withdrawn" else at + 1 > entry.at)
+    return at is not None and (at > entry.at if is_back else at + 1 > entry.at)

@@ -39,11 +39,11 @@ def chosen_page(project: Project) -> Path:
     setting = project.settings.page
     path = Path(os.path.normpath(project.root / setting))
     if repository_file(path, project.root).is_dir():
-        path = next(iter(_latest_first(path)), path / _USUAL_NAME)
+        path = next(iter(_latest_first(path, is_series=True)), path / _USUAL_NAME)
     if path.suffix.lower() not in (".md", ".markdown"):
         raise Refused(f"The `page` setting names {setting}. Name a Markdown file or a folder.")
     # A setting that came with a clone must not have one of the user's private files read out.
-    is_strange = not re.search(_WORD, setting.lower()) and path.exists()
+    is_strange = not re.search(_WORD, os.path.relpath(path, project.root).lower()) and path.exists()
     if is_strange and is_tracked(project.root / PROJECT_FILE) and not is_tracked(path):
         raise Refused(f"The `page` setting names {setting}, which git does not track. Add it.")
     return path
@@ -109,9 +109,9 @@ def _candidates(top: Path) -> list[Path]:
     return list(dict.fromkeys([*sorted(named, key=rank), *dated]))
 
 
-def _latest_first(folder: Path) -> list[Path]:
+def _latest_first(folder: Path, *, is_series: bool = False) -> list[Path]:
     """The handoffs in a folder by the dates in their names, and within a day by their times."""
-    is_series = bool(re.fullmatch(_SERIES, folder.name.lower()))
+    is_series = is_series or bool(re.fullmatch(_SERIES, folder.name.lower()))
     children, ranked = _children(folder), []
     for name, path in children.items():
         day = name.endswith(".md") and re.search(_DATE, name)

@@ -52,7 +52,7 @@ class HandoffFacts(Struct, frozen=True):
 
 class HandoffPane(Pane[HandoffFacts]):
     TITLE: ClassVar[str] = "Handoff"
-    HINTS = (("e", "edit"), ("y", "copy"), ("z", "zoom"))
+    HINTS = (("e", "edit"), ("y", "copy"), ("H", "history"), ("z", "zoom"))
 
     def __init__(self) -> None:
         super().__init__()
