@@ -1,5 +1,6 @@
 """How another program starts this cockpit."""
 
+import os
 import shlex
 import shutil
 import sys
@@ -13,6 +14,20 @@ def program() -> tuple[str, ...]:
             return (str(script.absolute()),)
     # Without -P, a folder called `cockpit` in the agent's repository would run in our place.
     return (sys.executable, "-P", "-m", "cockpit")
+
+
+def is_temporary(executable: str) -> bool:
+    """Whether it is in an environment that `uvx` or `pipx run` keeps in a cache."""
+    path = Path(executable)
+    # An interpreter's link leads out of its environment; a launcher's leads into it.
+    environment = (path.resolve() if path.stem == "cockpit" else path).parent.parent
+    own = (os.environ.get(name) for name in ("XDG_CACHE_HOME", "UV_CACHE_DIR"))
+    caches = {Path(each) for each in own if each} | {Path.home() / "Library/Caches"}
+    # Not the environment itself: uv tags every one that it makes, for backup tools.
+    return any(
+        folder in caches or folder.name == ".cache" or (folder / "CACHEDIR.TAG").exists()
+        for folder in environment.parents
+    )
 
 
 def as_typed() -> str:

@@ -19,7 +19,7 @@ if TYPE_CHECKING:
 _BAR = 10
 _GREEN, _YELLOW, _RED = 32, 33, 31
 _LOOK_AGAIN_EVERY = 25_000  # tokens: the limit and the rate of growth follow the evidence
-_USERS_SECONDS = 4
+_USERS_SECONDS = 60  # only for one that hangs: the client itself cancels a line that is outdated
 
 
 def main(arguments: list[str]) -> None:

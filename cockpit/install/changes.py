@@ -12,14 +12,15 @@ from msgspec import Struct
 from cockpit.base.errors import Refused
 from cockpit.base.files import locked, read_bytes, read_text, write_bytes, write_text
 from cockpit.base.folders import cache_dir, data_dir, state_dir, tilde
-from cockpit.base.program import program
+from cockpit.base.program import is_temporary, program
 from cockpit.base.redact import scrub
 from cockpit.base.settings import NOTES_IN_REPO, load_settings
 from cockpit.base.xdg import make_private
 from cockpit.clients import registry
-from cockpit.clients.api.installer import MARK, FileEdit, Setup, is_ours
+from cockpit.clients.api.installer import MARK, FileEdit, Setup, is_ours, without_empty
 
-# These read or write notes and nothing else. None runs a command from a repository.
+# These read or write notes and nothing else. None runs a command from a repository. A rule allows
+# every option, so a command that can act as the user must call `require_user` first.
 NOTE_COMMANDS = (
     *("handoff set", "handoff add", "handoff remove", "handoff show", "thread list", "thread use"),
     *("carry add", "carry list", "carry done", "carry drop", "carry promote"),
@@ -79,6 +80,15 @@ def current_setup(*, statusline: bool = False) -> Setup:
     )
 
 
+def refuse_temporary(setup: Setup) -> None:
+    if is_temporary(setup.program[0]):
+        raise Refused(
+            f"This cockpit runs from a cache ({tilde(setup.program[0])}), and hooks that name it "
+            "would stop when that is cleared. Install it with `uv tool install` or `pipx install`, "
+            "and run that one's `cockpit install`."
+        )
+
+
 def plan_install(client: str, setup: Setup) -> list[ConfigChange]:
     return _plan(client, setup, lambda edit, text: edit.add(text), installing=True)
 
@@ -107,13 +117,20 @@ def _plan(
         before = read_text(edit.path) or ""
         try:
             after, untouched = rewrite(edit, before), edit.remove(before) == before
+            if after != before and _users_part(edit, after) != _users_part(edit, before):
+                raise Refused("the edit would change another of your settings")
         except Refused as fault:
             raise Refused(
-                f"{edit.path} cannot be read: {fault}. Nothing was changed; mend it and try again."
+                f"{edit.path} cannot be edited: {fault}. Nothing was changed; mend it and retry."
             ) from None
         if after != before:
             changes.append(ConfigChange(edit.path, before, after, installing, untouched))
     return changes
+
+
+def _users_part(edit: FileEdit, text: str) -> object:
+    """What the file means to its client, less our part."""
+    return without_empty(edit.parse(edit.remove(text))) if edit.parse else None
 
 
 def _without_ours(edit: FileEdit, text: str) -> str:

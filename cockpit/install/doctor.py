@@ -1,7 +1,8 @@
-"""Finding out why a digest would not arrive: each link in the chain, with its fix."""
+"""`doctor`: each reason why hooks would not fire or an agent could not write, with its fix."""
 
 import json
 import os
+import shlex
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
@@ -10,11 +11,12 @@ from cockpit.base import clock
 from cockpit.base.errors import Refused
 from cockpit.base.folders import tilde
 from cockpit.base.log import log_path, recent_errors
+from cockpit.base.program import is_temporary
 from cockpit.base.settings import load_settings, settings_problems
 from cockpit.base.text import one_line
 from cockpit.clients import registry
 from cockpit.clients.api.dialect import DOCTORS_ANSWER, DOCTORS_CALL, is_switched_off
-from cockpit.clients.api.installer import HOOK_SECONDS, Diagnosis, Setup
+from cockpit.clients.api.installer import HOOK_SECONDS, Diagnosis, Setup, is_only_ours
 from cockpit.digest.receipts import list_receipts
 from cockpit.handover.hook_state import last_fired
 from cockpit.install.changes import current_setup, found_clients, plan_install
@@ -53,7 +55,8 @@ def _examine_client(client: str, setup: Setup) -> list[Diagnosis]:
     installed = Diagnosis("installed", "ok", f"In {tilde(installer.config_folder())}.")
     if changes:
         stale = ", ".join(tilde(change.path) for change in changes)
-        installed = Diagnosis("installed", "note", f"Not as it would be now: {stale}.", install)
+        detail = f"`install` must be run again: this release, or a change here, adds to {stale}."
+        installed = Diagnosis("installed", "note", detail, install)
     return [
         installed,
         _runs(line, install),
@@ -65,6 +68,9 @@ def _examine_client(client: str, setup: Setup) -> list[Diagnosis]:
 
 
 def _runs(line: str, install: str) -> Diagnosis:
+    if is_only_ours(line) and os.path.isabs(path := shlex.split(line)[0]) and is_temporary(path):
+        fix = f"Install the cockpit with `uv tool install` or `pipx install`. {install}"
+        return Diagnosis("runs", "problem", f"It is in a cache, which may be cleared: {path}", fix)
     try:
         done = subprocess.run(
             ["sh", "-c", line],
@@ -112,7 +118,8 @@ def _switches(root: Path) -> Iterator[Diagnosis]:
 
 def _folders(setup: Setup) -> Iterator[Diagnosis]:
     for folder in setup.folders:
-        if folder.exists() and not os.access(folder, os.W_OK):
+        nearest = next(each for each in (folder, *folder.parents) if each.exists())
+        if not (nearest.is_dir() and os.access(nearest, os.W_OK)):
             fix = "Check its owner and permissions."
             yield Diagnosis("folders", "problem", f"{tilde(folder)} cannot be written.", fix)
 

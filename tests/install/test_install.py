@@ -2,6 +2,8 @@
 
 import json
 import os
+import re
+import shutil
 import subprocess
 import sys
 import tomllib
@@ -10,6 +12,8 @@ import pytest
 
 from cockpit.base.folders import cache_dir, config_dir, data_dir, state_dir
 from cockpit.clients import registry
+from cockpit.clients.shared.json_edit import JsonText
+from cockpit.install.changes import current_setup
 from tests.support.command import EXECUTABLE
 from tests.support.hooks import Hooked
 
@@ -243,3 +247,100 @@ def test_lines_that_the_user_built_around_the_cockpit_stay(cockpit, settings, ho
     assert installed["statusLine"] == theirs["statusLine"]
     assert len(installed["hooks"]["SessionStart"]) == (1 if is_enough else 2)
     assert json.loads(settings.read_text()) == theirs
+
+
+@pytest.mark.parametrize(
+    "profile",
+    [
+        "permissions.dev.network.enabled = true\n{rest}",
+        'permissions.dev.filesystem."/srv" = "read"\n{rest}',
+        'permissions = {{ dev = {{ extends = ":workspace" }} }}\n{rest}',
+        '{rest}[permissions]\ndev.network.enabled = true\nother.extends = ":workspace"\n',
+        '{rest}[permissions]\ndev.filesystem."/srv" = "read"\nother.extends = ":workspace"\n',
+        "{rest}[permissions.dev.network]\nenabled = true\n[tools]\nweb = true\n[permissions.b]\n",
+        '{rest}[permissions.dev]\nnetwork.enabled = true\nextends = ":workspace"',
+    ],
+)
+def test_no_other_setting_changes_however_a_profile_is_written(cockpit, config, profile):
+    rest = 'model = "gpt-5.5"\napproval_policy = "untrusted"\n'
+    config.write_text(theirs := 'default_permissions = "dev"\n' + profile.format(rest=rest))
+    wanted = tomllib.loads(theirs)
+    folders = {str(each): "write" for each in (data_dir(), state_dir(), cache_dir())}
+    wanted["permissions"]["dev"].setdefault("filesystem", {}).update(folders)
+
+    cockpit("install", "codex", "--yes")
+    assert tomllib.loads(config.read_text()) == wanted
+    assert "sandbox" not in findings(cockpit, "codex")
+    cockpit("uninstall", "--yes")
+    assert config.read_text() == theirs
+
+
+def test_dotted_sandbox_keys_keep_the_settings_after_them(cockpit, config):
+    config.write_text('sandbox_workspace_write.network_access = true\nmodel = "gpt-5.5"\n')
+
+    cockpit("install", "codex", "--yes")
+
+    now = tomllib.loads(config.read_text())
+    assert now["model"] == "gpt-5.5"
+    assert set(now["sandbox_workspace_write"]) == {"network_access", "writable_roots"}
+
+
+def test_an_edit_that_would_change_another_setting_is_never_written(cockpit, settings, monkeypatch):
+    append = JsonText.append
+
+    def careless(self, place, value):
+        append(self, place, value)
+        self.set(("model",), "haiku")
+
+    monkeypatch.setattr(JsonText, "append", careless)
+
+    assert "another of your settings" in cockpit("install", "claude", "--yes", exits=1).stderr
+    assert json.loads(settings.read_text()) == THEIRS
+
+
+@pytest.mark.parametrize("client", registry.NAMES)
+@pytest.mark.parametrize("spelled", ["$HOME", "~", '\\"${HOME}\\"'])
+def test_a_portable_line_stays_while_it_works(cockpit, home, monkeypatch, client, spelled):
+    (link := home / ".local/bin/cockpit").parent.mkdir(parents=True)
+    link.symlink_to(EXECUTABLE)
+    monkeypatch.setattr(sys, "argv", [str(link)])
+    cockpit("install", client, "--yes", "--statusline")
+    file = registry.installer(client).edits(current_setup())[0].path
+    portable = re.sub(
+        rf'(command":|HOOK =) "{home}', lambda m: f'{m[1]} "{spelled}', file.read_text()
+    )
+    assert portable != file.read_text()
+    file.write_text(portable)
+
+    cockpit("install", client, "--yes", "--statusline")
+    assert file.read_text() == portable
+    assert findings(cockpit, client)["installed"] == "ok"
+
+    link.unlink()
+    cockpit("install", client, "--yes")
+    assert registry.installer(client).installed_line().startswith(EXECUTABLE)
+
+
+@pytest.mark.parametrize(
+    ("environment", "tagged", "is_refused"),
+    [
+        (".cache/uv/archive-v0/a1", None, True),
+        ("elsewhere/archive-v0/a1", "elsewhere", True),
+        (".local/pipx/.cache/b2", None, True),
+        ("Library/Caches/pipx/b2", None, True),
+        (".local/share/uv/tools/cockpit", ".local/share/uv/tools/cockpit", False),
+    ],
+)
+def test_hooks_never_point_into_a_cache(
+    cockpit, settings, home, monkeypatch, environment, tagged, is_refused
+):
+    (program := home / environment / "bin/cockpit").parent.mkdir(parents=True)
+    shutil.copy(EXECUTABLE, program)
+    if tagged:
+        (home / tagged / "CACHEDIR.TAG").touch()
+    monkeypatch.setattr(sys, "argv", [str(program)])
+
+    told = cockpit("install", "claude", "--yes", exits=int(is_refused)).stderr
+
+    assert ("uv tool install" in told) == is_refused
+    assert (str(program) in settings.read_text()) != is_refused

@@ -1,10 +1,12 @@
 """What `install`, `uninstall` and `doctor` need from a client.
 
-An installer only describes changes to text. `workflows.setup` reads, shows, backs up and writes.
+An installer only describes changes to text. `install/changes.py` reads, shows, backs up and writes.
 """
 
+import os
 import re
 import shlex
+import shutil
 from collections.abc import Callable
 from pathlib import Path
 from typing import Literal, Protocol
@@ -44,6 +46,7 @@ class FileEdit(msgspec.Struct, frozen=True):
     path: Path
     add: Callable[[str], str]
     remove: Callable[[str], str]
+    parse: Callable[[str], object] | None = None  # for a file that also holds the user's settings
 
 
 class Diagnosis(msgspec.Struct, frozen=True):
@@ -69,7 +72,7 @@ class Installer(Protocol):
         """The shell line that the client runs for our hooks now, if any."""
 
     def diagnose(self, setup: Setup) -> list[Diagnosis]:
-        """What only this client knows: trust, switches that turn hooks off, what it cannot do."""
+        """Why, in the current folder, hooks would not fire or an agent could not write notes."""
 
 
 def is_ours(command: object) -> bool:
@@ -94,6 +97,25 @@ def is_only_ours(command: object) -> bool:
     return False
 
 
+def is_portable(command: object) -> bool:
+    """Whether the user made our line fit other machines, as with `$HOME`, and it works here."""
+    if not isinstance(command, str) or not is_only_ours(command) or command.startswith("'"):
+        return False
+    if os.path.isabs(program := shlex.split(command)[0]):
+        return False
+    program = os.path.expandvars(os.path.expanduser(program) if command[0] == "~" else program)
+    # A variable that only the client sets, such as its project's folder, cannot be tried.
+    return "$" in program or shutil.which(program) is not None
+
+
+def without_empty(settings: object) -> object:
+    """Parsed settings less their empty tables and lists, which mean nothing."""
+    if not isinstance(settings, dict):
+        return settings
+    pruned = {key: without_empty(value) for key, value in settings.items()}
+    return {key: value for key, value in pruned.items() if value not in ({}, [], None)}
+
+
 def own_file(path: Path, text: str) -> FileEdit:
     """A file that is ours from its first byte to its last. It must hold `MARK`."""
     return FileEdit(path, add=lambda _: text, remove=lambda old: "" if MARK in old else old)
@@ -105,3 +127,10 @@ def skill_file(folder: Path, setup: Setup) -> FileEdit:
 
 def switched_off(fix: str, detail: str = "Every hook is disabled.") -> Diagnosis:
     return Diagnosis("switched on", "problem", detail, fix)
+
+
+def cannot_write(rule: str, command: str, *, asks: bool) -> Diagnosis:
+    """A rule of the user's that stands between an agent and a note command."""
+    effect = f"makes `{command}` ask" if asks else f"keeps agents from `{command}`"
+    fix = "Narrow the rule, so that agents can write notes."
+    return Diagnosis("permissions", "note" if asks else "problem", f"{rule} {effect}.", fix)

@@ -1,4 +1,4 @@
-"""Claude Code's settings: our hooks, the note commands' permissions, the skill, the status line."""
+"""Claude Code's settings: hooks, permissions, the sandbox's folders, the status line, the skill."""
 
 import shlex
 from functools import partial
@@ -13,7 +13,9 @@ from cockpit.clients.api.installer import (
     Setup,
     is_only_ours,
     is_ours,
+    is_portable,
 )
+from cockpit.clients.claude.diagnosis import covers, obstacles
 from cockpit.clients.claude.home import default_profile
 from cockpit.clients.shared.hook_file import HookFile, set_hooks
 from cockpit.clients.shared.json_edit import JsonText
@@ -33,6 +35,7 @@ _EVENTS = {  # and the seconds that the client is to wait for each
     "SessionEnd": HOOK_SECONDS,
 }
 _ALLOW = ("permissions", "allow")
+_WRITABLE = ("sandbox", "filesystem", "allowWrite")
 _STATUS_COMMAND = ("statusLine", "command")
 
 
@@ -42,7 +45,9 @@ def config_folder() -> Path:
 
 def edits(setup: Setup) -> list[FileEdit]:
     return [
-        FileEdit(_settings().path, partial(_add, setup), partial(_remove, setup)),
+        FileEdit(
+            _settings().path, partial(_add, setup), partial(_remove, setup), _settings().parse
+        ),
         installer.skill_file(config_folder(), setup),
     ]
 
@@ -52,9 +57,7 @@ def installed_line() -> str | None:
 
 
 def diagnose(setup: Setup) -> list[Diagnosis]:
-    if _settings().read().get(("disableAllHooks",)) is not True:
-        return []
-    return [installer.switched_off(f"Remove `disableAllHooks` from {_settings().path}.")]
+    return list(obstacles(config_folder(), setup))
 
 
 def _settings() -> HookFile:
@@ -68,9 +71,15 @@ def _add(setup: Setup, text: str) -> str:
     for command in setup.commands:
         if _rule(command) not in settings.list_at(_ALLOW):
             settings.append(_ALLOW, _rule(command))
+    # Even with the sandbox off, as any project's settings can turn it on.
+    for folder in setup.folders:
+        if not any(covers(path, folder) for path in settings.list_at(_WRITABLE)):
+            settings.append(_WRITABLE, str(folder))
     current = settings.object_at(("statusLine",)).get("command")
-    if is_only_ours(current) or (setup.statusline and not is_ours(current)):
-        settings.set(("statusLine", "type"), "command")
+    is_outdated = is_only_ours(current) and not is_portable(current)
+    if is_outdated or (setup.statusline and not is_ours(current)):
+        if current is None:
+            settings.set(("statusLine", "type"), "command")
         settings.set(_STATUS_COMMAND, _status_line(setup, _users_part(current)))
     return settings.text
 
@@ -83,6 +92,9 @@ def _remove(setup: Setup, text: str) -> str:
         # The program's path may be that of an earlier installation.
         if isinstance(rule, str) and rule.replace("cockpit' ", "cockpit ").endswith(endings):
             settings.delete((*_ALLOW, index))
+    for index, path in reversed(list(enumerate(settings.list_at(_WRITABLE)))):
+        if path in map(str, setup.folders):
+            settings.delete((*_WRITABLE, index))
     if is_only_ours(current := settings.get(_STATUS_COMMAND)):
         if theirs := _users_part(current):
             settings.set(_STATUS_COMMAND, theirs)

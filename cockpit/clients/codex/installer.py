@@ -1,19 +1,21 @@
 """Codex's files: our hooks, the sandbox's writable folders and the skill. Never its trust."""
 
+import os
+import tomllib
+from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
-from typing import Any
 
-import tomlkit
-from tomlkit.exceptions import TOMLKitError
-
-from cockpit.base.errors import Refused
-from cockpit.base.files import read_text
+from cockpit.base.folders import tilde
 from cockpit.clients.api import installer
 from cockpit.clients.api.installer import HOOK_SECONDS, STOP_SECONDS, Diagnosis, FileEdit, Setup
 from cockpit.clients.codex.home import default_profile
+from cockpit.clients.codex.permissions import SYSTEM_FOLDER, Config
+from cockpit.clients.codex.sandbox import SANDBOX, close_folders, open_folders, parse
 from cockpit.clients.codex.trust import is_trusted
+from cockpit.clients.shared.config_files import read_config, setting
 from cockpit.clients.shared.hook_file import HookFile, our_hooks
+from cockpit.clients.shared.jsonl import JsonRecord
 
 TITLE = "Codex"
 AFTERWARDS = (
@@ -31,7 +33,6 @@ _EVENTS = {  # and the seconds that the client is to wait for each
     "PreCompact": HOOK_SECONDS,
     "SessionEnd": 3,  # the most that Codex allows
 }
-_SANDBOX = "sandbox_workspace_write"
 
 
 def config_folder() -> Path:
@@ -44,7 +45,10 @@ def edits(setup: Setup) -> list[FileEdit]:
     return [
         _hooks().edit({event: handler | {"timeout": wait} for event, wait in _EVENTS.items()}),
         FileEdit(
-            config_folder() / "config.toml", partial(_open, folders), partial(_close, folders)
+            config_folder() / "config.toml",
+            partial(open_folders, folders),
+            partial(close_folders, folders),
+            parse,
         ),
         installer.skill_file(config_folder(), setup),
     ]
@@ -55,15 +59,15 @@ def installed_line() -> str | None:
 
 
 def diagnose(setup: Setup) -> list[Diagnosis]:
-    config = _parse(read_text(config_folder() / "config.toml") or "")
-    found = [_trust()]
-    if _table(config, "features").get("hooks") is False:
-        fix = f"Remove `hooks = false` under [features] in {config_folder() / 'config.toml'}."
+    layers = Config.read(config_folder(), Path.cwd()).in_force
+    found = [_trust(), *_sandbox_obstacles(layers, setup)]
+    managed = read_config(str(SYSTEM_FOLDER / "requirements.toml"), tomllib.loads)
+    if setting([*layers, managed], "features", "hooks") is False:
+        fix = "Remove `hooks = false` under [features] in your config.toml or the project's."
         found.append(installer.switched_off(fix))
-    if config.get("sandbox_mode") == "read-only" or _profile(config).startswith(":"):
-        detail = "Your sandbox setting cannot be opened to the notes, so writing them needs a yes."
-        fix = 'Use `sandbox_mode = "workspace-write"` or a permission profile of your own.'
-        found.append(Diagnosis("sandbox", "note", detail, fix))
+    if managed.get("allow_managed_hooks_only") is True:
+        detail = f"`allow_managed_hooks_only` is set in {SYSTEM_FOLDER / 'requirements.toml'}."
+        found.append(installer.switched_off("Ask whoever manages this machine.", detail))
     return found
 
 
@@ -71,57 +75,31 @@ def _hooks() -> HookFile:
     return HookFile(config_folder() / "hooks.json")
 
 
-def _open(folders: list[str], text: str) -> str:
-    config = _parse(text)
-    if (profile := _profile(config)) and not profile.startswith(":"):
-        # A permission profile makes Codex ignore `writable_roots`.
-        access = _table(config, "permissions", profile, "filesystem", create=True)
-        access.update({folder: "write" for folder in folders if folder not in access})
-    else:
-        sandbox = _table(config, _SANDBOX, create=True)
-        roots = sandbox.setdefault("writable_roots", [])
-        if not isinstance(roots, list):
-            raise Refused(f"`{_SANDBOX}.writable_roots` must be a list")
-        roots.extend(folder for folder in folders if folder not in roots)
-    return tomlkit.dumps(config)
+def _sandbox_obstacles(layers: list[JsonRecord], setup: Setup) -> Iterator[Diagnosis]:
+    profile, mode = (setting(layers, key) for key in ("default_permissions", "sandbox_mode"))
+    if "danger-full-access" in str(profile or mode):
+        return
+    if str(profile).startswith(":") or (not profile and mode == "read-only"):
+        detail = "Your sandbox setting cannot be opened to the notes, so writing them needs a yes."
+        fix = 'Use `sandbox_mode = "workspace-write"` or a permission profile of your own.'
+        yield Diagnosis("sandbox", "note", detail, fix)
+        return
 
+    def is_open(folder: Path) -> bool:
+        if profile:
+            return bool(
+                setting(layers, "permissions", profile, "filesystem", str(folder)) == "write"
+            )
+        roots = setting(layers, SANDBOX, "writable_roots")
+        named = map(str, roots) if isinstance(roots, list) else ()
+        return any(folder.is_relative_to(os.path.expanduser(root)) for root in named)
 
-def _close(folders: list[str], text: str) -> str:
-    config = _parse(text)
-    sandbox = _table(config, _SANDBOX)
-    roots = sandbox.get("writable_roots")
-    for folder in folders:
-        if isinstance(roots, list) and folder in roots:
-            roots.remove(folder)
-            if not roots:
-                del sandbox["writable_roots"]
-            if not sandbox:
-                del config[_SANDBOX]
-        for profile in _table(config, "permissions"):
-            _table(config, "permissions", profile, "filesystem").pop(folder, None)
-    closed = tomlkit.dumps(config)
-    return closed if closed.strip() or closed == text else ""
-
-
-def _parse(text: str) -> tomlkit.TOMLDocument:
-    try:
-        return tomlkit.parse(text)
-    except TOMLKitError as error:
-        raise Refused(str(error)) from None
-
-
-def _profile(config: tomlkit.TOMLDocument) -> str:
-    return str(config.get("default_permissions", ""))
-
-
-def _table(table: Any, *keys: str, create: bool = False) -> Any:
-    for key in keys:
-        if create and key not in table:
-            table[key] = {}
-        table = table.get(key, {})
-        if not isinstance(table, dict):
-            raise Refused(f"`{key}` must be a table")
-    return table
+    # Codex silently skips a folder that does not exist.
+    if closed := [tilde(each) for each in setup.folders if not (each.is_dir() and is_open(each))]:
+        fix = (
+            "Run `cockpit install codex`; if the project's config.toml has a list, add them there."
+        )
+        yield Diagnosis("sandbox", "problem", f"It is closed to {', '.join(closed)}.", fix)
 
 
 def _trust() -> Diagnosis:

@@ -2,18 +2,23 @@
 
 import json
 import os
+from collections.abc import Iterator
 from pathlib import Path
 
+from cockpit.base.folders import tilde
 from cockpit.clients.api import installer
 from cockpit.clients.api.installer import HOOK_SECONDS, STOP_SECONDS, Diagnosis, FileEdit, Setup
 from cockpit.clients.gemini.home import default_profile
 from cockpit.clients.gemini.limits import settings as settings_in_force
+from cockpit.clients.gemini.permissions import is_trusted, strings, users_rules
 from cockpit.clients.shared.config_files import setting
 from cockpit.clients.shared.hook_file import HookFile
+from cockpit.clients.shared.jsonl import JsonRecord, count
 
 TITLE = "Gemini CLI"
 AFTERWARDS = "Gemini CLI loads hooks when it starts, and runs them only in folders that you trust."
 
+_SHELL = "run_shell_command"
 _HOOK_NAME = "cockpit"
 _EVENTS = {  # and the seconds that the client is to wait for each
     "SessionStart": HOOK_SECONDS,
@@ -45,14 +50,45 @@ def installed_line() -> str | None:
 
 
 def diagnose(setup: Setup) -> list[Diagnosis]:
-    layers = settings_in_force(config_folder(), os.getcwd(), os.environ)
+    profile, folder = config_folder(), Path.cwd()
+    trusted = is_trusted(profile, folder)
+    layers = settings_in_force(profile, str(folder) if trusted else None, os.environ)
+    found = list(_rule_obstacles(layers, setup))
+    if not trusted:
+        fix = "In Gemini CLI, trust the folder with /permissions."
+        found.append(Diagnosis("trusted", "note", f"No hook runs in {tilde(folder)}.", fix))
     if setting(layers, "hooksConfig", "enabled") is False:
-        return [installer.switched_off("Set `hooksConfig.enabled` to true in its settings.")]
-    disabled = setting(layers, "hooksConfig", "disabled")
-    if isinstance(disabled, list) and _HOOK_NAME in disabled:
+        found.append(installer.switched_off("Set `hooksConfig.enabled` to true in its settings."))
+    if any(_HOOK_NAME in strings(setting([each], "hooksConfig", "disabled")) for each in layers):
         fix = f"In Gemini CLI, run /hooks enable {_HOOK_NAME}."
-        return [installer.switched_off(fix, "Our hooks are disabled.")]
-    return []
+        found.append(installer.switched_off(fix, "Our hooks are disabled."))
+    if os.environ.get("GEMINI_SANDBOX", "") not in ("", "0", "false") or setting(
+        layers, "tools", "sandbox"
+    ):
+        detail = "Its sandbox is on, and `install` does not open that to the cockpit."
+        fix = f"Let it run the cockpit and write {', '.join(map(tilde, setup.folders))}."
+        found.append(Diagnosis("sandbox", "note", detail, fix))
+    return found
+
+
+def _rule_obstacles(layers: list[JsonRecord], setup: Setup) -> Iterator[Diagnosis]:
+    if any(_SHELL in strings(setting([each], "tools", "exclude")) for each in layers):
+        yield installer.cannot_write("`tools.exclude`", setup.commands[0], asks=False)
+    rules = list(users_rules(config_folder(), Path.cwd(), layers))
+    for command in setup.commands:
+        matching = (rule for rule in rules if _matches(rule, command))
+        rule = max(matching, key=lambda each: count(each.get("priority")), default={})
+        if (decision := rule.get("decision", "allow")) != "allow":
+            named = f"Your policy rule of priority {rule.get('priority')}"
+            yield installer.cannot_write(named, command, asks=decision != "deny")
+            return
+
+
+def _matches(rule: JsonRecord, command: str) -> bool:
+    """A rule that depends on a pattern or a mode is not judged."""
+    tools, prefixes = strings(rule.get("toolName")), strings(rule.get("commandPrefix", ""))
+    is_plain = rule.keys().isdisjoint(("argsPattern", "commandRegex", "modes", "mcpName"))
+    return is_plain and bool({_SHELL, "*"} & {*tools}) and command.startswith((*prefixes,))
 
 
 def _settings() -> HookFile:
@@ -63,6 +99,6 @@ def _policy(setup: Setup) -> str:
     prefixes = json.dumps(setup.commands, indent=2, ensure_ascii=False)
     return (
         f"# {installer.MARK}\n"
-        f'[[rule]]\ntoolName = "run_shell_command"\ncommandPrefix = {prefixes}\n'
+        f'[[rule]]\ntoolName = "{_SHELL}"\ncommandPrefix = {prefixes}\n'
         'decision = "allow"\npriority = 100\n'
     )

@@ -49,7 +49,7 @@ def reading_policy(profile: Path, folder: Path) -> str:
     # A question has nobody to answer it.
     deny = [
         rule | {"decision": "deny", "priority": 999}
-        for rule in _users_rules(profile, folder, layers)
+        for rule in users_rules(profile, folder, layers)
         if rule.get("decision") != "allow"
     ]
     return tomlkit.dumps({"rule": [_DENY_ALL, *allow, *deny]})
@@ -80,8 +80,8 @@ def _variable_files(profile: Path, folder: Path) -> Iterator[Path]:
         yield from (each / ".gemini/.env", each / ".env")
 
 
-def _users_rules(profile: Path, folder: Path, layers: list[JsonRecord]) -> Iterator[JsonRecord]:
-    named = (path for layer in layers for path in _strings(layer.get("policyPaths")))
+def users_rules(profile: Path, folder: Path, layers: list[JsonRecord]) -> Iterator[JsonRecord]:
+    named = (path for layer in layers for path in strings(layer.get("policyPaths")))
     places = [profile / "policies", folder / ".gemini/policies"]
     for place in (*places, *(folder / os.path.expanduser(path) for path in named)):
         for file in sorted(place.glob("*.toml")) if place.is_dir() else [place]:
@@ -90,8 +90,11 @@ def _users_rules(profile: Path, folder: Path, layers: list[JsonRecord]) -> Itera
 
 
 def _listed(layers: list[JsonRecord], key: str) -> list[str]:
-    return [name for layer in layers for name in _strings(table(layer.get("tools")).get(key))]
+    return [name for layer in layers for name in strings(table(layer.get("tools")).get(key))]
 
 
-def _strings(value: object) -> list[str]:
-    return [each for each in value if isinstance(each, str)] if isinstance(value, list) else []
+def strings(value: object) -> list[str]:
+    """A setting that may be one string or a list of them."""
+    return [
+        each for each in (value if isinstance(value, list) else [value]) if isinstance(each, str)
+    ]

@@ -10,6 +10,7 @@ from cockpit.clients.api import installer
 from cockpit.clients.api.installer import Diagnosis, FileEdit, Setup
 from cockpit.clients.opencode.database import Database
 from cockpit.clients.opencode.folders import data_folder, database_paths, settings_folder
+from cockpit.clients.opencode.permissions import shell_action
 
 TITLE = "OpenCode"
 AFTERWARDS = (
@@ -26,8 +27,10 @@ def config_folder() -> Path:
 
 
 def edits(setup: Setup) -> list[FileEdit]:
+    line = installed_line()
+    line = line if line and installer.is_portable(line) else setup.hook_line("opencode")
     return [
-        installer.own_file(config_folder() / PLUGIN, _plugin(setup)),
+        installer.own_file(config_folder() / PLUGIN, _plugin(line)),
         installer.skill_file(config_folder(), setup),
     ]
 
@@ -41,6 +44,9 @@ def diagnose(setup: Setup) -> list[Diagnosis]:
     found = []
     if os.environ.get("OPENCODE_PURE", "").lower() in ("1", "true"):
         found.append(installer.switched_off("Unset OPENCODE_PURE.", "Every plugin is disabled."))
+    if (action := shell_action(Path.cwd(), f"{setup.commands[0]} TEXT")) != "allow":
+        rule = "`permission.bash` in its settings"
+        found.append(installer.cannot_write(rule, setup.commands[0], asks=action == "ask"))
     for path in database_paths(data_folder()):
         try:
             with Database(path) as database:
@@ -51,10 +57,10 @@ def diagnose(setup: Setup) -> list[Diagnosis]:
     return found
 
 
-def _plugin(setup: Setup) -> str:
+def _plugin(hook_line: str) -> str:
     values = {
         "MARK": installer.MARK,
-        "HOOK": json.dumps(setup.hook_line("opencode")),
+        "HOOK": json.dumps(hook_line),
         "HOOK_SECONDS": installer.HOOK_SECONDS,
         "STOP_SECONDS": installer.STOP_SECONDS,
     }

@@ -39,24 +39,35 @@ def reading_rules(project: Path) -> JsonRecord:
 
     An agent's own rules come last and the last match wins, so a plain "allow" would undo them.
     """
-    layers = [
-        *_layers(project),
-        *(read_jsonc(Path(at, name)) for at in _MANAGED for name in _FILES),
+    rules = {tool: dict(patterns) for tool, patterns in _READING.items()}
+    for tools, pattern, action in _session_rules(project):
+        for tool in (each for each in rules if fnmatchcase(each, tools)):
+            # The client merges its files before it applies them, so a late "allow" of everything
+            # does not undo what an earlier file denied.
+            if (pattern, action) != ("*", "allow"):
+                rules[tool].pop(pattern, None)
+                rules[tool][pattern] = "allow" if action == "allow" else "deny"
+    return rules
+
+
+def shell_action(project: Path, command: str) -> object:
+    """Whether a working session may run the command: "allow", "ask" or "deny"."""
+    actions = [
+        action
+        for tools, pattern, action in _session_rules(project)
+        if fnmatchcase("bash", tools) and fnmatchcase(command, pattern)
     ]
+    return actions[-1] if actions else "allow"
+
+
+def _session_rules(project: Path) -> Iterator[tuple[str, str, object]]:
+    managed = (read_jsonc(Path(folder, name)) for folder in _MANAGED for name in _FILES)
+    layers = [*_layers(project), *managed]
     layers.append({"permission": parse_jsonc(os.environ.get("OPENCODE_PERMISSION", ""))})
     agent = str(setting(layers, "default_agent") or "build")
     layers += [table(table(layer.get("agent")).get(agent)) for layer in layers]
-    layers += _agent_files(project, agent)
-    rules = {tool: dict(patterns) for tool, patterns in _READING.items()}
-    for layer in layers:
-        for tools, pattern, action in _rules(layer):
-            for tool in (each for each in rules if fnmatchcase(each, tools)):
-                # The client merges its files before it applies them, so a late "allow" of
-                # everything does not undo what an earlier file denied.
-                if (pattern, action) != ("*", "allow"):
-                    rules[tool].pop(pattern, None)
-                    rules[tool][pattern] = "allow" if action == "allow" else "deny"
-    return rules
+    for layer in (*layers, *_agent_files(project, agent)):
+        yield from _rules(layer)
 
 
 def _rules(layer: JsonRecord) -> Iterator[tuple[str, str, object]]:

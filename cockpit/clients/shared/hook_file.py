@@ -8,7 +8,7 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from cockpit.base.files import read_text
-from cockpit.clients.api.installer import FileEdit, is_only_ours, is_ours
+from cockpit.clients.api.installer import FileEdit, is_only_ours, is_ours, is_portable
 from cockpit.clients.shared.json_edit import JsonText
 from cockpit.clients.shared.jsonl import JsonRecord
 
@@ -27,7 +27,12 @@ class HookFile(Struct, frozen=True):
         return str(settings.get((*ours[0].place, "command"))) if ours else None
 
     def edit(self, handlers: Mapping[str, JsonRecord]) -> FileEdit:
-        return FileEdit(self.path, partial(self._with, handlers), partial(self._with, {}))
+        return FileEdit(
+            self.path, partial(self._with, handlers), partial(self._with, {}), self.parse
+        )
+
+    def parse(self, text: str) -> JsonRecord:
+        return JsonText(text, comments=self.comments).object_at(())
 
     def _with(self, handlers: Mapping[str, JsonRecord], text: str) -> str:
         settings = JsonText(text, comments=self.comments)
@@ -54,11 +59,17 @@ def set_hooks(settings: JsonText, handlers: Mapping[str, JsonRecord]) -> None:
         kept = 1 if event in handlers else 0
         for position in reversed(our_hooks(settings, event)[kept:]):
             _remove(settings, position)
+    places = {event: ours[0].place for event in handlers if (ours := our_hooks(settings, event))}
+    lines = {event: settings.get((*place, "command")) for event, place in places.items()}
+    portable = {event: line for event, line in lines.items() if is_portable(line)}
     for event, handler in handlers.items():
-        if not (ours := our_hooks(settings, event)):
-            settings.append(("hooks", event), {"hooks": [handler]})
-        elif is_only_ours(settings.get((*ours[0].place, "command"))):
-            settings.set(ours[0].place, handler)
+        # An event that this release adds gets the user's portable line too.
+        line = portable.get(event) or next(iter(portable.values()), handler["command"])
+        if event not in places:
+            settings.append(("hooks", event), {"hooks": [handler | {"command": line}]})
+        elif is_only_ours(lines[event]):
+            own = settings.object_at(places[event])  # with any keys that the user added
+            settings.set(places[event], own | handler | {"command": line})
 
 
 def our_hooks(settings: JsonText, event: str) -> list[Position]:

@@ -1,0 +1,127 @@
+"""What in Claude Code's settings would keep our hooks from firing, or an agent from writing."""
+
+import json
+import os
+import sys
+from collections.abc import Iterator
+from fnmatch import fnmatchcase
+from pathlib import Path
+
+from cockpit.base.folders import tilde
+from cockpit.clients.api.installer import Diagnosis, Setup, cannot_write, switched_off
+from cockpit.clients.shared.config_files import project_folders, read_config, setting
+from cockpit.clients.shared.jsonl import JsonRecord
+
+_MANAGED_FOLDERS = {
+    "darwin": "/Library/Application Support/ClaudeCode",
+    "win32": "C:/Program Files/ClaudeCode",
+}
+_VARIABLES_THAT_STOP_HOOKS = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", "COCKPIT_OFF")
+_ASK_ADMINISTRATOR = "Ask whoever manages this machine to allow the cockpit's."
+
+Layers = dict[Path, JsonRecord]
+
+
+def obstacles(profile: Path, setup: Setup) -> Iterator[Diagnosis]:
+    """For a session that starts in the current folder."""
+    managed = _read(_managed_files(profile))
+    here, root = Path.cwd() / ".claude", Path(project_folders(os.getcwd())[-1], ".claude")
+    project = (
+        at / name for name in ("settings.json", "settings.local.json") for at in (root, here)
+    )
+    layers = _read([profile / "settings.json", *project]) | managed
+    yield from _hook_obstacles(layers, managed)
+    yield from _rule_obstacles(layers, managed, setup)
+    yield from _sandbox_obstacles(layers, setup)
+
+
+def _hook_obstacles(layers: Layers, managed: Layers) -> Iterator[Diagnosis]:
+    if file := _turned_on_by(layers, "disableAllHooks"):
+        yield switched_off(f"Remove `disableAllHooks` from {file}.")
+    if file := _turned_on_by(managed, "allowManagedHooksOnly"):
+        yield switched_off(_ASK_ADMINISTRATOR, f"`allowManagedHooksOnly` is set in {file}.")
+    strict = "strictPluginOnlyCustomization"
+    if setting([*managed.values()], strict) is True or "hooks" in _listed(managed, strict):
+        yield switched_off(_ASK_ADMINISTRATOR, f"`{strict}` allows only the hooks of plugins.")
+    for name in _VARIABLES_THAT_STOP_HOOKS:
+        if file := _turned_on_by(layers, "env", name):
+            yield switched_off(f"Remove it from `env` in {file}.", f"{name} stops the hooks.")
+        elif name.startswith("CLAUDE") and _is_on(os.environ.get(name)):
+            yield switched_off("Unset it.", f"{name} stops the hooks.")
+
+
+def _rule_obstacles(layers: Layers, managed: Layers, setup: Setup) -> Iterator[Diagnosis]:
+    for kind in ("deny", "ask"):
+        for rule, file in _listed(layers, "permissions", kind).items():
+            if command := next((each for each in setup.commands if _matches(rule, each)), None):
+                yield cannot_write(
+                    f"The {kind} rule `{rule}` in {file}", command, asks=kind == "ask"
+                )
+    if file := _turned_on_by(managed, "allowManagedPermissionRulesOnly"):
+        detail = f"`allowManagedPermissionRulesOnly` in {file} makes each note command ask."
+        yield Diagnosis("permissions", "note", detail, _ASK_ADMINISTRATOR)
+
+
+def _sandbox_obstacles(layers: Layers, setup: Setup) -> Iterator[Diagnosis]:
+    if not (file := _turned_on_by(layers, "sandbox", "enabled")):
+        return
+    allowed, denied = (
+        _listed(layers, "sandbox", "filesystem", key) for key in ("allowWrite", "denyWrite")
+    )
+    for path, source in denied.items():
+        if any(covers(path, folder) for folder in setup.folders):
+            detail = f"`denyWrite` keeps agents from writing notes in {path}."
+            yield Diagnosis("sandbox", "problem", detail, f"Narrow it in {source}.")
+    if closed := [
+        tilde(at) for at in setup.folders if not any(covers(each, at) for each in allowed)
+    ]:
+        detail = f"The sandbox that {file} turns on is closed to {', '.join(closed)}."
+        yield Diagnosis("sandbox", "problem", detail, "Run `cockpit install claude`.")
+
+
+def covers(path: object, folder: Path) -> bool:
+    """Whether an entry of the sandbox's lists is this folder, or one above it."""
+    if not isinstance(path, str):
+        return False
+    return folder.is_relative_to(os.path.expanduser(path.replace("//", "/").removesuffix("/**")))
+
+
+def _matches(rule: str, command: str) -> bool:
+    tool, _, pattern = rule.removesuffix(")").partition("(")
+    pattern = pattern.replace(":*", " *") or "*"
+    return tool in ("Bash", "*") and fnmatchcase(f"{command} TEXT", pattern)
+
+
+def _managed_files(profile: Path) -> list[Path]:
+    usual = _MANAGED_FOLDERS.get(sys.platform, "/etc/claude-code")
+    folder = Path(os.environ.get("CLAUDE_CODE_MANAGED_SETTINGS_PATH") or usual)
+    parts = sorted(folder.glob("managed-settings.d/*.json"))
+    return [folder / "managed-settings.json", *parts, profile / "remote-settings.json"]
+
+
+def _read(files: list[Path]) -> Layers:
+    """The weakest first."""
+    return {file: read_config(str(file), json.loads) for file in files}
+
+
+def _turned_on_by(layers: Layers, *keys: str) -> str | None:
+    """The strongest file that has the setting, if it turns it on."""
+    for file, layer in reversed(layers.items()):
+        if (value := setting([layer], *keys)) is not None:
+            return tilde(file) if _is_on(value) else None
+    return None
+
+
+def _is_on(value: object) -> bool:
+    return str(value).lower() in ("true", "1")
+
+
+def _listed(layers: Layers, *keys: str) -> dict[str, str]:
+    """The entries of a list to which every layer adds, each with its file."""
+    lists = {file: setting([layer], *keys) for file, layer in layers.items()}
+    return {
+        str(entry): tilde(file)
+        for file, entries in lists.items()
+        if isinstance(entries, list)
+        for entry in entries
+    }
