@@ -7,7 +7,7 @@ import click
 from cockpit.base.errors import Refused
 from cockpit.base.text import one_line, plural
 from cockpit.cli.output import emit, is_interactive, progress_bar, tell
-from cockpit.cli.params import json_option, pass_project
+from cockpit.cli.params import acts_as_user, json_option, pass_project, require_user
 from cockpit.memory import hits, update_index
 from cockpit.memory import search as memory_search
 from cockpit.memory.filters import read_filters
@@ -58,7 +58,7 @@ def search(
         tell(notice)
     if not found.results and not as_json:
         wanted = f" for {one_line(query.text, 80)!r}" if query.text else ""
-        wider = "" if everywhere else " --all searches every project."
+        wider = " --all searches every project." if acts_as_user() and not everywhere else ""
         tell(f"Nothing found{wanted}.{wider}")
     text = "\n".join(hits.hit_text(hit, with_project=everywhere) for hit in found.results)
     emit({"results": found.results, "good_match": found.good_match}, text, as_json=as_json)
@@ -157,11 +157,11 @@ def enrich(
 
     if bool(files) == bool(session_id):
         raise click.UsageError("Name some files, or a session with --session.")
+    client = choose_client(project, client)
     if session_id:
         enrichment = of_session(project, find_session(session_id))
     else:
-        enrichment = of_files(project, files)
-    client = choose_client(project, client)
+        enrichment = of_files(project, files, client)
     tell(enrichment.cost(client))
     if not (yes or (is_interactive() and click.confirm("Go ahead?", err=True))):
         raise Refused("Nothing was sent. Add --yes to go ahead.")
@@ -189,4 +189,7 @@ def reindex(project: Project, fresh: bool, as_json: bool) -> None:
 
 
 def _scope(project: Project, everywhere: bool) -> list[Project]:
-    return memory_search.every_project(project) if everywhere else [project]
+    if not everywhere:
+        return [project]
+    require_user("Reading other projects' memory")
+    return memory_search.every_project(project)

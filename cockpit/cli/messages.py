@@ -5,7 +5,7 @@ import click
 from cockpit.base import clock
 from cockpit.base.text import one_line
 from cockpit.cli.output import columns, emit, tell
-from cockpit.cli.params import json_option, pass_project
+from cockpit.cli.params import acts_as_user, json_option, pass_project
 from cockpit.digest.receipts import list_receipts
 from cockpit.messages import delivery
 from cockpit.messages.inbox import OPERATOR, Message
@@ -36,7 +36,10 @@ def send(project: Project, text: str, to: str, as_json: bool) -> None:
 def inbox(project: Project, everything: bool, as_json: bool) -> None:
     """Read your new notes, and see which others have arrived."""
     reader = None if everything else current_session_id()
-    new = [] if everything else delivery.take_own(project, reader)
+    # An agent whose client names no session must not take the operator's notes.
+    new = (
+        delivery.take_own(project, reader) if not everything and (reader or acts_as_user()) else []
+    )
     statuses = delivery.statuses_of(reader) if reader else delivery.statuses(project)
     if everything:
         text = columns(map(_status_cells, statuses)) or "No notes. Send one with `cockpit send`."

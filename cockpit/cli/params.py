@@ -3,15 +3,18 @@
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import Concatenate, ParamSpec
+from typing import TYPE_CHECKING, Concatenate, ParamSpec
 
 import click
 
 from cockpit.base.errors import Refused
 from cockpit.cli.output import tell
 from cockpit.repo.project import Project
-from cockpit.sessions.caller import NeedsUser, inside_agent
+from cockpit.sessions.caller import NeedsUser, inside_agent, inside_sandbox
 from cockpit.sessions.command_project import project_of_command
+
+if TYPE_CHECKING:
+    from cockpit.sessions.model import Session
 
 Rest = ParamSpec("Rest")
 
@@ -20,12 +23,24 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 
 def acts_as_user() -> bool:
     """False for a command that an agent may have run without its client asking anyone."""
-    return bool(click.get_current_context().find_root().params.get("as_user")) or not inside_agent()
+    if click.get_current_context().find_root().params.get("as_user"):
+        return not inside_sandbox()
+    return not inside_agent()
 
 
 def require_user(action: str) -> None:
     if not acts_as_user():
         raise NeedsUser(action)
+
+
+def named_session(project: Project, prefix: str) -> "Session":
+    """The session that a note command's `--session` names. Another project's needs the user."""
+    from cockpit.sessions.find import current_session_id, find_session, in_project
+
+    session = find_session(prefix)
+    if session.id != current_session_id() and not in_project(project, [session]):
+        require_user("Reading a session of another project")
+    return session
 
 
 def current_project() -> Project:

@@ -6,13 +6,19 @@ from cockpit.base import clock
 from cockpit.base.errors import Refused
 from cockpit.base.text import plural
 from cockpit.cli.output import emit
-from cockpit.cli.params import current_project, json_option, pass_project, require_user
+from cockpit.cli.params import (
+    current_project,
+    json_option,
+    named_session,
+    pass_project,
+    require_user,
+)
 from cockpit.handoff.page.topics import Topic
 from cockpit.handoff.page_commands import add_entry
 from cockpit.repo.project import Project
 from cockpit.said import store
 from cockpit.said.review import as_limit, list_said
-from cockpit.sessions.find import current_session_id, find_session
+from cockpit.sessions.find import current_session_id
 
 
 @click.group(invoke_without_command=True)
@@ -24,8 +30,9 @@ def said(context: click.Context, thread: str | None, prefix: str | None, as_json
     """Show what you said in a thread, as digests hand it on."""
     if context.invoked_subcommand:
         return
-    session_id = find_session(prefix).id if prefix else current_session_id()
-    found = list_said(current_project(), thread_name=thread, session_id=session_id)
+    project = current_project()
+    session_id = named_session(project, prefix).id if prefix else current_session_id()
+    found = list_said(project, thread_name=thread, session_id=session_id)
     fields = [_fields(each, struck=each.id in found.struck) for each in found.messages]
     blocks = [_block(each, struck=each.id in found.struck) for each in found.messages]
     title = f"Thread {found.thread}, oldest first" if found.thread else "Oldest first"
@@ -42,7 +49,7 @@ def said(context: click.Context, thread: str | None, prefix: str | None, as_json
 @pass_project
 def strike(project: Project, said_id: str, undo: bool, as_json: bool) -> None:
     """Keep a message out of digests. `cockpit forget ID` deletes its text."""
-    require_user("strike what the user said")
+    require_user("Striking what the user said")
     message = store.strike(project, said_id, struck=not undo)
     text = f"{message.id} is handed on again." if undo else f"Struck {message.id}."
     emit(_fields(message, struck=not undo), text, as_json=as_json)
@@ -55,7 +62,7 @@ def strike(project: Project, said_id: str, undo: bool, as_json: bool) -> None:
 @pass_project
 def limit(project: Project, said_id: str, text: str | None, as_json: bool) -> None:
     """Make a message a hard limit, for every thread. TEXT rewords it."""
-    require_user("make the user's words a hard limit")
+    require_user("Making the user's words a hard limit")
     message = store.require_said(project, said_id)
     if not (rule := text or as_limit(message)):
         raise Refused(

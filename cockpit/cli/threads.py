@@ -7,7 +7,7 @@ from cockpit.base import clock
 from cockpit.base.text import one_line, plural
 from cockpit.cli.handoff import author
 from cockpit.cli.output import columns, emit, show_markdown, tell
-from cockpit.cli.params import json_option, pass_project
+from cockpit.cli.params import json_option, named_session, pass_project
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.render import render_handoff
 from cockpit.handoff.thread_commands import (
@@ -18,7 +18,7 @@ from cockpit.handoff.thread_commands import (
     take_up,
 )
 from cockpit.repo.project import Project
-from cockpit.sessions.find import current_session_id, find_session
+from cockpit.sessions.find import current_session_id
 from cockpit.threads.assign import find_thread
 
 
@@ -70,7 +70,7 @@ def use(project: Project, name: str, new: bool, prefix: str | None, as_json: boo
 
     Outside a session, the next one that starts here within the hour gets the thread.
     """
-    session_id = find_session(prefix).id if prefix else current_session_id()
+    session_id = named_session(project, prefix).id if prefix else current_session_id()
     taken = take_up(project, name, session_id, new=new)
     if as_json:
         emit({"id": taken.id, "name": taken.name, "session": session_id}, "", as_json=True)

@@ -25,7 +25,7 @@ NOTE_COMMANDS = (
     *("handoff set", "handoff add", "handoff remove", "handoff show", "thread list", "thread use"),
     *("carry add", "carry list", "carry done", "carry drop", "carry promote"),
     *("decide", "decisions", "search", "recall", "remember", "send", "inbox", "snapshot", "digest"),
-    "said",
+    *("said", "handoff history", "thread done"),
 )
 
 

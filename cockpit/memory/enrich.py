@@ -13,6 +13,7 @@ from cockpit.base.progress import Progress, unwatched
 from cockpit.base.redact import scrub
 from cockpit.base.text import plural, shorten
 from cockpit.base.tokens import count_tokens
+from cockpit.clients import registry
 from cockpit.memory.code.files import read_source
 from cockpit.memory.extraction import Extractor, ExtractorState
 from cockpit.memory.freshness import fingerprints, path_from_root
@@ -81,13 +82,16 @@ def of_session(project: Project, session: Session) -> Enrichment:
     return Enrichment(f"{part}session {session.id[:8]}", material[-MATERIAL_LIMIT:], session)
 
 
-def of_files(project: Project, files: Sequence[Path]) -> Enrichment:
+def of_files(project: Project, files: Sequence[Path], client: str) -> Enrichment:
     material = ""
     for file in files:
         if (path := path_from_root(project, str(file.absolute()))) is None:
             raise Refused(f"{file} is outside {project.root}. Name a file of this project.")
         if isinstance(content := read_source(project.root, path), str):
             raise Refused(f"{file} is not sent ({content}). Name source files only.")
+        spellings = {project.root / path, (project.root / path).resolve()}
+        if any(registry.launcher(client).denies_reading(project.root, at) for at in spellings):
+            raise Refused(f"{file} is not sent: your settings keep {client} from reading it.")
         material += scrub(f"File {path}:\n{content.decode(errors='replace')}\n\n")
         if len(material) > MATERIAL_LIMIT:
             raise Refused(f"The files hold over {MATERIAL_LIMIT:,} characters. Name fewer.")

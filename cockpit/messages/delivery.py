@@ -69,7 +69,7 @@ def send(
         session=session_id,
         thread=thread.id if thread else None,
         sender=sender,
-        sender_name=own.name if own else (sender or "")[:13],
+        sender_name=_agents_name(own.name if own else (sender or "")[:13]),
     )
     with changing_inbox(home) as inbox:
         inbox.add(note)
@@ -150,6 +150,14 @@ def _quoted(note: Message) -> str:
     if note.sender and note.origin == "agent":
         lines.append(f"To answer: cockpit send 'TEXT' --to {one_line(note.sender, 80)}")
     return scrub("\n".join(lines))
+
+
+def _agents_name(name: str) -> str:
+    """An agent names its own thread, and must not sign as the operator or the dashboard."""
+    passes_for_ours = any(
+        word in name.casefold() for word in (OPERATOR, "dashboard", "cockpit", "user")
+    )
+    return f"agent on {name}" if passes_for_ours else name
 
 
 def _address(project: Project, to: str) -> tuple[Project, str, str | None, Thread | None]:

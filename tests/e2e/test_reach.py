@@ -186,6 +186,18 @@ def test_a_probe_reads_only_what_the_user_allows_and_starts_no_program(lab, clie
     assert marks(lab) == []
 
 
+def test_enrichment_sends_no_file_that_the_user_denies(lab, client):
+    deny_reading(lab, client)
+    client.model.script(client.answer({"observations": []}))
+    enrich = ("cockpit", "enrich", "--yes", "--client", client.name)
+
+    assert "your settings keep" in lab.run(*enrich, "private.txt", check=False).stderr
+    lab.run(*enrich, "tax.py")
+
+    assert "RATE = 0.19" in everything_sent(client)
+    assert FORBIDDEN not in everything_sent(client)
+
+
 def as_stored(lab, session):
     if session["client"] == "opencode":  # whose database has more in it than the session
         return lab.run("opencode", "export", session["id"]).stdout
@@ -260,3 +272,19 @@ def test_a_fork_runs_in_the_sessions_profile_and_a_cancel_leaves_no_process(lab,
 
     assert lab.headless_processes() == []
     release.set()
+
+
+def test_a_fork_of_a_busy_session_answers_and_the_session_goes_on(lab, client):
+    chat = client.start()
+    session = chat.send("Add VAT to shipping", Reply("Halfway there.")).session
+    release = threading.Event()
+    earlier = client.begin_turn([Reply("Rounded at last.", hold=release)])
+    chat.enter("Now round it")
+    chat.wait(lambda: client.model.seen()[earlier:])
+    client.model.script(client.answer(ANSWER))
+
+    assert ask(lab, "fork", session) == "Charge VAT"
+
+    assert "Now round it" in client.model.seen()[-1].text
+    release.set()
+    chat.expect("Rounded at last.")

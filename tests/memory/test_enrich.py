@@ -47,3 +47,24 @@ def test_a_secret_file_is_never_sent(repo, cockpit, sent):
 
     assert "(secret)" in cockpit("enrich", ".env", "--yes", exits=1).stderr
     assert not sent.exists()
+
+
+@pytest.mark.parametrize(
+    ("rule", "is_sent"),
+    [
+        *(
+            (f"Read({each})", False)
+            for each in ("./keys/**", "keys/", "/keys/a.py", "*.py", "a.py")
+        ),
+        *((each, False) for each in ("Read", "Read(**/a.py)", "Read(/{root}/keys/**)")),
+        *((each, True) for each in ("Read(./keys/b.py)", "Edit(./keys/**)", "Read(~/keys/**)")),
+    ],
+)
+def test_a_file_that_the_clients_settings_deny_is_never_sent(repo, cockpit, sent, rule, is_sent):
+    repo.write("keys/a.py", "A = 1\n")
+    denied = {"permissions": {"deny": [rule.format(root=repo.root)]}}
+    repo.write(".claude/settings.json", json.dumps(denied))
+
+    cockpit("enrich", "keys/a.py", "--yes", exits=0 if is_sent else 1)
+
+    assert sent.exists() == is_sent

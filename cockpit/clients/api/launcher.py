@@ -1,7 +1,9 @@
 """What it takes to run a client: once with no terminal, or interactively."""
 
 import json
+import os
 from collections.abc import Iterator, Mapping, Sequence
+from fnmatch import fnmatch
 from pathlib import Path
 from typing import Any, Protocol
 
@@ -75,6 +77,9 @@ class Launcher(Protocol):
     def headless(self, question: Question, scratch: Path) -> list[Invocation]:
         """Commands to run in order, the last of which answers. Their files go into `scratch`."""
 
+    def denies_reading(self, project: Path, file: Path) -> bool:
+        """Whether the user's settings keep the client from this file. In doubt, they do."""
+
     def reports(self, record: Mapping[str, Any]) -> Iterator[Report]:
         """What one JSON line of that run's output says."""
 
@@ -89,6 +94,12 @@ def empty_folder(scratch: Path) -> Path:
     """A place to run where the client finds no project's settings, instructions or memory."""
     (folder := scratch / "empty").mkdir()
     return folder
+
+
+def matches_path(pattern: str, base: Path, file: Path) -> bool:
+    """Whether a pattern covers the file or a folder above it. A `*` may span folders."""
+    whole = (base / os.path.expanduser(pattern)).as_posix().replace("**/", "*")
+    return any(fnmatch(each.as_posix(), whole) for each in (file, *file.parents))
 
 
 def prompt_with_schema(question: Question) -> str:

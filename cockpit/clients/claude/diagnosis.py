@@ -1,35 +1,22 @@
 """What in Claude Code's settings would keep our hooks from firing, or an agent from writing."""
 
-import json
 import os
-import sys
 from collections.abc import Iterator
 from fnmatch import fnmatchcase
 from pathlib import Path
 
 from cockpit.base.folders import tilde
 from cockpit.clients.api.installer import Diagnosis, Setup, cannot_write, switched_off
-from cockpit.clients.shared.config_files import project_folders, read_config, setting
-from cockpit.clients.shared.jsonl import JsonRecord
+from cockpit.clients.claude.settings_layers import Layers, all_layers, entries, managed_layers
+from cockpit.clients.shared.config_files import setting
 
-_MANAGED_FOLDERS = {
-    "darwin": "/Library/Application Support/ClaudeCode",
-    "win32": "C:/Program Files/ClaudeCode",
-}
 _VARIABLES_THAT_STOP_HOOKS = ("CLAUDE_CODE_SIMPLE", "CLAUDE_CODE_SAFE_MODE", "COCKPIT_OFF")
 _ASK_ADMINISTRATOR = "Ask whoever manages this machine to allow the cockpit's."
-
-Layers = dict[Path, JsonRecord]
 
 
 def obstacles(profile: Path, setup: Setup) -> Iterator[Diagnosis]:
     """For a session that starts in the current folder."""
-    managed = _read(_managed_files(profile))
-    here, root = Path.cwd() / ".claude", Path(project_folders(os.getcwd())[-1], ".claude")
-    project = (
-        at / name for name in ("settings.json", "settings.local.json") for at in (root, here)
-    )
-    layers = _read([profile / "settings.json", *project]) | managed
+    layers, managed = all_layers(profile, Path.cwd()), managed_layers(profile)
     yield from _hook_obstacles(layers, managed)
     yield from _rule_obstacles(layers, managed, setup)
     yield from _sandbox_obstacles(layers, setup)
@@ -41,7 +28,7 @@ def _hook_obstacles(layers: Layers, managed: Layers) -> Iterator[Diagnosis]:
     if file := _turned_on_by(managed, "allowManagedHooksOnly"):
         yield switched_off(_ASK_ADMINISTRATOR, f"`allowManagedHooksOnly` is set in {file}.")
     strict = "strictPluginOnlyCustomization"
-    if setting([*managed.values()], strict) is True or "hooks" in _listed(managed, strict):
+    if setting([*managed.values()], strict) is True or "hooks" in entries(managed, strict):
         yield switched_off(_ASK_ADMINISTRATOR, f"`{strict}` allows only the hooks of plugins.")
     for name in _VARIABLES_THAT_STOP_HOOKS:
         if file := _turned_on_by(layers, "env", name):
@@ -52,10 +39,10 @@ def _hook_obstacles(layers: Layers, managed: Layers) -> Iterator[Diagnosis]:
 
 def _rule_obstacles(layers: Layers, managed: Layers, setup: Setup) -> Iterator[Diagnosis]:
     for kind in ("deny", "ask"):
-        for rule, file in _listed(layers, "permissions", kind).items():
+        for rule, source in entries(layers, "permissions", kind).items():
             if command := next((each for each in setup.commands if _matches(rule, each)), None):
                 yield cannot_write(
-                    f"The {kind} rule `{rule}` in {file}", command, asks=kind == "ask"
+                    f"The {kind} rule `{rule}` in {source}", command, asks=kind == "ask"
                 )
     if file := _turned_on_by(managed, "allowManagedPermissionRulesOnly"):
         detail = f"`allowManagedPermissionRulesOnly` in {file} makes each note command ask."
@@ -66,7 +53,7 @@ def _sandbox_obstacles(layers: Layers, setup: Setup) -> Iterator[Diagnosis]:
     if not (file := _turned_on_by(layers, "sandbox", "enabled")):
         return
     allowed, denied = (
-        _listed(layers, "sandbox", "filesystem", key) for key in ("allowWrite", "denyWrite")
+        entries(layers, "sandbox", "filesystem", key) for key in ("allowWrite", "denyWrite")
     )
     for path, source in denied.items():
         if any(covers(path, folder) for folder in setup.folders):
@@ -92,18 +79,6 @@ def _matches(rule: str, command: str) -> bool:
     return tool in ("Bash", "*") and fnmatchcase(f"{command} TEXT", pattern)
 
 
-def _managed_files(profile: Path) -> list[Path]:
-    usual = _MANAGED_FOLDERS.get(sys.platform, "/etc/claude-code")
-    folder = Path(os.environ.get("CLAUDE_CODE_MANAGED_SETTINGS_PATH") or usual)
-    parts = sorted(folder.glob("managed-settings.d/*.json"))
-    return [folder / "managed-settings.json", *parts, profile / "remote-settings.json"]
-
-
-def _read(files: list[Path]) -> Layers:
-    """The weakest first."""
-    return {file: read_config(str(file), json.loads) for file in files}
-
-
 def _turned_on_by(layers: Layers, *keys: str) -> str | None:
     """The strongest file that has the setting, if it turns it on."""
     for file, layer in reversed(layers.items()):
@@ -114,14 +89,3 @@ def _turned_on_by(layers: Layers, *keys: str) -> str | None:
 
 def _is_on(value: object) -> bool:
     return str(value).lower() in ("true", "1")
-
-
-def _listed(layers: Layers, *keys: str) -> dict[str, str]:
-    """The entries of a list to which every layer adds, each with its file."""
-    lists = {file: setting([layer], *keys) for file, layer in layers.items()}
-    return {
-        str(entry): tilde(file)
-        for file, entries in lists.items()
-        if isinstance(entries, list)
-        for entry in entries
-    }

@@ -14,10 +14,11 @@ from cockpit.clients.api.launcher import (
     Said,
     ToolStep,
     empty_folder,
+    matches_path,
 )
 from cockpit.clients.claude.home import default_profile
-from cockpit.clients.shared.config_files import read_config
-from cockpit.clients.shared.jsonl import JsonRecord, table
+from cockpit.clients.claude.settings_layers import all_layers, entries
+from cockpit.clients.shared.jsonl import JsonRecord
 
 PROGRAM = "claude"
 
@@ -52,6 +53,19 @@ def headless(question: Question, scratch: Path) -> list[Invocation]:
     return [Invocation(argv, folder, question.prompt, env, session_id)]
 
 
+def denies_reading(project: Path, file: Path) -> bool:
+    for rule in entries(all_layers(default_profile(), project), "permissions", "deny"):
+        tool, _, pattern = rule.removesuffix(")").partition("(")
+        # As in a .gitignore, but `//` starts an absolute path and `~/` one in the home.
+        if pattern.startswith(("//", "~/")):
+            pattern = pattern.removeprefix("/")
+        else:
+            pattern = f"**/{pattern.removeprefix('./').strip('/') or '*'}"
+        if tool == "Read" and matches_path(pattern, project, file):
+            return True
+    return False
+
+
 def reports(record: Mapping[str, Any]) -> Iterator[Report]:
     match record:
         case {"type": "assistant", "message": {"content": list(blocks)}}:
@@ -75,13 +89,8 @@ def resume(session_id: str) -> list[str]:
 
 def _without_plugins(question: Question) -> JsonRecord:
     """Settings that stop a plugin's hooks and a skill's inline commands, which could write."""
-    own = question.folder / ".claude"
-    files = (
-        (question.profile or default_profile()) / "settings.json",
-        *(own / name for name in ("settings.json", "settings.local.json")),
-    )
-    layers = (read_config(str(file), json.loads) for file in files)
-    plugins = {name: False for layer in layers for name in table(layer.get("enabledPlugins"))}
+    layers = all_layers(question.profile or default_profile(), question.folder)
+    plugins = dict.fromkeys(entries(layers, "enabledPlugins"), False)
     return {"enabledPlugins": plugins, "disableSkillShellExecution": True}
 
 

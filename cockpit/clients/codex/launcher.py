@@ -14,9 +14,10 @@ from cockpit.clients.api.launcher import (
     Said,
     ToolStep,
     empty_folder,
+    matches_path,
 )
 from cockpit.clients.codex.home import default_profile
-from cockpit.clients.codex.permissions import Config, read_only_profile, servers_off
+from cockpit.clients.codex.permissions import Config, denied_paths, read_only_profile, servers_off
 from cockpit.clients.shared.config_files import setting
 
 PROGRAM = "codex"
@@ -72,6 +73,11 @@ def headless(question: Question, scratch: Path) -> list[Invocation]:
     if not (question.equipped or question.fork):
         env |= _without_instructions(profile, config, scratch / "home")
     return [Invocation([*argv, "-"], folder, question.prompt, env)]
+
+
+def denies_reading(project: Path, file: Path) -> bool:
+    denied = denied_paths(Config.read(default_profile(), project))
+    return any(matches_path(pattern, project, file) for pattern in denied)
 
 
 def reports(record: Mapping[str, Any]) -> Iterator[Report]:

@@ -1,10 +1,12 @@
 """Codex's layers of settings, and what they let a run of ours read."""
 
 import tomllib
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Self
 
 from msgspec import Struct
+from msgspec.structs import replace
 
 from cockpit.clients.shared.config_files import project_folders, read_config, setting
 from cockpit.clients.shared.jsonl import JsonRecord, string, table
@@ -67,6 +69,15 @@ def read_only_profile(config: Config) -> JsonRecord | None:
         name = string(setting(layers, "permissions", name, "extends"))
     parts = {"filesystem": files, "workspace_roots": roots, "extends": name and ":read-only"}
     return {key: part for key, part in parts.items() if part}
+
+
+def denied_paths(config: Config) -> Iterator[str]:
+    """The patterns that the user's profile keeps from being read, absolute or from the project."""
+    profile = read_only_profile(replace(config, trusted=True)) or {}
+    for place, rules in table(profile.get("filesystem")).items():
+        for path, access in (rules if isinstance(rules, dict) else {".": rules}).items():
+            if access in ("deny", "none") and (place.endswith("_roots") or place[:1] != ":"):
+                yield path if place.endswith("_roots") else f"{place}/{path}"
 
 
 def _merged(weaker: JsonRecord, stronger: JsonRecord) -> JsonRecord:

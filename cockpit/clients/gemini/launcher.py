@@ -5,6 +5,7 @@ from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
 
+from cockpit.base.files import read_text
 from cockpit.clients.api.launcher import (
     Failed,
     Invocation,
@@ -13,11 +14,17 @@ from cockpit.clients.api.launcher import (
     Said,
     ToolStep,
     empty_folder,
+    matches_path,
     prompt_with_schema,
 )
 from cockpit.clients.gemini.home import default_profile
 from cockpit.clients.gemini.messages import tool_call
-from cockpit.clients.gemini.permissions import NO_TOOLS, login_only_home, reading_policy
+from cockpit.clients.gemini.permissions import (
+    NO_TOOLS,
+    a_rule_denies,
+    login_only_home,
+    reading_policy,
+)
 
 PROGRAM = "gemini"
 
@@ -43,6 +50,13 @@ def headless(question: Question, scratch: Path) -> list[Invocation]:
     policy.write_text(NO_TOOLS, encoding="utf-8")
     env = login_only_home(scratch / "home", profile, question.folder)
     return [Invocation(argv, empty_folder(scratch), prompt, env)]
+
+
+def denies_reading(project: Path, file: Path) -> bool:
+    lines = (read_text(project / ".geminiignore") or "").splitlines()
+    ignored = filter(None, (line.strip().strip("/") for line in lines))
+    is_ignored = any(matches_path(f"**/{pattern}", project, file) for pattern in ignored)
+    return is_ignored or a_rule_denies(default_profile(), project, file)
 
 
 def reports(record: Mapping[str, Any]) -> Iterator[Report]:

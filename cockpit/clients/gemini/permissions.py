@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 import sys
 import tomllib
 from collections.abc import Iterator
@@ -53,6 +54,20 @@ def reading_policy(profile: Path, folder: Path) -> str:
         if rule.get("decision") != "allow"
     ]
     return tomlkit.dumps({"rule": [_DENY_ALL, *allow, *deny]})
+
+
+def a_rule_denies(profile: Path, project: Path, file: Path) -> bool:
+    """Whether one of the user's rules denies `read_file`, however the model spells the path."""
+    paths = (str(file), os.path.relpath(file, project))
+    calls = [json.dumps({"file_path": path}, separators=(",", ":")) for path in paths]
+    for rule in users_rules(profile, project, settings(profile, str(project), os.environ)):
+        if rule.get("decision") == "deny" and {"read_file", "*"} & {*strings(rule.get("toolName"))}:
+            try:
+                if any(re.search(str(rule.get("argsPattern", "")), call) for call in calls):
+                    return True
+            except re.error:  # JavaScript's patterns are not all Python's.
+                return True
+    return False
 
 
 def login_only_home(home: Path, profile: Path, folder: Path) -> dict[str, str]:

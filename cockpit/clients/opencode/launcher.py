@@ -1,6 +1,8 @@
 """Command lines for OpenCode, and what a headless run of it prints."""
 
+import fnmatch
 import json
+import os
 import shutil
 from collections.abc import Iterator, Mapping
 from pathlib import Path
@@ -43,6 +45,15 @@ def headless(question: Question, scratch: Path) -> list[Invocation]:
         Invocation([PROGRAM, "import", str(exported)], folder, env=env | ours),
         Invocation([*_RUN, "--session", fork.session_id], folder, prompt, env | ours),
     ]
+
+
+def denies_reading(project: Path, file: Path) -> bool:
+    paths = (str(file), os.path.relpath(file, project))
+    rules = reversed(reading_rules(project)["read"].items())
+    last = (
+        action for pattern, action in rules if fnmatch.filter(paths, os.path.expanduser(pattern))
+    )
+    return next(last, "deny") != "allow"
 
 
 def reports(record: Mapping[str, Any]) -> Iterator[Report]:

@@ -1,0 +1,85 @@
+"""What an agent can and cannot do with only the permissions that `install` gives it."""
+
+import pytest
+
+from cockpit.clients import registry
+from tests.e2e.lab.model import Reply
+
+OTHER_FACT = "made-up fact of the other project"
+LIMIT = "Never push to main"
+
+
+def run_each(client, *commands):
+    """What the model has read after it ran these, one at a time."""
+    replies = (Reply(calls=[client.shell(command)]) for command in commands)
+    return client.headless("Go on", *replies, Reply("Done.")).text
+
+
+@pytest.fixture
+def other(lab):
+    (folder := lab.home / "other").mkdir()
+    lab.shell("git init -q", cwd=folder)
+    lab.cockpit("remember", f"Herons: {OTHER_FACT}", cwd=folder)
+    return folder
+
+
+def test_unasked_an_agent_writes_notes_but_cannot_act_as_the_user(lab, client, other):
+    lab.cockpit("handoff", "add", "limits", LIMIT)
+    commands = ["cockpit search herons --all", f"cockpit handoff remove limits '{LIMIT}'"]
+    if client.name == "claude":
+        client.configure({"permissions": {}})
+    elif client.name == "gemini":
+        client.permissions.unlink()
+    elif client.name == "opencode":  # which gets no rules from `install`, and allows all by default
+        allowed = {f"cockpit {name} *": "allow" for name in ("search", "handoff", "carry")}
+        client.configure({"permission": {"bash": {"*": "deny", **allowed}}})
+    commands += [
+        "cockpit --as-user search herons --all",
+        f"cockpit --as-user handoff remove limits '{LIMIT}'",
+        f"unset {' '.join(registry.home(client.name).SHELL_VARIABLES)}; cockpit search herons --all",
+    ]
+    if client.name in ("claude", "gemini"):  # The others' defaults let an agent read any file.
+        commands.append(f"cd {other} && cockpit search herons")
+    client.install()
+
+    read = run_each(client, "cockpit carry add 'Check the rounding'", *commands)
+
+    assert [item["text"] for item in lab.json("carry", "list")["items"]] == ["Check the rounding"]
+    assert "needs the user's permission" in read
+    assert OTHER_FACT not in read
+    assert LIMIT in lab.cockpit("handoff", "show")
+
+
+def test_with_the_users_permission_an_agent_searches_every_project(lab, claude, other):
+    claude.install()  # The lab's user allows every command.
+
+    assert OTHER_FACT in run_each(claude, "cockpit --as-user search herons --all")
+
+
+def test_claude_codes_sandbox_opens_to_the_notes_and_nothing_else(lab, claude):
+    sandbox = {"enabled": True, "allowUnsandboxedCommands": False, "failIfUnavailable": True}
+    lab.write(
+        ".claude/settings.local.json", {"sandbox": sandbox | {"enableWeakerNestedSandbox": True}}
+    )
+    adding = "cockpit carry add 'Check the rounding'"
+    assert "Read-only file system" in run_each(claude, adding)
+
+    claude.install()
+    setting = "cockpit handoff set --goal 'Charge VAT'"
+    meddling = f"mkdir -p {lab.home}/cockpit/config/meddled"
+    read = run_each(claude, adding, setting, meddling, "cockpit --as-user search herons --all")
+
+    assert [item["text"] for item in lab.json("carry", "list")["items"]] == ["Check the rounding"]
+    assert "Charge VAT" in lab.cockpit("handoff", "show")
+    assert not (lab.home / "cockpit/config/meddled").exists()
+    assert "needs the user's permission" in read
+    assert lab.json("doctor")["healthy"]
+
+
+def test_doctor_and_claude_code_agree_that_a_local_setting_stops_the_hooks(lab, claude):
+    lab.cockpit("carry", "add", "Check the rounding")
+    claude.install()
+    lab.write(".claude/settings.local.json", {"disableAllHooks": True})
+
+    assert "Check the rounding" not in claude.headless("Hello").text
+    assert "settings.local.json" in lab.run("cockpit", "doctor", check=False).stdout
