@@ -33,10 +33,11 @@ def test_unasked_an_agent_writes_notes_but_cannot_act_as_the_user(lab, client, o
     elif client.name == "opencode":  # which gets no rules from `install`, and allows all by default
         allowed = {f"cockpit {name} *": "allow" for name in ("search", "handoff", "carry")}
         client.configure({"permission": {"bash": {"*": "deny", **allowed}}})
+    variables = " ".join(registry.home(client.name).SHELL_VARIABLES)
     commands += [
         "cockpit --as-user search herons --all",
         f"cockpit --as-user handoff remove limits '{LIMIT}'",
-        f"unset {' '.join(registry.home(client.name).SHELL_VARIABLES)}; cockpit search herons --all",
+        f"unset {variables}; cockpit search herons --all",
     ]
     if client.name in ("claude", "gemini"):  # The others' defaults let an agent read any file.
         commands.append(f"cd {other} && cockpit search herons")
