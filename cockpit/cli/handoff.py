@@ -78,6 +78,7 @@ def write(project: Project, extras: list[str], force: bool, as_json: bool) -> No
                 "Move your words out of it, then run: cockpit handoff write --force"
             )
     _report(page.path, "Wrote", as_json=as_json)
+    _check_names(project)
 
 
 @handoff.command("set")
@@ -112,6 +113,7 @@ def set_(
     whose = f" of thread {written.thread}" if written.thread else ""
     said = f"Set {', '.join(map(str.lower, parts))}{whose} in {tilde(written.path)}"
     emit(written, f"{said}\n{written.remark}", as_json=as_json)
+    _check_names(project)
 
 
 @handoff.command(context_settings=_TAKES_ANY_TEXT)
@@ -126,6 +128,7 @@ def add(project: Project, section: str, text: str, as_json: bool) -> None:
     """
     page = page_commands.add_entry(project, section, text, by=author())
     _report(page.path, "Added it to", as_json=as_json)
+    _check_names(project)
 
 
 @handoff.command(context_settings=_TAKES_ANY_TEXT)
@@ -192,6 +195,13 @@ def init(project: Project, as_json: bool) -> None:
 
 def author() -> Author:
     return "person" if acts_as_user() else "agent"
+
+
+def _check_names(project: Project) -> None:
+    from cockpit.lint.new_names import note_names
+
+    if remark := note_names(project):
+        tell(remark)
 
 
 def _report(path: Path, did: str, *, as_json: bool) -> None:

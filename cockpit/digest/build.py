@@ -24,6 +24,7 @@ from cockpit.handoff.generated import safe_line
 from cockpit.handoff.page.model import Page
 from cockpit.handoff.page.store import PAGE_NAME
 from cockpit.handoff.page.topics import Topic
+from cockpit.handoff.render import FLAG
 from cockpit.handoff.snapshots.store import Snapshot
 from cockpit.repo.project import Project
 from cockpit.repo.state import RepoState
@@ -191,8 +192,9 @@ class _Builder:
             advice += f" The page was written {clock.age(self.written_at)} ago."
         if self._is_too_long:
             advice += " It is too long to have been checked: run `cockpit lint`."
-        if count := sum(map(len, self.sources.prose.flags.values())):
-            advice += f' `cockpit lint` doubts {plural(count, "claim")} in it: see the "> !" lines.'
+        flags = (flag for own in self.sources.prose.flags.values() for flag in own)
+        if count := sum(flag.startswith(FLAG) for flag in flags):
+            advice += f' Git refutes {plural(count, "claim")} in it: see the "> !" lines.'
         return advice
 
     def fitted(self, made: dict[Slot, Section], limit: int, size: Measure) -> str:

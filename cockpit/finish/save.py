@@ -33,6 +33,7 @@ from cockpit.handoff.page.topics import Topic
 from cockpit.handoff.page_commands import block_names, refreshed, started, with_parts
 from cockpit.handoff.render import render_handoff
 from cockpit.handoff.snapshots.take import NothingToSave, save_snapshot
+from cockpit.lint.new_names import note_names
 from cockpit.lint.run import doubts
 from cockpit.messages.delivery import send
 from cockpit.repo.git import Git
@@ -100,6 +101,7 @@ def save_shift(shift: Shift, *, attended: bool = True) -> Saved:
         if not page.thread(name):
             end_thread(project, name)
     discard_draft(project)
+    note_names(project)  # The cold start tells the writer what does not resolve.
     return Saved(page.path, cold_start(Facts(project)), _uncommitted(project, page))
 
 

@@ -14,7 +14,8 @@ from cockpit.handoff.notices import page_notices
 from cockpit.handoff.page.outline import Line
 
 FLAG = "> ! "
-"""What a lint finding begins with, on the line below the claim that it refutes."""
+"""What a lint error begins with, on the line below the claim that it refutes."""
+_FACT = "> Note: "  # A warning refutes nothing.
 
 NO_PAGE = (
     "No handoff is written yet. Start one: "
@@ -60,11 +61,12 @@ def placed(findings: Iterable[Finding], lines: Sequence[Line]) -> list[Finding]:
 
 
 def flags_by_line(findings: Iterable[Finding]) -> dict[int, list[str]]:
-    """Each false claim's message, by the line that makes the claim."""
+    """Each error's and warning's message, by the line that makes the claim."""
     flags = defaultdict(list)
     for finding in findings:
         if finding.severity != "advice":
-            flags[finding.line].append(FLAG + safe_line(finding.message))
+            mark = FLAG if finding.severity == "error" else _FACT
+            flags[finding.line].append(mark + safe_line(finding.message))
     return dict(flags)
 
 

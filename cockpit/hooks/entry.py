@@ -87,9 +87,11 @@ def _is_quiet(dialect: Dialect, call: HookCall) -> bool:
         return False
     if quiet.get("off"):
         return True
-    is_new_file = not set(call.edits) <= set(quiet["edits"])
-    if is_new_file and HotCache("alone", call.session).load() is None:
+    new_files = set(call.edits).difference(quiet["edits"])
+    if new_files and HotCache("alone", call.session).load() is None:
         return False  # another session may have edited it
+    if any("hand" in path and path.endswith(".md") for path in map(str.lower, new_files)):
+        return False  # it may be a new handoff page; the cache watches the one in use
     if call.subagent:
         return True
     try:

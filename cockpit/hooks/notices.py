@@ -1,5 +1,6 @@
 """What an agent is told in the middle of its work, and when it is next worth looking."""
 
+import os
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 
@@ -40,7 +41,7 @@ class Notices:
     def tell(self, answer: Callable[[str], None], budget: TimeBudget) -> None:
         # Taking a thread makes its notes due, though the inbox has not changed.
         self.hot_cache.watch([inbox_path(self.project), log_path(self.project)])
-        for step in (self._warning, self._memories, self._collisions):
+        for step in (self._warning, self._memories, self._page_names, self._collisions):
             with Contained(f"hook, {step.__name__.strip('_')}"):
                 self.text = _joined(self.text, budget.run(step) or "")
         with ExitStack() as inbox:
@@ -69,6 +70,24 @@ class Notices:
         from cockpit.memory.digest_lines import recall_for_prompt
 
         return recall_for_prompt(self.project, self.call.text, self.call.session) or None
+
+    def _page_names(self) -> str:
+        """If the page has changed, record its names and tell its writer which do not resolve."""
+        if self.call.event is not HookEvent.TOOL or not self.project.checkout:
+            return ""
+        from cockpit.handoff.page.store import find_page
+        from cockpit.lint.name_record import read_record
+
+        page = find_page(self.project)
+        self.hot_cache.watch([page])
+        edited = {os.path.realpath(os.path.join(self.call.cwd, path)) for path in self.call.edits}
+        by_a_tool = os.path.realpath(page) in edited
+        if not by_a_tool and not read_record(self.project).is_behind(page):
+            return ""
+        from cockpit.lint.new_names import note_names
+
+        by_the_shell = page.name in str(self.call.payload.get("tool_input"))
+        return note_names(self.project, by_writer=by_a_tool or by_the_shell)
 
     def _collisions(self) -> None:
         post_collisions(self.project, self.session, self.call.edits)

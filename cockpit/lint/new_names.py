@@ -40,7 +40,7 @@ def note_names(project: Project, *, by_writer: bool = True) -> str:
     """
     # The page is saved by now, and a failure here must not say otherwise.
     with suppress(Refused, OSError):
-        if project.checkout and (facts := Facts(project)).page.exists:
+        if project.checkout and project.settings.enabled and (facts := Facts(project)).page.exists:
             with locked(record_path(project)):
                 return _remark(_record(GitFacts(facts), by_writer=by_writer))
     return ""

@@ -21,6 +21,7 @@ from cockpit.decisions import log
 from cockpit.handoff import page_commands
 from cockpit.handoff.generated import item_line
 from cockpit.handoff.page.topics import Topic
+from cockpit.lint.new_names import note_names
 from cockpit.memory import hits
 from cockpit.memory import search as memory_search
 from cockpit.memory.filters import read_filters
@@ -138,7 +139,8 @@ def handoff_set(
         raise Refused("Give at least one of now, goal, state and next_step.")
     written = page_commands.set_parts(project, parts, thread=thread, by="agent")
     whose = f" Its thread is {written.thread}; give that as `thread`." if written.thread else ""
-    return f"Wrote {written.path}.{whose} {written.remark}".strip()
+    said = (f"Wrote {written.path}.{whose}", written.remark, note_names(project))
+    return " ".join(filter(None, said))
 
 
 def _in_project(tool: Callable[..., str], folder: Path) -> Callable[..., str]:

@@ -103,7 +103,7 @@ def _needs(facts: Facts, sessions: list[Session], findings: list[Finding]) -> It
     yield from _carry_needs(facts)
     if facts.repo and facts.repo.operation:
         yield f"A {facts.repo.operation} is under way on {facts.repo.branch or 'a detached HEAD'}"
-    for finding in findings[:_OF_A_KIND]:
+    for finding in [each for each in findings if each.severity == "error"][:_OF_A_KIND]:
         yield f"False claim, line {finding.line}: {finding.message}"
 
 
