@@ -33,37 +33,37 @@ class CurrentState(NamedTuple):
     asking: str | None = None
 
 
-def standing(
-    presence: RunningClient,
-    glance: TranscriptSummary,
+def current_state(
+    running: RunningClient,
+    summary: TranscriptSummary,
     noted: ActivitySignal | None,
     active_at: float,
 ) -> CurrentState:
-    """Of a session whose client runs. `noted` is what a hook saw, if that still holds."""
+    """The state of a live session. `noted` is what a hook saw, if that still holds."""
     question = noted if noted and noted.state == "waiting" else None
-    asking = (question and question.asking) or glance.asking
-    since = presence.since or active_at
-    match presence.activity:
+    asking = (question and question.asking) or summary.asking
+    since = running.since or active_at
+    match running.activity:
         case "waiting":
-            return CurrentState("waiting", since, asking or presence.asking)
+            return CurrentState("waiting", since, asking or running.asking)
         case "working" if question and question.at > since:  # a hook hears of a question first
             return CurrentState("waiting", question.at, asking)
         case None:
-            state, since = (noted.state, noted.at) if noted else (glance.activity, active_at)
+            state, since = (noted.state, noted.at) if noted else (summary.activity, active_at)
             return CurrentState(state, since, asking if state == "waiting" else None)
         case published:
             return CurrentState(published, since)
 
 
 def still_holds(
-    noted: ActivitySignal, glance: TranscriptSummary, active_at: float, modified: float
+    noted: ActivitySignal, summary: TranscriptSummary, active_at: float, modified: float
 ) -> bool:
     """Whether the state that a hook noted is the latest word on a session that runs."""
     if noted.state == "ended":
         return False
     if noted.at > time.time():  # the clock was turned back, and it would outrank all since
         return False
-    if noted.state == "waiting" and modified > noted.at and not glance.asking:
+    if noted.state == "waiting" and modified > noted.at and not summary.asking:
         return False  # the transcript has grown, and no call is open
     return noted.at >= max(active_at, modified - _TRANSCRIPT_LAG)
 
@@ -83,91 +83,91 @@ class SessionBuilder:
         self,
         session_id: str,
         transcript: Transcript | None,
-        glance: TranscriptSummary,
-        presence: RunningClient | None,
-        hints: Signals,
+        summary: TranscriptSummary,
+        running: RunningClient | None,
+        signals: Signals,
     ) -> Session:
-        process = presence or RunningClient(session_id)
-        started_at = glance.started_at or process.started_at
+        process = running or RunningClient(session_id)
+        started_at = summary.started_at or process.started_at
         modified = transcript.modified if transcript else 0
-        active_at = glance.active_at or modified or started_at or 0
-        glance, status = _with_status(glance, hints.status, active_at)
-        glance = structs.replace(glance, cwd=glance.cwd or process.cwd)
-        noted = hints.activity
-        noted = noted if noted and still_holds(noted, glance, active_at, modified) else None
+        active_at = summary.active_at or modified or started_at or 0
+        summary, status = _with_status(summary, signals.status, active_at)
+        summary = structs.replace(summary, cwd=summary.cwd or process.cwd)
+        noted = signals.activity
+        noted = noted if noted and still_holds(noted, summary, active_at, modified) else None
         now = (
-            standing(presence, glance, noted, active_at)
-            if presence
+            current_state(running, summary, noted, active_at)
+            if running
             else CurrentState("ended", active_at)
         )
-        host = hints.host if presence and not process.shared else None
-        reported = hints.status.limits if hints.status else ()
-        limit = self._limit(glance, hints, status)
+        host = signals.host if running and not process.shared else None
+        reported = signals.status.limits if signals.status else ()
+        limit = self._limit(summary, signals, status)
         return Session(
             id=session_id,
             client=self._client,
-            cwd=glance.cwd,
-            model=glance.model,
+            cwd=summary.cwd,
+            model=summary.model,
             state=now.state,
             context=Context(
-                glance.used, limit.window, limit.compacts_at, limit.source, limit.estimated
+                summary.used, limit.window, limit.compacts_at, limit.source, limit.estimated
             ),
-            title=glance.title,
-            branch=glance.branch,
+            title=summary.title,
+            branch=summary.branch,
             asking=now.asking,
             since=now.since,
             started_at=started_at,
             active_at=active_at,
-            seen_at=hints.seen.at if hints.seen else 0,
-            scripted=glance.scripted,
-            forked_from=glance.forked_from,
+            seen_at=signals.seen.at if signals.seen else 0,
+            scripted=summary.scripted,
+            forked_from=summary.forked_from,
             pid=None if process.shared else process.pid,
             pane=process.pane or (host.pane if host else None),
-            plan_limits=glance.plan_limits or tuple(PlanLimit(*each) for each in reported),
-            problem=glance.problem or _folder_problem(glance.cwd),
+            plan_limits=summary.plan_limits or tuple(PlanLimit(*each) for each in reported),
+            problem=summary.problem or _folder_problem(summary.cwd),
             transcript=transcript,
         )
 
     def _limit(
-        self, glance: TranscriptSummary, hints: Signals, status: StatusSignal | None
+        self, summary: TranscriptSummary, signals: Signals, status: StatusSignal | None
     ) -> Limit:
-        environment = hints.host.environment if hints.host else self._environment
-        key = glance.cwd, *environment.items()
+        environment = signals.host.environment if signals.host else self._environment
+        key = summary.cwd, *environment.items()
         if key not in self._limits:
-            self._limits[key] = self._reader.limits(self._profile, glance.cwd, environment)
-        seen = hints.compaction
+            self._limits[key] = self._reader.limits(self._profile, summary.cwd, environment)
+        seen = signals.compaction
         evidence = LimitEvidence(
             window=status.window if status else None,
             used=status.used if status else None,
             percent=status.percent if status else None,
-            compacted_at=seen.tokens if seen and seen.model == glance.model else None,
+            compacted_at=seen.tokens if seen and seen.model == summary.model else None,
         )
-        return _corrected(self._limits[key](glance, evidence), glance, self._settings)
+        return _corrected(self._limits[key](summary, evidence), summary, self._settings)
 
 
 def _with_status(
-    glance: TranscriptSummary, status: StatusSignal | None, active_at: float
+    summary: TranscriptSummary, status: StatusSignal | None, active_at: float
 ) -> tuple[TranscriptSummary, StatusSignal | None]:
     """The model follows the newest evidence, and a status line about another model is void."""
     if status is None or status.model is None:
-        return glance, status
+        return summary, status
     name = _plain_name(status.model)
-    if name in (glance.model, _plain_name(glance.requested_model or "")):
-        return structs.replace(glance, requested_model=status.model), status
-    if glance.model and status.at < active_at:
-        return glance, None
-    return structs.replace(glance, model=scrub(name), requested_model=status.model), status
+    if name in (summary.model, _plain_name(summary.requested_model or "")):
+        return structs.replace(summary, requested_model=status.model), status
+    if summary.model and status.at < active_at:
+        return summary, None
+    return structs.replace(summary, model=scrub(name), requested_model=status.model), status
 
 
 def _plain_name(model: str) -> str:
     return model.partition("[")[0]
 
 
-def _corrected(limit: Limit, glance: TranscriptSummary, settings: Settings) -> Limit:
+def _corrected(limit: Limit, summary: TranscriptSummary, settings: Settings) -> Limit:
     """The user's `limits` correct a guess, but not what the client itself was told to do."""
     if limit.source in ("client settings", "environment"):
         return limit
-    names = [name for name in (glance.requested_model, glance.model) if name]
+    names = [name for name in (summary.requested_model, summary.model) if name]
     for pattern, own in settings.limits.items():
         if any(name == pattern or fnmatchcase(name, pattern) for name in names):
             window = own.get("window", limit.window)

@@ -3,12 +3,12 @@
 from collections.abc import Iterable, Iterator
 
 from cockpit.clients.api.reader import RunningClient, Transcript
-from cockpit.sessions.signals.read import HostSignal, read_hints
+from cockpit.sessions.signals.read import HostSignal, read_signals
 from cockpit.sessions.summary_cache import SummaryCache
 
 
 def match_processes(
-    processes: list[RunningClient], transcripts: Iterable[Transcript], glances: SummaryCache
+    processes: list[RunningClient], transcripts: Iterable[Transcript], summaries: SummaryCache
 ) -> dict[str, RunningClient]:
     """Each gets the newest session that a hook saw in it, or else the newest used in its folder."""
     matched: dict[str, RunningClient] = {}
@@ -30,7 +30,7 @@ def match_processes(
         used = [
             (at, transcript.id)
             for transcript, host in open_to(process)
-            if not (host and host.pid) and (at := _used_at(process, transcript, glances))
+            if not (host and host.pid) and (at := _used_at(process, transcript, summaries))
         ]
         if used:
             matched[max(used)[1]] = process
@@ -43,17 +43,19 @@ def _candidates(
     """Those written since the process started and not left, each with the host noted since."""
     started = process.started_at or 0
     for transcript in (each for each in transcripts if each.modified >= started):
-        hints = read_hints(transcript.id)
-        host = hints.host if hints.host and hints.host.at >= started else None
-        noted, held_since = hints.activity, host.at if host else started
+        signals = read_signals(transcript.id)
+        host = signals.host if signals.host and signals.host.at >= started else None
+        noted, held_since = signals.activity, host.at if host else started
         was_left = noted and noted.state == "ended" and noted.at >= held_since
-        if not (was_left or hints.hidden):
+        if not (was_left or signals.hidden):
             yield transcript, host
 
 
-def _used_at(process: RunningClient, transcript: Transcript, glances: SummaryCache) -> float | None:
+def _used_at(
+    process: RunningClient, transcript: Transcript, summaries: SummaryCache
+) -> float | None:
     """When the session was last used, if that was in the process's folder and lifetime."""
-    if (glance := glances.of(transcript)) is None or glance.cwd != process.cwd:
+    if (summary := summaries.of(transcript)) is None or summary.cwd != process.cwd:
         return None
-    active_at = glance.active_at or transcript.modified
+    active_at = summary.active_at or transcript.modified
     return active_at if active_at >= (process.started_at or 0) else None

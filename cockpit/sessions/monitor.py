@@ -21,6 +21,8 @@ _Key = tuple[Hashable, str]  # a profile, and the id of a session in it
 
 
 class SortedSessions:
+    """The session list. Ended ones are cached, so a live one's change re-sorts only the live."""
+
     def __init__(self) -> None:
         self._live: dict[_Key, Session] = {}
         self._ended: dict[_Key, Session] = {}
@@ -74,7 +76,7 @@ class Monitor:
         self.everything = everything
         self.settings = load_settings()
         self._profiles: dict[tuple[str, Path], Profile] = {}
-        self._roll = SortedSessions()
+        self._sorted = SortedSessions()
         self._stories: dict[str, tuple[Transcript | None, Story]] = {}
         self._cwds: dict[str, bool] = {}  # whether each session's folder was there
         self._surveyed_at = -inf
@@ -100,7 +102,7 @@ class Monitor:
                 self._update(profile, _news(profile, paths) if paths else _pulse(profile))
             self._doubt_stories(any_delegated=self._has_subagent_file(paths))
         self._is_whole = True
-        return self._roll.sessions()
+        return self._sorted.sessions()
 
     def story(self, session: Session) -> Story:
         """The first call for a session may read its whole transcript; later ones, what is new."""
@@ -133,13 +135,13 @@ class Monitor:
     def _survey(self) -> None:
         self._surveyed_at = time.monotonic()
         self._cwds.clear()
-        self._roll.keep_only(self._profiles)
+        self._sorted.keep_only(self._profiles)
         for place, profile in self._profiles.items():
             profile.find_transcripts()
             profile.find_running()
             found = [*profile.live_sessions(), *profile.ended_sessions(self._since)]
-            self._enter(profile, self._roll.ids(place), found)
-        live = {each.id for each in self._roll.live}
+            self._enter(profile, self._sorted.ids(place), found)
+        live = {each.id for each in self._sorted.live}
         self._stories = {key: read for key, read in self._stories.items() if key in live}
         self._doubt_stories(any_delegated=True)
 
@@ -151,19 +153,19 @@ class Monitor:
         sessions = list(map(self._with_story, found))
         for cwd in {each.cwd for each in sessions if each.cwd} - self._cwds.keys():
             self._cwds[cwd] = os.path.isdir(cwd)
-        self._roll.replace((profile.client, profile.folder), session_ids, sessions)
+        self._sorted.replace((profile.client, profile.folder), session_ids, sessions)
 
     @property
     def _since(self) -> float:
         return -inf if self.everything else time.time() - DAY
 
     def _has_subagent_file(self, paths: set[str]) -> bool:
-        transcripts = {each.transcript.path for each in self._roll.live if each.transcript}
+        transcripts = {each.transcript.path for each in self._sorted.live if each.transcript}
         return any(path.endswith(".jsonl") for path in paths - transcripts)
 
     def _doubt_stories(self, *, any_delegated: bool) -> None:
         """A subagent writes to files of its own, so a story can grow while its transcript rests."""
-        for session in self._roll.live:
+        for session in self._sorted.live:
             _, story = self._stories.get(session.id, (None, None))
             if story and (story.unreadable or (any_delegated and session.state == "working")):
                 self._stories[session.id] = None, story

@@ -11,7 +11,7 @@ from cockpit.clients.api.reader import RunningClient, Transcript, TranscriptSumm
 from cockpit.sessions.build import SessionBuilder
 from cockpit.sessions.match_process import match_processes
 from cockpit.sessions.model import Session
-from cockpit.sessions.signals.read import read_hints
+from cockpit.sessions.signals.read import read_signals
 from cockpit.sessions.summary_cache import SummaryCache
 
 
@@ -25,7 +25,7 @@ class Profile:
         self.running: dict[str, RunningClient] = {}
         self._reader = registry.reader(client)
         self._settings = settings
-        self._glances = SummaryCache()
+        self._summaries = SummaryCache()
         self._knows_all = False
 
     def find_transcripts(self, roots: Sequence[str] = ()) -> None:
@@ -54,12 +54,12 @@ class Profile:
         return changed
 
     def find_running(self) -> None:
-        presences = list(self._reader.running(self.folder))
-        self.running = {each.session: each for each in presences if each.session}
-        if unnamed := [each for each in presences if not each.session]:
+        processes = list(self._reader.running(self.folder))
+        self.running = {each.session: each for each in processes if each.session}
+        if unnamed := [each for each in processes if not each.session]:
             if not self._knows_all:
                 self.find_transcripts([each.cwd or "/" for each in unnamed])
-            self.running |= match_processes(unnamed, self.transcripts.values(), self._glances)
+            self.running |= match_processes(unnamed, self.transcripts.values(), self._summaries)
 
     def live_sessions(self) -> Iterator[Session]:
         if not self._knows_all:
@@ -74,31 +74,31 @@ class Profile:
         try:
             yield from self.rows((each.id for each in recent if each.id not in self.running), since)
         finally:
-            self._glances.save(self.transcripts)
+            self._summaries.save(self.transcripts)
 
     def rows(self, session_ids: Iterable[str], since: float = -inf) -> Iterator[Session]:
         """Those of these sessions that belong in a list: live, or written to since then."""
-        assembler = SessionBuilder(self.client, self.folder, self._settings)
+        builder = SessionBuilder(self.client, self.folder, self._settings)
         for session_id in session_ids:
-            transcript, presence = self.transcripts.get(session_id), self.running.get(session_id)
-            glance = (
-                self._glances.of(transcript, lasting=not presence)
+            transcript, running = self.transcripts.get(session_id), self.running.get(session_id)
+            summary = (
+                self._summaries.of(transcript, lasting=not running)
                 if transcript
                 else TranscriptSummary()
             )
-            if glance and _is_worth_a_row(transcript, glance, presence, since):
-                hints = read_hints(session_id)
-                if not hints.hidden:
-                    yield assembler.session(session_id, transcript, glance, presence, hints)
+            if summary and _is_worth_a_row(transcript, summary, running, since):
+                signals = read_signals(session_id)
+                if not signals.hidden:
+                    yield builder.session(session_id, transcript, summary, running, signals)
 
     def session(self, session_id: str, cwd: str | None = None) -> Session | None:
         """One that is asked for by its id, which may get no row. `cwd` is where a hook saw it."""
-        transcript, presence = self.transcripts.get(session_id), self.running.get(session_id)
-        glance = self._glances.of(transcript) if transcript else TranscriptSummary(cwd=cwd)
-        if glance is None or not (transcript or cwd or (presence and presence.cwd)):
+        transcript, running = self.transcripts.get(session_id), self.running.get(session_id)
+        summary = self._summaries.of(transcript) if transcript else TranscriptSummary(cwd=cwd)
+        if summary is None or not (transcript or cwd or (running and running.cwd)):
             return None
-        assembler = SessionBuilder(self.client, self.folder, self._settings)
-        return assembler.session(session_id, transcript, glance, presence, read_hints(session_id))
+        builder = SessionBuilder(self.client, self.folder, self._settings)
+        return builder.session(session_id, transcript, summary, running, read_signals(session_id))
 
     def _has_moved(self, transcript: Transcript) -> bool:
         return self.transcripts.get(transcript.id, transcript).path != transcript.path
@@ -106,15 +106,17 @@ class Profile:
 
 def _is_worth_a_row(
     transcript: Transcript | None,
-    glance: TranscriptSummary,
-    presence: RunningClient | None,
+    summary: TranscriptSummary,
+    running: RunningClient | None,
     since: float,
 ) -> bool:
-    if presence:
-        return bool(transcript or presence.cwd)
+    if running:
+        return bool(transcript or running.cwd)
     # Clients leave files that hold bookkeeping and no conversation.
-    is_blank = not (glance.cwd or glance.model or glance.title or glance.problem)
-    return not is_blank and bool(transcript and (glance.written_at or transcript.modified) >= since)
+    is_blank = not (summary.cwd or summary.model or summary.title or summary.problem)
+    return not is_blank and bool(
+        transcript and (summary.written_at or transcript.modified) >= since
+    )
 
 
 def find_profiles(settings: Settings) -> list[Profile]:

@@ -9,7 +9,7 @@ from cockpit.clients import events as ev
 from cockpit.sessions import folds
 from cockpit.sessions.failures import unresolved_after
 from cockpit.sessions.model import Context, Session
-from cockpit.sessions.signals.read import read_hints
+from cockpit.sessions.signals.read import read_signals
 from cockpit.sessions.signals.write import file_stem, note_compaction
 from cockpit.sessions.work import Check, Job, Used, Work
 
@@ -161,7 +161,7 @@ class Story(folds.Fold, msgspec.Struct):
                 self.open_calls.pop(event.call.id, None)
                 self.calls = [*self.calls, event][-_RECENT_CALLS:]
                 self.call_count += 1
-                self.calls_since_todos += 1
+                self.calls_since_todos += event.call.at > self.todos_at
                 self.failures = unresolved_after(self.failures, event)
 
     def _add_effect(self, event: ev.Event) -> None:
@@ -196,7 +196,7 @@ class Story(folds.Fold, msgspec.Struct):
 def read_story(session: Session) -> Story:
     path = stores.STORIES.path(f"{session.client}-{file_stem(session.id)}")
     story = folds.read_fold(session, path, Story, partial(_add, session))
-    if story.open_todos is None and (noted := read_hints(session.id).todos):
+    if story.open_todos is None and (noted := read_signals(session.id).todos):
         story.open_todos = list(noted.open)
     return story
 

@@ -66,9 +66,9 @@ def test_no_odd_field_raises_or_lets_a_secret_through(client, store, home):
     for name in sorted(field_names(records)):
         for odd in ODD_VALUES:
             write([with_field(each, name, odd) for each in records])
-            glance, cursor = reader.glance(transcript), Cursor()
+            summary, cursor = reader.summarise(transcript), Cursor()
             read = events(Session(transcript.id, client, transcript=transcript), cursor, whole=True)
             found = [e for e in read if type(e).__name__ != "HookText"]
-            limit = reader.limits(profile, glance.cwd, {})(glance, LimitEvidence())
-            shown = msgspec.json.encode([glance, limit, found, cursor])
+            limit = reader.limits(profile, summary.cwd, {})(summary, LimitEvidence())
+            shown = msgspec.json.encode([summary, limit, found, cursor])
             assert SECRET.encode() not in shown, (name, odd)

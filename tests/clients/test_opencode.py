@@ -229,8 +229,8 @@ def test_a_damaged_row_is_named_and_the_rest_is_read(opencode):
 
 def test_the_last_message_tells_what_a_running_client_does(opencode):
     def activity():
-        glance = reader.glance(opencode.session.transcript)
-        return glance.activity, glance.asking
+        summary = reader.summarise(opencode.session.transcript)
+        return summary.activity, summary.asking
 
     assert activity() == ("idle", None)
     opencode.prompt("Pick a database")

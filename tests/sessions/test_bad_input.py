@@ -203,12 +203,12 @@ def test_no_field_of_an_unexpected_type_stops_a_reader(scenario, home, rng):
     path.write_text("".join(json.dumps(with_odd_fields(each, rng)) + "\n" for each in kept))
     reader, transcript = registry.reader(client), transcript_at(client, "s", home, str(path))
 
-    glance, cursor = reader.glance(transcript), Cursor()
+    summary, cursor = reader.summarise(transcript), Cursor()
     found = [
-        glance,
-        glance and reader.limits(home, glance.cwd, {})(glance, LimitEvidence()),
+        summary,
+        summary and reader.limits(home, summary.cwd, {})(summary, LimitEvidence()),
         *events(Session("s", client, transcript=transcript), cursor),
     ]
 
     assert encode([cursor, *found])
-    assert not glance or clock.iso(glance.active_at or 0)
+    assert not summary or clock.iso(summary.active_at or 0)

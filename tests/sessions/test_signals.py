@@ -2,7 +2,7 @@ import shutil
 from pathlib import Path
 
 from cockpit.base import stores
-from cockpit.sessions.signals.read import Signals, read_hints
+from cockpit.sessions.signals.read import Signals, read_signals
 
 SAMPLES = Path(__file__).parents[1] / "formats/signals"
 
@@ -10,11 +10,11 @@ SAMPLES = Path(__file__).parents[1] / "formats/signals"
 def test_the_first_format_opens():
     shutil.copytree(SAMPLES, stores.SIGNALS.folder)
 
-    hints = read_hints("4f51c599")
+    signals = read_signals("4f51c599")
 
-    assert (hints.activity.asking, hints.host.pane) == ("Bash git push", "%3")
-    assert (hints.status.limits, hints.seen.at) == (((300, 35, 1_700_003_600),), 1_700_000_000)
-    assert (hints.todos.open, hints.compaction.tokens) == (("Test the rounding",), 250_400)
+    assert (signals.activity.asking, signals.host.pane) == ("Bash git push", "%3")
+    assert (signals.status.limits, signals.seen.at) == (((300, 35, 1_700_003_600),), 1_700_000_000)
+    assert (signals.todos.open, signals.compaction.tokens) == (("Test the rounding",), 250_400)
 
 
 def test_a_damaged_signal_counts_as_absent():
@@ -23,4 +23,4 @@ def test_a_damaged_signal_counts_as_absent():
     for path, content in zip(Path(stores.SIGNALS.folder).iterdir(), damage, strict=True):
         path.write_bytes(content)
 
-    assert read_hints("4f51c599") == Signals()
+    assert read_signals("4f51c599") == Signals()

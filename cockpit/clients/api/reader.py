@@ -135,7 +135,7 @@ class Reader(Protocol):
     def running(self, profile: Path) -> Iterable[RunningClient]:
         """The clients that are alive now."""
 
-    def glance(self, transcript: Transcript) -> TranscriptSummary | None:
+    def summarise(self, transcript: Transcript) -> TranscriptSummary | None:
         """None if this is no session after all, such as a subagent's record."""
 
     def limits(self, profile: Path, cwd: str | None, environment: Mapping[str, str]) -> Limits:

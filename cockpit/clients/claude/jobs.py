@@ -8,7 +8,6 @@ from cockpit.clients.shared.clean_text import safe
 from cockpit.clients.shared.jsonl import JsonRecord, count, string, table
 from cockpit.clients.shared.shell import steps
 from cockpit.clients.shared.tool_calls import OpenCalls
-from cockpit.clients.shared.verdicts import check_runs
 
 _STOPPERS = ("TaskStop", "KillShell", "KillBash")
 _LAUNCHED = re.compile(r"Command (?:running in|was manually|did not complete).{0,120}?ID: (\w+)")
@@ -48,6 +47,11 @@ class Jobs:
             task, status = inside(head, "task-id"), inside(head, "status")
             yield from self._end(at, task, status, int(code[-1]) if code else None)
 
+    def after_hook(self, at: float, name: object) -> ev.Events:
+        """A resume is a new process, and the last one's jobs died with it."""
+        if name == "SessionStart:resume":
+            yield from (ev.JobEnd(at, call.id, failed=True) for call in self._calls.take_all())
+
     def _end(
         self, at: float, task: object, status: object, code: object = None, output: str = ""
     ) -> ev.Events:
@@ -55,6 +59,8 @@ class Jobs:
             return
         yield ev.JobEnd(at, call.id, failed=status == "failed")
         if call.kind == "command" and isinstance(code, int) and status != "killed":
+            from cockpit.clients.shared.verdicts import check_runs
+
             yield from check_runs(at, steps(call.target, call.cwd), code, output or None)
 
 

@@ -86,11 +86,11 @@ def limits(profile: Path, cwd: str | None, environment: Mapping[str, str]) -> Li
     return partial(_limit, _Settings(profile, cwd, environment))
 
 
-def _limit(settings: _Settings, glance: TranscriptSummary, evidence: LimitEvidence) -> Limit:
-    model = glance.requested_model or glance.model
+def _limit(settings: _Settings, summary: TranscriptSummary, evidence: LimitEvidence) -> Limit:
+    model = summary.requested_model or summary.model
     if not model:
         return Limit(evidence.window, None, "status line" if evidence.window else None)
-    window, usual, source = _model_windows(model, glance, evidence, settings)
+    window, usual, source = _model_windows(model, summary, evidence, settings)
     if switched_off := settings.compaction_off():
         return Limit(window, None, switched_off)
 
@@ -112,16 +112,16 @@ def _limit(settings: _Settings, glance: TranscriptSummary, evidence: LimitEviden
         return Limit(window, chosen - reserve, chosen_in)
     assumed = Limit(window, usual - reserve if usual else None, source)
     return _as_observed(
-        assumed, glance.used or 0, glance.compacted_at or evidence.compacted_at, reserve
+        assumed, summary.used or 0, summary.compacted_at or evidence.compacted_at, reserve
     )
 
 
 def _model_windows(
-    model: str, glance: TranscriptSummary, evidence: LimitEvidence, settings: _Settings
+    model: str, summary: TranscriptSummary, evidence: LimitEvidence, settings: _Settings
 ) -> tuple[int, int | None, LimitSource]:
     """The model's window, and the auto-compact window that it has unless one is set."""
     source: LimitSource = "model table"
-    if row := _row(model.lower().removesuffix(_LONG_SUFFIX), glance.version):
+    if row := _row(model.lower().removesuffix(_LONG_SUFFIX), summary.version):
         window, usual = row.window, row.compact_window
     else:
         window = usual = settings.amount("CLAUDE_CODE_MAX_CONTEXT_TOKENS") or _LONG_WINDOW
@@ -130,7 +130,7 @@ def _model_windows(
         actual, source = min(actual, _SHORT_WINDOW), switched_in
     if evidence.window and evidence.window != actual:
         actual, source = evidence.window, "status line"
-    if actual < (glance.used or 0) <= _LONG_WINDOW:
+    if actual < (summary.used or 0) <= _LONG_WINDOW:
         actual, source = _LONG_WINDOW, "observed"
     # A model that is stretched past its own window has no fixed point.
     return actual, min(usual, actual) if usual and actual <= window else None, source

@@ -31,12 +31,12 @@ from cockpit.clients.shared.tool_calls import activity_during
 
 __all__ = [
     "LIMIT_VARIABLES",
-    "glance",
     "limits",
     "locate",
     "near_end",
     "read",
     "running",
+    "summarise",
     "touched",
     "transcripts",
 ]
@@ -44,7 +44,7 @@ __all__ = [
 _TAIL_BYTES = 64 << 10
 
 
-def glance(transcript: Transcript) -> TranscriptSummary | None:
+def summarise(transcript: Transcript) -> TranscriptSummary | None:
     with open(transcript.path, "rb") as file:
         first, request = _beginning(file)
         used, reply = last_reply(file)

@@ -101,7 +101,9 @@ class Translator:
             case "user":
                 yield from self._user(at, record)
             case "attachment":
-                yield from _hook_text(at, table(record.get("attachment")))
+                attachment = table(record.get("attachment"))
+                yield from self._jobs.after_hook(at, attachment.get("hookName"))
+                yield from _hook_text(at, attachment)
             case "system" if is_boundary(record):
                 facts = table(record.get("compactMetadata"))
                 trigger, size = facts.get("trigger"), count(facts.get("preTokens")) or None

@@ -28,17 +28,17 @@ def limits(profile: Path, cwd: str | None, environment: Mapping[str, str]) -> Li
     return partial(_limit, [read_config(path, tomllib.loads) for path in paths])
 
 
-def _limit(layers: list[JsonRecord], glance: TranscriptSummary, evidence: LimitEvidence) -> Limit:
-    if not glance.window:
+def _limit(layers: list[JsonRecord], summary: TranscriptSummary, evidence: LimitEvidence) -> Limit:
+    if not summary.window:
         return Limit()
     # The window that Codex reports is 95% of the model's, and it compacts at 90% of that.
-    usual = glance.window * 90 // 95
+    usual = summary.window * 90 // 95
     chosen = count(setting(layers, "model_auto_compact_token_limit"))
     if chosen and setting(layers, "model_auto_compact_token_limit_scope") == "body_after_prefix":
-        return Limit(glance.window, min(chosen, glance.window), "client settings", estimated=True)
+        return Limit(summary.window, min(chosen, summary.window), "client settings", estimated=True)
     if 0 < chosen < usual:
-        return Limit(glance.window, chosen, "client settings")
-    return Limit(glance.window, usual, "reported")
+        return Limit(summary.window, chosen, "client settings")
+    return Limit(summary.window, usual, "reported")
 
 
 def plan_limits(file: IO[bytes]) -> tuple[PlanLimit, ...]:

@@ -10,6 +10,7 @@ from cockpit.clients.events import Plan
 from cockpit.clients.shared.clean_text import safe
 
 ACCEPTED = "Implement the plan."
+ACCEPTED_IN_APP = "PLEASE IMPLEMENT THIS PLAN:"  # the desktop app puts the plan after it
 _QUOTED = "A previous agent produced the plan below"
 _ATTACHED = re.compile(
     r"Read the approved plan at .{1,4096}[/\\]attachments[/\\]([0-9a-f-]{36})[/\\]approved-plan\.md"

@@ -37,12 +37,12 @@ from cockpit.clients.shared.tool_calls import activity_during
 
 __all__ = [
     "LIMIT_VARIABLES",
-    "glance",
     "limits",
     "locate",
     "near_end",
     "read",
     "running",
+    "summarise",
     "touched",
     "transcripts",
 ]
@@ -86,7 +86,7 @@ def running(profile: Path) -> Iterator[RunningClient]:
         yield RunningClient(lock.stem, pid=pid, shared=True)
 
 
-def glance(transcript: Transcript) -> TranscriptSummary | None:
+def summarise(transcript: Transcript) -> TranscriptSummary | None:
     with open_rollout(transcript.path) as file:
         meta = rollouts.read_meta(file)
         if meta.is_subagent:

@@ -143,6 +143,9 @@ class Translator:
     def _prompt(self, at: float, text: str) -> Events:
         if not text:
             return
+        if text.startswith(plans.ACCEPTED_IN_APP):
+            self._state["plan"] = safe(text.removeprefix(plans.ACCEPTED_IN_APP))
+            text = plans.ACCEPTED
         self._state["messages"] = number = self._state.get("messages", 0) + 1
         # Only a message in the same instant as the last needs the number to tell it apart.
         key = [at, number] if at == self._state.get("asked_at") else at

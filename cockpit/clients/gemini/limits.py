@@ -24,8 +24,8 @@ def limits(profile: Path, cwd: str | None, environment: Mapping[str, str]) -> Li
     return partial(_limit, settings(profile, cwd, environment))
 
 
-def _limit(layers: list[JsonRecord], glance: TranscriptSummary, evidence: LimitEvidence) -> Limit:
-    window = _WINDOWS.get(glance.model or "", _USUAL_WINDOW)
+def _limit(layers: list[JsonRecord], summary: TranscriptSummary, evidence: LimitEvidence) -> Limit:
+    window = _WINDOWS.get(summary.model or "", _USUAL_WINDOW)
     if setting(layers, "experimental", "contextManagement") is True:
         return Limit(window, None, "client settings")
     if threshold := number(setting(layers, "model", "compressionThreshold")):

@@ -34,18 +34,18 @@ from cockpit.clients.shared.tool_calls import activity_during
 
 __all__ = [
     "LIMIT_VARIABLES",
-    "glance",
     "limits",
     "locate",
     "near_end",
     "read",
     "running",
+    "summarise",
     "touched",
     "transcripts",
 ]
 
 
-def glance(transcript: Transcript) -> TranscriptSummary | None:
+def summarise(transcript: Transcript) -> TranscriptSummary | None:
     with chat.open_chat(transcript.path) as file:
         opening = header(file)
         if opening.get("kind") == "subagent":

@@ -47,10 +47,10 @@ def limits(profile: Path, cwd: str | None, environment: Mapping[str, str]) -> Li
 def _limit(
     layers: list[JsonRecord],
     variables: Mapping[str, str],
-    glance: TranscriptSummary,
+    summary: TranscriptSummary,
     evidence: LimitEvidence,
 ) -> Limit:
-    provider, _, model = (glance.requested_model or "").partition("/")
+    provider, _, model = (summary.requested_model or "").partition("/")
     entry = ("provider", provider, "models", model)
     stated = {key: setting(layers, *entry, "limit", key) for key in ("context", "input", "output")}
     declared = {key: size for key, size in stated.items() if size is not None}

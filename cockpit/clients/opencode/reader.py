@@ -23,12 +23,12 @@ from cockpit.clients.shared.tool_calls import activity_during
 
 __all__ = [
     "LIMIT_VARIABLES",
-    "glance",
     "limits",
     "locate",
     "near_end",
     "read",
     "running",
+    "summarise",
     "touched",
     "transcripts",
 ]
@@ -40,7 +40,7 @@ _SIZE = "SELECT sum(length(data)) FROM part WHERE message_id = ?"
 _TODOS = "SELECT content, status FROM todo WHERE session_id = ? ORDER BY position"
 
 
-def glance(transcript: Transcript) -> TranscriptSummary | None:
+def summarise(transcript: Transcript) -> TranscriptSummary | None:
     with Database(transcript.path) as database:
         if not (found := database.rows(_FACTS, transcript.id)):
             return None

@@ -70,6 +70,10 @@ PASSED: dict[CheckKind, re.Pattern[str]] = {
 # Go reports each package and no total, so these count only if no failure can have been cut off.
 PACKAGE_PASSED = re.compile(r"ok\s+\S+\s+(?:\(cached\)|[\d.]+s)|PASS$")
 NO_SUCH_FOLDER = re.compile(r"(?i)\S*:(?: line \d+:)? ?cd:.*no such file")
+# These prove no failure, but say what it was.
+DETAIL = re.compile(
+    r"\[\w+\] › |\S+\.spec\.\w+:\d+:\d+ › |[●×] .* [›>] |\w*Error: |\S+_test\.go:\d+: "
+)
 RUNNER_BANNER = re.compile(r"[>$] |\(Bash completed with no output\)|Shell cwd was reset|\(empty\)")
 
 # Where two linters print into one output: the commands, and the lines that only they print.

@@ -2,6 +2,7 @@
 
 import json
 import os
+import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
@@ -12,12 +13,12 @@ from cockpit.clients.shared.commits import commits_made
 from cockpit.clients.shared.jsonl import JsonRecord, string, tables
 from cockpit.clients.shared.shell import files_named, steps
 from cockpit.clients.shared.speakers import answer
-from cockpit.clients.shared.verdicts import check_runs
 
 Tools = Mapping[str, tuple[ev.ToolKind, str]]
 """By a tool's name: its kind, and the argument that holds its target."""
 
 _MOST_OPEN_CALLS = 200
+_USUAL_ID = re.compile(r"(?:toolu|call|prt)_[A-Za-z0-9]{1,40}")
 _STATUSES: dict[str, ev.TodoStatus] = {
     "in_progress": "in_progress",
     "completed": "done",
@@ -35,7 +36,12 @@ def call_of(
         target = arguments.get(field)
     folder = in_folder(cwd, arguments.get("workdir") or arguments.get("dir_path"))
     target, detail = safe(target, LONGEST_TOOL_TEXT), _detail(kind, field, arguments)
-    return ev.ToolCall(at, safe(name), kind, target, safe(call_id), folder, detail)
+    return ev.ToolCall(at, safe(name), kind, target, _id_of(call_id), folder, detail)
+
+
+def _id_of(call_id: object) -> str:
+    """Each id is new, so redacting them all would take a tenth of the reading."""
+    return text if _USUAL_ID.fullmatch(text := string(call_id)) else safe(text)
 
 
 def _detail(kind: ev.ToolKind, field: str, arguments: JsonRecord) -> str:
@@ -116,6 +122,8 @@ def finish(
 
 
 def command_effects(at: float, call: ev.ToolCall, code: int | None, output: str) -> ev.Events:
+    from cockpit.clients.shared.verdicts import check_runs  # its patterns are slow to compile
+
     line = steps(call.target, call.cwd or "/")
     for step in line:
         yield from (ev.FileUse(at, path, changed) for path, changed in files_named(step))
@@ -167,3 +175,8 @@ class OpenCalls:
         """The oldest call with the same target."""
         alike = (fields[5] for fields in self._calls.values() if fields[3] == call.target)
         return self.take(next(alike, None))[0]
+
+    def take_all(self) -> list[ev.ToolCall]:
+        calls = [ev.ToolCall(*fields[:4], *fields[5:]) for fields in self._calls.values()]
+        self._calls.clear()
+        return calls

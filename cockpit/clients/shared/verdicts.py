@@ -6,6 +6,7 @@ searched for the lines in `output_signs`. What neither tells is `unknown`.
 
 import re
 from collections.abc import Iterator
+from functools import cached_property
 
 from cockpit.clients.events import CheckKind, CheckRun, Verdict
 from cockpit.clients.shared import output_signs as signs
@@ -44,7 +45,7 @@ def check_runs(
         verdict = run.verdict(index)
         if verdict == "failed" and run.shows_status(index):
             stopped_at = index
-        evidence = safe(run.outputs[index].evidence()) if verdict == "failed" else ""
+        evidence = safe(run.output_of(index).evidence()) if verdict == "failed" else ""
         yield CheckRun(at, line[index].text, line[index].folder, kind, verdict, evidence)
 
 
@@ -66,7 +67,11 @@ class _Output:
 
     def evidence(self) -> str:
         """The lines that say what failed, or else the last."""
-        lines = list(dict.fromkeys(self._failures() or [*filter(None, self._lines)][-3:]))
+        failures = self._failures()
+        details = [line for line in self._lines if signs.DETAIL.match(line)]
+        if len(failures) < _EVIDENCE_LINES:
+            failures[-1:-1] = details[: _EVIDENCE_LINES - len(failures)]
+        lines = list(dict.fromkeys(failures or [*filter(None, self._lines)][-3:]))
         if len(lines) > _EVIDENCE_LINES:
             lines = [*lines[: _EVIDENCE_LINES - 1], lines[-1]]
         return "\n".join(lines)
@@ -142,9 +147,7 @@ class _Line:
     ) -> None:
         self._steps, self._kinds, self._code = steps, kinds, code
         self._has_ended = code is not None and output is not None
-        self._lines = _clean_lines(output or "")
-        self._echoes = self._find_echoes()
-        self.outputs = {index: self._output_of(index) for index in kinds}
+        self._printed = output or ""
 
     def verdict(self, index: int) -> Verdict:
         if self._steps[index].detached:
@@ -182,7 +185,7 @@ class _Line:
             and not (may_be_cut and self.shows_status(index))
             and not follows_another
         )
-        return self.outputs[index].verdict(has_ended=has_ended)
+        return self.output_of(index).verdict(has_ended=has_ended)
 
     def _suspects(self) -> list[int]:
         """The steps that can have set an exit code other than 0."""
@@ -196,8 +199,9 @@ class _Line:
 
     def _has_run(self, index: int) -> bool:
         """Whether the output shows that this step was reached."""
-        output = self.outputs.get(index)
-        return bool(output.verdict(has_ended=False)) if output else index in self._echoes
+        if index in self._kinds:
+            return bool(self.output_of(index).verdict(has_ended=False))
+        return index in self._echoes
 
     def _echoed_status(self, index: int) -> int | None:
         """The exit code that an `echo "exit $?"` right after the step printed."""
@@ -213,7 +217,12 @@ class _Line:
         alike = [each for each, step in enumerate(self._steps) if step.words == echo.words]
         return codes[alike.index(index + 1)] if len(codes) == len(alike) else None
 
-    def _find_echoes(self) -> dict[int, int]:
+    @cached_property
+    def _lines(self) -> list[str]:
+        return _clean_lines(self._printed)
+
+    @cached_property
+    def _echoes(self) -> dict[int, int]:
         """The line that each `echo` printed. These divide the output among the other steps."""
         found, start = {}, 0
         for index, step in enumerate(self._steps):
@@ -227,7 +236,7 @@ class _Line:
                         break
         return found
 
-    def _output_of(self, index: int) -> _Output:
+    def output_of(self, index: int) -> _Output:
         before = max((each for each in self._echoes if each < index), default=-1)
         after = min((each for each in self._echoes if each > index), default=len(self._steps))
         lines = self._lines[self._echoes.get(before, -1) + 1 : self._echoes.get(after)]

@@ -57,7 +57,7 @@ class Signals(msgspec.Struct, frozen=True):
     hidden: Signal | None = None
 
 
-def read_hints(session_id: str) -> Signals:
+def read_signals(session_id: str) -> Signals:
     """A signal that is damaged counts as absent."""
     stem = stores.SIGNALS.location(file_stem(session_id))
     found = {
