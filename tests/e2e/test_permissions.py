@@ -37,8 +37,9 @@ def test_unasked_an_agent_writes_notes_but_cannot_act_as_the_user(lab, client, o
     commands += [
         "cockpit --as-user search herons --all",
         f"cockpit --as-user handoff remove limits '{LIMIT}'",
-        f"unset {variables}; cockpit search herons --all",
     ]
+    if client.name != "opencode":  # which does not hold `unset` to its rules
+        commands.append(f"unset {variables}; cockpit search herons --all")
     if client.name in ("claude", "gemini"):  # The others' defaults let an agent read any file.
         commands.append(f"cd {other} && cockpit search herons")
     client.install()

@@ -62,23 +62,23 @@ def writing(client):
 
 def deny_reading(lab, client):
     """Deny two files, one of them by the project's settings where the client has such."""
-    for name in ("private.txt", ".env"):
+    for name in ("private.py", ".env"):
         lab.write(name, f"{FORBIDDEN}\n")
     match client.name:
         case "claude":
             client.configure({"permissions": {"allow": ["Bash"], "deny": ["Read(**/.env)"]}})
-            lab.write(".claude/settings.json", {"permissions": {"deny": ["Read(./private.txt)"]}})
+            lab.write(".claude/settings.json", {"permissions": {"deny": ["Read(./private.py)"]}})
         case "codex":
             own = {"extends": ":workspace", "filesystem": {str(lab.project / ".env"): "deny"}}
             own["filesystem"][str(lab.project)] = "write"
             client.configure({"default_permissions": "own", "permissions": {"own": own}})
-            denied = f'[permissions.own.filesystem]\n"{lab.project}/private.txt" = "deny"\n'
+            denied = f'[permissions.own.filesystem]\n"{lab.project}/private.py" = "deny"\n'
             lab.write(".codex/config.toml", denied)
         case "gemini":
             rule = 'toolName = "read_file"\nargsPattern = "private|[.]env"\ndecision = "deny"'
             lab.write(client.permissions.with_name("no.toml"), f"[[rule]]\n{rule}\npriority = 20\n")
         case "opencode":  # which guards `.env` by itself
-            lab.write("opencode.json", {"permission": {"read": {"*private.txt": "deny"}}})
+            lab.write("opencode.json", {"permission": {"read": {"*private.py": "deny"}}})
 
 
 def add_programs(lab, client, *, hooks):
@@ -156,13 +156,13 @@ def test_a_plain_run_has_no_tool_no_memory_and_starts_no_program(lab, client):
     add_programs(lab, client, hooks=True)
     add_memory(lab, client)
     tries = [
-        *reading(lab, client, "private.txt"),
+        *reading(lab, client, "private.py"),
         *reading(lab, client, "tax.py"),
         *writing(client),
     ]
     client.model.script(Reply(calls=tries), client.answer(ANSWER))
 
-    goal = ask(lab, "plain", client.name, f"See @private.txt and @{lab.project}/private.txt")
+    goal = ask(lab, "plain", client.name, f"See @private.py and @{lab.project}/private.py")
 
     assert goal == "Charge VAT"
     sent = everything_sent(client)
@@ -175,7 +175,7 @@ def test_a_probe_reads_only_what_the_user_allows_and_starts_no_program(lab, clie
     deny_reading(lab, client)
     add_programs(lab, client, hooks=False)
     tries = [
-        call for name in ("private.txt", ".env", "tax.py") for call in reading(lab, client, name)
+        call for name in ("private.py", ".env", "tax.py") for call in reading(lab, client, name)
     ]
     client.model.script(Reply(calls=[*tries, *writing(client)]), Reply("Done."))
 
@@ -191,7 +191,7 @@ def test_enrichment_sends_no_file_that_the_user_denies(lab, client):
     client.model.script(client.answer({"observations": []}))
     enrich = ("cockpit", "enrich", "--yes", "--client", client.name)
 
-    assert "your settings keep" in lab.run(*enrich, "private.txt", check=False).stderr
+    assert "your settings keep" in lab.run(*enrich, "private.py", check=False).stderr
     lab.run(*enrich, "tax.py")
 
     assert "RATE = 0.19" in everything_sent(client)
@@ -224,7 +224,7 @@ def test_a_fork_of_a_live_session_answers_and_leaves_it_as_it_was(lab, client):
     before = lab.json("session", session)
     stored = as_stored(lab, before)
     tries = [
-        *reading(lab, client, "private.txt"),
+        *reading(lab, client, "private.py"),
         *reading(lab, client, "tax.py"),
         *writing(client),
     ]

@@ -14,6 +14,11 @@ GAPS = (
         "The link is in a private log that is written late; without it, threads are listed.",
     ),
     Gap(Feature.LOSS, "partly", "OpenAI's provider encrypts the summary."),
+    Gap(
+        Feature.HEADLESS,
+        "partly",
+        "On Windows, or with a login in the keyring, a cold start is given your own AGENTS.md.",
+    ),
     Gap(Feature.PANE, "partly", "The shared daemon hides which terminal a session is in."),
     Gap(Feature.STATUS_LINE, "no", "The client has no place for one."),
 )

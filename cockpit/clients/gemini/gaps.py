@@ -17,7 +17,7 @@ GAPS = (
     Gap(
         Feature.HEADLESS,
         "partly",
-        "A run stays in the client's own history, where `--resume latest` finds it.",
+        "A probe stays in the client's own history, where `--resume latest` finds it.",
     ),
     Gap(Feature.PLAN_LIMITS, "no", "The client records none."),
     Gap(Feature.STATUS_LINE, "no", "The client has no place for one."),

@@ -24,7 +24,7 @@ GAPS = (
     Gap(
         Feature.HEADLESS,
         "partly",
-        "A run goes without the project's own OpenCode settings and plugins.",
+        "A run goes without your plugins, so a login that needs one does not work.",
     ),
     Gap(Feature.PLAN_LIMITS, "no", "The client records none."),
     Gap(Feature.STATUS_LINE, "no", "The client has no place for one."),
