@@ -7,7 +7,7 @@ from cockpit.handoff.snapshots.store import SnapshotHeading, aged, latest_snapsh
 from cockpit.repo.project import Project
 from cockpit.said.store import read_said, without_struck
 
-_TELLING = 25  # A request shorter than this, such as "go on", needs the one before it.
+_TELLING = 25  # A request shorter than this, such as "go on", needs an earlier one.
 _SESSIONS_READ = 3
 
 
@@ -21,13 +21,13 @@ def last_exchange(
     if said := read_said(project, sessions[-_SESSIONS_READ:]):
         kept = without_struck(project, [*(each for each in opening if each not in said), *said])
         requests = [aged(each.at, each.text or "(a paste)") for each in kept]
-        telling = [len(each.text) >= _TELLING for each in kept]
+        lengths = [len(each.text) for each in kept]
     else:  # a script's session, or one from before the user's words were kept
         texts = snapshot.texts(SnapshotHeading.REQUESTS)[::-1]
         requests = [*snapshot.texts(SnapshotHeading.FIRST_REQUEST), *texts]
-        telling = [len(each) >= _TELLING for each in requests]
+        lengths = [*map(len, requests)]
     last = len(requests) - 1
-    fullest = max((at for at, tells in enumerate(telling) if tells), default=last)
+    fullest = max(range(last + 1), key=lambda at: (min(lengths[at], _TELLING), at), default=last)
     labels = {fullest: "Earlier request", last: "Last request"}
     if first_too:
         labels[0] = "First request"

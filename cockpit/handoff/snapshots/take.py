@@ -26,6 +26,7 @@ class NothingToSave(Refused):
 
 def save_snapshot(project: Project, session: Session, reason: str = "") -> Path:
     """Store a snapshot, note it in the day's log, and refresh a page's snapshot block."""
+    project.require_enabled()
     story = read_story(session)
     if not (story.first_prompt or story.replies or story.calls or story.edited_at):
         why = story.problem or session.problem or "it has had no request yet"
