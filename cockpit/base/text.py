@@ -57,6 +57,10 @@ def listed(things: Sequence[str], most: int) -> str:
     return ", ".join(things[:most]) + more
 
 
+def word_set(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
 def slug(text: str, limit: int = 48) -> str:
     """A name that is safe as one part of a path. It is empty if `text` has no letter or digit."""
     return "-".join(re.findall(r"[^\W_]+", text.lower()))[:limit].strip("-")

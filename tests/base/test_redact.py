@@ -3,6 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cockpit.base.redact import MASK, redact, scrub
+from tests.support.redaction import is_masked, read_lines
 
 RANDOM = "q7Zp4Lm9Xc2Vb8Nw5Kd3Rt6Yh1Gs0FjA"
 
@@ -65,6 +66,32 @@ def test_a_secret_is_masked_and_masking_again_changes_nothing(template, secret):
 @pytest.mark.parametrize("text", HARMLESS)
 def test_what_only_looks_like_a_secret_stays(text):
     assert redact(text) == text
+
+
+@pytest.mark.parametrize("part", ["tuned", "later"])
+def test_named_secrets_are_masked_as_people_write_them_and_their_lookalikes_stay(part):
+    assert [line for line in read_lines(f"{part}-secrets") if not is_masked(line)] == []
+    assert [line for line in read_lines(f"{part}-harmless") if redact(line) != line] == []
+
+
+def test_masking_twice_is_masking_once():
+    for line in read_lines("tuned-secrets") + read_lines("later-secrets"):
+        once = redact(line.replace("«", "").replace("»", "").replace("*", RANDOM))
+        assert redact(once) == once
+
+
+@pytest.mark.parametrize(
+    ("text", "shown"),
+    [
+        ("Ship to <private>Elm St 4\nSpringfield\n\nNext: test", f"Ship to {MASK}\n\nNext: test"),
+        ("a\n<private>\nElm St\n\nSpringfield", f"a\n{MASK}"),
+        ("<private>a <private>b</private> c</private> d", f"{MASK} d"),
+        ("Use `<private>`. At <private>Elm St</private>.", f"Use `<private>`. At {MASK}."),
+        (f"-----BEGIN PRIVATE KEY-----\n{RANDOM}\n{RANDOM}\n\nNext: test", f"{MASK}\n\nNext: test"),
+    ],
+)
+def test_a_tag_or_a_key_hides_itself_and_no_more(text, shown):
+    assert redact(text) == shown
 
 
 def test_the_words_around_a_secret_stay():
