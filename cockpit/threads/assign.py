@@ -243,10 +243,10 @@ def _thread_of_branch(project: Project, threads: Threads, branch: str | None) ->
     if len(recent := [each for each in here if time.time() - each.active < WEEK]) == 1:
         return recent[0]
     name = branch or project.name
-    renamed = [each for each in here if name in each.aliases and not (recent and each.sessions)]
-    exact = threads.named(name, by_alias=False)
-    if thread := exact if exact and not exact.ended else next(iter(renamed), None):
+    if (thread := threads.named(name)) and not thread.ended:
         return thread
+    if unnamed := [t for t in here if not t.sessions and (t.provisional or t.aliases)]:
+        return unnamed[0]
     return _begin(threads, threads.free_name(default_names(name, "")), provisional=True)
 
 
@@ -263,7 +263,7 @@ def _begin_for(
 ) -> Thread:
     """A session's own thread, named after its branch or, if that name is taken, its request."""
     name = branch or project.name
-    if title is None and threads.named(name, by_alias=False):
+    if title is None and threads.named(name):
         with suppress(Refused):
             title = find_session(session_id).title
     return _begin(threads, threads.free_name(default_names(name, title or "")), provisional=True)

@@ -53,8 +53,9 @@ class Threads:
         return self.get(link.thread) if link else None
 
     def free_name(self, names: Iterable[str], besides: Iterable[str] = ()) -> str:
-        """The first of `names` that no thread has, and that is not among `besides`."""
-        taken = {name.casefold() for name in (*besides, *(each.name for each in self.all))}
+        """The first of `names` that finds no thread, and that is not among `besides`."""
+        held = (name for t in self.all for name in (t.name, *(() if t.ended else t.aliases)))
+        taken = {name.casefold() for name in (*besides, *held)}
         return next(name for name in names if name.casefold() not in taken)
 
     def add(self, *entries: ThreadEntry) -> Thread:

@@ -69,6 +69,8 @@ class World:
         os.chdir(self.repo.root)
         self.session = self._work("claude")
         self._work("codex").end()
+        self.ok("handoff write")
+        self.version = self._json("handoff history")["versions"][0]["id"]
         self.ok(*_TYPED)
         self.notes = Path(self._json("project")["notes"])
         self.item = self._json("carry add 'Tidy the cart'")["id"]
