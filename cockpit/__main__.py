@@ -14,6 +14,15 @@ def main() -> None:
             from cockpit.hooks.statusline import main as statusline
 
             statusline(arguments)
+        case [] if sys.stdin.isatty() and sys.stdout.isatty():  # the dashboard needs no click
+            _spare_the_collector()
+            from cockpit.base.errors import explain
+            from cockpit.tui.launch import run_dashboard
+
+            try:
+                sys.exit(run_dashboard(demo=False))
+            except Exception as error:  # noqa: BLE001
+                sys.exit(f"Error: {explain(error)}")
         case _:
             _spare_the_collector()
             from cockpit.cli.root import cockpit

@@ -33,7 +33,7 @@ def test_with_no_session_the_dashboard_offers_the_demo(repo):
     with in_terminal(EXECUTABLE) as terminal:
         terminal.shows("see the demo")
         terminal.press("D")
-        terminal.shows("shop-api/checkout")
+        terminal.shows("shop-api › checkout")
         terminal.press("q")
         assert terminal.process.wait(60) == 0
 

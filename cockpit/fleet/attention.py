@@ -81,9 +81,10 @@ class SessionRow(Struct, frozen=True):
 
     @property
     def place(self) -> str:
-        """`shop-api/checkout`: the project, and the thread or else the branch."""
-        work = self.thread or self.session.branch
-        return f"{self.project}/{work}" if work and work != self.project else self.project
+        """`shop-api › checkout` for a session on a thread, or else `shop-api (its branch)`."""
+        if self.thread and self.thread != self.project:
+            return f"{self.project} › {self.thread}"
+        return f"{self.project} ({self.session.branch})" if self.session.branch else self.project
 
     @property
     def sharing(self) -> str:

@@ -29,8 +29,7 @@ class Cockpit(BaseApp):
         return self.dashboard
 
     def on_mount(self) -> None:
-        # The entry point holds the collector back for a quick start, but a dashboard stays open.
-        self.set_timer(5, lambda: gc.set_threshold(2000))
+        self.set_timer(5, _start_collecting)
         self.theme_changed_signal.subscribe(self, lambda theme: self._remember(theme.name))
 
     def get_system_commands(self, screen: Screen[object]) -> Iterator[SystemCommand]:
@@ -66,3 +65,9 @@ class Cockpit(BaseApp):
         if theme != self._remembered_theme:
             self._remembered_theme = theme
             attempt(self.screen, lambda: save_setting("theme", theme))
+
+
+def _start_collecting() -> None:
+    """The launch holds the garbage collector back for a quick start, but a dashboard stays open."""
+    gc.set_threshold(2000)
+    gc.enable()

@@ -33,7 +33,9 @@ _BESIDE_FROM = 110  # columns, from which a strip has a pane beside the sessions
 _SESSIONS_SHARE = 0.4  # of the height, at most
 _SMALLEST_FRAME, _SMALLEST_PANE = 3, 6
 _AGES_MOVE_EVERY = 60
-_TIME_TO_DRAW = 0.1  # seconds in which the sessions reach the screen, before the panes load
+# Threads share the interpreter, so at the start each step gets some seconds to itself.
+_TIME_TO_DRAW = 0.03  # for the sessions, before the panes are imported
+_TIME_TO_LOAD = 0.15  # for the panes, before whole transcripts are read
 
 
 class Dashboard(Screen[None]):
@@ -90,7 +92,7 @@ class Dashboard(Screen[None]):
 
     def on_mount(self) -> None:
         self._show_keys()
-        self.call_after_refresh(self._feed.first_view)
+        self._feed.first_view()
         self.set_interval(_AGES_MOVE_EVERY, self.look_again)
 
     def on_unmount(self) -> None:
@@ -104,8 +106,8 @@ class Dashboard(Screen[None]):
         await self.mount(layout, after=self.sessions)
         self._pane_layout = layout
         self._lay_out()
-        self._feed.follow_sessions()
         self.look_again()
+        self.set_timer(_TIME_TO_LOAD, self._feed.follow_sessions)
 
     # What is shown
 
@@ -117,7 +119,7 @@ class Dashboard(Screen[None]):
         self.sessions.show(view.rows)
         self._views += 1
         if self._views == 1:
-            self.set_timer(_TIME_TO_DRAW, self._add_panes)
+            self.call_after_refresh(self.set_timer, _TIME_TO_DRAW, self._add_panes)
         elif self._views == 2 and was_on_top:  # only now is the order known in full
             self.sessions.rows.action_jump(0)
         for pane in self._panes:
@@ -131,7 +133,7 @@ class Dashboard(Screen[None]):
         self._warn_once(message.problem)
         if not self._views:
             self._views = 1
-            self.set_timer(_TIME_TO_DRAW, self._add_panes)
+            self.call_after_refresh(self.set_timer, _TIME_TO_DRAW, self._add_panes)
 
     @on(SessionsPane.Selected)
     def _follow_cursor(self) -> None:

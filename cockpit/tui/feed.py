@@ -15,9 +15,10 @@ from cockpit.repo.project import Project
 from cockpit.tui.watch import Watch
 
 if TYPE_CHECKING:
-    from cockpit.tui.watch import ProjectWatch
+    from cockpit.tui.project_watch import ProjectWatch
 
 _TICK = 3.0  # a killed process, or a client's first folder, changes nothing that is watched
+_FIRST_WAIT = 0.08
 _POLLING = "The system is out of file watches, so the dashboard polls, which is a little slower."
 
 
@@ -51,7 +52,8 @@ class Feed:
         self._threads: list[Thread] = []
 
     def first_view(self) -> None:
-        self._refresh(None, deep=False)
+        """It waits a moment, so that the first frame can have the sessions in it."""
+        self._start("first view", lambda: self._refresh(None, deep=False)).join(_FIRST_WAIT)
 
     def follow_sessions(self) -> None:
         def follow() -> None:
@@ -64,7 +66,7 @@ class Feed:
         self._start("sessions", follow)
 
     def follow_project(self, project: Project) -> None:
-        from cockpit.tui.watch import ProjectWatch
+        from cockpit.tui.project_watch import ProjectWatch
 
         if self._project_watch:
             self._project_watch.stop()
@@ -84,10 +86,11 @@ class Feed:
         for thread in self._threads:
             asyncio.get_running_loop().run_in_executor(None, thread.join)
 
-    def _start(self, name: str, follow: Callable[[], None]) -> None:
+    def _start(self, name: str, follow: Callable[[], None]) -> Thread:
         thread = Thread(target=follow, name=name)
         self._threads = [*filter(Thread.is_alive, self._threads), thread]
         thread.start()
+        return thread
 
     def _refresh(self, changed: set[str] | None, *, deep: bool = True) -> None:
         news: View | str

@@ -1,6 +1,6 @@
 """Opening the dashboard, on the user's own sessions or on the demo's."""
 
-import asyncio
+import gc
 import sys
 from pathlib import Path
 
@@ -13,6 +13,9 @@ def run_dashboard(*, demo: bool) -> int:
     """The exit code. `App.run` would leave threads at work while the demo swaps the home."""
     if not (sys.stdin.isatty() and sys.stdout.isatty()):
         raise Refused("The dashboard needs a terminal. `cockpit sessions` and `status` print text.")
+    gc.disable()  # until the app has started
+    import asyncio
+
     from cockpit.tui.app import Cockpit
 
     app = Cockpit()  # before the demo moves the folders, so that it has the user's theme

@@ -189,11 +189,11 @@ async def test_a_row_has_the_users_name_and_the_goal_or_the_latest_request(repo,
     agent.write({"type": "custom-title", "customTitle": "heron", "sessionId": agent.id})
 
     async with using_dashboard() as user:
-        await user.sees("shop-api/heron")
-        assert "Second wish" in row_of(user, "shop-api/heron")
+        await user.sees("shop-api: heron")
+        assert "Second wish" in row_of(user, "shop-api: heron")
         inside = {"CLAUDE_CODE_SESSION_ID": agent.id}
         cockpit("handoff", "set", "--goal", "Totals include VAT", env=inside)
-        await user.until(lambda: "Totals include VAT" in row_of(user, "shop-api/heron"))
+        await user.until(lambda: "Totals include VAT" in row_of(user, "shop-api: heron"))
 
 
 async def test_the_cursor_follows_a_session_to_its_successor(repo):

@@ -109,9 +109,9 @@ async def test_markup_and_escapes_stay_text_everywhere(repo):
     agent = ClaudeAgent(repo.root, branch="[b\x1b[2J").prompt(f"{MARKUP} \x1b]0;title\x07ask")
 
     async with using_dashboard((200, 50)) as user:
-        await user.sees(f"{MARKUP} ask", f"{MARKUP} commit", "? [i new", "shop-api/[b")
+        await user.sees(f"{MARKUP} ask", f"{MARKUP} commit", "? [i new", "shop-api ([b)")
         agent.ask_permission(f"cat {MARKUP}")
-        await user.sees(f"shop-api/[b: Bash cat {MARKUP}")
+        await user.sees(f"shop-api ([b): Bash cat {MARKUP}")
         assert "\x1b" not in user.screen
 
 

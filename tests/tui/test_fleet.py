@@ -37,14 +37,14 @@ async def test_sessions_can_be_filtered_hidden_and_named(repo):
     async with using_dashboard() as user:
         await user.press("r")
         await user.type("checkout", "enter")
-        await user.sees("shop-api/checkout")
+        await user.sees("shop-api › checkout")
         await user.press("h")
         await user.sees("1 of 2", "ended hidden")
         await user.press("h", "F")
         await user.type("codex", "enter")
-        await user.sees_no("shop-api/checkout")
+        await user.sees_no("shop-api › checkout")
         await user.press("escape")
-        await user.sees("shop-api/checkout")
+        await user.sees("shop-api › checkout")
 
 
 async def test_enter_on_an_ended_session_shows_its_end_and_how_to_resume(repo):

@@ -26,6 +26,10 @@ class Selection(Struct, frozen=True):
     def session(self) -> Session | None:
         return self.row.session if self.row else None
 
+    def is_same_session(self, other: "Selection | None") -> bool:
+        ids = {each.session and each.session.id for each in (self, other) if each}
+        return other is not None and len(ids) == 1
+
 
 class NotesChanged(Message):
     """Something was written, so every pane should look again."""
@@ -131,7 +135,8 @@ class Pane(Frame, Generic[Data]):
             attempt(self, lambda: write(selection.project), done)
 
     def _finish(self, loaded_for: Selection, outcome: Callable[[], None]) -> None:
-        if self.selection and self.selection.project == loaded_for.project:
+        is_current = self.selection and self.selection.project == loaded_for.project
+        if is_current and (loaded_for.is_same_session(self.selection) or not self.FOLLOWS_SESSION):
             outcome()
         self._loading = False
         if self._outdated:

@@ -14,7 +14,7 @@ from cockpit.base import clock
 from cockpit.base.figures import thousands
 from cockpit.base.text import plural
 from cockpit.digest.receipts import Receipt, read_receipts
-from cockpit.loss.report import Loss, read_loss
+from cockpit.repo.project import Project
 from cockpit.sessions.labels import plan_limit_text
 from cockpit.sessions.model import Context, Session
 from cockpit.sessions.story import read_story
@@ -55,7 +55,7 @@ class ContextFacts(Struct, frozen=True):
     compactions: int = 0
     turns_left: int | None = None
     receipt: Receipt | None = None
-    loss: Loss | None = None
+    loss: Content | None = None
     problem: str | None = None
     details: ContextDetails | None = None  # only while the pane is zoomed
 
@@ -102,6 +102,13 @@ class ContextPane(Pane[ContextFacts]):
     def zoom_changed(self) -> None:
         self.reload()
 
+    def show(self, selection: Selection) -> None:
+        """The gauge shows at once. Its history may take the reading of a long transcript."""
+        if not selection.is_same_session(self.selection):
+            self.data = None
+            self.draw(ContextFacts(selection.session, selection.project.settings.warn_at))
+        super().show(selection)
+
     def load(self, selection: Selection) -> ContextFacts:
         if not (session := selection.session):
             return ContextFacts()
@@ -114,7 +121,7 @@ class ContextPane(Pane[ContextFacts]):
             story.compactions,
             story.turns_left(session.context) if session.live else None,
             receipts[-1] if receipts else None,
-            read_loss(selection.project, session) if story.compactions else None,
+            _loss(selection.project, session) if story.compactions else None,
             session.problem or story.problem,
             read_details(selection.project, session, self._fill) if self.is_zoomed else None,
         )
@@ -156,20 +163,24 @@ def _headline(reading: ContextFacts, context: Context, width: int) -> Content:
 
 def _facts(reading: ContextFacts, session: Session, width: int) -> list[Content]:
     """The most pressing first, since a low pane cuts the last."""
-    receipt, loss = reading.receipt, reading.loss
+    receipt = reading.receipt
     lines = (
         (_limit(session.context), MUTED),
         ink(_RECEIPTS[receipt.status], (f", {clock.local(receipt.at):%H:%M}", MUTED))
         if receipt
         else None,
-        _loss(loss) if loss else None,
+        reading.loss,
         dotted(*((plan_limit_text(limit), MUTED) for limit in session.plan_limits)),
     )
     problem = ink((f"! {reading.problem}", BAD)).wrap(width) if reading.problem else []
     return [*problem, *(fit(line, width) for line in lines if line)]
 
 
-def _loss(loss: Loss) -> Content:
+def _loss(project: Project, session: Session) -> Content | None:
+    from cockpit.loss.report import read_loss  # slow to import, and most sessions never compact
+
+    if not (loss := read_loss(project, session)):
+        return None
     if not loss.lost:
         return ink((loss.headline, MUTED))
     return ink((f"! {loss.headline}  ", WARN), keys(("l", "see")))

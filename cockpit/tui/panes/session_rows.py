@@ -105,8 +105,8 @@ class RowDrawer:
 
 def _labels(row: SessionRow) -> list[str]:
     if row.name:
-        return [f"{row.project}/{row.name}", row.name]
-    work = row.thread or row.session.branch
+        return [f"{row.project}: {row.name}", row.name]
+    work = row.thread or (row.session.branch and f"({row.session.branch})")
     return [row.place, work, row.project] if work and row.place != row.project else [row.place]
 
 

@@ -100,8 +100,7 @@ class ActivityPane(Pane[Conversation]):
         session = row.session
 
         def stop_if_unwanted(*_: object) -> None:
-            now = self.selection.session if self.selection and self.is_running else None
-            if not now or now.id != session.id:
+            if not (self.is_running and selection.is_same_session(self.selection)):
                 raise Cancelled
 
         is_enough, goal = self._is_enough, self._goal
@@ -122,8 +121,7 @@ class ActivityPane(Pane[Conversation]):
         return Conversation(row, tuple(entries), log.is_whole, goal)
 
     def show(self, selection: Selection) -> None:
-        before = self.selection.session if self.selection else None
-        if before and not (selection.session and selection.session.id == before.id):
+        if not selection.is_same_session(self.selection):
             self._note_if_read()
             self._is_enough, self._goal, self._wants_start = None, None, False
         super().show(selection)
