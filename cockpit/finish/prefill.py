@@ -1,18 +1,18 @@
 """What a session's transcript suggests for the form. Where it cannot tell, it suggests nothing."""
 
 import re
+import shlex
 from collections.abc import Iterable, Iterator
 from pathlib import Path, PurePath
 
 from cockpit.base.text import listed, one_line, shorten
-from cockpit.coldstart.completeness import CHECK_COMMAND
 from cockpit.handoff.page.outline import read_outline
 from cockpit.handoff.page.topics import Topic
-from cockpit.handoff.snapshots.failures import commits_since, lasting_failures
 from cockpit.handoff.snapshots.summarise import plan_title
 from cockpit.prose.markdown import BULLET
 from cockpit.prose.similar import key_words
 from cockpit.sessions.story import Story
+from cockpit.sessions.work import Check
 
 _LONGEST_READ = 4000
 _LONGEST_LINE = 200
@@ -32,9 +32,10 @@ _POLITENESS = r"(?i)^(?:(?:can|could) (?:you|we) |please |let's |we need to )+"
 
 
 def guess_brief(story: Story, root: Path) -> dict[Topic, str]:
-    failures = (each for each in lasting_failures(story, root) if not commits_since(story, each))
-    command = next((each.call.target for each in failures), "")
-    failing = one_line(_bare(command, root), _LONGEST_COMMAND)
+    # A failure from before the last request or commit is no longer what the work is about.
+    since = max((each.at for each in (*story.prompts, *story.commits)), default=0)
+    failed = (each for each in story.checks if each.verdict == "failed" and each.at >= since)
+    failing = one_line(next((_command(each, root) for each in failed), ""), _LONGEST_COMMAND)
     state = _state(story) + (f" `{failing}` fails." if failing else "")
     return {
         Topic.GOAL: _goal(story),
@@ -96,16 +97,16 @@ def _stated_intent(reply: str) -> str:
 
 def _check(story: Story, root: Path) -> str:
     """The last command with which the agent checked its work."""
-    results = reversed([*story.failures, *story.calls])
-    commands = (_bare(each.call.target, root) for each in results if each.call.kind == "command")
-    short = (each for each in commands if len(each) <= _LONGEST_COMMAND and "\n" not in each)
-    checks = (each for each in short if re.search(CHECK_COMMAND, each) and "git " not in each)
-    return next((f"`{command}` passes" for command in checks), "")
+    commands = (_command(each, root) for each in story.checks)
+    return next((f"`{each}` passes" for each in commands if len(each) <= _LONGEST_COMMAND), "")
 
 
-def _bare(command: str, root: Path) -> str:
-    """Without what an agent puts around a command for its own sake."""
-    return re.split(r" 2>&1| \| (?:head|tail)\b", command.removeprefix(f"cd {root} && "))[0]
+def _command(check: Check, root: Path) -> str:
+    """As it is run from the project's root."""
+    folder = Path(check.folder)
+    if folder == root or not folder.is_relative_to(root):
+        return check.command
+    return f"cd {shlex.quote(str(folder.relative_to(root)))} && {check.command}"
 
 
 def _sentences(text: str) -> Iterator[str]:

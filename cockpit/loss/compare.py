@@ -12,7 +12,6 @@ from msgspec.structs import replace
 
 from cockpit.base.text import one_line
 from cockpit.clients import events as ev
-from cockpit.handoff.snapshots.failures import lasting_failures
 from cockpit.loss.summary import SummaryText
 from cockpit.prose.instructions import Instruction, choice_in, sayings_in, subject_words
 from cockpit.sessions.story import Story
@@ -131,10 +130,10 @@ def _lost_work(compacted: _Compacted, summary: SummaryText, folder: Path) -> Ite
     newest_first = sorted(story.edited_at, key=story.edited_at.__getitem__, reverse=True)
     for path in summary.unnamed(newest_first):
         yield Lost("file", path.removeprefix(f"{folder}{os.sep}"), story.edited_at[path])
-    for failure in lasting_failures(story, folder):
-        if not summary.tells_of(failure):
-            command, output = failure.call.target, one_line(failure.output, _LONGEST_CONTEXT)
-            yield Lost("failure", one_line(command, 200), failure.at, output)
+    for check in story.checks:
+        if check.verdict == "failed" and not summary.tells_of(check):
+            evidence = one_line(check.evidence, _LONGEST_CONTEXT)
+            yield Lost("failure", one_line(check.command, 200), check.at, evidence)
     for todo in story.open_todos or ():
         if not summary.says(todo):
             yield Lost("todo", one_line(todo, 300), compacted.todos_at)

@@ -6,10 +6,10 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import PurePath
 
-from cockpit.clients.events import ToolResult
 from cockpit.prose.instructions import subject_words
 from cockpit.prose.negation.reversal import reverses
 from cockpit.prose.similar import key_words
+from cockpit.sessions.work import Check
 
 KEPT_SHARE = 0.6
 """The share of a thing's key words that one place in the summary must hold to have kept it."""
@@ -56,14 +56,11 @@ class SummaryText:
             if not is_named:
                 yield path
 
-    def tells_of(self, failure: ToolResult) -> bool:
+    def tells_of(self, failure: Check) -> bool:
         """By its command, by a test that failed, or in words: "the integration tests fail"."""
-        tests = re.findall(_TEST_NAME, f"{failure.call.target} {failure.output}")
-        steps = (step.partition("|")[0] for step in failure.call.target.split("&&"))
-        commands = (" ".join(step.replace("2>&1", "").split()[:4]) for step in steps)
-        return not self._names.isdisjoint(tests) or any(
-            self._tells_of_command(command) for command in commands if not command.startswith("cd ")
-        )
+        tests = re.findall(_TEST_NAME, f"{failure.command} {failure.evidence}")
+        command = " ".join(failure.command.split()[:4])
+        return not self._names.isdisjoint(tests) or self._tells_of_command(command)
 
     def _tells_of_command(self, command: str) -> bool:
         words = subject_words(command)

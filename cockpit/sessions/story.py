@@ -7,7 +7,6 @@ import msgspec
 from cockpit.base import stores
 from cockpit.clients import events as ev
 from cockpit.sessions import folds
-from cockpit.sessions.failures import unresolved_after
 from cockpit.sessions.model import Context, Session
 from cockpit.sessions.signals.read import read_signals
 from cockpit.sessions.signals.write import file_stem, note_compaction
@@ -35,7 +34,6 @@ class Story(folds.Fold, msgspec.Struct):
     open_calls: dict[str, ev.ToolCall] = {}
     work: Work = msgspec.field(default_factory=Work)
     recap: ev.Recap | None = None
-    failures: list[ev.ToolResult] = []  # those still unresolved
     edited_at: dict[str, float] = {}  # each file's last edit, in the order of their first
     open_todos: list[str] | None = []  # None if the agent keeps a list that cannot be read
     todos: tuple[ev.Todo, ...] = ()
@@ -162,7 +160,6 @@ class Story(folds.Fold, msgspec.Struct):
                 self.calls = [*self.calls, event][-_RECENT_CALLS:]
                 self.call_count += 1
                 self.calls_since_todos += event.call.at > self.todos_at
-                self.failures = unresolved_after(self.failures, event)
 
     def _add_effect(self, event: ev.Event) -> None:
         match event:

@@ -20,30 +20,12 @@ def delegate(claude, path):
     return helper.edit(path, tokens=150_000).exit()
 
 
-@pytest.mark.parametrize(
-    ("failed", "passed", "is_open"),
-    [
-        ("pytest tests/test_tax.py", "pytest tests/test_tax.py", False),
-        ("cd api && pytest -x tests/test_tax.py", "pytest -q 2>&1 | tail -3", False),
-        ("git merge main", "git add . && git commit -m 'Merge'", False),
-        ("grep -r VAT .", "ls", False),
-        ("pytest tests/test_tax.py", "pytest tests/test_cart.py", True),
-        ("make test", "make lint", True),
-        ("git push", "git commit -m 'More'", True),
-    ],
-)
-def test_a_failure_stays_until_that_or_more_has_passed(agent, failed, passed, is_open):
-    agent.run(failed, "FAILED", exit_code=1).run(passed)
-
-    assert [each.call.target for each in story_of(agent).failures] == ([failed] if is_open else [])
-
-
 def test_a_refusal_is_no_failure_but_its_reason_is_the_users_answer(claude):
     claude.refuse("git push", "Never push").answer("Which store?", "Postgres")
 
     answers = [each for each in events(find_session(claude.id)) if isinstance(each, ev.Answer)]
 
-    assert story_of(claude).failures == []
+    assert [each.outcome for each in story_of(claude).calls] == ["refused", "ok"]
     assert [(each.text, each.refusal) for each in answers] == [
         ("Never push", True),
         ("Postgres", False),

@@ -29,7 +29,7 @@ _TAKES_A_VALUE = ("--filter", "-F", "-C", "--dir", "--prefix", "--cwd", "--works
 _TASK_WORDS: dict[CheckKind, str] = {
     "test": r"tests?|e2e|spec",
     "lint": r"lint|typecheck|tsc|check|verify|validate|ci",
-    "build": r"build|compile|assemble",
+    "build": r"build|compile|assemble|docs",
 }
 _SCRIPT_FILLERS = ("run", "all", "unit", "integration", "sh", "py", "js", "mjs", "ts")
 _NO_CHECK = frozenset(("--help", "-h", "--version", "--watch", "--collect-only", "--list", "-list"))
