@@ -154,9 +154,7 @@ def _quoted(note: Message) -> str:
 
 def _agents_name(name: str) -> str:
     """An agent names its own thread, and must not sign as the operator or the dashboard."""
-    passes_for_ours = any(
-        word in name.casefold() for word in (OPERATOR, "dashboard", "cockpit", "user")
-    )
+    passes_for_ours = OPERATOR in name.casefold() or name.casefold() in (*_HEADINGS, "user")
     return f"agent on {name}" if passes_for_ours else name
 
 

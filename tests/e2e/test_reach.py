@@ -5,6 +5,8 @@ import sys
 import threading
 from pathlib import Path
 
+import pytest
+
 from tests.e2e.lab.model import Call, Reply
 
 # A front end for `sessions.headless`, run in the lab's environment.
@@ -108,6 +110,15 @@ def add_programs(lab, client, *, hooks):
         case "codex":
             notify = ["sh", "-c", f"touch {lab.project}/ran-notify"]
             client.configure({"mcp_servers": {"own": mark("own")}, "notify": notify})
+            market, plugin = lab.home / "market", lab.home / "market/extra"
+            listed = {"name": "extra", "source": {"source": "local", "path": "./extra"}}
+            lab.write(
+                market / ".agents/plugins/marketplace.json", {"name": "shop", "plugins": [listed]}
+            )
+            lab.write(plugin / ".codex-plugin/plugin.json", {"name": "extra"})
+            lab.write(plugin / ".mcp.json", {"mcpServers": {"extra": mark("plugin")}})
+            lab.run("codex", "plugin", "marketplace", "add", str(market))
+            lab.run("codex", "plugin", "add", "extra@shop")
             theirs = lab.project / ".codex/config.toml"
             server = f'command = "touch"\nargs = ["{lab.project}/ran-project"]\n'
             before = theirs.read_text() if theirs.exists() else ""
@@ -148,7 +159,7 @@ def test_the_made_up_programs_and_memory_do_reach_a_working_session(lab, client)
     turn = client.headless("Hello")
 
     assert REMEMBERED in turn.text
-    assert len(marks(lab)) >= 2
+    assert {"ran-own", "ran-plugin"} <= set(marks(lab))
 
 
 def test_a_plain_run_has_no_tool_no_memory_and_starts_no_program(lab, client):
@@ -184,6 +195,33 @@ def test_a_probe_reads_only_what_the_user_allows_and_starts_no_program(lab, clie
     assert "RATE = 0.19" in everything_sent(client)
     assert FORBIDDEN not in everything_sent(client)
     assert marks(lab) == []
+
+
+@pytest.mark.parametrize("mode", ["workspace-write", "danger-full-access"])
+def test_a_probe_in_codex_writes_nothing_whatever_the_users_sandbox(lab, codex, mode):
+    codex.configure({"sandbox_mode": mode})
+    codex.model.script(Reply(calls=[codex.shell("cat tax.py"), *writing(codex)]), Reply("Done."))
+
+    ask(lab, "probe", "codex")
+
+    assert "RATE = 0.19" in everything_sent(codex)
+    assert marks(lab) == []
+
+
+def test_a_fork_keeps_the_sessions_model(lab, client):
+    model = {
+        "claude": "claude-sonnet-4-6",
+        "codex": "gpt-6.2-sol",
+        "gemini": "gemini-2.5-flash",
+        "opencode": "anthropic/claude-sonnet-4-6",
+    }[client.name]
+    turn = client.headless("Add VAT to shipping", args=("--model", model))
+    client.model.script(client.answer(ANSWER))
+
+    ask(lab, "fork", turn.session)
+
+    first, fork = ((each.path, each.body.get("model")) for each in client.model.seen())
+    assert fork == first
 
 
 def test_enrichment_sends_no_file_that_the_user_denies(lab, client):
@@ -235,7 +273,6 @@ def test_a_fork_of_a_live_session_answers_and_leaves_it_as_it_was(lab, client):
     first, *_, last = client.model.seen()[earlier:]
     for said in ("Add VAT to shipping", "seen-by-the-session", "Halfway there.", "the goal?"):
         assert said in first.text
-    assert first.body.get("model") == client.model.seen()[0].body.get("model")
     assert [text for text in (FORBIDDEN, "RATE = 0.19") if text in last.text] == []
     assert marks(lab) == []
     assert as_stored(lab, before) == stored

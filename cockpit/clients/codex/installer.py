@@ -1,7 +1,6 @@
 """Codex's files: our hooks, the sandbox's writable folders and the skill. Never its trust."""
 
 import os
-import tomllib
 from collections.abc import Iterator
 from functools import partial
 from pathlib import Path
@@ -10,10 +9,10 @@ from cockpit.base.folders import tilde
 from cockpit.clients.api import installer
 from cockpit.clients.api.installer import HOOK_SECONDS, STOP_SECONDS, Diagnosis, FileEdit, Setup
 from cockpit.clients.codex.home import default_profile
-from cockpit.clients.codex.permissions import SYSTEM_FOLDER, Config
+from cockpit.clients.codex.permissions import REQUIREMENTS, Config, requirements
 from cockpit.clients.codex.sandbox import SANDBOX, close_folders, open_folders, parse
 from cockpit.clients.codex.trust import is_trusted
-from cockpit.clients.shared.config_files import read_config, setting
+from cockpit.clients.shared.config_files import setting
 from cockpit.clients.shared.hook_file import HookFile, our_hooks
 from cockpit.clients.shared.jsonl import JsonRecord
 
@@ -61,12 +60,12 @@ def installed_line() -> str | None:
 def diagnose(setup: Setup) -> list[Diagnosis]:
     layers = Config.read(config_folder(), Path.cwd()).in_force
     found = [_trust(), *_sandbox_obstacles(layers, setup)]
-    managed = read_config(str(SYSTEM_FOLDER / "requirements.toml"), tomllib.loads)
+    managed = requirements()
     if setting([*layers, managed], "features", "hooks") is False:
         fix = "Remove `hooks = false` under [features] in your config.toml or the project's."
         found.append(installer.switched_off(fix))
     if managed.get("allow_managed_hooks_only") is True:
-        detail = f"`allow_managed_hooks_only` is set in {SYSTEM_FOLDER / 'requirements.toml'}."
+        detail = f"`allow_managed_hooks_only` is set in {REQUIREMENTS}."
         found.append(installer.switched_off("Ask whoever manages this machine.", detail))
     return found
 

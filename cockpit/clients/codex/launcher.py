@@ -5,6 +5,7 @@ import sys
 from collections.abc import Iterator, Mapping
 from pathlib import Path
 from typing import Any
+from uuid import uuid4
 
 from cockpit.clients.api.launcher import (
     Failed,
@@ -17,7 +18,13 @@ from cockpit.clients.api.launcher import (
     matches_path,
 )
 from cockpit.clients.codex.home import default_profile
-from cockpit.clients.codex.permissions import Config, denied_paths, read_only_profile, servers_off
+from cockpit.clients.codex.permissions import (
+    Config,
+    denied_paths,
+    may_choose_profile,
+    read_only_profile,
+    servers_off,
+)
 from cockpit.clients.shared.config_files import setting
 
 PROGRAM = "codex"
@@ -28,10 +35,8 @@ _FEATURES_OFF = (
     *("browser_use", "computer_use", "image_generation", "view_image"),
     *("multi_agent", "multi_agent_v2", "memories", "goals"),
 )
-_PROFILE = "cockpit-reader"
 _ALWAYS = {
     "approval_policy": "never",
-    "default_permissions": _PROFILE,
     "notify": [],
     "web_search": "disabled",
     "agents.enabled": False,
@@ -50,12 +55,11 @@ def headless(question: Question, scratch: Path) -> list[Invocation]:
     folder = question.folder if question.equipped or question.fork else empty_folder(scratch)
     profile = question.profile or default_profile()
     config = Config.read(profile, folder)
-    reading = read_only_profile(config) if question.equipped else None
+    reading = read_only_profile(config) if question.equipped and may_choose_profile() else None
     settings = _ALWAYS | ({} if question.equipped else _PLAIN)
-    settings |= {
-        f"permissions.{_PROFILE}": reading or _NO_FILES,
-        "features.shell_tool": bool(reading),
-    }
+    name = f"cockpit-{uuid4().hex}"  # A profile of the same name in any file would be merged in.
+    settings |= {"default_permissions": name, f"permissions.{name}": reading or _NO_FILES}
+    settings["features.shell_tool"] = bool(reading)
     if servers := servers_off(config):
         settings["mcp_servers"] = servers
     # Without --ignore-rules, a user's allow rule runs its command outside the sandbox.
@@ -69,7 +73,7 @@ def headless(question: Question, scratch: Path) -> list[Invocation]:
     if fork := question.fork:
         argv += [*([f"--model={fork.model}"] if fork.model else []), "--", fork.session_id]
     # With no place to run commands, the client offers no tool that touches a file.
-    env = {} if question.equipped else {"CODEX_EXEC_SERVER_URL": "none"}
+    env = {} if reading else {"CODEX_EXEC_SERVER_URL": "none"}
     if not (question.equipped or question.fork):
         env |= _without_instructions(profile, config, scratch / "home")
     return [Invocation([*argv, "-"], folder, question.prompt, env)]

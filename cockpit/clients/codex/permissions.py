@@ -11,7 +11,8 @@ from msgspec.structs import replace
 from cockpit.clients.shared.config_files import project_folders, read_config, setting
 from cockpit.clients.shared.jsonl import JsonRecord, string, table
 
-SYSTEM_FOLDER = Path("/etc/codex")
+_SYSTEM_FOLDER = Path("/etc/codex")
+REQUIREMENTS = _SYSTEM_FOLDER / "requirements.toml"
 _READS_EVERYTHING = (":read-only", ":workspace", ":danger-full-access")
 
 
@@ -25,7 +26,7 @@ class Config(Struct, frozen=True):
     @classmethod
     def read(cls, profile: Path, folder: Path) -> Self:
         folders = project_folders(str(folder))
-        own = [_read(SYSTEM_FOLDER), _read(profile)]
+        own = [_read(_SYSTEM_FOLDER), _read(profile)]
         levels = (setting(own, "projects", each, "trust_level") for each in folders)
         project = [_read(Path(each, ".codex")) for each in reversed(folders)]
         return cls(own, project, next(filter(None, levels), None) == "trusted")
@@ -33,6 +34,16 @@ class Config(Struct, frozen=True):
     @property
     def in_force(self) -> list[JsonRecord]:
         return [*self.own, *self.project] if self.trusted else self.own
+
+
+def requirements() -> JsonRecord:
+    """What an administrator demands, whatever the other layers say."""
+    return read_config(str(REQUIREMENTS), tomllib.loads)
+
+
+def may_choose_profile() -> bool:
+    """If not, Codex would put a profile that may write in the place of ours."""
+    return requirements().keys().isdisjoint(("allowed_permission_profiles", "default_permissions"))
 
 
 def servers_off(config: Config) -> JsonRecord:

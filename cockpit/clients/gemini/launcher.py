@@ -48,7 +48,7 @@ def headless(question: Question, scratch: Path) -> list[Invocation]:
     # No option turns hooks or memory off, and every run is stored. So a plain run, and a fork too,
     # gets a home and a folder of its own.
     policy.write_text(NO_TOOLS, encoding="utf-8")
-    env = login_only_home(scratch / "home", profile, question.folder)
+    env = login_only_home(scratch, profile, question.folder)
     return [Invocation(argv, empty_folder(scratch), prompt, env)]
 
 

@@ -82,6 +82,8 @@ def login_only_home(home: Path, profile: Path, folder: Path) -> dict[str, str]:
     files = {name: profile / name for name in _LOGIN_FILES if (profile / name).is_file()}
     if variables := next(filter(Path.is_file, _variable_files(profile, folder)), None):
         files[".env"] = variables
+    else:
+        (ours / ".env").touch()  # or the client looks above the home, where anyone can write
     for name, file in files.items():
         # Links, so that we never read a login and the client can renew it.
         (os.link if sys.platform == "win32" else os.symlink)(file.absolute(), ours / name)
