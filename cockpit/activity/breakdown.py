@@ -56,7 +56,8 @@ class Breakdown:
 def _shares(tally: _Tally, used: int, most_tools: int) -> list[Share]:
     start = min(tally.start or 0, used)
     named = sorted(
-        (each for each in tally.tools.items() if each[0] != _OTHER_TOOLS), key=lambda each: -each[1]
+        (each for each in tally.tools.items() if each[0] != _OTHER_TOOLS and each[1] >= used / 200),
+        key=lambda each: -each[1],
     )[:most_tools]
     others = sum(tally.tools.values()) - sum(tokens for _, tokens in named)
     tools = [Share("tool", *each) for each in (*named, (_OTHER_TOOLS, others))]

@@ -5,7 +5,7 @@ from typing import Literal
 from msgspec import Struct, structs
 
 from cockpit.base.figures import thousands
-from cockpit.base.text import one_line, plural
+from cockpit.base.text import one_line, plural, shorten
 from cockpit.clients import events as ev
 from cockpit.clients.shared.clean_text import safe
 from cockpit.handoff.digest_markers import DIGEST_OPENING
@@ -82,13 +82,15 @@ def _summary(result: ev.ToolResult) -> str:
     output, kind = result.output.strip(), result.call.kind
     if result.outcome == "refused":
         return "refused"
-    if result.outcome == "failed" or kind == "command":  # a verdict comes last
-        return one_line(output.rpartition("\n")[2][-2 * _LONGEST_SUMMARY :], _LONGEST_SUMMARY)
+    last_line = one_line(output.rpartition("\n")[2][: 2 * _LONGEST_SUMMARY])
+    is_readable = len(last_line) <= _LONGEST_SUMMARY and any(map(str.isalnum, last_line))
+    if result.outcome == "failed" or (kind == "command" and is_readable):  # a verdict comes last
+        return shorten(last_line, _LONGEST_SUMMARY)
     if kind in ("edit", "question"):
         return ""
     if "\n" in output or kind == "read":
         return plural(output.count("\n") + 1, "line") if output else ""
-    return one_line(output[: 2 * _LONGEST_SUMMARY], _LONGEST_SUMMARY)
+    return shorten(last_line, _LONGEST_SUMMARY)
 
 
 def change_counts(diff: str) -> str:

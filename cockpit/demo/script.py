@@ -22,6 +22,7 @@ from cockpit.sessions.signals.write import note_seen
 from cockpit.threads.assign import thread_to_write
 
 _BEAT = 1.5
+_FOLLOW_UPS = ("Keep going with the rest", "Tidy that up", "Cover the edge cases too")
 _TAX_TESTS = "pytest tests/test_regions.py"
 _SUMMARY = "The user wants VAT on shipping. shop/shipping.py and shop/checkout.py were edited."
 _ROOT_CAUSE = (
@@ -138,11 +139,14 @@ def _tax(project: Project) -> Agent:
 
 
 def _work(agent: Agent, path: str, until: int, steps: int = 14) -> Agent:
-    start = agent.tokens
+    start, requests = agent.tokens, cycle(_FOLLOW_UPS)
     for step in range(1, steps + 1):
         if step % 2 == 0:
-            agent.finish(f"{path} is updated, and its tests pass.").prompt("Go on.")
-        agent.edit(path, tokens=start + (until - start) * step // steps)
+            agent.finish(f"{path} is updated, and its tests pass.").prompt(next(requests))
+        tokens = start + (until - start) * step // steps
+        printed = "1 line of output\n" * ((tokens - agent.tokens) // 9)
+        agent.run(f"git log -p {path}" if step % 2 else "make lint", f"{printed}Done.")
+        agent.edit(path, tokens=tokens)
     return agent
 
 

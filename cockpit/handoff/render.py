@@ -2,7 +2,7 @@
 
 import shlex
 from collections import defaultdict
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import pairwise
 
 from msgspec.structs import replace
@@ -32,17 +32,20 @@ def render_handoff(facts: Facts, findings: Sequence[Finding] = ()) -> str:
     return "\n".join(_flagged(lines, flags, facts.shown.outline.fenced)).rstrip() + "\n"
 
 
-def trace_handoff(facts: Facts) -> list[Line]:
-    """The rendered lines, each with its line in the page. No markers, comments or secrets."""
+def trace_handoff(facts: Facts, without: Container[str] = ()) -> list[Line]:
+    """The rendered lines, each with its line in the page. No markers, comments or secrets.
+
+    `without` names generated blocks to leave out.
+    """
     page = facts.shown
     title = f"# HANDOFF: {safe_line(facts.project.name)}"
-    lines = _page_lines(facts) if page.exists else [Line(title), Line(""), Line(NO_PAGE)]
+    lines = _page_lines(facts, without) if page.exists else [Line(title), Line(""), Line(NO_PAGE)]
     if notices := page_notices(facts):
         lines = [*(Line(text) for notice in notices for text in (FLAG + notice, "")), *lines]
     if facts.limits_elsewhere:
         lines += map(Line, ("", f"## {LIMITS_ELSEWHERE}", *facts.limits_elsewhere))
     for name, heading in _ADDED.items():
-        added = [] if page.block(name) else block_lines(facts, name) or []
+        added = [] if page.block(name) or name in without else block_lines(facts, name) or []
         if added and name == "repo" and not page.block("header"):
             added = [*(block_lines(facts, "header") or []), *added]
         if added:
@@ -76,7 +79,7 @@ def merged_notice(name: str, into: str) -> str:
     )
 
 
-def _page_lines(facts: Facts) -> list[Line]:
+def _page_lines(facts: Facts, without: Container[str]) -> list[Line]:
     page = facts.shown
     lines = list(page.outline.prose)
     for thread in page.threads:
@@ -84,7 +87,7 @@ def _page_lines(facts: Facts) -> list[Line]:
             notice = FLAG + merged_notice(thread.name, into)
             lines += [Line(notice, thread.line), Line("", thread.line)]
     for block in page.outline.blocks:
-        live = block_lines(facts, block.name)
+        live = [] if block.name in without else block_lines(facts, block.name)
         body = page.lines[block.line : block.end - 1] if live is None else live
         lines += [Line(text, block.line) for text in (*body, "")]
     lines.sort(key=lambda line: line.number)

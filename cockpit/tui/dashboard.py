@@ -307,4 +307,5 @@ class Dashboard(Screen[None]):
         if any(row.need and row != current for row in self.view.rows):
             hints.append(("n", "next"))
         general = [(format_key(each.key), each.label) for each in ACTIONS if each.shown]
+        general = [hint for hint in general if hint[0] not in dict(own)]
         self._key_line.show([*hints, *first, *general, *own[len(first) :]])

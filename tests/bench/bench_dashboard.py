@@ -29,7 +29,14 @@ Empty().run()
 FLEET, RECORDS_A_SECOND = 50, 5
 FASTER, SPELLS, TURNS_IN_A_SPELL = 4, 6, 3
 AT_REST = 5  # percent of a core
-EVERY_PANE = ("compacts at", "Add the cart", "Nothing is open", "None yet", "Repo state", "you  ")
+EVERY_PANE = (
+    "compacts at",
+    "Add the cart",
+    "Nothing is open",
+    "None yet",
+    "No handoff is",
+    "you  ",
+)
 EVERY_SCREEN = "jjjjkkkk" + "".join(f"{key}\x1b" for key in "?tcbml/f")
 
 

@@ -33,7 +33,7 @@ async def test_it_follows_requests_replies_calls_and_todos_live(repo, agent_type
         agent.start("make migrate TOKEN=abcd1234efgh")
 
         await user.sees("I will use one Vec<T> [/here]:", "• rates", "shop/tax.py")
-        await user.sees("× pytest -q  1 failed, 40 passed", "todo 1/2  ▸ Write the test")
+        await user.sees("× pytest -q  1 failed, 40 passed", "todo 1/2  ▶ Write the test")
         await user.sees("● make migrate TOKEN=[redacted]", "× tests")
         assert "4.2s" in row_of(user, "× pytest -q")
         row = row_of(user, "working")
@@ -182,6 +182,19 @@ async def test_passing_over_a_question_or_being_away_does_not_read_it(repo, cock
         await user.press("j")
         await user.settled()
         assert needs(cockpit) == ["question", None]
+
+
+async def test_a_row_that_was_just_read_stays_put_so_that_j_reaches_the_next(repo, monkeypatch):
+    monkeypatch.setattr(pane, "_READ_AFTER", 0)
+    for ago, word in ((30, "First"), (20, "Second"), (10, "Third")):
+        ClaudeAgent(repo.root, ago=ago).prompt("Work").finish(f"Done.\n\n{word} question?")
+
+    async with using_dashboard() as user:
+        await user.sees("3 need you", "Done.")
+        await user.press("0")
+        await user.sees("2 need you")
+        await user.press("j")
+        await user.until(lambda: "Second question?" in row_of(user, "▌"))
 
 
 async def test_a_row_has_the_users_name_and_the_goal_or_the_latest_request(repo, cockpit):

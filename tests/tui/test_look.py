@@ -35,7 +35,7 @@ Next step: Store the rate in `tax.py`
 """
 ROWS = ("asks 12m", "2m10s")
 ACTIVITY = ("┃ make migrate",)
-PANES = ("of 167k", "M tax.py", "Rotate the", "Money is", "▸ checkout", "calls old")
+PANES = ("of 167k", "M tax.py", "Rotate the", "Money is", "▶ checkout", "calls old")
 
 
 @pytest.fixture

@@ -65,7 +65,18 @@ async def test_the_handoff_opens_at_the_selected_threads_block(repo, cockpit):
         cockpit("handoff", "set", "--goal", f"Ship {name}", "--state", state, env=inside)
 
     async with using_dashboard() as user:
-        await user.sees("▸ checkout", "Goal: Ship checkout")
+        await user.sees("▶ checkout", "Goal: Ship checkout")
         await user.press("j")
-        await user.sees("▸ tax", "Goal: Ship tax")
+        await user.sees("▶ tax", "Goal: Ship tax")
         assert "Paragraph" not in user.screen
+
+
+async def test_the_handoff_repeats_other_panes_only_when_zoomed(repo, cockpit):
+    cockpit("handoff", "set", "--now", "Checkout works")
+    cockpit("decide", "Money is cents", "--why", "floats")
+
+    async with using_dashboard((200, 55)) as user:
+        await user.sees("Checkout works", "Money is cents", "have their own panes")
+        assert user.screen.count("Money is cents") == 1
+        await user.press("5", "z")
+        await user.sees("Checkout works", "Money is cents — floats")

@@ -48,7 +48,7 @@ class PlainMarkdown(Markdown):
     inlines = Markdown.inlines | {*_SEVERITIES, "mark"}
 
     def __init__(self, text: str, remarks: Sequence[Remark] = (), mark: int = 0) -> None:
-        """`mark` is the number of a line that gets a `▸`."""
+        """`mark` is the number of a line that gets a `▶`."""
         super().__init__("", hyperlinks=False)
         parser = MarkdownIt("commonmark", {"html": False}).enable("table")
         self.parsed = parser.disable(["image", "reference"]).parse(clean(text))
@@ -57,7 +57,7 @@ class PlainMarkdown(Markdown):
             _insert(remark, paragraphs)
         for paragraph in paragraphs:
             if paragraph.children and paragraph.map and paragraph.map[0] + 1 == mark:
-                paragraph.children.insert(0, Token("mark", "mark", 0, content="▸ "))
+                paragraph.children.insert(0, Token("mark", "mark", 0, content="▶ "))
             for token in paragraph.children or ():
                 if token.type == "softbreak":
                     token.type = "hardbreak"

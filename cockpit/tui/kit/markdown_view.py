@@ -14,7 +14,7 @@ from textual.theme import Theme
 
 from cockpit.tui.kit.jobs import attempt
 from cockpit.tui.kit.markdown import PlainMarkdown, Remark
-from cockpit.tui.kit.scroll import SCROLL_KEYS
+from cockpit.tui.kit.scroll import SCROLL_KEYS, scroll_at_once
 
 _LINE_LIMIT = 4000
 
@@ -79,7 +79,7 @@ class MarkdownView(ScrollView, can_focus=True):
 
     def _scroll_to_mark(self) -> None:
         marked = (index for index, line in enumerate(self._lines) if _is_marked(line))
-        self.scroll_to(y=next(marked, 0), animate=False, immediate=True, force=True)
+        scroll_at_once(self, next(marked, 0))
         self._rests_at = self.scroll_offset.y
 
 

@@ -26,7 +26,8 @@ def read_details(project: Project, session: Session, fill: Breakdown) -> Context
     from cockpit.digest.preview import digest_if_compacted  # it brings most of the cockpit along
 
     traits, digest = registry.dialect(session.client).TRAITS, digest_if_compacted(project, session)
-    size = f"{traits.size(digest):,} of {traits.limit:,} {traits.unit}, {count_tokens(digest)}"
+    unit = "bytes" if traits.unit == "utf-8" else "characters"
+    size = f"{traits.size(digest):,} of {traits.limit:,} {unit}, {count_tokens(digest)}"
     return ContextDetails(fill.of(session, _MOST_TOOLS), digest, size)
 
 
@@ -39,7 +40,8 @@ def breakdown(shares: list[Share], width: int) -> Content:
     for share in shares:
         bar = fit(("━" * max(_BAR * share.tokens // largest, 1), CODE), _BAR + 1)
         tokens = fit(f"~{thousands(share.tokens)} ", 7, right=True)
-        percent = fit((f"{share.tokens / total:.0%} ", MUTED), 5, right=True)
+        part = f"{share.tokens / total:.0%} " if share.tokens * 100 >= total else "<1% "
+        percent = fit((part, MUTED), 5, right=True)
         lines.append(fit(ink(tokens, percent, bar if width > 70 else None, share.name), width))
     return stacked(*lines)
 

@@ -30,6 +30,8 @@ from cockpit.tui.kit.pane import NotesChanged, Pane, Selection
 from cockpit.tui.kit.styled_text import BAD, GOOD, MUTED, WARN, Piece
 
 _TIME_TO_DRAW = 0.2  # seconds in which every pane reaches the screen, before the slow checks
+_IN_OTHER_PANES = ("header", "repo", "carry", "decisions")
+_LEFT_OUT = "*Repo state, carry and decisions have their own panes. Zoom to see them here.*"
 _COLD_STARTS: dict[str | None, Piece] = {
     "passed": ("cold start ✓", GOOD),
     "failed": ("cold start ×", BAD),
@@ -41,7 +43,8 @@ _COLD_STARTS: dict[str | None, Piece] = {
 class HandoffFacts(Struct, frozen=True):
     subject: tuple[Path, str | None]  # the worktree, and the selected session's thread
     text: str
-    thread_line: int  # where that thread's block begins in `text`, or 0
+    shown: str  # the text, less what other panes show
+    thread_line: int  # where that thread's block begins in `shown`, or 0
     written_at: float | None  # of that block, or else of the page, if there is one
     sessions: tuple[str, ...]  # those whose later work it may lack
     size: Size
@@ -71,16 +74,21 @@ class HandoffPane(Pane[HandoffFacts]):
         self._sessions = sessions
         self._count_newer_calls()
 
+    def zoom_changed(self) -> None:
+        self.reload()
+
     def load(self, selection: Selection) -> HandoffFacts:
         """A project's page shows first without the linter and the tokenizer, which start slowly."""
         facts = Facts(selection.project, selection.session.id if selection.session else None)
-        lines, thread = trace_handoff(facts), facts.thread
-        text = "\n".join(line.text for line in lines)
+        whole, thread = trace_handoff(facts), facts.thread
+        lines = whole if self.is_zoomed else trace_handoff(facts, without=_IN_OTHER_PANES)
+        text, shown = ("\n".join(line.text for line in each) for each in (whole, lines))
         block = facts.shown.thread(thread.name) if thread else None
         starts = (at for at, line in enumerate(lines, 1) if block and line.number == block.line)
         quick = HandoffFacts(
             (selection.project.root, block.name if block else None),
             text,
+            shown if shown == text else f"{shown}\n\n{_LEFT_OUT}",
             next(starts, 0),
             facts.thread_written_at(block),
             thread.sessions if thread else (facts.session_id or "",),
@@ -92,7 +100,7 @@ class HandoffPane(Pane[HandoffFacts]):
     def draw(self, data: HandoffFacts) -> None:
         remarks = [Remark(each.line, each.severity, each.message) for each in data.findings or ()]
         is_new, self._subject = data.subject != self._subject, data.subject
-        self._document.show(data.text, remarks, mark=data.thread_line, go_to_mark=is_new)
+        self._document.show(data.shown, remarks, mark=data.thread_line, go_to_mark=is_new)
         self._count_newer_calls()
         self._draw_title()
         if data.findings is None:

@@ -13,7 +13,6 @@ from textual.message import Message
 
 from cockpit.base.clock import age
 from cockpit.base.folders import tilde
-from cockpit.base.text import plural
 from cockpit.repo.diffs import change_diff, commit_diff
 from cockpit.repo.state import Change, RepoCommit, RepoState, Worktree, read_repo_state
 from cockpit.tui.kit.jobs import attempt
@@ -61,7 +60,6 @@ class RepoPane(Pane[Repo]):
         return self.entitle(
             (state.where, WARN if state.operation else CODE),
             (changes, WARN if state.uncommitted else MUTED),
-            (plural(len(state.worktrees), "worktree"), MUTED) if state.worktrees[1:] else None,
         )
 
     @on(Rows.Chosen)

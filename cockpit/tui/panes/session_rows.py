@@ -39,6 +39,7 @@ _NEEDS = {
     "delivery": ("!", BAD),
     "finished": ("◇", PRIMARY),
 }
+_IN_SHORT = {"compacting": "handoff stale"}  # the gauge beside it says the rest
 _VERDICTS = {"passed": ("✓", GOOD), "failed": ("×", BAD), "unknown": ("?", MUTED)}
 _ROOMY, _WIDE = 96, 160
 _FEW_TURNS = 10
@@ -146,8 +147,8 @@ def _remarks(row: SessionRow, *, with_verdict: bool) -> Content:
     session, need, left = row.session, row.need, row.turns_left
     helpers = sum(job.kind == "agent" for job in row.story.running) if row.story else 0
     return dotted(
-        (need.words, _NEEDS[need.kind][1]) if need else None,
-        None if need else row.question,
+        (_IN_SHORT.get(need.kind, need.words), _NEEDS[need.kind][1]) if need else None,
+        None if need and need.kind == "question" else row.question,
         (f"! {session.problem}", BAD if session.live else MUTED) if session.problem else None,
         (f"! {row.sharing}", WARN) if row.sharing else None,
         _running(row),

@@ -41,6 +41,7 @@ class SessionsPane(Frame):
         self._hide_ended = False
         self._announced: SessionRow | None = None
         self._pid: int | None = None  # the selected session's, which it loses as it ends
+        self._held: str | None = None
         self._successors: set[str] = set()
 
     def compose(self) -> ComposeResult:
@@ -50,6 +51,7 @@ class SessionsPane(Frame):
     def show(self, rows: list[SessionRow]) -> None:
         self._all = rows
         kept = [row for row in rows if self._shows(row)]
+        self._hold_read_row(kept)
         self.drawer.given(kept)
         self.rows.empty = NO_MATCH if rows else _NO_SESSION
         self.rows.show(kept)
@@ -110,6 +112,9 @@ class SessionsPane(Frame):
             self._pid = row.session.pid
             self._successors = {each.session.id for each in self._all if each.succeeds(row, None)}
         self._announced = row
+        if self._held and not (row and row.session.id == self._held):
+            self._held = None
+            self._show_again()
         self.post_message(self.Selected())
 
     @on(Filter.Changed)
@@ -125,6 +130,20 @@ class SessionsPane(Frame):
     def _tick(self) -> None:
         if any(row.running_call for row in self.rows.items):
             self.rows.refresh()
+
+    def _hold_read_row(self, rows: list[SessionRow]) -> None:
+        """A row that was just read keeps its place under the cursor, so that `j` goes on down."""
+        current, ids = self.rows.current, [row.session.id for row in rows]
+        was_unread = current and current.need and current.need.ends_when_seen
+        if (
+            current
+            and (was_unread or self._held == current.session.id)
+            and current.session.id in ids
+        ):
+            at = ids.index(current.session.id)
+            if rows[at].session.state == "idle" and rows[at].session.seen_at and not rows[at].need:
+                self._held = current.session.id
+                rows.insert(self.rows.index, rows.pop(at))
 
     def _follow_thread(self) -> None:
         """Move to a successor of the selected session as it appears, but not to an old one."""

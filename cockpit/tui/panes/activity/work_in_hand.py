@@ -32,7 +32,7 @@ def _todos(story: Story, width: int) -> list[Content]:
     label = f"todo {len(todos) - len(left)}/{len(todos)}  "
     lines: list[Content] = []
     for todo in left:
-        mark, style = ("▸", "") if todo.status == "in_progress" else ("○", MUTED)
+        mark, style = ("▶", "") if todo.status == "in_progress" else ("○", MUTED)
         lead = " " * len(label) if lines else (label, CODE)
         lines.append(fit(ink(lead, (f"{mark} {one_line(todo.text)}", style)), width))
     return lines
