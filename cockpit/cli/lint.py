@@ -12,6 +12,7 @@ from cockpit.base.findings import Finding
 from cockpit.base.text import plural
 from cockpit.cli.output import emit, show_findings, tell
 from cockpit.cli.params import json_option, pass_project
+from cockpit.lint.new_names import note_names
 from cockpit.lint.run import false_claims, fix_page, lint_page, open_page
 from cockpit.repo.project import Project
 
@@ -31,6 +32,8 @@ def lint(project: Project, files: tuple[Path, ...], fix: bool, strict: bool, as_
     for file in files or [None]:
         for fixed in fix_page(open_page(project, file)) if fix else ():
             tell(f"Fixed line {fixed.line}: {fixed.token} is now {fixed.replacement}")
+        if fix:  # A line that changed is a new line to the record.
+            note_names(project, by_writer=False)
         facts = open_page(project, file)
         if not facts.page.exists:
             tell("There is no handoff yet. Start one: `cockpit handoff write`.")

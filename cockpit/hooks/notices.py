@@ -3,6 +3,7 @@
 import os
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
+from pathlib import Path
 
 from cockpit.base.time_budget import TimeBudget
 from cockpit.clients import registry
@@ -37,6 +38,7 @@ class Notices:
         self.state, self.hot_cache = state, hot_cache
         self.dialect = registry.dialect(session.client)
         self.text = ""
+        self.page: str | None = None
 
     def tell(self, answer: Callable[[str], None], budget: TimeBudget) -> None:
         # Taking a thread makes its notes due, though the inbox has not changed.
@@ -73,13 +75,19 @@ class Notices:
 
     def _page_names(self) -> str:
         """If the page has changed, record its names and tell its writer which do not resolve."""
-        if self.call.event is not HookEvent.TOOL or not self.project.checkout:
+        if not self.project.checkout:
+            return ""
+        # While the hot cache holds, the page that it watches has not changed.
+        self.hot_cache.watch([self.project.root / "HANDOFF.md"])  # where a new one most often goes
+        self.page = (self.hot_cache.load() or {}).get("page")
+        if self.page and not any(path.lower().endswith(".md") for path in self.call.edits):
+            self.hot_cache.watch([Path(self.page)])
             return ""
         from cockpit.handoff.page.store import find_page
         from cockpit.lint.name_record import read_record
 
-        page = find_page(self.project)
-        self.hot_cache.watch([page])
+        self.hot_cache.watch([page := find_page(self.project)])
+        self.page = str(page)
         edited = {os.path.realpath(os.path.join(self.call.cwd, path)) for path in self.call.edits}
         by_a_tool = os.path.realpath(page) in edited
         if not by_a_tool and not read_record(self.project).is_behind(page):
@@ -125,7 +133,8 @@ class Notices:
         with suppress(OSError):
             model = self.dialect.usage(self.call)[1]
         edits = sorted({*(self.hot_cache.load() or {}).get("edits", []), *self.call.edits})
-        self.hot_cache.save({"model": model, "edits": edits, "floor": used, "ceiling": min(ahead)})
+        quiet = {"model": model, "edits": edits, "floor": used, "ceiling": min(ahead)}
+        self.hot_cache.save(quiet | {"page": self.page})
 
 
 def _joined(*texts: str) -> str:

@@ -19,7 +19,7 @@ WORDINGS = [
 
 def test_each_is_an_error_though_git_never_held_the_name(cockpit, repo):
     numbers = range(len(WORDINGS))
-    repo.commit("Begin", {"api/a.py": "", "docs/a.md": "", "tests/a.py": ""})
+    repo.commit("Begin", {"api/a.py": "", "docs/a.md": "", "tests/a.py": "", "CLAUDE.md": ""})
     repo.git("switch", "-qc", "spike")
     shas = {n: repo.commit(f"Step {n}") for n in numbers if WORDINGS[n][0] == "stale-ref"}
     repo.git("switch", "-q", "main")

@@ -95,6 +95,7 @@ def test_an_agent_that_edits_the_page_is_told_once_and_its_neighbour_never(repo,
 
     assert "oncall" not in neighbour.tool().said
     assert "path `docs/oncall.md`" in writer.edit("HANDOFF.md").said
+    writer.prompt("Go on").tool()
     repo.write("HANDOFF.md", repo.read("HANDOFF.md") + "\nSee docs/rota.md\n")
     assert "have: path `docs/rota.md`." in writer.tool("echo … >> HANDOFF.md").said
     assert "rota" not in writer.edit("HANDOFF.md").said

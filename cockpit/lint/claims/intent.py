@@ -39,6 +39,7 @@ _END_OF_PREDICATE = (
     rf"{_CLAUSE_BREAK}|[,:()]"
     r"| (?:in(?! the repo)|into|from|by|on|at|as|for|with|and|so|after|before|when)\b"
 )
+_NEXT_ACTION = r" (?:and|then) (?!the\b)"
 _RENAMED_TO = r"(?:[`*]*+(?:,| \+| and) [`*]*+[\w./-]++){0,8}+[`*\s]*+(?:→|->|=>)[`*\s]*+[\w./-]++"
 _CLOSE = 5  # words
 
@@ -63,8 +64,8 @@ def is_claimed(mention: Mention, *, is_a_file: bool = True) -> bool:
 
 def is_called_gone(mention: Mention) -> bool:
     """Whether its own removal is reported or ordered. "Remove the flag in cart.py" is neither."""
-    governing = [_PLACES_IT.after(each).split()[-_CLOSE:] for each in _introductions(mention)]
-    in_front = " . ".join(map(" ".join, governing))
+    phrases = (re.split(_NEXT_ACTION, each)[-1] for each in _introductions(mention))
+    in_front = " . ".join(" ".join(_PLACES_IT.after(it).split()[-_CLOSE:]) for it in phrases)
     is_ordered = GONE.is_in(in_front) and not re.search(r"\b(?:not|never)\b", in_front)
     return is_ordered or _is_said_after(GONE, mention) or _is_renamed(mention)
 

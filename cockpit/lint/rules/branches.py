@@ -50,7 +50,7 @@ def resolved_branches(passages: list[Passage], evidence: GitFacts) -> Iterator[t
     """Each mention of a branch that exists, with its tip."""
     named = {each.token for passage in passages for each in branches_named(passage)}
     for mention in _mentions_of(set(evidence.branches), passages):
-        if mention.token in named or stands_out(mention):
+        if mention.token in named or (stands_out(mention) and not mention.token.isalpha()):
             yield mention, evidence.branches[mention.token]
 
 
