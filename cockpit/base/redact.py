@@ -1,6 +1,7 @@
 """Taking secrets out of text. Redact before cutting to length, or half a secret stays."""
 
 from collections.abc import Iterator
+from itertools import groupby
 from typing import NamedTuple
 
 from cockpit.base.secrets.named import find_named
@@ -48,3 +49,12 @@ def redact(text: str) -> str:
 def scrub(text: str) -> str:
     """Foreign text made fit to store or show. Escapes go first, as one could split a secret."""
     return redact(clean(text))
+
+
+def scrub_added(text: str, before: str) -> str:
+    """`scrub` for the lines that `before` lacks. What people typed into their file stays."""
+    held = set(before.split("\n"))
+    runs = (
+        (is_held, "\n".join(run)) for is_held, run in groupby(text.split("\n"), held.__contains__)
+    )
+    return "\n".join(run if is_held else scrub(run) for is_held, run in runs)

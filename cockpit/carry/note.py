@@ -10,6 +10,7 @@ from msgspec.structs import replace
 from cockpit.base.errors import Refused
 from cockpit.base.files import locked, write_text
 from cockpit.base.ids import new_id
+from cockpit.base.redact import scrub, scrub_added
 from cockpit.carry import revisions
 from cockpit.carry.document import BLANK_NOTE, CarryText
 from cockpit.carry.entry import SECTION_OF, ItemEntry
@@ -90,7 +91,7 @@ class CarryNote:
     def drop(self, item_id: str, reason: str) -> Item:
         if not reason.strip():
             raise Refused("An item is dropped only with a reason. Say why it needs no doing.")
-        return self._move(item_id, "dropped", _within_limit(reason))
+        return self._move(item_id, "dropped", _storable(reason))
 
     def promote(self, item_id: str) -> Item:
         return self._move(item_id, "backlog")
@@ -144,6 +145,7 @@ class CarryNote:
     def write(self, text: str, base: str, session: str | None = None) -> Carry:
         """Replace the whole note, provided that it is still at revision `base`."""
         with self._store.changing() as state:
+            text = scrub_added(text, state.document.text)
             proposed = CarryText(text, "The new note", state.ledger.blocks)
             revisions.refuse_stale(self.project, state.document, base, proposed)
             revisions.refuse_losses(state.document, proposed)
@@ -182,15 +184,15 @@ def _refuse_closed(entry: ItemEntry) -> None:
 def _item_text(text: str) -> str:
     if not text.strip():
         raise Refused("An item needs some text. Say what is to be done.")
-    return escape(_within_limit(text))
+    return escape(_storable(text))
 
 
-def _within_limit(text: str) -> str:
+def _storable(text: str) -> str:
     if len(text) > TEXT_LIMIT:
         raise Refused(
             f"The text is over {TEXT_LIMIT:,} characters. Put it in a file and name that."
         )
-    return text
+    return scrub(text)
 
 
 def _written(priority: Priority) -> str | None:

@@ -15,7 +15,7 @@ from cockpit.carry.entry import ItemEntry
 from cockpit.carry.item import Item
 from cockpit.carry.state import CarryState, read_item
 from cockpit.repo.merge_notes import set_aside_copies
-from cockpit.repo.project import Project
+from cockpit.repo.project import Disabled, Project
 
 NOTE_FILE = "carry.md"
 NOTE_LIMIT = 16 * MIB
@@ -28,7 +28,7 @@ class Store:
 
     def read(self) -> CarryState:
         if set_aside_copies(self.path):
-            with suppress(OSError), locked(self.path):
+            with suppress(OSError, Disabled), locked(self.path):
                 self._merge_copies()
         return CarryState(self.path)
 
@@ -36,13 +36,14 @@ class Store:
         """Like `read`, but hand edits enter the ledger if that can be written."""
         state = self.read()
         if state.hand_edits():
-            with suppress(OSError), self.changing() as recorded:
+            with suppress(OSError, Disabled), self.changing() as recorded:
                 return recorded
         return state
 
     @contextmanager
     def changing(self) -> Iterator[CarryState]:
         """Hold the lock from a read to the `save` that follows, so commands never conflict."""
+        self.project.require_enabled()
         with locked(self.path):
             state = self.read()
             state.ledger.record(state.hand_edits(), "by-hand")

@@ -10,7 +10,7 @@ from cockpit.base.errors import Refused
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.page.store import own_files
 from cockpit.repo.git import Git
-from cockpit.repo.project import Project
+from cockpit.repo.project import Disabled, Project
 
 
 class Check(Struct, frozen=True):
@@ -75,7 +75,7 @@ def _only_the_page_was_committed(facts: Facts, since: str) -> bool:
 
 def store(project: Project, result: ColdStart) -> None:
     """The verdict matters more than its record, which a sandbox may not let us write."""
-    with suppress(OSError):
+    with suppress(OSError, Disabled):
         project.prepare_notes()
         records.save(_path(project, live=result.client is not None), result)
 

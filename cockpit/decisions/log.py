@@ -9,7 +9,8 @@ from msgspec.structs import replace
 
 from cockpit.base.errors import Refused
 from cockpit.base.files import locked, read_text, write_text
-from cockpit.base.text import clean, one_line
+from cockpit.base.redact import scrub
+from cockpit.base.text import one_line
 from cockpit.decisions.adr import Adr, read_adrs, retired
 from cockpit.decisions.adr_draft import write_adr
 from cockpit.decisions.fields import split_date
@@ -172,6 +173,6 @@ def _folded(text: str) -> str:
 def _field(text: str, meaning: str) -> str:
     if len(text) > TEXT_LIMIT:
         raise Refused(f"The text is over {TEXT_LIMIT:,} characters. Put the detail in an ADR.")
-    if not (line := " ".join(part.strip() for part in clean(text).splitlines() if part.strip())):
+    if not (line := " ".join(part.strip() for part in scrub(text).splitlines() if part.strip())):
         raise Refused(f"A decision needs some text. Say {meaning}.")
     return line

@@ -47,6 +47,7 @@ class Observations:
         self._captured_list = self._own("captured.txt")
 
     def save(self, record: Record, path: Path | None = None) -> None:
+        self._project.require_enabled()
         if not self.folder.is_dir():
             self._project.prepare_notes()
         path = confined(path or self._path_of(record), self._project.notes)

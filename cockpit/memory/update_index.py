@@ -82,7 +82,7 @@ def _index_sessions(index: Index, sessions: list[Session]) -> list[str]:
     index.drop(indexed.keys() - present.keys())
     oldest_first = sorted(present.items(), key=lambda item: item[1][0].active_at)
     changed = {key: each for key, each in oldest_first if _stamp(*each) != indexed.get(key)}
-    if not changed:
+    if not (changed and index.project.settings.enabled):
         return []
     from cockpit.memory.index_transcripts import (
         TranscriptReader,  # its patterns are slow to compile

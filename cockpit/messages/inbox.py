@@ -72,7 +72,8 @@ class Inbox:
 
     def mark_arrived(self, notes: list[Message], reader: str, *, unused: bool = False) -> None:
         arrivals = [MessageArrival(note.id, time.time(), reader, unused) for note in notes]
-        records.append(inbox_path(self._project), *arrivals)
+        if self._project.settings.enabled:
+            records.append(inbox_path(self._project), *arrivals)
         self.arrivals |= {each.note: each for each in arrivals}
 
 

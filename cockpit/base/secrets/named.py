@@ -120,6 +120,8 @@ def _is_something_else(match: re.Match[str], name: str, sign: Sign, value: str) 
     is_loose = match["said"] or (match["spaced"] and not name.startswith("-"))
     if may_be_an_id(value) and (is_loose or sign is Sign.MAYBE):
         return True
+    if is_loose and match["bare"] and not re.search(r"\d", value):  # a word with its punctuation
+        return len(value) < 16
     if not match["bare"] or (_is_variable(name, match) and match["bare"][-1] not in "([)],;"):
         return False
     return bool(re.match(_EXPRESSION, value))

@@ -32,6 +32,10 @@ _PLACE = (
 _MEASURE = (
     r"(?i)[~^<>=v+-]{0,2}\d{1,4}(?:[.,_:/-]\d++)*+(?:[a-z%]{0,3}|-[a-z]{3,9})|\d{4}-\d\d-\d\d.*"
 )
+_TERM = (  # a remark in brackets, a ticket, or an algorithm
+    r"[(\[][A-Za-z-]++[)\]]?|#\d++"
+    r"|(?i:(?:base|sha|md|argon|utf|oauth|pbkdf)-?\d{1,3}+[a-z]{0,2}+(?:-[a-z]++)?)"
+)
 _UUID = r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
 _BIT_SIZES = ("16", "32", "64", "256", "512", "25519")
 _NO_VALUE = word_set(
@@ -48,7 +52,11 @@ _SENTENCE_WORDS = word_set("a an the is are was be to of in on for not no must o
 def look_of(value: str) -> Look:
     if len(value) < 4 or re.search(_STANDS_IN, value) or re.search(_PLACE, value):
         return Look.HARMLESS
-    if value.lower() in _NO_VALUE or re.fullmatch(_MEASURE, value):
+    if (
+        value.lower().strip("_*!?") in _NO_VALUE
+        or re.fullmatch(_MEASURE, value)
+        or re.fullmatch(_TERM, value)
+    ):
         return Look.HARMLESS
     pieces = re.findall(_PIECE, value)
     if _is_random(value, pieces):
@@ -66,8 +74,11 @@ def look_of(value: str) -> Look:
 
 
 def may_be_an_id(value: str) -> bool:
-    """Whether it has the form of a commit or a session id, which notes are full of."""
-    return bool(re.fullmatch(r"[\da-f]{7,12}|[\da-f]{40}", value) or re.fullmatch(_UUID, value))
+    """Whether it has the form of the id of a commit, a session or a note, which notes are full of."""
+    return bool(
+        re.fullmatch(r"[\da-f]{7,12}|[\da-f]{40}|\^?[a-z]-[\da-z]{8}", value)
+        or re.fullmatch(_UUID, value)
+    )
 
 
 def _look_of_word(value: str, pieces: list[str], *, has_digit: bool) -> Look:

@@ -59,7 +59,8 @@ class ProbeResult(Struct, frozen=True):
 
 
 def save_result(project: Project, result: ProbeResult) -> None:
-    records.append(_log(project), result)
+    if project.settings.enabled:
+        records.append(_log(project), result)
 
 
 def read_results(project: Project) -> list[ProbeResult]:
