@@ -51,10 +51,16 @@ def scrub(text: str) -> str:
     return redact(clean(text))
 
 
+def scrub_if_secret(text: str) -> str:
+    """`scrub`, for a file that keeps any other text exactly, control characters too."""
+    scrubbed = scrub(text)
+    return text if scrubbed == clean(text) else scrubbed
+
+
 def scrub_added(text: str, before: str) -> str:
     """`scrub` for the lines that `before` lacks. What people typed into their file stays."""
     held = set(before.split("\n"))
     runs = (
         (is_held, "\n".join(run)) for is_held, run in groupby(text.split("\n"), held.__contains__)
     )
-    return "\n".join(run if is_held else scrub(run) for is_held, run in runs)
+    return "\n".join(run if is_held else scrub_if_secret(run) for is_held, run in runs)

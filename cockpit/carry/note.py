@@ -10,7 +10,7 @@ from msgspec.structs import replace
 from cockpit.base.errors import Refused
 from cockpit.base.files import locked, write_text
 from cockpit.base.ids import new_id
-from cockpit.base.redact import scrub, scrub_added
+from cockpit.base.redact import scrub_added, scrub_if_secret
 from cockpit.carry import revisions
 from cockpit.carry.document import BLANK_NOTE, CarryText
 from cockpit.carry.entry import SECTION_OF, ItemEntry
@@ -192,7 +192,7 @@ def _storable(text: str) -> str:
         raise Refused(
             f"The text is over {TEXT_LIMIT:,} characters. Put it in a file and name that."
         )
-    return scrub(text)
+    return scrub_if_secret(text)
 
 
 def _written(priority: Priority) -> str | None:

@@ -74,7 +74,7 @@ def look_of(value: str) -> Look:
 
 
 def may_be_an_id(value: str) -> bool:
-    """Whether it has the form of the id of a commit, a session or a note, which notes are full of."""
+    """Whether it looks like the id of a commit, a session or a note."""
     return bool(
         re.fullmatch(r"[\da-f]{7,12}|[\da-f]{40}|\^?[a-z]-[\da-z]{8}", value)
         or re.fullmatch(_UUID, value)
