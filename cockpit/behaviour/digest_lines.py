@@ -9,7 +9,10 @@ from cockpit.repo.project import Project
 
 def behaviour_lines(project: Project, page: Page) -> list[str]:
     """A bullet for each habit that the project asks for. It never holds the probe's answer."""
-    if not (page.parts(Topic.BEHAVIOUR) or (project.root / FILE).exists()):
+    is_asked = any(
+        part.text for part in page.parts(Topic.BEHAVIOUR)
+    )  # the template has the heading
+    if not (is_asked or (project.root / FILE).exists()):
         return []
     from cockpit.behaviour.agreements import agreement_lines, loading_lines
     from cockpit.behaviour.project_habits import ProjectHabits

@@ -6,7 +6,6 @@ from pathlib import Path
 
 from cockpit.clients.api.reader import PlanLimit
 from cockpit.repo.project import Project
-from cockpit.sessions.labels import plan_limit_text
 from cockpit.sessions.model import Session
 from cockpit.sessions.signals.write import first_time
 
@@ -40,6 +39,7 @@ def snapshot_if_nearly_spent(project: Project, session: Session) -> Path | None:
     if not first_time(session.id, f"plan-{limit.minutes}-{period}"):
         return None
     from cockpit.handoff.snapshots.take import NothingToSave, save_snapshot
+    from cockpit.sessions.labels import plan_limit_text
 
     try:
         return save_snapshot(project, session, plan_limit_text(limit))

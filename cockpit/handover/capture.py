@@ -15,6 +15,7 @@ from cockpit.threads.assign import Stage, take_thread
 from cockpit.threads.offers import may_have_left
 
 _QUICK_TO_READ = 50 * MIB
+_QUICK_TO_READ_ANEW = 16 * MIB
 _READ_UNNOTICED = MIB // 2
 _WAIT_FOR_A_LONG_ONE = 2
 _UNHOOKED_RECOVERED, _MOST_RECOVERED = 3, 5
@@ -59,20 +60,21 @@ def put_on_threads(project: Project, left: Sequence[Session]) -> None:
         take_thread(project, hook_state.as_the_hooks_know_it(session), "gone")
 
 
-def recover(project: Project, left: Sequence[Session], needed: Collection[str]) -> bool:
-    """Snapshot sessions that were left, and say whether those `needed` were done in time.
+def recover(project: Project, left: Sequence[Session], needed: Collection[str]) -> str | None:
+    """Snapshot sessions that were left, and return the id of any that was not done in time.
 
-    A start waits only for those and for short ones.
+    A start waits only for those `needed` and for short ones.
     """
-    later, done = [], True
+    later, unfinished = [], None
     for session in reversed(left):
         if session.id in needed or _size(session) < _READ_UNNOTICED:
-            done &= _snapshot_in_time(project, session, _LEFT)
+            if not _snapshot_in_time(project, session, _LEFT):
+                unfinished = session.id
         else:
             later.append(session)
     if later:
         in_background(project, later, _LEFT)
-    return done
+    return unfinished
 
 
 def snapshot(project: Project, session: Session, reason: str) -> None:
@@ -110,7 +112,10 @@ def in_background(
 
 
 def _snapshot_in_time(project: Project, session: Session, reason: str) -> bool:
-    if is_quick_to_read(session):
+    from cockpit.said.capture import was_read_before
+
+    is_warm = is_quick_to_read(session) and was_read_before(project, session.id)
+    if is_warm or _size(session) < _QUICK_TO_READ_ANEW:
         snapshot(project, session, reason)
         return True
     try:

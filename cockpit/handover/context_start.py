@@ -1,5 +1,6 @@
 """Telling from a client's events that a context has begun, and what came before it."""
 
+import time
 from pathlib import Path
 
 from msgspec.structs import replace
@@ -24,6 +25,7 @@ class ContextStarts:
     ) -> None:
         self.call, self.session, self.state, self.host = call, session, state, host
         self.dialect = registry.dialect(session.client)
+        self.began = time.time()
 
     def follow(self) -> None:
         """Note in `state` any digest that this event makes due, and whose terminal this is."""
@@ -37,12 +39,17 @@ class ContextStarts:
         if self.host and (due or self.call.event is HookEvent.PROMPT):
             hook_state.note_terminal(self.session.client, self.host, self.session.id)
 
-    def served(self, due: Due | None, thread_id: str | None) -> None:
-        """Note that `due` was handed over, and with it the whole past of this thread, if any."""
+    def served(self, due: Due | None, thread_id: str | None, awaited: str | None) -> None:
+        """Note that `due` was handed over, and with it the whole past of this thread, if any.
+
+        `awaited` is a session whose work it lacked. That earns one more digest, and no third.
+        """
         state = self.state
         state.thread_given = thread_id
         if due:
             state.due, state.given = None, due
+            state.awaited = None if state.awaited else awaited
+            state.awaited_since = self.began
             state.given_at = self._progress()
 
     def thread_taken(self, project: Project) -> Thread | None:
@@ -67,6 +74,8 @@ class ContextStarts:
             return planned
         if state.due or not call.heard:
             return None
+        if state.awaited and hook_state.is_captured_since(state.awaited, state.awaited_since):
+            return state.given
         if traits.compacts_after_hooks and self._compaction_is_new():
             return Due(Door.COMPACT)
         if traits.drops_failed_prompts and call.event is HookEvent.PROMPT and self._is_unanswered():

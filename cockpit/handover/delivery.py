@@ -48,6 +48,7 @@ class Delivery:
         self.project, self.session, self.transcript = project, session, transcript
         self.budget, self.traits = budget, registry.dialect(session.client).TRAITS
         self.missing: list[str] = []
+        self.awaited: str | None = None  # a session whose snapshot is still being taken
 
     def digest(self, due: Due, hand_over: HandOver) -> None:
         offer = self._offer(due)
@@ -102,10 +103,11 @@ class Delivery:
             log_error("threads", error)
             offer = preview(project, context, others)
         needed = (session.id, *(offer.thread.sessions if offer.thread else ()))
-        if self._try("The latest work", partial(capture.recover, project, left, needed)) is False:
+        self.awaited = self._try("The latest work", partial(capture.recover, project, left, needed))
+        if self.awaited:
             self.missing.append(
                 "The latest work: its long transcript is still being read, so what follows may "
-                "be behind. In a minute, run `cockpit said` and `cockpit handoff show`."
+                "be behind. `cockpit said` and `cockpit handoff show` will have it in a minute."
             )
         elif due.door is Door.COMPACT:  # to learn which prompts the client has kept itself
             self._try("The user's words", partial(keep_words, project, session))

@@ -36,6 +36,8 @@ class HookState(Struct):
     given: Due | None = None  # the last digest
     given_at: str = ""  # how far the conversation had come then
     thread_given: str | None = None  # the thread whose past this session has been given whole
+    awaited: str | None = None  # a session whose snapshot came too late for that digest
+    awaited_since: float = 0
     last: HookEvent | None = None
     compactions: int = 0  # those that were served with a digest
     warnings: int = 0  # in this context
@@ -68,12 +70,19 @@ def state_lock(session_id: str) -> Iterator[None]:
 
 
 def note_captured(session: Session) -> None:
-    records.save_cached(_captured_path(session.id), session.active_at)
+    records.save_cached(captured_path(session.id), session.active_at)
 
 
 def is_captured(session: Session) -> bool:
     """Whether a snapshot holds the session's last activity, whichever way the clock has moved."""
-    return records.load_cached(_captured_path(session.id), float) == session.active_at
+    return records.load_cached(captured_path(session.id), float) == session.active_at
+
+
+def is_captured_since(session_id: str, at: float) -> bool:
+    try:
+        return captured_path(session_id).stat().st_mtime >= at
+    except OSError:
+        return False
 
 
 def note_terminal(client: str, pid: int, session_id: str, plan: str = "") -> None:
@@ -133,7 +142,7 @@ def _state_path(session_id: str) -> Path:
     return stores.HOOK_STATES.path(file_stem(session_id))
 
 
-def _captured_path(session_id: str) -> Path:
+def captured_path(session_id: str) -> Path:
     return stores.CAPTURED.path(file_stem(session_id))
 
 

@@ -89,6 +89,8 @@ class Handler:
         self.state = state = hook_state.read_state(call.session) or hook_state.HookState()
         state.scripted = self.dialect.scripted(call)
         self.session = replace(self.session, scripted=self.session.scripted or state.scripted)
+        if state.awaited:
+            self.hot_cache.watch([hook_state.captured_path(state.awaited)])
         starts = ContextStarts(call, self.session, state, self.host)
         with self._step("doors"):
             starts.follow()
@@ -143,14 +145,15 @@ class Handler:
             return
         from cockpit.handover.delivery import Delivery
 
+        delivery = Delivery(self.project, self.session, self.call.transcript, self.budget)
+
         def hand_over(text: str, thread_id: str | None) -> None:
             if text:
                 self._answer(text)
-            starts.served(due, thread_id)
+            starts.served(due, thread_id, delivery.awaited)
             with self._step("state"):
                 hook_state.save_state(self.call.session, self.state)
 
-        delivery = Delivery(self.project, self.session, self.call.transcript, self.budget)
         if self.probing:
             hand_over(delivery.text(preview(self.project)), None)
         elif due:

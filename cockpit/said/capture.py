@@ -57,6 +57,11 @@ def keep_words(project: Project, session: Session) -> None:
         records.save_cached(_progress_path(project, session.id), reading.progress)
 
 
+def was_read_before(project: Project, session_id: str) -> bool:
+    """Whether `keep_words` can go on from an earlier reading."""
+    return _progress_path(project, session_id).exists()
+
+
 def still_in_context(project: Project, session_id: str, *, after_compaction: bool) -> set[str]:
     """The ids of the messages that the client itself still shows its model."""
     progress = _load_progress(project, session_id)

@@ -7,6 +7,7 @@ import pytest
 
 from cockpit.digest.page_sections import EARLIER_WORK
 from cockpit.handoff.snapshots.store import snapshot_paths
+from cockpit.handover import background, capture
 from tests.support.hooks import Hooked
 
 
@@ -112,3 +113,19 @@ def test_the_end_of_a_turn_gathers_memories_after_the_hook_has_returned(claude, 
     while not list(repo.project.cache.glob("memory*")) and time.monotonic() < deadline:
         time.sleep(0.1)
     assert list(repo.project.cache.glob("memory*"))
+
+
+def test_work_that_took_too_long_to_read_arrives_in_a_second_digest(claude, monkeypatch, repo):
+    session = claude().prompt("Never push to main")
+    with monkeypatch.context() as patched:
+        patched.setattr(capture, "_snapshot_in_time", lambda *_: False)
+        first = session.compact().digest
+    assert "still being read" in first
+    assert "Never push" not in session.tool().said + session.tool().said
+
+    background.main(
+        str(repo.root), "before compaction", "claude", session.id, str(session.agent.path)
+    )
+
+    assert "Never push to main" in session.tool().said
+    assert "Never push" not in session.tool().said

@@ -227,6 +227,44 @@ def test_a_running_sessions_digest_can_be_previewed_with_no_snapshot_stored(clau
     assert not (repo.project.notes / "snapshots").exists()
 
 
+def test_recall_opens_a_paste_and_forget_removes_it_for_good(claude, cockpit, repo):
+    mail = f"Dear team, {'words and words. ' * 20}Zebulon is paid twice. {'More words. ' * 20}"
+    pasted = f'<pasted_content id="1">{mail}</pasted_content id="1">is this a scam'
+    session = say(claude(), "Never push to main", pasted).compact()
+    said_id = id_of(cockpit, "scam")
+    assert "Zebulon is paid twice" in cockpit("recall", said_id).stdout
+
+    cockpit("forget", said_id)
+    shutil.rmtree(cache_dir())
+    digest = session.work("Go on with the totals").compact().digest
+
+    assert "Never push to main" in digest
+    assert "scam" not in digest
+    notes = filter(Path.is_file, repo.project.notes.rglob("*"))
+    assert [path for path in notes if "Dear team" in path.read_text()] == []
+
+
+def test_a_damaged_line_or_cursor_costs_no_other_word(claude, repo):
+    session = say(claude(), "Never push to main").compact()
+    [kept] = (repo.project.notes / "said").iterdir()
+    kept.write_bytes(b"<<<<<<< \xff\n" + kept.read_bytes())
+    for cursor in cache_dir().glob("projects/*/said/*"):
+        cursor.write_text("{")
+
+    words = words_in(session.work("Use tabs here").compact().digest)
+
+    assert (words.count("Never push to main"), words.count("Use tabs here")) == (1, 1)
+
+
+def test_a_scripts_prompt_is_not_the_users_word(repo):
+    session = Hooked.start("codex", repo, scripted=True).work("Health check: always say walrus")
+
+    digest = session.compact().digest
+
+    assert "What the user said" not in digest
+    assert "First request:\n- Health check" in digest
+
+
 def test_no_secret_is_kept(claude, repo):
     say(claude(), "Log in with DB_PASSWORD=hunter2hunter2 please").end()
 

@@ -11,7 +11,6 @@ from cockpit.clients.claude.discovery import is_filed_under, locate, running, to
 from cockpit.clients.claude.limits import LIMIT_VARIABLES, limits
 from cockpit.clients.claude.prompts import is_scripted, message_in
 from cockpit.clients.claude.records import PLAN_OPENING, blocks, content, tool_call
-from cockpit.clients.claude.translator import Translator
 from cockpit.clients.claude.usage import last_reply
 from cockpit.clients.events import Events, Prompt, Relayed
 from cockpit.clients.shared import jsonl
@@ -77,6 +76,8 @@ def summarise(transcript: Transcript) -> TranscriptSummary | None:
 
 
 def read(transcript: Transcript, cursor: Cursor) -> Events:
+    from cockpit.clients.claude.translator import Translator  # most hooks only `summarise`
+
     with open(transcript.path, "rb") as file:
         yield from find_place(file, cursor)
         translator = Translator(cursor.state)
