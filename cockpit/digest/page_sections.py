@@ -20,9 +20,10 @@ from cockpit.handoff.page import parts as page_parts
 from cockpit.handoff.page.model import ThreadBlock
 from cockpit.handoff.page.outline import Line
 from cockpit.handoff.page.topics import BRIEF, Topic
-from cockpit.handoff.render import flags_by_line
+from cockpit.handoff.render import flags_by_line, merged_notice
 from cockpit.handoff.snapshots.store import latest_snapshot
 from cockpit.prose.markdown import is_fence
+from cockpit.threads.merged import merged_threads
 from cockpit.threads.model import Offer, Thread
 
 EARLIER_WORK = "Earlier work here; ignore it if the request is about something else"
@@ -59,9 +60,12 @@ class PageSections:
     def about_the_page(self) -> Section:
         """Its faults and the project's other pages, with the offered thread if one has that."""
         entries = [f"- {notice}" for notice in page_notices(self.facts)]
-        for other in self.facts.other_pages if self.offer.thread and not self.work else ():
+        if thread := self.offer.thread:  # Its own session still gets a thread that was merged.
+            merged = merged_threads(self.facts.project, [thread])
+            entries += [f"- {merged_notice(thread.name, into)}" for into in merged.values()]
+        for other in self.facts.other_pages if thread and not self.work else ():
             for block in other.threads:
-                if self.facts.threads.named(block.name) == self.offer.thread:
+                if self.facts.threads.named(block.name) == thread:
                     said = (f"{topic}: {text}" for topic in BRIEF if (text := block.says(topic)))
                     entries.append(safe_line(f"- There, {block.name} says: {' · '.join(said)}"))
         return Section("About the page", entries, SHOW, keep=min(len(entries), 2))

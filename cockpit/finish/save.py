@@ -33,6 +33,7 @@ from cockpit.handoff.page.topics import Topic
 from cockpit.handoff.page_commands import block_names, refreshed, started, with_parts
 from cockpit.handoff.render import render_handoff
 from cockpit.handoff.snapshots.take import NothingToSave, save_snapshot
+from cockpit.handoff.thread_commands import name_after_goal
 from cockpit.lint.new_names import note_names
 from cockpit.lint.run import doubts
 from cockpit.messages.delivery import send
@@ -41,6 +42,7 @@ from cockpit.repo.project import Project
 from cockpit.seed.proposals import accept
 from cockpit.sessions.projects import project_of
 from cockpit.threads.assign import end_thread, thread_to_write
+from cockpit.threads.log import read_threads
 
 COMMIT_TITLE = "Update the handoff"
 RECHECK = (
@@ -90,6 +92,9 @@ def save_shift(shift: Shift, *, attended: bool = True) -> Saved:
         if item.id in draft.close:
             note.done(item.id)
     going_on = [strand for strand in shift.strands if strand.name not in draft.finished]
+    known = filter(None, (read_threads(project).named(strand.name) for strand in going_on))
+    guessed = {each.thread for each in draft.fields if each.topic is Topic.GOAL and each.guessed}
+    unnamed = [thread for thread in known if thread.provisional and thread.name not in guessed]
     for strand in going_on:
         _keep_thread(project, strand)
     page = change_page(
@@ -101,6 +106,8 @@ def save_shift(shift: Shift, *, attended: bool = True) -> Saved:
         if not page.thread(name):
             end_thread(project, name)
     discard_draft(project)
+    for thread in unnamed:
+        name_after_goal(project, thread)
     note_names(project)  # The cold start tells the writer what does not resolve.
     return Saved(page.path, cold_start(Facts(project)), _uncommitted(project, page))
 

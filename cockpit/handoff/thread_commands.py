@@ -1,4 +1,4 @@
-"""What people do to threads, where the log and the handoff page must agree."""
+"""The commands on threads that change both the thread log and the page."""
 
 from typing import Literal
 
@@ -21,6 +21,7 @@ from cockpit.threads.claims import reserve
 from cockpit.threads.log import read_threads
 from cockpit.threads.merged import merged_threads
 from cockpit.threads.model import Thread
+from cockpit.threads.names import name_from, numbered
 
 
 class ThreadRow(Struct, frozen=True):
@@ -98,6 +99,16 @@ def rename_thread(project: Project, thread: Thread, name: str) -> Thread:
         renamed = set_name(project, thread, name)
         change_page(project, lambda page: edits.rename_thread(page, thread.name, renamed.name))
     return renamed
+
+
+def name_after_goal(project: Project, thread: Thread) -> Thread:
+    """Rename a thread after the goal in its block, if it has one."""
+    page, threads = read_page(project), read_threads(project)
+    block = page.thread(thread.name)
+    if (name := name_from(block.says(Topic.GOAL) if block else "")) in ("", thread.name):
+        return thread
+    free = threads.free_name(numbered(name), besides=(each.name for each in page.threads))
+    return rename_thread(project, thread, free)
 
 
 def name_thread_of(project: Project, session: Session, name: str) -> None:

@@ -1,4 +1,4 @@
-"""Putting sessions on threads: by use, or because someone said so."""
+"""Linking sessions to threads, when they work, write a handoff or choose one."""
 
 import time
 from collections.abc import Mapping
@@ -47,10 +47,10 @@ def branch_of(project: Project) -> str | None:
 
 
 def take_thread(project: Project, session: Session, stage: Stage = "working") -> Thread | None:
-    """Note that `session` is in use: on the thread that it has or was offered, or on a new one.
+    """Record that `session` is in use, on the thread that it has or was offered, or on a new one.
 
-    A thread follows its session to another branch only while that works: people often change
-    branch before they quit. One that is found `gone` is judged by its own branch and time.
+    The thread moves to the current branch only while the session is working, since people often
+    change branch before they quit. For a session that is `gone`, its own branch and time count.
     """
     if stage == "working":
         _part_from_newcomers(project, session.id)

@@ -1,4 +1,4 @@
-"""Threads that are spoken for on this machine, by a session that is not yet in use or yet to start.
+"""Claims and reservations: threads held on this machine for a session that is unused or to come.
 
 A claim becomes a link at the session's first request, so an unused session leaves none.
 """

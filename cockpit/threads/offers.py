@@ -56,7 +56,7 @@ def preview(
 
 
 class _Chooser:
-    """The threads and sessions around one context."""
+    """Chooses a thread for one new context, given the project's threads and sessions."""
 
     def __init__(
         self, project: Project, threads: Threads, others: Sequence[Session], context: NewContext
@@ -121,7 +121,7 @@ class _Chooser:
         return self._on(None, "began it", certain=True)
 
     def _was_just_cleared(self, free: list[Thread]) -> bool:
-        """Whether the newest of these is this client's, and the only one or alone still loaded."""
+        """Whether the newest free thread is this client's, and no other fits the clear."""
         newest, client = free[0], self.context.session.client
         if not any(each.client == client and each.id in newest.sessions for each in self.others):
             return False

@@ -51,6 +51,8 @@ def test_of_a_folder_of_dated_handoffs_the_latest_is_the_page(repo, cockpit):
     ("name", "text"),
     [
         ("docs/handoff.md", MANUAL),
+        ("docs/HANDOFF.md", MANUAL),
+        ("handoff.md", MANUAL),
         ("docs/HANDOFF.md", "---\nsidebar_position: 3\n---\n" + PAGE),
         ("docs/handoffs.md", PAGE),
         (".claude/commands/handoff.md", PAGE),

@@ -97,6 +97,16 @@ def test_a_thread_does_not_keep_the_name_of_a_branch_that_it_left(repo, cockpit)
     assert list(listed(cockpit)) == ["feat/refunds"]
 
 
+def test_a_goal_that_is_saved_by_finishing_names_the_thread_too(repo, cockpit):
+    Hooked.start("claude", repo).work("Where were we?")
+    repo.write("HANDOFF.md", "## In flight\n### main\nGoal: Refunds work\n")
+
+    cockpit("finish", "--yes", exits=None)
+
+    assert list(listed(cockpit)) == ["refunds-work"]
+    assert "### refunds-work\nGoal" in repo.read("HANDOFF.md")
+
+
 def test_a_name_that_someone_chose_stays(repo, cockpit):
     cockpit("handoff", "set", "--thread", "vat", "--next", "Go on")
     cockpit("handoff", "set", "--goal", "Refunds work")
@@ -180,6 +190,20 @@ def test_a_merged_thread_is_marked_and_not_handed_on(branch, cockpit, how, delet
         assert "`cockpit thread done refunds-work`" in cockpit(*reader.split()).stdout
     cockpit("thread", "done", "--merged")
     assert listed(cockpit)["refunds-work"]["status"] == "done"
+
+
+def test_its_own_session_is_told_of_the_merge_and_the_next_is_not_offered_the_thread(
+    branch, cockpit
+):
+    branch.git("checkout", "-q", "feat/refunds")
+    session = Hooked.start("claude", branch).work("Go on")
+    cockpit("thread", "use", "refunds-work", env=session.shell)
+
+    branch.git("update-ref", "refs/remotes/origin/main", "main")
+    branch.git("update-ref", "refs/remotes/origin/main", "HEAD")
+
+    assert "refunds-work was merged into main" in session.compact().digest
+    assert "walrus" not in session.clear().digest
 
 
 def test_a_squash_is_seen_after_the_worktree_and_its_branch_are_removed(repo, cockpit):

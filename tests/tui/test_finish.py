@@ -27,7 +27,7 @@ async def test_a_person_finishes_the_shift_with_enter_and_a_few_words(repo, cock
     async with using_sheet(FinishSheet(repo.project)) as user:
         await user.sees("Add VAT to [/shipping] costs", "guessed from a snapshot")
         await user.press("enter", "enter", "enter")
-        await user.sees("35/500")
+        await user.sees("0/500")
         await user.press("enter", "a", "ctrl+j", "b", "enter", "enter")
         await write(user, "`python tax.py` prints nothing", "enter")
         await user.sees("Ask about [b rates")

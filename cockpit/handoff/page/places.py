@@ -31,6 +31,7 @@ _SERIES = rf"\.?(?:session[-_])?{_WORD}s?"
 _LATEST_IN_A_SERIES = ("latest.md", "current.md", "handoff.md")
 _PACKAGE_FOLDERS = ("packages", "apps", "services", "libs", "crates", "modules")
 _PACKAGES_SEARCHED = 200
+_MANUAL_HEADING = r"(?i)(?:basic )?usage|installation|(?:api )?reference|parameters"
 _SITE_FIELD = r"(?:sidebar\w*|slug|layout|permalink|nav_order|weight|keywords):"
 
 
@@ -122,16 +123,18 @@ def _latest_first(folder: Path, *, is_series: bool = False) -> list[Path]:
 
 
 def _is_a_handoff(path: Path, root: Path) -> bool:
-    """A bare `handoff.md` among the docs or the code may be about a feature of the product."""
+    """A bare `handoff.md` outside the agents' folders may be about a feature of the product."""
     place = path.relative_to(root)
-    is_tucked_away = len(place.parts) == 1 or any(part[0] == "." for part in place.parts)
-    if is_tucked_away or not re.fullmatch(rf"{_WORD}\.md", path.name.lower()):
+    is_for_agents = place == Path(_USUAL_NAME) or any(part[0] == "." for part in place.parts)
+    if is_for_agents or not re.fullmatch(rf"{_WORD}\.md", path.name.lower()):
         return True
     with suppress(Refused, OSError):  # It counts as the page, whose reader then gives the reason.
         page = read_page_at(repository_file(path, root))
         if any(re.match(_SITE_FIELD, line.text) for line in page.outline.front_matter):
             return False
-        return path.stem.isupper() or _reports_on_work(page)
+        is_manual = any(re.fullmatch(_MANUAL_HEADING, each.title) for each in page.sections)
+        stands_out = path.stem.isupper() or path.parent == root
+        return _reports_on_work(page) or (stands_out and not is_manual)
     return True
 
 
