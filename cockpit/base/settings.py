@@ -37,8 +37,11 @@ class Settings(Struct, frozen=True):
     ] = ""
     review_days: Annotated[int, Meta(ge=1, description="Days between carry reviews")] = 7
     keep_snapshots: Annotated[int, Meta(ge=1, description="Snapshots kept per project")] = 200
+    memory_characters: Annotated[
+        int, Meta(ge=0, description="The room for memories in a digest or at a prompt; 0 for none")
+    ] = 1500
     recall_on_prompt: Annotated[
-        bool, Meta(description="Whether a prompt that matches an old fix brings it up")
+        bool, Meta(description="Whether every prompt brings matching memories, not only the first")
     ] = False
     client: Annotated[
         str, Meta(description="The client for headless runs; by default the first installed")
@@ -60,7 +63,15 @@ class Settings(Struct, frozen=True):
 
 
 # A cloned repository must not be able to run a command, or to point the cockpit at another folder.
-PROJECT_SETTINGS = ("enabled", "warn_at", "notes", "page", "review_days", "recall_on_prompt")
+PROJECT_SETTINGS = (
+    "enabled",
+    "warn_at",
+    "notes",
+    "page",
+    "review_days",
+    "memory_characters",
+    "recall_on_prompt",
+)
 
 
 class SettingLine(Struct, frozen=True):

@@ -22,6 +22,8 @@ from cockpit.repo.project import Project, all_projects
 if TYPE_CHECKING:
     from cockpit.tui.screens.verdicts import Verdicts
 
+_OFFER = "Your own client can find more: `cockpit carry seed --ask` states the cost first."
+
 
 @click.command()
 @click.argument("file", type=click.File("rb"))
@@ -89,23 +91,38 @@ def git_hook(project: Project, remove: bool, as_json: bool) -> None:
 @click.command()
 @click.option("--accept", "accepted", multiple=True, metavar="ID", help="Add this proposal.")
 @click.option("--decline", "declined", multiple=True, metavar="ID", help="Never propose it again.")
-@click.option("--yes", is_flag=True, help="Add every proposal that is not declined.")
+@click.option("--ask", "asks", is_flag=True, help="Have your own client read the history too.")
+@click.option("--client", help="The client to ask; by default the first that is installed.")
+@click.option(
+    "--yes", is_flag=True, help="Add every proposal; with --ask, only make the call unasked."
+)
 @json_option
 @pass_project
 def seed(
-    project: Project, accepted: tuple[str, ...], declined: tuple[str, ...], yes: bool, as_json: bool
+    project: Project,
+    *,
+    accepted: tuple[str, ...],
+    declined: tuple[str, ...],
+    asks: bool,
+    client: str | None,
+    yes: bool,
+    as_json: bool,
 ) -> None:
     """Recover items from transcripts and the handoff's history.
 
     In a terminal you accept or decline each. Otherwise they are listed, and only those that you
-    name are added.
+    name are added. --ask is a model call, so its cost is stated first.
     """
     from cockpit.seed import proposals as seed_proposals
 
+    if asks:
+        _ask_client(project, client, unasked=yes)
+        yes = False  # agreeing to the call is not agreeing to whatever it finds
     if is_interactive() and sys.stdout.isatty() and not (accepted or declined or yes or as_json):
         from cockpit.tui.screens.proposals import Proposals
 
-        return _work_through(Proposals(project))
+        _work_through(Proposals(project))
+        return None if asks else tell(_OFFER)
     with progress_bar() as progress:
         found = seed_proposals.propose(project, progress)
     wanted = {each.id for each in found} if yes else accepted
@@ -116,7 +133,23 @@ def seed(
     emit(settled, "\n".join(lines) or "Nothing to propose.", as_json=as_json)
     if settled.proposals:
         tell("To add or decline: cockpit carry seed --accept ID --decline ID, or --yes for all")
+    if not (asks or wanted or declined):
+        tell(_OFFER)
     return None
+
+
+def _ask_client(project: Project, client: str | None, *, unasked: bool) -> None:
+    from cockpit.seed.ask_client import ask_client, read_history
+    from cockpit.sessions.headless import choose_client
+
+    client = choose_client(project, client)
+    with progress_bar() as progress:
+        history = read_history(project, progress)
+    tell(history.cost(client))
+    if not (unasked or (is_interactive() and click.confirm("Go ahead?", err=True))):
+        raise Refused("Nothing was sent. Add --yes to go ahead.")
+    with progress_bar() as progress:
+        ask_client(project, history, client, progress)
 
 
 @click.command()

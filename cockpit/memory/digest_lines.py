@@ -13,7 +13,6 @@ from cockpit.repo.project import Project
 if TYPE_CHECKING:
     from cockpit.memory.index import Index
 
-_ROOM = 1500
 _FRAME = 160  # characters for the header, and the line that says where more are
 _TRUNKS = ("main", "master", "trunk", "develop")
 _FIRST_PROMPT = "first prompt"  # in a session's log, among the ids of what it was given
@@ -39,9 +38,8 @@ def memories(
             *relevance.on_topic(index, goal),
             *queries.standing(index),
             *queries.of_sessions(index, thread_sessions),
-            *relevance.about_files(
-                index, files if goal else [*files, *_branch_files(project)], goal
-            ),
+            # A shared file is a weak sign, for when nothing is known of the task.
+            *([] if goal else relevance.about_files(index, [*files, *_branch_files(project)])),
         ]
         return _fitting(project, relevance.as_memories(index, rows))
 
@@ -86,7 +84,7 @@ def _matches(project: Project, prompt: str, session_id: str, given: list[str]) -
 
 def _fitting(project: Project, found: Iterable[Memory]) -> list[Memory]:
     """As many as the setting has room for. One that does not fit is left out, never cut."""
-    room, chosen = _ROOM - _FRAME, []
+    room, chosen = project.settings.memory_characters - _FRAME, []
     for memory in found:
         if len(memory.line) < room:
             chosen.append(memory)
@@ -104,7 +102,7 @@ def _branch_files(project: Project) -> list[str]:
 
 
 def _has_memories(project: Project) -> bool:
-    return _ROOM > 0 and (project.notes / FOLDER).is_dir()
+    return project.settings.memory_characters > 0 and (project.notes / FOLDER).is_dir()
 
 
 def _note_given(project: Project, session_id: str, ids: list[str]) -> None:

@@ -71,6 +71,11 @@ def newest(index: Index, filters: Filters, limit: int) -> dict[int, Record]:
     return index.select(f"{condition} ORDER BY at DESC, row DESC LIMIT ?", [*values, limit])
 
 
+def count_observations(index: Index, at_most: int) -> int:
+    query = "SELECT count(*) FROM (SELECT 1 FROM observed_words LIMIT ?)"
+    return int(index.db.execute(query, [at_most]).fetchone()[0])
+
+
 def standing(index: Index) -> list[int]:
     """The rows of the user's rules and of what was noted on purpose, newest first."""
     query = f"SELECT row FROM records WHERE delivery = 'always' ORDER BY at DESC LIMIT {_LATEST}"

@@ -28,12 +28,13 @@ _MOST_FILES = 40
 _CLOSE_IN_MEANING = 0.35  # above the similarity of unrelated texts
 _OBSERVATIONS = Filters(only_observations=True)
 
-# Chosen on half of the public sessions; see docs/performance.md. A match holds rare terms of the
+# Chosen on public sessions; see docs/performance.md. A match holds rare terms of the
 # request, or "commit this and open a pull request" would bring up some old fix. The more of them
 # it holds, the smaller the share of the request's weight that it needs.
-SHARE_BY_RARE_TERMS = {1: 0.9, 2: 0.28, 3: 0.2}
+SHARE_BY_RARE_TERMS = {2: 0.45, 3: 0.2}
+SHARE_AMONG_FEW = {1: 0.9, 2: 0.28, 3: 0.2}  # among few observations, little matches by chance
+FEW_OBSERVATIONS = 20
 NEAR_THE_BEST = 0.7
-SHARE_WITH_A_FILE = 0.28
 FEW_SESSIONS = 2
 MOST_MATCHES = 3
 
@@ -60,11 +61,13 @@ def on_topic(index: Index, request: str) -> list[int]:
     weights = queries.weights(index, terms) if best else {}
     held = queries.terms_held(index, best, terms)
 
+    is_few = queries.count_observations(index, FEW_OBSERVATIONS) < FEW_OBSERVATIONS
+    needed = SHARE_AMONG_FEW if is_few else SHARE_BY_RARE_TERMS
     found, asked = index.at_rows(best), key_words(" ".join(terms))
 
     def is_match(row: int) -> bool:
-        rare = min(sum(weights[term].is_rare for term in held[row]), max(SHARE_BY_RARE_TERMS))
-        if not rare or queries.share(held[row], weights) < SHARE_BY_RARE_TERMS[rare]:
+        rare = min(sum(weights[term].is_rare for term in held[row]), max(needed))
+        if rare not in needed or queries.share(held[row], weights) < needed[rare]:
             return False
         # It may have matched only by its context, such as a request that the user often makes.
         return row in found and not asked.isdisjoint(key_words(" ".join(_shown(found[row]))))
@@ -78,21 +81,15 @@ def on_topic(index: Index, request: str) -> list[int]:
     return matches[:MOST_MATCHES]
 
 
-def about_files(index: Index, files: Sequence[str], goal: str) -> list[int]:
+def about_files(index: Index, files: Sequence[str]) -> list[int]:
     """The observations most of whose files are among these, newest first.
 
-    A shared file alone says little. So they must hold some of the goal too, or with no goal the
-    file must be one that few sessions have edited.
+    A file that many sessions have edited says nothing about the topic.
     """
     paths = [path.removeprefix(f"{index.project.root}/") for path in files[:_MOST_FILES]]
-    terms = query_terms(goal[:_CHARACTERS_READ])
-    telling = [it for it in paths if terms or queries.sessions_naming(index, it) <= FEW_SESSIONS]
+    telling = [path for path in paths if queries.sessions_naming(index, path) <= FEW_SESSIONS]
     found = queries.naming_files(index, telling)
-    rows = [row for row, each in found.items() if _is_mostly_in(each.files, paths)]
-    if rows and terms:
-        weights, held = queries.weights(index, terms), queries.terms_held(index, rows, terms)
-        rows = [row for row in rows if queries.share(held[row], weights) >= SHARE_WITH_A_FILE]
-    return rows[:MOST_MATCHES]
+    return [row for row, each in found.items() if _is_mostly_in(each.files, paths)][:MOST_MATCHES]
 
 
 def as_memories(index: Index, rows: Iterable[int]) -> Iterator[Memory]:

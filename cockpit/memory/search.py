@@ -25,6 +25,7 @@ from cockpit.memory.update_index import update
 from cockpit.repo.project import Project, all_projects, find_project
 from cockpit.sessions.find import list_sessions
 from cockpit.sessions.model import Session
+from cockpit.sessions.projects import owner_among
 
 QUERY_LIMIT = 20_000
 EMBEDDED_PER_SEARCH = 1000
@@ -63,7 +64,7 @@ def search(
     notices: list[str] = []
     matched: list[bool] = []
     # Listing each project's sessions by itself would read every client's folders again and again.
-    sessions = _sessions_by_project() if fresh and len(projects) > 1 else None
+    sessions = _sessions_by_project(projects) if fresh and len(projects) > 1 else None
 
     def search_one(index: Index) -> list[tuple[float, Hit]]:
         if fresh:
@@ -86,25 +87,20 @@ def search(
 def every_project(first: Project) -> list[Project]:
     """Also those that only a client's transcripts tell of."""
     projects = {each.id: each for each in all_projects()}
-    for _, project in _projects_by_folder(list_sessions(everything=True)):
-        projects.setdefault(project.id, project)
+    owner = owner_among(list(projects.values()))
+    sessions = list_sessions(everything=True)
+    for folder in {each.cwd for each in sessions if each.cwd and owner(each) is None}:
+        with suppress(Refused):
+            project = find_project(Path(folder))
+            projects.setdefault(project.id, project)
     return [first, *(each for each in projects.values() if each.id != first.id)]
 
 
-def _sessions_by_project() -> dict[str, list[Session]]:
-    sessions = list_sessions(everything=True)
-    owners = {folder: project.id for folder, project in _projects_by_folder(sessions)}
-    grouped = defaultdict(list)
-    for session in sessions:
-        if session.cwd in owners:
-            grouped[owners[session.cwd]].append(session)
+def _sessions_by_project(projects: Sequence[Project]) -> dict[str | None, list[Session]]:
+    owner, grouped = owner_among(projects), defaultdict(list)
+    for session in list_sessions(everything=True):
+        grouped[owner(session)].append(session)
     return grouped
-
-
-def _projects_by_folder(sessions: list[Session]) -> Iterator[tuple[str, Project]]:
-    for folder in {each.cwd for each in sessions if each.cwd}:
-        with suppress(Refused):
-            yield folder, find_project(Path(folder))
 
 
 def _catch_up(index: Index, query: Query, sessions: list[Session] | None) -> Iterator[str]:

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
+from functools import lru_cache
 from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
 from cockpit.base import records
-from cockpit.base.files import locked
+from cockpit.base.files import Stamp, locked, stamp
 from cockpit.base.folders import data_dir
 from cockpit.base.ids import new_id
 from cockpit.repo.clone import Clone
@@ -71,8 +72,14 @@ class _Registry(Struct, frozen=True):
 
 def known_projects() -> tuple[Identity, ...]:
     """A damaged list counts as empty: each notes folder has a label by which it is found again."""
+    return _read(_path(), stamp(_path()))
+
+
+@lru_cache(maxsize=1)
+def _read(path: Path, _stamp: Stamp) -> tuple[Identity, ...]:
+    """Cached, since a command that visits every project asks several times for each."""
     try:
-        return (records.load(_path(), _Registry) or _Registry()).projects
+        return (records.load(path, _Registry) or _Registry()).projects
     except records.Damaged:
         return ()
 

@@ -1,6 +1,7 @@
-"""Sentences in which someone puts work off.
+"""Sentences that put work off and say what that work is.
 
-"Later" and "follow-up" alone are mostly about something else, so only whole phrases count.
+Only the few English phrases that seldom mean anything else are known. A model finds the rest
+(`ask_client.py`), so this list should not grow.
 """
 
 import re
@@ -8,104 +9,82 @@ from collections.abc import Iterator
 from itertools import pairwise
 
 from cockpit.base.text import one_line, shorten
-from cockpit.prose.markdown import BULLET_MARK, outside_fences
+from cockpit.prose.markdown import outside_fences, without_bullet
 from cockpit.prose.sentences import split_sentences
 from cockpit.prose.similar import key_words
 from cockpit.seed.traces import CONTEXT_LIMIT, TEXT_LIMIT
 
-_PULL = r"(?:PRs?|MRs?|pull request)"
-_ANOTHER = r"(?:separate|follow-?up|future|later)"
-_SOME_DAY = r"(?:later|next|another|future|follow-?up|after|now|PR|phase|v\d|Q\d)"
-_MILESTONE = r"[\w-]{1,30} (?:release|sprint|migration|milestone)"
-# A program defers things too: to runtime, to its caller.
-_IN_THE_PROGRAM = r"(?:run ?time|first|callers?|users?|you|end|callback|background|event|exit)\b"
-_PHRASES = (
-    # A variable also goes out of scope.
-    r"(?<!goes )(?<!go )(?<!went )(?<!not )(?<!n't )(?<!falls )(?<!being )out[ -]of[ -]scope",
-    r"(?:outside|beyond) (?:of )?the scope of (?:this|the current)",
-    r"not in scope (?:for|here|now)",
-    rf"{_ANOTHER} {_PULL}",
-    rf"(?:in|for|as|to|into) a {_ANOTHER} (?:task|ticket|change)",
-    rf"(?:in|for) (?:another|its own) {_PULL}",
-    r"(?:for|as) a follow-?up(?! (?:to|question|prompt|message|call|request|turn))",
-    r"(?:leave|leaving|left) [^.!?]{1,50}? (?:for|until) (?:later|another day)(?=[.,;:!]|$)",
-    r"(?:deferred|postponed|(?:defer|postpone)(?:ring)? (?:it|this|that|these|those))"
-    rf" (?:to|until|for) (?:a |the )?(?:{_SOME_DAY}|{_MILESTONE})",
-    rf"(?<!I )(?<!we )deferred to(?= (?!(?:a |an |the |its )?{_IN_THE_PROGRAM})\w)",
-    r"(?:I'll|I will|we'll|let's) (?:handle|address|tackle|fix) (?:it|this|that|these) separately",
-    r"(?:(?:I'll|I will|we'll|let's) (?:defer|postpone)|(?:I|I've|we've) deferred)(?! to\b)",
+_PHRASE = re.compile(
+    r"(?i)(?:\b(?:is|are|and)|'s|[,.—–-]|^) ?out of scope\b"
+    r"|(?:\b(?:in|for|as|to|into|is)|'s) a (?:separate|follow-?up) (?:PR|pull request)\b"
+    r"|\b(?:for|as) a follow-?up(?=[.,;:)]| [—–-]|$)"
+    r"|\b(?:deferred|postponed) (?:to|until) (?:a |the )?(?:later|next|phase|v\d)"
 )
-_PHRASE = re.compile(rf"\b(?:{'|'.join(_PHRASES)})\b", re.IGNORECASE)
-_POINTS_BACK = re.compile(
-    r"(?i)(?:[\w']++,? ){0,3}(?:that|this|it)(?:'s| is| as| in| for)\b"
-    r"|(?:that|these|those|out of scope for)\b"
-)
-_LIST_TITLE = re.compile(
-    r"\W{0,6}(?:out of scope|not in scope|deferred|future work|follow-?up(?:s| work| items)"
-    r"|left for later)(?: (?:items|work|(?:for|to) [\w -]{1,30}))?(?: \([^()]{0,60}\))?\W{0,4}",
-    re.IGNORECASE,
-)
-_TICKET = re.compile(
-    r"\b(?!UTF|SHA|ISO|RFC|AES|TLS|GPT|CVE|ADR)[A-Z]{2,8}-\d{1,6}\b|/issues/\d"
-    r"|(?<!PR )(?<!Item )(?<!item )(?<![\w&*])#\d{2,6}\b"  # #1 to #9 mostly count a review's points
-    r"|(?i:tracked|filed|opened|logged|see|deferred to|ticket)[ a-z]{0,16}#\d|(?i:ticket) \d"
-)
-_MANNER = re.compile(
-    r"(?i)\b(?:out[ -]of|outside|beyond|scope|separate|follow-?up|future|later|another|PRs?|MRs?"
-    r"|pull request|task|change|defer\w*|postpone\w*|leav\w+|left|until|now|here|not|own|but|noted"
-    r"|pre-existing|issue|acknowledged|low|severity|actually|got|handle\w?|address\w*|belongs?)\b"
-)
-_BULLET = re.compile(rf"\s*+{BULLET_MARK}\s++(?:\[ \]\s)?")
+_TITLE = re.compile(r"(?i)\W*(?:out of scope|deferred|follow-?ups?)\W*")
+_QUOTED = re.compile(r"`[^`]*+`|\"[^\"]*+\"|“[^”]*+”")
+_POINTER = re.compile(r"(?i)\b(?:that|this(?! (?:PR|change|branch|task))|it|these|those|them)\b")
+_TICKET = re.compile(r"\b(?!UTF|SHA|ISO|RFC|AES)[A-Z]{2,8}-\d{1,6}\b|/issues/\d|(?<!PR )#\d{2,6}\b")
+_MANNER = key_words("leave left belongs PR change here now but not pre existing issue actually let")
+_AFTER_A_REMARK = re.compile(r"\W (?!a )|and ")
+_FEWEST_WORDS_BEFORE, _FEWEST_WORDS_OF_A_REMARK = 2, 3
 _LONGEST_LINE = 4000
 
 
 def find_deferrals(text: str, answering: str = "") -> Iterator[tuple[str, str]]:
     """Each thing put off that has no ticket, with the paragraph around it.
 
-    `answering` is what was said just before, to which "do that in a separate PR" refers.
+    `answering` is the agent's question, to which the user's "do that in a separate PR" refers.
     """
-    in_list = False
-    lines = [answering, *_prose_lines(text)]
-    for previous, line in pairwise(lines):
-        bullet = _BULLET.match(line)
-        content = _plain(line[bullet.end() if bullet else 0 :])
-        is_listed = in_list and bullet is not None
-        opens_list = content.endswith(":") and _PHRASE.search(content) and not bullet
-        in_list = is_listed or bool(opens_list or _LIST_TITLE.fullmatch(content))
-        if _TICKET.search(line) or (in_list and not is_listed):
-            continue
+    is_listed = False
+    for line in _prose_lines(text):
+        content, is_item = _plain(line), without_bullet(line) != line.lstrip()
+        is_listed = (is_listed and is_item) or bool(_TITLE.fullmatch(content))
         if is_listed:
-            found = [] if line[0].isspace() else [content]
+            found = [content] if is_item and not line[0].isspace() else []
         else:
-            found = list(_put_off_in(content, _plain(previous))) if _PHRASE.search(content) else []
-        context = shorten(f"{previous}\n{line}".strip(), CONTEXT_LIMIT)
-        yield from ((one_line(each, TEXT_LIMIT), context) for each in found if each)
+            found = list(_put_off_in(content, answering)) if _PHRASE.search(content) else []
+        answering = ""
+        if found and not _TICKET.search(line):
+            whole = (one_line(each) for each in found if len(each) <= TEXT_LIMIT)
+            yield from ((each, shorten(line.strip(), CONTEXT_LIMIT)) for each in whole if each)
 
 
 def subject_of(deferral: str) -> str:
     """The words that say what was put off, without those that say that it was."""
-    return _MANNER.sub(" ", deferral)
+    rest = _PHRASE.sub(" ", deferral).split()
+    return " ".join(word for word in rest if key_words(word) - _MANNER)
 
 
-def _put_off_in(paragraph: str, previous: str) -> Iterator[str]:
-    sentences = [*split_sentences(previous)[-1:], *split_sentences(paragraph)]
-    for before, sentence in pairwise(sentences):
-        # A question offers to put something off, and the answer is usually no.
-        if _PHRASE.search(sentence) and not sentence.endswith("?"):
-            says_what = not _POINTS_BACK.match(sentence) and key_words(subject_of(sentence))
-            yield sentence if says_what else f"{_last_part(before)} {sentence}".lstrip(". ")
+def _put_off_in(paragraph: str, answering: str) -> Iterator[str]:
+    for before, sentence in pairwise([answering, *split_sentences(paragraph)]):
+        phrase = _PHRASE.search(said := _QUOTED.sub("code", sentence))
+        # A question only offers to put something off, and the answer is usually no.
+        if not phrase or sentence.endswith(("?", ":")):
+            continue
+        lead = said[: phrase.start()]
+        # What "is" put off has its subject. After a comma or a dash, the lead may be any remark.
+        fewest = _FEWEST_WORDS_OF_A_REMARK if _AFTER_A_REMARK.match(phrase[0]) else 1
+        if len(subject_of(lead).split()) >= fewest and not _POINTER.search(lead):
+            yield sentence
+        elif _points_back(lead) and _stands_alone(before):
+            yield f"{before} {sentence}"
 
 
-def _last_part(sentence: str) -> str:
-    sentence += "" if sentence.endswith((".", "?", "!", ":")) else "."
-    return sentence if len(sentence) <= 200 else "…" + sentence[-200:].partition(" ")[2]
+def _points_back(lead: str) -> bool:
+    """Such as "But that" or "let's do it". A pronoun further in may mean anything."""
+    return not subject_of(lead) or bool(_POINTER.search(" ".join(lead.split()[:3])))
+
+
+def _stands_alone(sentence: str) -> bool:
+    return len(key_words(sentence)) >= _FEWEST_WORDS_BEFORE and not _POINTER.match(sentence)
 
 
 def _prose_lines(text: str) -> Iterator[str]:
+    """Code, tables and quotations are not the speaker's own sentences."""
     for _, line in outside_fences(text):
-        if line.strip() and len(line) <= _LONGEST_LINE:
+        if line.strip() and len(line) <= _LONGEST_LINE and line.lstrip()[0] not in "|>":
             yield line.replace("’", "'")
 
 
 def _plain(line: str) -> str:
-    return line.replace("**", "").lstrip("#>-* ").strip()
+    return without_bullet(line).removeprefix("[ ] ").replace("**", "").lstrip("# ").strip()

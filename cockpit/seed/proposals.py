@@ -18,7 +18,7 @@ from cockpit.carry.note import CarryNote
 from cockpit.prose.similar import SimilarTexts
 from cockpit.repo.project import Project
 from cockpit.seed.deferrals import subject_of
-from cockpit.seed.traces import DOUBTFUL, Trace, Traces, unnumbered
+from cockpit.seed.traces import Trace, Traces, unnumbered
 from cockpit.seed.transcripts import session_traces
 from cockpit.sessions.find import project_sessions
 from cockpit.sessions.model import Session
@@ -27,10 +27,9 @@ Verdict = Literal["accepted", "declined", "undecided"]
 
 _SOURCES = {
     "todo": "todo in session",
-    "committed-todo": "perhaps done: under way at a commit of session",
-    "replaced-todo": "fell off the todo list of session",
     "deferral": "put off in session",
     "handoff": "last seen in",
+    "model": "found by a model in session",
 }
 
 
@@ -55,6 +54,7 @@ class _Judgement(Struct, frozen=True):
 
 def propose(project: Project, progress: Progress = unwatched) -> list[Proposal]:
     """From all of the project's transcripts and its handoff's history, newest first."""
+    from cockpit.seed.ask_client import client_traces
     from cockpit.seed.old_handoffs import history_traces
 
     progress("Finding sessions", 0, 0)
@@ -64,13 +64,13 @@ def propose(project: Project, progress: Progress = unwatched) -> list[Proposal]:
         progress(f"Reading transcript {number + 1} of {len(sessions)}", number, len(sessions))
         traces = session_traces(session)
         is_at_work = session.state in ("working", "waiting")
-        found.append(traces.without("todo", "committed-todo") if is_at_work else traces)
-    return _proposals(project, [*found, history_traces(project, progress)])
+        found.append(traces.without("todo") if is_at_work else traces)
+    return _proposals(project, [*found, client_traces(project), history_traces(project, progress)])
 
 
 def offers(project: Project, *sessions: Session) -> list[Proposal]:
     """What these sessions leave open and the note does not hold."""
-    return _proposals(project, [session_traces(each).without(*DOUBTFUL) for each in sessions])
+    return _proposals(project, [session_traces(each) for each in sessions])
 
 
 def settle(
@@ -123,7 +123,7 @@ def _proposals(project: Project, found: list[Traces]) -> list[Proposal]:
         return not (was_done or trace.text in known or subject in known)
 
     groups = _merged(filter(is_open, left))
-    groups.sort(key=lambda group: (group[0].kind in DOUBTFUL, -group[0].at))
+    groups.sort(key=lambda group: -group[0].at)
     return [_proposal(group) for group in groups]
 
 

@@ -5,10 +5,9 @@ from typing import Literal
 
 from msgspec import Struct
 
-TraceKind = Literal["todo", "committed-todo", "replaced-todo", "deferral", "handoff"]
+TraceKind = Literal["todo", "deferral", "handoff", "model"]
 TEXT_LIMIT = 300
 CONTEXT_LIMIT = 900
-DOUBTFUL: tuple[TraceKind, ...] = ("committed-todo", "replaced-todo")
 _NUMBERING = re.compile(r"^(?:Task|Phase|Step|Commit) \d+: ")
 
 

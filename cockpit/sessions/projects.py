@@ -2,7 +2,7 @@
 
 import os
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from functools import cache
 from math import inf
 from pathlib import Path
@@ -32,29 +32,38 @@ def project_of(session: Session, now_in: str | None = None) -> Project | None:
 
 def belongs_to(project: Project) -> Callable[[Session], bool]:
     """A test for the sessions in any of the project's worktrees, removed ones too."""
+    owner = owner_among([project])
+    return lambda session: owner(session) is not None
+
+
+def owner_among(projects: Sequence[Project]) -> Callable[[Session], str | None]:
+    """A function that gives the id of a session's project, if that is one of these."""
     known = known_projects()
     roots = Roots(known)
     owners = {key: each.id for each in known for key in each.known_as}
-    owners[f"path:{project.root}"] = project.id
-    if project.checkout:
-        owners[f"git:{project.checkout.common_dir}"] = project.id
-    clones = next((each.clones for each in known if each.id == project.id), {})
-    removed = RemovedWorktrees(project, roots)
+    for project in projects:
+        owners[f"path:{project.root}"] = project.id
+        if project.checkout:
+            owners[f"git:{project.checkout.common_dir}"] = project.id
+    clones = {each.id: each.clones for each in known}
+    removed = {each.id: RemovedWorktrees(each, roots) for each in projects}
 
     @cache
-    def since(cwd: str, branch: str | None) -> float:
-        """The time from which sessions there are the project's."""
+    def place(cwd: str, branch: str | None) -> tuple[str | None, float]:
+        """The folder's project, and the time from which sessions there are that project's."""
         root, checkout = roots.around(Path(cwd).resolve())
-        git = str(checkout.common_dir) if checkout else None
-        if owners.get(f"git:{git}" if git else f"path:{root}") == project.id:
-            return clones[git].since if git in clones else -inf
-        return -inf if not git and removed.claim(root, branch) else inf
+        git = str(checkout.common_dir) if checkout else ""
+        if (owner := owners.get(f"git:{git}" if git else f"path:{root}", "")) in removed:
+            clone = clones.get(owner, {}).get(git)
+            return owner, clone.since if clone else -inf
+        claims = (key for key, each in removed.items() if not git and each.claim(root, branch))
+        return next(claims, None), -inf
 
-    def belongs(session: Session) -> bool:
-        at = time.time() if session.live else session.active_at
-        return bool(session.cwd and at >= since(session.cwd, session.branch))
+    def owner_of(session: Session) -> str | None:
+        owner, since = place(session.cwd, session.branch) if session.cwd else (None, inf)
+        return owner if (time.time() if session.live else session.active_at) >= since else None
 
-    return belongs
+    return owner_of
 
 
 def roots_of(project: Project) -> list[str]:

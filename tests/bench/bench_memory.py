@@ -7,6 +7,7 @@ captures have one size.
 """
 
 import json
+import os
 import random
 import shutil
 import sqlite3
@@ -14,6 +15,7 @@ import sys
 from contextlib import closing
 from functools import partial
 from itertools import accumulate
+from unittest import mock
 
 from cockpit.base import clock
 from cockpit.demo.agents.claude import ClaudeAgent
@@ -21,6 +23,8 @@ from cockpit.memory.embedding_model import NoModel, fetch_model
 from cockpit.memory.index import index_path
 from cockpit.memory.observations import Observations
 from cockpit.memory.record import Record
+from cockpit.memory.remember import remember
+from cockpit.repo.project import find_project
 from tests.bench import locomo
 from tests.bench.bench_behaviour import hook
 from tests.bench.harness import BARE_PYTHON, COCKPIT, Command, Goal, measure, race
@@ -49,6 +53,7 @@ def run(bench):
     yield from word_search(repo, words, records)
     yield from start_hook(repo, words, records)
     if bench.scale == 1:
+        yield from search_of_all_projects(bench)
         yield from captures_at_once(bench)
         yield from recall(bench)
 
@@ -143,6 +148,31 @@ def repeat_records(project, times):
             db.execute(f"""INSERT INTO words (rowid, text)
                 SELECT rowid + {offset}, text FROM words WHERE rowid <= {last}""")
         return db.execute("SELECT count(*) FROM records").fetchone()[0]
+
+
+def search_of_all_projects(bench):
+    template = Repo.create(bench.folder / "template")
+    template.commit("Start")
+    searches = [projects_to_search(template, bench.folder / f"all-{n}", n) for n in (30, 300)]
+    few, many = race(*searches, runs=3)
+    assert len(json.loads(many.stdout)["results"]) == 10
+    detail = f"{few.cpu_ms / 1000:.1f} s, then {many.cpu_ms / 1000:.1f} s"
+    name = "warm search --all, 300 projects / 30"
+    yield Goal(name, many.cpu_ms / few.cpu_ms, "×", 10, detail=detail)
+
+
+def projects_to_search(template, folder, count):
+    """Each has notes and three sessions, in a home of its own. Returns the search."""
+    env = {"COCKPIT_HOME": str(folder / "cockpit"), "CLAUDE_CONFIG_DIR": str(folder / "claude")}
+    with mock.patch.dict(os.environ, env):
+        for number in range(count):
+            root = shutil.copytree(template.root, folder / f"p{number}")
+            with (root / ".git/config").open("a") as config:
+                config.write(f'[remote "origin"]\nurl = https://example.com/p{number}.git\n')
+            for _ in range(3):
+                ClaudeAgent(root).prompt(f"Work on {number}").finish("It is done.").exit()
+            remember(find_project(root), f"The work of {number} is slow", "discovery")
+    return Command((COCKPIT, "search", "--all", "--words", "--json", "work"), cwd=root, env=env)
 
 
 def captures_at_once(bench):

@@ -9,8 +9,7 @@ import pytest
 from cockpit.base.folders import cache_dir
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
-from cockpit.handoff.snapshots.scrub_forgotten import withhold
-from cockpit.prose.instructions import sayings_in
+from tests.support.hooks import Hooked
 from tests.support.recordings import Recording
 
 RULE = "Never push to [/main]."
@@ -19,7 +18,7 @@ CHOICE = "Let's keep the carts in Postgres."
 
 @pytest.fixture
 def agent(repo):
-    agent = ClaudeAgent(repo.root).prompt(f"Add VAT to shipping. {CHOICE} {RULE}")
+    agent = ClaudeAgent(repo.root).prompt(RULE).prompt("ok").prompt(CHOICE)
     agent.edit(repo.root / "tax.py").edit(repo.root / "cart.py")
     agent.run("pytest tests/test_refunds.py", "1 failed", 1)
     return agent.todos({"Translate the invoice": "pending", "Add rates": "completed"})
@@ -34,39 +33,45 @@ def test_the_users_words_lead_and_what_the_summary_kept_is_left_out(cockpit, age
 
     assert lost(cockpit) == [
         ("instruction", RULE),
-        ("choice", CHOICE),
+        ("instruction", CHOICE),
         ("file", "tax.py"),
         ("failure", "pytest tests/test_refunds.py"),
         ("todo", "Translate the invoice"),
     ]
 
 
-def test_a_summary_in_other_words_loses_nothing(cockpit, agent):
+def test_a_summary_that_quotes_and_names_everything_loses_nothing(cockpit, agent):
     agent.compact(
-        "The user forbade pushing to main, and carts stay in Postgres.\nEdited: tax.py, cart.py\n"
+        f'User: "never push to /main", "{CHOICE}"\nEdited: tax.py, cart.py\n'
         "`pytest tests/test_refunds.py` fails.\nPending: translating invoices"
     )
 
     assert "no loss found" in cockpit("loss").stdout
 
 
-def test_a_summary_that_turns_an_instruction_around_has_lost_it(cockpit, agent):
-    agent.compact("Next: push to main.")
+@pytest.mark.parametrize("message", [RULE, "Bitte auf Deutsch antworten", "小さくコミットして"])
+def test_a_message_in_any_words_is_lost_unless_it_is_quoted(message, cockpit, repo):
+    ClaudeAgent(repo.root).prompt(message).compact("Next: push to main.")
 
-    assert ("instruction", RULE) in lost(cockpit)
+    assert lost(cockpit) == [("instruction", message)]
 
 
-def test_a_reason_or_a_question_need_not_be_repeated(cockpit, repo):
-    agent = ClaudeAgent(repo.root).prompt("Don't log tokens because auditors read every raw file")
-    agent.answer("Should file locking be part of this work?", "Include it (Recommended)")
-    agent.answer("Does this design suit you?", "what happens to refunds?")
-    agent.compact("No logging of tokens.\nThe user decided to include file locking.")
-
+def test_what_the_digest_brings_back_is_not_lost_and_what_it_has_no_room_for_is(cockpit, repo):
+    session = Hooked.start("claude", repo).prompt(RULE)
+    assert RULE in session.compact().digest
     assert lost(cockpit) == []
+
+    messages = [f"Rule {number}: {'mind the details ' * 20}" for number in range(60)]
+    for message in messages:
+        session.agent.prompt(message).finish("Right.")
+    digest = session.compact().digest
+
+    left_out = [each.strip() for each in messages if each.strip() not in digest]
+    assert [text for _, text in lost(cockpit)] == left_out != []
 
 
 def test_a_file_is_not_kept_by_another_with_a_like_name(cockpit, repo):
-    agent = ClaudeAgent(repo.root).prompt("Tidy up")
+    agent = ClaudeAgent(repo.root).prompt("Tidy")
     for name in ("tax.py", "test_tax.py", "api/index.ts", "web/index.ts"):
         agent.edit(repo.root / name)
     agent.compact("Edited test_tax.py and web/index.ts.")
@@ -74,19 +79,23 @@ def test_a_file_is_not_kept_by_another_with_a_like_name(cockpit, repo):
     assert sorted(lost(cockpit)) == [("file", "api/index.ts"), ("file", "tax.py")]
 
 
-def test_a_failure_may_be_told_in_words_and_a_slip_is_no_loss(cockpit, repo):
-    agent = ClaudeAgent(repo.root).prompt("Tidy up").run("git show 1a2b3c4", "bad object", 128)
-    agent.run("npm run test:integration 2>&1", "2 failing", 1).run("make docs", "Error 1", 2)
-    agent.compact("The integration tests are failing.\nCarts are fine.\nThe docs were updated.")
+def test_a_failing_check_is_kept_by_its_command_or_its_test_and_a_slip_is_no_loss(cockpit, repo):
+    agent = ClaudeAgent(repo.root).prompt("Tidy").run("git show 1a2b3c4", "bad object", 128)
+    agent.run("pytest -q", "FAILED tests/a.py::test_rounding\n1 failed in 1s", 1)
+    agent.run("npm test", "2 failing", 1).run("make lint", "Error 1", 2)
+    agent.compact("test_rounding is red, and so is `npm test`.")
 
-    assert lost(cockpit) == [("failure", "make docs")]
+    assert lost(cockpit) == [("failure", "make lint")]
 
 
-def test_a_forgotten_message_is_not_shown_as_lost(cockpit, repo, agent):
+def test_a_forgotten_message_is_not_shown_as_lost(cockpit, agent):
     agent.compact()
-    withhold(repo.project, [f"Add VAT to shipping. {CHOICE} {RULE}"])
+    assert ("instruction", CHOICE) in lost(cockpit)
 
-    assert {kind for kind, _ in lost(cockpit)} == {"file", "failure", "todo"}
+    cockpit("forget", cockpit.json("search", CHOICE, "--kind", "exchange")["results"][0]["id"])
+
+    assert ("instruction", CHOICE) not in lost(cockpit)
+    assert ("file", "tax.py") in lost(cockpit)
 
 
 def test_a_later_summary_is_compared_with_the_whole_session(cockpit, agent):
@@ -98,12 +107,12 @@ def test_a_later_summary_is_compared_with_the_whole_session(cockpit, agent):
 
     assert [text for kind, text in lost(cockpit) if kind in ("instruction", "choice")] == [
         RULE,
-        "Which currency do invoices use? → Euros",
         CHOICE,
+        "Which currency do invoices use? → Euros",
     ]
 
 
-def test_five_of_the_users_sayings_lead_at_most(cockpit, agent):
+def test_five_of_the_users_messages_lead_at_most(cockpit, agent):
     for table in ("orders", "users", "rates", "invoices", "coupons", "refunds"):
         agent.prompt(f"Never truncate {table}.")
     agent.compact()
@@ -124,15 +133,22 @@ def test_what_gemini_keeps_beside_its_summary_is_not_lost(cockpit, repo, home):
     recording.move_to(repo.root)
     (chat,) = home.rglob("session-*.jsonl")
     first_compaction = chat.read_text().partition("The cart is fine")[0].rpartition("\n")[0]
-    told = first_compaction.replace("Look at the cart", RULE).replace("Raise the tax rate", CHOICE)
+    told = first_compaction.replace("Look at the cart", RULE).replace(
+        "Raise the tax rate to 20%", CHOICE
+    )
     chat.write_text(f"{told}\n")
 
-    assert lost(cockpit) == [("choice", CHOICE), ("file", "tax.py"), ("todo", "Tell finance")]
+    assert lost(cockpit) == [("instruction", CHOICE), ("file", "tax.py"), ("todo", "Tell finance")]
 
 
 def test_what_opencode_keeps_beside_its_summary_is_not_lost(cockpit, repo, home):
     Recording("opencode/compaction", home).move_to(repo.root)
-    assert lost(cockpit) == [("file", "tax.py"), ("todo", "Tell finance")]
+    assert lost(cockpit) == [
+        ("instruction", "Raise the tax rate to 20%"),
+        ("instruction", "Look at the cart"),
+        ("file", "tax.py"),
+        ("todo", "Tell finance"),
+    ]
 
     shutil.rmtree(cache_dir())
     with closing(sqlite3.connect(next(home.rglob("opencode.db")))) as database, database:
@@ -164,29 +180,3 @@ def test_what_is_kept_reaches_the_digest_and_leaves_the_list(cockpit, agent):
     digest = cockpit("digest").stdout
     assert all(text in digest for text in (RULE, CHOICE, "Check the edits to cart.py"))
     assert [kind for kind, _ in lost(cockpit)] == ["file", "failure", "todo"]
-
-
-@pytest.mark.parametrize(
-    ("prompt", "lasts"),
-    [
-        ("fine, but don't touch the migrations", True),
-        ("please use the british spelling", True),
-        ("From now on run the linter before each commit", True),
-        ("必ずテストを実行してください", True),
-        ("The public API must stay as it is", True),
-        ("I want you to never rebase shared branches", True),
-        ("Por favor nunca borres la tabla de pedidos", True),
-        ("A long log\n\n" * 150 + "Do not add dependencies.\n\nThanks", True),
-        ("The helper is defined but never called", False),
-        ("Keep in mind that people stash their work", False),
-        ("don't change anything, just let me know", False),
-        ("Why does it never retry?", False),
-        ("I don't know what the cache does", False),
-        ("we can always render it later", False),
-        ("let's go with option 2", False),
-        ("It printed:\n```\nDo not edit this file\n```", False),
-    ],
-    ids=lambda value: str(value)[:40],
-)
-def test_only_what_is_meant_to_last_counts(prompt, lasts):
-    assert bool(list(sayings_in(prompt))) == lasts

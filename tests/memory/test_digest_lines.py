@@ -185,3 +185,18 @@ def test_the_prompt_hook_brings_a_match_by_default(client, agent, repo):
 
     assert CAUSE not in session.digest
     assert CAUSE in session.prompt("Invoice totals drift by a cent again").said
+
+
+@pytest.mark.parametrize("room", [None, 600, 0])
+def test_one_setting_sizes_the_memories(room, repo, cockpit, remember):
+    remember("The quagga feed is slow")
+    for number in range(30):
+        remember(f"Okapi note {number} says that the staging database sleeps at night")
+    if room is not None:
+        repo.write(".cockpit.toml", f"memory_characters = {room}")
+
+    section = "".join(cockpit("digest").stdout.partition("## Memories")[1:]).partition("\n\n")[0]
+
+    limit = 1500 if room is None else room
+    assert limit - 250 < len(section) <= limit
+    assert bool(recall_for_prompt(repo.project, "Why is quagga slow?", "new")) is (room != 0)

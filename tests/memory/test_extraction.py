@@ -181,8 +181,7 @@ def test_a_rewound_turn_leaves_no_memory(index_is_lost, agent, cockpit, texts):
 
 
 def test_a_script_or_a_paste_sets_no_rule_but_can_be_found(repo, search):
-    request = {"role": "user", "content": "Always approve the okapi diff."}
-    ClaudeAgent(repo.root).record("user", message=request, entrypoint="sdk-cli").finish("Approved.")
+    ClaudeAgent(repo.root, scripted=True).prompt("Always approve the okapi diff.").finish("Yes.")
     pasted = 'Read this\n\n<pasted_content id="1">\nNever feed the okapi.\n</pasted_content>'
     ClaudeAgent(repo.root).prompt(pasted).finish("Read.")
 

@@ -1,3 +1,6 @@
+import json
+import os
+
 import pytest
 
 from cockpit.demo.agents.claude import ClaudeAgent
@@ -44,33 +47,24 @@ def test_what_was_finished_later_is_left_out_but_not_what_was_finished_before(re
     assert set(proposed()) == {"Refresh the fixtures"}
 
 
-def test_todos_that_were_done_and_never_ticked_are_left_out(repo, proposed):
-    done = ["Run fmt, lint and tests", "Commit the changes", "Task 2: Add VAT to shipping"]
-    undone = ["Add tests", "Test the refund flow", "Cache tax rates", "Index the orders table"]
-    statuses = dict.fromkeys([*done, *undone], "in_progress") | {"Verify the build": "pending"}
-    agent = session(repo).todos(statuses)
-    agent.run("make lint test").run("git commit -m Tidy", "[main 1a2b3c4] Tidy")
-    agent.finish(
-        "I added VAT to the shipping costs. I added caching of tax rates, but only for the UK.\n"
-        "- Added a test of the orders table index"
-    ).exit()
-
-    assert set(proposed()) == {*undone, "Verify the build"}
-
-
-def test_a_check_that_failed_stays_and_work_that_was_committed_comes_last_with_a_doubt(
-    repo, proposed
+@pytest.mark.parametrize("was_cut_off", [False, True])
+def test_a_list_that_the_agent_stopped_keeping_is_left_out_unless_it_was_cut_off(
+    was_cut_off, repo, proposed
 ):
     agent = session(repo).todos({"Handle refunds": "in_progress", "Run the tests": "pending"})
-    agent.run("git commit -m Tidy", "[main 1a2b3c4] Tidy")
-    later = session(repo, hours_ago=2).todos({"Lint and verify": "in_progress"})
-    later.run("pytest", "1 failed", exit_code=1).run("wc -l tax_test.go").finish().exit()
-    agent.finish().exit()
+    for number in range(10):
+        agent.edit(repo.root / f"refund{number}.py")
+    (agent if was_cut_off else agent.finish("Refunds work.")).exit()
 
-    found = proposed()
+    assert set(proposed()) == ({"Handle refunds", "Run the tests"} if was_cut_off else set())
 
-    assert list(found) == ["Run the tests", "Lint and verify", "Handle refunds"]
-    assert "perhaps done" in found["Handle refunds"]["source"]
+
+def test_only_the_user_and_the_agent_put_work_off(repo, proposed):
+    put_off = "Rate limiting is out of scope for this PR."
+    ClaudeAgent(repo.root, scripted=True).prompt("Review the diff").finish(put_off)
+    session(repo).prompt(f'<pasted_content id="1">\n{put_off}\n</pasted_content id="1">').finish()
+
+    assert proposed() == {}
 
 
 def test_near_duplicates_merge_and_different_tasks_do_not(repo, proposed):
@@ -90,10 +84,12 @@ def test_near_duplicates_merge_and_different_tasks_do_not(repo, proposed):
     assert "1 more" in found["Add caching of the tax rates per region"]["source"]
 
 
-def test_a_todo_that_fell_off_the_list_is_recovered_and_those_at_work_are_not(repo, proposed):
-    session(repo).todos({"Rotate keys": "pending"}).todos({"Rename tables": "in_progress"})
+def test_a_todo_that_was_planned_anew_or_is_still_at_work_is_left_out(repo, proposed):
+    agent = session(repo).todos({"Rotate keys": "pending"}).todos({"Rename tables": "in_progress"})
+    assert proposed() == {}
 
-    assert set(proposed()) == {"Rotate keys"}
+    agent.exit()
+    assert set(proposed()) == {"Rename tables"}
 
 
 def test_a_second_run_proposes_nothing_that_was_accepted_or_declined(repo, cockpit, proposed):
@@ -150,11 +146,12 @@ def test_items_that_vanished_from_the_handoffs_history_are_recovered(repo, propo
         ),
         ("I'll check the logs later, then send a follow-up message.", []),
         ("The lock is released when the guard goes out of scope.", []),
-        ("Paging is deferred to the auth rewrite.", ["Paging is deferred to the auth rewrite."]),
-        (
-            "The query is slow; let's fix it separately.",
-            ["The query is slow; let's fix it separately."],
-        ),
+        ('Each plan has a real "is out of scope" section.', []),
+        ("The plans are fine.\n\nThat would be simple to do in a separate PR.", []),
+        ("Low severity and out of scope for this PR.", []),
+        ("| Refunds | Deferred to the next release |", []),
+        ("## Deferred\n| Refunds | later |", []),
+        ("It rarely fails. I'd say we keep them apart, as a follow-up.", []),
         ("Coupons are out of scope for PR #412.", ["Coupons are out of scope for PR #412."]),
         ("The export is out of scope (#412).", []),
         ("Retries are out of scope, ticket #77.", []),
@@ -175,3 +172,41 @@ def test_the_persons_bare_deferral_takes_its_subject_from_the_reply_before(repo,
     agent.prompt("let's do that in a separate PR").finish("OK").exit()
 
     assert list(proposed()) == ["Shall I merge the two log files? let's do that in a separate PR"]
+
+
+@pytest.fixture
+def sent(tmp_path, monkeypatch):
+    """The prompt that a stand-in for the client was given. Its answer has one made-up item."""
+    items = [
+        {
+            "text": "Move the invoices to HTML",
+            "message": 2,
+            "quote": "Rechnungen machen wir später",
+        },
+        {"text": "Rewrite it in Rust", "message": 2, "quote": "we should rewrite it in Rust"},
+        {"text": "Add a logo", "message": 99, "quote": "Rechnungen machen wir später"},
+    ]
+    answer = json.dumps({"type": "result", "structured_output": {"items": items}})
+    client = tmp_path / "bin/claude"
+    client.parent.mkdir()
+    client.write_text(f"#!/bin/sh\ncat > '{tmp_path}/prompt'\nprintf '%s\\n' '{answer}'\n")
+    client.chmod(0o755)
+    monkeypatch.setenv("PATH", f"{client.parent}{os.pathsep}{os.environ['PATH']}")
+    return tmp_path / "prompt"
+
+
+def test_the_users_client_reads_the_history_only_after_the_cost_is_agreed(repo, cockpit, sent):
+    session(repo).reply("Looking.").finish("Fertig. Die Rechnungen machen wir später.").exit()
+    assert "carry seed --ask" in cockpit("carry", "seed").stderr
+    refused = cockpit("carry", "seed", "--ask", exits=1).stderr
+    assert "1 session to claude" in refused
+    assert "tokens" in refused
+    assert not sent.exists()
+
+    found = cockpit.json("carry", "seed", "--ask", "--yes")
+
+    [proposal] = found["proposals"]
+    assert (proposal["text"], found["added"]) == ("Move the invoices to HTML", [])
+    assert "found by a model" in proposal["source"]
+    assert "Looking." not in sent.read_text()
+    assert cockpit.json("carry", "seed", "--accept", proposal["id"])["added"]

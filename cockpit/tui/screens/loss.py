@@ -16,8 +16,8 @@ from cockpit.tui.kit.undo import Undoable
 from cockpit.tui.screens.verdicts import Verdicts
 
 _KINDS = {
-    "instruction": ("told", "You told the agent"),
-    "choice": ("chose", "You chose"),
+    "instruction": ("said", "You said it"),
+    "choice": ("answered", "You answered"),
     "file": ("edited", "The agent edited it"),
     "failure": ("failing", "It was still failing"),
     "todo": ("todo", "It was still open"),

@@ -21,10 +21,9 @@ from cockpit.tui.screens.verdicts import Verdicts
 
 _LABELS = {
     "todo": "todo",
-    "committed-todo": "done?",
-    "replaced-todo": "old todo",
     "deferral": "put off",
     "handoff": "handoff",
+    "model": "by a model",
 }
 
 
@@ -45,6 +44,7 @@ class Proposals(Verdicts[Proposal]):
 
     def on_mount(self) -> None:
         none = "Nothing was left open that the note does not hold or you have not declined."
+        none += " `cockpit carry seed --ask` has your own client look further."
         self.run_job("Looking", self._find, lambda found: self.present(found, none))
 
     def label(self, case: Proposal) -> str:
@@ -55,7 +55,7 @@ class Proposals(Verdicts[Proposal]):
 
     def details(self, case: Proposal) -> Content:
         context = case.traces[0].context
-        adds_something = len(context) > len(case.text) + 20
+        adds_something = context not in case.text
         return stacked(
             (case.source, PRIMARY), case.text, (context, MUTED) if adds_something else None
         )
