@@ -24,8 +24,8 @@ from cockpit.repo.project import Project
 from cockpit.sessions.folds import events
 from cockpit.sessions.headless import ask_for
 from cockpit.sessions.model import Session
+from cockpit.sessions.model_cost import MATERIAL_LIMIT, cost_of
 
-MATERIAL_LIMIT = 240_000  # characters, which fit any current model's window
 TIME_LIMIT = 300
 _MOST_OBSERVATIONS = 20
 _MOST_FILES = 12
@@ -64,11 +64,7 @@ class Enrichment(msgspec.Struct, frozen=True):
         return f"{_INSTRUCTIONS}\n<material>\n{self.material}\n</material>"
 
     def cost(self, client: str) -> str:
-        return (
-            f"This sends {self.subject} to {client} in one run, on your account: about "
-            f"{count_tokens(self.prompt).tokens:,} tokens, besides the client's own prompt "
-            "and a short answer."
-        )
+        return cost_of(self.subject, self.prompt, client)
 
 
 def of_session(project: Project, session: Session) -> Enrichment:

@@ -84,7 +84,7 @@ def read_history(project: Project, progress: Progress = unwatched) -> History:
             break
     if not messages:
         raise Refused(f"No session has worked in {project.name} yet, so there is nothing to read.")
-    return History(sorted(reversed(messages.values()), key=lambda each: each.at))
+    return History(sorted(messages.values(), key=lambda each: each.at, reverse=True)[::-1])
 
 
 def ask_client(

@@ -163,6 +163,8 @@ def _judged(project: Project) -> dict[str, Verdict]:
 
 def _judge(project: Project, proposals: Sequence[Proposal], verdict: Verdict) -> None:
     texts = {trace.text for proposal in proposals for trace in proposal.traces}
+    if texts:
+        project.prepare_notes()
     records.append(_log(project), *(_Judgement(clock.now(), t, verdict) for t in sorted(texts)))
 
 

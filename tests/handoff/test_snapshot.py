@@ -11,7 +11,6 @@ from cockpit.demo.agents.codex import CodexAgent
 from cockpit.handoff.page.file import read_page_at
 from cockpit.handoff.page.topics import Topic
 from cockpit.handoff.snapshots.day_log import day_log
-from cockpit.handoff.snapshots.scrub_forgotten import withhold
 from cockpit.handoff.snapshots.store import SnapshotHeading, read_snapshot, snapshot_paths
 from cockpit.threads.assign import use_thread
 
@@ -78,7 +77,7 @@ def test_no_secret_is_stored_and_transcript_text_forges_nothing(repo, cockpit):
     assert not page.block("snapshot").edited
 
 
-def test_what_is_withheld_leaves_every_note_and_stays_out(repo, cockpit):
+def test_what_is_forgotten_leaves_every_note_and_stays_out(repo, cockpit):
     private = "The audit found that Zebulon was paid twice. " + "More detail follows. " * 60
     statement = "Zebulon is paid from the second account"
     cockpit("handoff", "write", "--with", "snapshot")
@@ -90,8 +89,9 @@ def test_what_is_withheld_leaves_every_note_and_stays_out(repo, cockpit):
         files = [path for path in repo.project.notes.rglob("*") if path.is_file()]
         return {path.parent.name for path in files if "zebulon" in path.read_text().lower()}
 
-    assert quoting() == {"snapshots", "log", repo.project.notes.name}
-    withhold(repo.project, [private, statement, "Add"])
+    assert quoting() == {"snapshots", "log", "said", repo.project.notes.name}
+    for text in ("The audit found", statement):
+        cockpit("forget", cockpit.json("search", text, "--kind", "exchange")["results"][0]["id"])
     assert quoting() == set()
 
     snapshot = saved(cockpit, agent)

@@ -21,11 +21,11 @@ async def test_the_screen_shows_a_failure_with_its_fix_and_one_key_mends_it(repo
 
 
 async def test_one_key_keeps_a_lost_thing_and_another_takes_it_back(cockpit, repo):
-    agent = ClaudeAgent(repo.root).prompt(f"Add VAT to shipping. {CHOICE} {RULE}")
+    agent = ClaudeAgent(repo.root).prompt(RULE).prompt(CHOICE)
     agent.edit(repo.root / "tax.py").compact()
 
     async with using_sheet(LossSheet(repo.project, find_session(agent.id))) as user:
-        await user.sees(RULE, "You told the agent", "3 to go")
+        await user.sees(RULE, "You said it", "3 to go")
         await user.press("h", "d", "a")
         await user.sees("all done")
         await user.press("u")

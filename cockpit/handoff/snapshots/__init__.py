@@ -2,5 +2,4 @@
 
 `take.py` is the way in. It has `summarise.py` choose the text from the session's story, `store.py`
 write it as Markdown in the notes, and `day_log.py` add a line to the day's log.
-`scrub_forgotten.py` takes a forgotten message out of all of those.
 """

@@ -1,20 +1,17 @@
 """The day's log: a line for each snapshot, and for each commit that a session made."""
 
-import re
 from collections.abc import Iterable
 from datetime import date, datetime
 from pathlib import Path
 
 from cockpit.base import clock
-from cockpit.base.files import append_bytes, locked, read_bytes, write_bytes
+from cockpit.base.files import append_bytes, locked, read_bytes
 from cockpit.base.text import one_line
 from cockpit.clients.events import Commit
-from cockpit.handoff.snapshots.forgotten import Forgotten
 from cockpit.handoff.snapshots.store import Snapshot, SnapshotHeading
 from cockpit.repo.project import Project
 
 _LONGEST_TEXT = 200
-_SNAPSHOT_LINE = re.compile(r"(- \S+ \[snapshot]\(.*?): (.*)")
 
 
 def day_log(project: Project) -> Path:
@@ -44,18 +41,6 @@ def log_snapshot(
                 lines.append(_line(made, f"commit {commit.sha} by {who}", commit.subject))
         lines.append(_line(clock.local(clock.now()), f"{link} of {who}{why}", request))
         append_bytes(log, "\n".join([*lines, ""]).encode(errors="replace"))
-
-
-def withhold_from_day_logs(project: Project, withheld: Forgotten) -> None:
-    def without_request(line: str) -> str:
-        logged = _SNAPSHOT_LINE.fullmatch(line)
-        return logged[1] if logged and withheld.is_quoted_in(logged[2]) else line
-
-    for log in _day_logs(project):
-        with locked(log):
-            lines = log.read_bytes().decode(errors="surrogateescape").split("\n")
-            if (kept := [without_request(line) for line in lines]) != lines:
-                write_bytes(log, "\n".join(kept).encode(errors="surrogateescape"))
 
 
 def _line(at: datetime, what: str, text: str) -> str:

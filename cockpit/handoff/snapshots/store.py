@@ -12,14 +12,12 @@ from enum import StrEnum
 from pathlib import Path
 
 from msgspec import Struct
-from msgspec.structs import replace
 
 from cockpit.base import clock
 from cockpit.base.errors import Refused
 from cockpit.base.files import MIB, locked, read_text, write_text
 from cockpit.base.redact import scrub
 from cockpit.base.text import one_line, slug
-from cockpit.handoff.snapshots.forgotten import Forgotten
 from cockpit.repo.project import Project
 from cockpit.threads.log import read_threads
 
@@ -83,13 +81,6 @@ class Snapshot(Struct, frozen=True):
     def files_edited(self) -> list[str]:
         return [each.strip("`") for each in self.texts(SnapshotHeading.FILES) if each[:1] == "`"]
 
-    def without(self, forgotten: Forgotten) -> "Snapshot":
-        sections = {
-            title: [item for item in items if not forgotten.is_quoted_in(item)]
-            for title, items in self.sections.items()
-        }
-        return replace(self, sections={title: items for title, items in sections.items() if items})
-
     def lines(self, heading: str = "**{}**") -> Iterator[str]:
         """For a reader: times are to the minute, and files have none."""
         for title, items in self.sections.items():
@@ -131,14 +122,6 @@ def store_snapshot(project: Project, snapshot: Snapshot) -> Path:
         write_text(path, _markdown(snapshot))
         _prune(project)
     return path
-
-
-def withhold_from_snapshots(project: Project, forgotten: Forgotten) -> None:
-    with locked(_folder(project)):
-        for path in snapshot_paths(project):
-            stored = _first_readable([path])
-            if stored and (kept := stored.without(forgotten)) != stored:
-                write_text(path, _markdown(kept))
 
 
 def _markdown(snapshot: Snapshot) -> str:

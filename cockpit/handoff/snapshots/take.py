@@ -7,7 +7,6 @@ from cockpit.base.log import log_error
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.page_commands import refresh_snapshot_block
 from cockpit.handoff.snapshots.day_log import log_snapshot
-from cockpit.handoff.snapshots.forgotten import Forgotten
 from cockpit.handoff.snapshots.store import Snapshot, store_snapshot
 from cockpit.handoff.snapshots.summarise import summarise
 from cockpit.repo.checkout import find_checkout
@@ -51,8 +50,7 @@ def describe(
     """The snapshot that would be stored."""
     sections = summarise(story, root_of(session, project), is_live=session.live)
     branch = next(reversed(story.branches), session.branch) or ""
-    told = Snapshot(session.id, session.client, session.active_at, sections, thread, branch, reason)
-    return told.without(Forgotten(project))
+    return Snapshot(session.id, session.client, session.active_at, sections, thread, branch, reason)
 
 
 def root_of(session: Session, project: Project) -> Path:
