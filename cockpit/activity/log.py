@@ -50,6 +50,8 @@ class Log:
         for event in whole_events(self.session, cursor, progress):
             if isinstance(event, ev.Restart):
                 self.entries, self._open_calls = [], {}
+            elif cursor.start and not self.entries and isinstance(event, ev.ToolResult):
+                continue  # its call lies before the part that is read
             elif entry := entry_of(event):
                 self._add(entry, event)
 

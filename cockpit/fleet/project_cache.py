@@ -1,4 +1,4 @@
-"""What the notes say around the sessions: threads, receipts, handoffs and the operator's mail."""
+"""A cache of what rows need from projects' notes: threads, goals, receipts and unread notes."""
 
 import time
 from collections.abc import Callable
@@ -12,9 +12,10 @@ from cockpit.base.redact import scrub
 from cockpit.digest.receipts import read_receipts
 from cockpit.fleet.plan_limits import nearly_spent, snapshot_if_nearly_spent
 from cockpit.messages.inbox import Inbox, Message, inbox_path
-from cockpit.repo.project import Project, all_projects, find_project
+from cockpit.repo.project import Project, all_projects
 from cockpit.repo.registry import known_projects
 from cockpit.sessions.model import Session
+from cockpit.sessions.projects import project_of
 from cockpit.threads.log import log_path, read_threads
 from cockpit.threads.model import Thread
 
@@ -98,7 +99,7 @@ class ProjectCache:
         if session.cwd and session.cwd not in self._by_folder:
             self._by_folder[session.cwd] = None
             with suppress(Refused, OSError):
-                self._by_folder[session.cwd] = find_project(Path(session.cwd))
+                self._by_folder[session.cwd] = project_of(session)
         return self._by_folder.get(session.cwd or "")
 
     def _log(self, path: Path, read: Callable[[Project], Value], project: Project) -> Value | None:

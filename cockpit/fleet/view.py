@@ -1,4 +1,4 @@
-"""All sessions as one picture that follows their files: rows by need, mail, and what is new."""
+"""The view of all sessions: rows in order of need, the operator's unread notes, and alerts."""
 
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
@@ -39,7 +39,7 @@ class View(Struct, frozen=True):
 
 
 class _Occasion(NamedTuple):
-    """What makes an alert the same as an earlier one."""
+    """An alert's identity, so that each is announced once."""
 
     subject: str  # the id of a session or a note
     kind: str
@@ -71,35 +71,35 @@ class Fleet:
             )
             return View(in_order(rows), current_limits(sessions))
         if not paths or self._announced is None or any(p.endswith(".ping") for p in paths):
-            self._around.look_again()
+            self._notes.look_again()
         found = in_order(self._rows(sessions))
-        return View(found, current_limits(sessions), self._around.mail, self._alerts(found))
+        return View(found, current_limits(sessions), self._notes.mail, self._alerts(found))
 
     @cached_property
-    def _around(self) -> "ProjectCache":
+    def _notes(self) -> "ProjectCache":
         from cockpit.fleet.project_cache import ProjectCache
 
         stores.prune()
         return ProjectCache()
 
     def _rows(self, sessions: list[Session]) -> Iterator[SessionRow]:
-        around = self._around
+        notes = self._notes
         stories = {each.id: self._monitor.story(each) for each in sessions if each.live}
         edits = ((each, stories[each.id].edited_at) for each in sessions if each.live)
         collisions = defaultdict(list)
-        for collision in find_collisions(edits, around.threads.get):
+        for collision in find_collisions(edits, notes.threads.get):
             collisions[collision.session.id].append(collision)
         for session in sessions:
-            name, thread = _project_name(session.cwd), around.threads.get(session.id)
+            name, thread = _project_name(session.cwd), notes.threads.get(session.id)
             if not (story := stories.get(session.id)):
                 yield SessionRow(session, name, thread.name if thread else None)
                 continue
-            around.guard_plan_limit(session)
+            notes.guard_plan_limit(session)
             need = need_of(
                 session,
                 story,
-                stale_handoff=around.compacts_unprepared(session, self._monitor.settings.warn_at),
-                receipt=around.last_receipt(session),
+                stale_handoff=notes.compacts_unprepared(session, self._monitor.settings.warn_at),
+                receipt=notes.last_receipt(session),
             )
             links = (link for link in thread.links if link.session == session.id) if thread else ()
             yield SessionRow(
@@ -110,7 +110,7 @@ class Fleet:
                 story.turns_left(session.context),
                 tuple(collisions[session.id]),
                 story,
-                around.goal(session),
+                notes.goal(session),
                 next(filter(None, (link.predecessor for link in links)), None),
             )
 
@@ -123,7 +123,7 @@ class Fleet:
             for row in rows
             if row.need
         }
-        for project, note in self._around.mail:
+        for project, note in self._notes.mail:
             title = f"Note from {note.sender_name or project.name}"
             current[_Occasion(note.id, "note")] = Alert(
                 title, one_line(note.text, 200), note.sender

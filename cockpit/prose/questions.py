@@ -7,15 +7,16 @@ from cockpit.prose.sentences import split_sentences
 
 _CODE = re.compile(r"`[^`\n]*`")
 _ASKS = re.compile(r"[?？؟][*_)）\s]*\Z")  # a closing quotation mark makes it someone else's
+_HIDDEN = "\0"  # stands in for a question mark in code
 _END = 6000  # characters of a paragraph that are looked at
 
 
 def closing_question(text: str) -> str | None:
     """The questions in the last paragraph, or in the list that it is, or just above that list."""
     for line in last_passage(text):
-        sentences = split_sentences(without_bullet(line)[-_END:])
-        if asked := [each for each in sentences if _ASKS.search(_CODE.sub("", each))]:
-            return " ".join(asked).replace("**", "").strip()
+        prose = _CODE.sub(lambda code: code[0].replace("?", _HIDDEN), without_bullet(line)[-_END:])
+        if asked := list(filter(_ASKS.search, split_sentences(prose))):
+            return " ".join(asked).replace("**", "").replace(_HIDDEN, "?").strip()
     return None
 
 

@@ -198,7 +198,9 @@ class Dashboard(Screen[None]):
     def _ring(self, alert: Alert) -> None:
         from cockpit.fleet.notify import notify_desktop
 
-        toast(self, f"{alert.title}: {alert.text}")
+        row = self.sessions.rows.current
+        if not (self._is_small and row and row.need and row.session.id == alert.session):
+            toast(self, f"{alert.title}: {alert.text}")  # there it would cover the question itself
         mode = self.selection.project.settings.notify if self.selection else "bell"
         if mode == "desktop":
             attempt(
@@ -257,6 +259,10 @@ class Dashboard(Screen[None]):
     def _lay_out_again(self) -> None:
         self._lay_out()
 
+    @property
+    def _is_small(self) -> bool:
+        return self.size.width < _TABS_BELOW.width or self.size.height < _TABS_BELOW.height
+
     def _focused_frame(self) -> Frame:
         around = self.focused.ancestors if self.focused else []
         return next((frame for frame in self.frames if frame in around), self.sessions)
@@ -265,7 +271,7 @@ class Dashboard(Screen[None]):
         focused, (width, height) = focused or self._focused_frame(), self.size
         zoomed, is_strip = self.has_class("-zoomed"), height < _STRIP_BELOW
         beside = is_strip and width >= _BESIDE_FROM and not zoomed
-        single = zoomed or width < _TABS_BELOW.width or height < _TABS_BELOW.height
+        single = zoomed or self._is_small
         self.set_class(beside, "-beside")
         self.sessions.use_two_lines(width < NARROW and not is_strip)
         in_need = next((pane for pane in self._panes if pane.rows_needed), None)

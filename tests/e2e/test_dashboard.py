@@ -2,7 +2,7 @@
 
 import re
 
-from tests.e2e.lab.model import Reply
+from tests.e2e.lab.model import Call, Reply
 
 
 def test_it_follows_two_real_clients_saves_a_snapshot_and_judges_the_handoff(lab, claude, codex):
@@ -45,6 +45,41 @@ def test_it_follows_two_real_clients_saves_a_snapshot_and_judges_the_handoff(lab
     one.kill()
     dashboard.expect("1 live")
     print(dashboard.screen())
+
+
+def test_activity_reads_a_real_clients_turn_as_it_happens(lab, client):
+    dashboard, chat = lab.terminal("cockpit"), client.start()
+    lab.shell("echo 'until [ -e go ]; do sleep 0.2; done; echo No VAT; exit 3' > check.sh")
+    fails = Reply(calls=[client.shell("sh check.sh")])
+    client.model.script(fails, Reply("Goods are **taxed**.\n\nRound per line, or per order?"))
+
+    chat.enter("Add VAT to shipping")
+    dashboard.expect("you  Add VAT to shipping")
+    if client.name != "gemini":  # which records a call only once it has ended
+        dashboard.expect("● sh check.sh")
+    lab.shell("touch go")
+    dashboard.expect("× sh check.sh")
+    dashboard.expect("Goods are taxed.")
+    dashboard.expect("◆ asks")
+    print(dashboard.screen())
+
+    dashboard.press("6", "k", "Enter")
+    dashboard.expect("── failed ──")
+    dashboard.press("Escape", "G")
+    dashboard.expect("○ idle")
+
+
+def test_activity_shows_claudes_question_with_its_options(lab, claude):
+    options = [{"label": name, "description": f"Use {name}"} for name in ("Postgres", "Redis")]
+    question = {"question": "Which store?", "header": "Store", "options": options}
+    dashboard, chat = lab.terminal("cockpit"), claude.start()
+    asks = Call("AskUserQuestion", {"questions": [question | {"multiSelect": False}]})
+    claude.model.script(Reply(calls=[asks]))
+
+    chat.enter("Store the carts")
+
+    dashboard.expect("┃ Which store?")
+    dashboard.expect("┃ 2. Redis: Use Redis")
 
 
 def test_its_keys_continue_a_thread_in_another_client_and_go_there(lab, claude, codex):

@@ -42,6 +42,14 @@ async def test_it_follows_requests_replies_calls_and_todos_live(repo, agent_type
         assert "abcd1234" not in user.screen
 
 
+async def test_a_call_that_an_interruption_left_open_does_not_run_for_ever(repo):
+    agent = ClaudeAgent(repo.root).prompt("Build").start("make slow").finish()
+    agent.prompt("Never mind").start("make quick")
+
+    async with using_dashboard() as user:
+        await user.sees("· make slow", "● make quick")
+
+
 async def test_a_subagent_shows_with_its_own_fill(repo):
     ClaudeAgent(repo.root).prompt("Audit").delegate("Find unused rates", tokens=83_500)
 

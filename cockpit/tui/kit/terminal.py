@@ -14,6 +14,8 @@ from typing import Any
 from textual.app import App
 from textual.drivers.linux_driver import LinuxDriver
 
+assert sys.platform != "win32"
+
 _ENDING = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM)
 _CHECK_EVERY = 1.0
 _TIME_TO_CLOSE = 5.0  # seconds for work under way, once nobody can see it any more

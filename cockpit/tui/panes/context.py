@@ -65,17 +65,17 @@ class Dial(Widget, can_focus=True):
 
     DEFAULT_CSS = "Dial { height: 1fr; padding-left: 1; text-wrap: nowrap; }"
 
-    reading = ContextFacts()
+    facts = ContextFacts()
 
     def render(self) -> Content:
-        reading, (width, height) = self.reading, self.size
-        if not (session := reading.session):
+        facts, (width, height) = self.facts, self.size
+        if not (session := facts.session):
             return ink(("The gauge of the selected session shows here.", MUTED))
         context = session.context
-        above = [_headline(reading, context, width), bar(context.fill, reading.warn_at, width)]
-        below = _facts(reading, session, width)[: max(height - 3, 0)]
+        above = [_headline(facts, context, width), bar(context.fill, facts.warn_at, width)]
+        below = _lines_below(facts, session, width)[: max(height - 3, 0)]
         room = height - len(above) - len(below)
-        history = chart(reading.history, context.limit or 0, reading.warn_at, width, room)
+        history = chart(facts.history, context.limit or 0, facts.warn_at, width, room)
         return stacked(*above, history if room > 0 else None, *below)
 
 
@@ -127,7 +127,7 @@ class ContextPane(Pane[ContextFacts]):
         )
 
     def draw(self, data: ContextFacts) -> None:
-        self._dial.reading = data
+        self._dial.facts = data
         self._dial.refresh()
         self._draw_details(data.details)
         self.entitle(
@@ -148,31 +148,31 @@ class ContextPane(Pane[ContextFacts]):
         self._draw_details(self.data.details if self.data else None)
 
 
-def _headline(reading: ContextFacts, context: Context, width: int) -> Content:
+def _headline(facts: ContextFacts, context: Context, width: int) -> Content:
     if context.used is None:
         return fit(("Unknown until the next reply", MUTED), width)
     used = thousands(context.used)
     if context.fill is None or context.limit is None:
         return fit(ink(used, (" of an unknown limit", MUTED)), width)
-    percent = (f"{context.fill:.0%}", f"bold {heat(context.fill, reading.warn_at)}")
-    left = None if reading.turns_left is None else turns_left(reading.turns_left)
+    percent = (f"{context.fill:.0%}", f"bold {heat(context.fill, facts.warn_at)}")
+    left = None if facts.turns_left is None else turns_left(facts.turns_left)
     return spread(
         ink(percent, f"  {used}", (f" of {thousands(context.limit)}", MUTED)), left, width
     )
 
 
-def _facts(reading: ContextFacts, session: Session, width: int) -> list[Content]:
+def _lines_below(facts: ContextFacts, session: Session, width: int) -> list[Content]:
     """The most pressing first, since a low pane cuts the last."""
-    receipt = reading.receipt
+    receipt = facts.receipt
     lines = (
         (_limit(session.context), MUTED),
         ink(_RECEIPTS[receipt.status], (f", {clock.local(receipt.at):%H:%M}", MUTED))
         if receipt
         else None,
-        reading.loss,
+        facts.loss,
         dotted(*((plan_limit_text(limit), MUTED) for limit in session.plan_limits)),
     )
-    problem = ink((f"! {reading.problem}", BAD)).wrap(width) if reading.problem else []
+    problem = ink((f"! {facts.problem}", BAD)).wrap(width) if facts.problem else []
     return [*problem, *(fit(line, width) for line in lines if line)]
 
 

@@ -38,7 +38,7 @@ class MessagesSheet(Sheet[None]):
         self._input = LineInput(hint=to, disabled=session is None)
 
     def body(self) -> ComposeResult:
-        yield Scroll(Static(id="letters"))
+        yield Scroll(Static(id="messages"))
         yield self._input
 
     def on_mount(self) -> None:
@@ -73,7 +73,7 @@ class MessagesSheet(Sheet[None]):
                 self._new |= new
                 note_ping()
             found = (each for project in self._projects for each in statuses(project))
-            return sorted(found, key=lambda letter: letter.note.at)[-_SHOWN:]
+            return sorted(found, key=lambda status: status.note.at)[-_SHOWN:]
 
         attempt(self, read, self._show, lambda problem: self._print((problem, WARN)))
 
@@ -84,16 +84,16 @@ class MessagesSheet(Sheet[None]):
             self._print(*lines or [("No notes yet. Agents send them with `cockpit send`.", MUTED)])
 
     def _print(self, *lines: Piece) -> None:
-        self.query_one("#letters", Static).update(stacked(*lines))
+        self.query_one("#messages", Static).update(stacked(*lines))
         self.query_one(Scroll).scroll_end(animate=False)
 
-    def _heading(self, letter: MessageStatus) -> Piece:
-        note = letter.note
+    def _heading(self, status: MessageStatus) -> Piece:
+        note = status.note
         sender = "you" if note.origin == "dashboard" else note.sender_name or "an agent"
         if note.id in self._new:
             fate = ("new", WARN)
-        elif letter.arrived_at:
-            fate = (f"✓ arrived {clock.local(letter.arrived_at):%H:%M}", GOOD)
+        elif status.arrived_at:
+            fate = (f"✓ arrived {clock.local(status.arrived_at):%H:%M}", GOOD)
         else:
             fate = ("waiting", MUTED)
         reader = "you" if note.is_for_operator else note.to

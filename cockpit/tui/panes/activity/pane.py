@@ -288,12 +288,11 @@ def _ending(data: Conversation) -> object:
 
 
 def _running(data: Conversation) -> frozenset[Key]:
-    """The calls of the turn under way that have no result yet."""
-    keys: set[Key] = set()
-    if data.row and data.row.session.state in ("working", "waiting"):
-        for entry in reversed(data.entries[-_A_SCREENFUL:]):
-            if entry.kind in ("person", "notice") and keys:
-                break
-            if entry.kind == "call" and entry.outcome is None:
-                keys.add(entry.key)
-    return frozenset(keys)
+    """The calls that are under way. One that an interruption left without a result is not."""
+    if not (data.row and (story := data.row.story)):
+        return frozenset()
+    ids = {job.id for job in story.running}
+    if data.row.session.state in ("working", "waiting"):
+        ids |= {call.id for call in story.open_calls.values()}
+    unfinished = (each for each in data.entries if each.kind == "call" and each.outcome is None)
+    return frozenset(each.key for each in unfinished if each.call_id in ids) if ids else frozenset()
