@@ -83,22 +83,22 @@ def plan_probe(
     project: Project, name: str | None = None, *, client: str | None = None, runs: int = 1
 ) -> Probe:
     """A habit's own probe, or else the handoff's. It calls no model."""
-    survey = ProjectHabits(project)
-    habit = habit_to_probe(survey, name)
-    words = habit.rule if habit and habit.rule.probe else survey.section
-    if not (words.probe and words.expected):
+    known = ProjectHabits(project)
+    habit = habit_to_probe(known, name)
+    source = habit.rule if habit and habit.rule.probe else known.section
+    if not (source.probe and source.expected):
         raise Refused(
             "There is no probe with an expected answer. Give the handoff one: "
             'cockpit handoff add behaviour "Probe: …", and the same with "Expected: …". '
             "Or name a habit that has its own: cockpit behaviour add NAME --probe … --expect …, "
             "or in the dashboard, b and then p on the habit."
         )
-    prompt, expected = scrub(words.probe), scrub(words.expected)
-    expectation = read_expectation(expected, survey.habits)
+    prompt, expected = scrub(source.probe), scrub(source.expected)
+    expectation = read_expectation(expected, known.habits)
     if expectation == Expectation():
         raise Refused(f'"{expected}" expects nothing. Name headings, a skill, or what to do.')
     client = choose_client(project, client)
-    hooked = client in survey.hooked_clients
+    hooked = client in known.hooked_clients
     return Probe(client, habit, prompt, expected, expectation, runs, hooked)
 
 
@@ -114,11 +114,11 @@ def run_probe(
     question = Question(_opening(project, probe), project.root, equipped=True)
     runs = []
     for number in range(1, probe.runs + 1):
-        watch = _numbered(progress, number, probe.runs)
-        answer = ask(probe.client, question, time_limit=time_limit, progress=watch)
+        numbered = _numbered(progress, number, probe.runs)
+        answer = ask(probe.client, question, time_limit=time_limit, progress=numbered)
         grades = probe.expectation.by_rule(answer.text, answer.steps)
         if probe.expectation.judgement:
-            grades.append(_by_model(project, probe, answer, time_limit, watch))
+            grades.append(_by_model(project, probe, answer, time_limit, numbered))
         runs.append(ProbeRun(shorten(answer.text, _REPLY_KEPT), tuple(grades)))
     name, rung = (probe.habit.name, probe.habit.rung) if probe.habit else (None, None)
     result = ProbeResult(
