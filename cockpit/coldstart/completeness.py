@@ -11,12 +11,11 @@ from cockpit.handoff.page.parts import PagePart, entry_text, lines_of
 from cockpit.handoff.page.topics import BRIEF, Topic
 from cockpit.prose.similar import key_words
 
-CHECK_COMMAND = (
+_CHECK_COMMAND = (
     r"\b(?:pytest|unittest|tox|nox|jest|vitest|playwright|rspec|phpunit|ctest|mypy|tsc"
     r"|(?:npm|pnpm|yarn|bun|deno|cargo|go|mvn|gradlew?|dotnet|mix|swift|flutter|bazel|rake|make"
     r"|just|mise)(?: run)? (?:test|check|verify|lint|ci|e2e))\b"
 )
-"""A pattern for the commands that test or check a project."""
 
 _FIXES = {
     Topic.GOAL: "Say what done means: `cockpit handoff set --goal TEXT`.",
@@ -27,7 +26,7 @@ _FIXES = {
 _WORDS_PER_TOPIC = 4
 _LONGEST_READ = 20_000
 _A_CHECK = re.compile(
-    rf"{CHECK_COMMAND}|\bcurl\b|\b(?:npm|pnpm|yarn|bun|deno|cargo|go|dotnet|mise) (?:run|build)\b"
+    rf"{_CHECK_COMMAND}|\bcurl\b|\b(?:npm|pnpm|yarn|bun|deno|cargo|go|dotnet|mise) (?:run|build)\b"
     r"|\b(?i:(?:check|verify|confirm) (?:that|with|by)|run (?:the|all) test)"
     r"|(?:`|^\s*+\$? ?)(?:make|just|python3?|node|bash|sh|uv run|docker|npx) \S|(?:`|^)\./\w"
 )

@@ -344,3 +344,11 @@ def test_hooks_never_point_into_a_cache(
 
     assert ("uv tool install" in told) == is_refused
     assert (str(program) in settings.read_text()) != is_refused
+
+
+def test_an_empty_status_line_gives_way_to_ours(cockpit, settings):
+    settings.write_text('{"statusLine": {"type": "command", "command": ""}}')
+
+    cockpit("install", "claude", "--yes", "--statusline")
+
+    assert "cockpit statusline" in json.loads(settings.read_text())["statusLine"]["command"]

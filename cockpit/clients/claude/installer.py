@@ -17,8 +17,10 @@ from cockpit.clients.api.installer import (
 )
 from cockpit.clients.claude.diagnosis import covers, obstacles
 from cockpit.clients.claude.home import default_profile
+from cockpit.clients.shared.config_files import setting
 from cockpit.clients.shared.hook_file import HookFile, set_hooks
 from cockpit.clients.shared.json_edit import JsonText
+from cockpit.clients.shared.jsonl import JsonRecord
 
 TITLE = "Claude Code"
 AFTERWARDS = ""
@@ -45,9 +47,7 @@ def config_folder() -> Path:
 
 def edits(setup: Setup) -> list[FileEdit]:
     return [
-        FileEdit(
-            _settings().path, partial(_add, setup), partial(_remove, setup), _settings().parse
-        ),
+        FileEdit(_settings().path, partial(_add, setup), partial(_remove, setup), _parse),
         installer.skill_file(config_folder(), setup),
     ]
 
@@ -62,6 +62,12 @@ def diagnose(setup: Setup) -> list[Diagnosis]:
 
 def _settings() -> HookFile:
     return HookFile(config_folder() / "settings.json")
+
+
+def _parse(text: str) -> JsonRecord:
+    """A status line with no command means none, so ours may take its place."""
+    settings = _settings().parse(text)
+    return settings if setting([settings], *_STATUS_COMMAND) else settings | {"statusLine": None}
 
 
 def _add(setup: Setup, text: str) -> str:
