@@ -24,7 +24,8 @@ e2e: .venv/.dev
 	$(BIN)/python -m tests.e2e $(ARGS)
 
 bench: .venv/.dev $(PEERS)
-	$(BIN)/python -m tests.bench --peers $(PEERS) --scale 1 10 $(if $(LOCOMO),--locomo $(LOCOMO))
+	$(BIN)/python -m tests.bench --peers $(PEERS) --scale 1 10 $(if $(LOCOMO),--locomo $(LOCOMO)) \
+		$(if $(TRANSCRIPTS),--transcripts $(TRANSCRIPTS))
 
 fuzz: .venv/.dev
 	$(BIN)/pytest -q -n auto -m hypothesis --hypothesis-profile long

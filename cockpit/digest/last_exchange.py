@@ -20,7 +20,7 @@ def last_exchange(
     opening = read_said(project, sessions[:1]) if first_too else []
     if said := read_said(project, sessions[-_SESSIONS_READ:]):
         kept = without_struck(project, [*(each for each in opening if each not in said), *said])
-        requests = [aged(each.at, each.text or "(a paste)") for each in kept]
+        requests = [aged(each.at, each.with_occasion or "(a paste)") for each in kept]
         lengths = [len(each.text) for each in kept]
     else:  # a script's session, or one from before the user's words were kept
         texts = snapshot.texts(SnapshotHeading.REQUESTS)[::-1]

@@ -6,9 +6,11 @@ from typing import TYPE_CHECKING
 
 from cockpit.base import records, stores
 from cockpit.base.files import fingerprint
+from cockpit.base.text import one_line
 from cockpit.memory.record import FOLDER, Memory
 from cockpit.repo.git import Git
 from cockpit.repo.project import Project
+from cockpit.said.store import struck_messages
 
 if TYPE_CHECKING:
     from cockpit.memory.index import Index
@@ -85,11 +87,20 @@ def _matches(project: Project, prompt: str, session_id: str, given: list[str]) -
 def _fitting(project: Project, found: Iterable[Memory]) -> list[Memory]:
     """As many as the setting has room for. One that does not fit is left out, never cut."""
     room, chosen = project.settings.memory_characters - _FRAME, []
+    struck = [one_line(each.text) for each in struck_messages(project) if each.text]
     for memory in found:
-        if len(memory.line) < room:
+        if len(memory.line) < room and not _quotes_any(memory, struck):
             chosen.append(memory)
             room -= len(memory.line) + 1
     return chosen
+
+
+def _quotes_any(memory: Memory, messages: list[str]) -> bool:
+    """Whether it was drawn from one of these. Its own label, up to a colon, is not counted."""
+    quoted = one_line(memory.record.statement).partition(": ")[2]
+    return bool(quoted) and any(
+        quoted in each or quoted.startswith(f"{each} (") for each in messages
+    )
 
 
 def _branch_files(project: Project) -> list[str]:

@@ -44,7 +44,4 @@ def list_said(
 
 def as_limit(message: Said) -> str | None:
     """The message as an entry under Hard limits; None if it is too long, or all pasted."""
-    text = one_line(message.text)
-    if not text or len(text) > _LONGEST_LIMIT:
-        return None
-    return f"{text} ({message.occasion}: {message.question})" if message.question else text
+    return one_line(message.with_occasion) if 0 < len(message.text) <= _LONGEST_LIMIT else None

@@ -38,6 +38,11 @@ class Said(Struct, frozen=True, omit_defaults=True):
         return "on refusing" if self.refusal else "the agent asked"
 
     @property
+    def with_occasion(self) -> str:
+        """The words, and after them what they answered."""
+        return f"{self.text} ({self.occasion}: {self.question})" if self.question else self.text
+
+    @property
     def wording(self) -> tuple[str, ...]:
         """What is the same in a message and in its repeat."""
         return one_line(self.text).casefold(), self.question, *self.pasted
@@ -91,6 +96,14 @@ def struck_ids(project: Project) -> set[str]:
     log = sorted(records.read_log(_strikes_path(project), _Strike), key=lambda each: each.at)
     latest = {each.id: each.struck for each in log}
     return {said_id for said_id, struck in latest.items() if struck}
+
+
+def struck_messages(project: Project) -> list[Said]:
+    """Those that are struck now, from any session."""
+    if not (struck := struck_ids(project)):
+        return []
+    stored = (each for path in _session_files(project) for each in records.read_log(path, Said))
+    return [each for each in stored if each.id in struck]
 
 
 def strike(project: Project, said_id: str, *, struck: bool = True) -> Said:

@@ -44,7 +44,7 @@ _USERS_WORDS = [
 # What shows the project, and then a session's events in their order.
 READERS = (
     *("status", "sessions --all", "session {session.id}", "attention", "timeline", "receipts"),
-    *("loss --all", "handoff show --for agent", "digest", "carry list --all", "carry seed"),
+    *("loss --all", "said", "handoff show --for agent", "digest", "carry list --all", "carry seed"),
     *("decisions", "lint", "coldstart", "behaviour", "behaviour check", "behaviour suggest"),
     *("behaviour examples VAT", "search VAT", "learn", "thread list", "inbox --all", "config"),
 )
@@ -80,6 +80,7 @@ class World:
         self.look(READERS)
         self.session.prompt("Now the refunds").tool().stop()
         self.do("statusline")
+        self.message = self._json("said")["messages"][-1]["id"]
 
     def _work(self, client):
         """A session with a secret in every place where a transcript has text."""

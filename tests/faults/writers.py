@@ -53,6 +53,8 @@ WRITERS = [
     Writer("finish --yes", "cat {notes}/HANDOFF.md", "Next step: Test with"),
     Writer("snapshot --session {session.id}", "handoff show", "Rename the ledger", before=_SAID),
     Writer("hook PreCompact", "handoff show", "Rename the ledger", before=_SAID),
+    Writer("said", "cat {notes}/said/{session.id}.jsonl", "Rename the ledger", before=_SAID),
+    Writer("said strike {message}", "said", "struck"),
     Writer("hook SessionEnd", "handoff show", "Rename the ledger", before=_SAID),
     Writer("lint docs/NOTES.md --fix", "cat docs/NOTES.md", "(../tax.py)", before=(_STALE,)),
     Writer("send 'Lunch is here' --to operator", "inbox --all", "Lunch is here"),

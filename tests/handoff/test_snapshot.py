@@ -151,7 +151,7 @@ def test_a_stored_list_of_withheld_messages_still_opens(repo, cockpit):
 
 
 def test_the_stored_formats_still_open(tmp_path):
-    (path,) = FORMATS.glob("2026*.md")
+    (path,) = FORMATS.glob("2026*_5b0c1d2e.md")
     assert read_snapshot(path).sections[SnapshotHeading.FAILURES] == ["`pytest`\nFAILED test_vat"]
     page = read_page_at(FORMATS / "page.md")
     assert page.thread("checkout").says(Topic.NEXT) == "Round per line in tax.py"

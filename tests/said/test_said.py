@@ -187,9 +187,11 @@ def test_a_struck_line_is_not_handed_on_until_it_is_restored_or_said_again(claud
     session = say(claude(), "Always deploy on Fridays", "Use tabs here", "Always deploy on Fridays")
     last = cockpit.json("said")["messages"][-1]["id"]
 
+    cockpit("reindex")
+
     cockpit("said", "strike", last)
     assert "Fridays" not in session.compact().digest
-    assert "Fridays" not in cockpit("said").stdout
+    assert "Fridays" not in cockpit("said").stdout + cockpit("handoff", "show").stdout
 
     cockpit("said", "strike", last, "--undo")
     assert "Fridays" in session.compact().digest

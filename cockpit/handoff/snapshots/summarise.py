@@ -79,7 +79,8 @@ def _request(prompt: Prompt) -> str:
 
 
 def _requests(story: Story) -> list[str]:
-    later = story.prompts[1:] if story.turns <= len(story.prompts) else story.prompts
+    has_first = story.prompts and story.prompts[0].text == story.first_prompt
+    later = story.prompts[1:] if has_first else story.prompts
     chosen: list[str] = []
     for text in dict.fromkeys(map(_request, reversed(later))):
         if len(chosen) >= _REQUESTS and any(len(each) >= _TELLING for each in chosen):

@@ -2,6 +2,8 @@
 
 from pathlib import Path
 
+from msgspec.structs import replace
+
 from cockpit.base.errors import Refused, explain
 from cockpit.base.log import log_error
 from cockpit.handoff.facts import Facts
@@ -12,6 +14,7 @@ from cockpit.handoff.snapshots.summarise import summarise
 from cockpit.repo.checkout import find_checkout
 from cockpit.repo.project import Project
 from cockpit.said.capture import keep_words
+from cockpit.said.store import struck_messages
 from cockpit.sessions.find import current_session_id, find_session, project_sessions
 from cockpit.sessions.model import Session
 from cockpit.sessions.story import Story, read_story
@@ -33,10 +36,10 @@ def save_snapshot(project: Project, session: Session, reason: str = "") -> Path:
     thread = read_threads(project).of_session(session.id) or take_thread(
         project, session, "working" if session.live else "gone"
     )
-    keep_words(project, session)
     snapshot = describe(project, session, story, thread.name if thread else "", reason)
     path = store_snapshot(project, snapshot)
     log_snapshot(project, snapshot, path, story.commits)
+    keep_words(project, session)
     try:
         refresh_snapshot_block(Facts(project, session.id))
     except (Refused, OSError) as error:
@@ -48,9 +51,17 @@ def describe(
     project: Project, session: Session, story: Story, thread: str = "", reason: str = ""
 ) -> Snapshot:
     """The snapshot that would be stored."""
+    story = _without_struck(project, story)
     sections = summarise(story, root_of(session, project), is_live=session.live)
     branch = next(reversed(story.branches), session.branch) or ""
     return Snapshot(session.id, session.client, session.active_at, sections, thread, branch, reason)
+
+
+def _without_struck(project: Project, story: Story) -> Story:
+    struck = {each.text for each in struck_messages(project)}
+    prompts = [each for each in story.prompts if each.typed not in struck]
+    first = None if story.first_prompt in struck else story.first_prompt
+    return replace(story, prompts=prompts, first_prompt=first)
 
 
 def root_of(session: Session, project: Project) -> Path:
