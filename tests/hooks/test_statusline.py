@@ -49,6 +49,10 @@ def test_the_users_own_line_gets_the_payload_and_stands_above(claude, line):
     assert ours.startswith("context unknown")
 
 
+def test_a_slow_line_of_the_users_still_shows(claude, line):
+    assert line(claude(), "--beside", "sleep 4.5; echo heron").startswith("heron\n")
+
+
 def test_a_nearly_spent_plan_brings_a_snapshot(claude, repo, line):
     session = claude().work("Add VAT")
 
