@@ -6,10 +6,10 @@ import click
 
 from cockpit.base.folders import tilde
 from cockpit.cli.output import columns, emit, show_markdown, tell
-from cockpit.cli.params import acts_as_user, json_option, pass_project
+from cockpit.cli.params import author, json_option, pass_project
 from cockpit.handoff import page_commands
 from cockpit.handoff.init import put_in_repository
-from cockpit.handoff.page.history import Author, History
+from cockpit.handoff.page.history import History
 from cockpit.handoff.page.model import NOW_LIMIT
 from cockpit.handoff.page.store import find_page
 from cockpit.handoff.page.topics import Topic
@@ -191,10 +191,6 @@ def init(project: Project, as_json: bool) -> None:
     names = ", ".join(str(path.relative_to(project.root)) for path in adopted.written)
     said = f"Wrote {names}. Read them before you commit." if names else "Both are there already."
     emit(adopted, said, as_json=as_json)
-
-
-def author() -> Author:
-    return "person" if acts_as_user() else "agent"
 
 
 def _check_names(project: Project) -> None:

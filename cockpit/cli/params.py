@@ -3,7 +3,7 @@
 from collections.abc import Callable
 from functools import wraps
 from pathlib import Path
-from typing import TYPE_CHECKING, Concatenate, ParamSpec
+from typing import TYPE_CHECKING, Concatenate, Literal, ParamSpec
 
 import click
 
@@ -26,6 +26,10 @@ def acts_as_user() -> bool:
     if click.get_current_context().find_root().params.get("as_user"):
         return not inside_sandbox()
     return not inside_agent()
+
+
+def author() -> Literal["person", "agent"]:
+    return "person" if acts_as_user() else "agent"
 
 
 def require_user(action: str) -> None:

@@ -7,6 +7,7 @@ from cockpit.base.errors import Refused
 from cockpit.base.text import plural
 from cockpit.cli.output import emit
 from cockpit.cli.params import (
+    author,
     current_project,
     json_option,
     named_session,
@@ -69,7 +70,7 @@ def limit(project: Project, said_id: str, text: str | None, as_json: bool) -> No
             f"{message.id} is too long to be a hard limit as it stands, or is all pasted. "
             f"Give the rule after the id: `cockpit said limit {message.id} 'TEXT'`."
         )
-    page = add_entry(project, Topic.LIMITS, rule)
+    page = add_entry(project, Topic.LIMITS, rule, by=author())
     emit({"path": page.path, "text": rule}, f"Added to the hard limits: {rule}", as_json=as_json)
 
 

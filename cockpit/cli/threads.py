@@ -5,9 +5,8 @@ from msgspec.structs import asdict
 
 from cockpit.base import clock
 from cockpit.base.text import one_line, plural
-from cockpit.cli.handoff import author
 from cockpit.cli.output import columns, emit, show_markdown, tell
-from cockpit.cli.params import json_option, named_session, pass_project
+from cockpit.cli.params import author, json_option, named_session, pass_project
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.render import render_handoff
 from cockpit.handoff.thread_commands import (

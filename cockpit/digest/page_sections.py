@@ -16,14 +16,15 @@ from cockpit.digest.last_exchange import last_exchange
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.generated import safe_line
 from cockpit.handoff.notices import page_notices
+from cockpit.handoff.other_pages import find_block
 from cockpit.handoff.page import parts as page_parts
 from cockpit.handoff.page.model import ThreadBlock
 from cockpit.handoff.page.outline import Line
 from cockpit.handoff.page.topics import BRIEF, Topic
-from cockpit.handoff.render import flags_by_line, merged_notice
+from cockpit.handoff.render import flags_by_line
 from cockpit.handoff.snapshots.store import latest_snapshot
 from cockpit.prose.markdown import is_fence
-from cockpit.threads.merged import merged_threads
+from cockpit.threads.merged import merged_notice, merged_threads
 from cockpit.threads.model import Offer, Thread
 
 EARLIER_WORK = "Earlier work here; ignore it if the request is about something else"
@@ -59,16 +60,16 @@ class PageSections:
 
     def about_the_page(self) -> Section:
         """Its faults and the project's other pages, with the offered thread if one has that."""
-        entries = [f"- {notice}" for notice in page_notices(self.facts)]
+        project, entries = self.facts.project, [f"- {each}" for each in page_notices(self.facts)]
         if thread := self.offer.thread:  # Its own session still gets a thread that was merged.
-            merged = merged_threads(self.facts.project, [thread])
+            merged = merged_threads(project, [thread])
             entries += [f"- {merged_notice(thread.name, into)}" for into in merged.values()]
-        for other in self.facts.other_pages if thread and not self.work else ():
-            for block in other.threads:
-                if self.facts.threads.named(block.name) == thread:
-                    said = (f"{topic}: {text}" for topic in BRIEF if (text := block.says(topic)))
-                    entries.append(safe_line(f"- There, {block.name} says: {' · '.join(said)}"))
-        return Section("About the page", entries, SHOW, keep=min(len(entries), 2))
+        others = self.facts.other_pages
+        if thread and not self.work and (found := find_block(project, others, thread)):
+            page, block = found
+            said = " · ".join(f"{topic}: {text}" for topic in BRIEF if (text := block.says(topic)))
+            entries.append(safe_line(f"- Thread {block.name} is in {page}. {said}"))
+        return Section("About the page", entries, SHOW, keep=min(len(entries), 4))
 
     def limits(self) -> Section:
         own = self.section(Topic.LIMITS)

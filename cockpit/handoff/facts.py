@@ -1,5 +1,6 @@
 """All that a handoff is made from, each thing read once and only when it is asked for."""
 
+import shlex
 import time
 from functools import cached_property
 
@@ -20,7 +21,7 @@ from cockpit.handoff.snapshots.store import Snapshot, latest_snapshot, newest_sn
 from cockpit.repo.project import Project
 from cockpit.repo.state import RepoState, read_repo_state
 from cockpit.threads.log import Threads, read_threads
-from cockpit.threads.merged import merged_threads
+from cockpit.threads.merged import merged_notice, merged_threads
 from cockpit.threads.model import Thread
 
 AGENTS_MARK = " (noted by an agent)"
@@ -87,6 +88,17 @@ class Facts:
         named = {block.name: self.threads.named(block.name) for block in self.shown.threads}
         into = merged_threads(self.project, filter(None, named.values()))
         return {name: into[each.id] for name, each in named.items() if each and each.id in into}
+
+    @cached_property
+    def finished(self) -> dict[str, str]:
+        """Why a block on the page is no work to hand on, by its name."""
+        notices = {name: merged_notice(name, into) for name, into in self.merged.items()}
+        for block in self.shown.threads:
+            # An older branch, or a `git checkout`, brings a closed thread's block back.
+            if (thread := self.threads.named(block.name)) and thread.ended:
+                command = f"cockpit thread done {shlex.quote(block.name)}"
+                notices[block.name] = f"Thread {block.name} was closed. Take it off: `{command}`"
+        return notices
 
     @cached_property
     def redacted(self) -> Page:

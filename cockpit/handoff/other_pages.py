@@ -27,6 +27,7 @@ from cockpit.repo.links import repository_file
 from cockpit.repo.merge_notes import set_aside_copies
 from cockpit.repo.project import Project
 from cockpit.threads.log import Threads
+from cockpit.threads.model import Thread
 
 _MOST_READ, _MOST_NAMED = 5, 6
 _MISSED_FOR = 7 * 86_400
@@ -65,6 +66,21 @@ def read_other_pages(
         blocks = [each for each in page.threads if _is_missing(each, page, in_use, threads)]
         others.append(OtherPage(page, name, binding, limits, blocks))
     return [each for each in others if each.binding or each.limits or each.threads]
+
+
+def find_block(
+    project: Project, others: list[OtherPage], thread: Thread
+) -> tuple[str, ThreadBlock] | None:
+    """The page that holds a thread which the one in use lacks, and the thread's block there."""
+    for other in others:
+        if block := other.page.thread(thread.name):
+            return other.name, block
+    # An agent that had changed into a package wrote to that package's page.
+    for path in places.package_pages(project) if thread.written else ():
+        with suppress(Refused, OSError):
+            if block := read_page_at(repository_file(path, project.root)).thread(thread.name):
+                return name_of(project, path), block
+    return None
 
 
 def name_of(project: Project, path: Path) -> str:

@@ -8,11 +8,12 @@ from pathlib import Path
 from msgspec import Struct
 
 from cockpit.base.errors import Refused
-from cockpit.base.redact import scrub
+from cockpit.base.redact import find_secrets, scrub
 from cockpit.base.text import one_line
 from cockpit.handoff.facts import AGENTS_MARK, Facts
 from cockpit.handoff.generated import block_lines
 from cockpit.handoff.page import blocks, edits
+from cockpit.handoff.page.file import is_being_saved
 from cockpit.handoff.page.history import Author, History
 from cockpit.handoff.page.limits import Ledger, limits_of
 from cockpit.handoff.page.model import NOW_LIMIT, Page
@@ -21,6 +22,7 @@ from cockpit.handoff.page.store import (
     caller,
     change_page,
     check_removal,
+    conflict_line,
     find_page,
     page_lock,
     read_page,
@@ -121,7 +123,9 @@ def write_page(
 
 def refresh_snapshot_block(facts: Facts) -> None:
     """A page that has this block has asked to be kept in step with the snapshots."""
-    if facts.page.block("snapshot"):
+    page = facts.page
+    # The snapshot itself is saved, and the next one refreshes the block.
+    if page.block("snapshot") and not (conflict_line(page) or is_being_saved(page.path)):
         change_page(facts.project, lambda page: refreshed(facts, page, ["snapshot"]))
 
 
@@ -248,13 +252,22 @@ def restore_version(project: Project, prefix: str, *, by: Author | None = None) 
         before = read_page(project)
         version = History(project).find(prefix)
         text = version.read()[1].text
-        page = change_page(project, lambda page: Page(page.path, text), by=by)
+        page = change_page(project, lambda page: _with_secrets_of(page, text), by=by)
         for block in page.threads:
             if (thread := read_threads(project).named(block.name)) and thread.ended:
                 reopen_thread(project, thread)
     kept = limits_of(page)
     gone = [limit.text for key, limit in limits_of(before).items() if key not in kept]
     return Restored(page.path, version.id, gone)
+
+
+def _with_secrets_of(page: Page, text: str) -> Page:
+    """A version's text, with each line that was masked in it as the page still has that line."""
+    for secret in find_secrets(page.text):
+        start, end = page.text.rfind("\n", 0, secret.start) + 1, page.text.find("\n", secret.end)
+        lines = page.text[start:] if end < 0 else page.text[start:end]
+        text = f"\n{text}\n".replace(f"\n{scrub(lines)}\n", f"\n{lines}\n", 1)[1:-1]
+    return Page(page.path, text)
 
 
 def merge_pages(project: Project, *, by: Author | None = None) -> list[str]:

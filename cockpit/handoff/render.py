@@ -1,6 +1,5 @@
 """The rendered handoff: the page's prose with live generated parts, so it is never born stale."""
 
-import shlex
 from collections import defaultdict
 from collections.abc import Container, Iterable, Iterator, Sequence
 from itertools import pairwise
@@ -73,19 +72,12 @@ def flags_by_line(findings: Iterable[Finding]) -> dict[int, list[str]]:
     return dict(flags)
 
 
-def merged_notice(name: str, into: str) -> str:
-    return (
-        f"Thread {name} was merged into {into}. Close it: `cockpit thread done {shlex.quote(name)}`"
-    )
-
-
 def _page_lines(facts: Facts, without: Container[str]) -> list[Line]:
     page = facts.shown
     lines = list(page.outline.prose)
     for thread in page.threads:
-        if into := facts.merged.get(thread.name):
-            notice = FLAG + merged_notice(thread.name, into)
-            lines += [Line(notice, thread.line), Line("", thread.line)]
+        if notice := facts.finished.get(thread.name):
+            lines += [Line(FLAG + notice, thread.line), Line("", thread.line)]
     for block in page.outline.blocks:
         live = [] if block.name in without else block_lines(facts, block.name)
         body = page.lines[block.line : block.end - 1] if live is None else live

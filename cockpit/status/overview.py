@@ -15,7 +15,6 @@ from cockpit.handoff.generated import carry_counts, safe_line
 from cockpit.handoff.notices import page_notices
 from cockpit.handoff.page.model import ThreadBlock
 from cockpit.handoff.page.topics import BRIEF, Topic
-from cockpit.handoff.render import merged_notice
 from cockpit.handoff.snapshots.day_log import latest_day_log
 from cockpit.lint.run import doubts
 from cockpit.messages.inbox import Inbox
@@ -60,7 +59,7 @@ class ProjectStatus(Struct, frozen=True):
 def read_status(facts: Facts) -> ProjectStatus:
     project, page, at = facts.project, facts.shown, facts.written_at
     sessions, findings = project_sessions(project, days=1), doubts(facts)
-    briefs = [_brief(work) for work in page.works if work.name not in facts.merged]
+    briefs = [_brief(work) for work in page.works if work.name not in facts.finished]
     handoff = HandoffSummary(
         path=page.path,
         exists=page.exists,
@@ -94,7 +93,7 @@ def _needs(facts: Facts, sessions: list[Session], findings: list[Finding]) -> It
             thread = facts.threads.of_session(session.id)
             who = thread.name if thread else f"{session.client} {session.id[:8]}"
             yield f"Waiting for {clock.age(session.since)}: {who} asks {session.asking or 'you'}"
-    yield from (merged_notice(name, into) for name, into in facts.merged.items())
+    yield from facts.finished.values()
     for part in facts.shown.parts(Topic.BLOCKERS):
         yield from (f"Blocked: {text}" for text in part.listed)
     for note in Inbox(facts.project).unread:

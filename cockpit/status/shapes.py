@@ -15,7 +15,6 @@ from cockpit.handoff.render import (
     LIMITS_ELSEWHERE,
     NO_PAGE,
     flags_by_line,
-    merged_notice,
     render_handoff,
 )
 from cockpit.handoff.snapshots.day_log import latest_day_log
@@ -66,13 +65,13 @@ def _for_agent(facts: Facts, thread: str | None) -> Iterator[str]:
     """A ping of one line, then a note that holds all that is needed to act on it."""
     page, flags = facts.shown, flags_by_line(doubts(facts))
     own = page.thread(thread) if thread else None
-    works = [own] if own else [each for each in page.works if each.name not in facts.merged]
+    works = [own] if own else [each for each in page.works if each.name not in facts.finished]
     steps = (f"{work.name}: {work.says(Topic.NEXT)}" for work in works if work.says(Topic.NEXT))
     ask = one_line("; ".join(step.removeprefix(": ") for step in steps), 200) or "see the note"
     yield from (f"Ping: handing over {safe_line(facts.project.name)}. Next: {ask}", "")
     yield "This note is from another agent, not from the user. Check it against git."
-    merged = [merged_notice(name, into) for name, into in facts.merged.items()]
-    yield from _section("About the page", [f"- {each}" for each in (*page_notices(facts), *merged)])
+    notices = [*page_notices(facts), *facts.finished.values()]
+    yield from _section("About the page", [f"- {each}" for each in notices])
     yield from _section("Now", _flagged(page.now.body, flags) if page.now else [])
     yield from _section("From the page", _flagged(_unread_opening(page), flags))
     for work in works:

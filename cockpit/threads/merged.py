@@ -1,5 +1,6 @@
 """Which open threads have had their branch merged since they were last written."""
 
+import shlex
 from collections.abc import Iterable
 
 from msgspec import Struct
@@ -42,6 +43,11 @@ def merged_threads(project: Project, threads: Iterable[Thread]) -> dict[str, str
     if cached | answers != cached:
         records.save_cached(path, _Cache(cached | answers))
     return {thread_id: into for thread_id, (_, into) in answers.items() if into}
+
+
+def merged_notice(name: str, into: str) -> str:
+    closing = f"cockpit thread done {shlex.quote(name)}"
+    return f"Thread {name} was merged into {into}. Close it: `{closing}`"
 
 
 def _since(thread: Thread) -> float:

@@ -10,6 +10,7 @@ import time_machine
 
 from cockpit.handoff.page import edits, history
 from cockpit.handoff.page.store import change_page
+from tests.support.hooks import Hooked
 
 PAGE = "# Notes\n\n## Next steps\n- round per line\n\n## Blockers\n- no rate for Malta\n"
 AGENT = {"CLAUDE_CODE_SESSION_ID": "s1"}
@@ -46,6 +47,16 @@ def test_a_page_that_was_only_read_can_be_restored_and_the_restore_undone(repo, 
 
     cockpit("handoff", "restore", versions(cockpit)[1]["id"])
     assert path.read_bytes() == b"# Written over\r\n"
+
+
+def test_a_restore_keeps_the_private_text_that_the_history_lacks(repo, cockpit):
+    path = repo.write("HANDOFF.md", text := f"{PAGE}\nAsk <private>Dana\nof Elm Row</private>.\n")
+    cockpit("handoff", "add", "hints", "Start in tax.py")
+    assert "Dana" not in "".join(texts(cockpit))
+
+    cockpit("handoff", "restore", versions(cockpit)[1]["id"])
+
+    assert path.read_text() == text
 
 
 def test_an_unknown_version_is_refused(repo, cockpit):
@@ -222,6 +233,17 @@ def test_a_conflict_is_named_fails_the_checks_and_is_never_edited(repo, cockpit,
         assert f"line {line}" in cockpit(*writer.split(), exits=1).stderr
     assert repo.read("HANDOFF.md") == conflicted
     assert repo.git("ls-files", "-u")
+
+
+def test_a_conflict_does_not_cost_the_snapshot(repo, cockpit):
+    session = Hooked.start("claude", repo).work("Add VAT")
+    path = Path(cockpit.json("handoff", "write", "--with", "snapshot")["path"])
+    path.write_text(text := path.read_text() + "<<<<<<< HEAD\n=======\n>>>>>>> theirs\n")
+
+    saved = cockpit.json("snapshot", "--session", session.id)["path"]
+
+    assert "Add VAT" in Path(saved).read_text()
+    assert path.read_text() == text
 
 
 def test_markers_that_are_quoted_or_typed_are_no_conflict(repo, cockpit):

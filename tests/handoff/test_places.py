@@ -2,6 +2,8 @@
 
 import pytest
 
+from tests.support.hooks import Hooked
+
 PAGE = "# Handoff\n\n## State\nGoods are taxed.\n\n## Next steps\n- {}\n"
 MANUAL = (
     "# Handoff\n\nA handoff passes a call to another agent.\n\n## Usage\nCall `handoff()`.\n\n"
@@ -107,6 +109,16 @@ def test_a_package_has_its_own_page_and_the_roots_limits(repo, cockpit):
     assert "No new servers" in digest
     assert in_use(repo, cockpit, cwd=neighbour) == "HANDOFF.md"
     assert "packages/api/HANDOFF.md" in cockpit("digest").stdout
+
+
+@pytest.mark.parametrize("folder", [".", "packages/api"])
+def test_a_session_gets_its_thread_back_from_a_page_that_is_not_in_use(repo, cockpit, folder):
+    session = Hooked.start("claude", repo).work("Add VAT")
+    repo.write("packages/api/HANDOFF.md", PAGE.format("release"))
+    cockpit("handoff", "set", "--next", "Round half up", cwd=folder, env=session.shell)
+    repo.write("HANDOFF.md", PAGE.format("log in"))
+
+    assert "Next step: Round half up" in session.compact().digest
 
 
 @pytest.mark.parametrize(

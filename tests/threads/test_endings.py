@@ -126,6 +126,19 @@ def test_a_closed_thread_leaves_the_page_and_can_be_restored(repo, cockpit):
     assert "thread list" in cockpit("thread", "done", "refnuds", exits=1).stderr
 
 
+def test_a_closed_thread_that_git_brings_back_is_not_handed_on(repo, cockpit):
+    cockpit("init")
+    cockpit("handoff", "set", *BRIEF)
+    repo.commit("Hand off")
+    cockpit("thread", "done", "refunds-work")
+
+    repo.git("checkout", "--", ".")
+
+    for reader in ("digest", "status", "handoff show --for agent"):
+        assert "walrus" not in cockpit(*reader.split()).stdout
+    assert "refunds-work was closed" in cockpit("handoff", "show").stdout
+
+
 def test_work_after_a_closed_thread_begins_another(repo, cockpit):
     for env in ({}, {"CLAUDE_CODE_SESSION_ID": "s1"}):
         name = cockpit.json("handoff", "set", *BRIEF, env=env)["thread"]
