@@ -1,4 +1,4 @@
-"""Running a program so that none of its processes outlives our interest in it."""
+"""A supervised child process: it and all that it started are stopped however we exit."""
 
 import os
 import signal

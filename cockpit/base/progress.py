@@ -1,4 +1,4 @@
-"""How slow work tells a front door where it is, and how the front door stops it."""
+"""The callback by which slow work reports progress, and by which a front end cancels it."""
 
 from collections.abc import Callable
 

@@ -13,6 +13,7 @@ from cockpit.memory.hits import Hit, as_hit
 from cockpit.memory.observations import Observations
 from cockpit.memory.record import OBSERVATION, MemoryKind, Record
 from cockpit.repo.project import Project
+from cockpit.repo.registry import update_project
 
 TEXT_LIMIT = 20_000
 _MOST_FILES = 50
@@ -36,6 +37,8 @@ def remember(
     about = fingerprints(project.root, paths[:_MOST_FILES])
     record = Record(new_id(OBSERVATION), kind, text, time.time(), session, files=about)
     Observations(project).save(record)
+    if not project.checkout:
+        update_project(project.id, has_memories=True)
     return as_hit(project, record, text)
 
 

@@ -31,8 +31,8 @@ def branch_tips(checkout: Checkout) -> dict[str, str]:
 
 
 def worked_tip(checkout: Checkout, branch: str) -> str | None:
-    """The branch's last commit by its reflog, if one was ever made on it. Git is not started."""
-    moves = list(_reflog(checkout.common_dir / "logs/refs/heads" / branch))
+    """The branch's last commit by its reflog, if one was ever made on it."""
+    moves = list(_reflog(checkout, f"refs/heads/{branch}"))
     return moves[-1][1] if any(why.startswith("commit") for *_, why in moves) else None
 
 
@@ -40,7 +40,7 @@ def last_tip(checkout: Checkout, branch: str) -> str | None:
     """Like `worked_tip` for a deleted branch, from the reflog of a worktree that left it."""
     for worktree in checkout.worktrees:
         tip, worked, committed = None, False, False
-        for old, _, why in _reflog(worktree.git_dir / "logs/HEAD"):
+        for old, _, why in _reflog(worktree, "HEAD"):
             if why.startswith(f"checkout: moving from {branch} to "):
                 tip, worked = old, worked or committed
             committed = why.startswith("commit") or (committed and not why.startswith("checkout"))
@@ -97,9 +97,17 @@ class MergeCheck:
         return {line.split()[0] for line in lines.splitlines()}
 
 
-def _reflog(path: Path) -> Iterator[tuple[str, str, str]]:
+def _reflog(checkout: Checkout, ref: str) -> Iterator[tuple[str, str, str]]:
     """Each move, oldest first: the commit before, the commit after, and why."""
-    for line in _text_of(path).splitlines():
+    if checkout.has_reftable:
+        log = Git(checkout.root).ask("log", "--walk-reflogs", "--format=%H %gs", ref, "--") or ""
+        before = ""
+        for after, _, why in (line.partition(" ") for line in reversed(log.splitlines())):
+            yield before, after, why
+            before = after
+        return
+    folder = checkout.git_dir if ref == "HEAD" else checkout.common_dir
+    for line in _text_of(folder / "logs" / ref).splitlines():
         commits, _, why = line.partition("\t")
         if found := re.match(r"([0-9a-f]{40,64}) ([0-9a-f]{40,64}) ", commits):
             yield found[1], found[2], why

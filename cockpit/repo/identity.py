@@ -26,19 +26,23 @@ from cockpit.repo.registry import (
     edit_projects,
     join,
     known_projects,
+    project_known_as,
 )
 
 
 def identify(root: Path, checkout: Checkout | None) -> Identity:
     """The project of a worktree or a plain folder. What is new about it is remembered."""
-    projects = {each.id: each for each in known_projects()}
-    owner = _known_as(f"git:{checkout.common_dir}" if checkout else f"path:{root}", projects)
+    owner = project_known_as(f"git:{checkout.common_dir}" if checkout else f"path:{root}")
     if owner and _is_up_to_date(owner, root, checkout):
         return owner
+    clone = None
+    with suppress(GitFailed):  # Before the lock, which hooks do not wait for long.
+        clone = checkout and read_clone(checkout)
     with suppress(OSError), edit_projects() as stored:
-        return _register(stored, root, checkout)
+        return _register(stored, root, checkout, clone)
     # Nothing can be saved here, and commands that only read must work all the same.
-    found = _register(dict(projects), root, checkout)
+    projects = {each.id: each for each in known_projects()}
+    found = _register(dict(projects), root, checkout, clone)
     return found if found.id in projects else replace(found, id=id_from("p", found.known_as[0]))
 
 
@@ -69,9 +73,11 @@ def _is_up_to_date(owner: Identity, root: Path, checkout: Checkout | None) -> bo
     return is_unchanged and bool(owner.clones[git].origin.key) and root in owner.roots
 
 
-def _register(projects: Projects, root: Path, checkout: Checkout | None) -> Identity:
+def _register(
+    projects: Projects, root: Path, checkout: Checkout | None, clone: Clone | None
+) -> Identity:
     if checkout:
-        return _register_clone(projects, checkout)
+        return _register_clone(projects, checkout, clone)
     if owner := _known_as(f"path:{root}", projects):
         if _is_up_to_date(owner, root, None):
             return owner
@@ -79,13 +85,11 @@ def _register(projects: Projects, root: Path, checkout: Checkout | None) -> Iden
     return assign(projects, {f"path:{root}"}, Identity.new(root.name or "root"))
 
 
-def _register_clone(projects: Projects, checkout: Checkout) -> Identity:
+def _register_clone(projects: Projects, checkout: Checkout, clone: Clone | None) -> Identity:
     git, config_time = str(checkout.common_dir), _config_time(str(checkout.common_dir))
     keys = {f"git:{git}", f"path:{checkout.root}"}
     owner = _known_as(f"git:{git}", projects)
-    try:
-        clone = read_clone(checkout)
-    except GitFailed:  # No conclusion is drawn from a git that is missing, slow or refuses.
+    if clone is None:  # No conclusion is drawn from a git that is missing, slow or refuses.
         owner = owner or next(_candidates(projects, checkout, Origin()), None)
         return assign(projects, keys, owner or Identity.new(checkout.main_root.name))
     if owner and is_replaced(_remembered(owner, git, clone), clone, checkout):

@@ -7,7 +7,7 @@ from pathlib import Path
 from cockpit.base.settings import NOTES_IN_REPO, SettingsFiles
 from cockpit.repo.checkout import Checkout
 from cockpit.repo.git import Git
-from cockpit.repo.notes_folder import REPO_FOLDER, hide_from_git, last_used
+from cockpit.repo.notes_folder import REPO_FOLDER, last_used
 from cockpit.repo.registry import Identity, update_project
 
 
@@ -20,7 +20,7 @@ def notes_setting(
     if is_chosen is None and files.asks_for_repo_notes:
         is_chosen = _was_in_use(identity, root, checkout)
         with suppress(OSError):
-            record_choice(identity.id, checkout, in_repo=is_chosen)
+            update_project(identity.id, notes_in_repo=is_chosen)
     if is_chosen and (files.asks_for_repo_notes or folder.is_dir()):
         return NOTES_IN_REPO
     if files.is_notes_garbled and (last := last_used(identity).get(root)):
@@ -30,12 +30,6 @@ def notes_setting(
         is_ours = folder in last_used(identity).values() or _is_made_here(identity, root, checkout)
         return own if is_ours else ""
     return own
-
-
-def record_choice(project_id: str, checkout: Checkout | None, *, in_repo: bool) -> None:
-    update_project(project_id, notes_in_repo=in_repo)
-    if in_repo and checkout:
-        hide_from_git(checkout)
 
 
 def _was_in_use(identity: Identity, root: Path, checkout: Checkout | None) -> bool:

@@ -153,26 +153,26 @@ def read_label(folder: Path) -> Label | None:
 def labelled_folders(parent: Path, identity: Identity) -> list[Path]:
     """The project's folders under `parent`, whichever machine made them."""
     try:
-        folders = sorted(Path(entry.path) for entry in os.scandir(parent) if entry.is_dir())
+        names = os.listdir(parent)
     except OSError:
         return []
     keys = {f"id:{identity.id}", *_portable_keys(identity)}
     strangers = {each.id for each in known_projects()} - {identity.id}
 
-    def is_ours(folder: Path) -> bool:
-        named_for = f"p-{folder.name.rpartition('-p-')[2]}"
+    def is_ours(name: str) -> bool:
+        named_for = f"p-{name.rpartition('-p-')[2]}"
         if f"id:{named_for}" in keys:
             return True
         if named_for in strangers:
             return False
-        label = records.load_cached(folder / LABEL_FILE, Label)
+        label = records.load_cached((folder := parent / name) / LABEL_FILE, Label)
         if label is None or label.id in strangers:
             return False
         shared = keys & {f"id:{label.id}", *label.known_as}
         # A machine that has not heard of a change of remote goes on with the folder that it uses.
         return bool(shared - set(label.left) or (shared and folder in last_used(identity).values()))
 
-    return list(filter(is_ours, folders))
+    return list(filter(Path.is_dir, sorted(parent / name for name in names if is_ours(name))))
 
 
 def _place(identity: Identity, main_root: Path, setting: str) -> tuple[Path, list[Path]]:

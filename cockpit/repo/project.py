@@ -13,7 +13,7 @@ from cockpit.repo import notes_folder
 from cockpit.repo.checkout import Checkout, find_checkout
 from cockpit.repo.identity import identify, note_writer
 from cockpit.repo.notes_choice import notes_setting
-from cockpit.repo.registry import Identity, known_projects, update_project
+from cockpit.repo.registry import Identity, known_projects, project_known_as, update_project
 from cockpit.repo.roots import Roots
 
 
@@ -29,7 +29,7 @@ class Project(Struct, frozen=True):
     checkout: Checkout | None
     settings: Settings
     settings_problems: tuple[str, ...] = ()
-    asks_for_repo_notes: bool = False  # its `.cockpit.toml` does, and the user has not agreed
+    asks_for_repo_notes: bool = False  # its files do, and the user has not agreed
     folder: Path | None = None  # the folder that was asked about, if it is below `root`
 
     @property
@@ -48,8 +48,8 @@ class Project(Struct, frozen=True):
     @property
     def known_roots(self) -> list[Path]:
         """Every worktree and clone in which the project was seen, removed ones too."""
-        known = (each.roots for each in known_projects() if each.id == self.id)
-        return list(dict.fromkeys([self.root, *next(known, [])]))
+        identity = project_known_as(f"id:{self.id}")
+        return list(dict.fromkeys([self.root, *(identity.roots if identity else [])]))
 
     def require_enabled(self) -> None:
         if not self.settings.enabled:
@@ -67,10 +67,9 @@ class Project(Struct, frozen=True):
 
 def find_project(folder: Path) -> Project:
     """The project that `folder` belongs to. The folder itself may have been deleted."""
-    known = known_projects()
-    root, checkout = Roots(known).around(folder.resolve())
+    root, checkout = Roots().around(folder.resolve())
     identity = identify(root, checkout)
-    for each in known if identity in known else known_projects():
+    for each in known_projects():
         if each.parting:
             _copy_after_parting(each)
     project, folder = _open(identity, root, checkout), folder.resolve()
@@ -83,27 +82,27 @@ def _open(identity: Identity, root: Path, checkout: Checkout | None) -> Project:
     # Worktrees share the notes, so the main one places them, and can switch them off for all.
     main = own if main_root == root else SettingsFiles(main_root)
     where = notes_setting(identity, main_root, checkout, main)
+    if checkout and where == NOTES_IN_REPO:
+        notes_folder.hide_from_git(checkout)
     settings = own.settings
+    enabled = settings.enabled and not main.switch_off_project
+    is_asked = main.asks_for_repo_notes or settings.notes == NOTES_IN_REPO
     return Project(
         identity.id,
         identity.name,
         root,
         notes_folder.locate_notes(identity, main_root, where),
         checkout,
-        replace(
-            settings,
-            notes=where,
-            enabled=settings.enabled and (main is own or not main.switch_off_project),
-        ),
-        tuple(dict.fromkeys([*own.problems, *main.problems])),
-        main.asks_for_repo_notes and where != NOTES_IN_REPO,
+        replace(settings, notes=where, enabled=enabled),
+        settings_problems=tuple(dict.fromkeys([*own.problems, *main.problems])),
+        asks_for_repo_notes=is_asked and where != NOTES_IN_REPO,
     )
 
 
 def _copy_after_parting(identity: Identity) -> None:
     """A clone that wrote to shared notes takes a copy of each file that it may have written to."""
     assert identity.parting
-    source = next((each for each in known_projects() if each.id == identity.parting.source), None)
+    source = project_known_as(f"id:{identity.parting.source}")
     checkout = next(filter(None, map(find_checkout, identity.roots)), None)
     with suppress(OSError):  # The next command tries again.
         if source and checkout:

@@ -9,10 +9,16 @@ from cockpit.base.settings import NOTES_IN_REPO, SettingsFiles, load_settings, s
 from cockpit.repo import notes_folder
 from cockpit.repo.checkout import find_checkout
 from cockpit.repo.identity import identify, keys_of_clone
-from cockpit.repo.notes_choice import record_choice
 from cockpit.repo.origin import read_origin
 from cockpit.repo.project import Project, all_projects, find_project
-from cockpit.repo.registry import Identity, assign, edit_projects, join, known_projects
+from cockpit.repo.registry import (
+    Identity,
+    assign,
+    edit_projects,
+    join,
+    known_projects,
+    update_project,
+)
 
 
 def change_setting(project: Project, name: str, value: object, *, in_project: bool) -> Path:
@@ -22,7 +28,7 @@ def change_setting(project: Project, name: str, value: object, *, in_project: bo
     if name != "notes":
         return save_setting(name, value, project_root=project.root)
     path = save_setting(name, value, project_root=project.main_root)
-    record_choice(project.id, project.checkout, in_repo=value == NOTES_IN_REPO)
+    update_project(project.id, notes_in_repo=value == NOTES_IN_REPO)
     return path
 
 
@@ -37,7 +43,7 @@ def move_notes(project: Project, place: str) -> Project:
     save_setting("notes", folder and tilde(folder))
     if SettingsFiles(project.main_root).asks_for_repo_notes:
         save_setting("notes", None, project_root=project.main_root)
-    record_choice(project.id, project.checkout, in_repo=False)
+    update_project(project.id, notes_in_repo=False)
     all_projects()  # finding a project is what moves its notes
     return _arrived(project)
 

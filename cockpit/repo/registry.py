@@ -32,6 +32,7 @@ class Identity(Struct, frozen=True):
     left: tuple[str, ...] = ()  # remotes and root commits that it once had, such as a starter's
     notes_in_repo: bool | None = None  # the user's choice; None if recorded before there was one
     parting: Parting | None = None
+    has_memories: bool = False  # noted on purpose in a plain folder, so it holds its subfolders
 
     @classmethod
     def new(cls, name: str) -> "Identity":
@@ -71,13 +72,24 @@ class _Registry(Struct, frozen=True):
 
 
 def known_projects() -> tuple[Identity, ...]:
-    """A damaged list counts as empty: each notes folder has a label by which it is found again."""
-    return _read(_path(), stamp(_path()))
+    return _indexed(_path(), stamp(_path()))[0]
+
+
+def project_known_as(key: str) -> Identity | None:
+    """The first project with that key. `id:ID` also finds a project by its own id."""
+    return _indexed(_path(), stamp(_path()))[1].get(key)
 
 
 @lru_cache(maxsize=1)
-def _read(path: Path, _stamp: Stamp) -> tuple[Identity, ...]:
-    """Cached, since a command that visits every project asks several times for each."""
+def _indexed(path: Path, _: Stamp) -> tuple[tuple[Identity, ...], dict[str, Identity]]:
+    """Kept until the file changes, or opening every project would read it as many times."""
+    projects = _read(path)
+    by_key = {key: each for each in reversed(projects) for key in each.known_as}
+    return projects, by_key | {f"id:{each.id}": each for each in projects}
+
+
+def _read(path: Path) -> tuple[Identity, ...]:
+    """A damaged list counts as empty: each notes folder has a label by which it is found again."""
     try:
         return (records.load(path, _Registry) or _Registry()).projects
     except records.Damaged:
@@ -88,10 +100,11 @@ def _read(path: Path, _stamp: Stamp) -> tuple[Identity, ...]:
 def edit_projects() -> Iterator[Projects]:
     """The projects under a lock. What the block changes is saved."""
     with locked(_path()):
-        before = {each.id: each for each in known_projects()}
+        before = {each.id: each for each in _read(_path())}
         yield (after := dict(before))
         if after != before:
             records.save(_path(), _Registry(projects=tuple(after.values())))
+            _indexed.cache_clear()
 
 
 def update_project(project_id: str, **changes: object) -> None:

@@ -1,23 +1,21 @@
 """Where the project around a folder begins: at a repository's root, or at a plain folder."""
 
 import os
-from collections.abc import Sequence
 from pathlib import Path
 
 from cockpit.base.settings import PROJECT_FILE, load_settings
 from cockpit.repo.checkout import Checkout, find_checkout
 from cockpit.repo.git import Git
 from cockpit.repo.notes_folder import WRITTEN_NOTES, existing_folders
-from cockpit.repo.registry import Identity
+from cockpit.repo.registry import Identity, project_known_as
 
-_MARKERS = (PROJECT_FILE, "HANDOFF.md")
+_MARKERS = (PROJECT_FILE, "HANDOFF.md", ".agents/habits.toml")
 
 
 class Roots:
     """It only reads, so it may be asked about the folders of all sessions."""
 
-    def __init__(self, known: Sequence[Identity]) -> None:
-        self._by_path = {key[5:]: each for each in known for key in each.keys("path")}
+    def __init__(self) -> None:
         self._too_wide = {
             Path.home().resolve(),
             *Path.home().resolve().parents,
@@ -37,11 +35,11 @@ class Roots:
 
     def is_taken(self, root: Path) -> bool:
         """Whether a project with a repository, or with notes, is known to have been there."""
-        identity = self._by_path.get(str(root))
+        identity = project_known_as(f"path:{root}")
         return bool(identity and not identity.is_plain) or self._is_plain_project(root)
 
     def _is_plain_project(self, root: Path) -> bool:
-        identity = self._by_path.get(str(root))
+        identity = project_known_as(f"path:{root}")
         return bool(identity and identity.is_plain and _notes_of(identity))
 
     def _covers(self, checkout: Checkout, folder: Path) -> bool:
@@ -54,13 +52,13 @@ class Roots:
         """One run in `~/code` makes no project of all that is below. Notes written there do."""
         if any(os.path.lexists(root / name) for name in _MARKERS):
             return True
-        if (identity := self._by_path.get(str(root))) is None:
+        if (identity := project_known_as(f"path:{root}")) is None:
             return False
         if not identity.is_plain:  # a removed worktree
             return True
         notes = _notes_of(identity)
         written = (os.path.lexists(each / name) for each in notes for name in WRITTEN_NOTES)
-        return bool(notes) if root == folder else any(written)
+        return bool(notes) if root == folder else identity.has_memories or any(written)
 
 
 def _notes_of(identity: Identity) -> list[Path]:

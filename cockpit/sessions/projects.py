@@ -39,7 +39,7 @@ def belongs_to(project: Project) -> Callable[[Session], bool]:
 def owner_among(projects: Sequence[Project]) -> Callable[[Session], str | None]:
     """A function that gives the id of a session's project, if that is one of these."""
     known = known_projects()
-    roots = Roots(known)
+    roots = Roots()
     owners = {key: each.id for each in known for key in each.known_as}
     for project in projects:
         owners[f"path:{project.root}"] = project.id

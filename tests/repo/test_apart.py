@@ -211,6 +211,18 @@ def test_a_session_in_a_parent_folder_joins_nothing_below_it(tmp_path, add, text
     assert [texts(each) for each in (one / "src", two, parent.root)] == [["One"], [], []]
 
 
+@pytest.mark.parametrize(
+    "command",
+    ["remember Basel --kind discovery", "decide Cents --why Drift", "handoff set --now Begun"],
+)
+def test_a_plain_folder_with_a_note_holds_its_subfolders(tmp_path, cockpit, command):
+    (below := tmp_path / "thesis/figures").mkdir(parents=True)
+
+    cockpit(*command.split(), cwd=below.parent)
+
+    assert cockpit.json("project", cwd=below)["name"] == "thesis"
+
+
 def test_git_init_above_plain_projects_leaves_each_its_notes(tmp_path, add, texts):
     parent = Repo(tmp_path / "code")
     for name in ("one", "two"):

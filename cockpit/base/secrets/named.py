@@ -118,7 +118,8 @@ def _is_something_else(match: re.Match[str], name: str, sign: Sign, value: str) 
     elif name.startswith("/"):
         return True
     is_loose = match["said"] or (match["spaced"] and not name.startswith("-"))
-    if may_be_an_id(value) and (is_loose or sign is Sign.MAYBE):
+    is_unsure = sign is Sign.MAYBE or (is_loose and (sign < Sign.SURE or len(value) < 16))
+    if is_unsure and may_be_an_id(value):
         return True
     if is_loose and match["bare"] and not re.search(r"\d", value):  # a word with its punctuation
         return len(value) < 16

@@ -10,7 +10,7 @@ from cockpit.clients.api.reader import Activity, Cursor, Transcript, TranscriptS
 from cockpit.clients.claude.discovery import is_filed_under, locate, running, touched, transcripts
 from cockpit.clients.claude.limits import LIMIT_VARIABLES, limits
 from cockpit.clients.claude.prompts import is_scripted, message_in
-from cockpit.clients.claude.records import PLAN_OPENING, blocks, content, tool_call
+from cockpit.clients.claude.records import PLAN_OPENING, blocks, branch_of, content, tool_call
 from cockpit.clients.claude.usage import last_reply
 from cockpit.clients.events import Events, Prompt, Relayed
 from cockpit.clients.shared import jsonl
@@ -58,7 +58,7 @@ def summarise(transcript: Transcript) -> TranscriptSummary | None:
         activity, asking = _activity(last)
         return TranscriptSummary(
             cwd=file_name(moved_to or _folder(file, transcript, first, last)),
-            branch=headline(last.get("gitBranch")),
+            branch=headline(branch_of(last)),
             title=_title(tail, request),
             version=headline(last.get("version")),
             model=headline(table(reply.get("message")).get("model")),

@@ -1,6 +1,7 @@
 """What single records of a Claude Code transcript mean."""
 
 from cockpit.clients.events import ToolCall
+from cockpit.clients.shared.clean_text import safe
 from cockpit.clients.shared.jsonl import JsonRecord, table, tables
 from cockpit.clients.shared.tool_calls import Tools, call_of
 
@@ -25,6 +26,12 @@ _TOOLS: Tools = {
     "ExitPlanMode": ("question", "plan"),
     "TaskCreate": ("other", "subject"),
 }
+
+
+def branch_of(record: JsonRecord) -> str:
+    """In a reftable repository, the client records the decoy that stands in `.git/HEAD`."""
+    name = safe(record.get("gitBranch"))
+    return "" if name == ".invalid" else name
 
 
 def content(record: JsonRecord) -> object:

@@ -10,6 +10,7 @@ from cockpit.clients.claude.records import (
     INTERRUPTED,
     PLAN_OPENING,
     blocks,
+    branch_of,
     content,
     tool_call,
 )
@@ -119,7 +120,7 @@ class Translator:
                 yield ev.PullRequest(at, url)
 
     def _branch(self, at: float, record: JsonRecord) -> Events:
-        name = safe(record.get("gitBranch"))
+        name = branch_of(record)
         if name and name != self._state.get("branch"):
             self._state["branch"] = name
             yield ev.Branch(at, name)
