@@ -37,7 +37,7 @@ def identify(root: Path, checkout: Checkout | None) -> Identity:
         return owner
     clone = None
     with suppress(GitFailed):  # Before the lock, which hooks do not wait for long.
-        clone = checkout and read_clone(checkout)
+        clone = read_clone(checkout) if checkout else None
     with suppress(OSError), edit_projects() as stored:
         return _register(stored, root, checkout, clone)
     # Nothing can be saved here, and commands that only read must work all the same.
