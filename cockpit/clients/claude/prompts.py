@@ -29,6 +29,7 @@ _NOTES = (
     "system-reminder",
     "system_instruction",
 )
+_MOST_PASTES = 100  # past that, the rest of the message counts as pasted
 _PASTE_OPENS = re.compile(r"<pasted_content\b([^>]{0,200})>")
 
 
@@ -45,7 +46,7 @@ def message_in(at: float, record: JsonRecord) -> ev.Prompt | ev.Relayed | None:
     key, origin = record.get("uuid") or at, table(source.get("origin")).get("kind")
     if sent := _FROM_AGENT.match(text):
         sender = _SENDER.search(sent[2])
-        body = re.sub(rf"</?{sent[1]}\b[^>]*>", "", text[sent.start(1) - 1 :])
+        body = re.sub(rf"</?{sent[1]}\b[^<>]*>", "", text[sent.start(1) - 1 :])
         return speakers.relayed(at, key, body, "agent", sender[1] if sender else "")
     if origin in _AGENT_ORIGINS:
         return speakers.relayed(at, key, text, "agent")
@@ -120,7 +121,8 @@ def _split_at_pastes(text: str) -> list[tuple[str, bool]]:
     while opening := _PASTE_OPENS.search(text, position):
         closings = (f"</pasted_content{opening[1]}>", "</pasted_content>")
         ends = ((text.find(each, opening.end()), len(each)) for each in closings)
-        end, width = next((each for each in ends if each[0] >= 0), (len(text), 0))
+        found = (each for each in ends if each[0] >= 0 and len(parts) < 2 * _MOST_PASTES)
+        end, width = next(found, (len(text), 0))
         parts += [(text[position : opening.start()], False), (text[opening.end() : end], True)]
         position = end + width
     return [*parts, (text[position:], False)]

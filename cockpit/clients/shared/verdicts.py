@@ -6,7 +6,7 @@ searched for the lines in `output_signs`. What neither tells is `unknown`.
 
 import re
 from collections.abc import Iterator
-from functools import cached_property
+from functools import cache, cached_property
 
 from cockpit.clients.events import CheckKind, CheckRun, Verdict
 from cockpit.clients.shared import output_signs as signs
@@ -17,6 +17,7 @@ from cockpit.clients.shared.shell import Step
 _SEARCHED = 30_000  # characters at each end of an output
 _LONGEST_LINE = 300
 _EVIDENCE_LINES = 4
+_MOST_CHECKS = 12  # in one line; with more, only the exit code is read
 _KILLED = (124, 130, 137, 143)
 _COLOUR = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 # What a task runner puts before each line: `[lint] `, `web:test: `, `apps/api test: `.
@@ -37,6 +38,7 @@ def check_runs(
         code and any(map(signs.NO_SUCH_FOLDER.match, (output or "")[:500].split("\n")))
     ):
         return
+    output = output if len(kinds) <= _MOST_CHECKS else None
     run = _Line(line, kinds, None if code in _KILLED else code, output)
     stopped_at = None
     for index, kind in kinds.items():
@@ -148,6 +150,7 @@ class _Line:
         self._steps, self._kinds, self._code = steps, kinds, code
         self._has_ended = code is not None and output is not None
         self._printed = output or ""
+        self._has_run = cache(self._shows_in_output)
 
     def verdict(self, index: int) -> Verdict:
         if self._steps[index].detached:
@@ -197,7 +200,7 @@ class _Line:
             if self.shows_status(index) or not _PLAIN_FILTERS.intersection(step.filters[-1][:1])
         ]
 
-    def _has_run(self, index: int) -> bool:
+    def _shows_in_output(self, index: int) -> bool:
         """Whether the output shows that this step was reached."""
         if index in self._kinds:
             return bool(self.output_of(index).verdict(has_ended=False))
