@@ -1,6 +1,7 @@
 """`session ID` gives the last verdict of each test, build and lint command."""
 
 import json
+import random
 
 import pytest
 
@@ -38,6 +39,10 @@ def verdicts(cockpit):
         ("pytest | wc -l; echo exit=$?", 0, "9\nexit=0", {"pytest": UNKNOWN}),
         ("set -o pipefail; pytest | wc -l", 1, "9", {"pytest": FAILED}),
         ("pytest && git push", 1, f"{GREEN}\nrejected", {"pytest": PASSED}),
+        ("nvm use; pytest | tail", 0, f"bash: nvm: command not found\n{GREEN}", {"pytest": PASSED}),
+        ("pytest | tail", 0, "bash: pytest: command not found", {"pytest": FAILED}),
+        ("make test | tee log", 0, "<persisted-output>\nPreview:\n....", {"make test": UNKNOWN}),
+        ("cargo test | head -1", 0, "test result: ok. 3 passed", {"cargo test": UNKNOWN}),
         ("pytest &", 0, "", {"pytest": UNKNOWN}),
         ("go test ./... | tail -2", 0, GO_OK, {"go test ./...": PASSED}),
         ("go test ./... | head -2", 0, GO_OK, {"go test ./...": UNKNOWN}),
@@ -110,6 +115,8 @@ def test_a_wider_run_that_passes_settles_a_failure(agent, verdicts, later, is_se
 
 
 def test_a_refused_command_has_no_verdict(claude, verdicts):
+    claude.tool("Bash", {"command": "make lint"}, "This command requires approval", ok=False)
+
     assert verdicts(claude.refuse("make test")) == {}
 
 
@@ -180,3 +187,18 @@ def test_a_slow_codex_script_is_followed_through_its_cell_and_its_process(codex,
     call(codex, 3, "exec", poll, printed('{"exit_code": 0, "output": ""}'))
 
     assert verdicts(codex) == {"make test": PASSED}
+
+
+def test_no_shell_line_stops_the_reading(claude, cockpit):
+    rng = random.Random(1)
+    pieces = (
+        *("pytest", "make", "npm run", "python -m", "uv run", "git commit -qm", "cd", "cat a.py"),
+        *("echo $?", "head", "sed -i", "mv", "timeout", "A=1", "./t.sh", "~", "$(", "<<A", "\nA"),
+        *"|;&()<>\"'\\#\n",
+    )
+    for _ in range(300):
+        claude.run(" ".join(rng.choices(pieces, k=8)), RED, exit_code=rng.randrange(2))
+
+    found = cockpit.json("session", claude.run("make lint").id)
+
+    assert (found["problem"], found["checks"][0]["command"]) == (None, "make lint")

@@ -117,7 +117,8 @@ def _without_notes(text: str) -> str:
 
 def _split_at_pastes(text: str) -> list[tuple[str, bool]]:
     """The closing tag repeats the paste's id, so that pasted text cannot close it early."""
-    parts, position = [], 0
+    parts: list[tuple[str, bool]] = []
+    position = 0
     while opening := _PASTE_OPENS.search(text, position):
         closings = (f"</pasted_content{opening[1]}>", "</pasted_content>")
         ends = ((text.find(each, opening.end()), len(each)) for each in closings)

@@ -34,7 +34,10 @@ _REFUSALS = (
 )
 _USER_SAID = "the user said:\n"
 _NOTE_AFTER_FEEDBACK = "\n\nNote: The user's next message"
-_NEVER_RAN = ("<tool_use_error>", "PreToolUse:", "Hook PreToolUse")
+_NEVER_RAN = re.compile(
+    r"<tool_use_error>|(?:Hook )?PreToolUse|Tool permission|Command timed out|Claude requested"
+    r"|This (?:Bash )?command |Blocked|.* (?:was blocked|requires approval)"
+)
 _EXIT_CODE = re.compile(r"(?:Error: )?Exit code (\d{1,3})\b")
 _RECAP_HINT = "(disable recaps in /config)"
 _CANNED_FEEDBACK = "The user wants to clarify"
@@ -223,8 +226,10 @@ def _error(at: float, call: ev.ToolCall, output: str) -> Events:
             yield refusal(at, call, said)
     elif INTERRUPTED in output[:80]:
         yield from finish(at, call, "refused", output)
-    elif call.kind == "command" and not output.startswith(_NEVER_RAN):
-        yield from finish(at, call, "failed", output, int(exited[1]) if exited else 1)
+    elif call.kind == "command" and exited:
+        yield from finish(at, call, "failed", output, int(exited[1]))
+    elif call.kind == "command" and not _NEVER_RAN.match(output):  # older clients name no code
+        yield from finish(at, call, "failed", output, 1)
     else:
         yield from finish(at, call, "failed", output)
     if call.kind == "agent":

@@ -34,7 +34,7 @@ RUNNER_FAILED = re.compile(
     r"""make(?:\[\d+\])?:\ \*\*\* | ELIFECYCLE | ERR_PNPM_ | npm\ (?:ERR!|error)
     | ERROR\ task\ failed
     | error\ Command\ failed | error:\ (?:script|Recipe)\ .*(?:exited|failed) | ERROR\ +run\ failed
-    | (?:\S+:\ ){1,3}(?:command\ )?not\ found | \S+:\ No\ module\ named | mise\ ERROR
+    | mise\ ERROR
     | Exit\ status\ [1-9] | Node\.js\ v\d | at\ .*/pnpm\.[mc]js: | go:\ (?:updates|cannot)
     | task:\ Failed | .*\[ELIFECYCLE\]
     """,
@@ -69,6 +69,7 @@ PASSED: dict[CheckKind, re.Pattern[str]] = {
 }
 # Go reports each package and no total, so these count only if no failure can have been cut off.
 PACKAGE_PASSED = re.compile(r"ok\s+\S+\s+(?:\(cached\)|[\d.]+s)|PASS$")
+NOT_INSTALLED = re.compile(r"(?:\S+: ){1,3}(?:command )?not found|\S+: No module named")
 NO_SUCH_FOLDER = re.compile(r"(?i)\S*:(?: line \d+:)? ?cd:.*no such file")
 # These prove no failure, but say what it was.
 DETAIL = re.compile(

@@ -18,6 +18,7 @@ _SEARCHED = 30_000  # characters at each end of an output
 _LONGEST_LINE = 300
 _EVIDENCE_LINES = 4
 _MOST_CHECKS = 12  # in one line; with more, only the exit code is read
+_PREVIEW = "<persisted-output>"  # only the start of a long output follows
 _KILLED = (124, 130, 137, 143)
 _COLOUR = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 # What a task runner puts before each line: `[lint] `, `web:test: `, `apps/api test: `.
@@ -38,7 +39,8 @@ def check_runs(
         code and any(map(signs.NO_SUCH_FOLDER.match, (output or "")[:500].split("\n")))
     ):
         return
-    output = output if len(kinds) <= _MOST_CHECKS else None
+    if len(kinds) > _MOST_CHECKS or (output or "").startswith(_PREVIEW):
+        output = None
     run = _Line(line, kinds, None if code in _KILLED else code, output)
     stopped_at = None
     for index, kind in kinds.items():
@@ -83,6 +85,12 @@ class _Output:
         if self._kind == "test":
             totals = [line for line in found if not line.startswith(("Test Files", "Test Suites"))]
             found = totals or found
+            if not self._shows_failures() and any(
+                each[0] == "head" for each in self._step.filters if each
+            ):
+                found = [
+                    line for line in found if not line.startswith("test result")
+                ]  # one of many
             if not found and self._shows_failures():
                 found = [line for line in self._lines if signs.PACKAGE_PASSED.match(line)]
         elif not self._shows_failures():  # a task's later parts may have failed
@@ -97,7 +105,8 @@ class _Output:
         patterns = [signs.TESTS_FAILED if is_test else signs.CODE_FAILED]
         if not self._rivals:  # a task may run anything, and a test may fail to compile
             patterns += [signs.RUNNER_FAILED, signs.TESTS_FAILED]
-            patterns += [] if is_test and self.reports_success() else [signs.CODE_FAILED]
+            if not self.reports_success():
+                patterns += [signs.CODE_FAILED, signs.NOT_INSTALLED]
         found = (line for line in self._lines if any(each.match(line) for each in patterns))
         return [line for line in found if self._is_own(line) or not self._is_a_rivals(line)]
 
@@ -112,7 +121,9 @@ class _Output:
         step, command = self._step, " ".join(self._step.command)
         if step.writes or step.hides_errors or not self._shows_failures():
             return False
-        if any(signs.RUNNER_FAILED.match(line) for line in self._lines):
+        if any(map(signs.RUNNER_FAILED.match, self._lines)) or any(
+            map(signs.NOT_INSTALLED.match, self._lines)
+        ):
             return False
         if _LOUD_RUNNER.match(f"{command} ") and self._is_filtered_by("tail", "tee", "cat"):
             return True
