@@ -55,7 +55,11 @@ TYPED = (
         "handoff add 'About TEXT' Something",
     ),
     *("thread use 'b TEXT' --new --session {session.id}", "thread rename main 'c TEXT'"),
-    *("send 'TEXT' --to operator", "remember 'TEXT' --kind discovery"),
+    *(
+        "send 'TEXT' --to operator",
+        "said limit {message} 'TEXT'",
+        "remember 'TEXT' --kind discovery",
+    ),
     "behaviour add typed --when 'TEXT' --do 'TEXT' --probe 'TEXT' --expect 'TEXT'",
     "behaviour skill typed --step 'TEXT'",
     "behaviour checklist typed --moment claim --heading 'TEXT'",
@@ -100,7 +104,9 @@ def test_a_project_that_is_switched_off_gets_no_note_by_any_route(world):
         return {path: path.is_file() and path.read_bytes() for path in paths}
 
     writers = (
-        each.command for each in WRITERS if not each.command.startswith(("project", "forget"))
+        each.command
+        for each in WRITERS
+        if not each.command.startswith(("project", "forget", "said strike"))
     )
     wrote, refused = [], []
     for line in (*READERS, *EVENTS, "in other search walrus --all", "reindex --fresh", *writers):

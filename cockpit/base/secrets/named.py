@@ -28,7 +28,7 @@ _LINKS = {
         rf"\*{{0,2}}+(?=[^\n]){_GAP}(?![|>]-?\n)",
     ),
     "said": (
-        rf"{_GAP}(?:\||->|→|[-\u2013\u2014] ){_GAP}",
+        rf"{_GAP}(?:\|(?=[ `]|[^\s|]{1, 200}+\|(?:\n|\Z))|->|→|[-\u2013\u2014] ){_GAP}",
         rf"{_GAP}:(?: [|>]-?|\*\*)?\s{{1,40}}+(?:```\w{{0,9}}\n)?{_GAP}",  # on the next line
         r"(?: (?:for|of|on|to)(?: [\w@.'-]{1,30}){1,4}?)?"  # the password for the database is x
         rf"(?:(?: (?:{_VERBS}))++:?|:)\*{{0,2}} ",
@@ -122,7 +122,7 @@ def _is_something_else(match: re.Match[str], name: str, sign: Sign, value: str) 
     if is_unsure and may_be_an_id(value):
         return True
     if is_loose and match["bare"] and not re.search(r"\d", value):  # a word with its punctuation
-        return len(value) < 16
+        return look_of(value) < Look.RANDOM
     if not match["bare"] or (_is_variable(name, match) and match["bare"][-1] not in "([)],;"):
         return False
     return bool(re.match(_EXPRESSION, value))

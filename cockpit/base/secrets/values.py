@@ -19,7 +19,7 @@ class Look(IntEnum):
 _PIECE = r"[A-Z]?[a-z]++|[A-Z]++|\d++"
 _STANDS_IN = (
     r"(?i)\[redacted|\.\.\.|…|\*\*\*|xxxx|•"  # cut or masked
-    r"|\$[{(]|\{\{|#\{|\{\w*+\}|<[\w -]++>|^<|^%\(?\w++[%)]|^%\w$"  # a template
+    r"|\$[{(]|\{\{|#\{|\{[\w.]*+\}|<[\w -]++>|^<|^%\(?\w++[%)]|^%\w$"  # a template
     r"|^[\[{(]\W|^\\|^[a-z_.]++\([A-Z_\d]++\)$|\]\("  # a structure, `env(NAME)`, a link
 )
 # Unless it is random: a variable, a YAML tag, or the next setting on the line.
