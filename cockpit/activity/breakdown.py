@@ -10,6 +10,7 @@ from typing import Literal, NamedTuple
 
 from msgspec import Struct
 
+from cockpit.activity.entries import tokens_in
 from cockpit.base.text import one_line
 from cockpit.clients import events as ev
 from cockpit.handoff.digest_markers import DIGEST_OPENING
@@ -18,7 +19,6 @@ from cockpit.sessions.model import Session
 
 Source = Literal["start", "digest", "conversation", "tool"]
 
-_CHARACTERS_PER_TOKEN = 3.5  # tool output is mostly code
 _MOST_TOOLS_KEPT = 300
 _OTHER_TOOLS = "other tool results"
 
@@ -75,7 +75,7 @@ def _shares(tally: _Tally, used: int, most_tools: int) -> list[Share]:
 
 def _add(tally: _Tally, event: ev.Event, cwd: str | None) -> None:
     def arrive(source: Source, characters: int, name: str = "") -> None:
-        tally.arrived.append(Share(source, name, round(characters / _CHARACTERS_PER_TOKEN)))
+        tally.arrived.append(Share(source, name, tokens_in(characters)))
 
     match event:
         case ev.Usage():

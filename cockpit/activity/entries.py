@@ -1,11 +1,12 @@
 """The entries of a session: each thing that was said, and each tool call with its result."""
 
+import math
 from typing import Literal
 
 from msgspec import Struct, structs
 
 from cockpit.base.figures import thousands
-from cockpit.base.text import one_line, plural, shorten
+from cockpit.base.text import one_line, shorten
 from cockpit.clients import events as ev
 from cockpit.clients.shared.clean_text import safe
 from cockpit.handoff.digest_markers import DIGEST_OPENING
@@ -14,6 +15,7 @@ Kind = Literal["person", "relayed", "reply", "call", "notice", "request"]
 Key = tuple[Kind, float, str]
 
 _LONGEST_SUMMARY = 200
+_CHARACTERS_PER_TOKEN = 3.5  # tool output is mostly code
 
 
 class Entry(Struct, frozen=True):
@@ -36,7 +38,7 @@ class Entry(Struct, frozen=True):
 
 
 def entry_of(event: ev.Event) -> Entry | None:
-    """None for an event that a reader need not see. The events must have been read `whole`."""
+    """None for an event that a reader need not see."""
     match event:
         case ev.Prompt():
             return Entry("person", event.at, "you", event.text)
@@ -78,6 +80,13 @@ def _notice(event: ev.Event) -> Entry | None:
     return Entry("notice", event.at, title, text)
 
 
+def is_summed_up(call: ev.ToolCall, text: str) -> bool:
+    """Whether an entry needs this input or output. Of a file that was read, the size will do."""
+    return call.kind in ("command", "edit") or (
+        call.kind != "read" and len(text) <= _LONGEST_SUMMARY
+    )
+
+
 def _summary(result: ev.ToolResult) -> str:
     output, kind = result.output.strip(), result.call.kind
     if result.outcome == "refused":
@@ -88,9 +97,13 @@ def _summary(result: ev.ToolResult) -> str:
         return shorten(last_line, _LONGEST_SUMMARY)
     if kind in ("edit", "question"):
         return ""
-    if "\n" in output or kind == "read":
-        return plural(output.count("\n") + 1, "line") if output else ""
-    return shorten(last_line, _LONGEST_SUMMARY)
+    if output and is_readable and "\n" not in output:
+        return last_line
+    return f"~{thousands(tokens_in(result.size))} tokens" if result.size else ""
+
+
+def tokens_in(characters: int) -> int:
+    return math.ceil(characters / _CHARACTERS_PER_TOKEN)
 
 
 def change_counts(diff: str) -> str:

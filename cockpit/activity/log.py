@@ -1,15 +1,17 @@
 """The entries at the end of a transcript, which grow at both ends."""
 
+import sys
 from collections.abc import Callable, Iterator
+from itertools import repeat
 
 from msgspec import structs
 
-from cockpit.activity.entries import Entry, Key, change_counts, entry_of
+from cockpit.activity.entries import Entry, Key, change_counts, entry_of, is_summed_up
 from cockpit.base.errors import Refused
 from cockpit.base.progress import Progress, unwatched
 from cockpit.clients import events as ev
 from cockpit.clients.api.reader import Cursor
-from cockpit.sessions.folds import Unreadable, cursor_near_end, events
+from cockpit.sessions.folds import Unreadable, Wanted, cursor_near_end, events
 from cockpit.sessions.model import Session
 
 _FIRST_BYTES = 256 << 10
@@ -38,6 +40,10 @@ class Log:
         else:
             self.reach_back(lambda entries: bool(entries), progress)
 
+    def reach_start(self, progress: Progress = unwatched) -> None:
+        self._sizes = repeat(sys.maxsize)
+        self.reach_back(lambda entries: False, progress)
+
     def reach_back(
         self, is_enough: Callable[[list[Entry]], bool], progress: Progress = unwatched
     ) -> None:
@@ -47,7 +53,7 @@ class Log:
             self._read(self._cursor, progress)
 
     def _read(self, cursor: Cursor, progress: Progress) -> None:
-        for event in whole_events(self.session, cursor, progress):
+        for event in read_events(self.session, cursor, is_summed_up, progress):
             if isinstance(event, ev.Restart):
                 self.entries, self._open_calls = [], {}
             elif cursor.start and not self.entries and isinstance(event, ev.ToolResult):
@@ -69,12 +75,16 @@ class Log:
 
 def whole_call(session: Session, key: Key, progress: Progress = unwatched) -> tuple[str, str]:
     """The input and the output of one call. It is looked for from the transcript's end."""
+
+    def is_the_call(call: ev.ToolCall, _: str = "") -> bool:
+        return (entry := entry_of(call)) is not None and entry.key == key
+
     sizes = growing_sizes()
     while True:
         cursor, given, output = cursor_near_end(session, next(sizes)), None, ""
-        for event in whole_events(session, cursor, progress):
+        for event in read_events(session, cursor, is_the_call, progress):
             call = event.call if isinstance(event, ev.ToolResult) else event
-            if isinstance(call, ev.ToolCall) and (entry := entry_of(call)) and entry.key == key:
+            if isinstance(call, ev.ToolCall) and is_the_call(call):
                 given = given or call.detail or call.target
                 if isinstance(event, ev.ToolResult):
                     return given, event.output
@@ -84,8 +94,8 @@ def whole_call(session: Session, key: Key, progress: Progress = unwatched) -> tu
             raise Refused("That call is no longer in the transcript.")
 
 
-def whole_events(session: Session, cursor: Cursor, progress: Progress) -> ev.Events:
-    for event in events(session, cursor, whole=True):
+def read_events(session: Session, cursor: Cursor, whole: Wanted, progress: Progress) -> ev.Events:
+    for event in events(session, cursor, whole=whole):
         if isinstance(event, Unreadable):
             raise Refused(f"The transcript cannot be read: {event.problem}")
         progress("Reading the transcript", 0, 0)

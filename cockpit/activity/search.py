@@ -1,9 +1,10 @@
 """Finding words in a whole session, the input and output of its tools included."""
 
+import sys
 from typing import NamedTuple
 
 from cockpit.activity.entries import Entry, Key, entry_of
-from cockpit.activity.log import whole_events
+from cockpit.activity.log import read_events
 from cockpit.base.progress import Progress, unwatched
 from cockpit.base.text import one_line
 from cockpit.clients import events as ev
@@ -11,7 +12,6 @@ from cockpit.sessions.folds import cursor_near_end
 from cockpit.sessions.model import Session
 
 MOST_MATCHES = 500
-_EVERYTHING = 1 << 60
 _BEFORE, _AFTER = 24, 240  # characters around the first word
 
 
@@ -24,7 +24,12 @@ def search_session(session: Session, query: str, progress: Progress = unwatched)
     """The newest entries that hold every word of `query`, in any letter case. Newest first."""
     words = query.lower().split()
     found: dict[Key, Match] = {}
-    for event in whole_events(session, cursor_near_end(session, _EVERYTHING), progress):
+
+    def may_match(call: ev.ToolCall, text: str) -> bool:
+        known = f"{call.name} {call.target}\n{text}".lower()
+        return all(word in known for word in words)
+
+    for event in read_events(session, cursor_near_end(session, sys.maxsize), may_match, progress):
         if isinstance(event, ev.Restart):
             found.clear()
         elif words and (entry := entry_of(event)):

@@ -47,26 +47,34 @@ class _Cached(msgspec.Struct, Generic[F], frozen=True):
     forgotten: int = 0  # how long that list was, which a sync can change too
 
 
-def events(session: Session, cursor: Cursor | None = None, *, whole: bool = False) -> ev.Events:
+Wanted = Callable[[ev.ToolCall, str], bool]
+
+
+def events(
+    session: Session, cursor: Cursor | None = None, *, whole: bool | Wanted = False
+) -> ev.Events:
     """What happened after the cursor, which is moved on; with none, everything.
 
-    With `whole`, each call has its `detail` and each result its `output`.
+    With `whole`, each call has its `detail` and each result its `output`. Redacting those is slow,
+    so `whole` may be a test instead, which is given the call and that text unredacted.
     """
     if not session.transcript:
         return iter(())
-    shown = _shown(session.transcript, cursor or Cursor(), whole=whole)
+    shown = _shown(
+        session.transcript, cursor or Cursor(), whole if callable(whole) else lambda *_: whole
+    )
     return forgotten_at(session.cwd).without(shown, session.id)
 
 
-def _shown(transcript: Transcript, cursor: Cursor, *, whole: bool) -> ev.Events:
+def _shown(transcript: Transcript, cursor: Cursor, is_wanted: Wanted) -> ev.Events:
     commits = CommitFinder()
     try:
         for event in _read(transcript, cursor):
             match event:
                 case ev.ToolCall():
-                    yield _shown_call(event, whole=whole)
+                    yield _shown_call(event, whole=is_wanted(event, event.detail))
                 case ev.ToolResult():
-                    yield _shown_result(event, whole=whole)
+                    yield _shown_result(event, whole=is_wanted(event.call, event.output))
                 case ev.QuietCommit():
                     yield from commits.find(event)
                 case _:

@@ -94,6 +94,15 @@ async def test_a_long_session_scrolls_to_its_start_and_can_be_searched(
         await user.sees("▌✓ make late")
 
 
+async def test_a_search_does_not_find_a_secret(repo):
+    ClaudeAgent(repo.root).prompt("Look").run("env", "DB_PASSWORD=hunter2hunter2\nok")
+
+    async with using_dashboard() as user:
+        await user.press("6", "slash")
+        await user.type("hunter2")
+        await user.sees("0 entries")
+
+
 async def test_paging_back_passes_every_entry_once(repo, monkeypatch):
     monkeypatch.setattr(log, "_FIRST_BYTES", 4096)
     agent = ClaudeAgent(repo.root).prompt("Go")

@@ -2,11 +2,14 @@
 
 import os
 import select
+import shlex
 import shutil
 import signal
 import subprocess
 import sys
+from contextlib import suppress
 
+import psutil
 import pytest
 from textual.events import Paste
 
@@ -47,16 +50,22 @@ def test_after_a_stop_it_is_drawn_again_and_still_ends_cleanly(repo, stop):
         assert terminal.modes() == terminal.modes_at_start
 
 
-def test_killed_while_suspended_it_ends_without_taking_the_terminal_again(repo):
-    with in_terminal(*COCKPIT, cwd=repo.root) as terminal:
-        terminal.shows("Nothing is open")
-        terminal.press("\x1a")
-        os.waitpid(terminal.process.pid, os.WUNTRACED)
-        terminal.process.send_signal(signal.SIGTERM)
-        terminal.process.send_signal(signal.SIGCONT)
-
-        assert terminal.process.wait(60) == 128 + signal.SIGTERM
-        assert terminal.modes() == terminal.modes_at_start
+def test_under_a_shells_job_control_it_suspends_resumes_and_can_be_killed(repo):
+    shell = "import os; os.login_tty(os.dup(0)); os.execvp('bash', ['bash', '--norc', '-i'])"
+    with in_terminal(sys.executable, "-c", shell, cwd=repo.root) as terminal:
+        for command in (shlex.join(COCKPIT), "bg; fg"):
+            terminal.press(f"{command}\r")
+            terminal.shows("Nothing is open")
+            terminal.mark()
+            terminal.press("\x1a")
+            terminal.shows("Stopped")
+        (dashboard,) = psutil.Process(terminal.process.pid).children()
+        try:
+            terminal.press("kill %1\r")
+            dashboard.wait(60)
+        finally:
+            with suppress(psutil.NoSuchProcess):
+                dashboard.kill()
 
 
 def test_it_ends_when_its_terminal_closes_though_no_signal_comes(repo):

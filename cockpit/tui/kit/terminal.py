@@ -18,6 +18,7 @@ assert sys.platform != "win32"
 
 _ENDING = (signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGTERM)
 _CHECK_EVERY = 1.0
+_FOREGROUND_CHECK = 0.25
 _TIME_TO_CLOSE = 5.0  # seconds for work under way, once nobody can see it any more
 
 
@@ -52,6 +53,10 @@ class TerminalDriver(LinuxDriver):
             super().stop_application_mode()
             self._has_terminal = False
 
+    def disable_input(self) -> None:
+        if self._has_terminal:  # from the background, touching it would stop the process
+            super().disable_input()
+
     def write(self, data: str) -> None:
         if self._has_terminal:
             super().write(data)
@@ -73,8 +78,8 @@ class TerminalDriver(LinuxDriver):
     def _take_terminal_back(self) -> None:
         if self._is_ending:
             return
-        if _in_background(self.fileno):
-            os.kill(os.getpid(), signal.SIGSTOP)
+        if _in_background(self.fileno):  # `fg` sends no signal to a job that is running
+            self._event_loop.call_later(_FOREGROUND_CHECK, self._take_terminal_back)
             return
         self.suspend_application_mode()  # after a SIGSTOP, which gave no chance to
         self.resume_application_mode()

@@ -106,11 +106,17 @@ class ActivityPane(Pane[Conversation]):
         is_enough, goal = self._is_enough, self._goal
         log, self._log_read = self._log_read, None  # a read that fails leaves none behind
         is_long = log and len(log.entries) > _MOST_WHILE_FOLLOWING and self.entry_list.follows
-        if not log or log.session.id != session.id or (is_long and not is_enough):
+        if (
+            not log
+            or log.session.id != session.id
+            or (is_long and not (is_enough or self._wants_start))
+        ):
             log = Log(session)
         try:
             log.follow(session, stop_if_unwanted)
-            if is_enough:
+            if self._wants_start:
+                log.reach_start(stop_if_unwanted)
+            elif is_enough:
                 log.reach_back(is_enough, stop_if_unwanted)
         except Cancelled:
             return self.data or Conversation()
@@ -235,8 +241,9 @@ class ActivityPane(Pane[Conversation]):
         if self.data and self.data.is_whole and self.data.entries:
             self.entry_list.go_to(self.data.entries[0].key)
         elif self.data:
-            self._wants_start, self._is_enough = True, None
-            self._reach_back(lambda entries: False)
+            self._wants_start = True
+            self.reload()
+            self._after_moving()
 
     def action_search(self) -> None:
         from cockpit.tui.panes.activity.search import SessionSearch
@@ -276,7 +283,7 @@ class ActivityPane(Pane[Conversation]):
         if self.data and not self.data.is_whole and not self._is_enough:
             self._is_enough = is_enough
             self.reload()
-            self.post_message(EntryList.Moved())
+            self._after_moving()
 
 
 def _identity(row: SessionRow | None) -> str | None:
