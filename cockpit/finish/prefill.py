@@ -34,7 +34,7 @@ _POLITENESS = r"(?i)^(?:(?:can|could) (?:you|we) |please |let's |we need to )+"
 def guess_brief(story: Story, root: Path) -> dict[Topic, str]:
     # A failure from before the last request or commit is no longer what the work is about.
     since = max((each.at for each in (*story.prompts, *story.commits)), default=0)
-    failed = (each for each in story.checks if each.verdict == "failed" and each.at >= since)
+    failed = (each for each in story.checks if each.verdict == "failed" and each.at > since)
     failing = one_line(next((_command(each, root) for each in failed), ""), _LONGEST_COMMAND)
     state = _state(story) + (f" `{failing}` fails." if failing else "")
     return {
