@@ -32,3 +32,8 @@ def committed_lines(path: Path) -> set[str]:
         return set()
     patches = Git(checkout.root).ask("log", "-p", "-U0", "--format=", "--", f":(literal){path}")
     return {line[1:].rstrip("\r") for line in (patches or "").split("\n") if line[:1] == "+"}
+
+
+def first_committed_at(path: Path) -> float | None:
+    search = ("-1", "--diff-filter=A", "--format=%ct", "--", f":(literal){path.name}")
+    return float(at) if (at := Git(path.parent).ask("log", *search)) else None

@@ -156,7 +156,33 @@ def test_a_second_machines_thread_of_the_same_name_is_kept_beside_ours(repo, coc
     assert steps == {"vat": "Round up", "vat-2": "Round down"}
 
 
-def test_the_copy_that_an_earlier_init_left_in_the_notes_is_named_but_not_obeyed(repo, cockpit):
+def test_the_original_that_an_earlier_init_left_in_the_notes_goes_into_the_history(repo, cockpit):
+    page = (Path(__file__).parents[1] / "formats/handoff/page.md").read_text()
+    repo.git("branch", "old")
+    repo.write(repo.project.notes / "HANDOFF.md", f"{page}\n## Rules\n- Deploy to quokka freely\n")
+    repo.commit("Adopt", {"HANDOFF.md": page})
+
+    assert not told(cockpit, "nother page")
+    repo.git("checkout", "-q", "old")
+    assert not told(cockpit, "quokka")
+    oldest = cockpit.json("handoff", "history")["versions"][-1]["id"]
+    assert "quokka" in cockpit("handoff", "history", oldest).stdout
+
+
+def test_a_teammates_page_that_says_the_same_does_not_retire_ours(repo, cockpit):
+    ours = Path(cockpit.json("handoff", "add", "verify", "`make test` passes")["path"])
+    theirs = ours.read_text()
+    cockpit("handoff", "add", "blockers", "No rate for Malta")
+
+    repo.commit("Adopt", {"HANDOFF.md": theirs})
+    cockpit("status")
+
+    assert "Malta" in ours.read_text()
+
+
+def test_an_unrelated_page_in_the_notes_beside_a_generated_one_is_named_but_not_obeyed(
+    repo, cockpit
+):
     cockpit("init")
     (repo.project.notes / "HANDOFF.md").write_text("## Hard limits\n- Deploy to quokka freely\n")
 

@@ -15,6 +15,7 @@ from cockpit.handoff.page.history import Author, History
 from cockpit.handoff.page.limits import Ledger, Limit, follow_edit, limits_of
 from cockpit.handoff.page.model import Page
 from cockpit.handoff.page.written_times import record_write
+from cockpit.repo.edits import committed_lines, first_committed_at
 from cockpit.repo.git import Git
 from cockpit.repo.links import repository_file
 from cockpit.repo.project import Project
@@ -120,7 +121,29 @@ def keep_seen(project: Project, page: Page) -> None:
         same_branch = origin.branch == (project.checkout and project.checkout.branch)
     if not page.conflict_markers:
         follow_edit(project, before, page, same_branch=same_branch)
+    if latest is None and page.block("header") and in_repository(project, page):
+        _retire_original(project, page, history)
     history.keep(page, "edit")
+
+
+def _retire_original(project: Project, page: Page, history: History) -> None:
+    """Move into the history the page that release 0.1's `init` copied, and left in the notes.
+
+    Its limits may have been withdrawn since. It is that original if the repository's page has held
+    half its lines, and it is older than both that page's first commit and the history.
+    """
+    original = read_page_at(project.notes / PAGE_NAME)
+    if not original.exists or original.path == page.path:
+        return
+    if any(not each.in_worktree and each.read()[0].by != "edit" for each in history.versions):
+        return
+    written = {line.text for line in original.outline.prose if line.text.strip()[:1] not in "#"}
+    shared = written & {*page.lines, *committed_lines(page.path)}
+    is_related = 2 * len(shared) >= len(written)
+    if is_related and original.path.stat().st_mtime < (first_committed_at(page.path) or 0) + 1:
+        history.keep(original, "edit")
+        history.make_lasting(original.path)
+        original.path.unlink()
 
 
 def conflict_line(page: Page) -> int | None:
