@@ -9,11 +9,12 @@ from cockpit.cli.output import columns, emit, show_markdown, tell
 from cockpit.cli.params import author, json_option, pass_project
 from cockpit.handoff import page_commands
 from cockpit.handoff.init import put_in_repository
+from cockpit.handoff.merge_pages import merge_pages
 from cockpit.handoff.page.history import History
 from cockpit.handoff.page.model import NOW_LIMIT
 from cockpit.handoff.page.store import find_page
 from cockpit.handoff.page.topics import Topic
-from cockpit.handoff.versions import list_versions
+from cockpit.handoff.versions import list_versions, restore_version
 from cockpit.repo.project import Project
 from cockpit.sessions.find import current_session_id
 
@@ -166,7 +167,7 @@ def history(project: Project, version_id: str | None, as_json: bool) -> None:
 @pass_project
 def restore(project: Project, version_id: str, as_json: bool) -> None:
     """Put an earlier version of the page back. The present one stays in the history."""
-    restored = page_commands.restore_version(project, version_id, by=author())
+    restored = restore_version(project, version_id, by=author())
     gone = [f"No longer a hard limit: {text}" for text in restored.limits_removed]
     said = f"Restored {restored.id} to {tilde(restored.path)}"
     emit(restored, "\n".join([said, *gone]), as_json=as_json)
@@ -177,7 +178,7 @@ def restore(project: Project, version_id: str, as_json: bool) -> None:
 @pass_project
 def merge(project: Project, as_json: bool) -> None:
     """Copy in the hard limits and threads that only the project's other pages hold."""
-    copied = page_commands.merge_pages(project, by=author())
+    copied = merge_pages(project, by=author())
     said = "\n".join(f"Copied {each}" for each in copied) or "The page lacks nothing."
     emit({"path": find_page(project), "copied": copied}, said, as_json=as_json)
 

@@ -2,19 +2,18 @@
 
 import shlex
 from collections.abc import Iterable, Mapping
-from itertools import product
 from pathlib import Path
 
 from msgspec import Struct
 
 from cockpit.base.errors import Refused
-from cockpit.base.redact import find_secrets, scrub
+from cockpit.base.redact import scrub
 from cockpit.base.text import one_line
 from cockpit.handoff.facts import AGENTS_MARK, Facts
 from cockpit.handoff.generated import block_lines
 from cockpit.handoff.page import blocks, edits
 from cockpit.handoff.page.file import is_being_saved
-from cockpit.handoff.page.history import Author, History
+from cockpit.handoff.page.history import Author
 from cockpit.handoff.page.limits import Ledger, limits_of
 from cockpit.handoff.page.model import NOW_LIMIT, Page
 from cockpit.handoff.page.parts import entry_key
@@ -23,7 +22,6 @@ from cockpit.handoff.page.store import (
     change_page,
     check_removal,
     conflict_line,
-    find_page,
     page_lock,
     read_page,
     refuse_conflict,
@@ -31,12 +29,10 @@ from cockpit.handoff.page.store import (
 from cockpit.handoff.page.topics import Topic, topic_named
 from cockpit.handoff.thread_commands import close_thread
 from cockpit.repo.project import Project
-from cockpit.threads.assign import Writing, assign_handoff, reopen_thread
+from cockpit.threads.assign import Writing, assign_handoff
 from cockpit.threads.log import read_threads
 from cockpit.threads.model import Thread
-from cockpit.threads.names import numbered
 
-_LISTS = (Topic.BLOCKERS, Topic.RULED_OUT, Topic.BEHAVIOUR, Topic.VERIFY, Topic.HINTS)
 _TEMPLATE = """\
 # HANDOFF: {name}
 {header}
@@ -165,7 +161,7 @@ def set_parts(
         name = assigned.thread.name if assigned else ""
 
         def write(page: Page) -> Page:
-            page = _ready(project, page)
+            page = writable(project, page)
             page = _under_its_name(project, page, assigned.thread) if assigned else page
             return with_parts(page, name, parts)
 
@@ -193,7 +189,7 @@ def add_entry(project: Project, section: str, text: str, *, by: Author | None = 
     with page_lock(project):
         before = limits_of(read_page(project))
         page = change_page(
-            project, lambda page: edits.add_entry(_ready(project, page), section, text), by=by
+            project, lambda page: edits.add_entry(writable(project, page), section, text), by=by
         )
         ledger = Ledger(project)
         for key, limit in limits_of(page).items():
@@ -240,75 +236,8 @@ def _remove_limit(facts: Facts, text: str, by: Author) -> None:
         facts.ledger.record_removal([limits[key]], by)
 
 
-class Restored(Struct, frozen=True):
-    path: Path
-    id: str
-    limits_removed: list[str]
-
-
-def restore_version(project: Project, prefix: str, *, by: Author | None = None) -> Restored:
-    """Put an earlier version in the page's place. The one that it replaces stays in the history."""
-    with page_lock(project):
-        before = read_page(project)
-        version = History(project).find(prefix)
-        text = version.read()[1].text
-        page = change_page(project, lambda page: _with_secrets_of(page, text), by=by)
-        for block in page.threads:
-            if (thread := read_threads(project).named(block.name)) and thread.ended:
-                reopen_thread(project, thread)
-    kept = limits_of(page)
-    gone = [limit.text for key, limit in limits_of(before).items() if key not in kept]
-    return Restored(page.path, version.id, gone)
-
-
-def _with_secrets_of(page: Page, text: str) -> Page:
-    """A version's text, with each line that was masked in it as the page still has that line."""
-    for secret in find_secrets(page.text):
-        start, end = page.text.rfind("\n", 0, secret.start) + 1, page.text.find("\n", secret.end)
-        lines = page.text[start:] if end < 0 else page.text[start:end]
-        text = f"\n{text}\n".replace(f"\n{scrub(lines)}\n", f"\n{lines}\n", 1)[1:-1]
-    return Page(page.path, text)
-
-
-def merge_pages(project: Project, *, by: Author | None = None) -> list[str]:
-    """Copy in the limits and threads that the page lacks, and say what was copied.
-
-    Other pages in the notes give up their lists too, and then go into the history.
-    """
-    with page_lock(project):
-        facts = Facts(project)
-        in_notes = [each for each in facts.other_pages if each.page.path.parent == project.notes]
-        copied: list[str] = []
-
-        def merge(page: Page) -> Page:
-            copied.clear()
-            limits, own = facts.ledger.in_force, limits_of(page)
-            for other in facts.other_pages:
-                limits |= other.limits
-            entries = [(Topic.LIMITS, each.text) for key, each in limits.items() if key not in own]
-            for other, topic in product(in_notes, _LISTS):
-                entries += [(topic, t) for part in other.page.parts(topic) for t in part.listed]
-            for topic, text in entries:
-                if (added := edits.add_entry(_ready(project, page), topic, scrub(text))) != page:
-                    page = added
-                    copied.append(f"{topic}: {scrub(text)}")
-            for other in facts.other_pages:
-                source = Facts(project, page=other.page).shown
-                for block in filter(None, (source.thread(each.name) for each in other.threads)):
-                    name = next(each for each in numbered(block.name) if not page.thread(each))
-                    page = edits.copy_thread(_ready(project, page), source, block, name)
-                    copied.append(f"Thread: {name}")
-            return page
-
-        change_page(project, merge, by=by)
-        for other in in_notes:
-            if other.page.path != find_page(project) and History(project).keep(other.page, "edit"):
-                History(project).make_lasting(other.page.path)
-                other.page.path.unlink()
-    return copied
-
-
-def _ready(project: Project, page: Page) -> Page:
+def writable(project: Project, page: Page) -> Page:
+    """The page itself or, if it has no text yet, the template with its blocks filled in."""
     if (new := started(project, page)) is page:
         return page
     return refreshed(Facts(project, page=new), new, block_names(new))

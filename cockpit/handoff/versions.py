@@ -1,17 +1,22 @@
-"""The page's history as people read it: when, by whom, and what each version changed."""
+"""The commands on the page's history: listing its versions, comparing one, and restoring it."""
 
 from difflib import unified_diff
+from pathlib import Path
 
 from msgspec import Struct
 
 from cockpit.base import clock
+from cockpit.base.redact import find_secrets, scrub
 from cockpit.base.text import one_line
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.other_pages import name_of
-from cockpit.handoff.page.history import History, Source
+from cockpit.handoff.page.history import Author, History, Source
+from cockpit.handoff.page.limits import limits_of
 from cockpit.handoff.page.model import Page
-from cockpit.handoff.page.store import read_page
+from cockpit.handoff.page.store import change_page, page_lock, read_page
 from cockpit.repo.project import Project
+from cockpit.threads.assign import reopen_thread
+from cockpit.threads.log import read_threads
 
 _QUOTED = 60
 
@@ -55,6 +60,36 @@ def restore_diff(project: Project, version_id: str) -> str:
     now = Facts(project).redacted
     then = History(project).find(version_id).read()[1]
     return "\n".join(list(unified_diff(_prose(now), _prose(then), n=2, lineterm=""))[2:])
+
+
+class Restored(Struct, frozen=True):
+    path: Path
+    id: str
+    limits_removed: list[str]
+
+
+def restore_version(project: Project, prefix: str, *, by: Author | None = None) -> Restored:
+    """Put an earlier version in the page's place. The one that it replaces stays in the history."""
+    with page_lock(project):
+        before = read_page(project)
+        version = History(project).find(prefix)
+        text = version.read()[1].text
+        page = change_page(project, lambda page: _with_secrets_of(page, text), by=by)
+        for block in page.threads:
+            if (thread := read_threads(project).named(block.name)) and thread.ended:
+                reopen_thread(project, thread)
+    kept = limits_of(page)
+    gone = [limit.text for key, limit in limits_of(before).items() if key not in kept]
+    return Restored(page.path, version.id, gone)
+
+
+def _with_secrets_of(page: Page, text: str) -> Page:
+    """A version's text, with each line that was masked in it as the page still has that line."""
+    for secret in find_secrets(page.text):
+        start, end = page.text.rfind("\n", 0, secret.start) + 1, page.text.find("\n", secret.end)
+        lines = page.text[start:] if end < 0 else page.text[start:end]
+        text = f"\n{text}\n".replace(f"\n{scrub(lines)}\n", f"\n{lines}\n", 1)[1:-1]
+    return Page(page.path, text)
 
 
 def _change(before: set[str], lines: list[str]) -> str:

@@ -137,7 +137,9 @@ def _retire_original(project: Project, page: Page, history: History) -> None:
         return
     if any(not each.in_worktree and each.read()[0].by != "edit" for each in history.versions):
         return
-    written = {line.text for line in original.outline.prose if line.text.strip()[:1] not in "#"}
+    written = {
+        line.text for line in original.outline.prose if line.text.strip()[:1] not in ("", "#")
+    }
     shared = written & {*page.lines, *committed_lines(page.path)}
     is_related = 2 * len(shared) >= len(written)
     if is_related and original.path.stat().st_mtime < (first_committed_at(page.path) or 0) + 1:

@@ -8,8 +8,13 @@ from textual.binding import Binding, BindingType
 from textual.content import Content
 
 from cockpit.base.text import plural
-from cockpit.handoff.page_commands import Restored, restore_version
-from cockpit.handoff.versions import VersionRow, list_versions, restore_diff
+from cockpit.handoff.versions import (
+    Restored,
+    VersionRow,
+    list_versions,
+    restore_diff,
+    restore_version,
+)
 from cockpit.repo.project import Project
 from cockpit.tui.kit.dialogs import Confirm, ask
 from cockpit.tui.kit.jobs import attempt, toast
