@@ -30,7 +30,7 @@ _BRACKETED = rf"""(?xi) (?<![^\S\n]) [^\S\n]*+ (?:
 _LAST_SIGN = rf"""(?x) (?:
       ([{"".join(_PRIORITIES.values())}]) \ufe0f?
     | ([{"".join(_DATES.values())}]) \ufe0f? \s*+ (\d[\d./-]{{5,9}})
-    | (🔁) \ufe0f? \s*+ (every[\w\s,!]*?)
+    | (🔁) \ufe0f? \s*+ (every(?:\s*+[\w,!]++)*+)
     | ([🏁🆔⛔]) \ufe0f? \s*+ ([\w,-]++)
     ) ((?:\s++\#[^\s\#]++)*+) \s*+$"""
 _LONGEST_TAIL = 200

@@ -31,9 +31,11 @@ TITLE = (
     r"(?P<after>\]?[ .:)—–-]{1,4}))?(?P<title>.*)"
 )
 _HEAD_READ = 20_000
-_FIELD = r"(?im)^[-*+>| ]*+[*_]{{0,2}}{}[*_]{{0,2}} *+[:|][*_]{{0,2}} *+(\S.*)"
-_SECTION = r"(?im)^#++ [\W\d]*+{}\W*?\n((?:(?!#).*\n?){{1,12}})"
-_SUPERSEDES = r"(?im)^\W*+super[sc]edes\W++(?:adr\W?)?(\d{1,8})\b(?!-\d\d-)(.*)"
+_STATED = (
+    r"(?im)^[-*+>|_ ]*+(status|title)[*_]{0,2} *+[:|][*_]{0,2} *+(\S.*)"
+    r"|^#++ [^a-z\n]*+(status)[^\w\n]*+\n((?:(?!#).*\n?){1,12})"
+)
+_SUPERSEDES = r"(?im)^[^\w\n]*+super[sc]edes[^\w\n]++(?:adr\W?)?(\d{1,8})\b(?!-\d\d-)(.*)"
 
 
 class Adr(Struct, frozen=True):
@@ -79,9 +81,9 @@ def _stated(text: str, name: str) -> str:
     """The value of a field in the front matter, a list or a table, or else of a section."""
     fields = (line for _, line in outside_fences(text[:_HEAD_READ]))
     prose = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", "\n".join(fields))
-    found = filter(None, (re.search(form.format(name), prose) for form in (_FIELD, _SECTION)))
-    first = min(found, key=re.Match.start, default=None)
-    return first[1].strip() if first else ""
+    stated = re.findall(_STATED, prose)
+    values = (value + text for key, value, title, text in stated if (key + title).lower() == name)
+    return next(values, "").strip()
 
 
 def _date(text: str, number: int) -> datetime.date | None:

@@ -15,7 +15,9 @@ _LABEL = (
     r"(?i)[*_]{0,2}(decision|why|reason|rationale|date|status|supersedes|context|notes?"
     r"|consequences?|alternatives?(?: considered)?|impact|owner)[*_]{0,2} ?:[*_]{0,2}\s*+(.*)"
 )
-_DATE_LAST = r"(.*?\w.*?)\s*+(?:[(\[]|\s[—–|-]\s)([^()\[\]—–|]{6,40})[)\]]?"
+_DATE_LAST = r"(?:\s[(\[]|\s[—–|-]\s)((?:(?! - )[^()\[\]—–|]){6,40})[)\]]?$"
+_DECISION_LABEL = r"(?i)[*_]{0,2}decision[*_]{0,2} ?:[*_]{0,2}\s*+(?=\S)"
+_REASONS = ("why", "reason", "rationale")
 _FULL_LINE = 40  # Nobody wraps a shorter one.
 
 
@@ -25,6 +27,7 @@ class LogEntry(Struct):
     values: list[str]  # the statement, the reason and whatever follows
     heading: str = ""  # the title that it stands under
     status: str = ""
+    paragraphs: list[str] = []  # those below it, which give the reason
 
 
 def read_entries(text: str) -> list[LogEntry]:
@@ -32,6 +35,9 @@ def read_entries(text: str) -> list[LogEntry]:
     reader = _Reader()
     for number, line in _unwrapped(text):
         reader.read(number, line)
+    for entry in reader.entries:
+        if entry.paragraphs:
+            entry.values[1:2] = [" ".join([*entry.values[1:2], *entry.paragraphs]).strip()]
     return [entry for entry in reader.entries if entry.values[0]]
 
 
@@ -61,9 +67,10 @@ class _Reader:
             return
         fields = read_free_line(title)
         date, values = fields.date, fields.values or [""]
-        if not date and (last := re.fullmatch(_DATE_LAST, title[:300])):
-            spelling, rest = split_date(last[2].strip())
-            date, values = (spelling, [last[1]]) if spelling and not rest else (date, values)
+        if not date and (last := re.search(_DATE_LAST, title)):
+            spelling, rest = split_date(last[1].strip())
+            if spelling and not rest:
+                date, values = spelling, [title[: last.start()].rstrip()]
         if date:
             self._date, self._level = date, level
         elif level <= self._level:
@@ -89,22 +96,25 @@ class _Reader:
         labelled, self._label = self._label + bare, self._label and "Why: "
         if self._open and not fields.date and self._takes(self._open, labelled, is_item=is_item):
             return
-        if self._is_only_a_title and self._open and not fields.date:
-            # It heads a list, and is no decision itself.
-            self._heading = self._open.values[0] or self._heading
-            self._open.values = [""]
-        date = fields.date or (self._open.date if self._open else self._date)
+        label = re.match(_LABEL, bare)
+        if label and label[1].lower() in _REASONS and self.entries and self.entries[-1].values[0]:
+            self.entries[-1].paragraphs.append(label[2])
+        else:
+            self._begin(LogEntry(number, fields.date, fields.values), is_item, has_bars)
+
+    def _begin(self, entry: LogEntry, is_item: bool, has_bars: bool) -> None:
+        is_dated, above = entry.date is not None, self._open
+        if above and not is_dated:  # It opens a list, all of which has the date above.
+            self._date = above.date
+            if self._is_only_a_title and not above.paragraphs:  # That was no decision, then.
+                self._heading, above.values = above.values[0] or self._heading, [""]
+        entry.date, entry.heading = entry.date or self._date, self._heading
+        has_fields = has_bars and any(entry.values[1:])
         # Prose with no date above the first decision is a title or an introduction.
-        has_fields = has_bars and any(fields.values[1:])
-        if date or has_fields or is_item or any(entry.values[0] for entry in self.entries[-3:]):
-            statement, *rest = fields.values
-            label = re.match(_LABEL, statement) if ":" in statement[:14] else None
-            is_labelled = bool(label and label[1].lower() == "decision" and not has_fields)
-            values = [label[2] if label and is_labelled else statement, *rest]
-            is_open = is_labelled or bool(fields.date and not has_fields)
-            if self._open and not fields.date:  # The rest of its list has that date too.
-                self._date = date
-            self._add(LogEntry(number, date, values, self._heading), is_open=is_open)
+        if entry.date or has_fields or is_item or any(it.values[0] for it in self.entries[-3:]):
+            label = None if has_fields else re.match(_DECISION_LABEL, entry.values[0])
+            entry.values[0] = entry.values[0][label.end() if label else 0 :]
+            self._add(entry, is_open=bool(label) or (is_dated and not has_fields))
 
     def _takes(self, entry: LogEntry, text: str, *, is_item: bool) -> bool:
         """Add a labelled line or a paragraph to the entry above it, if it is one."""
@@ -128,8 +138,7 @@ class _Reader:
         elif label and name == "supersedes":
             entry.values += [*[""] * (2 - len(entry.values)), f"supersedes: {label[2]}"]
         else:
-            said = label[2] if label and name in ("why", "reason", "rationale") else text
-            entry.values[1:2] = [" ".join([*entry.values[1:2], said]).strip()]
+            entry.paragraphs.append(label[2] if label and name in _REASONS else text)
         return True
 
     def _add(self, entry: LogEntry, *, is_open: bool) -> None:

@@ -3,7 +3,9 @@
 import re
 
 # Each match is what ends a sentence, and then the space after it.
-_END = r"""(?:(?<![.!?])[.!?{also}]++[*_)"'”’]{{0,3}}+(?=\s)|[。！？{wide}]++[」』）]?)(\s*+)"""
+_END = (
+    r"""(?:(?<![.!?{also}])[.!?{also}]++[*_)"'”’]{{0,3}}+(?=\s)|[。！？{wide}]++[」』）]?)(\s*+)"""
+)
 _ABBREVIATION = r"(?i)\b(?:e\.g|i\.e|vs|cf|z\.b)\.\Z"
 _MAY_GO_ON = ("etc.", "...")
 

@@ -94,6 +94,7 @@ WRAPPED = WHY.replace("never ", "never\n")
         f"## {MAIL}\nDate: 2026-03-04\n\n{WRAPPED}\n\n## {CARTS}\nDate: 2026-03-05\n",
         f"## 2026-03-04 (review)\n- {MAIL} | {WRAPPED}\n\n## 2026-03-05 — Retro\n\n* {CARTS}\n",
         f"## 2026-03-04 A\n### Why\n{WRAPPED}\n### Decision\n{MAIL}\n## 2026-03-05 {CARTS}\n",
+        f"## 2026-03-04\n- {MAIL}\n\nWhy: {WRAPPED}\n\n- 2026-03-05: {CARTS}\n",
         f"## 2026-03-04\n### {MAIL}\n{WRAPPED}\n## 2026-03-05\n{CARTS}\n",
     ],
 )

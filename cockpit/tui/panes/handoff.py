@@ -50,6 +50,7 @@ class HandoffFacts(Struct, frozen=True):
     size: Size
     findings: list[Finding] | None = None  # None in a first, quick look
     stale_claims: int = 0
+    warnings: int = 0
     cold_start: str | None = None
 
 
@@ -122,6 +123,7 @@ class HandoffPane(Pane[HandoffFacts]):
         self.entitle(
             old,
             (plural(stale, "stale claim"), BAD) if stale else None,
+            (plural(data.warnings, "warning"), WARN) if data.warnings else None,
             (str(data.size), MUTED),
             _COLD_STARTS.get(data.cold_start),
         )
@@ -154,7 +156,7 @@ class HandoffPane(Pane[HandoffFacts]):
 
 def _checked(quick: HandoffFacts, facts: Facts, lines: list[Line]) -> HandoffFacts:
     from cockpit.coldstart.results import standing
-    from cockpit.lint.run import false_claims, lint_page
+    from cockpit.lint.run import lint_page
 
     findings = []
     with suppress(GitFailed):  # the Repo pane says why
@@ -163,7 +165,8 @@ def _checked(quick: HandoffFacts, facts: Facts, lines: list[Line]) -> HandoffFac
         quick,
         size=count_tokens(quick.text),
         findings=findings,
-        stale_claims=len(false_claims(findings)),
+        stale_claims=sum(each.severity == "error" for each in findings),
+        warnings=sum(each.severity == "warning" for each in findings),
         cold_start=standing(facts),
     )
 
