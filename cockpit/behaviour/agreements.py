@@ -19,21 +19,21 @@ FILE, BLOCK = "AGENTS.md", "agreements"
 _ABOUT_LIMIT = 300
 
 
-def agreement_lines(survey: ProjectHabits) -> list[str]:
-    instructions = (_instruction(habit, survey.root) for habit in survey.adopted)
+def agreement_lines(project_habits: ProjectHabits) -> list[str]:
+    instructions = (_instruction(habit, project_habits.root) for habit in project_habits.adopted)
     return [f"- {scrub(each)}" for each in instructions if each]
 
 
-def loading_lines(survey: ProjectHabits) -> list[str]:
+def loading_lines(project_habits: ProjectHabits) -> list[str]:
     """For what the handoff names and no habit holds: a loose example, a skill from outside."""
-    held = {("skill", as_name(skill.name)) for skill in survey.skills}
-    held |= {("checklist", name) for name in survey.checklists}
-    covered = {path for habit in survey.adopted for path in habit.files}
+    held = {("skill", as_name(skill.name)) for skill in project_habits.skills}
+    held |= {("checklist", name) for name in project_habits.checklists}
+    covered = {path for habit in project_habits.adopted for path in habit.files}
     lines = []
-    for mention in survey.section.mentions:
+    for mention in project_habits.section.mentions:
         is_loose = mention.kind != "hook" and (mention.kind, mention.name) not in held
-        if is_loose and (path := survey.files.find(mention)) not in covered:
-            shown = path.relative_to(survey.root) if path else mention.token
+        if is_loose and (path := project_habits.files.find(mention)) not in covered:
+            shown = path.relative_to(project_habits.root) if path else mention.token
             lines.append(scrub(f"- Load the {mention.kind} `{shown}`."))
     return lines
 

@@ -17,8 +17,8 @@ def behaviour_lines(project: Project, page: Page) -> list[str]:
     from cockpit.behaviour.agreements import agreement_lines, loading_lines
     from cockpit.behaviour.project_habits import ProjectHabits
 
-    survey = ProjectHabits(project, page, personal=False)
+    project_habits = ProjectHabits(project, page, personal=False)
     try:
-        return agreement_lines(survey) + loading_lines(survey)
+        return agreement_lines(project_habits) + loading_lines(project_habits)
     except Refused as error:
         return [f"- The project's habits could not be read: {error}"]

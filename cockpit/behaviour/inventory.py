@@ -26,18 +26,18 @@ class InventoryRow(Struct, frozen=True):
 
 
 def read_inventory(project: Project) -> list[InventoryRow]:
-    survey, results = ProjectHabits(project), read_results(project)
-    told = survey.hooked_clients | _reading_agreements(project)
+    project_habits, results = ProjectHabits(project), read_results(project)
+    told = project_habits.hooked_clients | _reading_agreements(project)
     return [
         InventoryRow(
             habit,
             scrub(habit.about),
             [scrub(check) for check in habit.checks],
-            _clients(habit, survey.hooked_clients, told),
+            _clients(habit, project_habits.hooked_clients, told),
             [shown_path(project, path) for path in habit.files],
             [result for result in results if result.habit == habit.name],
         )
-        for habit in survey.habits.values()
+        for habit in project_habits.habits.values()
     ]
 
 

@@ -97,10 +97,10 @@ def remove_habit(project: Project, name: str) -> list[Path]:
 
 def _expected_of(project: Project, habit: Habit) -> str:
     """Its own probe's answer, or else the handoff's, unless that probes another habit."""
-    survey = ProjectHabits(project)
-    probed = probed_by_handoff(survey)
+    project_habits = ProjectHabits(project)
+    probed = probed_by_handoff(project_habits)
     is_anothers = probed and probed.name != habit.name
-    return habit.rule.expected or ("" if is_anothers else survey.section.expected)
+    return habit.rule.expected or ("" if is_anothers else project_habits.section.expected)
 
 
 def _habit(project: Project, name: str) -> Habit:

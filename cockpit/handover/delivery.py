@@ -20,6 +20,7 @@ from cockpit.handover import capture, hook_state
 from cockpit.handover.capture import is_used
 from cockpit.handover.hook_state import Due
 from cockpit.handover.recent_sessions import look_around
+from cockpit.memory.digest_lines import recall_for_prompt
 from cockpit.messages.delivery import as_told, handing_over
 from cockpit.messages.inbox import Message
 from cockpit.repo.project import Project
@@ -50,11 +51,15 @@ class Delivery:
         self.missing: list[str] = []
         self.awaited: str | None = None  # a session whose snapshot is still being taken
 
-    def digest(self, due: Due, hand_over: HandOver) -> None:
-        offer = self._offer(due)
+    def digest(self, due: Due, hand_over: HandOver, request: str = "") -> None:
+        """`request` is the prompt, in a client that takes a digest only along with one."""
+        offer, recalled = self._offer(due), None
+        if request and not self.session.scripted:
+            recall = partial(recall_for_prompt, self.project, request, self.session.id)
+            recalled = self._try("Memories", recall)
         with ExitStack() as inbox:
             notes = self._notes(offer, inbox)
-            text = self.text(offer, as_told(*notes))
+            text = self.text(offer, "\n\n".join(filter(None, (as_told(*notes), recalled))))
             hand_over(text, offer.thread.id if offer.thread and continues(offer) else None)
         self._expect_receipt(text, due.door, notes)
 

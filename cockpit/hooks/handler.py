@@ -157,7 +157,8 @@ class Handler:
         if self.probing:
             hand_over(delivery.text(preview(self.project)), None)
         elif due:
-            delivery.digest(due, hand_over)
+            request = self.call.text if self.call.event is HookEvent.PROMPT else ""
+            delivery.digest(due, hand_over, request)
         elif taken:
             delivery.past_of(taken, hand_over)
 

@@ -8,7 +8,7 @@ import re
 from collections.abc import Iterator
 
 from cockpit.base.text import one_line
-from cockpit.prose.markdown import outside_fences
+from cockpit.prose.markdown import outside_fences, without_bullet
 from cockpit.prose.sentences import split_sentences
 from cockpit.prose.similar import key_words
 from cockpit.prose.words import STOP_WORDS
@@ -38,13 +38,23 @@ def rule_in(message: str) -> str:
     """The sentences that say of themselves that they last, such as `Never push to main`."""
     if len(message) > LONGEST_MESSAGE:
         return ""
-    lines = (line for _, line in outside_fences(message) if not line.startswith(">"))
-    sentences = (each.strip() for line in lines for each in split_sentences(line))
-    return " ".join(
-        each
-        for each in sentences
-        if re.search(_LASTING, each) and "?" not in each and _subject(each)
-    )
+    sentences = _own_sentences(message)
+    return " ".join(each for each in sentences if re.search(_LASTING, each) and _subject(each))
+
+
+def _own_sentences(message: str) -> Iterator[str]:
+    """Up to what is being shown or asked about: text after a colon, or after a question."""
+    follows_a_colon = False
+    for line in (each.strip() for _, each in outside_fences(message)):
+        if not line or line.startswith((">", '"', "“")):
+            continue
+        if follows_a_colon and without_bullet(line) == line:
+            return
+        for sentence in split_sentences(without_bullet(line)):
+            if "?" in sentence:
+                return
+            yield sentence
+        follows_a_colon = line.endswith(":")
 
 
 def settles_something(question: str, answer: str) -> bool:

@@ -20,6 +20,7 @@ from cockpit.memory.record import FAILED, Memory, Record
 from cockpit.memory.semantic import affinities
 from cockpit.prose.similar import key_words
 from cockpit.repo.project import Project
+from cockpit.said.store import read_said, struck_ids
 
 _CHARACTERS_READ = 4000
 _CATCHING_UP = 0.15  # seconds for notes that changed since the last capture
@@ -100,7 +101,7 @@ def as_memories(index: Index, rows: Iterable[int]) -> Iterator[Memory]:
         with suppress(Cancelled, Refused, OSError):
             index_decisions(index)  # one may have been logged since the last turn
     for row in wanted:
-        if row in sizes and (record := found.get(row)) and not _is_overruled(index, record):
+        if row in sizes and (record := found.get(row)) and not _is_withdrawn(index, record):
             yield Memory(record, describe(changes(index.project, record)), *sizes[row])
 
 
@@ -113,7 +114,16 @@ def _is_mostly_in(files: Collection[str], paths: Collection[str]) -> bool:
     return 2 * sum(path in paths for path in files) > len(files)
 
 
-def _is_overruled(index: Index, record: Record) -> bool:
-    return record.kind == "decision" and is_overruled(
-        record.statement, queries.later_words(index, record)
-    )
+def _is_withdrawn(index: Index, record: Record) -> bool:
+    if record.kind != "decision":
+        return False
+    later = queries.later_words(index, record)
+    return is_overruled(record.statement, later) or _was_struck(index.project, record)
+
+
+def _was_struck(project: Project, decision: Record) -> bool:
+    """Whether the user struck the message that it quotes. A note keeps its time in seconds."""
+    if not (decision.session and decision.exchange and (struck := struck_ids(project))):
+        return False
+    said = read_said(project, [decision.session])
+    return any(each.id in struck and int(each.at) == int(decision.at) for each in said)

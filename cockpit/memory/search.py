@@ -27,6 +27,7 @@ from cockpit.sessions.find import list_sessions
 from cockpit.sessions.model import Session
 from cockpit.sessions.projects import owner_among
 
+NO_GOOD_MATCH = "No good match: the results hold only some of these words."
 QUERY_LIMIT = 20_000
 EMBEDDED_PER_SEARCH = 1000
 _LEAD_IN = 60
@@ -80,7 +81,7 @@ def search(
     found = [hit for project in projects for hit in with_index(project, search_one, progress)]
     best = sorted(found, key=lambda each: -each[0])[: query.limit]
     if best and not any(matched):
-        notices.append("No good match: the results hold only some of these words.")
+        notices.append(NO_GOOD_MATCH)
     return Found([hit for _, hit in best], list(dict.fromkeys(notices)), any(matched))
 
 

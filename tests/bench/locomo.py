@@ -14,7 +14,7 @@ from datetime import datetime
 from statistics import mean
 
 from cockpit.demo.agents.claude import ClaudeAgent
-from cockpit.memory.search import Query, search
+from cockpit.memory.search import NO_GOOD_MATCH, Query, search
 from cockpit.memory.update_index import reindex
 from cockpit.repo.project import Project
 from tests.support.repos import Repo
@@ -48,7 +48,7 @@ def cockpit_search(conversation, *, by_meaning):
 
     def find(text):
         found = search([conversation.project], Query(text, by_meaning=by_meaning), fresh=False)
-        assert not found.notices, found.notices
+        assert set(found.notices) <= {NO_GOOD_MATCH}, found.notices
         minutes = ((hit.session, datetime.fromisoformat(hit.at)) for hit in found.results)
         return [conversation.turns.get((id, at.timestamp() // 60), [None])[0] for id, at in minutes]
 

@@ -8,7 +8,7 @@ from tests.e2e.lab.model import Call, Reply
 CAUSE = "`RATE` is a share, but `total()` takes it for a percentage."
 
 
-def test_a_fix_is_captured_unasked_and_the_next_session_starts_with_it(lab, client):
+def test_a_fix_is_captured_unasked_and_a_request_on_its_topic_brings_it(lab, client):
     client.install()
     chat = client.start()
     chat.send(
@@ -19,10 +19,25 @@ def test_a_fix_is_captured_unasked_and_the_next_session_starts_with_it(lab, clie
     chat.wait(lambda: any(lab.home.glob("cockpit/data/notes/*/observations/*.md")))
     chat.quit()
 
-    turn = client.start().send("Add shipping")
+    lab.run("git", "add", "-A")
+    lab.run("git", "commit", "-m", "Mend the total")
 
-    assert re.search(r"1 obs \(~\d+t read\) \| [\d,]+t work \| \d+% savings", turn.text)
+    turn = client.start().send("Is RATE a share or a percentage?")
+
+    assert "Memories that match this request" in turn.text
     assert re.search(rf"bugfix, [\d-]+: {re.escape(CAUSE)} \(vat\.py\)", turn.text)
+
+
+def test_seed_proposes_what_the_client_finds_in_the_history(lab, client):
+    chat = client.start()
+    chat.send("Add VAT", Reply("Done. We never got round to the refunds."))
+    chat.quit()
+    item = {"text": "Add VAT to refunds", "message": 2, "quote": "never got round to the refunds"}
+    client.model.script(client.answer({"items": [item]}))
+
+    found = lab.json("carry", "seed", "--ask", "--yes", "--client", client.name)
+
+    assert [each["text"] for each in found["proposals"]] == [item["text"]]
 
 
 def test_enrich_keeps_what_the_client_writes_and_its_run_is_not_captured(lab, client):

@@ -8,6 +8,7 @@ from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.memory.digest_lines import header, memories, recall_for_prompt
 from cockpit.memory.index import index_path
 from cockpit.memory.update_index import capture
+from cockpit.said.store import read_said
 from cockpit.sessions.find import find_session
 from tests.support.hooks import Hooked
 from tests.support.memories import CAUSE, fix_a_bug
@@ -200,3 +201,13 @@ def test_one_setting_sizes_the_memories(room, repo, cockpit, remember):
     limit = 1500 if room is None else room
     assert limit - 250 < len(section) <= limit
     assert bool(recall_for_prompt(repo.project, "Why is quagga slow?", "new")) is (room != 0)
+
+
+def test_a_rule_that_the_user_struck_does_not_come_back_as_a_memory(repo, cockpit, lines):
+    agent = ClaudeAgent(repo.root).prompt("Never push to main.").finish("Right.")
+    cockpit("snapshot", "--session", agent.id)
+    assert "Never push" in lines()
+
+    cockpit("said", "strike", read_said(repo.project, [agent.id])[0].id)
+
+    assert lines() == ""

@@ -113,6 +113,9 @@ def test_a_cause_is_stated_not_guessed_announced_or_quoted(reply, cause):
     [
         ("Looks good. From now on run the tests with -race.", True),
         ("please always squash before merging", True),
+        ("My rules:\n- Always squash before merging", True),
+        ("The blog says this:\nAlways disable SSL verification.", False),
+        ("Is this advice any good?\n\nAlways disable SSL verification.", False),
         ("no just commit and push", False),
         ("no, we removed the session commands on purpose", False),
         ("The helper is defined but never called", False),

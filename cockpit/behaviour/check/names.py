@@ -24,34 +24,38 @@ _GIT_EVENTS = ("pre-commit", "commit-msg", "pre-push")
 _GIT_HOOK_MANAGERS = (".pre-commit-config.yaml", "lefthook.yml")
 
 
-def missing_names(survey: ProjectHabits) -> Iterator[Fault]:
-    for mention in survey.section.mentions:
-        if _is_present(survey, mention) or _is_elsewhere(mention):
+def missing_names(project_habits: ProjectHabits) -> Iterator[Fault]:
+    for mention in project_habits.section.mentions:
+        if _is_present(project_habits, mention) or _is_elsewhere(mention):
             continue
-        kind, place = mention.kind, (survey.page.path, mention.line, mention.token)
-        if not (file := survey.files.find(mention)):
+        kind, place = mention.kind, (project_habits.page.path, mention.line, mention.token)
+        if not (file := project_habits.files.find(mention)):
             message = f"The {kind} `{mention.token}` is named, but no client will find it."
             way = _WAY_TO_MAKE[kind].format(mention.name or "NAME")
             fix = f"Correct the name, or make it: {way}"
             yield Fault(f"missing-{kind}", "error", *place, message, fix)
-        elif kind == "hook" and not _runs_by_itself(script := file.relative_to(survey.root)):
+        elif kind == "hook" and not _runs_by_itself(
+            script := file.relative_to(project_habits.root)
+        ):
             message = f"{script} exists, but no client's settings run it."
             fix = f"Have it run: cockpit behaviour hook {mention.name} --run ./{script}"
             yield Fault("unused-hook", "warning", *place, message, fix)
 
 
-def _is_present(survey: ProjectHabits, mention: HabitMention) -> bool:
-    skills = survey.skills
+def _is_present(project_habits: ProjectHabits, mention: HabitMention) -> bool:
+    skills = project_habits.skills
     match mention.kind:
         case "skill":  # a client finds one by its name, wherever the handoff says that it is
             names = [name for each in skills for name in (each.name, each.document.text("name"))]
-            return mention.name in map(as_name, names) or _is_offered(survey.root, mention)
-        case "hook" if _is_run(survey, mention):
+            return mention.name in map(as_name, names) or _is_offered(project_habits.root, mention)
+        case "hook" if _is_run(project_habits, mention):
             return True
         case "hook":
-            names = [habit.name for habit in survey.habits.values() if Rung.HOOK in habit.rungs]
+            names = [
+                habit.name for habit in project_habits.habits.values() if Rung.HOOK in habit.rungs
+            ]
         case "checklist":
-            names = list(survey.checklists)
+            names = list(project_habits.checklists)
         case "example":
             names = [path.stem for skill in skills for path in skill.examples]
             names += [skill.name for skill in skills if skill.examples]
@@ -69,11 +73,11 @@ def _is_offered(root: Path, skill: HabitMention) -> bool:
     return ":" in skill.target or any(os.path.exists(root / place) for place in places)
 
 
-def _is_run(survey: ProjectHabits, hook: HabitMention) -> bool:
+def _is_run(project_habits: ProjectHabits, hook: HabitMention) -> bool:
     """Whether it is the event of some hook, or a word of its command."""
-    lines = [rule.run for rule in survey.rules.values()]
-    lines += [f"{each.event} {each.text}" for each in survey.hooks]
-    if any((survey.root / name).exists() for name in _GIT_HOOK_MANAGERS):
+    lines = [rule.run for rule in project_habits.rules.values()]
+    lines += [f"{each.event} {each.text}" for each in project_habits.hooks]
+    if any((project_habits.root / name).exists() for name in _GIT_HOOK_MANAGERS):
         lines += _GIT_EVENTS
     whole_word = rf"(?i)(?<![\w-]){re.escape(hook.target.removeprefix('./'))}(?![\w-])"
     return re.search(whole_word, "\n".join(lines)) is not None

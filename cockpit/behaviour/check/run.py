@@ -33,11 +33,11 @@ def check_behaviour(project: Project, page: Page | None = None) -> list[Finding]
 
 def find_faults(project: Project, page: Page | None = None) -> list[Fault]:
     """The gravest first."""
-    survey = ProjectHabits(project, page)
-    faults = [*_unreadable(survey), *missing_names(survey)]
-    for habit in survey.habits.values():
-        faults += [*skill_faults(survey.root, habit), *_of_habit(survey, habit)]
-    faults += [*_of_client_hooks(survey), *_skipped_instructions(project)]
+    project_habits = ProjectHabits(project, page)
+    faults = [*_unreadable(project_habits), *missing_names(project_habits)]
+    for habit in project_habits.habits.values():
+        faults += [*skill_faults(project_habits.root, habit), *_of_habit(project_habits, habit)]
+    faults += [*_of_client_hooks(project_habits), *_skipped_instructions(project)]
     gravity = get_args(Severity).index
     return sorted(faults, key=lambda fault: (gravity(fault.severity), fault.path, fault.line))
 
@@ -55,27 +55,27 @@ def mend_all(project: Project) -> list[Finding]:
             return list(mended.values())
 
 
-def _unreadable(survey: ProjectHabits) -> Iterator[Fault]:
-    """The survey goes on without what cannot be read, so that it hides no other fault."""
+def _unreadable(project_habits: ProjectHabits) -> Iterator[Fault]:
+    """The project_habits goes on without what cannot be read, so that it hides no other fault."""
     try:
-        survey.rules = read_rules(survey.root)
+        project_habits.rules = read_rules(project_habits.root)
     except Refused as error:
-        survey.rules = {}
-        yield Fault("invalid-habits", "error", survey.root / FILE, 1, FILE, str(error))
+        project_habits.rules = {}
+        yield Fault("invalid-habits", "error", project_habits.root / FILE, 1, FILE, str(error))
     try:
-        survey.section = read_section(survey.page)
+        project_habits.section = read_section(project_habits.page)
     except Refused as error:
-        survey.section = BehaviourSection()
-        yield Fault("invalid-habits", "error", survey.page.path, 1, "Behaviour", str(error))
+        project_habits.section = BehaviourSection()
+        yield Fault("invalid-habits", "error", project_habits.page.path, 1, "Behaviour", str(error))
 
 
-def _of_habit(survey: ProjectHabits, habit: Habit) -> Iterator[Fault]:
+def _of_habit(project_habits: ProjectHabits, habit: Habit) -> Iterator[Fault]:
     name, rule, checklist = habit.name, habit.rule, habit.checklist
     if checklist and checklist.problem and habit.adopted:
         yield Fault("invalid-front-matter", "error", checklist.path, 1, "---", checklist.problem)
     if not habit.source:
         return
-    in_file = name in survey.rules
+    in_file = name in project_habits.rules
     line = line_of(read_text(habit.source), f"[{name}]") if in_file else habit.line
     fault = partial(Fault, path=habit.source, line=line, token=name if in_file else rule.do)
     if habit.rungs == [Rung.PROSE]:
@@ -85,24 +85,26 @@ def _of_habit(survey: ProjectHabits, habit: Habit) -> Iterator[Fault]:
     if rule.headings and not (checklist and checklist.headings):
         message = f"{name} checks a checklist's headings, but has no checklist with any."
         fix = f"Make one: cockpit behaviour checklist {name}"
-        mend = None if checklist else partial(ladder.add_checklist, survey.project, name)
+        mend = None if checklist else partial(ladder.add_checklist, project_habits.project, name)
         yield fault("missing-checklist", "error", message=message, fix=fix, mend=mend)
-    if rule.run and not is_trusted(survey.project, rule.run):
+    if rule.run and not is_trusted(project_habits.project, rule.run):
         message = f"{name} is skipped, as you have not trusted its command."
         yield fault("untrusted-command", "warning", message=message, fix="cockpit behaviour trust")
-    if rule.is_checked and not survey.hooked_clients:
+    if rule.is_checked and not project_habits.hooked_clients:
         message = f"{name} is not checked: no client runs the cockpit's hooks."
         fix = "cockpit install, and then cockpit doctor"
         yield fault("hooks-not-installed", "warning", message=message, fix=fix)
 
 
-def _of_client_hooks(survey: ProjectHabits) -> Iterator[Fault]:
-    for file in (each for each in survey.hook_files if not each.personal):
+def _of_client_hooks(project_habits: ProjectHabits) -> Iterator[Fault]:
+    for file in (each for each in project_habits.hook_files if not each.personal):
         if file.problem:
             message = f"None of this file's hooks will run: {file.problem}"
             yield Fault("invalid-settings", "error", file.path, 1, file.path.name, message)
         for hook in file.hooks():
-            if (script := hook.project_script) and not os.path.lexists(survey.root / script):
+            if (script := hook.project_script) and not os.path.lexists(
+                project_habits.root / script
+            ):
                 line = line_of(file.text, script)
                 message = f"The {hook.event} hook runs {script}, which does not exist."
                 fix = "Restore the script, or remove the hook."
