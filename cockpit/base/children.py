@@ -11,6 +11,8 @@ from pathlib import Path
 
 import psutil
 
+from cockpit.base.system.processes import ask
+
 _GRACE = 1.0
 _WHEN_ORPHANED = 'read _; kill -TERM "-$1"; sleep 1; kill -KILL "-$1"'
 
@@ -44,8 +46,8 @@ class Child:
 
     def _note_family(self) -> None:
         if self._process.returncode is None:
-            with suppress(psutil.Error):
-                self._family.update(psutil.Process(self._process.pid).children(recursive=True))
+            found = ask(self._process.pid, lambda process: process.children(recursive=True))
+            self._family.update(found or ())
 
 
 @contextmanager

@@ -1,12 +1,9 @@
 """Jumping to the terminal of a live session, and the last exchanges of an ended one."""
 
-import sys
-from contextlib import suppress
 from pathlib import Path
 
-import psutil
-
 from cockpit.base.folders import tilde
+from cockpit.base.system import processes
 from cockpit.clients import events as ev
 from cockpit.clients import registry
 from cockpit.fleet import tmux
@@ -31,10 +28,8 @@ def go_to(session: Session) -> str:
     if panes or session.pane:
         where.append(f"in tmux pane {' or '.join(p.id for p in panes) or session.pane}")
     if session.pid:
-        if sys.platform != "win32":
-            with suppress(psutil.Error):
-                if terminal := psutil.Process(session.pid).terminal():
-                    where.append(f"on {terminal}")
+        if terminal := processes.terminal(session.pid):
+            where.append(f"on {terminal}")
         where.append(f"as process {session.pid}")
     return ", ".join(where) + "."
 
@@ -56,10 +51,9 @@ def last_exchanges(session: Session) -> list[ev.Prompt | ev.Reply]:
 def _panes_of(session: Session) -> list[tmux.TmuxPane]:
     panes = tmux.panes()
     if session.pid:
-        with suppress(psutil.Error):
-            family = {session.pid, *(each.pid for each in psutil.Process(session.pid).parents())}
-            if found := [pane for pane in panes if pane.pid in family]:
-                return found
+        family = {session.pid, *processes.ancestors(session.pid)}
+        if found := [pane for pane in panes if pane.pid in family]:
+            return found
     # An id alone proves nothing, for every tmux server counts its panes from %0.
     here = [pane for pane in panes if pane.folder == session.cwd]
     if session.pane or session.pid:
@@ -69,10 +63,6 @@ def _panes_of(session: Session) -> list[tmux.TmuxPane]:
 
 
 def _runs(pane: tmux.TmuxPane, program: str) -> bool:
-    with suppress(psutil.Error):
-        root = psutil.Process(pane.pid)
-        words = (
-            word for each in (root, *root.children(recursive=True)) for word in each.cmdline()[:2]
-        )
-        return any(Path(word).stem == program for word in words)
-    return False
+    family = (pane.pid, *processes.descendants(pane.pid))
+    words = (word for pid in family for word in processes.command_line(pid)[:2])
+    return any(Path(word).stem == program for word in words)

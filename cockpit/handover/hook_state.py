@@ -10,8 +10,8 @@ from msgspec.structs import replace
 
 from cockpit.base import records, stores
 from cockpit.base.files import fingerprint, locked, write_bytes
+from cockpit.base.system import processes
 from cockpit.clients.api.dialect import Door, HookEvent
-from cockpit.clients.shared import processes
 from cockpit.sessions.model import Session
 from cockpit.sessions.signals.write import file_stem
 

@@ -6,6 +6,8 @@ from collections.abc import Callable, Iterable, Iterator
 from pathlib import Path
 from threading import Event
 
+from cockpit.base.system.paths import file_systems
+
 _REST = 10  # after each change, rest this many times the CPU that dealing with it took
 _LONGEST_REST = 2.0
 # File systems on which a write by another machine, or by a container's host, raises no event.
@@ -90,11 +92,4 @@ class Watch:
 
 def _on_silent_mount(folders: Iterable[Path]) -> bool:
     """watchfiles itself polls only on WSL, or if `WATCHFILES_FORCE_POLLING` is set."""
-    import psutil
-
-    kinds = {Path(each.mountpoint): each.fstype for each in psutil.disk_partitions(all=True)}
-    for folder in map(Path.resolve, folders):
-        kind = next((kinds[each] for each in (folder, *folder.parents) if each in kinds), "")
-        if kind.startswith(_SILENT_MOUNTS):
-            return True
-    return False
+    return any(kind.startswith(_SILENT_MOUNTS) for kind in file_systems(folders))

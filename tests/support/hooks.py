@@ -16,8 +16,8 @@ from functools import partial
 from importlib import import_module
 from itertools import count
 
+from cockpit.base.system.processes import start_mark
 from cockpit.clients import registry
-from cockpit.clients.shared.processes import start_mark
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
 from cockpit.handover import capture

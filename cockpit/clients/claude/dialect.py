@@ -60,13 +60,12 @@ def terminal(call: HookCall) -> int | None:
     if (pid := os.environ.get("CLAUDE_PID", "")).isdecimal():
         return int(pid)
     # Older releases don't tell, but theirs is the ancestor with a file in the registry.
-    import psutil
-
+    from cockpit.base.system.processes import ancestors
     from cockpit.clients.claude.home import default_profile
 
     registry = default_profile() / "sessions"
-    ancestors = (parent.pid for parent in psutil.Process().parents())
-    return next((each for each in ancestors if (registry / f"{each}.json").exists()), None)
+    above = ancestors(os.getpid())
+    return next((each for each in above if (registry / f"{each}.json").exists()), None)
 
 
 def scripted(call: HookCall) -> bool:

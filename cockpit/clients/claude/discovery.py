@@ -8,13 +8,13 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
+from cockpit.base.system.processes import in_sandbox, is_alive
 from cockpit.clients.api.reader import Activity, RunningClient, Transcript
 from cockpit.clients.shared import jsonl
 from cockpit.clients.shared.clean_text import file_name, headline
 from cockpit.clients.shared.config_files import read_config
 from cockpit.clients.shared.discovery import children, is_under, transcript_at
 from cockpit.clients.shared.jsonl import count, epoch, string
-from cockpit.clients.shared.processes import in_sandbox, is_alive
 
 _ACTIVITIES: dict[str, Activity] = {
     "busy": "working",

@@ -2,18 +2,13 @@
 
 import json
 import os
-import sys
 from collections.abc import Iterable
 from pathlib import Path
 
 from cockpit.base.folders import tilde
+from cockpit.base.system.paths import managed_folder
 from cockpit.clients.shared.config_files import project_folders, read_config, setting
 from cockpit.clients.shared.jsonl import JsonRecord
-
-_MANAGED_FOLDERS = {
-    "darwin": "/Library/Application Support/ClaudeCode",
-    "win32": "C:/Program Files/ClaudeCode",
-}
 
 Layers = dict[Path, JsonRecord]
 """The weakest first."""
@@ -27,7 +22,9 @@ def all_layers(profile: Path, folder: Path) -> Layers:
 
 
 def managed_layers(profile: Path) -> Layers:
-    usual = _MANAGED_FOLDERS.get(sys.platform, "/etc/claude-code")
+    usual = managed_folder(
+        linux="claude-code", macos="ClaudeCode", windows="C:/Program Files/ClaudeCode"
+    )
     folder = Path(os.environ.get("CLAUDE_CODE_MANAGED_SETTINGS_PATH") or usual)
     parts = sorted(folder.glob("managed-settings.d/*.json"))
     return _read([folder / "managed-settings.json", *parts, profile / "remote-settings.json"])

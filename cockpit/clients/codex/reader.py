@@ -6,6 +6,8 @@ from functools import partial
 from pathlib import Path
 from typing import IO
 
+from cockpit.base.system.open_files import holders
+from cockpit.base.system.processes import in_sandbox
 from cockpit.clients.api.reader import (
     Activity,
     Cursor,
@@ -24,7 +26,6 @@ from cockpit.clients.shared.clean_text import file_name, headline, moment, plan_
 from cockpit.clients.shared.config_files import read_config
 from cockpit.clients.shared.discovery import transcript_at
 from cockpit.clients.shared.jsonl import JsonRecord, count, string, table
-from cockpit.clients.shared.processes import holders, in_sandbox
 from cockpit.clients.shared.speakers import UNTITLED_PICTURE, title_of
 from cockpit.clients.shared.tail import (
     find_place,
@@ -81,7 +82,7 @@ def touched(profile: Path, path: str) -> list[Transcript] | None:
 def running(profile: Path) -> Iterator[RunningClient]:
     """A lock with no rollout is a terminal where nothing was asked yet, in an unknown folder."""
     locks = list((profile / LOCKS).glob("*.lock"))
-    held: dict[Path, int | None] = dict.fromkeys(locks) if in_sandbox() else dict(holders(locks))
+    held = dict.fromkeys(locks) if in_sandbox() else holders(locks, "codex")
     for lock, pid in held.items():
         yield RunningClient(lock.stem, pid=pid, shared=True)
 

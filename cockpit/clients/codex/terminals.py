@@ -6,9 +6,10 @@ from collections.abc import Iterator
 from contextlib import closing
 from pathlib import Path
 
+from cockpit.base.system import processes
+from cockpit.base.system.open_files import holders
 from cockpit.clients.codex import rollouts
 from cockpit.clients.codex.home import LOCKS, default_profile
-from cockpit.clients.shared import processes
 
 _CONNECTION = re.compile(r"app_server\.connection_id=\d+ ")
 _FIRST_ROW = """
@@ -26,14 +27,9 @@ _EARLIER = """
 def own_process(session_id: str) -> int | None:
     """The process that holds the session, unless it is a server that all terminals share."""
     lock = default_profile() / LOCKS / f"{session_id}.lock"
-    if (pid := processes.holders([lock]).get(lock)) is None:
+    if (pid := holders([lock], "codex").get(lock)) is None:
         return None
-    import psutil
-
-    try:
-        program, *arguments = psutil.Process(pid).cmdline() or [""]
-    except psutil.Error:
-        return None
+    program, *arguments = processes.command_line(pid) or [""]
     return pid if Path(program).name.startswith("codex") and "app-server" not in arguments else None
 
 

@@ -54,8 +54,7 @@ def answer(call: HookCall, *, context: str, notice: str, send_back: str) -> Json
 def terminal(call: HookCall) -> int | None:
     from cockpit.clients.shared.process_search import ancestor
 
-    client = ancestor(chat.PROGRAMS)
-    return client.pid if client else None
+    return ancestor(chat.PROGRAMS)
 
 
 def scripted(call: HookCall) -> bool:
@@ -68,16 +67,15 @@ def scripted(call: HookCall) -> bool:
 
 
 def _is_headless() -> bool:
+    from cockpit.base.system.processes import command_line, has_piped_input
     from cockpit.clients.shared.process_search import ancestor
 
     if (client := ancestor(chat.PROGRAMS)) is None:
         return False
-    options = {word.partition("=")[0] for word in client.cmdline()}
+    options = {word.partition("=")[0] for word in command_line(client)}
     if options & {"--acp", "--experimental-acp"}:  # an editor drives it for a person
         return False
-    stdin = f"/proc/{client.pid}/fd/0"
-    piped = os.path.exists(stdin) and not os.readlink(stdin).startswith(("/dev/pts", "/dev/tty"))
-    return piped or bool(options & {"-p", "--prompt"})
+    return bool(options & {"-p", "--prompt"}) or has_piped_input(client)
 
 
 def predecessor(call: HookCall) -> str | None:

@@ -14,6 +14,7 @@ from typing import IO
 
 from cockpit.base import records, stores
 from cockpit.base.files import fingerprint, write_bytes
+from cockpit.base.system import processes
 from cockpit.clients.api.reader import RunningClient, Transcript
 from cockpit.clients.gemini.chat import PROGRAMS, last_message, open_calls, open_chat
 from cockpit.clients.gemini.messages import tool_call
@@ -60,7 +61,9 @@ def calling_session(profile: Path) -> str | None:
     """The agent's shell is told no id. Its chat is the one that waits for this very command."""
     if (client := ancestor(PROGRAMS)) is None:
         return None
-    since, cwd = client.create_time(), client.cwd()
+    since, cwd = processes.started_at(client), processes.current_folder(client)
+    if not (since and cwd):
+        return None
     here = (each for each in transcripts(profile, [cwd]) if folder_of(each) == cwd)
     callers = [each.id for each in here if each.modified >= since and _is_calling_us(each)]
     return callers[0] if len(callers) == 1 else None

@@ -5,14 +5,16 @@ from collections.abc import Mapping
 from functools import partial
 from pathlib import Path
 
+from cockpit.base.system.paths import managed_folder
 from cockpit.clients.api.reader import Limit, LimitEvidence, Limits, TranscriptSummary
 from cockpit.clients.shared.config_files import setting, within_project
 from cockpit.clients.shared.jsonc import read_jsonc
 from cockpit.clients.shared.jsonl import JsonRecord, number
 
+_SYSTEM = managed_folder(linux="gemini-cli", macos="GeminiCli", windows="C:/ProgramData/gemini-cli")
 _SYSTEM_FILES = {
-    "GEMINI_CLI_SYSTEM_DEFAULTS_PATH": "/etc/gemini-cli/system-defaults.json",
-    "GEMINI_CLI_SYSTEM_SETTINGS_PATH": "/etc/gemini-cli/settings.json",
+    "GEMINI_CLI_SYSTEM_DEFAULTS_PATH": str(_SYSTEM / "system-defaults.json"),
+    "GEMINI_CLI_SYSTEM_SETTINGS_PATH": str(_SYSTEM / "settings.json"),
 }
 LIMIT_VARIABLES = tuple(_SYSTEM_FILES)
 _USUAL_WINDOW = 1_048_576

@@ -8,6 +8,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from cockpit.base.files import read_text
+from cockpit.base.system.paths import managed_folder
 from cockpit.clients.opencode.folders import settings_folder
 from cockpit.clients.shared.config_files import project_folders, setting
 from cockpit.clients.shared.jsonc import parse_jsonc, read_jsonc
@@ -15,7 +16,7 @@ from cockpit.clients.shared.jsonl import JsonRecord, table
 from cockpit.prose import front_matter
 
 _FILES = ("opencode.json", "opencode.jsonc")
-_MANAGED = ("/etc/opencode", "/Library/Application Support/opencode")
+_MANAGED = managed_folder(linux="opencode", macos="opencode", windows="C:/ProgramData/opencode")
 _MODEL_SETTINGS = ("provider", "model", "small_model", "enabled_providers", "disabled_providers")
 # The client's own defaults. Not grep, which shows the lines of a file that `read` is denied.
 _READING = {
@@ -61,7 +62,7 @@ def shell_action(project: Path, command: str) -> object:
 
 
 def _session_rules(project: Path) -> Iterator[tuple[str, str, object]]:
-    managed = (read_jsonc(Path(folder, name)) for folder in _MANAGED for name in _FILES)
+    managed = (read_jsonc(_MANAGED / name) for name in _FILES)
     layers = [*_layers(project), *managed]
     layers.append({"permission": parse_jsonc(os.environ.get("OPENCODE_PERMISSION", ""))})
     agent = str(setting(layers, "default_agent") or "build")

@@ -4,6 +4,6 @@ Reading: `jsonl` decodes records, `tail` follows a growing file, and `clean_text
 `speakers` builds those of messages, and `tool_calls` those of calls. For a command, `shell` parses
 the line, `project_commands` picks out the checks, `verdicts` judges them by the lines in
 `output_signs`, and `commits` finds what was committed. Settings: `config_files` and `jsonc` read
-them; `json_edit` and `hook_file` change them. Processes: `processes` says which are alive, and
-`process_search` finds a client by its name.
+them; `json_edit` and `hook_file` change them. Processes: `process_search` finds a client by its
+command line.
 """

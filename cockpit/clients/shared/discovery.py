@@ -5,6 +5,7 @@ import stat
 from collections.abc import Iterable
 from pathlib import Path
 
+from cockpit.base.system.paths import real_path
 from cockpit.clients.api.reader import Transcript
 
 
@@ -31,5 +32,5 @@ def transcript_at(client: str, session: str, profile: str | Path, path: str) -> 
 
 
 def is_under(cwd: str, roots: Iterable[str]) -> bool:
-    real = os.path.join(os.path.realpath(cwd), "")
+    real = os.path.join(real_path(cwd), "")
     return any(real.startswith(os.path.join(root, "")) for root in roots)

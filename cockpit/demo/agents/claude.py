@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Self
 
 from cockpit.base.files import write_bytes, write_text
+from cockpit.base.system.processes import start_mark
 from cockpit.clients.claude.home import default_profile
-from cockpit.clients.shared.processes import start_mark
 from cockpit.demo.agents.agent import Agent
 
 _HOOK_LIMIT = 10_000

@@ -1,15 +1,12 @@
 """Reading and replacing a page's file, which people and agents edit at the same time as we do."""
 
-import fcntl
-import signal
-import sys
 import time
 from contextlib import suppress
-from itertools import islice
 from pathlib import Path
 
 from cockpit.base.errors import Refused
 from cockpit.base.files import MIB, decode, in_style_of, read_bytes, write_bytes
+from cockpit.base.system.open_files import is_open_for_writing
 from cockpit.handoff.page.model import Page
 
 PAGE_LIMIT = 4 * MIB
@@ -42,7 +39,7 @@ def replace_page(before: Page, after: Page, *, private: bool) -> None:
         raise Refused(f"The page would pass the limit of {PAGE_LIMIT // MIB} MiB. Write less.")
 
     def check_unchanged() -> None:
-        if _is_open_for_writing(path) or read_bytes(path, limit=PAGE_LIMIT) != stored:
+        if is_open_for_writing(path) or read_bytes(path, limit=PAGE_LIMIT) != stored:
             raise PageChanged
 
     styled = in_style_of(stored or b"", content)
@@ -57,7 +54,7 @@ def is_being_saved(path: Path) -> bool:
     with suppress(OSError):
         status = path.stat()
         was_just_emptied = not status.st_size and abs(time.time() - status.st_mtime) < _SAVE_TAKES
-        return was_just_emptied or _is_open_for_writing(path)
+        return was_just_emptied or is_open_for_writing(path)
     return False
 
 
@@ -69,27 +66,6 @@ def wait_until_saved(path: Path) -> bool:
             return False
         time.sleep(0.02)
     return True
-
-
-def _is_open_for_writing(path: Path) -> bool:
-    """Linux denies a read lease on a file that some process has open for writing."""
-    if sys.platform != "linux" or not path.is_file() or not _denies_lease(path):
-        return False
-    # Network file systems deny every lease, and then a denial says nothing.
-    neighbours = (each for each in path.parent.iterdir() if each != path and each.is_file())
-    denials = list(map(_denies_lease, islice(neighbours, 3)))
-    return not (denials and all(denials))
-
-
-def _denies_lease(path: Path) -> bool:
-    try:
-        with path.open("rb") as file:
-            # A writer that came meanwhile would signal us, by default with a fatal SIGIO.
-            fcntl.fcntl(file, fcntl.F_SETSIG, signal.SIGURG)
-            fcntl.fcntl(file, fcntl.F_SETLEASE, fcntl.F_RDLCK)
-    except OSError as error:
-        return isinstance(error, BlockingIOError)
-    return False
 
 
 def _as_text(content: bytes, path: Path) -> str:
