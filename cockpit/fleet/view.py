@@ -1,5 +1,6 @@
 """The view of all sessions: rows in order of need, the operator's unread notes, and alerts."""
 
+import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
@@ -51,6 +52,7 @@ class Fleet:
 
     def __init__(self, *, everything: bool = False) -> None:
         self._monitor = Monitor(everything=everything)
+        self._opened_at = time.time()
         self._announced: set[_Occasion] | None = None
         self._asked_at: dict[str, float] = {}  # by waiting session
 
@@ -128,7 +130,9 @@ class Fleet:
             current[_Occasion(note.id, "note")] = Alert(
                 title, one_line(note.text, 200), note.sender
             )
-        before = set(current) if self._announced is None else self._announced
+        if (before := self._announced) is None:
+            fresh = {row.session.id for row in rows if row.session.since > self._opened_at}
+            before = {each for each in current if each.step is None or each.subject not in fresh}
         # A question hides a lasting need for a while, which is not new when it shows again.
         hidden = {each for each in before if each.subject in self._asked_at and each.step is None}
         self._announced = set(current) | hidden

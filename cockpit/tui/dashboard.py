@@ -1,5 +1,9 @@
 """The main screen: the sessions, and below them the panes that the selected one decides."""
 
+import asyncio
+import time
+from contextlib import ExitStack
+from functools import partial
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, ClassVar
 
@@ -34,8 +38,8 @@ _SESSIONS_SHARE = 0.4  # of the height, at most
 _SMALLEST_FRAME, _SMALLEST_PANE = 3, 6
 _AGES_MOVE_EVERY = 60
 # Threads share the interpreter, so at the start each step gets some seconds to itself.
-_TIME_TO_DRAW = 0.03  # for the sessions, before the panes are imported
-_TIME_TO_LOAD = 0.15  # for the panes, before whole transcripts are read
+_TIME_TO_DRAW = 0.03  # for a frame to reach the screen
+_TIME_TO_LOAD = 0.25  # at most, for the panes' first content
 
 
 class Dashboard(Screen[None]):
@@ -92,7 +96,10 @@ class Dashboard(Screen[None]):
 
     def on_mount(self) -> None:
         self._show_keys()
+        no_painting = ExitStack()
+        no_painting.enter_context(self.app.batch_update())
         self._feed.first_view()
+        self.call_later(no_painting.close)  # behind that view, if it came in time
         self.set_interval(_AGES_MOVE_EVERY, self.look_again)
 
     def on_unmount(self) -> None:
@@ -103,11 +110,20 @@ class Dashboard(Screen[None]):
         from cockpit.tui.pane_layout import PaneLayout
 
         layout = PaneLayout()
-        await self.mount(layout, after=self.sessions)
-        self._pane_layout = layout
-        self._lay_out()
-        self.look_again()
-        self.set_timer(_TIME_TO_LOAD, self._feed.follow_sessions)
+        with self.app.batch_update():  # one frame for all of them costs less than one for each
+            await self.mount(layout, after=self.sessions)
+            self._pane_layout = layout
+            self._lay_out()
+            self.look_again()
+            deadline = time.monotonic() + _TIME_TO_LOAD
+            while time.monotonic() < deadline and any(pane.data is None for pane in layout.panes):
+                await asyncio.sleep(_TIME_TO_DRAW / 3)
+        self.call_after_refresh(self.set_timer, _TIME_TO_DRAW, self._feed.follow_sessions)
+
+    def _add_panes_soon(self) -> None:
+        self.call_after_refresh(
+            self.set_timer, _TIME_TO_DRAW, partial(self.run_worker, self._add_panes)
+        )
 
     # What is shown
 
@@ -119,7 +135,8 @@ class Dashboard(Screen[None]):
         self.sessions.show(view.rows)
         self._views += 1
         if self._views == 1:
-            self.call_after_refresh(self.set_timer, _TIME_TO_DRAW, self._add_panes)
+            self._lay_out()
+            self._add_panes_soon()
         elif self._views == 2 and was_on_top:  # only now is the order known in full
             self.sessions.rows.action_jump(0)
         for pane in self._panes:
@@ -133,7 +150,7 @@ class Dashboard(Screen[None]):
         self._warn_once(message.problem)
         if not self._views:
             self._views = 1
-            self.call_after_refresh(self.set_timer, _TIME_TO_DRAW, self._add_panes)
+            self._add_panes_soon()
 
     @on(SessionsPane.Selected)
     def _follow_cursor(self) -> None:

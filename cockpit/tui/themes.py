@@ -40,7 +40,7 @@ def load_themes() -> tuple[list[Theme], list[str]]:
             palette = msgspec.convert(tomllib.loads(read_text(path, limit=MIB) or ""), Palette)
             themes.append(_theme(path.stem, palette))
         except (Refused, OSError, tomllib.TOMLDecodeError, msgspec.ValidationError) as error:
-            problems.append(f"The theme {path} was left out: {error}")
+            problems.append(f"The theme {path.name} was left out: {error}. It is in {path.parent}")
     return themes, problems
 
 

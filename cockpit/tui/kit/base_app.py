@@ -10,12 +10,12 @@ from textual.app import App
 from textual.binding import Binding, BindingType
 from textual.driver import Driver
 from textual.events import Event, Key, MouseDown, MouseScrollDown, MouseScrollUp, Paste
+from textual.screen import Screen
 
 from cockpit.base.errors import Refused, explain
 from cockpit.base.settings import Settings, load_settings
 from cockpit.tui.kit.clipboard import Copied, copy
 from cockpit.tui.kit.jobs import attempt, toast, warn
-from cockpit.tui.kit.sheet import Sheet
 from cockpit.tui.kit.type_ahead import TypeAhead
 from cockpit.tui.themes import load_themes
 
@@ -99,7 +99,7 @@ class Solo(BaseApp):
 
     ENABLE_COMMAND_PALETTE = False
 
-    def __init__(self, sheet: Sheet[None]) -> None:
+    def __init__(self, sheet: Screen[None]) -> None:
         super().__init__()
         self._sheet = sheet
 

@@ -2,7 +2,6 @@
 
 from pathlib import Path
 
-import click
 from textual.app import SuspendNotSupported
 from textual.widget import Widget
 
@@ -10,6 +9,8 @@ from cockpit.tui.kit.jobs import warn
 
 
 def open_in_editor(widget: Widget, path: Path) -> None:
+    import click  # the dashboard starts without it
+
     try:
         with widget.app.suspend():
             # Caught in here, because `suspend` does not restore the screen after an exception.
