@@ -56,7 +56,7 @@ class AdrDraft(Struct, frozen=True):
         model_head = list(takewhile(lambda line: not line.startswith("## "), lines))
         head = "\n".join(self._head(model_head, model_number, properties))
         parts = [
-            re.sub(r"\n{3,}", "\n\n", head).strip(),
+            re.sub(r"\n{3,}", "\n\n", head).removeprefix("---\n---\n").strip(),
             unplaced.get("why"),
             decision.supersedes and f"Supersedes: {decision.supersedes}",
             *sections,

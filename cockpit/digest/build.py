@@ -194,7 +194,7 @@ class _Builder:
             advice += " It is too long to have been checked: run `cockpit lint`."
         flags = (flag for own in self.sources.prose.flags.values() for flag in own)
         if count := sum(flag.startswith(FLAG) for flag in flags):
-            advice += f' Git refutes {plural(count, "claim")} in it: see the "> !" lines.'
+            advice += f' `cockpit lint` refutes {plural(count, "claim")} in it ("> !" where shown).'
         return advice
 
     def fitted(self, made: dict[Slot, Section], limit: int, size: Measure) -> str:

@@ -36,6 +36,13 @@ def test_only_a_record_in_force_reaches_the_digest(repo, cockpit, record, status
     assert ("Heron" in cockpit("decisions", "--active").stdout) == in_force
 
 
+def test_front_matter_of_which_nothing_is_ours_is_left_out(repo, cockpit):
+    repo.write("docs/decisions/0001-a.md", "---\nnav_order: 1\n---\n# A\n")
+    cockpit("decide", "B", "--why", "So", "--adr")
+
+    assert repo.read("docs/decisions/0002-b.md") == "# B\n\nSo\n"
+
+
 def test_a_record_is_retired_by_its_successor_or_with_its_line(repo, cockpit):
     repo.write("docs/adr/0001-a.md", "# 1. Walrus\n\nDate: 2026-01-02\n\n## Status\n\nAccepted\n")
     second = "# 2. Heron\n\nDate: 2026-01-03\n\n## Status\n\nAccepted\n\nSupersedes [1. W](a.md)\n"

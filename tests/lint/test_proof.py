@@ -112,6 +112,15 @@ def test_a_removal_that_was_reported_in_any_language_stays_no_claim(cockpit, rep
     assert found() == {}
 
 
+def test_a_thread_named_after_its_branch_outlives_it(cockpit, repo, found):
+    repo.git("switch", "-qc", "feat/vat")
+    cockpit("handoff", "set", "--next", "Round per line")
+    repo.git("switch", "-q", "main")
+    repo.git("branch", "-qD", "feat/vat")
+
+    assert found() == {}
+
+
 def test_a_file_of_another_worktree_or_branch_is_not_gone(cockpit, repo, found):
     other = repo.worktree("other")
     other.write("draft.py", "")

@@ -49,7 +49,11 @@ def check_branches(passages: list[Passage], evidence: GitFacts) -> Iterator[Find
 def resolved_branches(passages: list[Passage], evidence: GitFacts) -> Iterator[tuple[Mention, str]]:
     """Each mention of a branch that exists, with its tip."""
     named = {each.token for passage in passages for each in branches_named(passage)}
+    # A thread may be named after its branch, and outlives it.
+    titles = {thread.line for thread in evidence.facts.page.threads}
     for mention in _mentions_of(set(evidence.branches), passages):
+        if mention.line in titles:
+            continue
         if mention.token in named or (stands_out(mention) and not mention.token.isalpha()):
             yield mention, evidence.branches[mention.token]
 
