@@ -23,7 +23,7 @@ LIST_ITEM = re.compile(
 )
 # What `carry add` writes by default. It needs none of the slower patterns.
 _USUAL_LINE = re.compile(r"- \[ \] ([^\[:]+) (\[created:: ([0-9-]+)\]) \^c-[0-9a-z]{8}")
-_UNSAFE = r"""(?x) [\x00-\x08\x0a-\x1f\x7f-\x9f] | \u2028 | \u2029 | \ufeff | \A\s | \s\Z
+_UNSAFE = r"""(?x) [\x00-\x08\x0a-\x1f\x7f-\xa0] | \u2028 | \u2029 | \ufeff | \A\s | \s\Z
     | &(?=\#) | \^(?=c-) | [\[(](?=[\w\s-]*+::) | <(?=!--) | %(?=%)"""
 _NO_TEXT = r"\s*+(?:$|[>|<]|#[#\s]|---)"
 _MOST_WRAPPED = 20  # lines

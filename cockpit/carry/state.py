@@ -131,7 +131,7 @@ def read_item(entry: ItemEntry, line: ItemLine, first: LedgerRecord | None, toda
     created = read_date(fields["created"]) if "created" in fields else None
     return Item(
         id=entry.id,
-        text=unescape(line.text),
+        text=unescape(line.text.replace("\xa0", " ")),
         status=status,
         priority=priority_of(line),
         after=after,

@@ -16,9 +16,10 @@ FORMS = [
 ]
 LAYOUTS = [
     "- [ ] Renew the cert {}\n",
-    "-\xa0[\xa0]\xa0Renew the cert\xa0{}\n",
+    "-\xa0[\xa0]\xa0Renew\xa0the\xa0cert\xa0{}\n",
     "- [ ] Renew the\n      cert {}\n  - ask ops\n",
     "- [ ] Renew the cert\n{} ^c-7k2m9x4q\n",
+    "- [ ] Renew the cert {}\n  ^c-7k2m9x4q\n",
 ]
 
 
@@ -57,7 +58,7 @@ def test_a_change_keeps_the_lines_form_and_hides_no_field_from_tasks(carry):
 
 
 @pytest.mark.parametrize(
-    "text", ["Ship it 🔺", "Was ✅ 2026-01-02", "See (due:: soon)", "⏫ first"]
+    "text", ["Ship it 🔺", "Was ✅ 2026-01-02", "See (due:: soon)", "⏫ first", "10\xa0kg"]
 )
 def test_what_a_command_is_given_stays_text(carry, text):
     carry.add(text)
