@@ -11,7 +11,7 @@ from msgspec.structs import replace
 from cockpit.base.errors import Refused
 from cockpit.carry.document import CarryText
 from cockpit.carry.entry import ItemEntry
-from cockpit.decisions.adr import AdrDraft
+from cockpit.decisions.adr_draft import AdrDraft
 from cockpit.decisions.lines import Decision, appended, parse_log
 from cockpit.prose.dates import parse_when
 
