@@ -17,9 +17,10 @@ def last_exchange(
     """A line each for the first request, the last ones and the last reply, cut to `longest`."""
     if not (snapshot := latest_snapshot(project, *sessions)):
         return
-    opening = read_said(project, sessions[:1]) if first_too else []
-    if said := read_said(project, sessions[-_SESSIONS_READ:]):
-        kept = without_struck(project, [*(each for each in opening if each not in said), *said])
+    wanted = dict.fromkeys([*sessions[: 1 if first_too else 0], *sessions[-_SESSIONS_READ:]])
+    said = read_said(project, wanted)
+    if any(each.session == snapshot.session for each in said):
+        kept = without_struck(project, said)
         requests = [aged(each.at, each.with_occasion or "(a paste)") for each in kept]
         lengths = [len(each.text) for each in kept]
     else:  # a script's session, or one from before the user's words were kept

@@ -8,6 +8,7 @@ from msgspec.structs import replace
 
 from cockpit.base import clock
 from cockpit.base.text import excerpt
+from cockpit.clients.api.dialect import Door
 from cockpit.digest.fit import Measure, Section, cut, share
 from cockpit.digest.page_sections import SHOW
 from cockpit.digest.sources import Sources
@@ -53,7 +54,9 @@ def work_state(sources: Sources) -> Section | None:
     if sources.is_mid_context and _is_under_way(sources):
         return None
     has_words = any(each.session == snapshot.session for each in sources.all_said)
-    parts = _PARTS if has_words else (*_REQUESTS, *_PARTS)
+    parts: Sequence[_Part] = _PARTS if has_words else (*_REQUESTS, *_PARTS)
+    if sources.offer.door in (Door.START, Door.RESUME):  # jobs end with the client's process
+        parts = tuple(part for part in parts if part.heading is not SnapshotHeading.RUNNING)
     lists = [_List(part, items) for part in parts if (items := snapshot.sections.get(part.heading))]
     if not lists:
         return None

@@ -100,3 +100,13 @@ def test_a_next_step_names_its_author(session, cockpit):
 
     cockpit("handoff", "set", "--next", "Round per order")
     assert re.search(r"Written \d+s ago by the user", session.compact().digest)
+
+
+def test_a_subagent_still_runs_after_a_compaction_but_not_after_a_resume(repo):
+    session = Hooked.start("claude", repo).prompt("Review it")
+    task = {"description": "Review the diff", "prompt": "Look"}
+    call = {"type": "tool_use", "id": "t1", "name": "Agent", "input": task}
+    session.agent.record("assistant", message={"role": "assistant", "content": [call]})
+
+    assert "subagent: Review the diff" in state_of(session)
+    assert "subagent: Review the diff" not in session.door("resume").digest
