@@ -108,7 +108,7 @@ class _Reader:
             self._date = above.date
             if self._is_only_a_title and not above.paragraphs:  # That was no decision, then.
                 self._heading, above.values = above.values[0] or self._heading, [""]
-        entry.date, entry.heading = entry.date or self._date, self._heading
+        entry.date, entry.heading = entry.date or self._date, "" if is_dated else self._heading
         has_fields = has_bars and any(entry.values[1:])
         # Prose with no date above the first decision is a title or an introduction.
         if entry.date or has_fields or is_item or any(it.values[0] for it in self.entries[-3:]):
