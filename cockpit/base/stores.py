@@ -59,6 +59,7 @@ CAPTURED = Store("state/captured/*.json", days=30)
 TERMINALS = Store("state/terminals/*.json", days=30)
 HOT_CACHES = Store("state/memos/*.json", days=30)
 RECEIPTS = Store("state/deliveries/*.json", days=30)
+PLACES = Store("state/places/*.json", days=365)
 LAST_FIRED = Store("state/fired/*.json", days=None)
 GEMINI_IDS = Store("state/gemini/*.json", days=None)
 

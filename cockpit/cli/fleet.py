@@ -96,7 +96,8 @@ def continue_(
     ready = prepare_continuation(
         project, session, client, thread=thread, new_worktree=worktree, prompt=prompt
     )
-    launch, pane = ready.launch, ready.launch.open_window()
+    launch, window = ready.launch, ready.launch.open_window()
+    pane = window.id if window else None
     if ready.caveat:
         tell(ready.caveat)
     if not pane and not as_json and is_interactive():

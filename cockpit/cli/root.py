@@ -30,6 +30,7 @@ SECTIONS = {
         "digest": "digest",
         "said": "said",
         "finish": "finish",
+        "resume": "resume",
     },
     "Check": {"lint": "lint", "coldstart": "coldstart", "behaviour": "behaviour", "probe": "probe"},
     "Remember": dict.fromkeys(

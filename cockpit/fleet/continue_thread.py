@@ -1,6 +1,5 @@
 """Moving a thread to a fresh session, in any client: the way out of a full context or a limit."""
 
-import shlex
 from contextlib import suppress
 from itertools import count
 from pathlib import Path
@@ -20,11 +19,8 @@ from cockpit.threads.assign import find_thread, take_thread
 from cockpit.threads.claims import reserve
 from cockpit.threads.log import read_threads
 from cockpit.threads.model import Thread
-
-_OPENING = (
-    "Continue the work of thread {name}, from its handoff. If no handoff came with this session, "
-    "get it with: cockpit thread use {name}"
-)
+from cockpit.threads.openings import opening
+from cockpit.threads.places import place_of, read_place
 
 
 class Continuation(Struct, frozen=True):
@@ -64,7 +60,8 @@ def prepare_continuation(
     if session and session.cwd and Path(session.cwd).is_dir():
         project = find_project(Path(session.cwd))
     client = client or (session.client if session else project.settings.client or registry.NAMES[0])
-    launcher, variables = registry.launcher(client), profile_variables(client, session)
+    place = place_of(session) or read_place(session.id) if session else None
+    launcher, variables = registry.launcher(client), profile_variables(client, place)
     Launch("", project.root, launcher.start(), variables).check()  # before anything changes
 
     snapshot = None
@@ -80,9 +77,9 @@ def prepare_continuation(
         )
 
     target, caveat = _new_worktree(project, thread) if new_worktree else (project, None)
-    reserve(target, thread, client)
-    opening = _OPENING.format(name=shlex.quote(thread.name)) if prompt is None else prompt
-    launch = Launch(thread.name, target.root, launcher.start(opening or None), variables)
+    reserve(target, thread, client, by_opening=prompt is None)
+    request = opening(thread.name, go_on=True) if prompt is None else prompt
+    launch = Launch(thread.name, target.root, launcher.start(request or None), variables)
     return Continuation(thread, client, launch, snapshot, caveat)
 
 

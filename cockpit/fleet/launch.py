@@ -14,6 +14,7 @@ from cockpit.base.folders import tilde
 from cockpit.clients import registry
 from cockpit.fleet import tmux
 from cockpit.sessions.model import Session
+from cockpit.threads.places import Place, place_of
 
 # A new tmux window has the server's environment, which may lead to other notes than ours.
 _PASSED_ON = ("PATH", "COCKPIT_HOME")
@@ -25,13 +26,14 @@ class Launch(Struct, frozen=True):
     name: str
     folder: Path
     argv: Sequence[str]
-    variables: Mapping[str, str]
+    variables: Mapping[str, str | None]  # None unsets one
 
     @property
     def line(self) -> str:
         """What a person would type."""
-        assignments = [f"{key}={shlex.quote(value)}" for key, value in self.variables.items()]
-        command = " ".join([*assignments, shlex.join(self.argv)])
+        assignments = [f"{key}={shlex.quote(value)}" for key, value in self._set.items()]
+        unset = ["env", *self._unset] if self._unset else []
+        command = " ".join([*unset, *assignments, shlex.join(self.argv)])
         return f"cd {shlex.quote(str(self.folder))} && {command}"
 
     def check(self) -> None:
@@ -40,32 +42,43 @@ class Launch(Struct, frozen=True):
         if not self.folder.is_dir():
             raise Refused(f"{tilde(self.folder)} is gone. Make that folder or worktree again.")
 
-    def open_window(self) -> str | None:
-        """Start it in a new tmux window and return the pane's id; None outside tmux."""
+    def open_window(self, *, show: bool = True) -> tmux.TmuxPane | None:
+        """Start it in a new tmux window; None outside tmux."""
         if not tmux.inside():
             return None
         self.check()
         ours = {name: os.environ[name] for name in _PASSED_ON if name in os.environ}
-        return tmux.open_window(self.name, self.folder, self.argv, {**ours, **self.variables})
+        assignments = (f"{key}={value}" for key, value in (ours | self._set).items())
+        command = ["env", *self._unset, *assignments, *self.argv]
+        return tmux.open_window(self.name, self.folder, command, show=show)
 
     def take_over(self) -> NoReturn:
         """Replace this process with it, in this terminal."""
         os.chdir(self.folder)
-        environment = {**os.environ, **self.variables, "PWD": str(self.folder)}
-        os.execvpe(self.argv[0], list(self.argv), environment)
+        kept = {key: value for key, value in os.environ.items() if key not in self.variables}
+        os.execvpe(self.argv[0], list(self.argv), kept | self._set | {"PWD": str(self.folder)})
+
+    @property
+    def _set(self) -> dict[str, str]:
+        return {key: value for key, value in self.variables.items() if value is not None}
+
+    @property
+    def _unset(self) -> list[str]:
+        """As options of `env`."""
+        return [word for key in self.variables if key not in self._set for word in ("-u", key)]
 
 
 def resumption(session: Session) -> Launch:
     folder = Path(session.cwd or Path.home())
     argv = registry.launcher(session.client).resume(session.id)
-    return Launch(
-        session.branch or folder.name, folder, argv, profile_variables(session.client, session)
-    )
+    variables = profile_variables(session.client, place_of(session))
+    return Launch(session.branch or folder.name, folder, argv, variables)
 
 
-def profile_variables(client: str, session: Session | None) -> dict[str, str]:
-    """The variables that select the session's own profile, or in another client, the default."""
+def profile_variables(client: str, place: Place | None) -> dict[str, str | None]:
+    """The variables that select the place's own profile, or in another client, the default."""
     home = registry.home(client)
-    if session and session.client == client and session.transcript:
-        return home.profile_variables(Path(session.transcript.profile))
-    return home.profile_variables(home.default_profile())
+    default = home.profile_variables(home.default_profile())
+    if place and place.client == client and place.profile:
+        return {**dict.fromkeys(default), **home.profile_variables(Path(place.profile))}
+    return {**default}

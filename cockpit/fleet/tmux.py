@@ -3,7 +3,7 @@
 import os
 import shutil
 import subprocess
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from pathlib import Path
 
 from msgspec import Struct
@@ -38,12 +38,13 @@ def select(pane: TmuxPane) -> None:
         _run("switch-client", "-t", pane.id)
 
 
-def open_window(name: str, folder: Path, argv: Sequence[str], variables: Mapping[str, str]) -> str:
-    """Run a command in a new window, and return its pane's id."""
-    # tmux expands `#` in a name and a folder, and gives a command of one word to a shell.
+def open_window(name: str, folder: Path, argv: Sequence[str], *, show: bool) -> TmuxPane:
+    """Run a command of several words in a new window. tmux would give one word to a shell."""
+    # tmux expands `#` in a name and a folder.
     place = ("-n", name.replace("#", "##"), "-c", str(folder).replace("#", "##"))
-    command = ("env", *(f"{key}={value}" for key, value in variables.items()), *argv)
-    return _run("new-window", "-P", "-F", "#{pane_id}", *place, "--", *command)
+    printed = ("-P" if show else "-dP", "-F", "#{pane_id} #{pane_pid}")
+    pane, pid = _run("new-window", *printed, *place, "--", *argv).split()
+    return TmuxPane(pane, int(pid), str(folder))
 
 
 def _run(*arguments: str) -> str:

@@ -15,8 +15,10 @@ from cockpit.handover.hook_state import Due, HookState
 from cockpit.repo.project import Project
 from cockpit.sessions.model import Session
 from cockpit.sessions.story import read_story
+from cockpit.threads.claims import Claims
 from cockpit.threads.log import read_threads
 from cockpit.threads.model import Thread
+from cockpit.threads.openings import take_opened_thread
 
 
 class ContextStarts:
@@ -38,6 +40,19 @@ class ContextStarts:
                 self.state.warnings = 0
         if self.host and (due or self.call.event is HookEvent.PROMPT):
             hook_state.note_terminal(self.session.client, self.host, self.session.id)
+
+    def follow_opening(self, project: Project) -> None:
+        """A request that names a thread makes it the session's own, and its digest due."""
+        if self.call.event is not HookEvent.PROMPT:
+            return
+        thread = take_opened_thread(project, self.session.id, self.call.text)
+        if thread and thread.id != self.state.thread_given:
+            self.state.due = self.state.due or Due(Door.START)
+
+    def awaits_opening(self, project: Project) -> bool:
+        """Whether the digest must wait for the first request, which says whose it is."""
+        is_start = self.call.event is HookEvent.START and self.call.door is Door.START
+        return is_start and Claims.read(project).awaits_opening(project, self.session.client)
 
     def served(self, due: Due | None, thread_id: str | None, awaited: str | None) -> None:
         """Note that `due` was handed over, and with it the whole past of this thread, if any.

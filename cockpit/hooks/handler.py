@@ -94,6 +94,7 @@ class Handler:
         starts = ContextStarts(call, self.session, state, self.host)
         with self._step("doors"):
             starts.follow()
+            starts.follow_opening(self.project)
         state.host, state.last = self.host, call.event
         with self._step("state"):  # now, so that a digest stays due if this process is killed
             hook_state.save_state(call.session, state)
@@ -141,7 +142,7 @@ class Handler:
     def _deliver(self, starts: ContextStarts) -> None:
         """Give the digest that is due, or else the past of a thread that was just taken."""
         due, taken = self.state.due, starts.thread_taken(self.project)
-        if not (due or taken):
+        if not (due or taken) or starts.awaits_opening(self.project):
             return
         from cockpit.handover.delivery import Delivery
 

@@ -16,6 +16,7 @@ from cockpit.said.store import ID_PREFIX, Said, read_said, said_path, write_said
 from cockpit.sessions.folds import Unreadable, events
 from cockpit.sessions.model import Session
 from cockpit.sessions.signals.write import file_stem
+from cockpit.threads.openings import name_in_opening
 
 _NEEDS_ITS_QUESTION = 60  # characters; a longer message can be understood alone
 _LONGEST_QUESTION = 300
@@ -85,7 +86,7 @@ class _Reading:
     def add(self, event: ev.Event) -> None:
         progress = self.progress
         match event:
-            case ev.Prompt():
+            case ev.Prompt() if not name_in_opening(event.text):  # which the cockpit wrote
                 self._prompt(event)
             case ev.Answer() if event.text:
                 question = one_line(event.question, _LONGEST_QUESTION)

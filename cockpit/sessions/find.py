@@ -5,6 +5,7 @@ import time
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import chain
 from math import inf
+from pathlib import Path
 
 from cockpit.base.errors import Refused
 from cockpit.base.settings import load_settings
@@ -47,7 +48,7 @@ def find_session(id_or_prefix: str) -> Session:
     wanted = id_or_prefix.strip()
     found = newest_first(
         session
-        for profile in _surveyed()
+        for profile in survey()
         for key in profile.transcripts | profile.running
         if wanted and key.startswith(wanted) and (session := profile.session(key))
     )
@@ -62,6 +63,21 @@ def find_session(id_or_prefix: str) -> Session:
             f"{len(found)} sessions start with {wanted!r}, such as {ids}. Give more of it."
         )
     return found[0]
+
+
+def survey(roots: Sequence[str] = (), more: Iterable[tuple[str, Path]] = ()) -> list[Profile]:
+    """Each profile with its running sessions, and at least the transcripts under `roots`.
+
+    `more` holds clients' profiles that the settings may not list.
+    """
+    settings = load_settings()
+    profiles = find_profiles(settings)
+    unlisted = set(more) - {(each.client, each.folder) for each in profiles}
+    profiles += [Profile(client, folder, settings) for client, folder in sorted(unlisted)]
+    for profile in profiles:
+        profile.find_transcripts(roots)
+        profile.find_running()
+    return profiles
 
 
 def session_at(client: str, session_id: str, path: str | None, cwd: str | None = None) -> Session:
@@ -96,7 +112,7 @@ def newest_first(sessions: Iterable[Session]) -> list[Session]:
 
 
 def _live_then_ended(since: float, roots: Sequence[str] = ()) -> Iterator[Session]:
-    profiles = _surveyed(roots)
+    profiles = survey(roots)
     yield from chain.from_iterable(each.live_sessions() for each in profiles)
     ended = (each.ended_sessions(since) for each in profiles)
     yield from heapq.merge(*ended, key=_written_at, reverse=True)
@@ -104,14 +120,6 @@ def _live_then_ended(since: float, roots: Sequence[str] = ()) -> Iterator[Sessio
 
 def _written_at(session: Session) -> float:
     return session.transcript.modified if session.transcript else 0
-
-
-def _surveyed(roots: Sequence[str] = ()) -> list[Profile]:
-    profiles = find_profiles(load_settings())
-    for profile in profiles:
-        profile.find_transcripts(roots)
-        profile.find_running()
-    return profiles
 
 
 def _with_running() -> list[Profile]:

@@ -22,6 +22,7 @@ from cockpit.threads.claims import WEEK, Claim, Claims
 from cockpit.threads.log import Threads, changing_threads, read_threads
 from cockpit.threads.model import Ended, Link, Named, Thread, Worked
 from cockpit.threads.names import checked_name, default_names, name_from, numbered
+from cockpit.threads.places import note_place
 
 Stage = Literal["working", "ending", "gone"]
 
@@ -62,6 +63,8 @@ def take_thread(project: Project, session: Session, stage: Stage = "working") ->
         branch = thread.branch
     if thread is None and session.scripted:
         return None
+    project.require_enabled()
+    note_place(session)
     is_fresh = thread and time.time() - thread.active < _SIGN_OF_LIFE_EVERY
     if thread and is_fresh and stage == "working" and thread.branch == branch:
         return thread

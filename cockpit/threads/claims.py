@@ -33,6 +33,16 @@ class Reservation(Struct, frozen=True):
     thread: str
     folder: str
     client: str | None
+    by_opening: bool = False  # the session's first request will name the thread
+
+
+class Window(Struct, frozen=True):
+    """A tmux window that was opened on a thread, whose session may not have shown itself yet."""
+
+    at: float
+    pane: str
+    pid: int
+    mark: str | None
 
 
 class Claims(Struct):
@@ -40,6 +50,7 @@ class Claims(Struct):
 
     by_session: dict[str, Claim] = {}
     reservations: list[Reservation] = []
+    windows: dict[str, Window] = {}  # by thread
 
     @classmethod
     def read(cls, project: Project) -> "Claims":
@@ -47,6 +58,7 @@ class Claims(Struct):
         return cls(
             {key: each for key, each in stored.by_session.items() if now - each.at < WEEK},
             [each for each in stored.reservations if now - each.at < RESERVED_FOR],
+            {key: each for key, each in stored.windows.items() if now - each.at < WEEK},
         )
 
     def add(self, session_id: str, claim: Claim) -> None:
@@ -66,20 +78,40 @@ class Claims(Struct):
         records.save(claims_path(project), self)
 
     def reservation(self, project: Project, client: str | None) -> Reservation | None:
+        """The only one for a session that starts here, or else one that no opening will name."""
+        here = self._reserved_here(project, client)
+        return next((each for each in here if len(here) == 1 or not each.by_opening), None)
+
+    def awaits_opening(self, project: Project, client: str) -> bool:
+        """Whether only its first request can tell which thread a session that starts here gets."""
+        here = self._reserved_here(project, client)
+        return len(here) > 1 and any(each.by_opening for each in here)
+
+    def _reserved_here(self, project: Project, client: str | None) -> list[Reservation]:
         here = (each for each in self.reservations if each.folder == str(project.root))
-        return next((each for each in here if each.client in (None, client)), None)
+        return [each for each in here if each.client in (None, client)]
 
 
-def reserve(project: Project, thread: Thread, client: str | None = None) -> None:
+def reserve(
+    project: Project, thread: Thread, client: str | None = None, *, by_opening: bool = False
+) -> None:
     """Give `thread` to the next session that starts in this worktree within the hour."""
-    new = Reservation(time.time(), thread.id, str(project.root), client)
+    new = Reservation(time.time(), thread.id, str(project.root), client, by_opening)
+
+    def stays(old: Reservation) -> bool:
+        is_rival = (old.folder, old.client) == (new.folder, new.client) and not old.by_opening
+        return old.thread != new.thread and not is_rival
+
     with changing_threads(project):
         claims = Claims.read(project)
-        claims.reservations = [
-            each
-            for each in claims.reservations
-            if each.thread != new.thread and (each.folder, each.client) != (new.folder, new.client)
-        ] + [new]
+        claims.reservations = [*filter(stays, claims.reservations), new]
+        claims.save(project)
+
+
+def note_window(project: Project, thread: Thread, window: Window) -> None:
+    with changing_threads(project):
+        claims = Claims.read(project)
+        claims.windows[thread.id] = window
         claims.save(project)
 
 

@@ -52,6 +52,11 @@ class Threads:
         link = self.link_of(session_id)
         return self.get(link.thread) if link else None
 
+    def worked_before(self, thread: Thread, at: float) -> float:
+        """When the thread was last alive before then, or 0."""
+        works = (e for e in self._entries if isinstance(e, Worked) and e.thread == thread.id)
+        return max((each.when or each.at for each in works if each.at < at), default=0)
+
     def free_name(self, names: Iterable[str], besides: Iterable[str] = ()) -> str:
         """The first of `names` that finds no thread, and that is not among `besides`."""
         held = (name for t in self.all for name in (t.name, *(() if t.ended else t.aliases)))

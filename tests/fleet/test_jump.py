@@ -1,10 +1,6 @@
 import os
-import shutil
 import subprocess
 import sys
-import time
-import uuid
-from pathlib import Path
 
 import pytest
 
@@ -12,43 +8,20 @@ from cockpit.base.settings import save_setting
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
 from tests.support.hooks import Hooked
+from tests.support.tmux import StandIns, inside_tmux
 
 
 @pytest.fixture
 def programs(home, monkeypatch):
-    """Stand-ins for the clients, which write down where and how they were started."""
-    (home / "bin").mkdir()
-    for name in ("claude", "codex"):
-        script = (
-            f'printf "%s\\n" "$PWD" "$@" > {home}/draft; mv {home}/draft {home}/started; sleep 60'
-        )
-        (home / "bin" / name).write_text(f"#!/bin/sh\n{script}\n")
-        (home / "bin" / name).chmod(0o755)
-    monkeypatch.setenv("PATH", f"{home}/bin{os.pathsep}{os.environ['PATH']}")
-
-    def started():
-        deadline = time.monotonic() + 30
-        while not (home / "started").exists() and time.monotonic() < deadline:
-            time.sleep(0.02)
-        return (home / "started").read_text().splitlines()
-
-    return started
+    """Gives the folder and the arguments of the client that was started."""
+    clients = StandIns(home, monkeypatch)
+    return lambda: next([each.folder, *each.arguments] for each in clients.started())
 
 
 @pytest.fixture
 def tmux(programs, monkeypatch):
-    if not shutil.which("tmux"):
-        pytest.skip("needs tmux")
-    server = ["tmux", "-L", f"test-{uuid.uuid4().hex[:8]}", "-f", os.devnull]
-
-    def tmux(*arguments):
-        return subprocess.check_output([*server, *arguments], text=True).strip()
-
-    place = tmux("new-session", "-dP", "-F", "#{socket_path},#{pid},0", "sleep 60")
-    monkeypatch.setenv("TMUX", place)
-    yield tmux
-    tmux("kill-server")
-    Path(place.partition(",")[0]).unlink(missing_ok=True)
+    with inside_tmux(monkeypatch) as tmux:
+        yield tmux
 
 
 def on_screen(tmux):
@@ -131,8 +104,12 @@ def test_a_thread_continues_in_a_new_worktree(repo, cockpit, programs):
     worktree = type(repo)(repo.root.with_name("shop-api-main-2"))
     assert f"cd {worktree.root} && claude" in result.stdout
     assert "Uncommitted changes stay" in result.stderr
-    assert "Add VAT to shipping" not in Hooked.start("codex", repo).digest.partition("Snapshot")[2]
-    assert "Add VAT to shipping" in Hooked.start("claude", worktree).digest.partition("Snapshot")[2]
+    assert (
+        "Add VAT to shipping" not in Hooked.start("codex", repo).digest.partition("Your thread")[2]
+    )
+    assert (
+        "Add VAT to shipping" in Hooked.start("claude", worktree).digest.partition("Your thread")[2]
+    )
 
 
 def test_outside_tmux_the_new_session_takes_over_the_terminal(repo, tmux, programs):

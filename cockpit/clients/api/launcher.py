@@ -86,8 +86,8 @@ class Launcher(Protocol):
     def start(self, prompt: str | None = None) -> list[str]:
         """The command line of a new interactive session, which opens with `prompt`."""
 
-    def resume(self, session_id: str) -> list[str]:
-        """The command line that reopens a session, from its own folder."""
+    def resume(self, session_id: str, prompt: str | None = None) -> list[str]:
+        """The command line that reopens a session, from its own folder, and sends `prompt`."""
 
 
 def empty_folder(scratch: Path) -> Path:

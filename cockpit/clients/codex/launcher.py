@@ -98,8 +98,8 @@ def start(prompt: str | None = None) -> list[str]:
     return [PROGRAM, "--", prompt] if prompt else [PROGRAM]
 
 
-def resume(session_id: str) -> list[str]:
-    return [PROGRAM, "resume", session_id]
+def resume(session_id: str, prompt: str | None = None) -> list[str]:
+    return [PROGRAM, "resume", session_id, *start(prompt)[1:]]
 
 
 def _without_instructions(profile: Path, config: Config, home: Path) -> dict[str, str]:

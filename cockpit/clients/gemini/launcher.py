@@ -73,5 +73,5 @@ def start(prompt: str | None = None) -> list[str]:
     return [PROGRAM, f"--prompt-interactive={prompt}"] if prompt else [PROGRAM]
 
 
-def resume(session_id: str) -> list[str]:
-    return [PROGRAM, "--resume", session_id]
+def resume(session_id: str, prompt: str | None = None) -> list[str]:
+    return [PROGRAM, "--resume", session_id, *start(prompt)[1:]]

@@ -71,8 +71,8 @@ def start(prompt: str | None = None) -> list[str]:
     return [PROGRAM, f"--prompt={prompt}"] if prompt else [PROGRAM]
 
 
-def resume(session_id: str) -> list[str]:
-    return [PROGRAM, "--session", session_id]
+def resume(session_id: str, prompt: str | None = None) -> list[str]:
+    return [PROGRAM, "--session", session_id, *start(prompt)[1:]]
 
 
 def _environment(question: Question, scratch: Path) -> dict[str, str]:

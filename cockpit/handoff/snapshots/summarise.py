@@ -3,11 +3,14 @@
 import re
 from collections.abc import Iterator
 from pathlib import Path
+from typing import cast
 
 from cockpit.base.folders import tilde
 from cockpit.base.text import excerpt, one_line, plural, shorten
-from cockpit.clients.events import Plan, Prompt, ToolCall, TurnEnd
-from cockpit.handoff.snapshots.store import SnapshotHeading, timed
+from cockpit.clients.events import Plan, Prompt, ToolCall, TurnEnd, Verdict
+from cockpit.clients.shared.project_commands import check_kind
+from cockpit.clients.shared.shell import steps
+from cockpit.handoff.snapshots.store import Snapshot, SnapshotHeading, time_and_text, timed
 from cockpit.sessions.story import Story
 from cockpit.sessions.work import Check, Job, UseKind
 
@@ -25,6 +28,7 @@ _TELLING = 60  # A request shorter than this, such as "yes", needs the one befor
 _STALE_TODOS = 10  # tool calls
 _SCRATCH = ("/tmp/", "/private/", "/var/folders/")
 _PLAN_FILE = re.compile(r"(?i)(?<![a-z])(plans?|tasks?|todo|roadmap|spec|design)(?![a-z])")
+_CHECK_LINE = re.compile(r"(passed|failed|unknown): `(.*)`(.*)")
 _TICKET = re.compile(r"(?<![\w/-])([A-Z]{2,8})-\d{1,6}(?![\w.-]\w)|(?i:\b(?:PR|issue) #?\d{1,6})\b")
 _NOT_TRACKERS = {"AES", "CRC", "CVE", "GPT", "HTTP", "ISO", "RFC", "RSA", "SHA", "UTC", "UTF"}
 _TRACKED = re.compile(
@@ -148,6 +152,16 @@ def _telling_checks(story: Story) -> list[Check]:
     latest, others = story.checks[:_CHECKS], story.checks[_CHECKS:]
     failing = [each for each in others if each.verdict == "failed" and not each.edited_since]
     return [*latest, *failing[:_CHECKS]]
+
+
+def last_test_in(snapshot: Snapshot) -> Check | None:
+    """The latest test among a snapshot's checks, read back from what `_check` wrote."""
+    for at, text in map(time_and_text, snapshot.sections.get(SnapshotHeading.CHECKS, [])):
+        found = _CHECK_LINE.match(text)
+        if found and "test" in map(check_kind, steps(found[2], "/")):
+            verdict, is_old = cast(Verdict, found[1]), "(files edited" in found[3]
+            return Check(found[2], "test", verdict, at or snapshot.at, edited_since=is_old)
+    return None
 
 
 def _check(check: Check, story: Story, root: Path) -> str:

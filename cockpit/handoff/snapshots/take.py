@@ -20,6 +20,7 @@ from cockpit.sessions.model import Session
 from cockpit.sessions.story import Story, read_story
 from cockpit.threads.assign import take_thread
 from cockpit.threads.log import read_threads
+from cockpit.threads.openings import name_in_opening
 
 
 class NothingToSave(Refused):
@@ -51,14 +52,16 @@ def describe(
     project: Project, session: Session, story: Story, thread: str = "", reason: str = ""
 ) -> Snapshot:
     """The snapshot that would be stored."""
-    story = _without_struck(project, story)
+    story = _with_users_words_only(project, story)
     sections = summarise(story, root_of(session, project), is_live=session.live)
     branch = next(reversed(story.branches), session.branch) or ""
     return Snapshot(session.id, session.client, session.active_at, sections, thread, branch, reason)
 
 
-def _without_struck(project: Project, story: Story) -> Story:
+def _with_users_words_only(project: Project, story: Story) -> Story:
+    """Less the requests that the user has struck, and those that the cockpit wrote."""
     struck = {each.text for each in struck_messages(project)}
+    struck |= {each.typed for each in story.prompts if name_in_opening(each.typed)}
     prompts = [each for each in story.prompts if each.typed not in struck]
     first = None if story.first_prompt in struck else story.first_prompt
     return replace(story, prompts=prompts, first_prompt=first)

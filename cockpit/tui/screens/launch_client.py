@@ -3,6 +3,7 @@
 from typing import TypeVar
 
 from cockpit.fleet.launch import Launch
+from cockpit.fleet.tmux import TmuxPane
 from cockpit.tui.kit.dialogs import Confirm
 from cockpit.tui.kit.jobs import toast
 from cockpit.tui.kit.sheet import Sheet
@@ -17,9 +18,9 @@ def start(sheet: Sheet[Answer], launch: Launch) -> None:
             sheet.app.copy_to_clipboard(launch.line)
         sheet.dismiss(None)
 
-    def started(pane: str | None) -> None:
+    def started(pane: TmuxPane | None) -> None:
         if pane:
-            toast(sheet, f"Started {launch.name} in tmux pane {pane}.")
+            toast(sheet, f"Started {launch.name} in tmux pane {pane.id}.")
             sheet.dismiss(None)
         else:
             question = stacked(
