@@ -1,8 +1,10 @@
 PYTHON ?= python3
 BIN := .venv/bin
 PEERS := .scratch/peers
+ON_MACOS := tests/sessions tests/hooks tests/clients/test_gemini.py tests/clients/test_opencode.py \
+	tests/fleet/test_jump.py tests/tui/test_dashboard.py tests/tui/test_fleet.py
 
-.PHONY: run demo test lint e2e bench fuzz snapshots screenshots lock
+.PHONY: run demo test macos lint e2e bench fuzz snapshots screenshots lock
 
 run: .venv/.run
 	@$(BIN)/cockpit
@@ -12,6 +14,9 @@ demo: .venv/.run
 
 test: .venv/.dev
 	$(BIN)/pytest -q -n auto --dist worksteal
+
+macos: .venv/.dev
+	PYTHONPATH=$(CURDIR)/tests/macos/stand_in $(BIN)/pytest -q -n auto --dist worksteal $(ON_MACOS)
 
 lint: .venv/.dev
 	$(BIN)/ruff check

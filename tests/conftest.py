@@ -6,6 +6,7 @@ from hypothesis import settings
 from tests.support.command import Cockpit
 from tests.support.homes import move_into
 from tests.support.repos import Repo
+from tests.support.systems import ON_STAND_IN, behind_a_link
 from tests.support.vocabulary import install_vocabulary
 
 pytest_plugins = ["tests.support.habits"]
@@ -21,7 +22,8 @@ def pytest_xdist_auto_num_workers():
 
 @pytest.fixture(autouse=True)
 def home(tmp_path_factory, monkeypatch):
-    return move_into(tmp_path_factory.mktemp("home"), monkeypatch)
+    folder = tmp_path_factory.mktemp("home")
+    return move_into(behind_a_link(folder) if ON_STAND_IN else folder, monkeypatch)
 
 
 @pytest.fixture

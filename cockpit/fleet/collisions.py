@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from cockpit.base.ids import id_from
 from cockpit.base.redact import scrub
+from cockpit.base.system.paths import real_path
 from cockpit.base.text import one_line
 from cockpit.messages.inbox import Inbox, Message, changing_inbox
 from cockpit.repo.project import Project
@@ -77,8 +78,8 @@ def post_collisions(project: Project, session: Session, just_edited: Iterable[st
 
 @lru_cache(maxsize=16_384)
 def _real_path(path: str) -> str:
-    """Two agents may have come to one worktree by different symlinks."""
-    return os.path.realpath(path)
+    """Two agents may have come to one worktree by different links or spellings."""
+    return str(real_path(path))
 
 
 def _notice(project: Project, collision: Collision, thread: Thread | None) -> Message:

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from cockpit.base.system.paths import real_path
 from cockpit.repo.git import Git
 
 _BRANCHES = "refs/heads/"
@@ -47,9 +48,7 @@ class Checkout(Struct, frozen=True):
         """The main worktree and those that git lists as linked, even if deleted by hand."""
         links = sorted(self.common_dir.glob("worktrees/*/gitdir"))
         linked = (
-            (link.parent / _first_line(link)).resolve().parent
-            for link in links
-            if _first_line(link)
+            real_path(link.parent / _first_line(link)).parent for link in links if _first_line(link)
         )
         return list(dict.fromkeys([self.main_root, *linked, self.root]))
 
@@ -72,10 +71,10 @@ def find_checkout(folder: Path) -> Checkout | None:
 def _checkout_at(root: Path) -> Checkout | None:
     git_dir = root / ".git"
     if link := _first_line(git_dir).removeprefix("gitdir:").strip():
-        git_dir = (root / link).resolve()
+        git_dir = real_path(root / link)
     if not os.path.isfile(git_dir / "HEAD"):
         return None
-    return Checkout(root, git_dir, (git_dir / _first_line(git_dir / "commondir")).resolve())
+    return Checkout(root, git_dir, real_path(git_dir / _first_line(git_dir / "commondir")))
 
 
 def _first_line(path: Path) -> str:

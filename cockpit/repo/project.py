@@ -9,6 +9,7 @@ from msgspec.structs import replace
 from cockpit.base import stores
 from cockpit.base.errors import Refused
 from cockpit.base.settings import NOTES_IN_REPO, Settings, SettingsFiles
+from cockpit.base.system.paths import real_path
 from cockpit.repo import notes_folder
 from cockpit.repo.checkout import Checkout, find_checkout
 from cockpit.repo.identity import identify, note_writer
@@ -67,12 +68,12 @@ class Project(Struct, frozen=True):
 
 def find_project(folder: Path) -> Project:
     """The project that `folder` belongs to. The folder itself may have been deleted."""
-    root, checkout = Roots().around(folder.resolve())
+    root, checkout = Roots().around(folder := real_path(folder))
     identity = identify(root, checkout)
     for each in known_projects():
         if each.parting:
             _copy_after_parting(each)
-    project, folder = _open(identity, root, checkout), folder.resolve()
+    project = _open(identity, root, checkout)
     return project if folder == root else replace(project, folder=folder)
 
 

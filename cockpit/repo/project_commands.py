@@ -6,6 +6,7 @@ from pathlib import Path
 from cockpit.base.errors import Refused
 from cockpit.base.folders import tilde
 from cockpit.base.settings import NOTES_IN_REPO, SettingsFiles, load_settings, save_setting
+from cockpit.base.system.paths import real_path
 from cockpit.repo import notes_folder
 from cockpit.repo.checkout import find_checkout
 from cockpit.repo.identity import identify, keys_of_clone
@@ -64,7 +65,7 @@ def link(project: Project, target: str) -> Project:
 def unlink(project: Project, folder: Path) -> Project:
     """Make this repository, or this plain `folder`, a new project. The notes stay with the old."""
     own = identify(project.root, project.checkout)
-    folder = folder.resolve()
+    folder = real_path(folder)
     is_plain = project.checkout is None or project.root == Path.home().resolve() != folder
     root = folder if is_plain else project.root
     keys = {f"path:{folder}"} if is_plain else _keys_here(own, project)
@@ -109,7 +110,7 @@ def _arrived(before: Project) -> Project:
 def _typed_folder(typed: str) -> Path:
     if (path := os.path.expanduser(typed)).startswith("~"):
         raise Refused(f"{typed} names the home of an unknown user. Write ~/ for your own.")
-    return Path(os.path.realpath(path))
+    return real_path(path)
 
 
 def _find(target: str, own: Identity) -> Identity:

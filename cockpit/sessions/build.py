@@ -10,8 +10,10 @@ from msgspec import structs
 
 from cockpit.base.redact import scrub
 from cockpit.base.settings import Settings
+from cockpit.base.system.processes import command_line
 from cockpit.clients import registry
 from cockpit.clients.api.reader import (
+    Launch,
     Limit,
     LimitEvidence,
     Limits,
@@ -102,7 +104,7 @@ class SessionBuilder:
         )
         host = signals.host if running and not process.shared else None
         reported = signals.status.limits if signals.status else ()
-        limit = self._limit(summary, signals, status)
+        limit = self._limit(summary, signals, status, process.pid)
         return Session(
             id=session_id,
             client=self._client,
@@ -129,12 +131,18 @@ class SessionBuilder:
         )
 
     def _limit(
-        self, summary: TranscriptSummary, signals: Signals, status: StatusSignal | None
+        self,
+        summary: TranscriptSummary,
+        signals: Signals,
+        status: StatusSignal | None,
+        pid: int | None,
     ) -> Limit:
         environment = signals.host.environment if signals.host else self._environment
-        key = summary.cwd, *environment.items()
+        arguments = tuple(command_line(pid)[1:]) if pid else ()
+        key = summary.cwd, arguments, *environment.items()
         if key not in self._limits:
-            self._limits[key] = self._reader.limits(self._profile, summary.cwd, environment)
+            launch = Launch(summary.cwd, environment, arguments)
+            self._limits[key] = self._reader.limits(self._profile, launch)
         seen = signals.compaction
         evidence = LimitEvidence(
             window=status.window if status else None,
@@ -151,6 +159,8 @@ def _with_status(
     """The model follows the newest evidence, and a status line about another model is void."""
     if status is None or status.model is None:
         return summary, status
+    if status.window is None and summary.requested_model:
+        return summary, None  # a hook noted the model at the start, and the transcript knows better
     name = _plain_name(status.model)
     if name in (summary.model, _plain_name(summary.requested_model or "")):
         return structs.replace(summary, requested_model=status.model), status

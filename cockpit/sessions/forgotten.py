@@ -17,6 +17,7 @@ from msgspec import Struct, structs
 from cockpit.base import records
 from cockpit.base.errors import Refused
 from cockpit.base.files import Stamp, fingerprint, stamp
+from cockpit.base.system.paths import real_path
 from cockpit.clients import events as ev
 from cockpit.repo.checkout import find_checkout
 from cockpit.repo.project import Project, find_project
@@ -110,7 +111,7 @@ def forgotten_in(project: Project) -> Forgotten:
 def forgotten_at(folder: str | None) -> Forgotten:
     """The list of the project that a session works in. A project that is new to us has none."""
     with suppress(Refused, OSError):
-        if folder and _is_known(Path(folder).resolve()):
+        if folder and _is_known(real_path(folder)):
             return forgotten_in(find_project(Path(folder)))
     return Forgotten()
 

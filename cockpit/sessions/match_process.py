@@ -2,6 +2,7 @@
 
 from collections.abc import Iterable, Iterator
 
+from cockpit.base.system.paths import real_path
 from cockpit.clients.api.reader import RunningClient, Transcript
 from cockpit.sessions.signals.read import HostSignal, read_signals
 from cockpit.sessions.summary_cache import SummaryCache
@@ -55,7 +56,8 @@ def _used_at(
     process: RunningClient, transcript: Transcript, summaries: SummaryCache
 ) -> float | None:
     """When the session was last used, if that was in the process's folder and lifetime."""
-    if (summary := summaries.of(transcript)) is None or summary.cwd != process.cwd:
+    summary = summaries.of(transcript)
+    if not (summary and summary.cwd) or str(real_path(summary.cwd)) != process.cwd:
         return None
     active_at = summary.active_at or transcript.modified
     return active_at if active_at >= (process.started_at or 0) else None

@@ -8,6 +8,7 @@ from math import inf
 from pathlib import Path
 from typing import overload
 
+from cockpit.base.system.paths import real_path
 from cockpit.repo.project import Project, find_project
 from cockpit.repo.registry import known_projects
 from cockpit.repo.removed_worktrees import RemovedWorktrees
@@ -51,7 +52,7 @@ def owner_among(projects: Sequence[Project]) -> Callable[[Session], str | None]:
     @cache
     def place(cwd: str, branch: str | None) -> tuple[str | None, float]:
         """The folder's project, and the time from which sessions there are that project's."""
-        root, checkout = roots.around(Path(cwd).resolve())
+        root, checkout = roots.around(real_path(cwd))
         git = str(checkout.common_dir) if checkout else ""
         if (owner := owners.get(f"git:{git}" if git else f"path:{root}", "")) in removed:
             clone = clones.get(owner, {}).get(git)

@@ -1,6 +1,4 @@
 import json
-import shutil
-import subprocess
 from datetime import UTC, datetime
 from pathlib import Path
 from uuid import uuid4
@@ -20,6 +18,7 @@ from cockpit.sessions.find import find_session, list_sessions, session_at
 from cockpit.sessions.folds import events
 from cockpit.sessions.monitor import Monitor
 from tests.support.recordings import Recording
+from tests.support.systems import process_named
 
 
 class Chat:
@@ -78,10 +77,8 @@ def chat(home, tmp_path):
 @pytest.fixture
 def running(chat):
     """A process that looks like the client, in the chat's folder."""
-    process = subprocess.Popen(["gemini", "60"], executable=shutil.which("sleep"), cwd=chat.project)
-    yield process
-    process.kill()
-    process.wait()
+    with process_named("gemini", cwd=chat.project) as process:
+        yield process
 
 
 @pytest.mark.parametrize("scenario", ["gemini/compaction", "gemini/clear-resume"])

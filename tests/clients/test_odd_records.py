@@ -9,7 +9,7 @@ import msgspec
 import pytest
 
 from cockpit.clients import registry
-from cockpit.clients.api.reader import Cursor, LimitEvidence
+from cockpit.clients.api.reader import Cursor, Launch, LimitEvidence
 from cockpit.sessions.folds import events
 from cockpit.sessions.model import Session
 from tests.support.recordings import Recording
@@ -69,6 +69,6 @@ def test_no_odd_field_raises_or_lets_a_secret_through(client, store, home):
             summary, cursor = reader.summarise(transcript), Cursor()
             read = events(Session(transcript.id, client, transcript=transcript), cursor, whole=True)
             found = [e for e in read if type(e).__name__ != "HookText"]
-            limit = reader.limits(profile, summary.cwd, {})(summary, LimitEvidence())
+            limit = reader.limits(profile, Launch(summary.cwd))(summary, LimitEvidence())
             shown = msgspec.json.encode([summary, limit, found, cursor])
             assert SECRET.encode() not in shown, (name, odd)

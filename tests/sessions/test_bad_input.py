@@ -13,7 +13,7 @@ from hypothesis import strategies as st
 from cockpit.base import clock, stores
 from cockpit.base.records import encode
 from cockpit.clients import registry
-from cockpit.clients.api.reader import Cursor, LimitEvidence
+from cockpit.clients.api.reader import Cursor, Launch, LimitEvidence
 from cockpit.clients.shared.discovery import transcript_at
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.sessions.folds import events
@@ -206,7 +206,7 @@ def test_no_field_of_an_unexpected_type_stops_a_reader(scenario, home, rng):
     summary, cursor = reader.summarise(transcript), Cursor()
     found = [
         summary,
-        summary and reader.limits(home, summary.cwd, {})(summary, LimitEvidence()),
+        summary and reader.limits(home, Launch(summary.cwd))(summary, LimitEvidence()),
         *events(Session("s", client, transcript=transcript), cursor),
     ]
 

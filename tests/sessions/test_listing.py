@@ -12,6 +12,7 @@ from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
 from cockpit.sessions.find import list_sessions, live_sessions, project_sessions, recent_sessions
 from cockpit.sessions.signals import write
+from tests.support.systems import ON_STAND_IN
 
 
 def ids(cockpit, *options):
@@ -39,7 +40,12 @@ def test_a_killed_claude_has_ended_though_its_entry_stays(folder, seen):
 
 def test_another_process_that_got_the_same_pid_revives_nothing(claude, seen):
     [entry] = (claude.profile / "sessions").iterdir()
-    entry.write_text(json.dumps(json.loads(entry.read_text()) | {"procStart": "1"}))
+    entry.write_text(
+        json.dumps(
+            json.loads(entry.read_text())
+            | {"procStart": "Fri Sep  4 09:43:48 2020" if ON_STAND_IN else "1"}
+        )
+    )
 
     assert seen(claude)["state"] == "ended"
 

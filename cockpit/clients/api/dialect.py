@@ -61,7 +61,7 @@ class HookCall:
         subagent: bool = False,
         again: bool = False,
         failed: bool = False,
-        window: tuple[str, int] | None = None,
+        window: tuple[str, int | None] | None = None,
     ) -> None:
         self.event = event
         self.payload = payload

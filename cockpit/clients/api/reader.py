@@ -11,7 +11,8 @@ import msgspec
 
 from cockpit.clients.events import Events
 
-EDITION = 6  # of every cached reading: raise it when a reader or a fold changes
+OVERSHOOT = 20_000  # tokens: a context further past its point of compaction refutes that point
+EDITION = 7  # of every cached reading: raise it when a reader or a fold changes
 
 Activity = Literal["working", "waiting", "idle"]
 LimitSource = Literal[
@@ -83,6 +84,14 @@ class RunningClient(msgspec.Struct, frozen=True):
     shared: bool = False  # the process serves many terminals, so it says nothing about this one
 
 
+class Launch(msgspec.Struct, frozen=True):
+    """How a session's client was started, as far as that is known."""
+
+    cwd: str | None = None
+    environment: Mapping[str, str] = {}  # the reader's `LIMIT_VARIABLES`
+    arguments: Sequence[str] = ()  # known only while it runs
+
+
 class LimitEvidence(msgspec.Struct, frozen=True):
     """What hooks and the status line saw of a session's limits, which its transcript hides."""
 
@@ -138,8 +147,8 @@ class Reader(Protocol):
     def summarise(self, transcript: Transcript) -> TranscriptSummary | None:
         """None if this is no session after all, such as a subagent's record."""
 
-    def limits(self, profile: Path, cwd: str | None, environment: Mapping[str, str]) -> Limits:
-        """The client's rule under the settings that one folder has now."""
+    def limits(self, profile: Path, launch: Launch) -> Limits:
+        """The client's rule when it is started in that way, under the settings that it has now."""
 
     def read(self, transcript: Transcript, cursor: Cursor) -> Events:
         """The events after the cursor, each once. A half-written record is left for later.

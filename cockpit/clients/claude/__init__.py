@@ -2,5 +2,6 @@
 
 `discovery` finds transcripts and running clients. `reader` passes each record to `translator`,
 which asks `prompts` who wrote it, `rewinds` whether it replaces a turn, and `jobs` what runs in the
-background. `usage` and `limits` give the gauge. The other modules fit the protocols in `api/`.
+background. `usage` and `limits` give the gauge, from `models` and `settings_layers`. The other
+modules fit the protocols in `api/`.
 """

@@ -43,7 +43,10 @@ def parse(payload: Json) -> HookCall | None:
             return HookCall(
                 HookEvent.WAIT, payload, text=f"{tool} {subject}".strip(), subagent=subagent
             )
-    return command_call(payload)
+    call = command_call(payload)
+    if call and event == "SessionStart" and string(payload.get("model")).endswith("[1m]"):
+        call.window = string(payload["model"]), None  # older transcripts leave the suffix out
+    return call
 
 
 def usage(call: HookCall) -> tuple[int | None, str | None]:

@@ -1,19 +1,28 @@
 """Where Claude Code will compact: by its settings, by what it was seen to do, or by a table."""
 
-import json
 import re
-from collections.abc import Mapping
-from fnmatch import fnmatchcase
-from functools import cache, lru_cache, partial
+from functools import partial
 from pathlib import Path
 
-import msgspec
-
-from cockpit.clients.api.reader import Limit, LimitEvidence, Limits, LimitSource, TranscriptSummary
-from cockpit.clients.shared.config_files import project_folders, read_config, within_project
-from cockpit.clients.shared.jsonl import table
+from cockpit.clients.api.reader import (
+    OVERSHOOT,
+    Launch,
+    Limit,
+    LimitEvidence,
+    Limits,
+    LimitSource,
+    TranscriptSummary,
+)
+from cockpit.clients.claude.models import LONG_SUFFIX, family_of, is_newest, plain_id, row_for
+from cockpit.clients.claude.settings_layers import launch_layers
+from cockpit.clients.shared.command_options import option_value
+from cockpit.clients.shared.jsonl import JsonRecord, string, table
 
 LIMIT_VARIABLES = (
+    "ANTHROPIC_DEFAULT_HAIKU_MODEL",
+    "ANTHROPIC_DEFAULT_OPUS_MODEL",
+    "ANTHROPIC_DEFAULT_SONNET_MODEL",
+    "ANTHROPIC_MODEL",
     "CLAUDE_AUTOCOMPACT_PCT_OVERRIDE",
     "CLAUDE_CODE_AUTO_COMPACT_WINDOW",
     "CLAUDE_CODE_DISABLE_1M_CONTEXT",
@@ -23,7 +32,6 @@ LIMIT_VARIABLES = (
     "DISABLE_COMPACT",
 )
 _SHORT_WINDOW, _LONG_WINDOW = 200_000, 1_000_000
-_LONG_SUFFIX = "[1m]"
 _SMALLEST_COMPACT_WINDOW = 100_000
 _BUFFER, _OUTPUT_RESERVE = 13_000, 20_000
 # A compaction fires a little early or late, by the size of the last tool result.
@@ -31,24 +39,12 @@ _AGREEMENT = (0.85, 1.25)
 _AMOUNT = r"(\d{1,9}(?:\.\d{1,9})?)([km]?)"
 
 
-class _Row(msgspec.Struct, frozen=True):
-    names: tuple[str, ...]
-    window: int
-    compact_window: int | None = None
-    until_version: tuple[int, ...] | None = None
-
-
 class _Settings:
-    """The client's settings for one folder, strongest first, and the variables in force."""
+    """The settings that a client was started with, strongest first, and the variables in force."""
 
-    def __init__(self, profile: Path, cwd: str | None, environment: Mapping[str, str]) -> None:
-        folders = project_folders(cwd)
-        paths = [f"{folder}/.claude/settings.local.json" for folder in folders]
-        paths += [f"{folder}/.claude/settings.json" for folder in folders[:1]]
-        paths = [*within_project(paths, cwd), f"{profile}/settings.json"]
-        files = (read_config(path, json.loads) for path in paths)
-        self._files = [file for file in files if file]
-        self._shell = environment
+    def __init__(self, profile: Path, launch: Launch) -> None:
+        self._files = [file for file in reversed(launch_layers(profile, launch)) if file]
+        self._shell, self._arguments = launch.environment, launch.arguments
 
     def variable(self, name: str) -> tuple[object, LimitSource]:
         for file in self._files:
@@ -74,20 +70,55 @@ class _Settings:
         value, source = self.variable("CLAUDE_CODE_AUTO_COMPACT_WINDOW")
         if size := _amount(value):
             return size, source
+        if flag := option_value(self._arguments, "--autocompact"):
+            size = _amount(flag)  # `auto` is 0, and 250 is short for 250k
+            return size * 1000 if size <= 1000 else size, "client settings"
         for file in self._files:
-            models = table(file.get("modelSettings"))
-            for place in (models.get(model), models.get(model.removesuffix(_LONG_SUFFIX)), file):
-                if size := _amount(table(place).get("autoCompactWindow")):
-                    return size, "client settings"
+            for place in (*self._entries_for(model, file), file):
+                if (value := place.get("autoCompactWindow")) is not None:
+                    return _amount(value), "client settings"
         return 0, source
 
+    def as_asked_for(self, model: str) -> str:
+        """With the `[1m]` that it was chosen with, which older clients' transcripts leave out."""
+        chosen = self._chosen_model()
+        chosen = self._pinned(chosen) or chosen
+        is_this = plain_id(chosen) in (plain_id(model), family_of(model))
+        is_long = is_this and chosen.endswith(LONG_SUFFIX)
+        return model.removesuffix(LONG_SUFFIX) + LONG_SUFFIX if is_long else model
 
-def limits(profile: Path, cwd: str | None, environment: Mapping[str, str]) -> Limits:
-    return partial(_limit, _Settings(profile, cwd, environment))
+    def _chosen_model(self) -> str:
+        choices = (
+            option_value(self._arguments, "--model"),
+            self.variable("ANTHROPIC_MODEL")[0],
+            *(file.get("model") for file in self._files),
+        )
+        return next(filter(None, map(string, choices)), "").lower()
+
+    def _pinned(self, alias: str) -> str:
+        """The model that the user has made an alias stand for."""
+        return string(self.variable(f"ANTHROPIC_DEFAULT_{alias.upper()}_MODEL")[0]).lower()
+
+    def _entries_for(self, model: str, file: JsonRecord) -> list[JsonRecord]:
+        """Those under any spelling of its id, and then those under an alias that stands for it."""
+        entries = table(file.get("modelSettings")).items()
+        by_id = [entry for key, entry in entries if plain_id(key) == plain_id(model)]
+        by_alias = [entry for key, entry in entries if self._stands_for(plain_id(key), model)]
+        return list(map(table, by_id + by_alias))
+
+    def _stands_for(self, alias: str, model: str) -> bool:
+        if pinned := self._pinned(alias):
+            return plain_id(pinned) == plain_id(model)
+        is_chosen = plain_id(self._chosen_model()) == alias
+        return alias == family_of(model) and (is_chosen or is_newest(model))
+
+
+def limits(profile: Path, launch: Launch) -> Limits:
+    return partial(_limit, _Settings(profile, launch))
 
 
 def _limit(settings: _Settings, summary: TranscriptSummary, evidence: LimitEvidence) -> Limit:
-    model = summary.requested_model or summary.model
+    model = summary.requested_model or (summary.model and settings.as_asked_for(summary.model))
     if not model:
         return Limit(evidence.window, None, "status line" if evidence.window else None)
     window, usual, source = _model_windows(model, summary, evidence, settings)
@@ -97,23 +128,20 @@ def _limit(settings: _Settings, summary: TranscriptSummary, evidence: LimitEvide
     output = min(
         settings.amount("CLAUDE_CODE_MAX_OUTPUT_TOKENS") or _OUTPUT_RESERVE, _OUTPUT_RESERVE
     )
-    reserve = output + _BUFFER
+    reserve, used = output + _BUFFER, summary.used or 0
     chosen, chosen_in = settings.compact_window(model)
     chosen = chosen and min(max(chosen, _SMALLEST_COMPACT_WINDOW), window)
     percent, percent_in = settings.variable("CLAUDE_AUTOCOMPACT_PCT_OVERRIDE")
     if 0 < _amount(percent) <= 100:
         size = chosen or window
-        return Limit(
-            window, min((size - output) * _amount(percent) // 100, size - reserve), percent_in
-        )
+        point = min((size - output) * _amount(percent) // 100, size - reserve)
+        return _unless_passed(Limit(window, point, percent_in), used, reserve)
     if shown := _window_behind_percentage(evidence, chosen or usual or window, bool(chosen)):
         return Limit(window, min(shown, window) - reserve, "status line", estimated=True)
     if chosen:
-        return Limit(window, chosen - reserve, chosen_in)
+        return _unless_passed(Limit(window, chosen - reserve, chosen_in), used, reserve)
     assumed = Limit(window, usual - reserve if usual else None, source)
-    return _as_observed(
-        assumed, summary.used or 0, summary.compacted_at or evidence.compacted_at, reserve
-    )
+    return _as_observed(assumed, used, summary.compacted_at or evidence.compacted_at, reserve)
 
 
 def _model_windows(
@@ -121,11 +149,11 @@ def _model_windows(
 ) -> tuple[int, int | None, LimitSource]:
     """The model's window, and the auto-compact window that it has unless one is set."""
     source: LimitSource = "model table"
-    if row := _row(model.lower().removesuffix(_LONG_SUFFIX), summary.version):
+    if row := row_for(model, summary.version):
         window, usual = row.window, row.compact_window
     else:
         window = usual = settings.amount("CLAUDE_CODE_MAX_CONTEXT_TOKENS") or _LONG_WINDOW
-    actual = _LONG_WINDOW if model.lower().endswith(_LONG_SUFFIX) else window
+    actual = _LONG_WINDOW if model.lower().endswith(LONG_SUFFIX) else window
     if switched_in := settings.switch("CLAUDE_CODE_DISABLE_1M_CONTEXT"):
         actual, source = min(actual, _SHORT_WINDOW), switched_in
     if evidence.window and evidence.window != actual:
@@ -156,28 +184,18 @@ def _as_observed(assumed: Limit, used: int, compacted_at: int | None, reserve: i
     point = assumed.compacts_at or window
     early, late = _AGREEMENT
     if compacted_at and used <= compacted_at * late and compacted_at < window:
-        if early * point <= compacted_at <= late * point and used <= point + reserve:
+        if early * point <= compacted_at <= late * point and used <= point + OVERSHOOT:
             return assumed
         return Limit(window, compacted_at // 1000 * 1000, "observed", estimated=True)
-    if used > point + reserve:
-        return Limit(window, window - reserve, "observed", estimated=True)
-    return assumed
+    return _unless_passed(assumed, used, reserve)
 
 
-@lru_cache(maxsize=256)
-def _row(model: str, version: str | None) -> _Row | None:
-    release = tuple(map(int, re.findall(r"\d{1,9}", version or "")))
-    for row in _table():
-        in_force = row.until_version is None or () < release <= row.until_version
-        if in_force and any(fnmatchcase(model, name) for name in row.names):
-            return row
-    return None
-
-
-@cache
-def _table() -> list[_Row]:
-    text = Path(__file__).with_name("models.toml").read_bytes()
-    return msgspec.toml.decode(text, type=dict[str, list[_Row]])["models"]
+def _unless_passed(assumed: Limit, used: int, reserve: int) -> Limit:
+    """The client counts before each request, so one far past the point shows that it is wrong."""
+    if not (assumed.window and assumed.compacts_at) or used <= assumed.compacts_at + OVERSHOOT:
+        return assumed
+    latest = assumed.window - reserve
+    return Limit(assumed.window, latest if used < latest else None, "observed", estimated=True)
 
 
 def _amount(value: object) -> int:

@@ -4,6 +4,7 @@ import os
 from pathlib import Path
 
 LOCKS = "thread-writer-locks"
+SYSTEM_FOLDER = Path("/etc/codex")  # on macOS too
 SHELL_VARIABLES = ("CODEX_SESSION_ID", "CODEX_THREAD_ID")
 
 

@@ -1,15 +1,24 @@
 """Where Codex will compact, and how much of the user's plan it reports as spent."""
 
 import tomllib
-from collections.abc import Mapping
 from functools import partial
 from itertools import islice
 from pathlib import Path
 from typing import IO
 
-from cockpit.clients.api.reader import Limit, LimitEvidence, Limits, PlanLimit, TranscriptSummary
+from cockpit.clients.api.reader import (
+    OVERSHOOT,
+    Launch,
+    Limit,
+    LimitEvidence,
+    Limits,
+    PlanLimit,
+    TranscriptSummary,
+)
+from cockpit.clients.codex.home import SYSTEM_FOLDER
 from cockpit.clients.shared import jsonl
 from cockpit.clients.shared.clean_text import moment
+from cockpit.clients.shared.command_options import option_value, option_values
 from cockpit.clients.shared.config_files import (
     project_folders,
     read_config,
@@ -19,13 +28,38 @@ from cockpit.clients.shared.config_files import (
 from cockpit.clients.shared.jsonl import JsonRecord, count, epoch, number, table
 
 LIMIT_VARIABLES = ()
-_RECENT_REPORTS = 5
+_RECENT_REPORTS, _REPORTS_OF_ANY_BUCKET = 5, 100
+_PLANS_BUCKET = "codex"
 
 
-def limits(profile: Path, cwd: str | None, environment: Mapping[str, str]) -> Limits:
-    project = (f"{folder}/.codex/config.toml" for folder in reversed(project_folders(cwd)))
-    paths = (f"{profile}/config.toml", *within_project(project, cwd))
-    return partial(_limit, [read_config(path, tomllib.loads) for path in paths])
+def limits(profile: Path, launch: Launch) -> Limits:
+    return partial(_limit, layers(profile, launch))
+
+
+def layers(profile: Path, launch: Launch) -> list[JsonRecord]:
+    """The client's settings, the weakest first."""
+    named = option_value(launch.arguments, "--profile", "-p")
+    project = (f"{folder}/.codex/config.toml" for folder in reversed(project_folders(launch.cwd)))
+    paths = (
+        f"{SYSTEM_FOLDER}/config.toml",
+        f"{profile}/config.toml",
+        *([f"{profile}/{named}.config.toml"] if named else []),
+        *within_project(project, launch.cwd),
+    )
+    return [
+        *(read_config(path, tomllib.loads) for path in paths),
+        *map(_override, option_values(launch.arguments, "--config", "-c")),
+        read_config(f"{SYSTEM_FOLDER}/managed_config.toml", tomllib.loads),
+    ]
+
+
+def _override(assignment: str) -> JsonRecord:
+    """A value that is not TOML counts as text, as it does for the client."""
+    try:
+        return tomllib.loads(assignment)
+    except (ValueError, RecursionError):
+        key, _, value = assignment.partition("=")
+        return {key.strip(): value.strip()}
 
 
 def _limit(layers: list[JsonRecord], summary: TranscriptSummary, evidence: LimitEvidence) -> Limit:
@@ -37,14 +71,20 @@ def _limit(layers: list[JsonRecord], summary: TranscriptSummary, evidence: Limit
     if chosen and setting(layers, "model_auto_compact_token_limit_scope") == "body_after_prefix":
         return Limit(summary.window, min(chosen, summary.window), "client settings", estimated=True)
     if 0 < chosen < usual:
+        if (summary.used or 0) > chosen + OVERSHOOT:
+            return Limit(summary.window, usual, "observed", estimated=True)
         return Limit(summary.window, chosen, "client settings")
     return Limit(summary.window, usual, "reported")
 
 
 def plan_limits(file: IO[bytes]) -> tuple[PlanLimit, ...]:
-    """Not every report has them, and with an API key none does."""
-    for record in islice(jsonl.backwards(file, b'"token_count"'), _RECENT_REPORTS):
-        reported = table(table(record.get("payload")).get("rate_limits"))
+    """Not every report has them, and with an API key none does.
+
+    Some reports are about another bucket than the plan's, such as one model's own allowance.
+    """
+    reports = islice(jsonl.backwards(file, b'"token_count"'), _REPORTS_OF_ANY_BUCKET)
+    for record in islice(filter(_is_of_the_plan, reports), _RECENT_REPORTS):
+        reported = _rate_limits(record)
         found = tuple(
             _plan_limit(period, minutes, moment(record.get("timestamp")))
             for name, minutes in (("primary", 5 * 60), ("secondary", 7 * 24 * 60))
@@ -53,6 +93,14 @@ def plan_limits(file: IO[bytes]) -> tuple[PlanLimit, ...]:
         if found:
             return found
     return ()
+
+
+def _rate_limits(record: JsonRecord) -> JsonRecord:
+    return table(table(record.get("payload")).get("rate_limits"))
+
+
+def _is_of_the_plan(record: JsonRecord) -> bool:
+    return _rate_limits(record).get("limit_id") in (None, _PLANS_BUCKET)
 
 
 def _plan_limit(period: JsonRecord, usual_minutes: int, at: float) -> PlanLimit:

@@ -8,11 +8,11 @@ from typing import Self
 from msgspec import Struct
 from msgspec.structs import replace
 
+from cockpit.clients.codex.home import SYSTEM_FOLDER
 from cockpit.clients.shared.config_files import project_folders, read_config, setting
 from cockpit.clients.shared.jsonl import JsonRecord, string, table
 
-_SYSTEM_FOLDER = Path("/etc/codex")
-REQUIREMENTS = _SYSTEM_FOLDER / "requirements.toml"
+REQUIREMENTS = SYSTEM_FOLDER / "requirements.toml"
 _READS_EVERYTHING = (":read-only", ":workspace", ":danger-full-access")
 
 
@@ -26,7 +26,7 @@ class Config(Struct, frozen=True):
     @classmethod
     def read(cls, profile: Path, folder: Path) -> Self:
         folders = project_folders(str(folder))
-        own = [_read(_SYSTEM_FOLDER), _read(profile)]
+        own = [_read(SYSTEM_FOLDER), _read(profile)]
         levels = (setting(own, "projects", each, "trust_level") for each in folders)
         project = [_read(Path(each, ".codex")) for each in reversed(folders)]
         return cls(own, project, next(filter(None, levels), None) == "trusted")

@@ -1,5 +1,6 @@
 """Which terminal a Codex session ran in, which no rollout or payload says."""
 
+import os
 import re
 import sqlite3
 from collections.abc import Iterator
@@ -8,8 +9,12 @@ from pathlib import Path
 
 from cockpit.base.system import processes
 from cockpit.base.system.open_files import holders
+from cockpit.clients.api.reader import Launch
 from cockpit.clients.codex import rollouts
 from cockpit.clients.codex.home import LOCKS, default_profile
+from cockpit.clients.codex.limits import layers
+from cockpit.clients.shared.config_files import setting
+from cockpit.clients.shared.jsonl import string
 
 _CONNECTION = re.compile(r"app_server\.connection_id=\d+ ")
 _FIRST_ROW = """
@@ -36,7 +41,7 @@ def own_process(session_id: str) -> int | None:
 def earlier_in_terminal(session_id: str) -> str | None:
     """The last used session on the same connection, by a private log that lags some seconds."""
     profile = default_profile()
-    if not (log := profile / "logs_2.sqlite").is_file():
+    if not (log := _databases(profile) / "logs_2.sqlite").is_file():
         return None
     try:
         with closing(sqlite3.connect(f"{log.as_uri()}?mode=ro", uri=True, timeout=0.2)) as database:
@@ -48,6 +53,13 @@ def earlier_in_terminal(session_id: str) -> str | None:
     except sqlite3.Error:
         pass  # its format is no promise, and without it the candidates are listed
     return None
+
+
+def _databases(profile: Path) -> Path:
+    chosen = string(setting(layers(profile, Launch(os.getcwd())), "sqlite_home"))
+    if chosen:
+        return (profile / os.path.expanduser(chosen)).absolute()
+    return Path(os.environ.get("CODEX_SQLITE_HOME") or profile).absolute()
 
 
 def _same_connection(database: sqlite3.Connection, session_id: str) -> Iterator[str]:

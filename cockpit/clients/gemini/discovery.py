@@ -9,14 +9,17 @@ import os
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import suppress
 from functools import lru_cache
+from itertools import chain
 from pathlib import Path
 from typing import IO
 
 from cockpit.base import records, stores
 from cockpit.base.files import fingerprint, write_bytes
 from cockpit.base.system import processes
+from cockpit.base.system.paths import real_path
 from cockpit.clients.api.reader import RunningClient, Transcript
 from cockpit.clients.gemini.chat import PROGRAMS, last_message, open_calls, open_chat
+from cockpit.clients.gemini.home import watched
 from cockpit.clients.gemini.messages import tool_call
 from cockpit.clients.shared import jsonl
 from cockpit.clients.shared.clean_text import file_name
@@ -44,10 +47,11 @@ def locate(profile: Path, session: str, hint: str) -> Transcript | None:
 
 
 def touched(profile: Path, path: str) -> list[Transcript] | None:
-    match Path(path).relative_to(profile).parts:
-        case ["tmp"] | ["tmp", _] | ["tmp", _, "chats" | ".project_root"]:
+    above = next(filter(Path(path).is_relative_to, watched(profile)), path)
+    match Path(path).relative_to(above).parts:
+        case [] | [_] | [_, "chats" | ".project_root"]:
             return None
-        case ["tmp", _, "chats", name] if name.startswith("session-"):
+        case [_, "chats", name] if name.startswith("session-"):
             # A chat that does not state its id may have been listed under the start of it.
             return (_chats(profile, [path]) or None) if _stated_id(path) else None
     return []
@@ -64,7 +68,7 @@ def calling_session(profile: Path) -> str | None:
     since, cwd = processes.started_at(client), processes.current_folder(client)
     if not (since and cwd):
         return None
-    here = (each for each in transcripts(profile, [cwd]) if folder_of(each) == cwd)
+    here = (each for each in transcripts(profile, [cwd]) if _is_in(each, cwd))
     callers = [each.id for each in here if each.modified >= since and _is_calling_us(each)]
     return callers[0] if len(callers) == 1 else None
 
@@ -86,7 +90,7 @@ def _folder_behind(project: Path) -> str | None:
 
 
 def _chat_paths(profile: Path, roots: Sequence[str] = ()) -> Iterator[str]:
-    for project in children(profile / "tmp"):
+    for project in chain.from_iterable(map(children, watched(profile))):
         if not roots or ((cwd := _folder_behind(Path(project))) and is_under(cwd, roots)):
             yield from children(f"{project}/chats")
 
@@ -117,6 +121,10 @@ def was_scripted(session: str) -> bool:
 
 def _scripted_mark(session: str) -> Path:
     return stores.SIGNALS.path(f"{fingerprint(session)}.scripted")
+
+
+def _is_in(transcript: Transcript, folder: str) -> bool:
+    return (own := folder_of(transcript)) is not None and real_path(own) == Path(folder)
 
 
 def _is_chat(path: str) -> bool:

@@ -15,7 +15,8 @@ def profile_variables(profile: Path) -> dict[str, str]:
 
 
 def watched(profile: Path) -> list[Path]:
-    return [profile / "tmp"]
+    """In its sandbox on macOS, the client writes to the second."""
+    return [profile / "tmp", profile.parent / ".cache/.gemini/tmp"]
 
 
 def own_session() -> str | None:

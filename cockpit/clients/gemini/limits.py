@@ -6,7 +6,13 @@ from functools import partial
 from pathlib import Path
 
 from cockpit.base.system.paths import managed_folder
-from cockpit.clients.api.reader import Limit, LimitEvidence, Limits, TranscriptSummary
+from cockpit.clients.api.reader import (
+    Launch,
+    Limit,
+    LimitEvidence,
+    Limits,
+    TranscriptSummary,
+)
 from cockpit.clients.shared.config_files import setting, within_project
 from cockpit.clients.shared.jsonc import read_jsonc
 from cockpit.clients.shared.jsonl import JsonRecord, number
@@ -22,8 +28,8 @@ _WINDOWS = {"gemma-4-31b-it": 256_000, "gemma-4-26b-a4b-it": 256_000}
 _USUAL_THRESHOLD = 0.5
 
 
-def limits(profile: Path, cwd: str | None, environment: Mapping[str, str]) -> Limits:
-    return partial(_limit, settings(profile, cwd, environment))
+def limits(profile: Path, launch: Launch) -> Limits:
+    return partial(_limit, settings(profile, launch.cwd, launch.environment))
 
 
 def _limit(layers: list[JsonRecord], summary: TranscriptSummary, evidence: LimitEvidence) -> Limit:

@@ -8,7 +8,14 @@ from typing import Any
 
 import msgspec
 
-from cockpit.clients.api.reader import Limit, LimitEvidence, Limits, LimitSource, TranscriptSummary
+from cockpit.clients.api.reader import (
+    Launch,
+    Limit,
+    LimitEvidence,
+    Limits,
+    LimitSource,
+    TranscriptSummary,
+)
 from cockpit.clients.opencode.folders import cache_folder, settings_folder
 from cockpit.clients.shared.config_files import (
     project_folders,
@@ -40,8 +47,8 @@ class _Provider(msgspec.Struct):
     models: dict[str, _Model] = {}
 
 
-def limits(profile: Path, cwd: str | None, environment: Mapping[str, str]) -> Limits:
-    return partial(_limit, _settings(cwd, environment), environment)
+def limits(profile: Path, launch: Launch) -> Limits:
+    return partial(_limit, _settings(launch.cwd, launch.environment), launch.environment)
 
 
 def _limit(
