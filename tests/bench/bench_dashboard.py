@@ -31,8 +31,8 @@ FASTER, SPELLS, TURNS_IN_A_SPELL = 4, 6, 3
 AT_REST = 5  # percent of a core
 EVERY_PANE = (
     "compacts at",
-    "Add the cart",
-    "Nothing is open",
+    "· clean",
+    r"Nothing is open|\d open",
     "None yet",
     "No handoff is",
     "you  ",

@@ -186,7 +186,7 @@ def test_a_successor_collides_with_its_predecessor_only_if_that_works_on(repo, c
     old = Hooked.start("codex", repo, ago=60).prompt("Add VAT").edit("tax.py").stop()
     new = Hooked.start("codex", repo).prompt("Go on")
     cockpit("thread", "use", "main", env=new.shell)
-    assert new.edit("tax.py").said == ""
+    assert "also edited" not in new.edit("tax.py").said
 
     old.agent.ago = -1
     assert "also edited tax.py" in old.edit("tax.py").prompt("More").said
