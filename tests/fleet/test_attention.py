@@ -189,7 +189,7 @@ def test_a_successor_collides_with_its_predecessor_only_if_that_works_on(repo, c
     assert "also edited" not in new.edit("tax.py").said
 
     old.agent.ago = -1
-    assert "also edited tax.py" in old.edit("tax.py").prompt("More").said
+    assert "also edited tax.py" in old.edit("tax.py").said
 
 
 @pytest.mark.parametrize("relation", ["ended", "fork"])
