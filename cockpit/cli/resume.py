@@ -11,7 +11,7 @@ from cockpit.cli.output import emit, tell
 from cockpit.cli.params import current_project, json_option
 from cockpit.repo.project import all_projects
 from cockpit.resume.last_shift import last_shift
-from cockpit.resume.open_threads import OpenThread, list_open_threads
+from cockpit.resume.open_threads import OpenThread, ThreadKey, list_open_threads
 from cockpit.resume.reopen import Reopening, plan_reopening, reopen
 
 _MOST_NAMED = 8
@@ -50,7 +50,7 @@ def resume(
 
 
 def _named(threads: Sequence[OpenThread], names: Sequence[str]) -> list[OpenThread]:
-    chosen: dict[tuple[str, str], OpenThread] = {}
+    chosen: dict[ThreadKey, OpenThread] = {}
     for name in names:
         wanted = one_line(name).casefold()
         if not (found := [t for t in threads if wanted in (t.name.casefold(), t.key[1])]):

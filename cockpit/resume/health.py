@@ -1,5 +1,6 @@
 """What is slow to learn of an open thread: its tests, whether its handoff holds, what is due."""
 
+from collections import Counter
 from collections.abc import Iterator, Sequence
 
 from msgspec import Struct
@@ -8,7 +9,7 @@ from cockpit.base.errors import Refused
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.snapshots.store import latest_snapshot
 from cockpit.handoff.snapshots.summarise import last_test_in
-from cockpit.lint.run import doubts, false_claims
+from cockpit.lint.run import doubts
 from cockpit.resume.open_threads import OpenThread, block_of
 from cockpit.sessions.story import read_story
 from cockpit.sessions.work import Check
@@ -16,7 +17,9 @@ from cockpit.sessions.work import Check
 
 class Health(Struct, frozen=True):
     last_test: Check | None = None
-    stale_claims: int | None = None  # in its block; None if that is not on the page in use
+    is_checked: bool = False  # it has a block on the page in use, which was linted
+    stale_claims: int = 0
+    warnings: int = 0
     edited_since: bool = False  # its session edited files after the block was written
     due: tuple[str, ...] = ()  # the project's carry items
 
@@ -24,7 +27,7 @@ class Health(Struct, frozen=True):
 def check_health(threads: Sequence[OpenThread]) -> Iterator[Health]:
     """For threads that share a folder, and so a page. None of the page's commands is run."""
     facts = Facts(threads[0].project)
-    findings = false_claims(doubts(facts))
+    findings = doubts(facts)
     due = () if isinstance(facts.carry, Refused) else tuple(item.text for item in facts.carry.due)
     for thread in threads:
         story = read_story(thread.session) if thread.session else None
@@ -34,11 +37,14 @@ def check_health(threads: Sequence[OpenThread]) -> Iterator[Health]:
             yield Health(last_test, due=due)
             continue
         written_at = facts.thread_written_at(facts.page.thread(thread.name)) or 0
+        own = Counter(each.severity for each in findings if block.line <= each.line <= block.end)
         yield Health(
             last_test,
-            sum(block.line <= each.line <= block.end for each in findings),
-            story is not None and story.work.changed_at > written_at,
-            due,
+            is_checked=True,
+            stale_claims=own["error"],
+            warnings=own["warning"],
+            edited_since=story is not None and story.work.changed_at > written_at,
+            due=due,
         )
 
 

@@ -29,6 +29,8 @@ from cockpit.threads.merged import merged_threads
 from cockpit.threads.model import Thread
 from cockpit.threads.places import Place, place_of, read_place
 
+ThreadKey = tuple[str, str]  # a project's id, and a thread's id or else its name
+
 _LONGEST_TEXT = 400
 
 
@@ -48,7 +50,7 @@ class OpenThread(Struct, frozen=True):
     merged_into: str | None = None
 
     @property
-    def key(self) -> tuple[str, str]:
+    def key(self) -> ThreadKey:
         return self.project.id, self.record.id if self.record else self.name
 
     @property

@@ -5,7 +5,7 @@ A key's code is imported when it is pressed, so that none of it delays the first
 
 from collections.abc import Callable
 from pkgutil import resolve_name
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from textual.screen import Screen
 
@@ -48,7 +48,7 @@ def _in_pane(pane: str, action: str) -> Handler:
     return lambda screen, _: getattr(screen.query_one(pane), f"action_{action}")()
 
 
-def go_there(screen: Screen[None], session: Session) -> None:
+def go_there(screen: Screen[Any], session: Session) -> None:
     from cockpit.fleet.jump import go_to
     from cockpit.tui.screens.ended import EndedSheet
 

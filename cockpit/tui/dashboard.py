@@ -1,4 +1,4 @@
-"""The main screen: the sessions, and below them the panes that the selected one decides."""
+"""The main screen: the sessions or threads, and below them the panes that the selected one decides."""
 
 import asyncio
 import time
@@ -24,6 +24,7 @@ from cockpit.tui.key_line import KeyLine
 from cockpit.tui.kit.jobs import attempt, toast, warn
 from cockpit.tui.kit.pane import Frame, FrameChanged, Hint, NotesChanged, Pane, Selection
 from cockpit.tui.kit.rows import Rows
+from cockpit.tui.lists import Lists, Spot
 from cockpit.tui.panes.session_rows import NARROW
 from cockpit.tui.panes.sessions import SessionsPane
 
@@ -34,7 +35,7 @@ if TYPE_CHECKING:
 _TABS_BELOW = Size(100, 30)
 _STRIP_BELOW = 18  # rows
 _BESIDE_FROM = 110  # columns, from which a strip has a pane beside the sessions
-_SESSIONS_SHARE = 0.4  # of the height, at most
+_SESSIONS_SHARE, _THREADS_SHARE = 0.4, 0.55  # of the height, at most
 _SMALLEST_FRAME, _SMALLEST_PANE = 3, 6
 _AGES_MOVE_EVERY = 60
 # Threads share the interpreter, so at the start each step gets some seconds to itself.
@@ -48,7 +49,7 @@ class Dashboard(Screen[None]):
         overflow: hidden;
         SessionsPane { height: 3; }
         &.-beside { layout: horizontal; }
-        &.-beside SessionsPane { width: 4fr; }
+        &.-beside SessionsPane, &.-beside ThreadsPane { width: 4fr; }
         &.-beside PaneLayout { width: 3fr; }
     }
     """
@@ -60,6 +61,7 @@ class Dashboard(Screen[None]):
         Binding("question_mark", "app.help", "help", tooltip="These keys"),
         Binding("q", "app.quit", "quit", tooltip="Leave the dashboard"),
         Binding("n", "next", "next", show=False, tooltip="Select the next session that needs you"),
+        Binding("T", "switch_list", "threads", show=False, tooltip="Switch to threads, and back"),
         Binding("z", "zoom", "zoom", show=False, tooltip="Give this pane the whole screen"),
         Binding("escape", "unzoom", show=False),
         Binding("tab,right", "turn(1)", show=False),
@@ -70,7 +72,8 @@ class Dashboard(Screen[None]):
     def __init__(self) -> None:
         super().__init__()
         self.selection: Selection | None = None
-        self.sessions, self._banner, self._feed = SessionsPane(), Banner(), Feed(self)
+        self._lists, self._spot = Lists(self, self._list_switched), Spot()
+        self.sessions, self._banner, self._feed = self._lists.sessions, Banner(), Feed(self)
         self._pane_layout: PaneLayout | None = None
         self._key_line = KeyLine()
         self._in_need: Pane[Any] | None = None  # of room, for something to be seen whole
@@ -83,7 +86,7 @@ class Dashboard(Screen[None]):
 
     @property
     def frames(self) -> list[Frame]:
-        return [self.sessions, *self._panes]
+        return [self._lists.shown, *self._panes]
 
     @property
     def _panes(self) -> list[Pane[Any]]:
@@ -111,7 +114,7 @@ class Dashboard(Screen[None]):
 
         layout = PaneLayout()
         with self.app.batch_update():  # one frame for all of them costs less than one for each
-            await self.mount(layout, after=self.sessions)
+            await self.mount(layout, before=self._key_line)
             self._pane_layout = layout
             self._lay_out()
             self.look_again()
@@ -139,6 +142,10 @@ class Dashboard(Screen[None]):
             self._add_panes_soon()
         elif self._views == 2 and was_on_top:  # only now is the order known in full
             self.sessions.rows.action_jump(0)
+        if self._views > 1:
+            self._lists.follow(view.rows)
+        if self._lists.shown is not self.sessions:
+            self._follow_cursor()
         for pane in self._panes:
             pane.watch_sessions([row.session for row in view.rows])
         self._show_keys()
@@ -154,33 +161,47 @@ class Dashboard(Screen[None]):
 
     @on(SessionsPane.Selected)
     def _follow_cursor(self) -> None:
-        row, before = self.sessions.rows.current, self.selection
-        old, new = before.session if before else None, row.session if row else None
-        if before and old and new and (old.id, old.cwd, old.live) == (new.id, new.cwd, new.live):
-            self.selection = Selection(before.project, row)
+        spot, before = self._lists.spot, self.selection
+        if before is None or spot.identity != self._spot.identity:
+            self.look_again()
+        elif spot.row:
+            self.selection = Selection(before.project, spot.row, spot.thread)
             for pane in self._panes:
                 if pane.FOLLOWS_SESSION:
                     pane.show(self.selection)
-        elif before is None or old or new:
-            self.look_again()
+
+    def on_threads_pane_selected(self) -> None:
+        self._follow_cursor()
+
+    def on_threads_pane_loaded(self) -> None:
+        self._lists.threads_loaded()
+
+    def _list_switched(self) -> None:
+        self._lay_out()
+        self._follow_cursor()
 
     @on(ProjectChanged)
     @on(NotesChanged)
+    def _follow_notes(self) -> None:
+        if self.selection:
+            self._lists.reload(self.selection.project)
+        self.look_again()
+
     def look_again(self) -> None:
         """Find the project anew, as a setting may have moved its notes, and reload every pane."""
-        self.sessions.rows.refresh()
+        self._lists.shown.rows.refresh()
         if not self._pane_layout:
             return
-        session = row.session if (row := self.sessions.rows.current) else None
+        spot = self._lists.spot
 
         def find() -> tuple[Project, list[str]]:
-            project = find_project(Path(session.cwd) if session and session.cwd else Path.cwd())
+            project = find_project(spot.folder or Path.cwd())
             return project, settings_problems(project.root)
 
         def found(result: tuple[Project, list[str]]) -> None:
-            now = self.sessions.rows.current
-            if (now and now.session.id) == (session and session.id):
-                self._select(Selection(result[0], now))
+            if (now := self._lists.spot).identity == spot.identity:
+                self._spot = now
+                self._select(Selection(result[0], now.row, now.thread))
             for problem in result[1]:
                 self._warn_once(problem)
 
@@ -215,7 +236,7 @@ class Dashboard(Screen[None]):
     def _ring(self, alert: Alert) -> None:
         from cockpit.fleet.notify import notify_desktop
 
-        row = self.sessions.rows.current
+        row = self._lists.spot.row
         if not (self._is_small and row and row.need and row.session.id == alert.session):
             toast(self, f"{alert.title}: {alert.text}")  # there it would cover the question itself
         mode = self.selection.project.settings.notify if self.selection else "bell"
@@ -247,7 +268,11 @@ class Dashboard(Screen[None]):
             go_there(self, row.session)
 
     def action_next(self) -> None:
+        self._lists.show_sessions()
         self.sessions.select_next_in_need()
+
+    def action_switch_list(self) -> None:
+        self._lists.switch()
 
     def action_zoom(self) -> None:
         self.toggle_class("-zoomed")
@@ -282,7 +307,7 @@ class Dashboard(Screen[None]):
 
     def _focused_frame(self) -> Frame:
         around = self.focused.ancestors if self.focused else []
-        return next((frame for frame in self.frames if frame in around), self.sessions)
+        return next((frame for frame in self.frames if frame in around), self._lists.shown)
 
     def _lay_out(self, focused: Frame | None = None) -> None:
         focused, (width, height) = focused or self._focused_frame(), self.size
@@ -290,7 +315,8 @@ class Dashboard(Screen[None]):
         beside = is_strip and width >= _BESIDE_FROM and not zoomed
         single = zoomed or self._is_small
         self.set_class(beside, "-beside")
-        self.sessions.use_two_lines(width < NARROW and not is_strip)
+        top = self._lists.shown
+        top.fit_narrow(width < NARROW and not is_strip)
         in_need = next((pane for pane in self._panes if pane.rows_needed), None)
         is_news, self._in_need = in_need and not self._in_need, in_need
         if self._pane_layout and isinstance(focused, Pane):
@@ -299,10 +325,10 @@ class Dashboard(Screen[None]):
             self._pane_layout.front = in_need
         room = height - 2  # less the banner and the footer
         if zoomed or beside:
-            listed = room if beside or focused is self.sessions else 0
+            listed = room if beside or focused is top else 0
         else:
-            listed = self._height_of_sessions(room, focused, is_strip=is_strip)
-        self.sessions.display, self.sessions.styles.height = listed > 0, listed
+            listed = self._height_of_list(room, focused, is_strip=is_strip)
+        top.display, top.styles.height = listed > 0, listed
         if self._pane_layout:
             self._pane_layout.display = beside or listed < room
             self._pane_layout.lay_out(width, room - listed, single=single)
@@ -312,18 +338,19 @@ class Dashboard(Screen[None]):
                 pane.zoom_changed()
         self._show_keys()
 
-    def _height_of_sessions(self, room: int, focused: Frame, *, is_strip: bool) -> int:
-        wanted = self.sessions.rows_wanted
-        if is_strip and focused is self.sessions:  # they come first, and a pane gets what is left
+    def _height_of_list(self, room: int, focused: Frame, *, is_strip: bool) -> int:
+        top = self._lists.shown
+        wanted, share = top.rows_wanted, _SESSIONS_SHARE if top is self.sessions else _THREADS_SHARE
+        if is_strip and focused is top:  # it comes first, and a pane gets what is left
             return wanted if room - wanted >= _SMALLEST_PANE else room
         if is_strip and room - _SMALLEST_FRAME <= _SMALLEST_PANE:
             return 0
         needed = max((pane.rows_needed for pane in self._panes), default=0) + 1  # and the tabs
-        return max(min(wanted, round(room * _SESSIONS_SHARE), room - needed), _SMALLEST_FRAME)
+        return max(min(wanted, round(room * share), room - needed), _SMALLEST_FRAME)
 
     def _show_keys(self) -> None:
         """The focused frame's keys come first, but on the sessions only the first of them does."""
-        focused, current = self._focused_frame(), self.sessions.rows.current
+        focused, current = self._focused_frame(), self._lists.spot.row
         own = list(focused.hints())
         first = own[:1] if focused is self.sessions else own
         hints: list[Hint] = [("esc", "back")] if self.has_class("-zoomed") else []

@@ -104,12 +104,9 @@ def test_a_thread_continues_in_a_new_worktree(repo, cockpit, programs):
     worktree = type(repo)(repo.root.with_name("shop-api-main-2"))
     assert f"cd {worktree.root} && claude" in result.stdout
     assert "Uncommitted changes stay" in result.stderr
-    assert (
-        "Add VAT to shipping" not in Hooked.start("codex", repo).digest.partition("Your thread")[2]
-    )
-    assert (
-        "Add VAT to shipping" in Hooked.start("claude", worktree).digest.partition("Your thread")[2]
-    )
+    assert "What the user said" not in Hooked.start("codex", repo).digest
+    given = Hooked.start("claude", worktree).digest
+    assert "Add VAT to shipping" in given.partition("What the user said")[2]
 
 
 def test_outside_tmux_the_new_session_takes_over_the_terminal(repo, tmux, programs):

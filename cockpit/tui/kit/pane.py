@@ -21,6 +21,7 @@ Hint = tuple[str, str]  # a key, and what it does
 class Selection(Struct, frozen=True):
     project: Project
     row: SessionRow | None  # None when no session is listed: the project is the current folder's
+    thread: str | None = None  # the name of one that was selected itself, and may have no session
 
     @property
     def session(self) -> Session | None:

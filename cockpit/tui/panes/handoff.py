@@ -84,7 +84,8 @@ class HandoffPane(Pane[HandoffFacts]):
         whole, thread = trace_handoff(facts), facts.thread
         lines = whole if self.is_zoomed else trace_handoff(facts, without=_IN_OTHER_PANES)
         text, shown = ("\n".join(line.text for line in each) for each in (whole, lines))
-        block = facts.shown.thread(thread.name) if thread else None
+        name = thread.name if thread else selection.thread
+        block = facts.shown.thread(name) if name else None
         starts = (at for at, line in enumerate(lines, 1) if block and line.number == block.line)
         quick = HandoffFacts(
             (selection.project.root, block.name if block else None),

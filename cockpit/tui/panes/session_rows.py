@@ -13,6 +13,7 @@ from cockpit.base.figures import stopwatch
 from cockpit.base.text import one_line, plural
 from cockpit.fleet.attention import SessionRow
 from cockpit.sessions.labels import gauge_text
+from cockpit.sessions.work import Check
 from cockpit.tui.gauges import bar, heat, turns_left
 from cockpit.tui.kit.styled_text import (
     BAD,
@@ -56,7 +57,9 @@ class RowDrawer:
 
     def given(self, rows: Sequence[SessionRow]) -> None:
         self._client_width = max((len(row.session.client) for row in rows), default=0)
-        self._verdict_width = max((_verdict(row).cell_length for row in rows), default=0)
+        self._verdict_width = max(
+            (verdict_mark(row.last_test).cell_length for row in rows), default=0
+        )
         self._label_width = max((cell_len(_labels(row)[0]) for row in rows), default=0)
         owners = {(label, _line_of_work(row)) for row in rows for label in _labels(row)}
         self._live_owners = Counter(label for label, owner in owners if owner)
@@ -86,7 +89,9 @@ class RowDrawer:
             else None,
             percent_cell,
             fit((figures, MUTED), 10) if is_roomy else None,
-            fit(_verdict(row), self._verdict_width) if is_roomy and self._verdict_width else None,
+            fit(verdict_mark(row.last_test), self._verdict_width)
+            if is_roomy and self._verdict_width
+            else None,
             _remarks(row, with_verdict=not is_roomy),
         )
         return ink("  " if is_roomy else " ").join(cell for cell in cells if cell is not None)
@@ -135,9 +140,9 @@ def _state(row: SessionRow) -> tuple[str, str, str]:
     return symbol, words, f"bold {style}" if symbol == "◆" else style
 
 
-def _verdict(row: SessionRow) -> Content:
+def verdict_mark(check: Check | None) -> Content:
     """In brackets if files were edited after the run."""
-    if not (check := row.last_test):
+    if not check:
         return Content()
     symbol, style = _VERDICTS[check.verdict]
     return ink((f"({symbol} tests)", MUTED) if check.edited_since else (f"{symbol} tests", style))
@@ -152,7 +157,7 @@ def _remarks(row: SessionRow, *, with_verdict: bool) -> Content:
         (f"! {session.problem}", BAD if session.live else MUTED) if session.problem else None,
         (f"! {row.sharing}", WARN) if row.sharing else None,
         _running(row),
-        _verdict(row) if with_verdict else None,
+        verdict_mark(row.last_test) if with_verdict else None,
         plural(helpers, "subagent") if helpers else None,
         turns_left(left) if left is not None and left <= _FEW_TURNS else None,
         (one_line(row.about[:_LONGEST_TEXT]), MUTED) if row.about else None,

@@ -33,6 +33,7 @@ class SessionsPane(Frame):
 
     def __init__(self) -> None:
         super().__init__()
+        self.border_subtitle = keys(("T", "threads"))
         self.drawer = RowDrawer()
         self.rows_wanted = 3
         self.rows: Rows[SessionRow] = Rows(self.drawer, key=lambda row: row.session.id, steady=True)
@@ -74,7 +75,7 @@ class SessionsPane(Frame):
     def on_mount(self) -> None:
         self.set_interval(1, self._tick)
 
-    def use_two_lines(self, wanted: bool) -> None:
+    def fit_narrow(self, wanted: bool) -> None:
         if wanted != self.drawer.two_lines:
             self.drawer.two_lines = wanted
             self.rows.set_row_height(1 + wanted)
