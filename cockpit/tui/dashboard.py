@@ -1,4 +1,4 @@
-"""The main screen: the sessions or threads, and below them the panes that the selected one decides."""
+"""The main screen: sessions or threads, and below them the panes that follow the selected one."""
 
 import asyncio
 import time
