@@ -26,7 +26,7 @@ def session_of(client: str, call: HookCall) -> Session:
     if call.window is None or session.context.source == "cockpit settings":
         return session
     model, window = call.window
-    if window == session.context.window:
+    if window and window == session.context.window:
         return session
     write.note_status(call.session, window, None, None, model=model)
     return read()

@@ -1,17 +1,19 @@
 """The sessions in one data folder of one client, read again only where something changed."""
 
 import os
+import time
 from collections.abc import Iterable, Iterator, Sequence
 from math import inf
 from pathlib import Path
 
 from cockpit.base.settings import Settings
+from cockpit.base.system.processes import pid_space
 from cockpit.clients import registry
-from cockpit.clients.api.reader import RunningClient, Transcript, TranscriptSummary
+from cockpit.clients.api.reader import LONGEST_SILENCE, RunningClient, Transcript, TranscriptSummary
 from cockpit.sessions.build import SessionBuilder
 from cockpit.sessions.match_process import match_processes
 from cockpit.sessions.model import Session
-from cockpit.sessions.signals.read import read_signals
+from cockpit.sessions.signals.read import Signals, read_signals
 from cockpit.sessions.summary_cache import SummaryCache
 
 
@@ -89,6 +91,7 @@ class Profile:
             if summary and _is_worth_a_row(transcript, summary, running, since):
                 signals = read_signals(session_id)
                 if not signals.hidden:
+                    running = running or _by_transcript(session_id, summary, signals)
                     yield builder.session(session_id, transcript, summary, running, signals)
 
     def session(self, session_id: str, cwd: str | None = None) -> Session | None:
@@ -98,10 +101,26 @@ class Profile:
         if summary is None or not (transcript or cwd or (running and running.cwd)):
             return None
         builder = SessionBuilder(self.client, self.folder, self._settings)
-        return builder.session(session_id, transcript, summary, running, read_signals(session_id))
+        signals = read_signals(session_id)
+        running = running or _by_transcript(session_id, summary, signals)
+        return builder.session(session_id, transcript, summary, running, signals)
 
     def _has_moved(self, transcript: Transcript) -> bool:
         return self.transcripts.get(transcript.id, transcript).path != transcript.path
+
+
+def _by_transcript(
+    session_id: str, summary: TranscriptSummary, signals: Signals
+) -> RunningClient | None:
+    """One whose process we could not see is live while it writes and nothing says it ended."""
+    folder = summary.ends_with or ""
+    is_elsewhere = signals.host is not None and signals.host.space not in (None, pid_space())
+    if not ((folder or is_elsewhere) and summary.active_at):
+        return None
+    was_removed = os.path.isdir(os.path.dirname(folder)) and not os.path.isdir(folder)
+    was_left = signals.activity is not None and signals.activity.state == "ended"
+    is_silent = abs(time.time() - summary.active_at) >= LONGEST_SILENCE
+    return None if was_removed or was_left or is_silent else RunningClient(session_id, shared=True)
 
 
 def _is_worth_a_row(

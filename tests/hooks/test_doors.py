@@ -129,13 +129,21 @@ def test_the_recorded_acceptance_of_a_plan_continues_the_thread(repo, home):
     assert "accepted plan, Add VAT to shipping" in digests[-1]["additionalContext"]
 
 
-def test_codex_lists_the_candidates_until_its_log_names_the_predecessor(codex, repo, home):
+@pytest.mark.parametrize("moved_by", [None, "variable", "setting"])
+def test_codex_lists_the_candidates_until_its_log_names_the_predecessor(
+    codex, repo, home, monkeypatch, moved_by
+):
     own, neighbour = codex().work("Add VAT to shipping"), codex().work("Rename the tax tables")
     guessed = own.clear().kill().digest
     assert guessed.count("cockpit thread use") == 2
 
     successor = Hooked("codex", repo)
-    with closing(sqlite3.connect(home / ".codex/logs_2.sqlite")) as database, database:
+    folder = home if moved_by else home / ".codex"
+    if moved_by == "variable":
+        monkeypatch.setenv("CODEX_SQLITE_HOME", str(folder))
+    elif moved_by == "setting":
+        (home / ".codex/config.toml").write_text(f'sqlite_home = "{folder}"\n')
+    with closing(sqlite3.connect(folder / "logs_2.sqlite")) as database, database:
         database.execute("CREATE TABLE logs (id, thread_id, process_uuid, feedback_log_body)")
         for row, (session, connection) in enumerate([(own, 2), (neighbour, 25), (successor, 2)]):
             body = f"rpc.request_id=8 app_server.connection_id={connection} app_server.api_version"

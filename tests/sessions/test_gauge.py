@@ -88,6 +88,10 @@ def test_codex_counts_the_last_real_request(codex, seen, last, total, used):
         ("claude-opus-4-6[1m]", 9_000, (1_000_000, None, "model table")),
         ("us.anthropic.claude-sonnet-4-5-20250929-v1:0", 9_000, (200_000, None, "model table")),
         ("claude-haiku-4-5", 9_000, (200_000, None, "model table")),
+        ("claude-sonnet-4-6", 175_000, (200_000, 167_000, "model table")),
+        ("claude-sonnet-4-6", 190_000, (200_000, None, "observed")),
+        ("claude-sonnet-4@20250514", 9_000, (200_000, None, "model table")),
+        ("glm-4-5", 9_000, (1_000_000, 967_000, "model table")),
         ("someone-elses-model", 9_000, (1_000_000, 967_000, "model table")),
     ],
 )

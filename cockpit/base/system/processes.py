@@ -83,6 +83,18 @@ def pid_namespace() -> str | None:
     return None
 
 
+def pid_space() -> str:
+    """Equal for two processes that mean the same by a pid."""
+    return pid_namespace() or sys.platform
+
+
+def machine_id() -> str | None:
+    """Machines that share a home can have the same name for their pids."""
+    with suppress(OSError):
+        return Path("/etc/machine-id").read_text().strip() or None
+    return None
+
+
 def all_pids() -> list[int]:
     with suppress(OSError, RuntimeError):
         if sys.platform == "linux":

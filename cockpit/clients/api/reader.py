@@ -11,8 +11,9 @@ import msgspec
 
 from cockpit.clients.events import Events
 
+LONGEST_SILENCE = 30 * 60  # after which a session with no process to check counts as ended
 OVERSHOOT = 20_000  # tokens: a context further past its point of compaction refutes that point
-EDITION = 7  # of every cached reading: raise it when a reader or a fold changes
+EDITION = 8  # of every cached reading: raise it when a reader or a fold changes
 
 Activity = Literal["working", "waiting", "idle"]
 LimitSource = Literal[
@@ -64,6 +65,7 @@ class TranscriptSummary(msgspec.Struct, frozen=True, omit_defaults=True):
     active_at: float | None = None
     written_at: float | None = None  # only if the file's own time is that of someone else's write
     scripted: bool = False
+    ends_with: str | None = None  # if no registry lists it: a folder that goes when it ends
     forked_from: str | None = None
     plan_limits: tuple[PlanLimit, ...] = ()
     problem: str | None = None
@@ -81,7 +83,7 @@ class RunningClient(msgspec.Struct, frozen=True):
     asking: str | None = None
     pane: str | None = None  # tmux's id, such as %3
     path: str = ""  # where its transcript is likely to be
-    shared: bool = False  # the process serves many terminals, so it says nothing about this one
+    shared: bool = False  # its process, as one that serves many terminals, says nothing of this one
 
 
 class Launch(msgspec.Struct, frozen=True):

@@ -1,6 +1,5 @@
-"""Finding Claude Code's transcripts, which it files by folder, and its running clients."""
+"""Finding Claude Code's transcripts, which it files by folder."""
 
-import json
 import os
 import re
 from collections.abc import Iterator, Sequence
@@ -8,20 +7,11 @@ from contextlib import suppress
 from itertools import islice
 from pathlib import Path
 
-from cockpit.base.system.processes import in_sandbox, is_alive
-from cockpit.clients.api.reader import Activity, RunningClient, Transcript
+from cockpit.clients.api.reader import Transcript
 from cockpit.clients.shared import jsonl
-from cockpit.clients.shared.clean_text import file_name, headline
-from cockpit.clients.shared.config_files import read_config
+from cockpit.clients.shared.clean_text import file_name
 from cockpit.clients.shared.discovery import children, is_under, transcript_at
-from cockpit.clients.shared.jsonl import count, epoch, string
 
-_ACTIVITIES: dict[str, Activity] = {
-    "busy": "working",
-    "waiting": "waiting",
-    "idle": "idle",
-    "shell": "idle",
-}
 _LONGEST_SLUG = 200
 _FILES_ASKED = 5
 
@@ -49,23 +39,8 @@ def touched(profile: Path, path: str) -> list[Transcript] | None:
     return []
 
 
-def running(profile: Path) -> Iterator[RunningClient]:
-    for path in children(profile / "sessions"):
-        entry = read_config(path, json.loads) if path.endswith(".json") else {}
-        pid, session = count(entry.get("pid")), file_name(entry.get("sessionId"))
-        if session and pid and (is_alive(pid, str(entry.get("procStart") or "")) or in_sandbox()):
-            cwd, pane = file_name(entry.get("cwd")), string(entry.get("tmux")).rpartition("%")[2]
-            yield RunningClient(
-                session,
-                pid=pid,
-                cwd=cwd,
-                started_at=epoch(entry.get("startedAt"), per_second=1000),
-                activity=_ACTIVITIES.get(string(entry.get("status"))),
-                since=epoch(entry.get("statusUpdatedAt"), per_second=1000),
-                asking=headline(entry.get("waitingFor")),
-                pane=f"%{pane}" if pane.isdecimal() else None,
-                path=f"{profile}/projects/{_slug(cwd or '')}/{session}.jsonl",
-            )
+def folder_for(profile: Path, cwd: str) -> str:
+    return f"{profile}/projects/{_slug(cwd)}"
 
 
 def is_filed_under(cwd: str, folder: str) -> bool:

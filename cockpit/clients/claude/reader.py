@@ -7,10 +7,11 @@ from pathlib import Path
 from typing import IO
 
 from cockpit.clients.api.reader import Activity, Cursor, Transcript, TranscriptSummary
-from cockpit.clients.claude.discovery import is_filed_under, locate, running, touched, transcripts
+from cockpit.clients.claude.discovery import is_filed_under, locate, touched, transcripts
 from cockpit.clients.claude.limits import LIMIT_VARIABLES, limits
 from cockpit.clients.claude.prompts import is_scripted, message_in
 from cockpit.clients.claude.records import PLAN_OPENING, blocks, branch_of, content, tool_call
+from cockpit.clients.claude.running import running
 from cockpit.clients.claude.usage import last_reply
 from cockpit.clients.events import Events, Prompt, Relayed
 from cockpit.clients.shared import jsonl
@@ -70,6 +71,7 @@ def summarise(transcript: Transcript) -> TranscriptSummary | None:
             started_at=moment(first.get("timestamp")) or None,
             active_at=moment(last.get("timestamp")) or None,
             scripted=is_scripted((last or first).get("entrypoint")) or _is_teammate(first),
+            ends_with=_team_folder(transcript, first),
             forked_from=_origin(file, transcript, first),
             problem=jsonl.last_line_problem(file),
         )
@@ -130,6 +132,11 @@ def _title(tail: bytes, request: str) -> str | None:
 def _is_teammate(first: JsonRecord) -> bool:
     """Whether a lead agent started this session. A lead's own records name only the team."""
     return bool(first.get("teamName") and first.get("agentName"))
+
+
+def _team_folder(transcript: Transcript, first: JsonRecord) -> str | None:
+    team = file_name(first.get("teamName")) if _is_teammate(first) else None
+    return team and os.path.join(transcript.profile, "teams", team)
 
 
 def _folder(file: IO[bytes], transcript: Transcript, first: JsonRecord, last: JsonRecord) -> object:

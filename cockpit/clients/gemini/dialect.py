@@ -59,8 +59,10 @@ def terminal(call: HookCall) -> int | None:
 
 def scripted(call: HookCall) -> bool:
     """No chat file shows this, so the answer is noted for the reader too."""
-    from cockpit.clients.gemini.discovery import note_scripted
+    from cockpit.clients.gemini.discovery import note_scripted, was_scripted
 
+    if call.event not in (HookEvent.START, HookEvent.PROMPT):  # asking is slow on macOS
+        return was_scripted(call.session)
     is_scripted = _is_headless()
     note_scripted(call.session, is_scripted=is_scripted)
     return is_scripted

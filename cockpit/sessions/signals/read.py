@@ -24,6 +24,7 @@ class ActivitySignal(Signal, frozen=True):
 
 class HostSignal(Signal, frozen=True):
     pid: int | None = None
+    space: str | None = None  # where `pid` is valid: a container has pids of its own
     pane: str | None = None
     environment: dict[str, str] = {}
 

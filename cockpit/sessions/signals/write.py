@@ -36,7 +36,9 @@ def note_host(
     session_id: str, pid: int | None, pane: str | None, environment: Mapping[str, str]
 ) -> None:
     """The session's own process and tmux pane, and the values of its `LIMIT_VARIABLES`."""
-    _write(session_id, "host", pid=pid, pane=pane, environment=dict(environment))
+    from cockpit.base.system.processes import pid_space
+
+    _write(session_id, "host", pid=pid, space=pid_space(), pane=pane, environment=dict(environment))
 
 
 def note_status(

@@ -1,0 +1,65 @@
+"""The gauge must say where the real client compacts, and the listing must know a teammate."""
+
+import pytest
+
+from tests.e2e.lab.model import Call, Reply
+
+LIMIT = "model_auto_compact_token_limit"
+
+
+def assert_compacts_where_the_gauge_says(lab, client, chat, point):
+    def work(used):
+        chat.send("Go on", Reply(calls=[client.shell("true")], used=used), Reply("Done."))
+        return len(client.model.seen("summary"))
+
+    session = chat.send("Add VAT").session
+
+    assert lab.json("session", session)["context"]["compacts_at"] == point
+    assert work(point - 3_000) == 0
+    assert work(point + 1_000) == 1
+
+
+@pytest.mark.parametrize(
+    ("settings", "arguments", "point"),
+    [
+        ({}, ["--autocompact", "300k"], 267_000),
+        ({"modelSettings": {"opus": {"autoCompactWindow": 200_000}}}, [], 167_000),
+    ],
+    ids=["flag", "alias"],
+)
+def test_claude_compacts_where_the_gauge_says(lab, claude, settings, arguments, point):
+    claude.configure(settings)
+
+    assert_compacts_where_the_gauge_says(lab, claude, claude.start(*arguments), point)
+
+
+@pytest.mark.parametrize(
+    ("arguments", "point"),
+    [(["--profile", "small"], 70_000), (["-p", "small", "-c", f"{LIMIT}=90000"], 90_000)],
+    ids=["profile", "override"],
+)
+def test_codex_compacts_where_the_gauge_says(lab, codex, arguments, point):
+    lab.write(codex.settings.with_name("small.config.toml"), f"{LIMIT} = 70000\n")
+
+    assert_compacts_where_the_gauge_says(lab, codex, codex.start(*arguments), point)
+
+
+def test_a_teammate_is_live_until_its_lead_exits(lab, claude):
+    def teammates_state():
+        sessions = lab.json("sessions")["sessions"]
+        return next(each["state"] for each in sessions if each["title"] == "Check the rate")
+
+    lab.env["CLAUDE_CODE_EXPERIMENTAL_AGENT_TEAMS"] = "1"
+    chat = claude.start("--teammate-mode", "tmux")
+    task = {"name": "checker", "description": "Check", "prompt": "Check the rate"}
+    claude.model.script(Reply(calls=[Call("Agent", task | {"subagent_type": "general-purpose"})]))
+    chat.enter("Form a team")
+    chat.wait(lambda: "@checker finished" in chat.screen())
+    assert teammates_state() == "idle"
+
+    chat.enter("/exit")
+    chat.wait(lambda: "Exit and stop tasks" in chat.screen())
+    chat.press("Enter")
+    chat.wait(lambda: not chat.is_open())
+
+    assert teammates_state() == "ended"
