@@ -12,6 +12,11 @@ def config_dir() -> Path:
     return Path(locate("config"))
 
 
+def answers_dir() -> Path:
+    """The user's replies and verdicts on their way, where no agent in a sandbox can forge one."""
+    return config_dir() / "answers"
+
+
 def data_dir() -> Path:
     """Notes, unless a setting moves them, and the list of known projects."""
     return Path(locate("data"))

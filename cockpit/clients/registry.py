@@ -9,6 +9,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, cast
 
 if TYPE_CHECKING:
+    from cockpit.clients.api.channel import Channel
     from cockpit.clients.api.dialect import Dialect
     from cockpit.clients.api.gaps import Gap
     from cockpit.clients.api.home import Home
@@ -42,6 +43,10 @@ def launcher(client: str) -> "Launcher":
 
 def instruction_files(client: str) -> "InstructionFiles":
     return cast("InstructionFiles", vars(_side(client, "instruction_files"))["INSTRUCTION_FILES"])
+
+
+def channel(client: str) -> "Channel":
+    return cast("Channel", vars(_side(client, "channel"))["CHANNEL"])
 
 
 def gaps(client: str) -> tuple["Gap", ...]:

@@ -8,6 +8,7 @@ import sys
 from cockpit.clients.api.dialect import (
     DOCTORS_ANSWER,
     DOCTORS_CALL,
+    WAIT_FLAG,
     HookCall,
     HookEvent,
     is_switched_off,
@@ -33,11 +34,11 @@ _ONLY_A_STATE = (HookEvent.WAIT, HookEvent.ANSWER, HookEvent.INTERRUPT)
 def main(arguments: list[str]) -> None:
     client = arguments[0] if arguments else ""
     with Contained(f"hook {client}"):
-        _handle(client)
+        _handle(client, may_wait=WAIT_FLAG in arguments)
     finish()
 
 
-def _handle(client: str) -> None:
+def _handle(client: str, *, may_wait: bool) -> None:
     deadline = Deadline(f"hook {client}")
     payload = read_payload()
     deadline.allow(WORK_SECONDS, f"on {payload.get('hook_event_name')}")
@@ -54,8 +55,17 @@ def _handle(client: str) -> None:
         note_todos(call.session, call.todos)
     if call.event in (HookEvent.TOOL, HookEvent.REQUEST) and _is_quiet(dialect, call):
         return
+    if call.event is HookEvent.BELL:
+        from cockpit.hooks.answers import answer_bell
+
+        answer_bell(client, call)
+        return
     if call.subagent or call.event in _ONLY_A_STATE:
         _note_state(call)
+        if call.event is HookEvent.WAIT and (may_wait or call.payload.get("may_wait") is True):
+            from cockpit.hooks.answers import wait_for_verdict
+
+            wait_for_verdict(client, call, deadline)
         return
     gc.disable()  # this process is too short-lived to gain from it
     from cockpit.hooks.handler import respond

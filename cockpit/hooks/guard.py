@@ -78,12 +78,12 @@ def print_answer(answer: Json | str) -> None:
         _print(f"{answer if isinstance(answer, str) else json.dumps(answer)}\n")
 
 
-def finish(output: str = "") -> None:
+def finish(output: str = "", code: int = 0) -> None:
     """Print, and leave at once: tidying the interpreter up costs a tenth of the whole run."""
     if output:
         with Contained("output"):
             _print(output)
-    os._exit(0)
+    os._exit(code)
 
 
 def _print(output: str) -> None:

@@ -6,12 +6,13 @@ from functools import partial
 
 from msgspec.structs import replace
 
+from cockpit.answers.folder import ring, session_folder
 from cockpit.base.files import wait_for_locks
 from cockpit.base.log import log_error
 from cockpit.base.settings import PROJECT_FILE, user_file
 from cockpit.base.time_budget import TimeBudget
 from cockpit.clients import registry
-from cockpit.clients.api.dialect import HookCall, HookEvent
+from cockpit.clients.api.dialect import Door, HookCall, HookEvent
 from cockpit.handover import capture, hook_session, hook_state
 from cockpit.handover.context_start import ContextStarts
 from cockpit.hooks.guard import WORK_SECONDS, Contained, Deadline, print_answer
@@ -58,8 +59,9 @@ class Handler:
         self.host = self._note_host(client)
         self.session = hook_session.session_of(client, call)
         self.project = project_of(self.session, call.cwd)
+        self.replies = session_folder(call.session)
         self.hot_cache = HotCache("tool", call.session)
-        self.hot_cache.watch([user_file(), self.project.root / PROJECT_FILE])
+        self.hot_cache.watch([user_file(), self.project.root / PROJECT_FILE, self.replies])
         self.state = hook_state.HookState()
         self.has_answered = self.was_sent_back = False
 
@@ -83,6 +85,8 @@ class Handler:
                 self._check_turn()
         if state := _STATES.get(self.call.event):
             write.note_activity(self.call.session, "working" if self.was_sent_back else state)
+        if self.call.event is HookEvent.STOP and not self.was_sent_back and self.replies.exists():
+            ring()  # for a reply that came after the turn's last tool call
 
     def _handle(self, *, has_lock: bool) -> None:
         call = self.call
@@ -101,11 +105,14 @@ class Handler:
         if not self.probing:
             with self._step("capture"):
                 self._capture()
-        if call.heard:
+        if self.replies.exists():
+            with self._step("replies"):
+                self._hand_over_replies()
+        if call.heard and not self.has_answered:
             with self._step("digest"):
                 self._deliver(starts)
         with self._step("notices"):
-            # A digest has the client's whole limit, so all else waits for the next event.
+            # A digest or a reply may fill the client's limit, so all else waits for the next event.
             if self.has_answered or call.event is HookEvent.END:
                 self.hot_cache.clear()
             elif call.heard and has_lock and not self.probing:
@@ -138,6 +145,17 @@ class Handler:
             keep_up(is_due_a_digest=False)
         if problem := hook_session.transcript_problem(self.session, call):
             log_error(self._source, problem)
+
+    def _hand_over_replies(self) -> None:
+        from cockpit.answers import outbox
+
+        call, traits = self.call, self.dialect.TRAITS
+        if call.event is HookEvent.END or call.door is Door.RESUME:
+            outbox.return_all(call.session)
+        elif call.heard and call.event in (HookEvent.PROMPT, HookEvent.TOOL):
+            with outbox.taking(call.session, lambda text: traits.size(text) <= traits.limit) as due:
+                if due:
+                    self._answer(outbox.as_told(due), notice=outbox.as_shown(due))
 
     def _deliver(self, starts: ContextStarts) -> None:
         """Give the digest that is due, or else the past of a thread that was just taken."""

@@ -9,6 +9,7 @@ from pathlib import Path
 
 from msgspec import Struct
 
+from cockpit.answers.folder import bell_path
 from cockpit.base.errors import Refused
 from cockpit.base.files import locked, read_bytes, read_text, write_bytes, write_text
 from cockpit.base.folders import cache_dir, data_dir, state_dir, tilde
@@ -76,6 +77,7 @@ def current_setup(*, statusline: bool = False) -> Setup:
         commands=tuple(f"{name} {command}" for name in names for command in NOTE_COMMANDS),
         folders=tuple(folders),
         skill=skill.format(program=spelled, mark=MARK),
+        bell=bell_path(),
         statusline=statusline,
     )
 
@@ -99,8 +101,8 @@ def plan_uninstall(client: str, setup: Setup) -> list[ConfigChange]:
 
 def apply(changes: Sequence[ConfigChange], setup: Setup) -> None:
     if any(change.installing for change in changes):
-        # Codex's sandbox silently skips a folder that does not exist.
-        for folder in setup.folders:
+        # Codex's sandbox silently skips a folder that does not exist, and so does a watch.
+        for folder in (*setup.folders, setup.bell.parent):
             make_private(folder)
     for change in changes:
         with locked(change.path):

@@ -17,6 +17,7 @@ from cockpit.clients import events as ev
 from cockpit.clients import registry
 from cockpit.clients.api.reader import EDITION, Cursor, Transcript
 from cockpit.clients.shared.clean_text import LONGEST_TOOL_TEXT, safe
+from cockpit.sessions.dashboard_replies import replies_in
 from cockpit.sessions.forgotten import forgotten_at
 from cockpit.sessions.model import Session
 from cockpit.sessions.quiet_commits import CommitFinder
@@ -77,6 +78,9 @@ def _shown(transcript: Transcript, cursor: Cursor, is_wanted: Wanted) -> ev.Even
                     yield _shown_result(event, whole=is_wanted(event.call, event.output))
                 case ev.QuietCommit():
                     yield from commits.find(event)
+                case ev.HookText():
+                    yield event
+                    yield from replies_in(event, transcript.id)
                 case _:
                     yield event
     except OSError as error:

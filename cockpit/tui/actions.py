@@ -48,6 +48,15 @@ def _in_pane(pane: str, action: str) -> Handler:
     return lambda screen, _: getattr(screen.query_one(pane), f"action_{action}")()
 
 
+def _answer(key: str) -> Handler:
+    def run(screen: Screen[None], _: Selection) -> None:
+        resolve_name(f"cockpit.tui.panes.activity.answer_keys:{key}")(
+            screen.query_one("ActivityPane")
+        )
+
+    return run
+
+
 def go_there(screen: Screen[Any], session: Session) -> None:
     from cockpit.fleet.jump import go_to
     from cockpit.tui.screens.ended import EndedSheet
@@ -93,6 +102,9 @@ def _rename(screen: Screen[None], selection: Selection) -> None:
 
 # fmt: off
 ACTIONS = (
+    Action("R", "reply", "Reply to the session, or answer its question", _answer("reply")),
+    Action("A", "allow", "Allow the request on screen, this once", _answer("allow")),
+    Action("X", "deny", "Deny the request on screen", _answer("deny")),
     Action("s", "snapshot", "Save what the session is doing", _snapshot, shown=True),
     Action("c", "cold start", "Check that a stranger could take over",
            _sheet("coldstart:ColdStartSheet"), shown=True),

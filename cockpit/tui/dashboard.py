@@ -30,6 +30,7 @@ from cockpit.tui.panes.sessions import SessionsPane
 
 if TYPE_CHECKING:
     from cockpit.tui.pane_layout import PaneLayout
+    from cockpit.tui.panes.activity.pane import ActivityPane
     from cockpit.tui.panes.repo import RepoPane
 
 _TABS_BELOW = Size(100, 30)
@@ -216,6 +217,9 @@ class Dashboard(Screen[None]):
     def on_screen_resume(self) -> None:
         self.look_again()
 
+    def on_activity_pane_wanted(self, message: "ActivityPane.Wanted") -> None:
+        self.action_front(self.frames.index(message.pane))
+
     def on_repo_pane_located(self, message: "RepoPane.Located") -> None:
         self._banner.where = message.where
         self._banner.refresh()
@@ -354,6 +358,7 @@ class Dashboard(Screen[None]):
         own = list(focused.hints())
         first = own[:1] if focused is self.sessions else own
         hints: list[Hint] = [("esc", "back")] if self.has_class("-zoomed") else []
+        hints += [hint for pane in self._panes for hint in pane.answer_hints()]
         if any(row.need and row != current for row in self.view.rows):
             hints.append(("n", "next"))
         general = [(format_key(each.key), each.label) for each in ACTIONS if each.shown]

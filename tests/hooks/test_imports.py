@@ -33,6 +33,7 @@ START = """
     cockpit.decisions cockpit.decisions. cockpit.lint cockpit.lint.
     cockpit.behaviour cockpit.behaviour. cockpit.fleet cockpit.fleet.plan_limits
     cockpit.memory cockpit.memory.digest_lines cockpit.memory.record
+    cockpit.answers cockpit.answers.folder
 """
 
 

@@ -18,6 +18,11 @@ TYPE_CHECKING = False
 DOCTORS_CALL = {"hook_event_name": "CockpitDoctor"}
 DOCTORS_ANSWER = {"cockpit": "ok"}
 
+# Only a line with this flag has the timeout that lets a hook wait for the user's answer.
+WAIT_FLAG = "--wait"
+ANSWER_SECONDS = 86_400
+WAKE_EXIT_CODE = 75
+
 
 class Door(StrEnum):
     """How a context began."""
@@ -39,6 +44,7 @@ class HookEvent(StrEnum):
     REQUEST = "request"  # a request is about to go out, and compacts first if the context is full
     WAIT = "wait"  # the agent needs a permission or an answer
     ANSWER = "answer"  # and has got it
+    BELL = "bell"  # the dashboard has a reply, perhaps for another session
     INTERRUPT = "interrupt"
     STOP = "stop"
     COMPACT = "compact"  # a compaction is about to begin

@@ -16,6 +16,8 @@ class Feature(StrEnum):
     LOSS = "Compaction loss"
     CHECKS = "End-of-turn checks"
     HEADLESS = "Headless runs"
+    REPLY = "Reply"
+    PERMISSION = "Allow or deny"
     PANE = "Jump to its pane"
     PLAN_LIMITS = "Plan limits"
     STATUS_LINE = "Status line"

@@ -13,6 +13,8 @@ from typing import Literal, Protocol
 
 import msgspec
 
+from cockpit.clients.api.dialect import WAIT_FLAG, WAKE_EXIT_CODE
+
 # Any release's line, wherever that release was installed.
 _CALLS_US = r"(?<![\w.-])cockpit(?:\.exe)?['\"]? (?:hook [a-z]|statusline\b)"
 _LONGEST_LINE = 100_000  # splitting one into words takes more than linear time
@@ -20,6 +22,11 @@ _LONGEST_LINE = 100_000  # splitting one into words takes more than linear time
 MARK = "Written by `cockpit install`, and removed by `cockpit uninstall`."
 HOOK_SECONDS = 10
 STOP_SECONDS = 330  # the user's end-of-turn checks may run a test suite
+
+# The endings of a hook's line. Exit 2 wakes an agent, so no failure may pass for it.
+SILENT = "2>/dev/null || true"
+WAITING = f"{WAIT_FLAG} {SILENT}"
+WAKING = f"2>/dev/null || test $? != {WAKE_EXIT_CODE} || exit 2"
 
 
 class Setup(msgspec.Struct, frozen=True):
@@ -29,11 +36,12 @@ class Setup(msgspec.Struct, frozen=True):
     commands: tuple[str, ...]  # prefixes that an agent may run unasked, as "cockpit carry add"
     folders: tuple[Path, ...]  # what those commands write
     skill: str
+    bell: Path  # the file that changes when the dashboard has a reply
     statusline: bool = False
 
-    def hook_line(self, client: str) -> str:
+    def hook_line(self, client: str, ending: str = SILENT) -> str:
         """A shell line that stays silent and exits 0 even when the package is gone."""
-        return f"{shlex.join(self.program)} hook {client} 2>/dev/null || true"
+        return f"{shlex.join(self.program)} hook {client} {ending}"
 
 
 class FileEdit(msgspec.Struct, frozen=True):
@@ -93,7 +101,7 @@ def is_only_ours(command: object) -> bool:
         case ["statusline", "--beside", theirs, *rest]:
             return rest in ([], ["2>/dev/null", "||", "sh", "-c", theirs])
         case ["statusline", *rest] | ["hook", _, *rest]:
-            return rest in ([], ["2>/dev/null", "||", "true"])
+            return " ".join(rest) in ("", SILENT, WAITING, WAKING)
     return False
 
 

@@ -43,6 +43,8 @@ def parse(payload: Json) -> HookCall | None:
             return HookCall(
                 HookEvent.WAIT, payload, text=f"{tool} {subject}".strip(), subagent=subagent
             )
+        case "FileChanged":
+            return HookCall(HookEvent.BELL, payload)
     call = command_call(payload)
     if call and event == "SessionStart" and string(payload.get("model")).endswith("[1m]"):
         call.window = string(payload["model"]), None  # older transcripts leave the suffix out

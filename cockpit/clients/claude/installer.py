@@ -5,9 +5,12 @@ from functools import partial
 from pathlib import Path
 
 from cockpit.clients.api import installer
+from cockpit.clients.api.dialect import ANSWER_SECONDS
 from cockpit.clients.api.installer import (
     HOOK_SECONDS,
     STOP_SECONDS,
+    WAITING,
+    WAKING,
     Diagnosis,
     FileEdit,
     Setup,
@@ -17,6 +20,7 @@ from cockpit.clients.api.installer import (
 )
 from cockpit.clients.claude.diagnosis import covers, obstacles
 from cockpit.clients.claude.home import default_profile
+from cockpit.clients.claude.prompts import WAKE_SUMMARY
 from cockpit.clients.shared.config_files import setting
 from cockpit.clients.shared.hook_file import HookFile, set_hooks
 from cockpit.clients.shared.json_edit import JsonText
@@ -30,7 +34,8 @@ _EVENTS = {  # and the seconds that the client is to wait for each
     "UserPromptSubmit": HOOK_SECONDS,
     "PostToolUse": HOOK_SECONDS,
     "PostToolUseFailure": HOOK_SECONDS,
-    "PermissionRequest": HOOK_SECONDS,
+    "PermissionRequest": ANSWER_SECONDS,
+    "FileChanged": HOOK_SECONDS,
     "Stop": STOP_SECONDS,
     "StopFailure": HOOK_SECONDS,
     "PreCompact": HOOK_SECONDS,
@@ -72,8 +77,9 @@ def _parse(text: str) -> JsonRecord:
 
 def _add(setup: Setup, text: str) -> str:
     settings = JsonText(text)
-    handler = {"type": "command", "command": setup.hook_line("claude")}
-    set_hooks(settings, {event: handler | {"timeout": wait} for event, wait in _EVENTS.items()})
+    # The client watches each path in a matcher, and then matches the changed file's bare name.
+    bell = f"{setup.bell.as_posix()}|{setup.bell.name}"
+    set_hooks(settings, _handlers(setup), {"FileChanged": bell})
     for command in setup.commands:
         if _rule(command) not in settings.list_at(_ALLOW):
             settings.append(_ALLOW, _rule(command))
@@ -88,6 +94,19 @@ def _add(setup: Setup, text: str) -> str:
             settings.set(("statusLine", "type"), "command")
         settings.set(_STATUS_COMMAND, _status_line(setup, _users_part(current)))
     return settings.text
+
+
+def _handlers(setup: Setup) -> dict[str, JsonRecord]:
+    handler: JsonRecord = {"type": "command", "command": setup.hook_line("claude")}
+    handlers = {event: handler | {"timeout": wait} for event, wait in _EVENTS.items()}
+    handlers["PermissionRequest"]["command"] = setup.hook_line("claude", WAITING)
+    handlers["FileChanged"] |= {
+        "command": setup.hook_line("claude", WAKING),
+        "asyncRewake": True,
+        "rewakeSummary": WAKE_SUMMARY,
+        "rewakeMessage": "Handoff Cockpit:",
+    }
+    return handlers
 
 
 def _remove(setup: Setup, text: str) -> str:

@@ -7,7 +7,9 @@ from cockpit.clients.claude.records import INTERRUPTED, blocks, content, inside
 from cockpit.clients.shared import speakers
 from cockpit.clients.shared.jsonl import JsonRecord, string, table, tables
 
-_OWN_COMMANDS = ("<command-name>", "<local-command-", "<bash-", INTERRUPTED)
+WAKE_SUMMARY = "Reply from the dashboard"
+_OUR_WAKE = f"<task-notification>\n<summary>{WAKE_SUMMARY}</summary>"  # a hook brings the reply
+_OWN_COMMANDS = (_OUR_WAKE, "<command-name>", "<local-command-", "<bash-", INTERRUPTED)
 _BARE_COMMAND = re.compile(r"/(?:compact|clear|exit)(?:\s.*)?", re.DOTALL)
 _FROM_CLIENT = (
     "<task-notification>",

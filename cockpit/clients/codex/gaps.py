@@ -19,6 +19,18 @@ GAPS = (
         "partly",
         "On Windows, or with a login in the keyring, a cold start is given your own AGENTS.md.",
     ),
+    Gap(
+        Feature.REPLY,
+        "partly",
+        "With `--no-daemon` an idle agent takes some seconds to wake, and on Windows `codex.exe` "
+        "must be on PATH.",
+    ),
+    Gap(
+        Feature.PERMISSION,
+        "partly",
+        "It needs the shared daemon, so not `--no-daemon` or Windows, and covers the main agent's"
+        " commands and edits.",
+    ),
     Gap(Feature.PANE, "partly", "The shared daemon hides which terminal a session is in."),
     Gap(Feature.STATUS_LINE, "no", "The client has no place for one."),
 )

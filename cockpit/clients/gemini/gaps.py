@@ -19,6 +19,16 @@ GAPS = (
         "partly",
         "A probe stays in the client's own history, where `--resume latest` finds it.",
     ),
+    Gap(
+        Feature.REPLY,
+        "partly",
+        "Nothing can wake an idle agent, so a reply reaches only a busy one.",
+    ),
+    Gap(
+        Feature.PERMISSION,
+        "no",
+        "The client takes no answer from a hook or from outside.",
+    ),
     Gap(Feature.PLAN_LIMITS, "no", "The client records none."),
     Gap(Feature.STATUS_LINE, "no", "The client has no place for one."),
 )

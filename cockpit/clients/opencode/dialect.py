@@ -41,6 +41,8 @@ def parse(payload: Json) -> HookCall | None:
             return HookCall(HookEvent.COMPACT, payload)
         case "compaction.autocontinue":
             return HookCall(HookEvent.START, payload, door=Door.COMPACT, heard=True)
+        case "bell":
+            return HookCall(HookEvent.BELL, payload)
         case "session.idle":
             return _idle(payload)
     return None

@@ -26,6 +26,11 @@ GAPS = (
         "partly",
         "A run goes without your plugins, so a login that needs one does not work.",
     ),
+    Gap(
+        Feature.PERMISSION,
+        "partly",
+        "A question, and a request from before the dashboard opened, are answered in the terminal.",
+    ),
     Gap(Feature.PLAN_LIMITS, "no", "The client records none."),
     Gap(Feature.STATUS_LINE, "no", "The client has no place for one."),
 )

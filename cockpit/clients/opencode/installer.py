@@ -7,6 +7,7 @@ from pathlib import Path
 
 from cockpit.base.files import read_text
 from cockpit.clients.api import installer
+from cockpit.clients.api.dialect import ANSWER_SECONDS
 from cockpit.clients.api.installer import Diagnosis, FileEdit, Setup
 from cockpit.clients.opencode.database import Database
 from cockpit.clients.opencode.folders import data_folder, database_paths, settings_folder
@@ -30,7 +31,7 @@ def edits(setup: Setup) -> list[FileEdit]:
     line = installed_line()
     line = line if line and installer.is_portable(line) else setup.hook_line("opencode")
     return [
-        installer.own_file(config_folder() / PLUGIN, _plugin(line)),
+        installer.own_file(config_folder() / PLUGIN, _plugin(line, setup.bell)),
         installer.skill_file(config_folder(), setup),
     ]
 
@@ -57,10 +58,12 @@ def diagnose(setup: Setup) -> list[Diagnosis]:
     return found
 
 
-def _plugin(hook_line: str) -> str:
+def _plugin(hook_line: str, bell: Path) -> str:
     values = {
         "MARK": installer.MARK,
         "HOOK": json.dumps(hook_line),
+        "BELL": json.dumps(str(bell)),
+        "ANSWER_SECONDS": ANSWER_SECONDS,
         "HOOK_SECONDS": installer.HOOK_SECONDS,
         "STOP_SECONDS": installer.STOP_SECONDS,
     }

@@ -8,7 +8,14 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from cockpit.base.files import read_text
-from cockpit.clients.api.installer import FileEdit, is_only_ours, is_ours, is_portable
+from cockpit.clients.api.installer import (
+    WAITING,
+    WAKING,
+    FileEdit,
+    is_only_ours,
+    is_ours,
+    is_portable,
+)
 from cockpit.clients.shared.json_edit import JsonText
 from cockpit.clients.shared.jsonl import JsonRecord
 
@@ -50,7 +57,11 @@ class Position(NamedTuple):
         return "hooks", self.event, self.group, "hooks", self.handler
 
 
-def set_hooks(settings: JsonText, handlers: Mapping[str, JsonRecord]) -> None:
+def set_hooks(
+    settings: JsonText,
+    handlers: Mapping[str, JsonRecord],
+    matchers: Mapping[str, str] | None = None,
+) -> None:
     """Make `handlers`, by event, our only ones. A line that the user built around ours stays.
 
     Ours go last and are updated in place, because Codex trusts a hook by its position.
@@ -65,11 +76,22 @@ def set_hooks(settings: JsonText, handlers: Mapping[str, JsonRecord]) -> None:
     for event, handler in handlers.items():
         # An event that this release adds gets the user's portable line too.
         line = portable.get(event) or next(iter(portable.values()), handler["command"])
+        line = _with_ending_of(str(handler["command"]), str(line))
+        group = {"matcher": matchers[event]} if matchers and event in matchers else {}
         if event not in places:
-            settings.append(("hooks", event), {"hooks": [handler | {"command": line}]})
+            settings.append(("hooks", event), group | {"hooks": [handler | {"command": line}]})
         elif is_only_ours(lines[event]):
             own = settings.object_at(places[event])  # with any keys that the user added
             settings.set(places[event], own | handler | {"command": line})
+            for key, value in group.items():
+                settings.set((*places[event][:3], key), value)
+
+
+def _with_ending_of(wanted: str, line: str) -> str:
+    """A portable line keeps its own ending, unless the event depends on ours."""
+    if not wanted.endswith((WAITING, WAKING)):
+        return line
+    return f"{line.rpartition(' hook ')[0]} hook {wanted.rpartition(' hook ')[2]}"
 
 
 def our_hooks(settings: JsonText, event: str) -> list[Position]:

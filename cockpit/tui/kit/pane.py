@@ -97,6 +97,10 @@ class Pane(Frame, Generic[Data]):
     def zoom_changed(self) -> None:
         """Called when `is_zoomed` has."""
 
+    def answer_hints(self) -> list[Hint]:
+        """The keys that answer the selected session. They show wherever the focus is."""
+        return []
+
     def watch_sessions(self, sessions: Sequence[Session]) -> None:
         """Called with every project's sessions, whenever one changes."""
 

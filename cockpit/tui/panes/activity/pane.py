@@ -1,13 +1,15 @@
 """The Activity pane: its loading, its keys, and what counts as seen."""
 
 import time
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
+from dataclasses import dataclass
 from typing import ClassVar
 
 from msgspec import Struct
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.message import Message
 from textual.widgets import Static
 
 from cockpit.activity.entries import Entry, Key
@@ -15,8 +17,10 @@ from cockpit.activity.log import Log, whole_call
 from cockpit.activity.request import waiting_request
 from cockpit.base.progress import Cancelled
 from cockpit.base.text import plural
+from cockpit.clients.api.channel import Permission
 from cockpit.fleet.attention import SessionRow
 from cockpit.prose.questions import last_passage
+from cockpit.sessions.model import Session
 from cockpit.sessions.signals.write import note_seen
 from cockpit.tui.kit.base_app import BaseApp
 from cockpit.tui.kit.dialogs import MarkdownDialog, ask
@@ -24,6 +28,7 @@ from cockpit.tui.kit.jobs import attempt
 from cockpit.tui.kit.pane import FrameChanged, Hint, Pane, Selection
 from cockpit.tui.kit.styled_text import MUTED, WARN, ink, stacked
 from cockpit.tui.kit.text_view import TextSheet, plain_lines
+from cockpit.tui.panes.activity.answer_line import AnswerLine
 from cockpit.tui.panes.activity.entry_list import EntryList
 from cockpit.tui.panes.activity.lines import input_lines
 from cockpit.tui.panes.activity.work_in_hand import work_in_hand
@@ -31,6 +36,7 @@ from cockpit.tui.panes.activity.work_in_hand import work_in_hand
 _A_SCREENFUL = 60  # entries
 _MOST_WHILE_FOLLOWING = 2000  # entries, after which the old ones are let go
 _READ_AFTER = 1.5  # seconds on screen, so that passing over a session leaves it unread
+_TIME_TO_READ = 0.5  # seconds, or a key meant for one request could answer the next
 _TICK = 1.0
 _BORDER = 2
 _LONGEST_MARKDOWN = 3000  # lines
@@ -41,6 +47,7 @@ class Conversation(Struct, frozen=True):
     entries: tuple[Entry, ...] = ()  # the last is the `request`, if there is one
     is_whole: bool = True
     goal: Key | None = None  # the entry that the user asked to go to
+    permission: Permission | None = None  # the `request`, if it can be answered from here
 
     @property
     def request(self) -> Entry | None:
@@ -57,8 +64,18 @@ class ActivityPane(Pane[Conversation]):
         Binding("g,home", "start", "Go to the session's start; G follows its end", show=False),
     ]
 
+    @dataclass
+    class Wanted(Message):
+        """The user must see this pane now."""
+
+        pane: "ActivityPane"
+
     def __init__(self) -> None:
         super().__init__()
+        self.answer_line = AnswerLine(self.reload)
+        self.drafts: dict[str, str] = {}  # replies that were begun, by session
+        self.decided = ""  # the permission that the last verdict was for
+        self._request_shown_since: float | None = None
         self.entry_list, self._work = EntryList(), Static(id="work")
         self._log_read: Log | None = None
         self._is_enough: Callable[[list[Entry]], bool] | None = None  # how far to reach back
@@ -81,9 +98,37 @@ class ActivityPane(Pane[Conversation]):
         lines = {(line, self.entry_list.size.width) for line in range(height)}
         return height > 0 and self._request_lines_shown >= lines
 
+    @property
+    def has_had_time_to_read(self) -> bool:
+        since = self._request_shown_since
+        return since is not None and time.monotonic() - since >= _TIME_TO_READ
+
+    @property
+    def shown_permission(self) -> Permission | None:
+        """None while the pane still shows the session that was selected before."""
+        row = self.selection.row if self.selection else None
+        return self.data.permission if self.data and _identity(row) == self._drawn_for else None
+
+    @property
+    def waits_on_question(self) -> bool:
+        return bool(self.data and self.data.request and self.data.request.tool == "question")
+
+    def answer_hints(self) -> list[Hint]:
+        session = self.selection.session if self.selection else None
+        if not (session and session.live) or session.scripted:
+            return []
+        if self.shown_permission and not self.waits_on_question:
+            return [("A", "allow"), ("X", "deny")]
+        return [("R", "reply")] if session.state != "waiting" or self.shown_permission else []
+
+    def bring_forward(self) -> None:
+        self.entry_list.action_follow()
+        self.post_message(self.Wanted(self))
+
     def compose(self) -> ComposeResult:
         yield self.entry_list
         yield self._work
+        yield self.answer_line
 
     def on_mount(self) -> None:
         self.set_interval(_TICK, self._tick)
@@ -121,16 +166,24 @@ class ActivityPane(Pane[Conversation]):
         except Cancelled:
             return self.data or Conversation()
         self._log_read, entries = log, log.entries
+        permission = self.answer_line.permission_of(session)
         if request := waiting_request(session):
             asked = request.call_id
+            if permission:  # the transcript's call may be another, or lack what was added to it
+                title, text = permission.title, permission.text
+                request = Entry("request", request.at, title, text, permission.id, permission.tool)
             entries = [*(each for each in entries if not asked or each.call_id != asked), request]
-        return Conversation(row, tuple(entries), log.is_whole, goal)
+        return Conversation(row, tuple(entries), log.is_whole, goal, permission)
 
     def show(self, selection: Selection) -> None:
         if not selection.is_same_session(self.selection):
             self._note_if_read()
             self._is_enough, self._goal, self._wants_start = None, None, False
+        self.answer_line.select(selection.session)
         super().show(selection)
+
+    def watch_sessions(self, sessions: Sequence[Session]) -> None:
+        self.answer_line.follow(sessions)
 
     # Drawing
 
@@ -142,6 +195,7 @@ class ActivityPane(Pane[Conversation]):
             shown.show(())
         if (ending := _ending(data)) != self._last_ending:
             self._last_ending, self._request_lines_shown = ending, set()
+            self._request_shown_since = None
             self._ending_shown_since, self._ending_was_read = None, False
         shown.cwd = row.session.cwd if row else None
         shown.running = _running(data)
@@ -175,14 +229,14 @@ class ActivityPane(Pane[Conversation]):
         )
         needed = self._rows_for_question(data)
         self._draw_work(needed)
-        if (state := (needed, shown.follows)) != self._announced:
+        if (state := (needed, shown.follows, self.answer_hints())) != self._announced:
             self._announced, self.rows_needed = state, needed
             self.post_message(FrameChanged())
         self.call_after_refresh(self._watch_what_shows)
 
     def _rows_for_question(self, data: Conversation) -> int:
         if data.request:
-            return self.entry_list.height_of(data.request) + _BORDER
+            return self.entry_list.height_of(data.request) + _BORDER + self.answer_line.display
         replies = (each for each in reversed(data.entries) if each.kind == "reply")
         if data.row and data.row.question and (reply := next(replies, None)):
             passage = Entry("reply", 0, "", "\n".join(last_passage(reply.text)))
@@ -221,6 +275,8 @@ class ActivityPane(Pane[Conversation]):
             last = len(data.entries) - 1
             lines = (spot.line for spot in shown.window if spot.entry == last)
             self._request_lines_shown |= {(line, shown.size.width) for line in lines}
+            if self._request_lines_shown and self._request_shown_since is None:
+                self._request_shown_since = time.monotonic()
         fits = self.rows_needed <= self.outer_size.height or self.has_focus_within
         if shown.follows and fits:
             self._ending_shown_since = since = self._ending_shown_since or time.monotonic()

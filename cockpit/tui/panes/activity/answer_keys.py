@@ -1,0 +1,83 @@
+"""The keys that answer the selected session: reply, allow and deny."""
+
+from cockpit.answers.permissions import decide, open_permission
+from cockpit.clients import registry
+from cockpit.clients.api.channel import Permission, Verdict
+from cockpit.fleet.jump import go_to
+from cockpit.sessions.model import Session
+from cockpit.tui.kit.jobs import attempt, toast, warn
+from cockpit.tui.panes.activity.pane import ActivityPane
+
+
+def reply(pane: ActivityPane) -> None:
+    from cockpit.tui.screens.reply import ReplySheet
+
+    if not (pane.selection and (row := pane.selection.row)):
+        return toast(pane, "That needs a session. Start an agent, and it shows here.")
+    asked = pane.answer_line.permission_of(row.session)
+    question = asked if asked and asked.tool == "question" else None
+    sheet = ReplySheet(row, question, pane.drafts, pane.answer_line.track)
+    sheet.is_for_its_dialog = pane.waits_on_question and not question
+    pane.app.push_screen(sheet)
+    return None
+
+
+def allow(pane: ActivityPane) -> None:
+    _give_verdict(pane, Verdict(allow=True))
+
+
+def deny(pane: ActivityPane) -> None:
+    _give_verdict(pane, Verdict(allow=False))
+
+
+def _give_verdict(pane: ActivityPane, verdict: Verdict) -> None:
+    session, permission = pane.selection.session if pane.selection else None, pane.shown_permission
+    if not session or session.state != "waiting":
+        toast(pane, "The selected session asks for no permission.")
+    elif pane.waits_on_question:
+        toast(pane, "That is a question. R answers it.")
+    elif permission is None:
+        _look_once_more(pane, session)
+    elif verdict.allow and permission.hidden:
+        _to_its_terminal(pane, session, permission.hidden)
+    elif not pane.has_had_time_to_read or (verdict.allow and not pane.request_was_shown_whole):
+        pane.bring_forward()
+        toast(pane, "Read all of the request first: ↓ scrolls. Then press the key again.")
+    else:
+        _send(pane, session, permission, verdict)
+
+
+def _send(pane: ActivityPane, session: Session, permission: Permission, verdict: Verdict) -> None:
+    def done(_: None) -> None:
+        toast(pane, "Allowed, this once." if verdict.allow else "Denied.")
+        pane.answer_line.look_for_permission()
+
+    def failed(problem: str) -> None:
+        pane.decided = ""
+        warn(pane, problem)
+        pane.answer_line.look_for_permission()
+
+    if permission.id != pane.decided:  # a key that is held down sends one verdict
+        pane.decided = permission.id
+        attempt(pane, lambda: decide(session, permission, verdict), done, failed)
+
+
+def _look_once_more(pane: ActivityPane, session: Session) -> None:
+    def found(permission: Permission | None) -> None:
+        if permission:
+            pane.answer_line.look_for_permission()
+            toast(pane, "The request has only just come. Read it, and press the key again.")
+        else:
+            _to_its_terminal(pane, session, registry.channel(session.client).NO_VERDICT)
+
+    attempt(pane, lambda: open_permission(session), found)
+
+
+def _to_its_terminal(pane: ActivityPane, session: Session, why: str) -> None:
+    attempt(
+        pane,
+        lambda: go_to(session),
+        lambda where: pane.notify(
+            f"{why} Answer in its terminal. {where}", timeout=12, markup=False
+        ),
+    )
