@@ -15,8 +15,8 @@ from cockpit.clients.api.channel import (
 )
 from cockpit.clients.api.dialect import HookCall
 from cockpit.clients.claude.dialect import scripted
-from cockpit.clients.claude.discovery import running
 from cockpit.clients.claude.home import default_profile
+from cockpit.clients.claude.running import running
 from cockpit.clients.events import ToolKind
 from cockpit.clients.shared.hook_file import HookFile
 from cockpit.clients.shared.jsonl import JsonRecord, string, table, tables
