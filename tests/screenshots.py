@@ -34,6 +34,7 @@ SHOTS = {
     "side-pane": Shot("j", "once a month?", (45, 40)),
     "strip": Shot(size=(140, 12), shows="Asks to run"),
     "wide": Shot(size=(200, 55), theme="ember"),
+    "threads": Shot("T G", "Headings are not", (120, 34)),
     "context": Shot("1 z", "A successor would get", (112, 34)),
     "cold-start": Shot("c", "next step", (112, 26)),
     "finish": Shot("f", "Next step", (112, 26)),

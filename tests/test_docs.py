@@ -16,6 +16,7 @@ from cockpit.tui.panes.activity.pane import ActivityPane
 from cockpit.tui.panes.carry import CarryPane
 from cockpit.tui.panes.decisions import DecisionsPane
 from cockpit.tui.panes.sessions import SessionsPane
+from cockpit.tui.panes.threads import ThreadsPane
 from cockpit.tui.screens.help import keys_of
 
 ROOT = Path(__file__).parents[1]
@@ -74,6 +75,7 @@ def test_the_reference_gives_every_setting_its_true_default_and_scope():
     [
         (Dashboard, "dashboard.md"),
         (SessionsPane, "dashboard.md"),
+        (ThreadsPane, "threads.md"),
         (ActivityPane, "dashboard.md"),
         (CarryPane, "carry.md"),
         (DecisionsPane, "carry.md"),

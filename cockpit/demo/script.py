@@ -12,6 +12,8 @@ from cockpit.demo.agents.agent import Agent
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
 from cockpit.demo.projects import build_other, build_shop, write_handoff
+from cockpit.handoff.page.topics import Topic
+from cockpit.handoff.page_commands import set_parts
 from cockpit.handover.capture import capture
 from cockpit.handover.delivery import Delivery
 from cockpit.handover.hook_state import Due
@@ -55,6 +57,7 @@ class DemoScript:
         self.site.delegate("Check the external links", tokens=41_000)
         note_seen(self.site.id)
         write_handoff(shop)
+        _leave_from_yesterday(site)
 
     @contextmanager
     def moving(self) -> Iterator[None]:
@@ -136,6 +139,20 @@ def _tax(project: Project) -> Agent:
         thread_to_write(project, "tax", each.id)
     _work(agent, "shop/tax.py", 107_500).run("pytest tests/test_tax.py", "31 passed in 2.4s")
     return agent.start(_TAX_TESTS)
+
+
+def _leave_from_yesterday(project: Project) -> None:
+    """An open thread with no live session, for the Threads pane."""
+    agent = CodexAgent(project.root, ago=15 * 3600).prompt("Add a search box to the guides")
+    agent.edit("guides/index.md").run("npm test", "Tests: 2 failed, 18 passed, 20 total", 1)
+    agent.finish("Titles are found. Headings are not in the index yet.", 58_000).exit()
+    thread_to_write(project, "search", agent.id)
+    parts = {
+        Topic.GOAL: "Readers can search the guides",
+        Topic.STATE: "Titles are found; two tests for headings fail",
+        Topic.NEXT: "Index the headings of `guides/index.md`",
+    }
+    set_parts(project, parts, thread="search")
 
 
 def _work(agent: Agent, path: str, until: int, steps: int = 14) -> Agent:

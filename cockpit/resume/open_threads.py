@@ -108,8 +108,12 @@ class _Sessions:
         self._stored = {key: each for each in profiles for key in each.transcripts}
 
     def live(self, ids: Sequence[str]) -> Session | None:
-        found = (self._running[key].session(key) for key in ids if key in self._running)
-        return next((each for each in found if each and each.live), None)
+        for key in ids:
+            if profile := self._running.get(key):
+                profile.find_transcript(key, profile.running[key].path)
+                if (session := profile.session(key)) and session.live:
+                    return session
+        return None
 
     def stored(self, key: str) -> Session | None:
         return self._stored[key].session(key) if key in self._stored else None

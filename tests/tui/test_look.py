@@ -21,6 +21,7 @@ from cockpit.threads.assign import thread_to_write
 from cockpit.tui.app import Cockpit
 from tests.support.repos import Repo
 from tests.support.screens import User
+from tests.tui.test_threads import leave
 
 NOW = datetime(2024, 3, 5, 14, 30, tzinfo=ZoneInfo("UTC"))
 PAGE = """# Handoff
@@ -97,6 +98,22 @@ def test_the_screen_looks_as_it_did(scene, snap_compare, size, ready, keys, show
         await user.settled()
         await user.press(*keys.split())
         await user.sees(*shown)
+        await user.settled()
+
+    assert snap_compare(Cockpit(), terminal_size=size, run_before=arrive)
+
+
+@pytest.mark.parametrize("size", [(80, 24), (45, 40)], ids=["small", "side-pane"])
+def test_the_threads_look_as_they_did(scene, snap_compare, home, size):
+    site = Repo.create(home / "docs-site")
+    leave(site, "search", days_ago=0.6, tests="2 failed, 18 passed")
+    leave(site, "dark-mode", days_ago=4, step="Pick the colours of links, code and tables")
+
+    async def arrive(pilot):
+        user = User(pilot)
+        await user.sees(*ROWS)
+        await user.press("T")
+        await user.sees("3 open", "× tests · ✓ handoff", *ACTIVITY)
         await user.settled()
 
     assert snap_compare(Cockpit(), terminal_size=size, run_before=arrive)

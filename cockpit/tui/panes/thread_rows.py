@@ -22,6 +22,7 @@ from cockpit.tui.kit.styled_text import (
     ink,
     spread,
     stacked,
+    with_code,
 )
 from cockpit.tui.panes.session_rows import verdict_mark
 
@@ -47,7 +48,7 @@ class ThreadDrawer:
     def __call__(self, thread: OpenThread, width: int) -> Content:
         symbol, label = self._symbol(thread), (_label(thread), STRONG)
         when, marks = _when(thread), self._marks(thread, width)
-        goal = thread.goal or (one_line(thread.request) or "No goal yet", MUTED)
+        goal = with_code(thread.goal) or (one_line(thread.request) or "No goal yet", MUTED)
         if self.is_narrow:
             lines = (goal, _next_step(thread), marks)
             return stacked(spread(ink(symbol, label), when, width), *(ink("  ", x) for x in lines))
@@ -91,7 +92,7 @@ def _when(thread: OpenThread) -> Content:
 def _next_step(thread: OpenThread) -> Content:
     if thread.merged_into:
         return ink((f"Merged into {thread.merged_into}. x closes it", GOOD))
-    return ink(("→ ", MUTED), thread.next_step or ("No next step", WARN))
+    return ink(("→ ", MUTED), with_code(thread.next_step) or ("No next step", WARN))
 
 
 def _truth(health: Health) -> Piece:

@@ -68,6 +68,7 @@ class ThreadsPane(Frame):
 
     def on_mount(self) -> None:
         self.watch(self.rows, "scroll_y", self._check_visible, init=False)
+        self.app.update_styles(self)  # the rows may have had the focus before they were mounted
 
     @property
     def rows_wanted(self) -> int:
