@@ -5,13 +5,15 @@ import hashlib
 import os
 import re
 import stat
+import threading
 from collections import Counter, defaultdict, deque
 from collections.abc import Callable, Iterator
-from contextlib import contextmanager, nullcontext
+from contextlib import ExitStack, contextmanager
 from pathlib import Path
 
 from cockpit.base import stores
 from cockpit.base.errors import Refused
+from cockpit.base.system.file_lock import exclusive
 from cockpit.base.xdg import make_private
 
 Stamp = tuple[int, int, int] | None
@@ -19,6 +21,7 @@ Stamp = tuple[int, int, int] | None
 MIB = 1 << 20
 FILE_LIMIT = 16 * MIB
 _lock_timeout = 30.0
+_held: set[tuple[str, int]] = set()  # each lock that this process has, and the thread that took it
 
 
 def read_bytes(path: Path, *, limit: int = FILE_LIMIT) -> bytes | None:
@@ -116,21 +119,22 @@ def wait_for_locks(seconds: float) -> None:
 @contextmanager
 def locked(path: Path, *, timeout: float | None = None) -> Iterator[None]:
     """Hold the lock for `path` around a read and the write that follows. A thread may nest it."""
-    from filelock import FileLock, Timeout
-
     # A replace changes the inode, and lock files stay behind: so each has a file of its own, here.
-    make_private(stores.LOCKS.folder)
     name = stores.LOCKS.location(fingerprint(os.path.realpath(path)))
+    if (holder := (name, threading.get_ident())) in _held:
+        yield
+        return
+    make_private(stores.LOCKS.folder)
     timeout = _lock_timeout if timeout is None else timeout
-    lock = FileLock(f"{name}.lock", mode=0o600, is_singleton=True)
-    queue = FileLock(f"{name}.queue", mode=0o600)
-    try:
-        # Whoever is next holds the queue, or a busy writer would take the lock straight back.
-        with nullcontext() if lock.is_locked else queue.acquire(timeout, poll_interval=0.01):
-            held = lock.acquire(timeout, poll_interval=0.002)
-    except Timeout as error:
-        raise Refused(f"Another cockpit process is holding {path}. Try again.") from error
-    with held:
+    with ExitStack() as stack:
+        try:
+            # Whoever is next holds the queue, or a busy writer would take the lock straight back.
+            with exclusive(f"{name}.queue", timeout, poll=0.01):
+                stack.enter_context(exclusive(f"{name}.lock", timeout, poll=0.002))
+        except TimeoutError as error:
+            raise Refused(f"Another cockpit process is holding {path}. Try again.") from error
+        _held.add(holder)
+        stack.callback(_held.remove, holder)
         yield
 
 

@@ -64,7 +64,8 @@ def priority_of(line: ItemLine) -> Priority:
 
 def after_of(line: ItemLine) -> str:
     """The date, as written, from which the item is due."""
-    return next(filter(None, map(line.fields.get, ("scheduled", "start", "due"))), "")
+    fields = line.fields
+    return fields.get("scheduled") or fields.get("start") or fields.get("due") or ""
 
 
 def problems_of(item: Item, line: ItemLine) -> list[Problem]:

@@ -58,6 +58,7 @@ _YEARLESS = (
 )
 
 
+@lru_cache(maxsize=4096)  # a long note has the same few dates on every line
 def read_date(spelling: str) -> date | None:
     """The one date that the spelling means, or None if it means none or two."""
     meanings = set(readings(spelling).values())

@@ -51,7 +51,6 @@ def test_commands_from_two_worktrees_at_once_all_take_effect(repo, carry):
 KILLER = """
 import os, signal, sys
 from pathlib import Path
-import filelock
 from cockpit.carry.note import CarryNote
 from cockpit.repo.project import find_project
 

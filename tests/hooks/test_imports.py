@@ -23,7 +23,7 @@ HOT_PATH = """
     cockpit.sessions cockpit.sessions.signals cockpit.sessions.signals.write
 """
 START = """
-    msgspec msgspec. filelock filelock. psutil psutil. typing_extensions
+    msgspec msgspec. psutil psutil. typing_extensions
     cockpit cockpit.__main__
     cockpit.base cockpit.base. cockpit.prose cockpit.prose. cockpit.repo cockpit.repo.
     cockpit.clients cockpit.clients. cockpit.sessions cockpit.sessions.

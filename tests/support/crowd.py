@@ -9,7 +9,6 @@ from cockpit.repo.project import find_project
 _WRITERS = """
 import multiprocessing, sys
 from pathlib import Path
-import filelock
 from cockpit.carry.note import CarryNote
 from cockpit.repo.project import find_project
 

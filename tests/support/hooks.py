@@ -27,7 +27,6 @@ from cockpit.hooks import entry
 for _name in (
     "encodings.utf_16_le",
     "encodings.utf_8_sig",
-    "filelock",
     "psutil",
     "cockpit.behaviour.digest_lines",
     "cockpit.lint.run",

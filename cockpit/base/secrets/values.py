@@ -50,7 +50,13 @@ _SENTENCE_WORDS = word_set("a an the is are was be to of in on for not no must o
 
 
 def look_of(value: str) -> Look:
-    if len(value) < 4 or re.search(_STANDS_IN, value) or re.search(_PLACE, value):
+    if len(value) < 4:
+        return Look.HARMLESS
+    if len(value) < 20 and value.isascii() and value.isalpha() and value.islower():
+        # Most values are the next word of a sentence, which needs none of the patterns.
+        is_no_value = value in _NO_VALUE or value in _STAND_IN_WORDS or "xxxx" in value
+        return Look.HARMLESS if is_no_value else Look.WORDS
+    if re.search(_STANDS_IN, value) or re.search(_PLACE, value):
         return Look.HARMLESS
     if (
         value.lower().strip("_*!?") in _NO_VALUE

@@ -1,6 +1,7 @@
 """What Linux, macOS and Windows answer in different ways. Nothing else reads `/proc`.
 
 `processes.py` asks about running programs, and `open_files.py` who has a file open. `paths.py`
-gives a path its one true spelling, and says where an administrator's settings are. No question
-about a process raises: one that is gone or cannot be read gives an empty answer.
+gives a path its one true spelling, and says where an administrator's settings are. `file_lock.py`
+locks a file. No question about a process raises: one that is gone or cannot be read gives an empty
+answer.
 """

@@ -2,8 +2,7 @@
 
 import re
 from fnmatch import fnmatchcase
-from functools import cache, lru_cache
-from pathlib import Path
+from functools import lru_cache
 
 import msgspec
 
@@ -14,19 +13,38 @@ _FAMILY_AND_VERSION = r"claude-([a-z]+)-(\d{1,2})(?:-(\d{1,2}))?(?!\d)"
 class Row(msgspec.Struct, frozen=True):
     names: tuple[str, ...]
     window: int
+    # The client compacts 33,000 tokens short of it. With none, it does when the API refuses.
     compact_window: int | None = None
     until_version: tuple[int, ...] | None = None
 
 
-class _Table(msgspec.Struct, frozen=True):
-    aliases: dict[str, str]
-    models: list[Row]
+# The first row that matches wins. A user corrects a figure with `limits` in the settings.
+_MODELS = (
+    Row(("*sonnet-4-6*", "*opus-4-6*"), window=200_000, compact_window=200_000),
+    Row(("claude-*-4", "claude-*-4-[015]", "*claude-3-*"), window=200_000),
+    Row(("*opus-4-7*",), window=1_000_000, compact_window=1_000_000, until_version=(2, 1, 150)),
+    Row(
+        (
+            *("*opus-4-[7-9]*", "*opus-[5-9]*", "*sonnet-[5-9]*", "*haiku-[5-9]*", "*fable*"),
+            *("opus", "opusplan", "sonnet", "haiku", "best", "default"),
+        ),
+        window=1_000_000,
+        compact_window=400_000,
+    ),
+)
+# The model that each alias stands for. A later one of the family is taken to have succeeded it.
+_ALIASES = {
+    "opus": "claude-opus-5-6",
+    "sonnet": "claude-sonnet-5-6",
+    "haiku": "claude-haiku-5-5",
+    "fable": "claude-fable-5-2",
+}
 
 
 @lru_cache(maxsize=256)
 def row_for(model: str, client_version: str | None) -> Row | None:
     release = tuple(map(int, re.findall(r"\d{1,9}", client_version or "")))
-    for row in _table().models:
+    for row in _MODELS:
         in_force = row.until_version is None or () < release <= row.until_version
         if in_force and any(fnmatchcase(plain_id(model), name) for name in row.names):
             return row
@@ -45,14 +63,9 @@ def family_of(model: str) -> str | None:
 
 
 def is_newest(model: str) -> bool:
-    newest = _table().aliases.get(family_of(model) or "")
+    newest = _ALIASES.get(family_of(model) or "")
     return newest is not None and _version(model) >= _version(newest)
 
 
 def _version(model: str) -> tuple[int, ...]:
     return tuple(map(int, re.findall(r"\d{1,2}", plain_id(model))))
-
-
-@cache
-def _table() -> _Table:
-    return msgspec.toml.decode(Path(__file__).with_name("models.toml").read_bytes(), type=_Table)
