@@ -133,7 +133,8 @@ class Dashboard(Screen[None]):
 
     @on(Viewed)
     def _show_view(self, message: Viewed) -> None:
-        view, was_on_top = message.view, self.sessions.rows.index == 0
+        view, rows = message.view, self.sessions.rows
+        top = rows.current.session.id if rows.current and rows.index == 0 else None
         self._banner.view = view
         self._banner.refresh()
         self.sessions.show(view.rows)
@@ -141,8 +142,8 @@ class Dashboard(Screen[None]):
         if self._views == 1:
             self._lay_out()
             self._add_panes_soon()
-        elif self._views == 2 and was_on_top:  # only now is the order known in full
-            self.sessions.rows.action_jump(0)
+        elif self._views == 2 and rows.current and rows.current.session.id == top:
+            rows.action_jump(0)  # only now is the order known in full
         if self._views > 1:
             self._lists.follow(view.rows)
         if self._lists.shown is not self.sessions:

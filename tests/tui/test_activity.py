@@ -284,6 +284,17 @@ async def test_the_handoff_says_how_much_work_is_newer(repo, cockpit):
         await user.sees("4 calls old")
 
 
+async def test_a_day_of_ended_sessions_does_not_crowd_out_the_panes(repo):
+    for number in range(15):
+        ClaudeAgent(repo.root, ago=60 + number).prompt(f"Task {number}").finish("Done").exit()
+
+    async with using_dashboard() as user:
+        await user.sees("you  Task 0")
+        assert user.screen.count("· ended") == 6
+        await user.press("G")
+        await user.sees("you  Task 14")
+
+
 async def test_the_footer_has_the_keys_of_the_focused_pane(repo):
     ClaudeAgent(repo.root).prompt("Add VAT")
 

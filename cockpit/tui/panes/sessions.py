@@ -19,6 +19,8 @@ from cockpit.tui.kit.styled_text import (
 )
 from cockpit.tui.panes.session_rows import RowDrawer
 
+_FEW_ROWS = 6  # beyond these, ended sessions scroll and leave the room to the panes
+
 
 class SessionsPane(Frame):
     TITLE: ClassVar[str] = "Sessions"
@@ -57,11 +59,9 @@ class SessionsPane(Frame):
         self.rows.empty = NO_MATCH if rows else _NO_SESSION
         self.rows.show(kept)
         self._follow_thread()
-        wanted = (
-            max(len(kept) * (1 + self.drawer.two_lines), 1 if rows else 2)
-            + 2
-            + self._filter.display
-        )
+        listed = min(len(kept), max(sum(row.session.live for row in kept) + 2, _FEW_ROWS))
+        lines = max(listed * (1 + self.drawer.two_lines), 1 if rows else 2)
+        wanted = lines + 2 + self._filter.display
         if wanted != self.rows_wanted:
             self.rows_wanted = wanted
             self.post_message(FrameChanged())
