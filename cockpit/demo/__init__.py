@@ -2,4 +2,5 @@
 
 `throwaway_home.py` moves every folder into a temporary one. There `projects.py` builds
 repositories and notes, and `script.py` has the scripted `agents/` write their transcripts.
+`answers.py` gives those agents the user's replies and verdicts.
 """

@@ -11,19 +11,24 @@ from cockpit.clients.api.dialect import Door
 from cockpit.demo.agents.agent import Agent
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
+from cockpit.demo.answers import OpenRequest, hear_replies
 from cockpit.demo.projects import build_other, build_shop, write_handoff
 from cockpit.handoff.page.topics import Topic
 from cockpit.handoff.page_commands import set_parts
 from cockpit.handover.capture import capture
 from cockpit.handover.delivery import Delivery
 from cockpit.handover.hook_state import Due
+from cockpit.install.changes import apply, current_setup, plan_install
 from cockpit.repo.project import Project
 from cockpit.sessions.find import session_at
 from cockpit.sessions.model import Session
-from cockpit.sessions.signals.write import note_seen
+from cockpit.sessions.signals.write import note_host, note_seen
 from cockpit.threads.assign import thread_to_write
 
 _BEAT = 1.5
+_BEATS_TO_ANSWER = 30
+_MIGRATE = "make migrate"
+_ACKNOWLEDGED = "Your reply arrived. I only follow the demo's script, so I cannot act on it."
 _FOLLOW_UPS = ("Keep going with the rest", "Tidy that up", "Cover the edge cases too")
 _TAX_TESTS = "pytest tests/test_regions.py"
 _SUMMARY = "The user wants VAT on shipping. shop/shipping.py and shop/checkout.py were edited."
@@ -57,6 +62,11 @@ class DemoScript:
         self.site.delegate("Check the external links", tokens=41_000)
         note_seen(self.site.id)
         write_handoff(shop)
+        setup = current_setup()
+        apply(plan_install("claude", setup), setup)  # or no reply could wake an agent
+        for agent in (self.checkout, self.tax, self.infra, self.site):
+            note_host(agent.id, None, None, {})
+        self._request = OpenRequest(self.checkout, _MIGRATE)
         _leave_from_yesterday(site)
 
     @contextmanager
@@ -77,24 +87,46 @@ class DemoScript:
             actor.join()
 
     def _beats(self) -> Iterator[None]:
-        for beat in cycle(range(40)):
+        for beat, _ in zip(cycle(range(40)), self._checkout_beats(), strict=False):
             yield
             if beat % 4 == 3:
                 self.tax.complete(f"{beat + 31} passed in 5.8s")
+                _acknowledge(self.tax)
                 _step(self._shop, self.tax, "shop/tax.py", growth=6100, limit=244_800)
                 self.tax.start(_TAX_TESTS)
             if beat % 2:
                 _step(self._shop, self.site, "guides/index.md", growth=1700, limit=367_000)
-            if beat == 8:
-                self.checkout.ago = 0
+                _acknowledge(self.site)
+            if _acknowledge(self.infra):
+                self.infra.finish()
+
+    def _checkout_beats(self) -> Iterator[None]:
+        while True:
+            verdict = None
+            for _ in range(_BEATS_TO_ANSWER):  # after which its own terminal is taken to allow it
+                yield
+                if verdict := self._request.verdict():
+                    break
+            self._request.close()
+            self.checkout.ago = 0
+            if verdict and not verdict.allow:
+                self.checkout.denied().reply("I will leave the database as it is.")
+            else:
                 self.checkout.complete("2 migrations applied")
-            elif 8 < beat < 39:
+            for _ in range(30):
+                _acknowledge(self.checkout)
+                yield
                 _step(self._shop, self.checkout, "shop/shipping.py", growth=4200, limit=167_000)
-            elif beat == 39:
-                self.checkout.ask_permission("make migrate")
+            self._request = OpenRequest(self.checkout.ask_permission(_MIGRATE), _MIGRATE)
 
 
-def _checkout(project: Project) -> Agent:
+def _acknowledge(agent: Agent) -> bool:
+    if was_written_to := hear_replies(agent):
+        agent.reply(_ACKNOWLEDGED)
+    return was_written_to
+
+
+def _checkout(project: Project) -> ClaudeAgent:
     agent = ClaudeAgent(project.root, branch="feat/checkout", ago=3 * 3600)
     agent.prompt("Add VAT to shipping. Never change a migration that has been applied.")
     thread_to_write(project, "checkout", agent.id)
@@ -125,7 +157,7 @@ def _checkout(project: Project) -> Agent:
     agent.run(
         "pytest -q", "FAILED test_refunds.py::test_old_rate\n1 failed, 40 passed", 1, seconds=6.4
     )
-    return agent.ask_permission("make migrate")
+    return agent.ask_permission(_MIGRATE)
 
 
 def _tax(project: Project) -> Agent:

@@ -113,6 +113,10 @@ class ClaudeAgent(Agent):
         feedback = f" To tell you how to proceed, the user said:\n{saying}" if saying else ""
         return self.tool("Bash", {"command": command}, _REFUSED + feedback, ok=False)
 
+    def denied(self) -> Self:
+        """The person refuses the command that it asked to run."""
+        return self._result(self._running, _REFUSED, ok=False)
+
     def compact(self, summary: str = "Work so far.", *, auto: bool = True) -> Self:
         facts = {"trigger": "auto" if auto else "manual", "preTokens": self.tokens}
         self.record("system", subtype="compact_boundary", compactMetadata=facts)

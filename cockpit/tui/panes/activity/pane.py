@@ -122,7 +122,8 @@ class ActivityPane(Pane[Conversation]):
         return [("R", "reply")] if session.state != "waiting" or self.shown_permission else []
 
     def bring_forward(self) -> None:
-        self.entry_list.action_follow()
+        if self.data and self.data.request:
+            self.entry_list.go_to(self.data.request.key)
         self.post_message(self.Wanted(self))
 
     def compose(self) -> ComposeResult:
