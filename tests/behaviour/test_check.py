@@ -27,7 +27,9 @@ def kinds(cockpit, *options):
     return [(each["kind"], each["severity"]) for each in findings(cockpit, *options)]
 
 
-def test_each_named_thing_that_is_missing_is_an_error_that_fails_the_cold_start(repo, cockpit):
+def test_each_named_thing_that_is_missing_is_an_error_here_and_advice_in_the_cold_start(
+    repo, cockpit
+):
     cockpit("behaviour", "skill", "tidy", "--step", "Tidy")
     repo.write(
         "HANDOFF.md",
@@ -42,7 +44,9 @@ def test_each_named_thing_that_is_missing_is_an_error_that_fails_the_cold_start(
         ("missing-example", 5, "docs/example.md"),
     ]
     checks = cockpit.json("coldstart", exits=1)["checks"]
-    assert not next(each["passed"] for each in checks if each["name"] == "behaviour")
+    [check] = [each for each in checks if each["name"] == "behaviour"]
+    assert check["passed"]
+    assert "gone" in check["detail"]
 
 
 def settings(command):

@@ -42,9 +42,13 @@ def run(*arguments, stdin="", env=None, watch=None):
     if watch is None and arguments[0] not in ("hook", "statusline"):
         result = Cockpit()(*arguments, exits=None)  # at half the cost of a fork
         return Outcome(result.exit_code, result.output)
+    return run_forked(main, *arguments, stdin=stdin, env=env, watch=watch)
+
+
+def run_forked(start, *arguments, stdin="", env=None, watch=None):
     reader, writer = os.pipe()
     if (child := os.fork()) == 0:
-        _become_the_command(list(map(str, arguments)), stdin, env or {}, writer, watch)
+        _become_the_command(start, list(map(str, arguments)), stdin, env or {}, writer, watch)
     os.close(writer)
     with open(reader, errors="replace") as pipe:
         output = pipe.read()
@@ -54,7 +58,7 @@ def run(*arguments, stdin="", env=None, watch=None):
     return Outcome(code, output)
 
 
-def _become_the_command(arguments, stdin, env, output, watch):
+def _become_the_command(start, arguments, stdin, env, output, watch):
     code = 1
     try:
         reader, writer = os.pipe()
@@ -68,7 +72,7 @@ def _become_the_command(arguments, stdin, env, output, watch):
         sys.addaudithook(_no_detached_work)
         if watch:
             sys.addaudithook(watch)
-        main()
+        start()
     except SystemExit as leaving:
         code = leaving.code or 0
     except BaseException:  # noqa: BLE001 - whatever happens, this copy of pytest must not go on

@@ -4,10 +4,14 @@ import json
 import os
 import shlex
 from contextlib import chdir
+from functools import partial
 from pathlib import Path
 
+from cockpit.base.errors import Refused
+from cockpit.messages.delivery import send
+from cockpit.repo.project import find_project
 from tests.faults import trees
-from tests.faults.running import Outcome, run
+from tests.faults.running import Outcome, run, run_forked
 from tests.support.hooks import Hooked
 from tests.support.repos import Repo
 
@@ -52,6 +56,15 @@ EVENTS = (
     *("hook PostToolUse", "statusline", "hook UserPromptSubmit", "hook Stop", "hook PreCompact"),
     "hook SessionStart",
 )
+
+
+def _send_as_operator(text, to):
+    """What the dashboard does, for which there is no command."""
+    try:
+        send(find_project(Path.cwd()), text, to, origin="dashboard")
+    except (Refused, OSError):
+        raise SystemExit(1) from None
+    raise SystemExit(0)
 
 
 class World:
@@ -100,6 +113,8 @@ class World:
                 return self._call(["hook", "claude"], event, watch)
             case ["statusline"]:
                 return self._call(["statusline"], "Status", watch)
+            case ["operator", text]:
+                return run_forked(partial(_send_as_operator, text, self.session.id), watch=watch)
             case ["in", folder, *arguments]:
                 (self.root / folder).mkdir()
                 with chdir(self.root / folder):

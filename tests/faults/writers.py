@@ -34,7 +34,7 @@ WRITERS = [
     Writer("carry add 'Mend the till'", "carry list", "Mend the till"),
     Writer("carry done {item}", "carry list", "Rotate", hides="Tidy the cart"),
     Writer("carry reopen {item}", "carry list", "Tidy the cart", before=("carry done {item}",)),
-    Writer("carry seed --yes", "carry list", "the refunds"),
+    Writer("carry seed --yes", "carry list", "Test with"),
     Writer(
         "carry git-hook",
         "cat .git/hooks/pre-commit",
@@ -53,11 +53,17 @@ WRITERS = [
     Writer("finish --yes", "cat {notes}/HANDOFF.md", "Next step: Test with"),
     Writer("snapshot --session {session.id}", "handoff show", "Rename the ledger", before=_SAID),
     Writer("hook PreCompact", "handoff show", "Rename the ledger", before=_SAID),
-    Writer("said", "cat {notes}/said/{session.id}.jsonl", "Rename the ledger", before=_SAID),
+    Writer(
+        "said --session {session.id}",
+        "cat {notes}/said/{session.id}.jsonl",
+        "Rename the ledger",
+        before=_SAID,
+    ),
     Writer("said strike {message}", "said", "struck"),
     Writer("hook SessionEnd", "handoff show", "Rename the ledger", before=_SAID),
     Writer("lint docs/NOTES.md --fix", "cat docs/NOTES.md", "(../tax.py)", before=(_STALE,)),
     Writer("send 'Lunch is here' --to operator", "inbox --all", "Lunch is here"),
+    Writer("operator 'Stop at noon'", "inbox --all", "Stop at noon", midway=0),
     Writer("inbox", "inbox --all", "printer", hides="waiting"),
     Writer(
         "thread done levy",

@@ -28,7 +28,7 @@ _LINKS = {
         rf"\*{{0,2}}+(?=[^\n]){_GAP}(?![|>]-?\n)",
     ),
     "said": (
-        rf"{_GAP}(?:\|(?=[ `]|[^\s|]{1, 200}+\|(?:\n|\Z))|->|→|[-\u2013\u2014] ){_GAP}",
+        rf"{_GAP}(?:\|(?=[ `]|[^\s|]{{1,200}}+\|(?:\n|\Z))|->|→|[-\u2013\u2014] ){_GAP}",
         rf"{_GAP}:(?: [|>]-?|\*\*)?\s{{1,40}}+(?:```\w{{0,9}}\n)?{_GAP}",  # on the next line
         r"(?: (?:for|of|on|to)(?: [\w@.'-]{1,30}){1,4}?)?"  # the password for the database is x
         rf"(?:(?: (?:{_VERBS}))++:?|:)\*{{0,2}} ",
@@ -139,6 +139,8 @@ def _least_look(match: re.Match[str], name: str, sign: Sign, value: str) -> Look
         return Look.RANDOM
     if match["argument"]:  # `define("DB_PASSWORD", "x")`, but also a list of names
         return Look.WORDS if name.isupper() and sign is Sign.SURE else Look.MIXED
+    if match["said"] and is_literal and sign is Sign.SURE and "pass" in name.lower():
+        return Look.WORDS  # the password is "swordfish"
     if match["said"] or (match["spaced"] and not is_flag and not (is_literal and name.isupper())):
         is_password = sign is Sign.SURE and (match["said"] or "pass" in name.lower())
         return Look.MIXED if is_password else Look.RANDOM

@@ -46,7 +46,7 @@ _RULES = (
     _Rule(
         "password in a URL",
         ("://",),
-        r"""://[^\s:/?#"']{0,128}+:(?!\d{1,5}[?#,;"'])([^\s/"]{1,256})@[\w\[$<{]""",
+        r"""://[^\s:/?#"']{0,128}+:(?!\d{1,5}[?#,;"']|PASS(?:WORD)?@)([^\s/"]{1,256})@[\w\[$<{]""",
         Look.IDENTIFIER,
     ),
     _Rule("token in a URL", ("://",), r"://([\w.~%-]{16,256}+)(?::[\w-]{0,16}+)?@", Look.RANDOM),
@@ -104,6 +104,21 @@ _RULES = (
         r"(?:IDENTIFIED (?:WITH \w{1,40} )?BY |(?i:identified by )(?=['\"]))" + _ARGUMENT,
         Look.IDENTIFIER,
     ),
+    _Rule("password in SQL", ("identified",), r"(?i)identified by (\w{1,128}+) ?;", Look.MIXED),
+    _Rule(
+        "user and password",
+        ("log", "sign", "cred", "account"),
+        r"(?i)\b(?:(?:log|sign) ?in(?: with| as| is|:)|(?:creds|credentials|account)(?: are| is|:))"
+        r"""\*{0,2} `?[\w.@+-]{1,64}+`?(?: / |:)`?([^\s`"'/:]{6,128}+)(?![/:])""",
+        Look.MIXED,
+    ),
+    _Rule(
+        "password in code",
+        ("jwt.", "hmac"),
+        r"""(?i)(?:jwt\.(?:sign|verify|encode|decode)\((?:\w{1,40}+|\{[^}\n]{0,200}+\}), ?"""
+        r"""|createHmac\(["']\w{1,9}+["'], ?|hmac\.new\()b?["']([^"'\n]{1,200}+)["']""",
+        Look.WORDS,
+    ),
     _Rule(
         "password in code",
         ("auth", "login(", "credential"),
@@ -156,6 +171,7 @@ _RULES = (
         r"https? -a [^\s:]{1,64}+:" + _ARGUMENT,
         Look.WORDS,
     ),
+    _option("sqlplus rman expdp impdp", r"\w{1,64}+/(?![^\s@]*\.sql)"),
     _option("redis-cli", "-a "),
     _option("sqlcmd zip unzip mosquitto_", "-P ?"),
     _option("ldap", "-w "),
