@@ -91,6 +91,8 @@ def test_codex_counts_the_last_real_request(codex, seen, last, total, used):
         ("claude-sonnet-4-6", 175_000, (200_000, 167_000, "model table")),
         ("claude-sonnet-4-6", 190_000, (200_000, None, "observed")),
         ("claude-sonnet-4@20250514", 9_000, (200_000, None, "model table")),
+        ("anthropic/claude-opus-4.7", 9_000, (1_000_000, 367_000, "model table")),
+        ("my-opus-4-6", 9_000, (1_000_000, 967_000, "model table")),
         ("glm-4-5", 9_000, (1_000_000, 967_000, "model table")),
         ("someone-elses-model", 9_000, (1_000_000, 967_000, "model table")),
     ],

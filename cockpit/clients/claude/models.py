@@ -7,7 +7,7 @@ from functools import lru_cache
 import msgspec
 
 LONG_SUFFIX = "[1m]"
-_FAMILY_AND_VERSION = r"claude-([a-z]+)-(\d{1,2})(?:-(\d{1,2}))?(?!\d)"
+_FAMILY_AND_VERSION = r"claude-([a-z]+)-(\d{1,2})(?:[-.](\d{1,2}))?(?!\d)"
 
 
 class Row(msgspec.Struct, frozen=True):
@@ -18,14 +18,17 @@ class Row(msgspec.Struct, frozen=True):
     until_version: tuple[int, ...] | None = None
 
 
-# The first row that matches wins. A user corrects a figure with `limits` in the settings.
+# The first row that matches a model's plain id wins. A user corrects a figure with `limits`.
 _MODELS = (
-    Row(("*sonnet-4-6*", "*opus-4-6*"), window=200_000, compact_window=200_000),
+    Row(("claude-sonnet-4-6*", "claude-opus-4-6*"), window=200_000, compact_window=200_000),
     Row(("claude-*-4", "claude-*-4-[015]", "*claude-3-*"), window=200_000),
-    Row(("*opus-4-7*",), window=1_000_000, compact_window=1_000_000, until_version=(2, 1, 150)),
+    Row(
+        ("claude-opus-4-7",), window=1_000_000, compact_window=1_000_000, until_version=(2, 1, 150)
+    ),
     Row(
         (
-            *("*opus-4-[7-9]*", "*opus-[5-9]*", "*sonnet-[5-9]*", "*haiku-[5-9]*", "*fable*"),
+            *("claude-opus-4-[7-9]*", "claude-opus-[5-9]*", "claude-sonnet-[5-9]*"),
+            *("claude-haiku-[5-9]*", "claude-fable*"),
             *("opus", "opusplan", "sonnet", "haiku", "best", "default"),
         ),
         window=1_000_000,
@@ -54,7 +57,7 @@ def row_for(model: str, client_version: str | None) -> Row | None:
 def plain_id(model: str) -> str:
     """Without `[1m]`, a date, or what a cloud provider puts around it."""
     found = re.search(_FAMILY_AND_VERSION, name := model.lower().removesuffix(LONG_SUFFIX))
-    return found[0] if found else name
+    return found[0].replace(".", "-") if found else name
 
 
 def family_of(model: str) -> str | None:
