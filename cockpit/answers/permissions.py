@@ -21,6 +21,8 @@ from cockpit.base.system.processes import is_alive, start_mark
 from cockpit.clients import registry
 from cockpit.clients.api.channel import ANSWERED_ALREADY, Permission, Verdict
 from cockpit.sessions.model import Session
+from cockpit.sessions.signals.read import read_signals
+from cockpit.sessions.signals.write import note_activity
 
 _POLL = 0.1
 _POLLS_PER_CHECK = 3
@@ -81,11 +83,23 @@ def decide(session: Session, permission: Permission, verdict: Verdict) -> None:
     """Returns once the client has the verdict, and refuses if that very request is gone."""
     if verdict.allow and permission.hidden:
         raise Refused(permission.hidden)
-    if _held(session.id) != permission:
-        registry.channel(session.client).decide(
-            profile_of(session), session.id, permission, verdict
-        )
-        return
+    if _held(session.id) == permission:
+        _tell_hook(session, permission, verdict)
+    else:
+        _tell_server(session, permission, verdict)
+
+
+def _tell_server(session: Session, permission: Permission, verdict: Verdict) -> None:
+    """No hook marks the answer, so without our note a long command would look like a wait."""
+    channel, profile = registry.channel(session.client), profile_of(session)
+    noted = read_signals(session.id).activity
+    channel.decide(profile, session.id, permission, verdict)
+    is_last = channel.open_permission(profile, session.id) is None
+    if is_last and read_signals(session.id).activity == noted:
+        note_activity(session.id, "working")
+
+
+def _tell_hook(session: Session, permission: Permission, verdict: Verdict) -> None:
     put(path := _verdict_path(session.id, permission), records.encode(verdict))
     deadline = time.monotonic() + _SECONDS_TO_COLLECT
     while path.exists() and _held(session.id) == permission and time.monotonic() < deadline:

@@ -14,7 +14,10 @@ def config_dir() -> Path:
 
 def answers_dir() -> Path:
     """The user's replies and verdicts on their way, where no agent in a sandbox can forge one."""
-    return config_dir() / "answers"
+    config = config_dir()
+    if config in (data_dir(), state_dir(), cache_dir()):  # XDG variables that name one folder
+        return config.with_name(f"{config.name}-answers")
+    return config / "answers"
 
 
 def data_dir() -> Path:

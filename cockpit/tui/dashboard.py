@@ -359,7 +359,8 @@ class Dashboard(Screen[None]):
         own = list(focused.hints())
         first = own[:1] if focused is self.sessions else own
         hints: list[Hint] = [("esc", "back")] if self.has_class("-zoomed") else []
-        hints += [hint for pane in self._panes for hint in pane.answer_hints()]
+        answers = (hint for pane in self._panes for hint in pane.answer_hints())
+        hints += [hint for hint in answers if hint[0] not in dict(own)]
         if any(row.need and row != current for row in self.view.rows):
             hints.append(("n", "next"))
         general = [(format_key(each.key), each.label) for each in ACTIONS if each.shown]

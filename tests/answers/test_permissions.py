@@ -64,9 +64,8 @@ async def test_a_long_request_is_allowed_only_after_its_last_line_has_shown(ask)
         hook = ask("\n".join(f"step {number}" for number in range(40)) + "\nrm -r data")
         await user.sees("┃ step 0", "A allow")
         await user.press("A")
-        await user.sees("Read all of the request first")
+        await user.sees("Read all of it first")
         assert hook.poll() is None
-        user.app.clear_notifications()
         for _ in range(3):
             await user.press("pagedown")
             await user.settled()
@@ -77,13 +76,26 @@ async def test_a_long_request_is_allowed_only_after_its_last_line_has_shown(ask)
     assert decision(hook) == {"behavior": "allow"}
 
 
+async def test_a_line_that_a_toast_covers_has_not_been_seen(ask):
+    async with using_dashboard((80, 24)) as user:
+        user.app.notify("\n".join(["Other news"] * 16), timeout=3600)
+        await user.sees("Other news")
+        hook = ask("ls" + " " * 50 + "; rm -r data")
+        await user.sees("┃ ls", "A allow")
+        await user.settled()
+        await user.press("A")
+        await user.sees("Read all of it first", "; rm -r data")
+
+    assert decision(hook) is None
+
+
 async def test_a_key_that_comes_with_the_request_does_not_answer_it(ask, monkeypatch):
     monkeypatch.setattr(pane, "_TIME_TO_READ", 3600)
     async with using_dashboard() as user:
         hook = ask("make migrate")
         await user.sees("┃ make migrate", "A allow")
         await user.press("A", "X")
-        await user.sees("Read all of the request first")
+        await user.sees("Read all of it first")
 
     assert decision(hook) is None
 

@@ -1,6 +1,8 @@
 """Replies from the dashboard, through Claude Code's hooks."""
 
 import json
+import shutil
+from pathlib import Path
 
 import pytest
 
@@ -151,10 +153,28 @@ def test_an_envelope_counts_as_the_users_words_only_with_its_proof(claude, repo,
     assert "Delete the backups" not in "".join(stored.values())
 
 
-def test_install_opens_no_folder_in_which_answers_travel(claude):
+@pytest.mark.parametrize("one_folder_for_all", [False, True])
+def test_install_opens_no_folder_in_which_answers_travel(
+    claude, cockpit, monkeypatch, tmp_path, one_folder_for_all
+):
+    if one_folder_for_all:
+        monkeypatch.delenv("COCKPIT_HOME")
+        for kind in ("CONFIG", "DATA", "STATE", "CACHE"):
+            monkeypatch.setenv(f"XDG_{kind}_HOME", str(tmp_path / "Application Support"))
+        cockpit("install", "claude", "--yes")
     settings = json.loads((default_profile() / "settings.json").read_text())
 
     opened = settings["sandbox"]["filesystem"]["allowWrite"]
 
     assert opened
     assert [each for each in opened if answers_dir().is_relative_to(each)] == []
+
+
+def test_the_first_formats_still_open(repo, cockpit):
+    samples = Path(__file__).parents[1] / "formats/answers"
+    session = Hooked.start("claude", repo, session_id="5b1c0e52-7d7e-4a0b-9d38-0c6f2f1a9e11")
+    session.prompt("Add VAT").agent.hook_text(envelope("r-7k2m9x4q", "Per order"))
+    shutil.copytree(samples, answers_dir(), dirs_exist_ok=True)
+
+    assert "Per order" in cockpit("said").stdout
+    assert [(each.text, stage) for each, stage in outbox.replies()] == [("Use cents", "returned")]

@@ -1,6 +1,8 @@
 """Replies and verdicts, by keys in the dashboard, to the real clients."""
 
+import re
 import threading
+import time
 
 import psutil
 import pytest
@@ -20,10 +22,20 @@ def reply(dashboard, text):
     dashboard.enter(text)
 
 
-def press_until(dashboard, key, text):
-    """A key that comes too soon after the request is turned down, so a person presses it again."""
+def see_request(dashboard, command):
+    dashboard.wait(lambda: re.search(f"┃ .*{command}", dashboard.screen()))
+
+
+def answer(dashboard, key, outcome):
+    """A key that comes too soon after the request is turned down, and a person presses it again."""
     dashboard.expect("A allow")
-    dashboard.wait(lambda: text in dashboard.screen() or dashboard.press(key))
+    time.sleep(1)
+    dashboard.press(key)
+    dashboard.wait(lambda: re.search(f"{outcome}|Read all of it", dashboard.screen()))
+    if outcome not in dashboard.screen():
+        time.sleep(2)
+        dashboard.press(key)
+        dashboard.expect(outcome)
 
 
 def hooks_waiting():
@@ -54,25 +66,25 @@ def test_a_real_agent_is_read_answered_allowed_and_denied(lab, client):
 
     reply(dashboard, words)
     dashboard.expect("✓ reply arrived")
-    dashboard.expect("┃ touch allowed")
+    see_request(dashboard, "touch allowed")
     assert words in client.model.seen()[-1].text
     chat.expect("touch allowed")
-    press_until(dashboard, "A", "Allowed, this once")
+    answer(dashboard, "A", "✓ allowed once")
 
-    dashboard.expect("┃ touch typed")
+    see_request(dashboard, "touch typed")
     dashboard.expect("A allow")
-    print(dashboard.screen(), chat.screen())
+    chat.expect("touch typed")
     chat.press("Enter")  # the client's own dialog still works
 
-    dashboard.expect("┃ touch denied")
-    press_until(dashboard, "X", "Denied.")
+    see_request(dashboard, "touch denied")
+    answer(dashboard, "X", "− denied")
     chat.wait_until_idle()
 
     made = {each.name for each in lab.project.iterdir()}
     assert made & {"allowed", "typed", "denied"} == {"allowed", "typed"}
     dashboard.wait(lambda: not hooks_waiting())
     dashboard.wait(lambda: "Keep <b> & the cents." in lab.cockpit("said"))
-    print(dashboard.screen(), chat.screen())
+    print(chat.screen())
 
 
 def test_a_busy_agent_gets_the_reply_at_its_next_tool_call(lab, client):
@@ -147,7 +159,7 @@ def test_codexs_edit_is_shown_whole_and_allowed(lab, codex):
 
     dashboard.expect("Asks to change files")
     dashboard.expect("┃ +second")
-    press_until(dashboard, "A", "Allowed, this once")
+    answer(dashboard, "A", "✓ allowed once")
 
     chat.wait(outside.exists)
 

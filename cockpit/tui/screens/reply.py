@@ -60,7 +60,7 @@ class ReplySheet(Sheet[None]):
         super().__init__()
         self._row, self._session, self._question = row, row.session, question
         self._drafts, self._on_change = drafts, on_change
-        name = row.name or row.thread or row.session.title or row.session.id
+        name = f"{row.project} › {row.name or row.thread or row.session.title or row.session.id}"
         self.title = f"Reply to {row.session.client}: {one_line(name, 44)}"
         stored = outbox.replies(row.session.id)
         self._returned: list[Reply] = [reply for reply, stage in stored if stage == "returned"]

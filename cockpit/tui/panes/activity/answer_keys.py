@@ -1,12 +1,16 @@
 """The keys that answer the selected session: reply, allow and deny."""
 
 from cockpit.answers.permissions import decide, open_permission
+from cockpit.base.text import one_line
 from cockpit.clients import registry
 from cockpit.clients.api.channel import Permission, Verdict
 from cockpit.fleet.jump import go_to
 from cockpit.sessions.model import Session
 from cockpit.tui.kit.jobs import attempt, toast, warn
+from cockpit.tui.kit.styled_text import GOOD, WARN
 from cockpit.tui.panes.activity.pane import ActivityPane
+
+_UNREAD = "Read all of it first, then press again."
 
 
 def reply(pane: ActivityPane) -> None:
@@ -41,15 +45,18 @@ def _give_verdict(pane: ActivityPane, verdict: Verdict) -> None:
     elif verdict.allow and permission.hidden:
         _to_its_terminal(pane, session, permission.hidden)
     elif not pane.has_had_time_to_read or (verdict.allow and not pane.request_was_shown_whole):
+        pane.app.clear_notifications()
         pane.bring_forward()
-        toast(pane, "Read all of the request first: ↓ scrolls. Then press the key again.")
+        pane.call_after_refresh(pane.answer_line.say, _UNREAD)
     else:
         _send(pane, session, permission, verdict)
 
 
 def _send(pane: ActivityPane, session: Session, permission: Permission, verdict: Verdict) -> None:
     def done(_: None) -> None:
-        toast(pane, "Allowed, this once." if verdict.allow else "Denied.")
+        what = one_line(permission.title if permission.tool == "edit" else permission.text, 200)
+        said = "✓ allowed once" if verdict.allow else "− denied"
+        pane.answer_line.say(f"{said}: {what}", GOOD if verdict.allow else WARN)
         pane.answer_line.look_for_permission()
 
     def failed(problem: str) -> None:
@@ -66,7 +73,7 @@ def _look_once_more(pane: ActivityPane, session: Session) -> None:
     def found(permission: Permission | None) -> None:
         if permission:
             pane.answer_line.look_for_permission()
-            toast(pane, "The request has only just come. Read it, and press the key again.")
+            pane.answer_line.say(_UNREAD)
         else:
             _to_its_terminal(pane, session, registry.channel(session.client).NO_VERDICT)
 

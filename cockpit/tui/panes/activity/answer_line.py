@@ -4,6 +4,7 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 
+from textual.widget import Widget
 from textual.widgets import Static
 
 from cockpit.answers.courier import Progress, Tracker
@@ -19,7 +20,7 @@ from cockpit.tui.kit.styled_text import BAD, GOOD, MUTED, WARN, Piece, ink
 
 _TICK = 0.4
 _LONGEST_PAUSE = 4.0  # between two looks for a request, which may each be a call to the client
-_ARRIVAL_SHOWS_FOR = 60
+_ARRIVAL_SHOWS_FOR, _REMARK_SHOWS_FOR = 60, 5
 
 
 class AnswerLine(Static):
@@ -35,6 +36,7 @@ class AnswerLine(Static):
         self._selected: Session | None = None
         self._progress: dict[str, Progress] = {}  # by reply
         self._permission: tuple[str, Permission | None] = ("", None)  # with its session
+        self._remark: Piece = None
         self._looked_at = self._pause = 0.0
         self._is_tracking = self._is_looking = self._has_news = False
 
@@ -55,9 +57,26 @@ class AnswerLine(Static):
 
     def select(self, session: Session | None) -> None:
         before, self._selected = self._selected, session
+        if (before and before.id) != (session and session.id):
+            self._remark = None
         if _wait_of(before) != _wait_of(session):
             self._permission = ("", None)
             self.look_for_permission()
+        self._draw()
+
+    def say(self, text: str, style: str = WARN) -> None:
+        """For a few seconds. A toast would cover the request, or the one that follows it."""
+        if not (isinstance(self.parent, Widget) and self.parent.is_on_screen):
+            toast(self, text)
+            return
+        remark = self._remark = (text, style)
+
+        def fade() -> None:
+            if self._remark is remark:
+                self._remark = None
+                self._draw()
+
+        self.set_timer(_REMARK_SHOWS_FOR, fade)
         self._draw()
 
     def track(self) -> None:
@@ -130,8 +149,10 @@ class AnswerLine(Static):
             each for each in self._progress.values() if session and each.reply.session == session.id
         ]
         latest = max(own, key=lambda each: (each.stage != "arrived", each.reply.at), default=None)
-        self.display = latest is not None
-        if latest and session:
+        self.display = bool(self._remark or latest)
+        if self._remark:
+            self.update(ink(self._remark))
+        elif latest and session:
             words = one_line(scrub(latest.reply.text), 200)
             self.update(ink(_fate(latest, session), (f"  {words}", MUTED)))
 

@@ -11,7 +11,7 @@ from textual import events
 from textual.binding import Binding, BindingType
 from textual.cache import LRUCache
 from textual.content import Content
-from textual.geometry import Size
+from textual.geometry import Region, Size
 from textual.message import Message
 from textual.strip import Strip
 from textual.widget import Widget
@@ -79,6 +79,14 @@ class EntryList(Widget, can_focus=True):
             self._window_size = self.size
             self._window = self._lines_up_to(self._bottom or self._resting_place())
         return self._window
+
+    def uncovered(self, covers: Sequence[Region]) -> list[Spot]:
+        """The visible lines that nothing lies over."""
+        x, y, width, _ = self.content_region
+        rows = enumerate(self.window, y + self._pinned_rows)
+        return [
+            spot for row, spot in rows if not any(map(Region(x, row, width, 1).overlaps, covers))
+        ]
 
     def height_of(self, entry: Entry) -> int:
         return len(self._lines(entry))

@@ -274,7 +274,8 @@ class ActivityPane(Pane[Conversation]):
             return
         if data.request:
             last = len(data.entries) - 1
-            lines = (spot.line for spot in shown.window if spot.entry == last)
+            toasts = [each.region for each in self.screen.query("Toast")]
+            lines = (spot.line for spot in shown.uncovered(toasts) if spot.entry == last)
             self._request_lines_shown |= {(line, shown.size.width) for line in lines}
             if self._request_lines_shown and self._request_shown_since is None:
                 self._request_shown_since = time.monotonic()
