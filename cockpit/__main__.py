@@ -1,5 +1,6 @@
 """The `cockpit` command."""
 
+import io
 import sys
 
 
@@ -25,9 +26,17 @@ def main() -> None:
                 sys.exit(f"Error: {explain(error)}")
         case _:
             _spare_the_collector()
+            _pipe_in_utf8()
             from cockpit.cli.root import cockpit
 
             cockpit(prog_name="cockpit")
+
+
+def _pipe_in_utf8() -> None:
+    """Agents read through pipes, for which Windows would use its code page and CRLF."""
+    for stream in (sys.stdout, sys.stderr):
+        if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
+            stream.reconfigure(encoding="utf-8", errors=stream.errors, newline="\n")
 
 
 def _spare_the_collector() -> None:

@@ -12,6 +12,7 @@ from pathlib import Path
 import psutil
 
 from cockpit.base.system.processes import ask
+from cockpit.base.system.programs import startable
 
 _GRACE = 1.0
 _WHEN_ORPHANED = 'read _; kill -TERM "-$1"; sleep 1; kill -KILL "-$1"'
@@ -62,12 +63,12 @@ def supervised(
             for path, mode in zip(streams, ("rb", "wb", "wb"), strict=True)
         )
         process = subprocess.Popen(
-            argv,
+            startable(argv),
             cwd=folder,
             env=env,
             stdin=stdin,
             stdout=stdout,
-            stderr=stderr,
+            stderr=subprocess.STDOUT if streams[2] == streams[1] else stderr,
             start_new_session=True,
         )
         child = Child(process)

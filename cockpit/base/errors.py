@@ -1,6 +1,7 @@
 """Failures that the user can act on, and the one place where any failure becomes a sentence."""
 
 import errno
+import sys
 
 
 class Refused(Exception):
@@ -29,6 +30,7 @@ _WAYS_OUT = {
     ),
     errno.EEXIST: "A folder is needed there: move the file out of the way.",
     errno.ELOOP: "Replace the link with a file.",
-    errno.EACCES: "Check its owner and permissions.",
+    errno.EACCES: "Check its owner and permissions."
+    + (" Close any program that has it open." if sys.platform == "win32" else ""),
     errno.EROFS: "In an agent's sandbox, run `cockpit install` outside it to open this folder.",
 }

@@ -13,6 +13,7 @@ from pathlib import Path
 
 from cockpit.base import stores
 from cockpit.base.errors import Refused
+from cockpit.base.system.busy_files import when_free
 from cockpit.base.system.file_lock import exclusive
 from cockpit.base.xdg import make_private
 
@@ -32,7 +33,7 @@ def read_bytes(path: Path, *, limit: int = FILE_LIMIT) -> bytes | None:
             raise Refused(f"{path} is not a regular file. Move it out of the way.")
         if status.st_size > limit:
             raise Refused(f"{path} is over the limit of {limit / MIB:g} MiB. Shorten or split it.")
-        return path.read_bytes()
+        return when_free(path.read_bytes)
     except (FileNotFoundError, NotADirectoryError):
         return None
 
@@ -54,7 +55,7 @@ def decode(content: bytes, name: str) -> str:
 
 def write_text(path: Path, text: str, *, private: bool = True) -> None:
     """The reverse of `read_text`: an existing file keeps its BOM and its line ends."""
-    before = path.read_bytes() if path.is_file() else b""
+    before = when_free(path.read_bytes) if path.is_file() else b""
     write_bytes(path, in_style_of(before, text.encode(errors="replace")), private=private)
 
 
@@ -85,7 +86,7 @@ def write_bytes(
                 os.fsync(file.fileno())
         if before_replace:
             before_replace()
-        draft.replace(target)
+        when_free(lambda: draft.replace(target))
     except OSError as error:
         raise OSError(error.errno, error.strerror, str(path)) from error
     finally:

@@ -2,18 +2,22 @@
 
 import os
 import shlex
-import shutil
 import sys
 from pathlib import Path
+
+from cockpit.base.system.programs import find_program
+
+_SCRIPT = "cockpit.exe" if sys.platform == "win32" else "cockpit"
 
 
 def program() -> tuple[str, ...]:
     """It needs no PATH. A launcher's link is kept as it is, since that outlives upgrades."""
     for script in (Path(sys.argv[0]), Path(sys.executable).with_name("cockpit")):
-        if script.name == "cockpit" and script.is_file():
-            return (str(script.absolute()),)
+        if script.name in ("cockpit", _SCRIPT) and script.with_name(_SCRIPT).is_file():
+            # Every shell of Windows takes forward slashes, and Git Bash takes no others.
+            return (script.with_name(_SCRIPT).absolute().as_posix(),)
     # Without -P, a folder called `cockpit` in the agent's repository would run in our place.
-    return (sys.executable, "-P", "-m", "cockpit")
+    return (Path(sys.executable).as_posix(), "-P", "-m", "cockpit")
 
 
 def is_temporary(executable: str) -> bool:
@@ -32,4 +36,4 @@ def is_temporary(executable: str) -> bool:
 
 def as_typed() -> str:
     """What an agent that has this process's PATH must type to run it."""
-    return "cockpit" if shutil.which("cockpit") else shlex.join(program())
+    return "cockpit" if find_program("cockpit") else shlex.join(program())

@@ -21,6 +21,7 @@ from cockpit.repo.files import glob_inside
 from cockpit.repo.links import repository_file
 
 _OUR_OWN = "cockpit"  # the skill that `cockpit install` adds
+_LINKS_NOT_ALLOWED = 1314  # Windows's ERROR_PRIVILEGE_NOT_HELD
 DESCRIPTION_LIMIT = 1024
 # A compaction keeps 20,000 characters of a skill, with the client's line on its folder and its
 # note on the cut. Observed on Claude Code 2.1.358.
@@ -94,7 +95,15 @@ def link_skill(root: Path, folder: Path) -> list[Path]:
     for link in links:
         link.parent.mkdir(parents=True, exist_ok=True)
         target = os.path.relpath(folder.resolve(), link.parent.resolve())
-        link.symlink_to(target, target_is_directory=True)
+        try:
+            link.symlink_to(target, target_is_directory=True)
+        except OSError as error:
+            if getattr(error, "winerror", None) != _LINKS_NOT_ALLOWED:
+                raise
+            raise Refused(
+                "Clients share a skill through links, which Windows allows only in Developer "
+                "Mode. Turn that on in Settings, and try again."
+            ) from error
     return links
 
 

@@ -72,7 +72,7 @@ def _set_aside(hook: Path) -> None:
 
 def _check_line() -> bytes:
     """Editors run git with another PATH, and a colleague with this hook may have no cockpit."""
-    installed = shlex.quote(str(Path(sys.executable).with_name("cockpit")))
+    installed = shlex.quote(Path(sys.executable).with_name("cockpit").as_posix())
     find = f"cockpit=$(command -v {installed} || command -v cockpit)"
     return os.fsencode(f'if {find}; then "$cockpit" carry check --staged || exit 1; fi ') + _MARK
 

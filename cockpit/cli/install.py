@@ -18,7 +18,7 @@ from cockpit.install.changes import (
     found_clients,
     plan_install,
     plan_uninstall,
-    refuse_temporary,
+    refuse_unworkable,
 )
 
 clients_argument = click.argument(
@@ -43,7 +43,7 @@ def install(clients: tuple[str, ...], yes: bool, dry_run: bool, statusline: bool
     if not (chosen := list(dict.fromkeys(clients)) or found_clients()):
         raise Refused(f"No coding client was found. Name one of {', '.join(registry.NAMES)}.")
     setup = current_setup(statusline=statusline)
-    refuse_temporary(setup)
+    refuse_unworkable(chosen, setup)
     plans = {client: plan_install(client, setup) for client in chosen}
     changes = [change for plan in plans.values() for change in plan]
     if not changes:

@@ -19,6 +19,7 @@ _KEPT = (
     "VISUAL",
     "TZ",
     "TEXTUAL",
+    *("SYSTEMROOT", "COMSPEC", "TEMP", "WT_SESSION"),  # Windows
 )
 
 
@@ -32,7 +33,9 @@ def staged() -> Iterator[DemoScript]:
         os.environ.update(
             {name: value for name, value in outside.items() if name.startswith(_KEPT)}
         )
-        os.environ.update(HOME=str(home), COCKPIT_HOME=str(home / ".cockpit"))
+        os.environ.update(
+            HOME=str(home), USERPROFILE=str(home), COCKPIT_HOME=str(home / ".cockpit")
+        )
         try:
             with chdir(home):
                 yield DemoScript(home)

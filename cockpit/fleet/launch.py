@@ -2,7 +2,6 @@
 
 import os
 import shlex
-import shutil
 from collections.abc import Mapping, Sequence
 from pathlib import Path
 from typing import NoReturn
@@ -11,6 +10,8 @@ from msgspec import Struct
 
 from cockpit.base.errors import Refused
 from cockpit.base.folders import tilde
+from cockpit.base.system.programs import become, find_program
+from cockpit.base.system.shells import Shell, posix_or
 from cockpit.clients import registry
 from cockpit.fleet import tmux
 from cockpit.sessions.model import Session
@@ -31,13 +32,17 @@ class Launch(Struct, frozen=True):
     @property
     def line(self) -> str:
         """What a person would type."""
+        if (shell := posix_or(Shell.POWERSHELL)) is Shell.POWERSHELL:
+            steps = [f"cd -LiteralPath {shell.quote(str(self.folder))} -ErrorAction Stop"]
+            steps += [f"$env:{key} = {shell.quote(to or '')}" for key, to in self.variables.items()]
+            return "; ".join([*steps, shell.join(self.argv)])
         assignments = [f"{key}={shlex.quote(value)}" for key, value in self._set.items()]
         unset = ["env", *self._unset] if self._unset else []
         command = " ".join([*unset, *assignments, shlex.join(self.argv)])
         return f"cd {shlex.quote(str(self.folder))} && {command}"
 
     def check(self) -> None:
-        if not shutil.which(self.argv[0]):
+        if not find_program(self.argv[0]):
             raise Refused(f"`{self.argv[0]}` is not on PATH. Install it, or choose another client.")
         if not self.folder.is_dir():
             raise Refused(f"{tilde(self.folder)} is gone. Make that folder or worktree again.")
@@ -56,7 +61,7 @@ class Launch(Struct, frozen=True):
         """Replace this process with it, in this terminal."""
         os.chdir(self.folder)
         kept = {key: value for key, value in os.environ.items() if key not in self.variables}
-        os.execvpe(self.argv[0], list(self.argv), kept | self._set | {"PWD": str(self.folder)})
+        become(self.argv, kept | self._set | {"PWD": str(self.folder)})
 
     @property
     def _set(self) -> dict[str, str]:

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 
 from cockpit.base.files import MIB
+from cockpit.base.system.programs import detached_flags
 from cockpit.clients.api.dialect import HookEvent
 from cockpit.fleet.plan_limits import snapshot_if_nearly_spent
 from cockpit.handover import hook_state
@@ -108,6 +109,7 @@ def in_background(
         stderr=subprocess.DEVNULL,
         cwd="/",
         start_new_session=True,
+        creationflags=detached_flags(),
     )
 
 

@@ -2,7 +2,6 @@
 
 import difflib
 import shlex
-import shutil
 from collections.abc import Callable, Sequence
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +15,7 @@ from cockpit.base.folders import cache_dir, data_dir, state_dir, tilde
 from cockpit.base.program import is_temporary, program
 from cockpit.base.redact import scrub
 from cockpit.base.settings import NOTES_IN_REPO, load_settings
+from cockpit.base.system.programs import find_program
 from cockpit.base.xdg import make_private
 from cockpit.clients import registry
 from cockpit.clients.api.installer import MARK, FileEdit, Setup, is_ours, without_empty
@@ -58,14 +58,14 @@ def found_clients() -> list[str]:
         client
         for client in registry.NAMES
         if registry.installer(client).config_folder().is_dir()
-        or shutil.which(registry.launcher(client).PROGRAM)
+        or find_program(registry.launcher(client).PROGRAM)
     ]
 
 
 def current_setup(*, statusline: bool = False) -> Setup:
     spelled = shlex.join(program())
     # A virtual environment may be on this shell's PATH and not on the client's.
-    found = shutil.which("cockpit")
+    found = find_program("cockpit")
     always_on_path = found is not None and not (Path(found).parent.parent / "pyvenv.cfg").exists()
     names = ["cockpit"] if always_on_path else ["cockpit", spelled]
     folders = [data_dir(), state_dir(), cache_dir()]
@@ -82,7 +82,13 @@ def current_setup(*, statusline: bool = False) -> Setup:
     )
 
 
-def refuse_temporary(setup: Setup) -> None:
+def refuse_unworkable(clients: Sequence[str], setup: Setup) -> None:
+    """Hooks are silent when they fail, so what is sure to fail is never installed."""
+    for installer in map(registry.installer, clients):
+        try:
+            installer.hook_shell().command(installer.hook_shell().join(setup.program))
+        except Refused as reason:
+            raise Refused(f"{installer.TITLE} could not run the hooks. {reason}") from None
     if is_temporary(setup.program[0]):
         raise Refused(
             f"This cockpit runs from a cache ({tilde(setup.program[0])}), and hooks that name it "

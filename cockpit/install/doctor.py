@@ -2,7 +2,6 @@
 
 import json
 import os
-import shlex
 import subprocess
 from collections.abc import Iterator
 from pathlib import Path
@@ -13,10 +12,11 @@ from cockpit.base.folders import tilde
 from cockpit.base.log import log_path, recent_errors
 from cockpit.base.program import is_temporary
 from cockpit.base.settings import load_settings, settings_problems
+from cockpit.base.system.shells import Shell
 from cockpit.base.text import one_line
 from cockpit.clients import registry
 from cockpit.clients.api.dialect import DOCTORS_ANSWER, DOCTORS_CALL, is_switched_off
-from cockpit.clients.api.installer import HOOK_SECONDS, Diagnosis, Setup, is_only_ours
+from cockpit.clients.api.installer import HOOK_SECONDS, Diagnosis, Setup, is_only_ours, program_in
 from cockpit.digest.receipts import list_receipts
 from cockpit.handover.hook_state import last_fired
 from cockpit.install.changes import current_setup, found_clients, plan_install
@@ -59,7 +59,7 @@ def _examine_client(client: str, setup: Setup) -> list[Diagnosis]:
         installed = Diagnosis("installed", "note", detail, install)
     return [
         installed,
-        _runs(line, install),
+        _runs(line, installer.hook_shell(), install),
         *particular,
         _fires(client, setup),
         *_last_receipt(client),
@@ -67,20 +67,22 @@ def _examine_client(client: str, setup: Setup) -> list[Diagnosis]:
     ]
 
 
-def _runs(line: str, install: str) -> Diagnosis:
-    if is_only_ours(line) and os.path.isabs(path := shlex.split(line)[0]) and is_temporary(path):
+def _runs(line: str, shell: Shell, install: str) -> Diagnosis:
+    if is_only_ours(line) and os.path.isabs(path := program_in(line)) and is_temporary(path):
         fix = f"Install the cockpit with `uv tool install` or `pipx install`. {install}"
         return Diagnosis("runs", "problem", f"It is in a cache, which may be cleared: {path}", fix)
     try:
         done = subprocess.run(
-            ["sh", "-c", line],
+            shell.command(line),
             input=json.dumps(DOCTORS_CALL),
             capture_output=True,
-            text=True,
+            encoding="utf-8",
             timeout=HOOK_SECONDS,
         )
         if json.loads(done.stdout) == DOCTORS_ANSWER:
             return Diagnosis("runs", "ok", line)
+    except Refused as refusal:
+        return Diagnosis("runs", "problem", str(refusal))
     except (OSError, ValueError, subprocess.TimeoutExpired):
         pass
     return Diagnosis("runs", "problem", f"No answer from: {line}", install)

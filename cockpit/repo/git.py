@@ -12,6 +12,7 @@ from pathlib import Path
 from subprocess import DEVNULL, PIPE, Popen, TimeoutExpired
 
 from cockpit.base.errors import Refused
+from cockpit.base.system.programs import startable
 
 _TIMEOUT = 30
 _MISSING = "git is not installed, or not on PATH."
@@ -114,9 +115,12 @@ class Git:
             raise self._failure(arguments[0], _as_text(complaint or output))
         return output
 
-    def _line(self, arguments: Sequence[str]) -> list[str]:
+    def _line(self, arguments: Sequence[str]) -> Sequence[str]:
         # `-C`, because GitPython runs in our own folder when the one that it is given is gone.
-        return ["git", "-C", str(self.folder), *arguments]
+        try:
+            return startable(["git", "-C", str(self.folder), *arguments])
+        except FileNotFoundError as error:
+            raise GitFailed(_MISSING) from error
 
     def _failure(self, command: str, reason: str) -> GitFailed:
         return GitFailed(f"git {command} failed in {self.folder}: {reason.strip()}")

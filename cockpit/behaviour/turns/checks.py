@@ -15,6 +15,7 @@ from cockpit.base.errors import Refused
 from cockpit.base.files import MIB, fingerprint, write_bytes
 from cockpit.base.records import encode, load_cached
 from cockpit.base.redact import scrub
+from cockpit.base.system.shells import Shell, posix_if_installed
 from cockpit.base.text import one_line
 from cockpit.behaviour.checklists import Checklist, heading_lines
 from cockpit.behaviour.habits_file import TIME_LIMIT, Rule, read_rules
@@ -179,8 +180,8 @@ def run_command(command: str, folder: Path, seconds: float) -> tuple[int | None,
     deadline = time.monotonic() + seconds
     with tempfile.TemporaryDirectory(prefix="cockpit-") as scratch:
         output, nothing = Path(scratch, "output"), Path(os.devnull)
-        argv = ["sh", "-c", f"exec 2>&1\n{command}"]
-        with supervised(argv, folder, os.environ, (nothing, output, nothing)) as child:
+        argv = posix_if_installed(Shell.CMD).command(command)
+        with supervised(argv, folder, os.environ, (nothing, output, output)) as child:
             while (code := child.wait(_POLL)) is None:
                 if time.monotonic() > deadline or output.stat().st_size > _OUTPUT_LIMIT:
                     return None, ""

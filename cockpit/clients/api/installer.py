@@ -13,6 +13,7 @@ from typing import Literal, Protocol
 
 import msgspec
 
+from cockpit.base.system.shells import Shell
 from cockpit.clients.api.dialect import WAIT_FLAG, WAKE_EXIT_CODE
 
 # Any release's line, wherever that release was installed.
@@ -27,6 +28,12 @@ STOP_SECONDS = 330  # the user's end-of-turn checks may run a test suite
 SILENT = "2>/dev/null || true"
 WAITING = f"{WAIT_FLAG} {SILENT}"
 WAKING = f"2>/dev/null || test $? != {WAKE_EXIT_CODE} || exit 2"
+_WAKING_IN_POWERSHELL = f"if ($LASTEXITCODE -eq {WAKE_EXIT_CODE}) {{ exit 2 }}; "
+_POWERSHELL_LINE = (
+    r"try \{ & '((?:[^']|'')++)' [A-Za-z -]+ 2>\$null \} catch \{\}; "
+    rf"(?:{re.escape(_WAKING_IN_POWERSHELL)})?exit 0"
+)
+_SILENT_IN_CMD = "2>nul || exit 0"
 
 
 class Setup(msgspec.Struct, frozen=True):
@@ -39,9 +46,17 @@ class Setup(msgspec.Struct, frozen=True):
     bell: Path  # the file that changes when the dashboard has a reply
     statusline: bool = False
 
-    def hook_line(self, client: str, ending: str = SILENT) -> str:
+    def hook_line(self, client: str, shell: Shell, ending: str = SILENT) -> str:
         """A shell line that stays silent and exits 0 even when the package is gone."""
-        return f"{shlex.join(self.program)} hook {client} {ending}"
+        call = f"{shell.join(self.program)} hook {client}"
+        if shell is Shell.POSIX:
+            return f"{call} {ending}"
+        call += f" {WAIT_FLAG}" if ending == WAITING else ""
+        if shell is Shell.CMD:
+            return f"{call} {_SILENT_IN_CMD}"
+        # The PowerShell that comes with Windows has no `||`.
+        waking = _WAKING_IN_POWERSHELL if ending == WAKING else ""
+        return f"try {{ {call} 2>$null }} catch {{}}; {waking}exit 0"
 
 
 class FileEdit(msgspec.Struct, frozen=True):
@@ -73,6 +88,9 @@ class Installer(Protocol):
     def config_folder(self) -> Path:
         """Where the user's settings are. The client counts as found if it exists."""
 
+    def hook_shell(self) -> Shell:
+        """The shell in which the client runs a hook's line on this system."""
+
     def edits(self, setup: Setup) -> list[FileEdit]:
         """Every file that we have a part in."""
 
@@ -92,6 +110,8 @@ def is_only_ours(command: object) -> bool:
     """Whether the line does nothing else. One that the user built around ours is theirs."""
     if not isinstance(command, str) or len(command) > _LONGEST_LINE or not is_ours(command):
         return False
+    if re.fullmatch(_POWERSHELL_LINE, command):
+        return True
     try:
         words = shlex.split(command)
     except ValueError:
@@ -101,16 +121,24 @@ def is_only_ours(command: object) -> bool:
         case ["statusline", "--beside", theirs, *rest]:
             return rest in ([], ["2>/dev/null", "||", "sh", "-c", theirs])
         case ["statusline", *rest] | ["hook", _, *rest]:
-            return " ".join(rest) in ("", SILENT, WAITING, WAKING)
+            return " ".join(rest) in ("", SILENT, WAITING, WAKING, _SILENT_IN_CMD)
     return False
 
 
-def is_portable(command: object) -> bool:
+def program_in(line: str) -> str:
+    """The program that a line starts, for one that `is_only_ours`."""
+    in_powershell = re.fullmatch(_POWERSHELL_LINE, line)
+    return in_powershell[1].replace("''", "'") if in_powershell else shlex.split(line)[0]
+
+
+def is_portable(command: object, shell: Shell) -> bool:
     """Whether the user made our line fit other machines, as with `$HOME`, and it works here."""
     if not isinstance(command, str) or not is_only_ours(command) or command.startswith("'"):
         return False
-    if os.path.isabs(program := shlex.split(command)[0]):
+    if os.path.isabs(program := program_in(command)):
         return False
+    if shell is not Shell.POSIX and not re.fullmatch("cockpit hook [a-z]+", command):
+        return False  # it came with the settings of another system
     program = os.path.expandvars(os.path.expanduser(program) if command[0] == "~" else program)
     # A variable that only the client sets, such as its project's folder, cannot be tried.
     return "$" in program or shutil.which(program) is not None

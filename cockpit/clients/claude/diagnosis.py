@@ -6,6 +6,7 @@ from fnmatch import fnmatchcase
 from pathlib import Path
 
 from cockpit.base.folders import tilde
+from cockpit.base.system.shells import Shell, posix_or
 from cockpit.clients.api.installer import Diagnosis, Setup, cannot_write, switched_off
 from cockpit.clients.claude.settings_layers import Layers, all_layers, entries, managed_layers
 from cockpit.clients.shared.config_files import setting
@@ -73,10 +74,15 @@ def covers(path: object, folder: Path) -> bool:
     return folder.is_relative_to(os.path.expanduser(path.replace("//", "/").removesuffix("/**")))
 
 
+def shell_tools() -> tuple[str, ...]:
+    """The tools with which an agent runs a command on this system."""
+    return ("Bash",) if posix_or(Shell.POWERSHELL) is Shell.POSIX else ("Bash", "PowerShell")
+
+
 def _matches(rule: str, command: str) -> bool:
     tool, _, pattern = rule.removesuffix(")").partition("(")
     pattern = pattern.replace(":*", " *") or "*"
-    return tool in ("Bash", "*") and fnmatchcase(f"{command} TEXT", pattern)
+    return tool in (*shell_tools(), "*") and fnmatchcase(f"{command} TEXT", pattern)
 
 
 def _turned_on_by(layers: Layers, *keys: str) -> str | None:

@@ -25,7 +25,7 @@ def transcripts(profile: Path, roots: Sequence[str] = ()) -> Iterator[Transcript
 def locate(profile: Path, session: str, hint: str) -> Transcript | None:
     if found := transcript_at("claude", session, profile, hint):
         return found
-    paths = (f"{folder}/{session}.jsonl" for folder in children(profile / "projects"))
+    paths = (f"{folder}{os.sep}{session}.jsonl" for folder in children(profile / "projects"))
     candidates = filter(None, (_transcript(profile, path) for path in paths))
     return max(candidates, key=lambda each: each.modified, default=None)
 
@@ -40,7 +40,7 @@ def touched(profile: Path, path: str) -> list[Transcript] | None:
 
 
 def folder_for(profile: Path, cwd: str) -> str:
-    return f"{profile}/projects/{_slug(cwd)}"
+    return os.path.join(profile, "projects", _slug(cwd))
 
 
 def is_filed_under(cwd: str, folder: str) -> bool:
@@ -52,7 +52,7 @@ def _slug(cwd: str) -> str:
 
 
 def _transcript(profile: Path, path: str) -> Transcript | None:
-    name = path.rpartition("/")[2]
+    name = os.path.basename(path)
     # Older clients kept their subagents beside the sessions.
     if name.startswith("agent-") or not name.endswith(".jsonl"):
         return None

@@ -1,9 +1,12 @@
 """Claude Code's settings: hooks, permissions, the sandbox's folders, the status line, the skill."""
 
+import re
 import shlex
 from functools import partial
 from pathlib import Path
 
+from cockpit.base.errors import Refused
+from cockpit.base.system.shells import Shell, posix_if_installed
 from cockpit.clients.api import installer
 from cockpit.clients.api.dialect import ANSWER_SECONDS
 from cockpit.clients.api.installer import (
@@ -18,7 +21,7 @@ from cockpit.clients.api.installer import (
     is_ours,
     is_portable,
 )
-from cockpit.clients.claude.diagnosis import covers, obstacles
+from cockpit.clients.claude.diagnosis import covers, obstacles, shell_tools
 from cockpit.clients.claude.home import default_profile
 from cockpit.clients.claude.prompts import WAKE_SUMMARY
 from cockpit.clients.shared.config_files import setting
@@ -50,6 +53,10 @@ def config_folder() -> Path:
     return default_profile()
 
 
+def hook_shell() -> Shell:
+    return posix_if_installed(Shell.POWERSHELL)
+
+
 def edits(setup: Setup) -> list[FileEdit]:
     return [
         FileEdit(_settings().path, partial(_add, setup), partial(_remove, setup), _parse),
@@ -79,16 +86,16 @@ def _add(setup: Setup, text: str) -> str:
     settings = JsonText(text)
     # The client watches each path in a matcher, and then matches the changed file's bare name.
     bell = f"{setup.bell.as_posix()}|{setup.bell.name}"
-    set_hooks(settings, _handlers(setup), {"FileChanged": bell})
-    for command in setup.commands:
-        if _rule(command) not in settings.list_at(_ALLOW):
-            settings.append(_ALLOW, _rule(command))
+    set_hooks(settings, _handlers(setup), {"FileChanged": bell}, hook_shell())
+    for rule in (f"{tool}({each}:*)" for tool in shell_tools() for each in setup.commands):
+        if rule not in settings.list_at(_ALLOW):
+            settings.append(_ALLOW, rule)
     # Even with the sandbox off, as any project's settings can turn it on.
     for folder in setup.folders:
         if not any(covers(path, folder) for path in settings.list_at(_WRITABLE)):
             settings.append(_WRITABLE, str(folder))
     current = settings.object_at(("statusLine",)).get("command")
-    is_outdated = is_only_ours(current) and not is_portable(current)
+    is_outdated = is_only_ours(current) and not is_portable(current, hook_shell())
     if is_outdated or (setup.statusline and not is_ours(current)):
         if current is None:
             settings.set(("statusLine", "type"), "command")
@@ -97,11 +104,14 @@ def _add(setup: Setup, text: str) -> str:
 
 
 def _handlers(setup: Setup) -> dict[str, JsonRecord]:
-    handler: JsonRecord = {"type": "command", "command": setup.hook_line("claude")}
+    shell = hook_shell()
+    handler: JsonRecord = {"type": "command", "command": setup.hook_line("claude", shell)}
+    if len(shell_tools()) > 1:  # or installing Git Bash later would change the line's shell
+        handler["shell"] = shell.value
     handlers = {event: handler | {"timeout": wait} for event, wait in _EVENTS.items()}
-    handlers["PermissionRequest"]["command"] = setup.hook_line("claude", WAITING)
+    handlers["PermissionRequest"]["command"] = setup.hook_line("claude", shell, WAITING)
     handlers["FileChanged"] |= {
-        "command": setup.hook_line("claude", WAKING),
+        "command": setup.hook_line("claude", shell, WAKING),
         "asyncRewake": True,
         "rewakeSummary": WAKE_SUMMARY,
         "rewakeMessage": "Handoff Cockpit:",
@@ -112,10 +122,12 @@ def _handlers(setup: Setup) -> dict[str, JsonRecord]:
 def _remove(setup: Setup, text: str) -> str:
     settings = JsonText(text)
     set_hooks(settings, {})
-    endings = tuple(_rule(each).removeprefix("Bash(") for each in setup.commands)
+    endings = tuple(f"{each}:*)" for each in setup.commands)
     for index, rule in reversed(list(enumerate(settings.list_at(_ALLOW)))):
         # The program's path may be that of an earlier installation.
-        if isinstance(rule, str) and rule.replace("cockpit' ", "cockpit ").endswith(endings):
+        if isinstance(rule, str) and re.sub(r"cockpit(\.exe)?'? ", "cockpit ", rule).endswith(
+            endings
+        ):
             settings.delete((*_ALLOW, index))
     for index, path in reversed(list(enumerate(settings.list_at(_WRITABLE)))):
         if path in map(str, setup.folders):
@@ -128,12 +140,10 @@ def _remove(setup: Setup, text: str) -> str:
     return settings.text
 
 
-def _rule(command: str) -> str:
-    return f"Bash({command}:*)"
-
-
 def _status_line(setup: Setup, theirs: str | None) -> str:
     """There is one slot, so ours runs the user's; once ours is gone, the shell does."""
+    if hook_shell() is not Shell.POSIX:
+        raise Refused("the status line needs Git Bash, which comes with Git for Windows")
     if not theirs:
         return f"{shlex.join(setup.program)} statusline 2>/dev/null || true"
     ours = shlex.join([*setup.program, "statusline", "--beside", theirs])

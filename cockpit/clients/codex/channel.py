@@ -5,12 +5,12 @@ A hook cannot wait with a permission request: Codex shows its dialog only once t
 
 import json
 import os
-import shutil
 import subprocess
 from pathlib import Path
 
 from cockpit.base.errors import Refused
 from cockpit.base.files import fingerprint
+from cockpit.base.system.programs import find_program, startable
 from cockpit.base.text import one_line
 from cockpit.clients.api.channel import (
     ANSWERED_ALREADY,
@@ -46,7 +46,7 @@ class CodexChannel(Channel):
     def pushes(self, profile: Path, session_id: str, *, is_idle: bool) -> bool:
         with daemon_of(profile, session_id) as daemon:
             # A queued message waits for the turn's end, so for a busy agent a hook is quicker.
-            return daemon is not None or (is_idle and shutil.which(PROGRAM) is not None)
+            return daemon is not None or (is_idle and find_program(PROGRAM) is not None)
 
     def push(self, profile: Path, session_id: str, text: str) -> None:
         with daemon_of(profile, session_id) as daemon:
@@ -114,17 +114,14 @@ def _diff(change: JsonRecord) -> str:
 
 
 def _queue(profile: Path, session_id: str, text: str) -> None:
-    command = [shutil.which(PROGRAM) or PROGRAM, "queue", f"--thread={session_id}"]
-    if command[0].lower().endswith((".cmd", ".bat")):  # cmd.exe would run parts of the text
-        raise Refused("On Windows a reply needs codex.exe on PATH, and npm's codex.cmd is there.")
     try:
         done = subprocess.run(
-            [*command, f"--message={text}"],
+            startable([PROGRAM, "queue", f"--thread={session_id}", f"--message={text}"]),
             cwd=Path.home(),
             env=os.environ | profile_variables(profile),
             stdin=subprocess.DEVNULL,
             capture_output=True,
-            text=True,
+            encoding="utf-8",
             errors="replace",
             timeout=_SECONDS_TO_QUEUE,
         )

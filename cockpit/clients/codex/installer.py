@@ -6,6 +6,7 @@ from functools import partial
 from pathlib import Path
 
 from cockpit.base.folders import tilde
+from cockpit.base.system.shells import Shell, posix_or
 from cockpit.clients.api import installer
 from cockpit.clients.api.installer import HOOK_SECONDS, STOP_SECONDS, Diagnosis, FileEdit, Setup
 from cockpit.clients.codex.home import default_profile
@@ -38,9 +39,14 @@ def config_folder() -> Path:
     return default_profile()
 
 
+def hook_shell() -> Shell:
+    """That of the session. The client falls back on cmd.exe only where there is no PowerShell."""
+    return posix_or(Shell.POWERSHELL)
+
+
 def edits(setup: Setup) -> list[FileEdit]:
     folders = [str(each) for each in setup.folders]
-    handler = {"type": "command", "command": setup.hook_line("codex")}
+    handler = {"type": "command", "command": setup.hook_line("codex", hook_shell())}
     return [
         _hooks().edit({event: handler | {"timeout": wait} for event, wait in _EVENTS.items()}),
         FileEdit(
@@ -71,7 +77,7 @@ def diagnose(setup: Setup) -> list[Diagnosis]:
 
 
 def _hooks() -> HookFile:
-    return HookFile(config_folder() / "hooks.json")
+    return HookFile(config_folder() / "hooks.json", shell=hook_shell())
 
 
 def _sandbox_obstacles(layers: list[JsonRecord], setup: Setup) -> Iterator[Diagnosis]:

@@ -6,6 +6,7 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from cockpit.base.folders import tilde
+from cockpit.base.system.shells import Shell, posix_or
 from cockpit.clients.api import installer
 from cockpit.clients.api.installer import HOOK_SECONDS, STOP_SECONDS, Diagnosis, FileEdit, Setup
 from cockpit.clients.gemini.home import default_profile
@@ -35,8 +36,16 @@ def config_folder() -> Path:
     return default_profile()
 
 
+def hook_shell() -> Shell:
+    return posix_or(Shell.POWERSHELL)
+
+
 def edits(setup: Setup) -> list[FileEdit]:
-    handler = {"type": "command", "name": _HOOK_NAME, "command": setup.hook_line("gemini")}
+    handler = {
+        "type": "command",
+        "name": _HOOK_NAME,
+        "command": setup.hook_line("gemini", hook_shell()),
+    }
     handlers = {event: handler | {"timeout": wait * 1000} for event, wait in _EVENTS.items()}
     return [
         _settings().edit(handlers),
@@ -92,7 +101,7 @@ def _matches(rule: JsonRecord, command: str) -> bool:
 
 
 def _settings() -> HookFile:
-    return HookFile(config_folder() / "settings.json", comments=True)
+    return HookFile(config_folder() / "settings.json", comments=True, shell=hook_shell())
 
 
 def _policy(setup: Setup) -> str:

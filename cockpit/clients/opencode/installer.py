@@ -6,6 +6,7 @@ import re
 from pathlib import Path
 
 from cockpit.base.files import read_text
+from cockpit.base.system.shells import Shell, posix_or
 from cockpit.clients.api import installer
 from cockpit.clients.api.dialect import ANSWER_SECONDS
 from cockpit.clients.api.installer import Diagnosis, FileEdit, Setup
@@ -27,9 +28,15 @@ def config_folder() -> Path:
     return Path(settings_folder())
 
 
+def hook_shell() -> Shell:
+    """That of Node's `exec`, which the plugin calls."""
+    return posix_or(Shell.CMD)
+
+
 def edits(setup: Setup) -> list[FileEdit]:
     line = installed_line()
-    line = line if line and installer.is_portable(line) else setup.hook_line("opencode")
+    if not (line and installer.is_portable(line, hook_shell())):
+        line = setup.hook_line("opencode", hook_shell())
     return [
         installer.own_file(config_folder() / PLUGIN, _plugin(line, setup.bell)),
         installer.skill_file(config_folder(), setup),

@@ -12,7 +12,7 @@ from cockpit.clients.api.reader import Transcript
 def children(folder: str | Path) -> list[str]:
     """The paths in a folder; none if it cannot be listed."""
     try:
-        return [f"{folder}/{name}" for name in os.listdir(folder)]
+        return [f"{folder}{os.sep}{name}" for name in os.listdir(folder)]
     except OSError:
         return []
 

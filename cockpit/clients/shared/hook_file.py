@@ -8,6 +8,8 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from cockpit.base.files import read_text
+from cockpit.base.system.shells import Shell
+from cockpit.clients.api.dialect import WAIT_FLAG
 from cockpit.clients.api.installer import (
     WAITING,
     WAKING,
@@ -23,6 +25,7 @@ from cockpit.clients.shared.jsonl import JsonRecord
 class HookFile(Struct, frozen=True):
     path: Path
     comments: bool = False
+    shell: Shell = Shell.POSIX
 
     def read(self) -> JsonText:
         return JsonText(read_text(self.path) or "", comments=self.comments)
@@ -43,7 +46,7 @@ class HookFile(Struct, frozen=True):
 
     def _with(self, handlers: Mapping[str, JsonRecord], text: str) -> str:
         settings = JsonText(text, comments=self.comments)
-        set_hooks(settings, handlers)
+        set_hooks(settings, handlers, shell=self.shell)
         return settings.text
 
 
@@ -61,6 +64,7 @@ def set_hooks(
     settings: JsonText,
     handlers: Mapping[str, JsonRecord],
     matchers: Mapping[str, str] | None = None,
+    shell: Shell = Shell.POSIX,
 ) -> None:
     """Make `handlers`, by event, our only ones. A line that the user built around ours stays.
 
@@ -72,11 +76,11 @@ def set_hooks(
             _remove(settings, position)
     places = {event: ours[0].place for event in handlers if (ours := our_hooks(settings, event))}
     lines = {event: settings.get((*place, "command")) for event, place in places.items()}
-    portable = {event: line for event, line in lines.items() if is_portable(line)}
+    portable = {event: line for event, line in lines.items() if is_portable(line, shell)}
     for event, handler in handlers.items():
         # An event that this release adds gets the user's portable line too.
         line = portable.get(event) or next(iter(portable.values()), handler["command"])
-        line = _with_ending_of(str(handler["command"]), str(line))
+        line = _with_ending_of(str(handler["command"]), str(line), shell)
         group = {"matcher": matchers[event]} if matchers and event in matchers else {}
         if event not in places:
             settings.append(("hooks", event), group | {"hooks": [handler | {"command": line}]})
@@ -87,8 +91,10 @@ def set_hooks(
                 settings.set((*places[event][:3], key), value)
 
 
-def _with_ending_of(wanted: str, line: str) -> str:
+def _with_ending_of(wanted: str, line: str, shell: Shell) -> str:
     """A portable line keeps its own ending, unless the event depends on ours."""
+    if shell is not Shell.POSIX and (WAIT_FLAG in wanted or "exit 2" in wanted):
+        return wanted
     if not wanted.endswith((WAITING, WAKING)):
         return line
     return f"{line.rpartition(' hook ')[0]} hook {wanted.rpartition(' hook ')[2]}"

@@ -28,6 +28,6 @@ def ancestor(names: Collection[str]) -> int | None:
 
 def _is_one_of(names: Collection[str], pid: int) -> bool:
     argv = processes.command_line(pid)
-    words = (os.path.basename(word) for word in argv if not word.startswith("-"))
+    words = (os.path.basename(word).removesuffix(".exe") for word in argv if word[:1] != "-")
     program = next(words, "")
     return (next(words, "") if program in _RUNTIMES else program) in names
