@@ -59,7 +59,7 @@ _VAGUE = key_words(
 
 def check_completeness(page: Page) -> Iterator[Check]:
     for topic in BRIEF:
-        checks = [_check_topic(page, work, topic) for work in page.works]
+        checks = [check_topic(page, work, topic) for work in page.works]
         yield next((check for check in checks if not check.passed), checks[0])
     yield _check_verify(page)
 
@@ -72,7 +72,7 @@ def _part_on(page: Page, work: ThreadBlock, topic: Topic) -> PagePart | None:
     return next((part for part in parts if part and part.text), None)
 
 
-def _check_topic(page: Page, work: ThreadBlock, topic: Topic) -> Check:
+def check_topic(page: Page, work: ThreadBlock, topic: Topic) -> Check:
     name, whose = topic.lower(), f"{work.name}: " if work.name else ""
     if not (part := _part_on(page, work, topic)):
         if _may_say_it_otherwise(page, topic):

@@ -1,6 +1,7 @@
-"""What a person says at the end of a shift, kept on disk until it is saved into the notes."""
+"""The draft of a shift's handoff, kept on disk until it is saved into the notes."""
 
 from pathlib import Path
+from typing import Literal
 
 from msgspec import Struct
 from msgspec.structs import replace
@@ -17,15 +18,25 @@ from cockpit.repo.project import Project
 LISTS = (Topic.BLOCKERS, Topic.RULED_OUT, Topic.VERIFY)
 
 
+class Suggestion(Struct, frozen=True):
+    """Words that a box offers. They reach the page only if someone accepts them."""
+
+    text: str
+    source: Literal["agent", "recap"]
+    at: float
+
+
 class Field(Struct):
     """One box of the form. A list holds an entry to a line."""
 
     thread: str  # empty for the project's own parts
     topic: Topic
     base: str  # what the page said when the person last saw it
-    text: str
-    typed: bool = False  # or else `text` is the page's, or a guess from a snapshot
+    text: str  # what is to be saved
+    typed: bool = False  # or accepted; otherwise `text` is the page's
     loose: bool = False  # the page says this outside any thread, in a layout of its own
+    suggestion: Suggestion | None = None
+    from_agent: bool = False  # an agent's answer was accepted, and not edited since
 
     @property
     def key(self) -> tuple[str, Topic]:
@@ -37,8 +48,35 @@ class Field(Struct):
         return "" if self.loose else self.thread, self.topic
 
     @property
-    def guessed(self) -> bool:
-        return not self.typed and self.text != self.base
+    def is_list(self) -> bool:
+        return self.topic in (*LISTS, Topic.DECISIONS)
+
+    @property
+    def is_answered(self) -> bool:
+        """Whether an agent's answer waits to be accepted."""
+        return self.suggestion is not None and self.suggestion.source == "agent"
+
+    @property
+    def kept(self) -> str:
+        """What stays above the suggestion: a list's entries, and the person's own words."""
+        return self.text if self.is_list or (self.typed and not self.from_agent) else ""
+
+    @property
+    def shown(self) -> str:
+        """The text as it would be with the suggestion accepted."""
+        return f"{self.kept}\n{self.suggestion.text}".strip() if self.suggestion else self.text
+
+    def write(self, text: str) -> None:
+        self.text, self.typed, self.suggestion, self.from_agent = text, True, None, False
+
+    def accept(self) -> None:
+        if self.suggestion:
+            from_agent = self.is_answered and (self.is_list or not self.kept)
+            self.write(self.shown)
+            self.from_agent = from_agent
+
+    def reject(self) -> None:
+        self.suggestion = None
 
 
 class Draft(Struct):
@@ -47,7 +85,10 @@ class Draft(Struct):
     seen: dict[str, str] = {}  # the revision of each thread's block when the person last saw it
     adopt: list[str] = []  # the texts of proposals
     close: list[str] = []  # the ids of carry items
-    decisions: str = ""
+    block: list[str] = []  # the ids of notes to the operator that become blockers
+    answered: dict[str, float] = {}  # when each thread's agent was asked, if it answered
+    confirmed: list[str] = []  # threads that the person read through and let stand
+    decisions: str = ""  # only on disk: the text of the Decisions field
     format: int = 1
 
     def field(self, thread: str, topic: Topic) -> Field:
@@ -57,10 +98,16 @@ class Draft(Struct):
         """Whether someone has written in a thread's block since the person last saw it."""
         return block_revision(page, thread) != self.seen.get(thread)
 
+    @property
+    def affirmed(self) -> set[str]:
+        """The threads whose handoff counts as written now."""
+        written = {field.thread for field in self.fields if field.typed}
+        return {*written, *self.confirmed} - {"", *self.finished}
+
     def decided(self) -> list[tuple[str, str]]:
-        """Each line of `decisions` as what was decided, and why."""
+        """Each line of the Decisions field as what was decided, and why."""
         pairs = []
-        for line in entries(self.decisions):
+        for line in entries(self.field("", Topic.DECISIONS).text):
             what, _, why = line.partition("|" if "|" in line else " because ")
             if not (what.strip() and why.strip()):
                 raise Refused(f'The decision "{line}" has no reason. Write it as: what | why')
@@ -84,6 +131,8 @@ def page_parts(page: Page, thread: str, topic: Topic) -> list[PagePart]:
     if topic in LISTS:
         return [part for part in page.parts(topic) if part.level and not page.in_thread(part.line)]
     work = page.thread(thread) if thread else page.work
+    if topic is Topic.DECISIONS:  # They go into the log.
+        return []
     part = page.now if topic is Topic.NOW else work and work.field(topic)
     return [part] if part else []
 
@@ -96,10 +145,15 @@ def page_text(page: Page, thread: str, topic: Topic) -> str:
 
 
 def keep_draft(project: Project, draft: Draft) -> None:
-    """Store what the person did. The rest is filled in afresh when they come back."""
-    typed = [replace(field, text=scrub(field.text)) for field in draft.fields if field.typed]
+    """Store what the person did and what the agents answered. The rest is read afresh."""
+    fields = [
+        replace(field, text=scrub(field.text))
+        for field in draft.fields
+        if field.is_answered or (field.typed and field.topic is not Topic.DECISIONS)
+    ]
+    decisions = next((each.text for each in draft.fields if each.topic is Topic.DECISIONS), "")
     seen = {name: draft.seen[name] for name in draft.finished}
-    kept = replace(draft, fields=typed, seen=seen, decisions=scrub(draft.decisions))
+    kept = replace(draft, fields=fields, seen=seen, confirmed=[], decisions=scrub(decisions))
     if kept == Draft():
         discard_draft(project)
     else:
@@ -107,7 +161,14 @@ def keep_draft(project: Project, draft: Draft) -> None:
 
 
 def kept_draft(project: Project) -> Draft | None:
-    return records.load(_path(project), Draft)
+    draft = records.load(_path(project), Draft)
+    if (
+        draft
+        and draft.decisions
+        and all(each.topic is not Topic.DECISIONS for each in draft.fields)
+    ):
+        draft.fields.append(Field("", Topic.DECISIONS, "", draft.decisions, typed=True))
+    return draft
 
 
 def discard_draft(project: Project) -> None:

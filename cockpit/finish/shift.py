@@ -1,78 +1,137 @@
-"""The shift as it stands: its threads, its loose ends, and a draft filled in from snapshots."""
+"""The shift as it stands: its threads, its loose ends, and a draft that holds the page's text."""
 
+import os
 import time
 from collections.abc import Iterator
+from pathlib import Path
 
 from msgspec import Struct
 from msgspec.structs import replace
 
-from cockpit.base.errors import Refused
-from cockpit.base.findings import Finding
+from cockpit.base import clock
+from cockpit.base.errors import Refused, explain
 from cockpit.base.progress import Progress, unwatched
+from cockpit.base.redact import scrub
+from cockpit.base.text import one_line
 from cockpit.carry.item import Item
 from cockpit.carry.state import by_urgency
 from cockpit.finish.draft import (
     LISTS,
     Draft,
     Field,
+    Suggestion,
     block_revision,
     kept_draft,
-    page_parts,
     page_text,
 )
-from cockpit.finish.threads import ShiftThread, gather_strands
+from cockpit.finish.threads import ShiftThread, gather_threads, thread_of
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.page.model import Page
 from cockpit.handoff.page.parts import PagePart
+from cockpit.handoff.page.store import find_page
 from cockpit.handoff.page.topics import BRIEF, Topic
-from cockpit.lint.run import doubts
+from cockpit.messages.inbox import Inbox, Message
 from cockpit.repo.project import Project
 from cockpit.seed.proposals import Proposal, offers
 from cockpit.seed.transcripts import session_traces
-from cockpit.sessions.find import project_sessions
+from cockpit.sessions.find import list_sessions, project_sessions
+from cockpit.sessions.model import Session
+from cockpit.sessions.projects import project_of
 from cockpit.sessions.story import read_story
 
 SHIFT_LENGTH = 12 * 3600
+_LONGEST_BLOCKER = 400
 
 
-class Shift(Struct, frozen=True):
+class Shift(Struct, eq=False):
+    """One page's part of the shift. A worktree with a page of its own has its own."""
+
     project: Project
-    strands: list[ShiftThread]
-    proposals: list[Proposal]
-    items: list[Item]
+    threads: list[ShiftThread]
     draft: Draft
-    resumed: bool
-    doubts: dict[tuple[str, Topic], list[str]]  # what lint says of each field's text in the page
+    proposals: list[Proposal] = []
+    items: list[Item] = []
+    notes: list[Message] = []  # to the operator, and unread
+    resumed: bool = False
+
+    @property
+    def sessions(self) -> list[Session]:
+        return [thread.session for thread in self.threads if thread.session]
+
+    @property
+    def title(self) -> str:
+        project = self.project
+        is_main = project.root == project.main_root
+        return project.name if is_main else f"{project.name} ({project.root.name})"
+
+    @property
+    def new_blockers(self) -> list[str]:
+        return [as_blocker(note) for note in self.notes if note.id in self.draft.block]
 
 
 def open_shift(project: Project, progress: Progress = unwatched) -> Shift:
     facts, kept = Facts(project), kept_draft(project)
     if isinstance(carry := facts.carry, Refused):
         raise carry
-    sessions = [
-        session
-        for session in project_sessions(project, days=1)
-        if session.live or time.time() - session.active_at < SHIFT_LENGTH
-    ]
+    sessions = _todays(project_sessions(project, days=1))
     for done, session in enumerate(sessions):  # the slow part, which all below finds cached
-        progress("Reading the sessions", done, len(sessions))
+        progress(f"Reading the sessions of {project.name}", done, len(sessions))
         read_story(session)
         session_traces(session)
     draft = kept or Draft()
-    drafted = [*(field.thread for field in draft.fields), *draft.finished]
-    strands = gather_strands(facts, sessions, drafted)
-    typed = {field.key: field for field in draft.fields}
-    fields = [typed.get(field.key, field) for field in _fields(facts.shown, strands)]
-    seen = {strand.name: block_revision(facts.page, strand.name) for strand in strands}
-    findings = doubts(facts)
+    drafted = [*(field.thread for field in draft.fields if field.typed), *draft.finished]
+    threads = gather_threads(facts, sessions, drafted)
+    earlier = [each.session for each in threads if each.session and each.session not in sessions]
     return Shift(
         project,
-        strands,
-        offers(project, *sessions),
+        threads,
+        _filled(draft, facts, threads, is_alone=len(threads) == 1),
+        offers(project, *sessions, *earlier),
         sorted(carry.newest, key=by_urgency),
-        replace(draft, fields=fields, seen=seen | draft.seen),
+        [note for note in Inbox(project).unread if note.is_for_operator],
         resumed=kept is not None,
-        doubts={field.key: _doubts_on(field, facts.shown, findings) for field in fields},
+    )
+
+
+def open_every_shift(
+    here: Project, progress: Progress = unwatched
+) -> tuple[list[Shift], list[str]]:
+    """The shift of each page that was worked on today, and why any of them could not be opened.
+
+    That of `here` comes first. It is left out if only the others have anything to finish.
+    """
+    pages: dict[Path, Project] = {find_page(here): here}
+    problems: dict[str, str] = {}
+    for session in _todays(list_sessions()):
+        if session.cwd and os.path.isdir(session.cwd) and not session.scripted:
+            try:
+                if (project := project_of(session)) and project.settings.enabled:
+                    pages.setdefault(find_page(project), project)
+            except (Refused, OSError) as error:
+                problems[session.cwd] = explain(error)
+    shifts: list[Shift] = []
+    for project in pages.values():
+        try:
+            shifts.append(open_shift(project, progress))
+        except (Refused, OSError) as error:
+            problems[project.name] = explain(error)
+    worked_on = [each for each in shifts if each.resumed or _todays(each.sessions)]
+    shifts = worked_on or [each for each in shifts if each.project is here]
+    for at, shift in enumerate(shifts):
+        if any(each.project.id == shift.project.id for each in shifts[:at]):
+            shift.items, shift.notes = [], []  # Worktrees share them.
+    left_out = [f"{name} is left out. {problem}" for name, problem in problems.items()]
+    if not shifts:
+        raise Refused(" ".join(left_out))
+    return shifts, left_out
+
+
+def open_thread(project: Project, session: Session) -> Shift:
+    """A shift of this session's thread alone, which knows nothing of the stored draft."""
+    facts = Facts(project)
+    threads = [thread_of(facts, session)]
+    return Shift(
+        project, threads, _filled(Draft(), facts, threads, is_alone=not facts.page.threads)
     )
 
 
@@ -83,40 +142,57 @@ def follow_page(draft: Draft, page: Page) -> list[Field]:
         theirs = page_text(page, *field.place)
         if theirs != field.base and not field.typed:
             field.base = field.text = theirs
+            field.suggestion = field.suggestion if field.is_list else None
             changed.append(field)
     for name in {field.thread for field in changed} - {"", *draft.finished}:
         draft.seen[name] = block_revision(page, name)
     return changed
 
 
-def _doubts_on(field: Field, page: Page, findings: list[Finding]) -> list[str]:
-    parts = page_parts(page, *field.place)
-    return [each.message for each in findings if any(part.holds(each.line) for part in parts)]
+def as_blocker(note: Message) -> str:
+    sender = f" (from {note.sender_name})" if note.sender_name else ""
+    return one_line(one_line(scrub(note.text), _LONGEST_BLOCKER) + scrub(sender))
 
 
-def _fields(page: Page, strands: list[ShiftThread]) -> Iterator[Field]:
-    briefs = [
-        _brief_field(page, strand, topic, is_alone=len(strands) == 1)
-        for strand in strands
-        for topic in BRIEF
-    ]
-    yield from briefs
-    now = page_text(page, "", Topic.NOW)
-    yield Field("", Topic.NOW, now, now)
-    for topic in LISTS:
-        guesses = dict.fromkeys(filter(None, (strand.guesses.get(topic) for strand in strands)))
+def _todays(sessions: list[Session]) -> list[Session]:
+    """Those that are live, or were used since midnight or in the last twelve hours."""
+    midnight = clock.local(time.time()).replace(hour=0, minute=0, second=0).timestamp()
+    since = min(midnight, time.time() - SHIFT_LENGTH)
+    return [each for each in sessions if each.live or each.active_at > since]
+
+
+def _filled(kept: Draft, facts: Facts, threads: list[ShiftThread], *, is_alone: bool) -> Draft:
+    """The kept draft, with the page's text in every field that the person has not written in."""
+    stored = {field.key: field for field in kept.fields}
+    fields = []
+    for field in _fields(facts.shown, threads, is_alone=is_alone):
+        before = stored.get(field.key, field)
+        # An answer lapses once someone has rewritten the part that it was to replace.
+        if before.is_answered and (field.is_list or before.base == field.base):
+            field.suggestion = before.suggestion
+        fields.append(before if before.typed else field)
+    seen = {thread.name: block_revision(facts.page, thread.name) for thread in threads}
+    return replace(kept, fields=fields, seen=seen | kept.seen)
+
+
+def _fields(page: Page, threads: list[ShiftThread], *, is_alone: bool) -> Iterator[Field]:
+    for thread in threads:
+        yield from (_brief_field(page, thread, topic, is_alone=is_alone) for topic in BRIEF)
+    for topic in (Topic.NOW, *LISTS, Topic.DECISIONS):
         said = page_text(page, "", topic)
-        is_silent = not any(part.text for part in page.parts(topic))
-        yield Field("", topic, said, "\n".join(guesses) if is_silent else said)
+        yield Field("", topic, said, said)
 
 
-def _brief_field(page: Page, strand: ShiftThread, topic: Topic, *, is_alone: bool) -> Field:
+def _brief_field(page: Page, thread: ShiftThread, topic: Topic, *, is_alone: bool) -> Field:
     """A lone thread is what a page in a layout of its own speaks of, so that is edited in place."""
-    said = page_text(page, strand.name, topic)
+    said = page_text(page, thread.name, topic)
     loose = page.work.field(topic)
     if is_alone and not said and loose and _fits_a_box(page, loose):
-        return Field(strand.name, topic, loose.text, loose.text, loose=True)
-    return Field(strand.name, topic, said, said or strand.guesses.get(topic, ""))
+        return Field(thread.name, topic, loose.text, loose.text, loose=True)
+    field = Field(thread.name, topic, said, said)
+    if topic is Topic.STATE and not said and thread.recap:
+        field.suggestion = Suggestion(thread.recap.text, "recap", thread.recap.at)
+    return field
 
 
 def _fits_a_box(page: Page, part: PagePart) -> bool:

@@ -58,7 +58,8 @@ class Inbox:
         self._project = project
         # A union merge reorders and repeats lines.
         lines = sorted(records.read_log(inbox_path(project), _Line), key=lambda line: line.at)
-        self.notes = list({each.id: each for each in lines if isinstance(each, Message)}.values())
+        notes = {each.id: each for each in lines if isinstance(each, Message)}
+        self.notes = [note for note in notes.values() if not _has_lapsed(note)]
         self.arrivals = {each.note: each for each in lines if isinstance(each, MessageArrival)}
 
     @property
@@ -75,6 +76,13 @@ class Inbox:
         if self._project.settings.enabled:
             records.append(inbox_path(self._project), *arrivals)
         self.arrivals |= {each.note: each for each in arrivals}
+
+
+def _has_lapsed(note: Message) -> bool:
+    """Release 0.1's finish form sent this, and it was true for that evening only."""
+    return note.origin == "dashboard" and note.text.startswith(
+        "The shift is ending. Check your handoff again against `git status` and `git log`"
+    )
 
 
 def inbox_path(project: Project) -> Path:

@@ -1,12 +1,14 @@
 """Having the user's own client read the history for work that was left open."""
 
-from collections.abc import Iterator
+import time
+from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from msgspec import Struct
 
 from cockpit.base import clock, records, stores
 from cockpit.base.errors import Refused
+from cockpit.base.files import locked
 from cockpit.base.progress import Progress, unwatched
 from cockpit.base.text import excerpt, one_line, plural
 from cockpit.clients import events as ev
@@ -96,11 +98,20 @@ def ask_client(
         OpenItems, client, history.prompt, project.root, time_limit=TIME_LIMIT, progress=progress
     )
     found = {each.text: each for each in _backed_by_a_quote(answer, history)}
-    records.save_cached(_path(project), Traces(found))
+    with locked(_path(project)):
+        answered = client_traces(project).without("model").left
+        records.save_cached(_path(project), Traces(found | answered))
+
+
+def note_put_off(project: Project, session_id: str, texts: Iterable[str]) -> None:
+    """Keep what an agent said it had put off, when asked for its handoff, among the proposals."""
+    found = {text: Trace("answer", text, time.time(), session_id) for text in texts}
+    with locked(_path(project)):
+        records.save_cached(_path(project), Traces(client_traces(project).left | found))
 
 
 def client_traces(project: Project) -> Traces:
-    """What the last such reading found."""
+    """What the last such reading found, and what agents answered that they had put off."""
     return records.load_cached(_path(project), Traces) or Traces()
 
 

@@ -30,6 +30,7 @@ _SOURCES = {
     "deferral": "put off in session",
     "handoff": "last seen in",
     "model": "found by a model in session",
+    "answer": "put off, says the agent of session",
 }
 
 
@@ -70,7 +71,11 @@ def propose(project: Project, progress: Progress = unwatched) -> list[Proposal]:
 
 def offers(project: Project, *sessions: Session) -> list[Proposal]:
     """What these sessions leave open and the note does not hold."""
-    return _proposals(project, [session_traces(each) for each in sessions])
+    from cockpit.seed.ask_client import client_traces
+
+    ids, found = {each.id for each in sessions}, client_traces(project).left.values()
+    answered = {each.text: each for each in found if each.kind == "answer" and each.origin in ids}
+    return _proposals(project, [*map(session_traces, sessions), Traces(answered)])
 
 
 def settle(

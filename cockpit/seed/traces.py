@@ -5,7 +5,7 @@ from typing import Literal
 
 from msgspec import Struct
 
-TraceKind = Literal["todo", "deferral", "handoff", "model"]
+TraceKind = Literal["todo", "deferral", "handoff", "model", "answer"]
 TEXT_LIMIT = 300
 CONTEXT_LIMIT = 900
 _NUMBERING = re.compile(r"^(?:Task|Phase|Step|Commit) \d+: ")

@@ -29,6 +29,7 @@ from cockpit.clients.api.launcher import (
     Said,
     ToolStep,
 )
+from cockpit.clients.api.reader import Transcript
 from cockpit.repo.project import Project
 from cockpit.sessions.model import Session
 from cockpit.sessions.signals.write import note_hidden
@@ -46,6 +47,10 @@ class CouldNotRun(Refused):
 
 class CannotFork(CouldNotRun):
     """The session cannot be copied, so nothing was sent. A fresh run may still do."""
+
+
+class _NeverBegan(CouldNotRun):
+    """The client ended with an error, and reported nothing of a model."""
 
 
 class HeadlessAnswer(msgspec.Struct, frozen=True):
@@ -109,18 +114,28 @@ def ask_session(
     progress: Progress = unwatched,
 ) -> Shape:
     """A reply from a copy of the session that has no tools. The session notices nothing."""
-    if not (transcript := session.transcript) or not os.path.isfile(transcript.path):
-        raise CannotFork(f"Session {session.id} has no transcript to ask about.")
-    if not (session.cwd and os.path.isdir(session.cwd)):
-        raise CannotFork(f"The folder of session {session.id} is gone.")
+    transcript, folder = check_forkable(session)
     question = Question(
         prompt,
-        Path(session.cwd),
+        folder,
         strict_schema(shape),
         fork=Fork(session.id, Path(transcript.path), session.model),
         profile=Path(transcript.profile),
     )
-    return _shaped(shape, session.client, _run(session.client, question, time_limit, progress)[0])
+    try:
+        reply, _ = _run(session.client, question, time_limit, progress)
+    except _NeverBegan as cause:  # such as a release that has no way to fork
+        raise CannotFork(str(cause)) from cause
+    return _shaped(shape, session.client, reply)
+
+
+def check_forkable(session: Session) -> tuple[Transcript, Path]:
+    """The transcript and the folder that a copy of the session needs."""
+    if not (transcript := session.transcript) or not os.path.isfile(transcript.path):
+        raise CannotFork(f"Session {session.id} has no transcript to ask about.")
+    if not (session.cwd and os.path.isdir(session.cwd)):
+        raise CannotFork(f"The folder of session {session.id} is gone.")
+    return transcript, Path(session.cwd)
 
 
 def _shaped(shape: type[Shape], client: str, reply: str) -> Shape:
@@ -248,7 +263,8 @@ def _last_reply(client: str, reports: list[Report], exit_code: int, complaint: s
             cause = f"ended with code {exit_code}: {_brief(last_lines)}"
         case _:
             cause = "gave no answer"
-    raise CouldNotRun(f"{client} {cause.rstrip('.: ')}. Check that it runs and is logged in.")
+    failure = _NeverBegan if exit_code and not reports else CouldNotRun
+    raise failure(f"{client} {cause.rstrip('.: ')}. Check that it runs and is logged in.")
 
 
 def _scrubbed(value: object) -> object:

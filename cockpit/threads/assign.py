@@ -116,6 +116,20 @@ def assign_handoff(
         return Assignment(threads.add(worked), spared)
 
 
+def record_finish(
+    project: Project, name: str, session: Session, *, written: bool, provisional: bool
+) -> None:
+    """Put the session on this thread at the end of a shift, which is no sign of life in itself."""
+    with changing_threads(project) as threads:
+        if threads.link_of(session.id) and not written:
+            return
+        thread = threads.named(name) or _begin(threads, checked_name(name), provisional=provisional)
+        _choose(project, threads, thread, session.id)
+        left_on = None if session.live else thread.branch or session.branch
+        worked = _worked(project, threads, thread, left_on or branch_of(project))
+        threads.add(replace(worked, written=written, when=session.active_at))
+
+
 def use_thread(project: Project, name: str, session_id: str) -> Thread:
     """Bind a session to the thread of this name, which begins now if there is none."""
     with changing_threads(project) as threads:

@@ -101,6 +101,7 @@ class Threads:
             links=tuple(links),
             written=written,
             ended=any(isinstance(e, Ended) and e.at >= max(written, chosen) for e in entries),
+            ended_at=max((each.at for each in entries if isinstance(each, Ended)), default=0),
             plan=plans[-1] if plans else "",
             provisional=bool(names) and names[-1].provisional,
             aliases=tuple(each.name for each in names[:-1] if each.provisional),

@@ -65,6 +65,7 @@ class Thread(Struct, frozen=True):
     links: tuple[Link, ...] = ()  # its timeline, oldest first
     written: float = 0  # when its handoff was last set
     ended: bool = False  # and so not offered, until it is written or chosen again
+    ended_at: float = 0
     plan: str = ""  # the title of a plan accepted since the handoff was last set
     provisional: bool = False  # its name was made up, and its first goal will replace it
     aliases: tuple[str, ...] = ()  # provisional names that it had, which still find it

@@ -10,11 +10,12 @@ from cockpit.base.progress import Cancelled
 from cockpit.coldstart.results import standing
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.finish.draft import keep_draft, page_text
-from cockpit.finish.save import ask_to_recheck, review_shift, save_shift
+from cockpit.finish.review import review_shift
+from cockpit.finish.save import save_shift
 from cockpit.finish.shift import open_shift
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.page.store import read_page
-from cockpit.handoff.page.topics import BRIEF, Topic
+from cockpit.handoff.page.topics import Topic
 from cockpit.threads.assign import end_thread, use_thread
 from tests.support.hooks import Hooked
 
@@ -27,8 +28,7 @@ def agent(repo):
 
 
 def type_into(shift, thread, topic, text):
-    field = shift.draft.field(thread, topic)
-    field.text, field.typed = text, True
+    shift.draft.field(thread, topic).write(text)
 
 
 def test_reading_the_sessions_reports_progress_and_can_be_cancelled(repo, agent):
@@ -45,53 +45,12 @@ def test_reading_the_sessions_reports_progress_and_can_be_cancelled(repo, agent)
     assert reports == [(0, 2)]
 
 
-def test_each_live_session_prefills_a_thread_of_its_own(repo, agent):
-    ClaudeAgent(repo.root, ago=60).prompt("Rename the tables").run("pytest", "FAILED", 1)
-
-    draft = open_shift(repo.project).draft
-
-    assert [draft.field("main", topic).text for topic in BRIEF] == [
-        "Add VAT to [/shipping] costs",
-        "The rate is in, but it is not rounded yet.",
-        "Round the rate in tax.py",
-    ]
-    assert draft.field("rename-tables", Topic.NEXT).text == "Make `pytest` pass"
-    assert draft.field("", Topic.VERIFY).text == "`pytest` passes"
-
-
 def test_of_ended_sessions_on_one_branch_each_with_uncommitted_work_gets_a_thread(repo):
     for ago, name in ((30, "tax"), (20, "cart"), (10, "cart")):
         agent = ClaudeAgent(repo.root, ago=ago).prompt(f"Mend the {name}")
         agent.edit(repo.write(f"{name}.py", "changed")).exit()
 
-    assert [strand.name for strand in open_shift(repo.project).strands] == ["main", "mend-tax"]
-
-
-@pytest.mark.parametrize(
-    ("reply", "state", "step"),
-    [
-        ("Going on.", "Edited so far: tax.py.", ""),
-        (
-            "Let me explore how the rates are stored.",
-            "Edited so far: tax.py.",
-            "Explore how the rates are stored",
-        ),
-        (
-            "Done! Rates:\n## Changes\n```py\nRATE = 1\n```\n- **Two** tests pass\nCommit it?",
-            "Two tests pass.",
-            "",
-        ),
-        ("Rates are in. Next: round per line.", "Rates are in.", "Round per line"),
-        ("Rates are in. Let me know if that suits.", "Rates are in.", ""),
-    ],
-)
-def test_a_guess_is_an_account_of_the_work_or_else_its_facts(repo, reply, state, step):
-    agent = ClaudeAgent(repo.root).prompt("hello").finish("Hi!").prompt("Can you add VAT?")
-    agent.edit(repo.root / "tax.py").finish(reply)
-
-    draft = open_shift(repo.project).draft
-
-    assert [draft.field("main", topic).text for topic in BRIEF] == ["Add VAT", state, step]
+    assert [thread.name for thread in open_shift(repo.project).threads] == ["main", "mend-tax"]
 
 
 def test_a_session_that_has_quit_gets_a_thread_if_it_edited_since_the_page(repo):
@@ -101,7 +60,7 @@ def test_a_session_that_has_quit_gets_a_thread_if_it_edited_since_the_page(repo)
     ClaudeAgent(repo.root, branch="chat").prompt("What is VAT?").finish("A tax.").exit()
     ClaudeAgent(repo.root, branch="vat").prompt("Add VAT").edit(repo.root / "tax.py").exit()
 
-    assert [strand.name for strand in open_shift(repo.project).strands] == ["vat", "older"]
+    assert [thread.name for thread in open_shift(repo.project).threads] == ["vat", "older"]
 
 
 def test_a_neighbours_later_handoff_does_not_hide_a_session_that_has_quit(repo, cockpit):
@@ -111,7 +70,7 @@ def test_a_neighbours_later_handoff_does_not_hide_a_session_that_has_quit(repo, 
     end_thread(repo.project, "done")
     cockpit("handoff", "set", "--thread", "vat", "--goal", "Totals include VAT")
 
-    assert [strand.name for strand in open_shift(repo.project).strands] == ["refunds", "vat"]
+    assert [thread.name for thread in open_shift(repo.project).threads] == ["refunds", "vat"]
 
 
 def test_what_an_agent_wrote_meanwhile_is_kept_beside_what_the_person_typed(repo, cockpit, agent):
@@ -193,7 +152,7 @@ def test_a_page_in_a_layout_of_its_own_fills_the_form_and_is_edited_in_place(rep
 
 def test_a_stored_draft_still_opens(repo):
     shift = open_shift(repo.project)
-    shift.draft.decisions = "anything"
+    type_into(shift, "", Topic.DECISIONS, "anything")
     keep_draft(repo.project, shift.draft)
     (stored,) = repo.project.state.glob("finish-*.json")
     shutil.copy(Path(__file__).parents[1] / "formats/handoff/finish.json", stored)
@@ -206,7 +165,7 @@ def test_a_stored_draft_still_opens(repo):
 
 def test_a_save_that_fails_keeps_the_draft_and_repeats_nothing(repo, cockpit, agent):
     shift = open_shift(repo.project)
-    shift.draft.decisions = "Round per line because invoices do"
+    type_into(shift, "", Topic.DECISIONS, "Round per line because invoices do")
     shift.draft.adopt.append("Round the rate in tax.py")
     keep_draft(repo.project, shift.draft)
     broken = repo.write("HANDOFF.md", "<!-- cockpit:repo sum=1 -->\n")
@@ -223,18 +182,10 @@ def test_a_save_that_fails_keeps_the_draft_and_repeats_nothing(repo, cockpit, ag
 
 def test_a_decision_needs_its_reason(repo):
     shift = open_shift(repo.project)
-    shift.draft.decisions = "Use Postgres"
+    type_into(shift, "", Topic.DECISIONS, "Use Postgres")
 
     with pytest.raises(Refused, match="no reason"):
         review_shift(shift)
-
-
-def test_a_live_agent_is_asked_to_check_its_handoff_at_its_next_hook(repo):
-    session = Hooked.start("claude", repo).prompt("Add VAT")
-
-    ask_to_recheck(repo.project, open_shift(repo.project).strands)
-
-    assert "Check your handoff again" in session.tool().said
 
 
 def test_only_the_page_and_its_log_are_committed_and_it_is_still_true(repo, cockpit, agent):
@@ -242,6 +193,7 @@ def test_only_the_page_and_its_log_are_committed_and_it_is_still_true(repo, cock
     cockpit("handoff", "add", "verify", "`python tax.py` prints nothing")
     repo.write("tax.py", "RATE = 20\n")
     repo.git("add", "tax.py")
+    cockpit("handoff", "set", "--goal", "VAT", "--state", "tax.py is begun", "--next", "Round it")
 
     cockpit("finish", "--yes", "--commit")
 
@@ -256,5 +208,6 @@ def test_only_the_page_and_its_log_are_committed_and_it_is_still_true(repo, cock
 def test_with_no_terminal_it_shows_the_draft_and_saves_nothing(repo, cockpit, agent):
     result = cockpit("finish", exits=1)
 
-    assert "+Next step: Round the rate in tax.py" in result.stdout
+    assert "+## In flight" in result.stdout
+    assert "! main: no goal; no state; no next step" in result.stdout
     assert not read_page(repo.project).exists

@@ -24,6 +24,7 @@ _LABELS = {
     "deferral": "put off",
     "handoff": "handoff",
     "model": "by a model",
+    "answer": "put off",
 }
 
 

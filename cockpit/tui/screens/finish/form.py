@@ -1,6 +1,7 @@
 """The boxes and lists that "Finish the shift" is filled in with."""
 
-from typing import ClassVar
+from collections.abc import Iterator
+from typing import ClassVar, Literal, NamedTuple
 
 from textual import on
 from textual.app import ComposeResult
@@ -9,16 +10,31 @@ from textual.containers import Horizontal, Vertical
 from textual.content import Content
 from textual.message import Message
 from textual.widgets import Static, TextArea
+from textual.widgets.text_area import Selection
 
+from cockpit.base import clock
 from cockpit.base.text import one_line
-from cockpit.finish.draft import LISTS, Draft
-from cockpit.finish.shift import Shift
-from cockpit.finish.threads import ShiftThread
+from cockpit.finish.draft import Field
+from cockpit.finish.shift import Shift, as_blocker
+from cockpit.finish.suggestions import put_off_by_agents
+from cockpit.finish.threads import Quote, ShiftThread
 from cockpit.handoff.page.model import NOW_LIMIT
 from cockpit.handoff.page.topics import BRIEF, Topic
 from cockpit.sessions.labels import state_text
 from cockpit.tui.kit.rows import Rows
-from cockpit.tui.kit.styled_text import BAD, GOOD, MUTED, STRONG, WARN, dotted, fit, ink, stacked
+from cockpit.tui.kit.styled_text import (
+    ACCENT,
+    BAD,
+    GOOD,
+    MUTED,
+    STRONG,
+    WARN,
+    Piece,
+    dotted,
+    fit,
+    ink,
+    stacked,
+)
 
 _HINTS = {
     Topic.GOAL: "What done means",
@@ -28,7 +44,9 @@ _HINTS = {
     Topic.BLOCKERS: "What waits on someone else, one to a line",
     Topic.RULED_OUT: "What was tried, and why it failed",
     Topic.VERIFY: "A command, and what passing looks like",
+    Topic.DECISIONS: "What was decided | why, one to a line",
 }
+_DOUBTS_SHOWN = 3
 
 
 class Edited(Message):
@@ -44,26 +62,36 @@ class Stepped(Message):
 
 
 class Box(TextArea):
-    """Text that grows as it is typed. The arrows leave it at its top and bottom."""
+    """A field's text, which grows as it is typed. The arrows leave it at its top and bottom."""
 
-    DEFAULT_CSS = "Box { height: auto; width: 1fr; max-height: 9; padding: 0 1; }"
+    DEFAULT_CSS = """
+    Box { height: auto; width: 1fr; max-height: 9; padding: 0 1; }
+    Box.-suggested { color: $warning; }
+    Box > .text-area--selection { background: $primary 30%; }
+    """
 
-    def __init__(self, text: str, hint: str, *, is_list: bool = False) -> None:
+    def __init__(self, field: Field) -> None:
+        super().__init__(compact=True, placeholder=_HINTS[field.topic], highlight_cursor_line=False)
+        self._field = field
+
+    def fill(self) -> None:
+        field = self._field
         # A list ends with an empty line, so that typing adds an entry.
-        self._ending = "\n" if is_list else ""
-        text += self._ending if text else ""
-        super().__init__(text, compact=True, placeholder=hint, highlight_cursor_line=False)
-
-    def on_mount(self) -> None:
+        self.load_text(
+            field.shown + "\n" * bool(field.is_list and field.text and not field.suggestion)
+        )
         self.move_cursor(self.document.end)
+        if self.has_focus:
+            self.on_focus()
 
-    def fill(self, text: str) -> None:
-        self.load_text(text + self._ending if text else "")
-        self.move_cursor(self.document.end)
+    def on_focus(self) -> None:
+        """Select the suggestion, so that typing replaces it."""
+        if self._field.suggestion:
+            kept = self._field.kept
+            self.selection = Selection((kept.count("\n") + bool(kept), 0), self.document.end)
 
-    def overwrite(self, text: str) -> None:
-        """Unlike `fill`, this counts as typed and can be undone."""
-        self.replace(text, (0, 0), self.document.end, maintain_selection_offset=False)
+    def on_blur(self) -> None:
+        self.selection = Selection.cursor(self.selection.end)
 
     def action_cursor_up(self, select: bool = False) -> None:
         if not select and self.navigator.is_first_wrapped_line(self.cursor_location):
@@ -78,13 +106,29 @@ class Box(TextArea):
             super().action_cursor_down(select)
 
 
-class Labelled(Horizontal):
+class FieldRow(Horizontal):
+    """A field of the draft, over what lint said of it. That goes once the text changes."""
+
     DEFAULT_CSS = """
-    Labelled, Labelled > Vertical { height: auto; }
-    Labelled > Static { width: 15; padding-left: 1; color: $text-muted; }
-    Labelled.-active > Static { color: $accent; text-style: bold; }
-    Labelled .doubts { padding-left: 1; }
+    FieldRow, FieldRow > Vertical { height: auto; }
+    FieldRow > Static { width: 15; padding-left: 1; color: $text-muted; }
+    FieldRow.-active > Static { color: $accent; text-style: bold; }
+    FieldRow .remarks { padding-left: 1; }
     """
+
+    def __init__(self, shift: Shift, thread: str, topic: Topic) -> None:
+        super().__init__()
+        self.shift, self.field = shift, shift.draft.field(thread, topic)
+        self.box = Box(self.field)
+        self._label, self._remarks = Static(), Static(classes="remarks")
+        self._doubts: list[str] = []
+
+    def compose(self) -> ComposeResult:
+        yield self._label
+        yield Vertical(self.box, self._remarks)
+
+    def on_mount(self) -> None:
+        self.show_field()
 
     def on_descendant_focus(self) -> None:
         self.add_class("-active")
@@ -92,134 +136,169 @@ class Labelled(Horizontal):
     def on_descendant_blur(self) -> None:
         self.remove_class("-active")
 
+    def on_resize(self) -> None:
+        self._draw()
 
-class FieldRow(Labelled):
-    """A field of the draft, over what lint said of it. That goes once the text changes."""
+    def show_field(self) -> None:
+        """Call it when something other than typing has changed the field."""
+        if self.box.text.strip() != self.field.shown:
+            self._doubts = []
+            self.box.fill()
+        elif self.box.has_focus and (self.field.suggestion or self.box.has_class("-suggested")):
+            self.box.fill()
+        self._draw()
 
-    def __init__(self, shift: Shift, thread: str, topic: Topic) -> None:
-        super().__init__()
-        self.field = shift.draft.field(thread, topic)
-        self.box = Box(self.field.text, _HINTS[topic], is_list=topic in LISTS)
-        self._doubts = [] if self.field.typed else shift.doubts[self.field.key][:3]
-
-    def compose(self) -> ComposeResult:
-        yield Static(self._label())
-        with Vertical():
-            yield self.box
-            yield from (Static(ink((f"! {each}", BAD)), classes="doubts") for each in self._doubts)
+    def show_doubts(self, doubts: list[str]) -> None:
+        self._doubts = doubts[:_DOUBTS_SHOWN]
+        self._draw()
 
     @on(TextArea.Changed)
-    def _take_text(self) -> None:
-        if (text := self.box.text.strip()) != self.field.text:
-            self.field.text, self.field.typed = text, True
+    def take_text(self) -> None:
+        if (text := self.box.text.strip()) != self.field.shown:
+            self.field.write(text)
+            self._doubts = []
+            self._draw()
             self.post_message(Edited())
-        self.query(".doubts").set(display=False)
-        self.query_one(Static).update(self._label())
 
-    def _label(self) -> Content:
+    def _draw(self) -> None:
+        field, length = self.field, len(self.field.text)
+        count = (f"{length}/{NOW_LIMIT}", BAD if length > NOW_LIMIT else MUTED)
+        self._label.update(stacked(field.topic.value, count if field.topic is Topic.NOW else None))
+        self.box.set_class(field.suggestion is not None, "-suggested")
+        origin = self._origin()
+        lines = [*([origin] if origin else []), *(ink((f"! {each}", BAD)) for each in self._doubts)]
+        self._remarks.update(stacked(*lines))
+        self._remarks.display = bool(lines)
+
+    def _origin(self) -> Content | None:
+        """Whose words the box holds, unless they are the page's or the person's."""
         field = self.field
-        name = ink(field.topic.value, (" ~", WARN) if field.guessed else None)
-        if field.topic is not Topic.NOW:
-            return name
-        length = len(field.text.strip())
-        return stacked(name, (f"{length}/{NOW_LIMIT}", BAD if length > NOW_LIMIT else MUTED))
-
-
-class DecisionsRow(Labelled):
-    def __init__(self, draft: Draft) -> None:
-        super().__init__()
-        self._draft = draft
-
-    def compose(self) -> ComposeResult:
-        yield Static("Decisions")
-        yield Box(self._draft.decisions, "What was decided | why, one to a line", is_list=True)
-
-    @on(TextArea.Changed)
-    def _take_text(self, event: TextArea.Changed) -> None:
-        self._draft.decisions = event.text_area.text.strip()
-        self.post_message(Edited())
+        if not (suggestion := field.suggestion):
+            return ink(("✓ the agent's, accepted", MUTED)) if field.from_agent else None
+        whose = "the agent's" if field.is_answered else "the client's recap"
+        added = f", from line {field.kept.count(chr(10)) + 2}" if field.kept else ""
+        replaced = field.text if not field.kept and field.text != suggestion.text else ""
+        line = dotted(
+            (f"~ {whose}{added}, {clock.age(suggestion.at)} old", MUTED),
+            (f"replaces: {one_line(replaced)}", MUTED) if replaced else None,
+        )
+        return line.truncate(max(self.box.size.width, 40), ellipsis=True)
 
 
 class ThreadForm(Vertical):
-    """One thread: who is on it, and its goal, state and next step."""
+    """One thread: who is on it, its goal, state and next step, and its last words to quote."""
 
     DEFAULT_CSS = """
     ThreadForm { height: auto; margin-bottom: 1; }
     ThreadForm > Static { padding-left: 1; }
-    ThreadForm > .said { height: 1; text-wrap: nowrap; text-overflow: ellipsis; }
+    ThreadForm > .quote { height: 1; text-wrap: nowrap; text-overflow: ellipsis; }
     ThreadForm.-finished FieldRow { opacity: 45%; }
     """
 
-    def __init__(self, shift: Shift, strand: ShiftThread) -> None:
-        super().__init__(classes="-finished" if strand.name in shift.draft.finished else "")
-        self.strand, self._shift, self._draft = strand, shift, shift.draft
+    def __init__(self, shift: Shift, thread: ShiftThread) -> None:
+        super().__init__()
+        self.shift, self.thread = shift, thread
+        self.problem = ""  # why its agent gave no answer
+        self.status: Literal["", "asking", "answered", "failed"] = ""
+
+    @property
+    def mark(self) -> tuple[str, str]:
+        """Its tick, once it has been asked."""
+        marks = {"asking": ("…", MUTED), "answered": ("✓", GOOD), "failed": ("×", BAD)}
+        return marks.get(self.status, ("", ""))
 
     def compose(self) -> ComposeResult:
-        yield Static(self._heading())
-        yield from (FieldRow(self._shift, self.strand.name, topic) for topic in BRIEF)
-        said = self.strand.guesses.get(Topic.STATE)
-        if said and said != self._draft.field(self.strand.name, Topic.STATE).text:
-            yield Static(ink((f"Last said      {said}", MUTED)), classes="said")
-
-    def suggestion(self) -> str | None:
-        """The snapshot's wording for the box in hand, unless that is what it holds."""
-        field = self._row_in_hand().field
-        guess = self.strand.guesses.get(field.topic)
-        return guess if guess != field.text else None
-
-    def suggest(self) -> None:
-        if guess := self.suggestion():
-            self._row_in_hand().box.overwrite(guess)
-
-    def toggle_done(self) -> None:
-        _toggle(self._draft.finished, self.strand.name)
-        self.toggle_class("-finished")
-        self.query_one(Static).update(self._heading())
-        self.post_message(Edited())
-
-    def _row_in_hand(self) -> FieldRow:
-        return next(row for row in self.query(FieldRow) if row.box is self.screen.focused)
-
-    def _heading(self) -> Content:
-        strand, session = self.strand, self.strand.session
-        if strand.name in self._draft.finished:
-            return dotted((strand.name, STRONG), ("✓ done, and leaves the page", GOOD))
-        return dotted(
-            (strand.name, STRONG),
-            (f"{session.client}, {state_text(session)}" if session else "no session today", MUTED),
-            ("has worked since this was written", WARN) if strand.behind else None,
-        )
-
-
-class LooseEnds(Rows[tuple[str, str, str]]):
-    """What may be adopted or closed. A row is a verb, what it is known by, and its text."""
-
-    DEFAULT_CSS = "LooseEnds { margin: 1 0; }"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("space,x", "tick", "tick")]
-
-    def __init__(self, shift: Shift) -> None:
-        super().__init__(self._row, empty=" No open todos to adopt, and no items to close.")
-        self._ticked = {"adopt": shift.draft.adopt, "close": shift.draft.close}
-        self._ends = [
-            *(("adopt", each.text, each.text) for each in shift.proposals),
-            *(("close", item.id, item.text) for item in shift.items),
-        ]
+        yield Static()
+        yield from (FieldRow(self.shift, self.thread.name, topic) for topic in BRIEF)
+        quotes = (("^o", "request", self.thread.request), ("^t", "reply", self.thread.reply))
+        for key, name, quote in quotes:
+            if quote:
+                label = fit(ink((key, ACCENT), (f" {name}", MUTED)), 15)
+                said = (f"{clock.age(quote.at)} ago: {quote.text}", MUTED)
+                yield Static(ink(label, said), classes="quote")
 
     def on_mount(self) -> None:
-        self.show(self._ends)
+        self.show_heading()
+
+    def last(self, kind: str) -> Quote | None:
+        return self.thread.request if kind == "request" else self.thread.reply
+
+    def toggle_done(self) -> None:
+        _toggle(self.shift.draft.finished, self.thread.name)
+        self.show_heading()
+        self.post_message(Edited())
+
+    def show_heading(self) -> None:
+        is_done = self.thread.name in self.shift.draft.finished
+        facts = [("✓ done, and leaves the page", GOOD)] if is_done else self._facts()
+        problem = (f"× {self.problem}", BAD) if self.status == "failed" and not is_done else None
+        self.set_class(is_done, "-finished")
+        self.query_one(Static).update(stacked(dotted((self.thread.name, STRONG), *facts), problem))
+
+    def _facts(self) -> Iterator[Piece]:
+        thread, session = self.thread, self.thread.session
+        answered = self.shift.draft.answered.get(thread.name, 0)
+        yield f"{session.client}, {state_text(session)}" if session else "no session", MUTED
+        if thread.merged_into:
+            yield f"merged into {thread.merged_into}; ^g closes it", WARN
+        elif self.status == "asking":
+            yield "asking…", ACCENT
+        elif answered > thread.worked_at:
+            yield "✓ answered", GOOD
+        elif thread.is_behind or answered:
+            yield "has worked since this was written", WARN
+
+
+class LooseEnd(NamedTuple):
+    shift: Shift
+    verb: Literal["block", "adopt", "close"]
+    key: str
+    text: str
+
+    @property
+    def ticked(self) -> list[str]:
+        draft = self.shift.draft
+        return {"block": draft.block, "adopt": draft.adopt, "close": draft.close}[self.verb]
+
+
+class LooseEnds(Rows[LooseEnd]):
+    """Unread notes to make blockers, proposals to adopt, and carry items to close."""
+
+    DEFAULT_CSS = "LooseEnds { min-height: 5; margin-top: 1; }"
+    BINDINGS: ClassVar[list[BindingType]] = [Binding("space,x", "tick", "tick")]
+
+    def __init__(self, shifts: list[Shift]) -> None:
+        super().__init__(self._row, empty=" No unread notes, and no items to adopt or close.")
+        self._shifts = shifts
+
+    def on_mount(self) -> None:
+        self.show_ends()
+
+    def show_ends(self) -> None:
+        self.show([end for shift in self._shifts for end in _ends_of(shift)])
 
     def action_tick(self) -> None:
-        if self.current:
-            verb, key, _ = self.current
-            _toggle(self._ticked[verb], key)
+        if end := self.current:
+            _toggle(end.ticked, end.key)
             self.action_move(1)
             self.post_message(Edited())
 
-    def _row(self, end: tuple[str, str, str], width: int) -> Content:
-        verb, key, text = end
-        ticked = key in self._ticked[verb]
-        box = fit((f"[✓] {verb}", GOOD) if ticked else (f"[ ] {verb}", MUTED), 11)
-        return ink(box, one_line(text, width))
+    def _row(self, end: LooseEnd, width: int) -> Content:
+        verb = "blocker" if end.verb == "block" else end.verb
+        box = (f"[✓] {verb}", GOOD) if end.key in end.ticked else (f"[ ] {verb}", MUTED)
+        place = (f"{end.shift.title}: ", MUTED) if len(self._shifts) > 1 else None
+        return ink(fit(box, 13), place, one_line(end.text, width))
+
+
+def _ends_of(shift: Shift) -> Iterator[LooseEnd]:
+    answered = put_off_by_agents(shift)
+    for note in shift.notes:
+        yield LooseEnd(shift, "block", note.id, as_blocker(note))
+    for each in shift.proposals:
+        whose = "~ the agent's: " if each.text in answered else ""
+        yield LooseEnd(shift, "adopt", each.text, whose + each.text)
+    for item in shift.items:
+        yield LooseEnd(shift, "close", item.id, item.text)
 
 
 def _toggle(chosen: list[str], key: str) -> None:

@@ -1,5 +1,7 @@
 """The last step of "Finish the shift": the checks and the diff, then what was saved."""
 
+from collections.abc import Mapping, Sequence
+
 from textual.app import ComposeResult
 from textual.content import Content
 from textual.widgets import Static
@@ -7,7 +9,9 @@ from textual.widgets import Static
 from cockpit.base.folders import tilde
 from cockpit.base.text import plural
 from cockpit.coldstart.results import ColdStart
-from cockpit.finish.save import DraftReview, Saved
+from cockpit.finish.review import DraftReview, Shortfall, besides_shortfalls
+from cockpit.finish.save import Saved
+from cockpit.finish.shift import Shift
 from cockpit.tui.kit.scroll import Scroll
 from cockpit.tui.kit.styled_text import (
     BAD,
@@ -16,6 +20,7 @@ from cockpit.tui.kit.styled_text import (
     MUTED,
     STRONG,
     WARN,
+    Piece,
     dotted,
     ink,
     keys,
@@ -37,44 +42,58 @@ class ReviewPage(Scroll):
         self.query_one(Static).update(text)
         self.scroll_home(animate=False)
 
-    def show_review(self, review: DraftReview) -> None:
-        besides = ink((f"Saving will also {', '.join(review.besides)}.", MUTED))
-        self.show_text(
-            stacked(
-                *_verdict(review.cold_start),
-                None if review.cold_start.passed else ink((_CHOICE, MUTED)),
-                "",
-                besides if review.besides else None,
-                *_diff(review),
+    def show_reviews(self, reviews: Sequence[tuple[Shift, DraftReview]]) -> None:
+        """Every project's verdict comes before any diff."""
+        lines: list[Piece] = []
+        for shift, review in reviews:
+            title = shift.title if len(reviews) > 1 else ""
+            lines += _verdict(title, review.cold_start, review.shortfalls)
+            if count := review.unaccepted:
+                lines.append(
+                    (f"  ~ {plural(count, 'suggestion')} not accepted, so not saved", WARN)
+                )
+            if review.besides:
+                lines.append((f"  Saving will also {', '.join(review.besides)}.", MUTED))
+        if any(review.shortfalls or not review.cold_start.passed for _, review in reviews):
+            lines.append((_CHOICE, MUTED))
+        for shift, review in reviews:
+            lines += ["", *_diff(shift.title if len(reviews) > 1 else "", review)]
+        self.show_text(stacked(*lines))
+
+    def show_saved(self, saves: Mapping[Shift, Saved], commits: Mapping[Shift, str]) -> None:
+        lines: list[Piece] = []
+        to_commit = []
+        for shift, saved in saves.items():
+            title, files = (
+                shift.title if len(saves) > 1 else "",
+                ", ".join(map(str, saved.to_commit)),
             )
+            lines.append(ink(("✓ Saved ", f"{STRONG} {GOOD}"), (tilde(saved.path), MUTED)))
+            if commit := commits.get(shift):
+                lines.append(ink((f"✓ Committed {commit} ", f"{STRONG} {GOOD}"), (files, MUTED)))
+            elif files:
+                to_commit.append(f"{files} in {title}" if title else files)
+            lines += [*_verdict(title, saved.cold_start, saved.shortfalls), ""]
+        offer = (
+            keys(("m", f"commit {'; '.join(to_commit)}, and nothing else")) if to_commit else None
         )
-
-    def show_saved(self, saved: Saved, commit: str | None) -> None:
-        files = ", ".join(map(str, saved.to_commit))
-        offer = keys(("m", f"commit {files}, and nothing else")) if files else None
-        self.show_text(
-            stacked(
-                ink(("✓ Saved ", f"{STRONG} {GOOD}"), (tilde(saved.path), MUTED)),
-                ink((f"✓ Committed {commit} ", f"{STRONG} {GOOD}"), (files, MUTED))
-                if commit
-                else None,
-                *_verdict(saved.cold_start),
-                "",
-                keys(("c", "copy the handoff")),
-                None if commit else offer,
-            )
-        )
+        self.show_text(stacked(*lines, keys(("c", "copy the handoff")), offer))
 
 
-def _verdict(cold_start: ColdStart) -> list[Content]:
+def _verdict(title: str, cold_start: ColdStart, shortfalls: list[Shortfall]) -> list[Content]:
     failed = [check for check in cold_start.checks if not check.passed]
     counted = (f"{len(cold_start.checks) - len(failed)} of {len(cold_start.checks)} checks", MUTED)
-    if cold_start.passed and cold_start.not_judged:
-        return [dotted((f"? The cold start {cold_start.verdict}", f"{STRONG} {WARN}"), counted)]
-    if cold_start.passed:
-        return [dotted(("✓ A stranger can take over", f"{STRONG} {GOOD}"), counted)]
-    lines = [dotted(("× A stranger would be stuck", f"{STRONG} {WARN}"), counted)]
-    for check in failed:
+    if failed:
+        verdict = "× A stranger would be stuck", WARN
+    elif shortfalls:
+        verdict = f"! {plural(len(shortfalls), 'thread falls', 'threads fall')} short", WARN
+    elif cold_start.not_judged:
+        verdict = f"? The cold start {cold_start.verdict}", WARN
+    else:
+        verdict = "✓ A stranger can take over", GOOD
+    lines = [dotted((verdict[0], f"{STRONG} {verdict[1]}"), title, counted)]
+    lines += [ink(("  ! ", BAD), str(each)) for each in shortfalls]
+    for check in besides_shortfalls(failed, shortfalls):
         lines += [ink(("  ! ", BAD), line) for line in check.detail.split("\n")]
         # The form does what those commands would.
         fixes = (line.partition(": `cockpit handoff")[0] for line in check.fix.split("\n"))
@@ -82,10 +101,10 @@ def _verdict(cold_start: ColdStart) -> list[Content]:
     return lines
 
 
-def _diff(review: DraftReview) -> list[Content]:
+def _diff(title: str, review: DraftReview) -> list[Content]:
     added, removed = (sum(line.startswith(sign) for line in review.diff) for sign in "+-")
     counts = ink((f"+{added}", GOOD), " ", (f"-{removed}", BAD)) if review.diff else "no change"
-    lines = [dotted((review.path.name, STRONG), counts)]
+    lines = [dotted((review.path.name, STRONG), title, counts)]
     for line in review.diff[1:_DIFF_LINES]:
         if line.startswith("@@"):
             lines.append(ink(("  …", FAINT)))
