@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 
 from cockpit.base.text import excerpt, one_line
-from cockpit.handoff.snapshots.store import SnapshotHeading, aged, latest_snapshot, with_age
+from cockpit.handoff.snapshots.store import Snapshot, SnapshotHeading, aged, with_age
 from cockpit.repo.project import Project
 from cockpit.said.store import read_said, without_struck
 
@@ -12,11 +12,12 @@ _SESSIONS_READ = 3
 
 
 def last_exchange(
-    project: Project, sessions: Sequence[str], longest: int, *, first_too: bool
+    project: Project, sessions: Sequence[str], snapshot: Snapshot, longest: int, *, first_too: bool
 ) -> Iterator[str]:
-    """A line each for the first request, the last ones and the last reply, cut to `longest`."""
-    if not (snapshot := latest_snapshot(project, *sessions)):
-        return
+    """A line each for the first request, the last ones and the last reply, cut to `longest`.
+
+    `snapshot` is the latest of the `sessions`.
+    """
     wanted = dict.fromkeys([*sessions[: 1 if first_too else 0], *sessions[-_SESSIONS_READ:]])
     said = read_said(project, wanted)
     if any(each.session == snapshot.session for each in said):

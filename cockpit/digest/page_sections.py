@@ -194,20 +194,23 @@ class PageSections:
         said = [f"{topic}: {one_line(field.text, room)}" for topic, field in fields if field.text]
         if work and not said:
             said = [one_line(" ".join(line.text for line in self.page.prose_of(work)[1:]), room)]
-        if thread and not (work and work.says(Topic.GOAL)):
-            said = [*self._subject(thread), *said]
         if thread:
-            first_too = not (thread.plan or (work and work.says(Topic.GOAL)))
-            said += last_exchange(self.facts.project, thread.sessions, room, first_too=first_too)
+            project, has_goal = self.facts.project, bool(work and work.says(Topic.GOAL))
+            snapshot = latest_snapshot(project, *thread.sessions)
+            if not has_goal:
+                said = [*self._subject(thread, is_saved=bool(snapshot)), *said]
+            if snapshot:
+                first_too = not (thread.plan or has_goal)
+                said += last_exchange(project, thread.sessions, snapshot, room, first_too=first_too)
         said += [flag for _, field in fields for flag in self._flags(field.body)]
         idle = f", idle {clock.age(thread.active)}" if thread else ""
         return safe_line(f"- {name} ({take_command(name)}{idle}) {' · '.join(said)}")
 
-    def _subject(self, thread: Thread) -> Iterator[str]:
+    def _subject(self, thread: Thread, *, is_saved: bool) -> Iterator[str]:
         """What a thread with no goal is about, while nothing of its sessions has been saved."""
         if thread.plan:
             yield f"Plan: {one_line(thread.plan, _FIELD_IN_A_LINE)}"
-        elif not latest_snapshot(self.facts.project, *thread.sessions):
+        elif not is_saved:
             for title in [*filter(None, map(self.offer.titles.get, thread.sessions))][:1]:
                 yield f"First request: {one_line(title, _FIELD_IN_A_LINE)}"
 

@@ -64,8 +64,11 @@ def _short_form(sources: Sources) -> Iterator[str]:
     """All that a thread which is only offered gets of what was said and done in it."""
     work, thread, snapshot = sources.prose.work, sources.offer.thread, sources.snapshot
     project, first_too = sources.facts.project, not (work and work.goal)
-    yield from last_exchange(project, sources.nearest_sessions, _SHORT_FORM, first_too=first_too)
-    if not (thread and snapshot):
+    if not snapshot:
+        return
+    sessions = sources.nearest_sessions
+    yield from last_exchange(project, sessions, snapshot, _SHORT_FORM, first_too=first_too)
+    if not thread:
         return
     for label, heading in _LAST_FACTS.items():
         for item in snapshot.sections.get(heading, [])[:1]:

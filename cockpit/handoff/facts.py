@@ -18,6 +18,7 @@ from cockpit.handoff.page.model import Page, ThreadBlock
 from cockpit.handoff.page.store import read_page
 from cockpit.handoff.page.written_times import account_written_at, written_at
 from cockpit.handoff.snapshots.store import Snapshot, latest_snapshot, newest_snapshot
+from cockpit.repo.git import Git
 from cockpit.repo.project import Project
 from cockpit.repo.state import RepoState, read_repo_state
 from cockpit.threads.log import Threads, read_threads
@@ -112,8 +113,12 @@ class Facts:
         return Page(self.page.path, text, exists=self.page.exists)
 
     @cached_property
+    def git(self) -> Git:
+        return Git(self.project.root)
+
+    @cached_property
     def repo(self) -> RepoState | None:
-        return read_repo_state(self.project)
+        return read_repo_state(self.project, self.git)
 
     @cached_property
     def written_at(self) -> float | None:

@@ -11,7 +11,7 @@ from cockpit.handover.capture import snapshot
 from cockpit.handover.hook_state import as_the_hooks_know_it
 from cockpit.memory import update_index
 from cockpit.repo.project import Project, find_project
-from cockpit.said.capture import keep_words
+from cockpit.said.capture import WordReader, keep_words
 from cockpit.sessions.find import session_at
 from cockpit.sessions.model import Session
 from cockpit.sessions.story import read_story
@@ -34,8 +34,9 @@ def main(folder: str, reason: str, *sessions: str) -> None:
 
 def _after_the_turn(project: Project, session: Session) -> None:
     stores.prune()
-    read_story(session)  # so that the next snapshot has little left to read
-    keep_words(project, as_the_hooks_know_it(session))
+    words = WordReader(project, session.id)
+    read_story(session, words)  # so that the next snapshot has little left to read
+    keep_words(project, as_the_hooks_know_it(session), words)
     settle(session)
     update_index.capture(project, session)
 

@@ -2,7 +2,6 @@
 
 from __future__ import annotations
 
-import gc
 import sys
 
 from cockpit.clients.api.dialect import (
@@ -18,6 +17,7 @@ from cockpit.hooks.guard import (
     Contained,
     Deadline,
     finish,
+    prepare_slow_path,
     print_answer,
     read_payload,
 )
@@ -67,7 +67,7 @@ def _handle(client: str, *, may_wait: bool) -> None:
 
             wait_for_verdict(client, call, deadline)
         return
-    gc.disable()  # this process is too short-lived to gain from it
+    prepare_slow_path()
     from cockpit.hooks.handler import respond
 
     respond(client, call, deadline)

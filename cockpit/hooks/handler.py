@@ -17,6 +17,7 @@ from cockpit.handover import capture, hook_session, hook_state
 from cockpit.handover.context_start import ContextStarts
 from cockpit.hooks.guard import WORK_SECONDS, Contained, Deadline, print_answer
 from cockpit.hooks.hot_cache import HotCache
+from cockpit.repo.project import find_each_project_once
 from cockpit.sessions.model import SessionState
 from cockpit.sessions.projects import project_of
 from cockpit.sessions.signals import write
@@ -40,6 +41,7 @@ _FOR_THE_SUMMARY = (
 def prepare_process() -> None:
     """Set this process up as one that an agent is waiting for."""
     wait_for_locks(1)
+    find_each_project_once()
 
 
 def respond(client: str, call: HookCall, deadline: Deadline) -> None:

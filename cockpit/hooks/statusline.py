@@ -8,7 +8,14 @@ import time
 
 from cockpit.base.figures import NEARLY_FULL, duration, thousands
 from cockpit.clients.claude.status_line import StatusLine
-from cockpit.hooks.guard import WORK_SECONDS, Contained, Deadline, finish, read_payload
+from cockpit.hooks.guard import (
+    WORK_SECONDS,
+    Contained,
+    Deadline,
+    finish,
+    prepare_slow_path,
+    read_payload,
+)
 from cockpit.hooks.hot_cache import HotCache
 from cockpit.sessions.signals.write import note_status
 
@@ -47,6 +54,7 @@ def _our_line(status: StatusLine) -> str:
     if (facts := hot_cache.load()) is None or facts.get("occasion") != occasion:
         facts = {"limit": status.window}
         with Contained("statusline"):
+            prepare_slow_path()
             from cockpit.hooks.status_facts import gather
 
             facts = gather(status, hot_cache) | {"occasion": occasion}

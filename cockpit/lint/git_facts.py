@@ -14,7 +14,6 @@ from cockpit.lint.claims.branch_names import BRANCH_WORD
 from cockpit.lint.claims.mentions import Mention
 from cockpit.lint.file_tree import FileTree
 from cockpit.lint.name_record import NameKind, NameRecord, NotedName, line_key, read_record
-from cockpit.repo.git import Git
 
 HISTORY_LIMIT = 20_000
 """The commits that are searched for a title or counted. Older ones raise no finding."""
@@ -45,7 +44,7 @@ class GitFacts:
     def __init__(self, facts: Facts) -> None:
         self.facts = facts
         self.root = facts.project.root
-        self.git = Git(self.root)
+        self.git = facts.git
         self.page_name = (
             os.path.relpath(os.path.realpath(facts.page.path), self.root).replace(os.sep, "/")
             if in_repository(facts.project, facts.page)

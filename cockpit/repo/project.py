@@ -66,8 +66,25 @@ class Project(Struct, frozen=True):
             note_writer(identity, self.checkout)
 
 
+_found: dict[Path, Project] | None = None
+
+
+def find_each_project_once() -> None:
+    """For a process that ends too soon for a project or its settings to change."""
+    global _found
+    _found = {}
+
+
 def find_project(folder: Path) -> Project:
     """The project that `folder` belongs to. The folder itself may have been deleted."""
+    if _found is None:
+        return _find(folder)
+    if folder not in _found:
+        _found[folder] = _find(folder)
+    return _found[folder]
+
+
+def _find(folder: Path) -> Project:
     root, checkout = Roots().around(folder := real_path(folder))
     identity = identify(root, checkout)
     for each in known_projects():

@@ -70,11 +70,11 @@ class RepoState(Struct, frozen=True):
         return f"{name}, {self.operation} under way" if self.operation else name
 
 
-def read_repo_state(project: Project) -> RepoState | None:
+def read_repo_state(project: Project, git: Git | None = None) -> RepoState | None:
     """None for a plain folder. A repository that git cannot read gives a `problem`."""
     if not (checkout := project.checkout):
         return None
-    git = Git(checkout.root)
+    git = git or Git(checkout.root)
     branch = scrub(checkout.branch) if checkout.branch else None
     try:
         status = git.run("status", "--porcelain=v2", "--branch", "--untracked-files=normal", "-z")

@@ -6,7 +6,7 @@ import msgspec
 from msgspec import Struct
 
 from cockpit.base import records, stores
-from cockpit.base.files import locked
+from cockpit.base.files import locked, stamp
 from cockpit.base.ids import id_from
 from cockpit.base.text import one_line
 from cockpit.clients import events as ev
@@ -36,17 +36,16 @@ class _Progress(Struct):
     just_compacted: bool = False
 
 
-def keep_words(project: Project, session: Session) -> None:
-    """Bring a session's file up to date. What its transcript no longer holds stays in it."""
+def keep_words(project: Project, session: Session, ahead: "WordReader | None" = None) -> None:
+    """Bring a session's file up to date. What its transcript no longer holds stays in it.
+
+    `ahead` has listened while the session's story was read.
+    """
     if session.scripted or not session.transcript or not project.settings.enabled:
         return
-    path = said_path(project, session.id)
-    with locked(path):
-        progress = _load_progress(project, session.id)
-        reading = _Reading(
-            session.id, progress if path.exists() or not progress.has_words else None
-        )
-        for event in events(session, reading.progress.cursor):
+    with locked(said_path(project, session.id)):
+        reading = ahead if ahead and ahead.can_go_on() else WordReader(project, session.id)
+        for event in events(session, reading.cursor):
             if isinstance(event, Unreadable):
                 return
             reading.add(event)
@@ -72,11 +71,29 @@ def still_in_context(project: Project, session_id: str, *, after_compaction: boo
     return {*progress.prompts, *progress.answers}
 
 
-class _Reading:
-    def __init__(self, session_id: str, progress: _Progress | None) -> None:
-        self.session_id, self.progress = session_id, progress or _Progress()
+class WordReader:
+    """The user's messages among the events since they were last stored. A `folds.Listener`."""
+
+    def __init__(self, project: Project, session_id: str) -> None:
+        self._files = said_path(project, session_id), _progress_path(project, session_id)
+        self._stamps = [*map(stamp, self._files)]
+        self._has_caught_up = False
+        progress = _load_progress(project, session_id)
+        is_lost = progress.has_words and self._stamps[0] is None
+        self.session_id, self.progress = session_id, _Progress() if is_lost else progress
         self.new: dict[str, Said] = {}
         self.gone: set[str] = set()
+
+    @property
+    def cursor(self) -> Cursor:
+        return self.progress.cursor
+
+    def move_to(self, cursor: Cursor) -> None:
+        self.progress.cursor, self._has_caught_up = cursor, True
+
+    def can_go_on(self) -> bool:
+        """It listened with no lock, so another process may have stored or removed words since."""
+        return self._has_caught_up and self._stamps == [*map(stamp, self._files)]
 
     def merged_into(self, stored: list[Said]) -> list[Said]:
         known = {each.id: each for each in stored} | self.new

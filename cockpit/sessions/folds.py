@@ -7,7 +7,7 @@ forgotten messages, and starts over when a cursor is damaged.
 
 from collections.abc import Callable
 from pathlib import Path
-from typing import Generic, TypeVar
+from typing import Generic, Protocol, TypeVar
 
 import msgspec
 from msgspec import structs
@@ -40,12 +40,26 @@ class Fold(msgspec.Struct, kw_only=True):
 
 
 F = TypeVar("F", bound=Fold)
+Record = TypeVar("Record", bound=msgspec.Struct)
 
 
 class _Cached(msgspec.Struct, Generic[F], frozen=True):
     edition: int
     fold: F
     forgotten: int = 0  # how long that list was, which a sync can change too
+
+
+class Listener(Protocol):
+    """A second reader of a fold's events, which is spared a pass of its own over the transcript."""
+
+    @property
+    def cursor(self) -> Cursor:
+        """It is given events only if the fold goes on from the same place."""
+
+    def add(self, event: ev.Event) -> None: ...
+
+    def move_to(self, cursor: Cursor) -> None:
+        """Called after the last event, unless reading broke off."""
 
 
 Wanted = Callable[[ev.ToolCall, str], bool]
@@ -113,9 +127,11 @@ def open_call(session: Session) -> ev.ToolCall | None:
     return min(calls.values(), key=lambda call: call.kind != "question", default=None)
 
 
-def continued(fold: F, session: Session, add: Callable[[F, ev.Event], None]) -> F:
+def continued(
+    fold: F, session: Session, add: Callable[[F, ev.Event], None], listener: Listener | None = None
+) -> F:
     """A new fold with what the transcript has gained. The old one stays as it was."""
-    new = msgspec.json.decode(msgspec.json.encode(fold), type=type(fold))
+    new = _copied(fold)
     new.unreadable = None
     for event in events(session, new.cursor):
         if isinstance(event, Unreadable):
@@ -123,19 +139,34 @@ def continued(fold: F, session: Session, add: Callable[[F, ev.Event], None]) -> 
         if isinstance(event, ev.Restart):
             new = type(fold)(cursor=new.cursor)
         add(new, event)
+        if listener:
+            listener.add(event)
+    if listener:
+        listener.move_to(_copied(new.cursor))
     return new
 
 
-def read_fold(session: Session, path: Path, kind: type[F], add: Callable[[F, ev.Event], None]) -> F:
+def read_fold(
+    session: Session,
+    path: Path,
+    kind: type[F],
+    add: Callable[[F, ev.Event], None],
+    listener: Listener | None = None,
+) -> F:
     """The fold that is cached at `path`, brought up to date. A bad cache costs only a new read."""
     cached = records.load_cached(path, _Cached[kind])  # type: ignore[valid-type]
     forgotten = forgotten_at(session.cwd).count
     is_current = cached and (cached.edition, cached.forgotten) == (EDITION, forgotten)
     before = cached.fold if cached and is_current else kind()
-    fold: F = continued(before, session, add)
+    is_shared = listener and listener.cursor == before.cursor
+    fold: F = continued(before, session, add, listener if is_shared else None)
     if fold.cursor != before.cursor:
         records.save_cached(path, _Cached(EDITION, fold, forgotten))
     return fold
+
+
+def _copied(record: Record) -> Record:
+    return msgspec.json.decode(msgspec.json.encode(record), type=type(record))
 
 
 def _read(transcript: Transcript, cursor: Cursor) -> ev.Events:

@@ -190,9 +190,9 @@ class Story(folds.Fold, msgspec.Struct):
             self.history = _thinned(self.history)
 
 
-def read_story(session: Session) -> Story:
+def read_story(session: Session, listener: folds.Listener | None = None) -> Story:
     path = stores.STORIES.path(f"{session.client}-{file_stem(session.id)}")
-    story = folds.read_fold(session, path, Story, partial(_add, session))
+    story = folds.read_fold(session, path, Story, partial(_add, session), listener)
     if story.open_todos is None and (noted := read_signals(session.id).todos):
         story.open_todos = list(noted.open)
     return story

@@ -23,7 +23,7 @@ HOT_PATH = """
     cockpit.sessions cockpit.sessions.signals cockpit.sessions.signals.write
 """
 START = """
-    msgspec msgspec. psutil psutil. typing_extensions
+    msgspec msgspec. psutil psutil.
     cockpit cockpit.__main__
     cockpit.base cockpit.base. cockpit.prose cockpit.prose. cockpit.repo cockpit.repo.
     cockpit.clients cockpit.clients. cockpit.sessions cockpit.sessions.
@@ -35,6 +35,7 @@ START = """
     cockpit.memory cockpit.memory.digest_lines cockpit.memory.record
     cockpit.answers cockpit.answers.folder
 """
+SLOW_STANDARD = "asyncio dataclasses inspect logging tempfile"
 
 
 def imports_of(cockpit, arguments, payload):
@@ -73,5 +74,7 @@ def test_the_start_hook_imports_only_the_standard_library_and_what_is_listed(sta
     imported = imports_of(cockpit, ["hook", session.client], payload)
 
     assert "cockpit.lint.run" in imported
-    standard = {*sys.stdlib_module_names, "org"}  # `copy` and `pickle` look for Jython
+    assert imported & set(SLOW_STANDARD.split()) == set()
+    # `copy` looks for Jython's `org`, and msgspec for `typing_extensions`. Neither finds it.
+    standard = {*sys.stdlib_module_names, "org", "typing_extensions"}
     assert beyond(START, {each for each in imported if each.split(".")[0] not in standard}) == []

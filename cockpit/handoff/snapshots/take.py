@@ -13,7 +13,7 @@ from cockpit.handoff.snapshots.store import Snapshot, store_snapshot
 from cockpit.handoff.snapshots.summarise import summarise
 from cockpit.repo.checkout import find_checkout
 from cockpit.repo.project import Project
-from cockpit.said.capture import keep_words
+from cockpit.said.capture import WordReader, keep_words
 from cockpit.said.store import struck_messages
 from cockpit.sessions.find import current_session_id, find_session, project_sessions
 from cockpit.sessions.model import Session
@@ -30,7 +30,7 @@ class NothingToSave(Refused):
 def save_snapshot(project: Project, session: Session, reason: str = "") -> Path:
     """Store a snapshot, note it in the day's log, and refresh a page's snapshot block."""
     project.require_enabled()
-    story = read_story(session)
+    story = read_story(session, words := WordReader(project, session.id))
     if not (story.first_prompt or story.replies or story.calls or story.edited_at):
         why = story.problem or session.problem or "it has had no request yet"
         raise NothingToSave(f"Session {session.id[:8]} has nothing to save: {why}")
@@ -40,7 +40,7 @@ def save_snapshot(project: Project, session: Session, reason: str = "") -> Path:
     snapshot = describe(project, session, story, thread.name if thread else "", reason)
     path = store_snapshot(project, snapshot)
     log_snapshot(project, snapshot, path, story.commits)
-    keep_words(project, session)
+    keep_words(project, session, words)
     try:
         refresh_snapshot_block(Facts(project, session.id))
     except (Refused, OSError) as error:
