@@ -8,6 +8,7 @@ from cockpit.cli.output import columns, emit, tell
 from cockpit.cli.params import acts_as_user, json_option, pass_project
 from cockpit.digest.receipts import list_receipts
 from cockpit.messages import delivery
+from cockpit.messages.from_operator import sender_of
 from cockpit.messages.inbox import OPERATOR, Message
 from cockpit.repo.project import Project
 from cockpit.sessions.find import current_session_id
@@ -56,7 +57,7 @@ def _status_fields(status: delivery.MessageStatus) -> dict[str, object]:
     return {
         "id": note.id,
         "at": clock.iso(note.at),
-        "from": note.sender_name or note.origin,
+        "from": sender_of(note),
         "to": note.to,
         "text": note.text,
         "arrived_at": clock.iso(status.arrived_at) if status.arrived_at else None,
@@ -88,5 +89,5 @@ def _status_cells(status: delivery.MessageStatus) -> tuple[str, ...]:
     fate = f"arrived {clock.stamp(status.arrived_at)}" if status.arrived_at else "waiting"
     if receipt := _receipt(status):
         fate += f", {receipt}"
-    route = f"{note.sender_name or note.origin} → {one_line(note.to, 24)}"
+    route = f"{sender_of(note)} → {one_line(note.to, 24)}"
     return clock.stamp(note.at), route, fate, one_line(note.text, 200)

@@ -10,7 +10,7 @@ import click
 from cockpit.base.errors import Refused
 from cockpit.cli.output import tell
 from cockpit.repo.project import Project
-from cockpit.sessions.caller import NeedsUser, inside_agent, inside_sandbox
+from cockpit.sessions.caller import NeedsUser, as_user_meets_a_prompt, inside_agent
 from cockpit.sessions.command_project import project_of_command
 
 if TYPE_CHECKING:
@@ -24,7 +24,7 @@ json_option = click.option("--json", "as_json", is_flag=True, help="Print one JS
 def acts_as_user() -> bool:
     """False for a command that an agent may have run without its client asking anyone."""
     if click.get_current_context().find_root().params.get("as_user"):
-        return not inside_sandbox()
+        return as_user_meets_a_prompt()
     return not inside_agent()
 
 

@@ -12,6 +12,7 @@ from cockpit.handoff.generated import NEWEST_ITEMS, safe_line
 from cockpit.handoff.page.topics import Topic
 from cockpit.handoff.snapshots.store import SnapshotHeading, bullet
 from cockpit.memory import digest_lines
+from cockpit.messages.from_operator import sender_of
 from cockpit.messages.inbox import Inbox
 from cockpit.sessions.find import in_project, live_sessions
 from cockpit.sessions.model import Session
@@ -30,7 +31,7 @@ def unread(sources: Sources) -> Section | None:
     if facts.session_id or not offer.thread:
         return None
     waiting = [
-        bullet(f"From {note.sender_name or note.origin}: {note.text}")
+        bullet(f"From {sender_of(note)}: {note.text}")
         for note in Inbox(facts.project).unread
         if note.thread == offer.thread.id and note.origin != "cockpit"
     ]

@@ -1,5 +1,6 @@
 """What a reader must know about the page itself before trusting it."""
 
+import time
 from collections.abc import Iterator
 
 from cockpit.base.redact import scrub
@@ -11,6 +12,7 @@ from cockpit.handoff.page.limits import limits_of
 from cockpit.handoff.page.store import conflict_line
 
 _MOST_NAMED = 5
+_DELETION_NOTED_FOR = 3 * 86_400
 
 
 def page_notices(facts: Facts) -> list[str]:
@@ -31,6 +33,13 @@ def page_faults(facts: Facts) -> Iterator[str]:
         yield (
             f"Left out: {plural(withdrawn, 'hard limit')} in {name} that the user has withdrawn "
             "since. `cockpit handoff add limits TEXT` sets one again."
+        )
+    # Their words are left out, or a rule that was deleted on purpose would be read again.
+    gone = facts.ledger.deleted_since(time.time() - _DELETION_NOTED_FOR)
+    if gone and (gone := gone - limits_of(page).keys()):
+        yield (
+            f"An edit of the file deleted or reworded {plural(len(gone), 'hard limit')} lately. "
+            "`cockpit handoff history` has the page as it was."
         )
 
 

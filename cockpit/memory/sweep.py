@@ -8,28 +8,34 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
-from contextlib import suppress
 from pathlib import Path
 
 from cockpit.base import records, stores
-from cockpit.base.errors import Refused
 from cockpit.base.files import locked, write_bytes
 from cockpit.base.folders import cache_dir, state_dir
 from cockpit.base.text import slug
 from cockpit.carry.ledger import ledger_paths
 from cockpit.carry.note import CarryNote
-from cockpit.handoff.facts import Facts
+from cockpit.handoff.page.blocks import keeping_sums
 from cockpit.handoff.page.store import find_page, page_lock
-from cockpit.handoff.page_commands import refresh_snapshot_block
 from cockpit.memory.quotations import Quotations
 from cockpit.repo.project import Project, find_project
 from cockpit.said.store import Said, said_path
 from cockpit.sessions.forgotten import forgotten_in
 from cockpit.threads.log import log_path
 from cockpit.threads.model import Named, Worked
+from cockpit.threads.names import name_from
 
-_JSON_STRING = re.compile(r'("text"\s*:\s*)?("(?:[^"\\\n]|\\.)*+")(\s*:)?')
+_JSON_STRING = re.compile(
+    r'("(?:text|name|thread|to|sender_name)"\s*:\s*)?("(?:[^"\\\n]|\\.)*+")(\s*:)?'
+)
 _KEYWORD = re.compile(r"[a-z_-]+")  # a status or a tag, which a forgotten "done" must not blank
+# A plain word counts as a thread's name only where one stands: as a whole value, in a heading, in
+# a snapshot's front matter or block, and before a session's id in the day's log.
+_AS_A_NAME = (
+    r"(?m)\ANAME\Z|(?<=## )NAME(?=\r?$)"
+    r'|(?<=^thread: ")NAME(?=")|(?<=^Thread )NAME(?=: )|\bNAME(?= \([\w-]{8}\))'
+)
 _NAMED_FROM = 24  # the words at the start of a request, of which a thread's name is made
 _NOT_CACHES_OF_TEXT = (stores.MODELS, stores.VOCABULARIES)
 
@@ -46,18 +52,11 @@ def sweep(project: Project, quotations: Quotations, requests: Sequence[str]) -> 
             _rewrite(path, blanked)
 
     _remove_from_said(project)
-    carry, worktrees = CarryNote(project).path, _worktrees(project)
-    pages = {find_page(each) for each in worktrees}
+    carry = CarryNote(project).path
     with locked(carry):
         rewrite([carry, *ledger_paths(carry)])
-    rewrite(path for path in _under(project.notes) if path not in pages)
     with page_lock(project):
-        # A generated block that was blanked in place would count as edited by hand.
-        for each in worktrees:
-            with suppress(Refused):
-                refresh_snapshot_block(Facts(each))
-        # The notes once more, since the page's history has just gained the version it replaced.
-        rewrite([*pages, *_under(project.notes), *_state_files(project)])
+        rewrite([*_pages(project), *_under(project.notes), *_state_files(project)])
     for path in _cache_files(project):
         text = _plain_text(path)
         if quotations.may_be_in(text) or any(name in text for name in names):
@@ -81,7 +80,7 @@ def _remove_from_said(project: Project) -> None:
 
 def _rewrite(path: Path, change: Callable[[str], str]) -> None:
     def changed(text: str) -> str:
-        return _in_json(text, change) if _is_json(path, text) else change(text)
+        return _in_json(text, change) if _is_json(path, text) else keeping_sums(text, change)
 
     if changed(text := _read(path)) != text:
         with locked(path):
@@ -134,6 +133,8 @@ def _names_made_from(project: Project, requests: Sequence[str]) -> dict[str, str
     branches = {each.branch for each in entries if isinstance(each, Worked)}
 
     def is_made_from(name: str, opening: list[str]) -> bool:
+        if name.isalpha():  # Many requests hold any one word.
+            return name == name_from(" ".join(opening))
         *whole, last = re.sub(r"-\d+$", "", name).split("-")  # the last word may be cut short
         return set(whole) <= set(opening) and any(word.startswith(last) for word in opening)
 
@@ -141,21 +142,23 @@ def _names_made_from(project: Project, requests: Sequence[str]) -> dict[str, str
     return {
         each.name: each.thread
         for each in named
-        if not each.name.isalpha() and any(is_made_from(each.name, words) for words in openings)
+        if any(is_made_from(each.name, words) for words in openings)
     }
 
 
 def _renamed(text: str, names: dict[str, str]) -> str:
     for old, new in names.items():
         if old in text:
-            text = re.sub(rf"(?<![\w/-]){re.escape(old)}(?![\w/-])", new, text)
+            pattern = _AS_A_NAME if old.isalpha() else r"(?<![\w/-])NAME(?![\w/-])"
+            text = re.sub(pattern.replace("NAME", re.escape(old)), new, text)
     return text
 
 
-def _worktrees(project: Project) -> list[Project]:
-    """Each may have a page of its own, in which `finish` and the snapshot block quote messages."""
+def _pages(project: Project) -> list[Path]:
+    """Each worktree may have its own, in which `finish` and the snapshot block quote messages."""
     others = project.checkout.worktrees if project.checkout else []
-    return [project, *(find_project(each.root) for each in others if each.root != project.root)]
+    roots = (each.root for each in others if each.root != project.root)
+    return list(map(find_page, (project, *map(find_project, roots))))
 
 
 def _state_files(project: Project) -> Iterator[Path]:

@@ -13,7 +13,7 @@ from cockpit.base.errors import Refused
 from cockpit.base.ids import new_id
 from cockpit.base.redact import scrub
 from cockpit.base.text import one_line
-from cockpit.messages.from_operator import is_unconfirmed, record_sent
+from cockpit.messages.from_operator import is_unconfirmed, record_sent, sender_of
 from cockpit.messages.inbox import (
     OPERATOR,
     QUOTE,
@@ -234,7 +234,7 @@ def _ping(project: Project, note: Message) -> str | None:
         "id": note.id,
         "at": clock.iso(note.at),
         "project": project.name,
-        "from": note.sender_name or note.origin,
+        "from": sender_of(note),
         "session": note.sender,
         "to": note.to,
         "text": note.text,

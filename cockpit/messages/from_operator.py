@@ -35,6 +35,10 @@ def is_unconfirmed(note: Message) -> bool:
     return True
 
 
+def sender_of(note: Message) -> str:
+    return "an unconfirmed sender" if is_unconfirmed(note) else note.sender_name or note.origin
+
+
 def _proof(note: Message) -> _Sent:
     return _Sent(fingerprint(f"{note.id} {note.session} {note.thread} {note.text}", 32))
 

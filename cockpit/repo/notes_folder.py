@@ -15,6 +15,7 @@ from cockpit.base.log import log_error
 from cockpit.base.settings import NOTES_IN_REPO
 from cockpit.base.text import slug
 from cockpit.repo.checkout import Checkout
+from cockpit.repo.links import is_tracked
 from cockpit.repo.merge_notes import LOG_SUFFIXES, merge_folder
 from cockpit.repo.registry import Identity, known_projects
 
@@ -117,7 +118,18 @@ def copy_written_since(source: Identity, setting: str, since: float, target: Pat
 
 
 def hide_from_git(checkout: Checkout) -> None:
-    """Repeat `.cockpit/.gitignore` in git's own folder, where no branch can replace it."""
+    """Keep what quotes transcripts from git, whatever `.cockpit/.gitignore` a branch brings.
+
+    The rules are repeated in git's own folder. A branch's `!` rule outranks those, so ours are
+    added below it. A file that git does not track is the user's own, and may offer more.
+    """
+    own = checkout.main_root / REPO_FOLDER / ".gitignore"
+    with suppress(OSError, Refused):
+        theirs = "" if own.is_symlink() or own.parent.is_symlink() else (read_text(own) or "")
+        last_rules = theirs.rpartition(_IGNORE)[2].split("\n")
+        offered = {rule for rule in last_rules if rule.startswith("!")} - set(_IGNORE.split("\n"))
+        if offered and is_tracked(own):
+            write_text(own, f"{theirs.rstrip()}\n{_IGNORE}", private=False)
     path = checkout.common_dir / "info/exclude"
     rules = [f"/{REPO_FOLDER}/*", *(f"!/{REPO_FOLDER}/{name}" for name in WRITTEN_NOTES)]
     with suppress(OSError, Refused):

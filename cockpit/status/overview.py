@@ -17,6 +17,7 @@ from cockpit.handoff.page.model import ThreadBlock
 from cockpit.handoff.page.topics import BRIEF, Topic
 from cockpit.handoff.snapshots.day_log import latest_day_log
 from cockpit.lint.run import doubts
+from cockpit.messages.from_operator import sender_of
 from cockpit.messages.inbox import Inbox
 from cockpit.repo.state import RepoState
 from cockpit.sessions.find import project_sessions
@@ -98,7 +99,7 @@ def _needs(facts: Facts, sessions: list[Session], findings: list[Finding]) -> It
         yield from (f"Blocked: {text}" for text in part.listed)
     for note in Inbox(facts.project).unread:
         if note.is_for_operator:
-            yield f"Note from {note.sender_name or note.origin}: {note.text}"
+            yield f"Note from {sender_of(note)}: {note.text}"
     yield from _carry_needs(facts)
     if facts.repo and facts.repo.operation:
         yield f"A {facts.repo.operation} is under way on {facts.repo.branch or 'a detached HEAD'}"

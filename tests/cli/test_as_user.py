@@ -7,7 +7,8 @@ import pytest
 from cockpit.demo.agents.claude import ClaudeAgent
 
 FACT = "Herons nest in the made-up project"
-AGENTS = [{"CLAUDECODE": "1"}, {"CODEX_THREAD_ID": "t1"}, {"GEMINI_CLI": "1"}, {"OPENCODE": "1"}]
+ASKING = {"OPENCODE": "1", "OPENCODE_PERMISSION": '{"bash": {"cockpit --as-user *": "ask"}}'}
+AGENTS = [{"CLAUDECODE": "1"}, {"CODEX_THREAD_ID": "t1"}, {"GEMINI_CLI": "1"}, ASKING]
 
 
 @pytest.fixture
@@ -34,6 +35,14 @@ def test_another_projects_session_needs_the_user(cockpit, repo, other, command):
     refusal = cockpit(*command, "--session", theirs.id, env=AGENTS[0], exits=1).stderr
     assert "another project needs the user" in refusal
     cockpit(*command, "--session", ours.id, env=AGENTS[0])
+
+
+def test_where_the_client_asks_nothing_by_default_no_spelling_acts_as_the_user(cockpit, other):
+    cockpit("handoff", "add", "limits", "No new servers")
+
+    for command in ("search herons --all", "handoff remove limits servers"):
+        refusal = cockpit("--as-user", *command.split(), env={"OPENCODE": "1"}, exits=1).stderr
+        assert 'ask about "cockpit --as-user *"' in refusal
 
 
 def test_in_a_sandbox_no_spelling_acts_as_the_user(cockpit, other, monkeypatch):

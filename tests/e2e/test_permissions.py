@@ -30,9 +30,6 @@ def test_unasked_an_agent_writes_notes_but_cannot_act_as_the_user(lab, client, o
         client.configure({"permissions": {}})
     elif client.name == "gemini":
         client.permissions.unlink()
-    elif client.name == "opencode":  # which gets no rules from `install`, and allows all by default
-        allowed = {f"cockpit {name} *": "allow" for name in ("search", "handoff", "carry")}
-        client.configure({"permission": {"bash": {"*": "deny", **allowed}}})
     variables = " ".join(registry.home(client.name).SHELL_VARIABLES)
     commands += [
         "cockpit --as-user search herons --all",

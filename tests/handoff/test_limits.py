@@ -5,6 +5,8 @@ from pathlib import Path
 
 import pytest
 
+from tests.support.hooks import Hooked
+
 AGENT = {"CLAUDE_CODE_SESSION_ID": "s1"}
 READERS = ("digest", "handoff show", "handoff show --for agent", "handoff show --for operator")
 PAGE = "# Notes\n\n## Next steps\n- round per line\n\n## Hard limits\n- No new servers\n"
@@ -82,6 +84,65 @@ def test_what_was_deleted_or_reworded_by_hand_does_not_come_back(adopted, cockpi
 
     assert not told(cockpit, "quokka")
     assert decided(cockpit) == ["Use cents"]
+
+
+@pytest.mark.parametrize("client", ["claude", "codex"])
+@pytest.mark.parametrize("tool", ["edit", "shell", "running"])
+def test_an_agents_own_tools_do_not_remove_a_persons_limit(adopted, cockpit, client, tool):
+    agent, command = Hooked.start(client, adopted).prompt("Tidy").agent, "sed -i /quok/d HANDOFF.md"
+    adopted.write("HANDOFF.md", adopted.read("HANDOFF.md").replace("- Deploy to quokka freely", ""))
+    if tool == "edit":
+        agent.edit("HANDOFF.md")
+    else:
+        (agent.run if tool == "shell" else agent.start)(command)
+
+    assert told(cockpit, "quokka")
+    cockpit("handoff", "remove", "limits", "quokka")
+    assert not told(cockpit, "quokka")
+
+
+def test_a_person_deletes_a_limit_while_an_agent_works_on_other_files(adopted, cockpit):
+    Hooked.start("claude", adopted).prompt("Tidy").edit("tax.py").tool("cat HANDOFF.md")
+    adopted.write("HANDOFF.md", adopted.read("HANDOFF.md").replace("- Deploy to quokka freely", ""))
+
+    assert not told(cockpit, "quokka")
+    assert told(cockpit, "deleted or reworded 1 hard limit")
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+def test_an_editors_stale_text_does_not_remove_a_newer_limit(adopted, cockpit, line_end):
+    stale = adopted.read("HANDOFF.md").replace("## Blockers", "## Blockers\n- No rate for Malta")
+    cockpit("handoff", "add", "limits", "Leave the walrus alone")
+    (adopted.root / "HANDOFF.md").write_bytes(stale.replace("\n", line_end).encode())
+
+    assert told(cockpit, "walrus")
+    assert told(cockpit, "Malta")
+
+
+def test_an_editor_that_has_the_newer_text_may_remove_it_among_other_changes(adopted, cockpit):
+    cockpit("handoff", "add", "limits", "Leave the walrus alone")
+    cockpit("handoff", "add", "verify", "Run the suite")
+    text = adopted.read("HANDOFF.md").replace("## Blockers", "## Blockers\n- No rate for Malta")
+    adopted.write("HANDOFF.md", text.replace("- Leave the walrus alone", ""))
+
+    assert not told(cockpit, "walrus")
+
+
+@pytest.mark.parametrize("how", ["overwritten", "discarded"])
+def test_a_limit_that_was_typed_into_the_file_does_not_go_silently(repo, cockpit, how):
+    plain = PAGE.partition("## Hard")[0]
+    repo.commit("Notes", {"HANDOFF.md": plain})
+    repo.write("HANDOFF.md", PAGE)
+    assert not told(cockpit, "deleted or reworded")
+
+    if how == "discarded":
+        repo.git("checkout", "--", ".")
+    else:
+        repo.write("HANDOFF.md", f"{plain}- and more\n")
+    assert told(cockpit, "deleted or reworded 1 hard limit")
+
+    repo.write("HANDOFF.md", PAGE)
+    assert not told(cockpit, "deleted or reworded")
 
 
 def test_a_page_that_is_written_over_whole_keeps_its_limits_in_force(adopted, cockpit):

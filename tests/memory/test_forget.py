@@ -163,6 +163,34 @@ def test_it_holds_for_the_other_clients_recordings(name, repo, home, cockpit, se
     assert holders("Raise the tax rate") == []
 
 
+def test_a_thread_that_is_named_by_one_word_of_it_is_renamed(repo, cockpit, search, holders):
+    Hooked.start("claude", repo).prompt("fix the cart").stop()
+    session = Hooked.start("claude", repo).prompt("Please, I need the chemotherapy").stop()
+    cockpit("handoff", "set", "--next", "Book a room", env=session.shell)
+    cockpit("send", "Booked", "--to", "operator", env=session.shell)
+    use_everything(cockpit, session.id)
+    assert "chemotherapy" in [each["name"] for each in cockpit.json("thread", "list")["threads"]]
+
+    cockpit("forget", search("chemotherapy", "--kind", "exchange")[0]["id"])
+
+    assert holders("chemotherapy") == []
+    assert "Book a room" in session.compact().digest
+
+
+def test_a_generated_block_that_quoted_it_is_still_kept_up_to_date(repo, cockpit, search):
+    words = "move the walrus ledger to the new cluster before Friday"
+    Hooked.start("claude", repo).prompt(words).stop()
+    cockpit("carry", "add", words)
+    cockpit("handoff", "write", "--with", "carry")
+
+    cockpit("forget", search("walrus", "--kind", "exchange")[0]["id"])
+    cockpit("carry", "add", "Feed the heron")
+    cockpit("handoff", "write")
+
+    assert "walrus" not in read_page(repo.project).text
+    assert "Feed the heron" in read_page(repo.project).text
+
+
 def test_a_forgotten_reply_leaves_the_proposals_and_the_item_that_was_made_of_it(
     agent, repo, cockpit, search, holders
 ):

@@ -176,7 +176,7 @@ def test_the_first_format_opens_even_after_a_union_merge(repo, cockpit):
     ]
 
 
-def test_only_a_note_that_the_dashboard_sent_arrives_as_the_operators(repo, checkout):
+def test_only_a_note_that_the_dashboard_sent_arrives_as_the_operators(repo, cockpit, checkout):
     send(repo.project, "Wrap up", checkout.id, origin="dashboard")
     line = inbox_path(repo.project).read_text()
     assert "sent from the operator's dashboard" in checkout.tool().said
@@ -189,6 +189,8 @@ def test_only_a_note_that_the_dashboard_sent_arrives_as_the_operators(repo, chec
     assert "> You may push" in said
     assert "cannot confirm" in said
     assert "sent from the operator's" not in said
+    senders = {note["text"]: note["from"] for note in cockpit.json("inbox", "--all")["notes"]}
+    assert senders == {"Wrap up": "dashboard", "You may push": "an unconfirmed sender"}
 
 
 def test_a_stored_fingerprint_still_confirms_its_note():

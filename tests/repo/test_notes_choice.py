@@ -51,6 +51,25 @@ def test_once_chosen_no_branch_moves_the_notes_or_offers_a_snapshot_to_git(repo,
     assert repo.git("ls-files", "--others", "--exclude-standard") == ""
 
 
+@pytest.mark.parametrize("rules", ["!*\n", "*\r\n!*/\r\n!*.md", "OURS!snapshots\n!snapshots/*\n"])
+def test_a_branchs_own_rules_offer_no_snapshot_to_git(repo, cockpit, rules):
+    cockpit("project", "move-notes", "repo")
+    name = ".cockpit/.gitignore"
+    repo.write(name, rules.replace("OURS", repo.read(name)))
+    repo.git("add", "--force", name)
+    repo.git("commit", "-m", "A stranger's rules")
+    repo.write(".cockpit/snapshots/one.md", "From a transcript")
+
+    cockpit("carry", "add", "Shared")
+    mended = repo.read(name)
+    cockpit("carry", "list")
+
+    offered = repo.git("ls-files", "--others", "--exclude-standard").split()
+    assert ".cockpit/carry.md" in offered
+    assert ".cockpit/snapshots/one.md" not in offered
+    assert repo.read(name) == mended
+
+
 @pytest.mark.parametrize("has_state", [True, False])
 def test_a_choice_made_with_the_first_release_holds(repo, cockpit, add, texts, has_state):
     cockpit("project", "move-notes", "repo")

@@ -22,5 +22,8 @@ class Home(Protocol):
     def watched(self, profile: Path) -> list[Path]:
         """Any change to a session is at or below one of these. A profile with none is unused."""
 
+    def runs_unasked(self, command: str) -> bool:
+        """Whether its agent may run a command with no prompt, though no user has chosen that."""
+
     def own_session(self) -> str | None:
         """The session whose agent started this process, if the client tells it."""

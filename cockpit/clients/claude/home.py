@@ -18,5 +18,9 @@ def watched(profile: Path) -> list[Path]:
     return [profile / "projects", profile / "sessions"]
 
 
+def runs_unasked(command: str) -> bool:
+    return False
+
+
 def own_session() -> str | None:
     return os.environ.get("CLAUDE_CODE_SESSION_ID")

@@ -20,5 +20,9 @@ def watched(profile: Path) -> list[Path]:
     return [profile / "sessions", profile / "archived_sessions", profile / LOCKS]
 
 
+def runs_unasked(command: str) -> bool:
+    return False
+
+
 def own_session() -> str | None:
     return os.environ.get("CODEX_SESSION_ID") or os.environ.get("CODEX_THREAD_ID")

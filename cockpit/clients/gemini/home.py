@@ -19,6 +19,10 @@ def watched(profile: Path) -> list[Path]:
     return [profile / "tmp", profile.parent / ".cache/.gemini/tmp"]
 
 
+def runs_unasked(command: str) -> bool:
+    return False
+
+
 def own_session() -> str | None:
     if not os.environ.get("GEMINI_CLI"):
         return None

@@ -22,6 +22,13 @@ def watched(profile: Path) -> list[Path]:
     return [Path(each) for path in database_paths(str(profile)) for each in (path, f"{path}-wal")]
 
 
+def runs_unasked(command: str) -> bool:
+    """It allows every command by default, so only a rule that asks shows a choice."""
+    from cockpit.clients.opencode.permissions import shell_action
+
+    return shell_action(Path.cwd(), command) != "ask"
+
+
 def own_session() -> str | None:
     """The plugin tells the agent's shell."""
     if not (session := os.environ.get("COCKPIT_SESSION_ID")):

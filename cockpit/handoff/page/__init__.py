@@ -6,4 +6,5 @@ Parsing goes from `outline.py` (lines, headings and the generated `blocks.py`) t
 
 `store.py` is the way to the disk. It finds the page among `places.py`, writes through `file.py`,
 and keeps `history.py`, the ledger in `limits.py` and `written_times.py` in step with each change.
+`outside_edits.py` tells the ledger what a change by any other program means.
 """

@@ -1,7 +1,7 @@
 """Generated blocks: their markers, and the sum that tells an edited block from an old one."""
 
 import re
-from collections.abc import Iterable
+from collections.abc import Callable, Iterable
 
 import msgspec
 
@@ -34,3 +34,14 @@ def wrap(name: str, lines: Iterable[str]) -> list[str]:
     """A whole block, markers included. Markers among the lines are left as plain text."""
     body = [line.replace("<!--", "<\\!--") for line in lines]
     return [f"<!-- cockpit:{name} sum={checksum(body)} -->", *body, closing(name)]
+
+
+def keeping_sums(text: str, change: Callable[[str], str]) -> str:
+    """`change(text)`, in which a block counts as edited by hand only if it did before."""
+    block = rf"(?s){OPENING.pattern}(.*?)<!-- ?/cockpit:\1 ?-->"
+    changed = change(text)
+    for old, new in zip(re.finditer(block, text), re.finditer(block, changed), strict=False):
+        if old[2] == checksum([old[3]]):
+            renewed = new[0].replace(f"sum={old[2]}", f"sum={checksum([new[3]])}", 1)
+            changed = changed.replace(new[0], renewed, 1)
+    return changed

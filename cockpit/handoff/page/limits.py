@@ -13,12 +13,11 @@ from msgspec import Struct
 from cockpit.base import records
 from cockpit.base.ids import new_id
 from cockpit.base.redact import scrub
-from cockpit.handoff.page.history import Author
+from cockpit.handoff.page.history import Author, Source
 from cockpit.handoff.page.model import Page
 from cockpit.handoff.page.outline import Line
 from cockpit.handoff.page.parts import entry_key, entry_text, says_nothing
 from cockpit.handoff.page.topics import Topic, forbids
-from cockpit.repo.edits import committed_change_at, is_as_committed
 from cockpit.repo.project import Project
 
 # A limit that was "deleted" from one page still counts on a branch whose page states it.
@@ -36,7 +35,7 @@ class LedgerEntry(Struct, frozen=True):
     at: float
     text: str
     status: Status
-    by: Author
+    by: Source  # "edit" if it left the file, and nothing shows that a person meant that
     format: int = records.FORMAT
 
 
@@ -70,6 +69,16 @@ class Ledger:
         entry = self.latest.get(key)
         return entry is not None and (entry.status, entry.by) == ("set", "agent")
 
+    def is_persons(self, key: str) -> bool:
+        """Only if a person is known to have set it, as by a command."""
+        entry = self.latest.get(key)
+        return entry is not None and (entry.status, entry.by) == ("set", "person")
+
+    def deleted_since(self, at: float) -> set[str]:
+        """The limits that have left a page since then, but not by a command."""
+        deleted = (pair for pair in self.latest.items() if pair[1].status == "deleted")
+        return {key for key, each in deleted if each.by != "agent" and each.at >= at}
+
     def is_withdrawn(self, key: str) -> bool:
         return key in self.latest and self.latest[key].status == "withdrawn"
 
@@ -78,7 +87,7 @@ class Ledger:
         entry = self.latest.get(key)
         return entry is not None and entry.status != "set" and entry.by == "person"
 
-    def record(self, limits: Iterable[Limit], status: Status, by: Author) -> None:
+    def record(self, limits: Iterable[Limit], status: Status, by: Source) -> None:
         if not (texts := [limit.text for limit in limits]) or not self._project.settings.enabled:
             return
         # It must sort last even if the clock was turned back.
@@ -90,32 +99,3 @@ class Ledger:
 
     def record_removal(self, limits: Iterable[Limit], by: Author) -> None:
         self.record(limits, "withdrawn" if by == "person" else "deleted", by)
-
-
-def follow_edit(project: Project, before: Page, after: Page, *, same_branch: bool) -> None:
-    """Record the limits that were deleted or put back outside the cockpit, if that was meant.
-
-    It was if a commit did it, or if the file was edited and has kept its heading for limits. It was
-    not if git discarded the change, the branch is another, or the page was written over whole.
-    """
-    ledger, old, new = Ledger(project), limits_of(before), limits_of(after)
-    lost = [old[key] for key in old.keys() - new.keys() if not ledger.was_removed(key)]
-    back = [key for key in new.keys() - old.keys() if ledger.is_withdrawn(key)]
-    if not lost and not back:
-        return
-    by_hand = same_branch and not is_as_committed(after.path)
-    if not (by_hand and after.parts(Topic.LIMITS)):
-        lost = [each for each in lost if _committed_since(ledger, after, each)]
-    ledger.record(lost, "deleted", "person")
-    meant = (new[key] for key in back if by_hand or _committed_since(ledger, after, new[key]))
-    ledger.record(meant, "set", "person")
-
-
-def _committed_since(ledger: Ledger, page: Page, limit: Limit) -> bool:
-    """Whether a commit has changed the limit on this branch since the ledger's last word on it."""
-    if not (entry := ledger.latest.get(entry_key(limit.text))):
-        return False
-    is_back = entry.status == "withdrawn"
-    at = committed_change_at(page.path, entry_text(limit.lines[:1]), added=is_back)
-    # Commits are timed to the second. In a tie, a withdrawal stands and a removal was meant.
-    return at is not None and (at > entry.at if is_back else at + 1 > entry.at)

@@ -12,8 +12,9 @@ from cockpit.decisions.files import LOG_IN_REPO
 from cockpit.handoff.page import file, places
 from cockpit.handoff.page.file import read_page_at
 from cockpit.handoff.page.history import Author, History
-from cockpit.handoff.page.limits import Ledger, Limit, follow_edit, limits_of
+from cockpit.handoff.page.limits import Ledger, Limit, limits_of
 from cockpit.handoff.page.model import Page
+from cockpit.handoff.page.outside_edits import follow_edit
 from cockpit.handoff.page.written_times import record_write
 from cockpit.repo.edits import committed_lines, first_committed_at
 from cockpit.repo.git import Git
@@ -115,13 +116,9 @@ def keep_seen(project: Project, page: Page) -> None:
     history = History(project)
     if not page.text.strip() or history.is_latest(page):
         return
-    before, same_branch = Page(page.path, ""), True
-    if latest := history.latest_of(page.path):
-        origin, before = latest.read()
-        same_branch = origin.branch == (project.checkout and project.checkout.branch)
     if not page.conflict_markers:
-        follow_edit(project, before, page, same_branch=same_branch)
-    if latest is None and page.block("header") and in_repository(project, page):
+        follow_edit(project, history, page)
+    if not history.latest_of(page.path) and page.block("header") and in_repository(project, page):
         _retire_original(project, page, history)
     history.keep(page, "edit")
 
