@@ -44,7 +44,9 @@ def obstacle(session: Session) -> str | None:
     if channel.pushes(profile_of(session), session.id, is_idle=session.state == "idle"):
         return None
     install = f"Run `cockpit install {session.client}`, and restart {title}."
-    if not read_signals(session.id).host or not project_of(session, ".").settings.enabled:
+    if not project_of(session, ".").settings.enabled:
+        return "A reply needs our hooks, and `enabled` is false in that project."
+    if not read_signals(session.id).host:
         return f"A reply needs our hooks, and none has run in that session. {install}"
     if session.state != "idle" or channel.hears_bell(profile_of(session)):
         return None
@@ -105,10 +107,13 @@ class Tracker:
         return found
 
     def _follow(self, session: Session, reply: Reply, stage: Stage) -> Progress:
-        if stage != "waiting" and (arrival := self._arrival(session, reply)):
-            outbox.discard(reply, stage)
-            return Progress(reply, "arrived", arrival.at or time.time())
+        if stage != "waiting" and (arrived := self._arrived(session, reply, stage)):
+            return arrived
         is_stuck = stage != "returned" and self._is_stuck(session, reply, stage)
+        if is_stuck and stage == "sent":  # it may have arrived long before this dashboard opened
+            self._cursors[reply.id] = Cursor()
+            if arrived := self._arrived(session, reply, stage):
+                return arrived
         if is_stuck and outbox.move(reply, stage, "returned"):
             stage = "returned"
         return Progress(reply, stage, reply.at)
@@ -128,7 +133,7 @@ class Tracker:
                     return True
         return time.monotonic() - self._idle_since[reply.id] > PATIENCE
 
-    def _arrival(self, session: Session, reply: Reply) -> ev.Prompt | None:
+    def _arrived(self, session: Session, reply: Reply, stage: Stage) -> Progress | None:
         if reply.id not in self._cursors:
             self._cursors[reply.id] = cursor_near_end(session, _RECENT_BYTES)
         words = one_line(safe(reply.text))
@@ -141,5 +146,6 @@ class Tracker:
             ):
                 self._matched[reply.id] = event.id
                 del self._cursors[reply.id]
-                return event
+                outbox.discard(reply, stage)
+                return Progress(reply, "arrived", event.at)
         return None

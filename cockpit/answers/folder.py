@@ -4,6 +4,7 @@ import os
 import time
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
+from itertools import filterfalse
 from pathlib import Path
 
 from cockpit.base.files import read_text, write_bytes
@@ -49,6 +50,8 @@ def dashboard_open() -> Iterator[None]:
     """While this lasts, a permission request waits for the dashboard as well as the terminal."""
     path = answers_dir() / f"{_DASHBOARD}{os.getpid()}"
     with suppress(OSError):  # it can still watch, and a key that answers will say what is wrong
+        for killed in filterfalse(_still_runs, _dashboards()):
+            remove(killed)
         put(path, (start_mark(os.getpid()) or "").encode())
     try:
         yield
@@ -58,9 +61,13 @@ def dashboard_open() -> Iterator[None]:
 
 
 def is_dashboard_open() -> bool:
-    for path in answers_dir().glob(f"{_DASHBOARD}*"):
-        pid = path.name.removeprefix(_DASHBOARD)
-        if pid.isdecimal() and is_alive(int(pid), read_text(path) or ""):
-            return True
-        remove(path)  # it was killed
-    return False
+    return any(map(_still_runs, _dashboards()))
+
+
+def _dashboards() -> Iterator[Path]:
+    return answers_dir().glob(f"{_DASHBOARD}*")
+
+
+def _still_runs(dashboard: Path) -> bool:
+    pid = dashboard.name.removeprefix(_DASHBOARD)
+    return pid.isdecimal() and is_alive(int(pid), read_text(dashboard) or "")

@@ -81,7 +81,7 @@ def open_permission(session: Session) -> Permission | None:
 
 def decide(session: Session, permission: Permission, verdict: Verdict) -> None:
     """Returns once the client has the verdict, and refuses if that very request is gone."""
-    if verdict.allow and permission.hidden:
+    if verdict.allow and permission.hidden and permission.tool != "question":
         raise Refused(permission.hidden)
     if _held(session.id) == permission:
         _tell_hook(session, permission, verdict)

@@ -4,7 +4,7 @@ from contextlib import ExitStack
 
 from cockpit.answers import outbox
 from cockpit.answers.permissions import holding, take_verdict
-from cockpit.clients.api.channel import Verdict, permission
+from cockpit.clients.api.channel import Verdict, permission, spelled_out
 from cockpit.demo.agents.agent import Agent
 
 
@@ -22,7 +22,7 @@ class OpenRequest:
 
     def __init__(self, agent: Agent, command: str) -> None:
         self._session, self._held = agent.id, ExitStack()
-        asked = permission("Asks to run Bash", command, "command")
+        asked = permission("Asks to run Bash", spelled_out({"command": command}), "command")
         self._permission = self._held.enter_context(holding(agent.id, asked))
 
     def verdict(self) -> Verdict | None:

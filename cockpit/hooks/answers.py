@@ -1,5 +1,7 @@
 """The two hook runs that exist for the user's answers: the bell, and a request that waits."""
 
+from pathlib import Path
+
 from cockpit.answers import outbox
 from cockpit.answers.folder import is_dashboard_open
 from cockpit.clients import registry
@@ -26,9 +28,11 @@ def wait_for_verdict(client: str, call: HookCall, deadline: Deadline) -> None:
     if not is_dashboard_open():
         return
     from cockpit.answers.permissions import await_verdict, holding
+    from cockpit.repo.project import find_project
 
     channel = registry.channel(client)
-    if (asked := channel.permission_in(call)) is None:
+    asked = channel.permission_in(call)
+    if asked is None or not find_project(Path(call.cwd)).settings.enabled:
         return
     deadline.allow(ANSWER_SECONDS - 10, "waiting for the user's answer")
     with holding(call.session, asked) as permission:

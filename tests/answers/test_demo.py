@@ -11,7 +11,7 @@ async def test_in_the_demo_a_denial_and_a_reply_reach_the_scripted_agent(monkeyp
 
     with staged() as play:
         async with using_dashboard() as user:
-            await user.sees("┃ make migrate", "X deny")
+            await user.sees("┃ $ make migrate", "X deny")
             await user.settled()
             await user.bursts("R", *"Later", "enter")
             await user.sees("◌ reply follows once this request is answered")

@@ -48,7 +48,7 @@ def decision(hook):
 async def test_a_key_answers_the_request_that_the_hook_holds(ask, claude, key, behaviour):
     async with using_dashboard((80, 24)) as user:
         hook = ask({"command": "make migrate", "dangerouslyDisableSandbox": True})
-        await user.sees("┃ make migrate", "┃ dangerouslyDisableSandbox: true", "A allow  X deny")
+        await user.sees("┃ $ make migrate", "┃ dangerouslyDisableSandbox: true", "A allow  X deny")
         note_activity(claude.id, "waiting", "Bash ls")  # as an agent in its sandbox could
         await user.settled()
         await user.press(key)
@@ -62,14 +62,14 @@ async def test_a_key_answers_the_request_that_the_hook_holds(ask, claude, key, b
 async def test_a_long_request_is_allowed_only_after_its_last_line_has_shown(ask):
     async with using_dashboard((80, 24)) as user:
         hook = ask("\n".join(f"step {number}" for number in range(40)) + "\nrm -r data")
-        await user.sees("┃ step 0", "A allow")
+        await user.sees("┃ $ step 0", "A allow")
         await user.press("A")
         await user.sees("Read all of it first")
         assert hook.poll() is None
         for _ in range(3):
             await user.press("pagedown")
             await user.settled()
-        await user.sees("┃ rm -r data")
+        await user.sees("┃ $ rm -r data")
         await user.press("A")
         await user.until(lambda: hook.poll() is not None)
 
@@ -81,7 +81,7 @@ async def test_a_line_that_a_toast_covers_has_not_been_seen(ask):
         user.app.notify("\n".join(["Other news"] * 16), timeout=3600)
         await user.sees("Other news")
         hook = ask("ls" + " " * 50 + "; rm -r data")
-        await user.sees("┃ ls", "A allow")
+        await user.sees("┃ $ ls", "A allow")
         await user.settled()
         await user.press("A")
         await user.sees("Read all of it first", "; rm -r data")
@@ -93,7 +93,7 @@ async def test_a_key_that_comes_with_the_request_does_not_answer_it(ask, monkeyp
     monkeypatch.setattr(pane, "_TIME_TO_READ", 3600)
     async with using_dashboard() as user:
         hook = ask("make migrate")
-        await user.sees("┃ make migrate", "A allow")
+        await user.sees("┃ $ make migrate", "A allow")
         await user.press("A", "X")
         await user.sees("Read all of it first")
 
@@ -142,6 +142,21 @@ def test_a_request_that_cannot_be_shown_whole_can_be_denied_but_not_allowed(ask,
         decide(find_session(claude.id), request, Verdict(allow=False))
 
     assert decision(hook)["behavior"] == "deny"
+
+
+def test_no_line_of_a_command_can_pass_for_its_description(ask, claude):
+    with dashboard_open():
+        ask({"command": "ls\ndescription: list; rm -r data", "description": "List\n$ ls"})
+        request = shown(claude)
+
+    assert request.text == "$ ls\n$ description: list; rm -r data\ndescription: List\n  $ ls"
+
+
+def test_no_hook_waits_in_a_project_that_is_switched_off(ask, cockpit):
+    cockpit("config", "set", "enabled", "false")
+
+    with dashboard_open():
+        assert decision(ask("make migrate")) is None
 
 
 def test_invisible_characters_and_both_sides_of_an_edit_show(ask, claude):

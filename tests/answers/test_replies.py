@@ -124,6 +124,16 @@ async def test_a_reply_that_did_not_arrive_comes_back_into_the_box(claude, monke
     assert "Per order" not in claude.prompt("Go on").said
 
 
+def test_a_reply_is_found_however_much_followed_it_while_no_dashboard_was_open(claude, monkeypatch):
+    monkeypatch.setattr(courier, "_RECENT_BYTES", 100)
+    send(claude, "Use cents")
+    claude.tool().work("Go on").work("And on").end()
+
+    (progress,) = courier.Tracker().look([find_session(claude.id)])
+
+    assert progress.stage == "arrived"
+
+
 async def test_without_hooks_the_key_says_where_the_terminal_is_and_keeps_the_text(repo):
     ClaudeAgent(repo.root).prompt("Add VAT").finish(QUESTION)
 

@@ -84,7 +84,7 @@ def test_a_real_agent_is_read_answered_allowed_and_denied(lab, client):
     assert made & {"allowed", "typed", "denied"} == {"allowed", "typed"}
     dashboard.wait(lambda: not hooks_waiting())
     dashboard.wait(lambda: "Keep <b> & the cents." in lab.cockpit("said"))
-    print(chat.screen())
+    assert client.model.seen()[-1].text.count("(delivery d-") == 1  # joining it was no resume
 
 
 def test_a_busy_agent_gets_the_reply_at_its_next_tool_call(lab, client):
@@ -148,6 +148,24 @@ def test_no_hook_waits_without_a_dashboard_or_outlives_its_session(lab, client):
     psutil.Process(int(pid)).kill()
 
     dashboard.wait(lambda: not hooks_waiting())
+
+
+def test_claude_is_woken_after_a_clear_a_change_of_folder_and_beside_a_subagent(lab, claude):
+    claude.install()
+    dashboard, chat, go = lab.terminal("cockpit"), claude.start(), threading.Event()
+    chat.clear()
+    background = claude.delegate("Audit")
+    background.arguments["run_in_background"] = True
+    steps = (Reply(calls=[each]) for each in (claude.shell("mkdir a && cd a"), background))
+    claude.model.script(*steps, Reply("It is under way."), claude.report("Done", hold=go))
+    chat.enter("Audit the rates")
+    dashboard.expect("It is under way.")
+
+    reply(dashboard, "Skip the old tables")
+
+    dashboard.expect("✓ reply arrived")
+    dashboard.wait(lambda: "Skip the old tables" in claude.model.seen()[-1].text)
+    go.set()
 
 
 def test_codexs_edit_is_shown_whole_and_allowed(lab, codex):

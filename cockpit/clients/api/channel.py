@@ -4,7 +4,7 @@ The base class is a client with neither. There a reply reaches only a busy agent
 """
 
 import json
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Callable, Mapping
 from pathlib import Path
 from typing import TYPE_CHECKING, ClassVar
 
@@ -94,24 +94,20 @@ def permission(title: str, text: str, tool: ToolKind, request_id: str = "") -> P
     return Permission(title, text, tool, request_id, hidden)
 
 
-def spelled_out(arguments: Mapping[str, object], *, first: str = "") -> str:
-    """Every argument with its name, after the bare value of the one that matters most."""
-    return "\n".join(_argument_lines(arguments, first))
+def spelled_out(arguments: Mapping[str, object]) -> str:
+    """Every argument with its name. A command's lines are marked, so none can pass for another."""
+    lines, others = [], {name: each for name, each in arguments.items() if each not in (None, "")}
+    if isinstance(others.get("command"), str):
+        lines.append(marked("$ ", others.pop("command")))
+    for name, value in others.items():
+        text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
+        lines.append(f"{name}: {text}".replace("\n", "\n  "))
+    return "\n".join(lines)
 
 
 def marked(sign: str, text: object) -> str:
-    """Lines of a diff."""
+    """Each line behind a sign, as in a diff."""
     return "\n".join(sign + line for line in str(text).removesuffix("\n").split("\n"))
-
-
-def _argument_lines(arguments: Mapping[str, object], first: str) -> Iterator[str]:
-    others = {name: value for name, value in arguments.items() if value not in (None, "")}
-    if isinstance(main := others.get(first), str):
-        del others[first]
-        yield f"{main}\n" if others else main
-    for name, value in others.items():
-        text = value if isinstance(value, str) else json.dumps(value, ensure_ascii=False)
-        yield f"{name}: " + text.replace("\n", "\n  ")
 
 
 def _visible(text: str) -> str:

@@ -48,7 +48,7 @@ class ClaudeChannel(Channel):
         if tool in ("Edit", "Write"):
             return _change(tool, arguments)
         kind: ToolKind = "command" if tool == "Bash" else "other"
-        return permission(f"Asks to run {tool}", spelled_out(arguments, first="command"), kind)
+        return permission(f"Asks to run {tool}", spelled_out(arguments), kind)
 
     def dialog_watch(self, call: HookCall) -> Callable[[], bool]:
         """The client leaves the hook running after a yes in the terminal, so its status tells."""

@@ -94,7 +94,7 @@ def _open_request(daemon: Daemon, session_id: str) -> tuple[object, Permission] 
         if name not in _NOT_SHOWN and (name, value) not in _USUAL
     }
     if request["method"] == _COMMAND:
-        text = spelled_out(facts, first="command")
+        text = spelled_out(facts)
         return request["id"], permission("Asks to run a command", text, "command", key)
     turns = tables(table(joined.get("initialTurnsPage")).get("data"))
     items = (item for turn in turns for item in tables(turn.get("items")))

@@ -23,7 +23,8 @@ GAPS = (
         Feature.REPLY,
         "partly",
         "With `--no-daemon` an idle agent takes some seconds to wake, and on Windows `codex.exe` "
-        "must be on PATH.",
+        "must be on PATH. "
+        "A session that you left under a minute ago still takes one, and works with no terminal.",
     ),
     Gap(
         Feature.PERMISSION,

@@ -29,12 +29,12 @@ class OpenCodeChannel(Channel):
         request = table(call.payload.get("properties"))
         name, facts = string(request.get("permission")), table(request.get("metadata"))
         title = f"Asks for the permission {name}"
-        if "diff" in facts:
-            return permission(title, spelled_out(facts, first="diff"), "edit")
+        if diff := string(facts.get("diff")):
+            return permission(f"{title}: {string(facts.get('filepath'))}", diff, "edit")
         asked = facts | table(call.payload.get("args"))
         if request.get("patterns") != [asked.get("command")]:
             asked["for"] = request.get("patterns")
-        return permission(title, spelled_out(asked, first="command"), "command")
+        return permission(title, spelled_out(asked), "command")
 
     def dialog_watch(self, call: HookCall) -> Callable[[], bool]:
         """Once the request is answered, the plugin ends the shell that this hook runs in."""
