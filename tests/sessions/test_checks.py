@@ -2,10 +2,14 @@
 
 import json
 import random
+import re
+from pathlib import Path
 
 import pytest
 
+from cockpit.clients.events import CheckRun
 from cockpit.sessions.find import find_session
+from cockpit.sessions.folds import events
 from cockpit.sessions.story import read_story
 
 RED = "FAILED tests/test_tax.py::test_shipping - assert 1001 == 1000\n1 failed, 40 passed in 2.1s"
@@ -70,6 +74,17 @@ def verdicts(cockpit):
             f"{GREEN}\n{RED}",
             {"pytest a": UNKNOWN, "pytest b": UNKNOWN},
         ),
+        ("pytest | grep passed", 0, "2 passed (4.1s)", {"pytest": UNKNOWN}),
+        ("pytest | tail; git push", 1, "error: failed to push", {"pytest": UNKNOWN}),
+        ("./test.sh | tail", 0, "3 passed, 0 failed\nthe upload failed", {"./test.sh": UNKNOWN}),
+        (
+            "./test.sh | tail",
+            0,
+            "A: 2 passed, 1 failed\nB: 3 passed, 0 failed",
+            {"./test.sh": UNKNOWN},
+        ),
+        ("bash -c 'pytest | tail'; docker exec api pip install pytest", 0, RED, {}),
+        ("./gradlew clean -x test", 0, "", {}),
         ("cd api && pytest", 1, "bash: line 1: cd: api: No such file or directory", {}),
         ("git commit -m 'Run pytest; make test'", 0, "", {}),
         ("cat > run.sh <<'EOF'\npytest\nEOF", 0, "", {}),
@@ -80,6 +95,45 @@ def test_a_verdict_is_what_the_exit_code_and_the_output_prove(
     claude, verdicts, line, code, output, expected
 ):
     assert verdicts(claude.run(line, output, exit_code=code)) == expected
+
+
+def outputs():
+    """The command, the exit code and the lines of each run in `outputs/`."""
+    for path in sorted(Path(__file__).with_name("outputs").iterdir()):
+        text = path.read_text(encoding="utf-8")
+        for command, code, output in re.findall(
+            r"(?ms)^\$ ([^\n]*) # (\d+)\n(.*?)(?=^\$ |\Z)", text
+        ):
+            yield command, int(code), output.splitlines()
+
+
+@pytest.mark.parametrize(
+    ("pipe", "lets_through", "is_enough"),
+    [
+        ("", lambda lines: lines, True),
+        ("| tail -30", lambda lines: lines[-30:], True),
+        ("| tail -3", lambda lines: lines[-3:], False),
+        ("| head -8", lambda lines: lines[:8], False),
+        (
+            "| grep -iE 'error|fail|pass'",
+            lambda lines: [each for each in lines if re.search("(?i)error|fail|pass", each)],
+            False,
+        ),
+    ],
+)
+def test_no_ecosystems_run_is_misjudged(claude, pipe, lets_through, is_enough):
+    truth = {}
+    for number, (command, code, lines) in enumerate(outputs()):
+        output = "\n".join(lets_through(lines)).strip()
+        claude.run(f"cd /{number}; {command} 2>&1 {pipe}", output, exit_code=0 if pipe else code)
+        truth[f"/{number}", command] = FAILED if code else PASSED
+
+    runs = (each for each in events(find_session(claude.id)) if isinstance(each, CheckRun))
+    stated = {each.folder: each.verdict for each in runs}
+
+    allowed = () if is_enough else (UNKNOWN,)
+    assert len(truth) > 100
+    assert [run for run, it in truth.items() if stated.get(run[0]) not in (it, *allowed)] == []
 
 
 def test_a_check_keeps_its_last_verdict_and_says_if_files_changed_since(agent, cockpit):

@@ -4,28 +4,39 @@ import re
 from itertools import pairwise
 
 from cockpit.clients.events import CheckKind
-from cockpit.clients.shared.shell import Step
+from cockpit.clients.shared.shell import Step, steps
 
 _TOOLS: dict[CheckKind, str] = {
     "test": """pytest, py.test, unittest, tox, nox, jest, vitest, mocha, ava, rspec, phpunit, pest,
-        ctest, bats, gotestsum, playwright test, cypress run, node --test, cargo nextest""",
+        ctest, bats, gotestsum, playwright test, cypress run, node --test, cargo nextest,
+        prove, xcodebuild test, meson test, behave, jasmine, karma start""",
     "lint": """ruff check, ruff format --check, mypy, pyright, basedpyright, ty check, flake8,
         pylint, black --check, eslint, oxlint, stylelint, prettier --check, oxfmt --check,
         biome check, biome lint, biome ci, tsc, tsgo, vue-tsc, svelte-check, golangci-lint run,
         staticcheck, go vet, cargo clippy, cargo fmt --check, rubocop, phpstan, shellcheck,
         markdownlint, markdownlint-cli2, actionlint, swiftlint, pre-commit run, flutter analyze,
-        dart analyze, terraform validate, lint-imports, knip""",
-    "build": "xcodebuild, cmake --build, ninja, webpack, mkdocs build, sphinx-build",
+        dart analyze, terraform validate, lint-imports, knip, mix credo, clang-tidy, phpcs""",
+    "build": """xcodebuild, cmake --build, ninja, webpack, mkdocs build, sphinx-build, gcc, g++, cc,
+        clang, clang++, javac, rustc, msbuild, mvn package, mvn install, mvnw package,
+        mvnw install""",
 }
 _KNOWN = [(tool.split(), kind) for kind, tools in _TOOLS.items() for tool in tools.split(",")]
 # Programs whose first operand names a task, or a script of the project's.
 _RUNNERS = frozenset(
     """npm pnpm yarn bun deno make just mise task rake turbo nx go cargo dotnet swift zig mix mvn
     mvnw gradle gradlew sbt bazel flutter dart composer next vite astro nest rails hatch uv docker
-    poe""".split()  # noqa: SIM905
+    poe gmake lein stack cabal dune ng pio forge""".split()  # noqa: SIM905
 )
+_MANY_TASKS = ("make", "gmake", "mvn", "mvnw", "gradle", "gradlew", "rake", "sbt", "zig")
+_CONTAINERS = ("docker", "docker-compose", "podman")
+_CONTAINER_OPTIONS = re.compile(
+    r"-[ewuvpl]|--(?:env|env-file|workdir|user|volume|mount|name|network|platform|entrypoint)"
+)
+_SHELLS = ("bash", "sh", "zsh")
+_TEST_FILE = re.compile(r"test_\w+\.py|\w+_test\.(?:py|rb)|[\w.-]+\.test\.[cm]?[jt]s")
 _INTERPRETERS = re.compile(r"python[\d.]*|node|tsx|ruby|php|bash|sh|zsh")
 _TAKES_A_VALUE = ("--filter", "-F", "-C", "--dir", "--prefix", "--cwd", "--workspace", "-f", "-p")
+_EXCLUDES_A_TASK = ("-x", "--exclude-task")
 _TASK_WORDS: dict[CheckKind, str] = {
     "test": r"tests?|e2e|spec",
     "lint": r"lint|typecheck|tsc|check|verify|validate|ci",
@@ -46,12 +57,18 @@ def check_kind(step: Step) -> CheckKind | None:
         return kind
     if program == "make" and operands[:1] in ([], ["all"]):
         return "build"
+    if program in _MANY_TASKS:
+        excluded = {word for last, word in pairwise(command) if last in _EXCLUDES_A_TASK}
+        kinds = {_task_kind(task) for task in operands if task not in excluded}
+        return next((kind for kind in _TASK_WORDS if kind in kinds), None)
     if program in _RUNNERS and operands and [program, operands[0]] != ["npm", "ci"]:
         at = command.index(operands[0])
         return _tool_kind(command[at:]) or _task_kind(operands[0])
     if program.endswith(".sh") or step.command[0].startswith(("./", "bin/", "scripts/")):
         return _script_kind(program) or ("test" if operands[:1] == ["test"] else None)
-    return None
+    if program in ("manage.py", "artisan"):
+        return "test" if operands[:1] == ["test"] else None
+    return "test" if _TEST_FILE.fullmatch(program) and "/tmp/" not in step.text else None
 
 
 def is_project_command(step: Step) -> bool:
@@ -62,18 +79,43 @@ def is_project_command(step: Step) -> bool:
         return False
     is_script = step.command[0].startswith("./") or _INTERPRETERS.fullmatch(step.program)
     is_launched = any(word in ("npx", "bunx", "uv", "uvx", "corepack") for word in step.words[:2])
-    is_known = command[0] in _RUNNERS or command[0] == "gh" or command[0].endswith(".sh")
+    is_known = step.program in _CONTAINERS or command[0] in _RUNNERS
+    is_known = is_known or command[0] == "gh" or command[0].endswith(".sh")
     return bool(is_script or is_launched or is_known or check_kind(step))
 
 
 def _resolved(step: Step) -> list[str]:
     """The command from the tool's bare name on: `pytest -q` of `.venv/bin/python -m pytest -q`."""
     command = step.command
-    if len(command) > 1 and _INTERPRETERS.fullmatch(step.program):
+    for _ in range(3):  # such as a shell in a container
+        command = Step(_inner_command(command)).command or command
+    if len(command) > 1 and _INTERPRETERS.fullmatch(_bare_name(command[0])):
         if command[1] == "--run":
             return ["npm", *command[2:]]
-        command = command[2:] if command[1] == "-m" else command[not command[1].startswith("-") :]
-    return [command[0].rpartition("/")[2], *command[1:]] if command else []
+        if "-m" in command[1:4] and command[1].startswith("-"):
+            command = Step(command[command.index("-m") + 1 :]).command
+        else:
+            command = command[not command[1].startswith("-") :]
+    return [_bare_name(command[0]), *command[1:]] if command else []
+
+
+def _inner_command(command: list[str]) -> list[str]:
+    """What a container or a `bash -c` runs, if that is one program whose exit code it returns."""
+    program = _bare_name(command[0]) if command else ""
+    if program in _SHELLS and len(command) == 3 and re.fullmatch(r"-\w*c", command[1]):
+        inner = steps(command[2], "/")
+        return inner[0].words if len(inner) == 1 and not inner[0].filters else []
+    verb = next((at for at, word in enumerate(command) if word in ("exec", "run")), None)
+    if program not in _CONTAINERS or verb is None or "-d" in command[verb : verb + 3]:
+        return []
+    at = verb + 1
+    while at < len(command) and command[at].startswith("-"):
+        at += 2 if _CONTAINER_OPTIONS.fullmatch(command[at]) else 1
+    return command[at + 1 :]
+
+
+def _bare_name(program: str) -> str:
+    return re.sub(r"\.(?:exe|cmd|bat)$", "", program.rpartition("/")[2])
 
 
 def _operands(command: list[str]) -> list[str]:
@@ -82,7 +124,7 @@ def _operands(command: list[str]) -> list[str]:
     return [
         word
         for last, word in pairwise(command)
-        if not word.startswith("-") and "=" not in word and word not in fillers
+        if not word.startswith(("-", "+")) and "=" not in word and word not in fillers
         if last not in _TAKES_A_VALUE and last != "workspace" != word and not word.isdecimal()
     ]
 

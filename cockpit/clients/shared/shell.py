@@ -29,6 +29,8 @@ _LAUNCHERS = {
     **dict.fromkeys(("time", "nohup", "sudo", "exec", "corepack", "rtk", "rtk proxy"), ()),
     **dict.fromkeys(("bunx", "pnpm dlx", "poetry run", "pipenv run", "pdm run", "bundle exec"), ()),
     **dict.fromkeys(("npm exec", "yarn exec", "mise exec", "mise x", "xvfb-run"), ()),
+    **dict.fromkeys(("cross-env", "xcrun", "fvm", "devbox run", "coverage run"), ()),
+    **dict.fromkeys(("conda run", "mamba run", "micromamba run"), ("-n", "--name", "-p")),
     "env": ("-u",),
     "nice": ("-n",),
     "timeout": ("-k", "-s"),

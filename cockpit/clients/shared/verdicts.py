@@ -1,7 +1,7 @@
 """The verdict of each check in a shell line, from the line's exit code and its output.
 
 The exit code speaks only for the steps that decide it, and a pipe hides it. Then the output is
-searched for the lines in `output_signs`. What neither tells is `unknown`.
+searched for a tally and for the lines in `output_signs`. What neither tells is `unknown`.
 """
 
 import re
@@ -13,6 +13,7 @@ from cockpit.clients.shared import output_signs as signs
 from cockpit.clients.shared.clean_text import safe
 from cockpit.clients.shared.project_commands import check_kind
 from cockpit.clients.shared.shell import Step
+from cockpit.clients.shared.tallies import tally_verdict
 
 _SEARCHED = 30_000  # characters at each end of an output
 _LONGEST_LINE = 300
@@ -22,11 +23,15 @@ _PREVIEW = "<persisted-output>"  # only the start of a long output follows
 _KILLED = (124, 130, 137, 143)
 _COLOUR = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 # What a task runner puts before each line: `[lint] `, `web:test: `, `apps/api test: `.
-_TASK_PREFIX = re.compile(r"^(?:\[[\w:-]+\] |[\w@/.-]+[: ](?:test|build|lint|typecheck)\S*: )")
+_TASK_PREFIX = re.compile(
+    r"^(?:\[(?!(?i:error))[\w:-]+\] |[\w@/.-]+[: ](?:test|build|lint|typecheck)\S*: )"
+)
 _CANNOT_FAIL = frozenset(("echo", "printf", "export", "set", "source", ".", "sleep", "true", ""))
 _PLAIN_FILTERS = frozenset(("head", "tail", "tee", "cat"))
 # These end each failed task with a line of their own. npm does not.
-_LOUD_RUNNER = re.compile(r"(?:make|just|mise|task|(?:pnpm|bun)(?: --filter \S+)? run) ")
+_LOUD_RUNNER = re.compile(
+    r"(?:g?make|cmake|ninja|just|mise|task|(?:pnpm|bun)(?: --filter \S+)? run) "
+)
 _TYPE_CHECKER = re.compile(r"\btsc\b|type-?check")
 
 
@@ -54,12 +59,22 @@ def check_runs(
 
 
 class _Output:
-    """The lines that one check can have printed. Its `rivals` are the checks that share them."""
+    """The lines that one check can have printed. Its `rivals` are the checks that share them.
+
+    `is_last` says that no other step printed after it.
+    """
 
     def __init__(
-        self, step: Step, kind: CheckKind, lines: list[str], rivals: list[tuple[Step, CheckKind]]
+        self,
+        step: Step,
+        kind: CheckKind,
+        lines: list[str],
+        rivals: list[tuple[Step, CheckKind]],
+        *,
+        is_last: bool,
     ) -> None:
         self._step, self._kind, self._lines, self._rivals = step, kind, lines, rivals
+        self._is_last = is_last
         is_test = kind == "test"
         self._alike = [rival for rival, other in rivals if (other == "test") == is_test]
 
@@ -67,7 +82,11 @@ class _Output:
         """`has_ended` says that the command ran to its end, so that silence means something."""
         if failures := self._failures():
             return "failed" if not self._alike or any(map(self._is_own, failures)) else None
-        return "passed" if self.reports_success() or (has_ended and self._is_clean()) else None
+        if self._tallied("failed"):  # followed by a success, so perhaps only a test's log
+            return None
+        if self._successes:
+            return None if self._is_in_doubt() else "passed"
+        return "passed" if has_ended and self._is_clean() else None
 
     def evidence(self) -> str:
         """The lines that say what failed, or else the last."""
@@ -80,34 +99,74 @@ class _Output:
             lines = [*lines[: _EVIDENCE_LINES - 1], lines[-1]]
         return "\n".join(lines)
 
-    def reports_success(self) -> bool:
+    @cached_property
+    def _successes(self) -> list[str]:
+        """The lines that report this check's success."""
         found = [line for line in self._lines if signs.PASSED[self._kind].match(line)]
+        if self._is_cut_by("head"):  # another suite or task may have followed
+            return []
         if self._kind == "test":
+            found = found or self._tallied("passed")
             totals = [line for line in found if not line.startswith(("Test Files", "Test Suites"))]
             found = totals or found
-            if not self._shows_failures() and any(
-                each[0] == "head" for each in self._step.filters if each
-            ):
-                found = [
-                    line for line in found if not line.startswith("test result")
-                ]  # one of many
+            if not self._shows_failures() or self._may_follow_failed_tests():
+                found = [line for line in found if not signs.LONE_COUNT.match(line)]
             if not found and self._shows_failures():
                 found = [line for line in self._lines if signs.PACKAGE_PASSED.match(line)]
         elif not self._shows_failures():  # a task's later parts may have failed
-            return False
+            return []
         elif not self._rivals:  # a task such as `check` may end with the tests
             found += [line for line in self._lines if signs.PASSED["test"].match(line)]
         same_kind = sum(kind == self._kind for _, kind in self._rivals)
-        return len(found) > same_kind or any(map(self._is_own, found))
+        return found if len(found) > same_kind or any(map(self._is_own, found)) else []
+
+    def _tallied(self, verdict: Verdict) -> list[str]:
+        return [line for line, stated in self._tallies if stated == verdict]
+
+    @cached_property
+    def _tallies(self) -> list[tuple[str, Verdict]]:
+        lines = self._lines if self._kind == "test" else ()
+        return [(line, verdict) for line in lines if (verdict := tally_verdict(line))]
+
+    def _after_success(self) -> list[str]:
+        """The lines that follow the last report of success, or else all."""
+        reports = set(self._successes)
+        places = (at for at, line in enumerate(self._lines, start=1) if line in reports)
+        return self._lines[max(places, default=0) :]
+
+    def _is_in_doubt(self) -> bool:
+        """Whether it went on to complain, in a format that is not known."""
+        rest = self._after_success() if self._is_last and not self._rivals else []
+        return any(signs.COMPLAINT.search(each) and not tally_verdict(each) for each in rest)
+
+    def _may_follow_failed_tests(self) -> bool:
+        """Whether `tail` left only the end of a list of tests, and cut off its heading."""
+        shown = filter(None, self._lines[:-1])
+        return self._is_cut_by("tail") and all("›" in line for line in shown)
+
+    def _last_words(self) -> list[str]:
+        """The error with which it gave up, if it did."""
+        if not self._is_last or self._is_cut_by("head") or self._successes:
+            return []
+        ending = [*filter(None, self._lines)][-2:] if self._is_filtered_by(*_PLAIN_FILTERS) else []
+        return [line for line in ending if signs.GAVE_UP.match(line)]
 
     def _failures(self) -> list[str]:
         is_test = self._kind == "test"
         patterns = [signs.TESTS_FAILED if is_test else signs.CODE_FAILED]
         if not self._rivals:  # a task may run anything, and a test may fail to compile
             patterns += [signs.RUNNER_FAILED, signs.TESTS_FAILED]
-            if not self.reports_success():
+            if not self._successes:
                 patterns += [signs.CODE_FAILED, signs.NOT_INSTALLED]
-        found = (line for line in self._lines if any(each.match(line) for each in patterns))
+        tallies = self._tallied("failed")
+        final = set(tallies).intersection(self._after_success()) if tallies else ()
+        found = [
+            line
+            for line in self._lines
+            if line in final or any(each.match(line) for each in patterns)
+        ]
+        if not found and not self._rivals:
+            return self._last_words()
         return [line for line in found if self._is_own(line) or not self._is_a_rivals(line)]
 
     def _is_own(self, line: str) -> bool:
@@ -130,7 +189,21 @@ class _Output:
         if _TYPE_CHECKER.search(command):
             return not any(re.search(r"(?i)\berror\b|assignable", line) for line in self._lines)
         is_silent = all(not line or signs.RUNNER_BANNER.match(line) for line in self._lines)
+        is_silent &= self._limit_of("tail") not in (1, 2)  # a report may end with empty lines
         return is_silent and self._kind != "test" and self._is_filtered_by(*_PLAIN_FILTERS)
+
+    def _limit_of(self, program: str) -> int | None:
+        """How many lines the step's `head` or `tail` lets through."""
+        for name, *arguments in filter(None, self._step.filters):
+            if name == program:
+                limit = re.search(r"\d{1,6}", " ".join(arguments))
+                return int(limit[0]) if limit else 10
+        return None
+
+    def _is_cut_by(self, program: str) -> bool:
+        limit = self._limit_of(program)
+        # Clients drop the empty lines at the ends of an output.
+        return limit is not None and bool(self._lines) and len(self._lines) + 2 >= limit
 
     def _is_filtered_by(self, *programs: str) -> bool:
         return all(words[0] in programs for words in self._step.filters if words)
@@ -139,17 +212,13 @@ class _Output:
         """Whether a failure's lines would have come through the step's filters."""
         for program, *arguments in filter(None, self._step.filters):
             options = " ".join(arguments).lower()
-            if program == "head":
-                limit = re.search(r"\d{1,6}", options)
-                if len(self._lines) >= (int(limit[0]) if limit else 10):
-                    return False
-            elif program in ("grep", "rg", "egrep"):
+            if program in ("grep", "rg", "egrep"):
                 sought = "fail" if self._kind == "test" else "error"
                 if ("-v" in options) == (sought in options) or "-c" in arguments:
                     return False
             elif program not in _PLAIN_FILTERS:
                 return False
-        return True
+        return not self._is_cut_by("head")
 
 
 class _Line:
@@ -259,7 +328,8 @@ class _Line:
             for each, kind in self._kinds.items()
             if before < each < after and each != index
         ]
-        return _Output(self._steps[index], self._kinds[index], lines, rivals)
+        is_last = after == index + 1
+        return _Output(self._steps[index], self._kinds[index], lines, rivals, is_last=is_last)
 
 
 def _echoed(step: Step) -> str:
