@@ -5,6 +5,7 @@ from collections.abc import Callable, Sequence
 from contextlib import ExitStack, suppress
 from pathlib import Path
 
+from cockpit.base.system.paths import real_path
 from cockpit.base.time_budget import TimeBudget
 from cockpit.clients import registry
 from cockpit.clients.api.dialect import HookCall, HookEvent
@@ -88,8 +89,8 @@ class Notices:
 
         self.hot_cache.watch([page := find_page(self.project)])
         self.page = str(page)
-        edited = {os.path.realpath(os.path.join(self.call.cwd, path)) for path in self.call.edits}
-        by_a_tool = os.path.realpath(page) in edited
+        edited = {real_path(os.path.join(self.call.cwd, path)) for path in self.call.edits}
+        by_a_tool = real_path(page) in edited
         if not by_a_tool and not read_record(self.project).is_behind(page):
             return ""
         from cockpit.lint.new_names import note_names

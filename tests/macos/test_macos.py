@@ -88,6 +88,13 @@ def test_a_folder_is_one_project_by_any_link_and_in_any_letter_case(home, cockpi
     assert agent.id in json.dumps(on_macos("status", cwd=folder))
 
 
+def test_two_spellings_of_one_file_collide(repo, on_macos):
+    for name in ("tax.py", "Tax.py"):
+        ClaudeAgent(repo.root).prompt("Add VAT").edit(name)
+
+    assert [len(row["collisions"]) for row in on_macos("attention")["sessions"]] == [1, 1]
+
+
 def test_a_piped_client_is_told_from_one_at_a_terminal():
     ours, theirs = pty.openpty()
     with process_named("gemini") as piped, process_named("gemini", stdin=theirs) as typed:

@@ -10,7 +10,7 @@ _LONGEST_MACOS_PATH = 1024
 
 
 def real_path(path: Path | str) -> Path:
-    """With links followed and each folder spelled as on disk, so that it has one path.
+    """With links followed and each name spelled as on disk, so that a file has one path.
 
     macOS opens `~/code/Shop` as `~/code/shop` too, and there `realpath` keeps what was typed.
     """
@@ -18,16 +18,15 @@ def real_path(path: Path | str) -> Path:
     if sys.platform == "darwin":
         import fcntl
 
-        for known in (real, *real.parents):
-            if not os.path.isdir(known):
-                continue  # a file may be a pipe, or have several names
+        for known in filter(os.path.isdir, (real, *real.parents)):
             with suppress(OSError):
                 folder = os.open(known, os.O_RDONLY)
                 try:
                     spelled = fcntl.fcntl(folder, fcntl.F_GETPATH, bytes(_LONGEST_MACOS_PATH))
                 finally:
                     os.close(folder)
-                return Path(os.fsdecode(spelled.partition(b"\0")[0]), real.relative_to(known))
+                rest = _as_listed(real) if os.path.isfile(real) else real
+                return Path(os.fsdecode(spelled.partition(b"\0")[0]), rest.relative_to(known))
     return real
 
 
@@ -47,3 +46,10 @@ def managed_folder(*, linux: str, macos: str, windows: str) -> Path:
     if sys.platform == "darwin":
         return Path("/Library/Application Support", macos)
     return Path(windows) if sys.platform == "win32" else Path("/etc", linux)
+
+
+def _as_listed(file: Path) -> Path:
+    """A file is not opened to ask: closing it would release this process's locks on it."""
+    names = os.listdir(file.parent)
+    alike = (name for name in names if name.casefold() == file.name.casefold())
+    return file if file.name in names else file.with_name(next(alike, file.name))

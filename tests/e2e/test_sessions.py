@@ -1,4 +1,4 @@
-"""The gauge must say where the real client compacts, and the listing must know a teammate."""
+"""What the gauge and the listing say, against what the real clients do."""
 
 import pytest
 
@@ -42,6 +42,30 @@ def test_codex_compacts_where_the_gauge_says(lab, codex, arguments, point):
     lab.write(codex.settings.with_name("small.config.toml"), f"{LIMIT} = 70000\n")
 
     assert_compacts_where_the_gauge_says(lab, codex, codex.start(*arguments), point)
+
+
+def test_another_buckets_use_is_not_shown_as_the_plans(lab, codex):
+    def report(bucket, percent):
+        return {f"x-{bucket}-primary-used-percent": str(percent)}
+
+    chat = codex.start()
+    chat.send("Add VAT", Reply("Added.", headers=report("codex", 95)))
+    turn = chat.send(
+        "Go on", Reply("Done.", headers=report("codex", 95) | report("codex-other", 1))
+    )
+
+    assert [each["used_percent"] for each in lab.json("session", turn.session)["plan_limits"]] == [
+        95
+    ]
+
+
+def test_geminis_session_is_listed_when_it_runs_as_in_its_macos_sandbox(lab, gemini):
+    lab.env["SANDBOX"] = "sandbox-exec"
+    lab.env["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
+    gemini.headless("Add VAT")
+
+    assert list(lab.home.glob(".cache/.gemini/tmp/*/chats/*"))
+    assert [each["title"] for each in lab.json("sessions")["sessions"]] == ["Add VAT"]
 
 
 def test_a_teammate_is_live_until_its_lead_exits(lab, claude):
