@@ -1,5 +1,6 @@
 """The draft of a shift's handoff, kept on disk until it is saved into the notes."""
 
+from collections.abc import Callable
 from pathlib import Path
 from typing import Literal
 
@@ -103,6 +104,18 @@ class Draft(Struct):
         """The threads whose handoff counts as written now."""
         written = {field.thread for field in self.fields if field.typed}
         return {*written, *self.confirmed} - {"", *self.finished}
+
+    def renamed(self, new_name: Callable[[str], str]) -> "Draft":
+        return replace(
+            self,
+            fields=[
+                replace(each, thread=each.thread and new_name(each.thread)) for each in self.fields
+            ],
+            finished=list(map(new_name, self.finished)),
+            confirmed=list(map(new_name, self.confirmed)),
+            seen={new_name(name): revision for name, revision in self.seen.items()},
+            answered={new_name(name): at for name, at in self.answered.items()},
+        )
 
     def decided(self) -> list[tuple[str, str]]:
         """Each line of the Decisions field as what was decided, and why."""

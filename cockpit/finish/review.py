@@ -11,11 +11,12 @@ from cockpit.coldstart.completeness import check_topic
 from cockpit.coldstart.results import Check, ColdStart
 from cockpit.coldstart.run import cold_start
 from cockpit.finish.merge import finished_page
-from cockpit.finish.shift import Shift
+from cockpit.finish.shift import Shift, with_current_names
 from cockpit.finish.threads import ShiftThread
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.page.model import Page
 from cockpit.handoff.page.topics import BRIEF
+from cockpit.lint.run import doubts
 
 
 class Shortfall(Struct, frozen=True):
@@ -37,7 +38,7 @@ class DraftReview(Struct, frozen=True):
 
 def review_shift(shift: Shift) -> DraftReview:
     """Nothing is written."""
-    before = Facts(shift.project)
+    shift, before = with_current_names(shift), Facts(shift.project)
     after = finished_page(shift, before.page)
     diff = difflib.unified_diff(before.shown.lines, after.shown.lines, n=1, lineterm="")
     open_fields = (each for each in shift.draft.fields if each.thread not in shift.draft.finished)
@@ -46,15 +47,18 @@ def review_shift(shift: Shift) -> DraftReview:
         list(diff)[2:],
         cold_start(after),
         list(_besides(shift, after.page)),
-        shortfalls(shift, after.shown),
+        shortfalls(shift, after),
         sum(field.suggestion is not None for field in open_fields),
     )
 
 
-def shortfalls(shift: Shift, page: Page) -> list[Shortfall]:
-    """Every thread that `page` leaves without a whole and current handoff."""
+def shortfalls(shift: Shift, facts: Facts) -> list[Shortfall]:
+    """Every thread that the page leaves without a whole, true and current handoff."""
+    false = [each.line for each in doubts(facts) if each.severity == "error"]
     going_on = (each for each in shift.threads if each.name not in shift.draft.finished)
-    found = (Shortfall(each.name, list(_problems(shift, each, page))) for each in going_on)
+    found = (
+        Shortfall(each.name, list(_problems(shift, each, facts.shown, false))) for each in going_on
+    )
     return [each for each in found if each.problems]
 
 
@@ -65,7 +69,9 @@ def besides_shortfalls(failed: list[Check], found: list[Shortfall]) -> list[Chec
     return [each for each in failed if not (each.name in parts and each.detail.startswith(named))]
 
 
-def _problems(shift: Shift, thread: ShiftThread, page: Page) -> Iterator[str]:
+def _problems(
+    shift: Shift, thread: ShiftThread, page: Page, false_lines: list[int]
+) -> Iterator[str]:
     work = page.thread(thread.name)
     if thread.merged_into:
         yield f"was merged into {thread.merged_into}, and can be closed"
@@ -78,6 +84,8 @@ def _problems(shift: Shift, thread: ShiftThread, page: Page) -> Iterator[str]:
             said = (work or page.work).says(topic)
             detail = check.detail.removeprefix(f"{thread.name}: ").rstrip(".")
             yield detail if said else f"no {topic.lower()}"
+    if work and (lines := [line for line in false_lines if work.line <= line <= work.end]):
+        yield f"has a false claim on line {lines[0]}"
     is_rewritten = shift.draft.is_changed_in(page, thread.name)
     if thread.is_behind and not (is_rewritten or thread.name in shift.draft.affirmed):
         yield "has worked since its handoff was written"

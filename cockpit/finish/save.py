@@ -18,7 +18,7 @@ from cockpit.finish.commit import files_to_commit
 from cockpit.finish.draft import Draft, keep_draft
 from cockpit.finish.merge import finished_page
 from cockpit.finish.review import Shortfall, shortfalls
-from cockpit.finish.shift import Shift, open_thread
+from cockpit.finish.shift import Shift, open_thread, with_current_names
 from cockpit.finish.suggestions import accept_answers, suggest_answer
 from cockpit.finish.threads import ShiftThread
 from cockpit.handoff.facts import Facts
@@ -46,12 +46,12 @@ class Saved(Struct, frozen=True):
 
 def save_shift(shift: Shift, *, by: Author | None = None) -> Saved:
     """After a failure the draft is still there, and saving it again does nothing twice."""
-    project = shift.project
+    project, shift = shift.project, with_current_names(shift)
     page, names = _write(shift, by)
     keep_draft(project, _unaccepted_answers(shift.draft, names))
     short = [
         replace(each, thread=names.get(each.thread, each.thread))
-        for each in shortfalls(shift, Facts(project, page=page).shown)
+        for each in shortfalls(shift, Facts(project, page=page))
     ]
     return Saved(page.path, cold_start(Facts(project)), files_to_commit(project, page), short)
 
@@ -67,8 +67,9 @@ def ask_and_save(call: Call, progress: Progress = unwatched) -> str:
     outcome = Outcome(call, time.time(), make_call(call, progress))
     suggest_answer(outcome)
     accept_answers(call.shift)
-    _, names = _write(call.shift, "agent")
-    return names.get(call.thread, call.thread)
+    shift = with_current_names(call.shift)
+    _, names = _write(shift, "agent")
+    return names.get(name := shift.threads[0].name, name)
 
 
 def _write(shift: Shift, by: Author | None) -> tuple[Page, dict[str, str]]:

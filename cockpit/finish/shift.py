@@ -3,6 +3,7 @@
 import os
 import time
 from collections.abc import Iterator
+from functools import partial
 from pathlib import Path
 
 from msgspec import Struct
@@ -78,7 +79,7 @@ def open_shift(project: Project, progress: Progress = unwatched) -> Shift:
         progress(f"Reading the sessions of {project.name}", done, len(sessions))
         read_story(session)
         session_traces(session)
-    draft = kept or Draft()
+    draft = (kept or Draft()).renamed(partial(_current_name, facts))
     drafted = [*(field.thread for field in draft.fields if field.typed), *draft.finished]
     threads = gather_threads(facts, sessions, drafted)
     earlier = [each.session for each in threads if each.session and each.session not in sessions]
@@ -135,6 +136,13 @@ def open_thread(project: Project, session: Session) -> Shift:
     )
 
 
+def with_current_names(shift: Shift) -> Shift:
+    """A copy that follows the threads which were renamed, as by a first goal, since it opened."""
+    current = partial(_current_name, Facts(shift.project))
+    threads = [replace(thread, name=current(thread.name)) for thread in shift.threads]
+    return replace(shift, threads=threads, draft=shift.draft.renamed(current))
+
+
 def follow_page(draft: Draft, page: Page) -> list[Field]:
     """Take what an agent has since written into the fields that the person left alone."""
     changed = []
@@ -152,6 +160,11 @@ def follow_page(draft: Draft, page: Page) -> list[Field]:
 def as_blocker(note: Message) -> str:
     sender = f" (from {note.sender_name})" if note.sender_name else ""
     return one_line(one_line(scrub(note.text), _LONGEST_BLOCKER) + scrub(sender))
+
+
+def _current_name(facts: Facts, name: str) -> str:
+    thread = None if facts.page.thread(name) else facts.threads.named(name)
+    return thread.name if thread else name
 
 
 def _todays(sessions: list[Session]) -> list[Session]:

@@ -165,7 +165,7 @@ def _belongs(
     if known:
         matters = not known.session
     else:
-        matters = is_first or session.live or _left_unrecorded_edits(facts, session, story)
+        matters = is_first or session.live or _left_work_open(facts, session, story)
     return matters and _writes_this_page(facts, session)
 
 
@@ -175,14 +175,14 @@ def _writes_this_page(facts: Facts, session: Session) -> bool:
     return find_page(own or facts.project) == facts.page.path
 
 
-def _left_unrecorded_edits(facts: Facts, session: Session, story: Story) -> bool:
+def _left_work_open(facts: Facts, session: Session, story: Story) -> bool:
     """People often quit their agents first, and finish the shift afterwards.
 
     Neighbours write the page too, so its age says nothing of an open thread that it lacks.
     """
     thread = facts.threads.of_session(session.id)
     is_open = thread is not None and not thread.ended
-    return bool(story.edited_at) and (is_open or session.active_at > (facts.written_at or 0))
+    return is_open or (bool(story.edited_at) and session.active_at > (facts.written_at or 0))
 
 
 def _branch(facts: Facts) -> str:

@@ -16,6 +16,7 @@ from cockpit.finish.shift import open_shift
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.page.store import read_page
 from cockpit.handoff.page.topics import Topic
+from cockpit.handoff.page_commands import set_parts
 from cockpit.threads.assign import end_thread, use_thread
 from tests.support.hooks import Hooked
 
@@ -211,3 +212,40 @@ def test_with_no_terminal_it_shows_the_draft_and_saves_nothing(repo, cockpit, ag
     assert "+## In flight" in result.stdout
     assert "! main: no goal; no state; no next step" in result.stdout
     assert not read_page(repo.project).exists
+
+
+def test_a_thread_that_its_agent_names_meanwhile_gets_what_the_person_typed(repo, cockpit):
+    session = Hooked.start("claude", repo).prompt("Where were we?").stop()
+    shift = open_shift(repo.project)
+    type_into(shift, "main", Topic.NEXT, "Round per line")
+    keep_draft(repo.project, shift.draft)
+
+    set_parts(repo.project, {Topic.GOAL: "Refunds work"}, session_id=session.id)
+
+    assert open_shift(repo.project).draft.field("refunds-work", Topic.NEXT).typed
+    save_shift(shift)
+    (work,) = read_page(repo.project).threads
+    assert (work.name, work.says(Topic.NEXT)) == ("refunds-work", "Round per line")
+
+
+def test_the_review_names_every_thread_that_falls_short(repo, cockpit):
+    parts = {
+        "whole": ("Rates are in", "Round in tax.py"),
+        "bare": ("", ""),
+        "vague": ("Rates are in", "Keep going"),
+        "wrong": ("Stands on 3fa91c2 Add cart and tax", "Round in tax.py"),
+    }
+    for name, (state, step) in parts.items():
+        brief = {Topic.GOAL: "VAT is charged", Topic.STATE: state, Topic.NEXT: step}
+        set_parts(repo.project, brief, thread=name)
+    chat = ClaudeAgent(repo.root).prompt("Plan the refunds").finish("Three steps.").exit()
+    use_thread(repo.project, "unwritten", chat.id)
+
+    found = {e.thread: e.problems for e in review_shift(open_shift(repo.project)).shortfalls}
+
+    assert found.pop("wrong")[0].startswith("has a false claim on line")
+    assert found == {
+        "bare": ["no state", "no next step"],
+        "vague": ['"Keep going" names nothing to act on'],
+        "unwritten": ["has no handoff"],
+    }

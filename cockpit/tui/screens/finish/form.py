@@ -148,6 +148,17 @@ class FieldRow(Horizontal):
             self.box.fill()
         self._draw()
 
+    def accept(self) -> None:
+        self.take_text()
+        self.field.accept()
+        self.show_field()
+        self.post_message(Edited())
+
+    def reject(self) -> None:
+        self.field.reject()
+        self.show_field()
+        self.post_message(Edited())
+
     def show_doubts(self, doubts: list[str]) -> None:
         self._doubts = doubts[:_DOUBTS_SHOWN]
         self._draw()
@@ -176,7 +187,7 @@ class FieldRow(Horizontal):
         if not (suggestion := field.suggestion):
             return ink(("✓ the agent's, accepted", MUTED)) if field.from_agent else None
         whose = "the agent's" if field.is_answered else "the client's recap"
-        added = f", from line {field.kept.count(chr(10)) + 2}" if field.kept else ""
+        added = f", from line {len(field.kept.splitlines()) + 1}" if field.kept else ""
         replaced = field.text if not field.kept and field.text != suggestion.text else ""
         line = dotted(
             (f"~ {whose}{added}, {clock.age(suggestion.at)} old", MUTED),

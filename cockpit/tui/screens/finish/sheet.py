@@ -213,15 +213,12 @@ class FinishSheet(Sheet[None]):
 
     def action_accept(self) -> None:
         if row := self._in_hand(FieldRow):
-            row.take_text()
-            row.field.accept()
-            self._show_draft(row.shift)
+            row.accept()
             self._move(1)
 
     def action_reject(self) -> None:
         if row := self._in_hand(FieldRow):
-            row.field.reject()
-            self._show_draft(row.shift)
+            row.reject()
 
     def action_accept_all(self) -> None:
         for shift in self._unsaved():
