@@ -51,7 +51,7 @@ def confined(path: Path, root: Path) -> Path:
 def tilde(path: Path | str) -> str:
     """`path` as people write it, with `~` for their home."""
     path, home = Path(path), Path.home()
-    return str("~" / path.relative_to(home) if path.is_relative_to(home) else path)
+    return ("~" / path.relative_to(home)).as_posix() if path.is_relative_to(home) else str(path)
 
 
 def _is_gits(path: Path, root: Path) -> bool:

@@ -5,6 +5,7 @@ from pathlib import Path
 from cockpit.base.errors import Refused
 from cockpit.base.files import locked, write_text
 from cockpit.base.redact import scrub
+from cockpit.base.system.path_names import name_from
 from cockpit.base.text import one_line
 from cockpit.behaviour.habits import Habit
 from cockpit.behaviour.habits_file import as_name
@@ -33,7 +34,7 @@ def loading_lines(project_habits: ProjectHabits) -> list[str]:
     for mention in project_habits.section.mentions:
         is_loose = mention.kind != "hook" and (mention.kind, mention.name) not in held
         if is_loose and (path := project_habits.files.find(mention)) not in covered:
-            shown = path.relative_to(project_habits.root) if path else mention.token
+            shown = name_from(project_habits.root, path) if path else mention.token
             lines.append(scrub(f"- Load the {mention.kind} `{shown}`."))
     return lines
 
@@ -80,11 +81,11 @@ def _instruction(habit: Habit, root: Path) -> str:
     parts = [] if habit.checklist and about == habit.checklist.occasion else [about]
     if skill := habit.skill:
         examples = " and its worked examples" if skill.examples else ""
-        parts.append(f"Load the skill `{skill.name}` ({skill.path.relative_to(root)}){examples}")
+        parts.append(f"Load the skill `{skill.name}` ({name_from(root, skill.path)}){examples}")
     if checklist := habit.checklist:
         headings = ", ".join(checklist.headings)
         shown = f" and show its headings: {headings}" if headings else ""
-        parts.append(f"{checklist.occasion}, follow {checklist.path.relative_to(root)}{shown}")
+        parts.append(f"{checklist.occasion}, follow {name_from(root, checklist.path)}{shown}")
     if habit.rule.is_checked:
         parts.append("Checked at the end of each turn")
     return " ".join(f"{part}." for part in parts if part)

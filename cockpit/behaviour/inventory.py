@@ -6,6 +6,7 @@ from msgspec import Struct
 
 from cockpit.base.folders import tilde
 from cockpit.base.redact import scrub
+from cockpit.base.system.path_names import name_from
 from cockpit.behaviour import agreements
 from cockpit.behaviour.habits import Habit, Rung
 from cockpit.behaviour.probes.results import ProbeResult, read_results
@@ -42,7 +43,7 @@ def read_inventory(project: Project) -> list[InventoryRow]:
 
 
 def shown_path(project: Project, path: Path) -> str:
-    return str(path.relative_to(project.root)) if path.is_relative_to(project.root) else tilde(path)
+    return name_from(project.root, path) if path.is_relative_to(project.root) else tilde(path)
 
 
 def _clients(habit: Habit, hooked: set[str], told: set[str]) -> list[str]:

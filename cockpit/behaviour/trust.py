@@ -67,10 +67,10 @@ def untrusted(project: Project) -> list[Command]:
     root = project.root
     commands = [Command(rule.run, FILE) for rule in read_rules(root).values() if rule.run]
     for file in read_hook_files(root, personal=False):
-        source = str(file.path.relative_to(root))
+        source = file.path.relative_to(root).as_posix()
         commands += [Command(text, source, file.client) for text in _commands_in(file)]
     for client, path in _loadable(root):
-        source = str(path.relative_to(root))
+        source = path.relative_to(root).as_posix()
         commands += [Command(text, source, client) for text in _commands_in_skill(path)]
     return [each for each in dict.fromkeys(commands) if not is_trusted(project, each.text)]
 

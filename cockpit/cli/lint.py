@@ -1,6 +1,5 @@
 """`cockpit lint`."""
 
-import os
 import sys
 from collections import Counter
 from pathlib import Path
@@ -9,6 +8,7 @@ import click
 from msgspec.structs import replace
 
 from cockpit.base.findings import Finding
+from cockpit.base.system.path_names import name_from
 from cockpit.base.text import plural
 from cockpit.cli.output import emit, show_findings, tell
 from cockpit.cli.params import json_option, pass_project
@@ -38,7 +38,7 @@ def lint(project: Project, files: tuple[Path, ...], fix: bool, strict: bool, as_
         if not facts.page.exists:
             tell("There is no handoff yet. Start one: `cockpit handoff write`.")
         path = facts.page.path
-        name = os.path.relpath(path) if path.is_relative_to(facts.project.root) else str(path)
+        name = name_from(Path.cwd(), path) if path.is_relative_to(facts.project.root) else str(path)
         findings += [replace(finding, path=name) for finding in lint_page(facts)]
     if not as_json:
         show_findings(findings)

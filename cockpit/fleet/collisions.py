@@ -11,6 +11,7 @@ from msgspec import Struct
 
 from cockpit.base.ids import id_from
 from cockpit.base.redact import scrub
+from cockpit.base.system.path_names import name_within
 from cockpit.base.system.paths import real_path
 from cockpit.base.text import one_line
 from cockpit.messages.inbox import Inbox, Message, changing_inbox
@@ -85,7 +86,7 @@ def _real_path(path: str) -> str:
 def _notice(project: Project, collision: Collision, thread: Thread | None) -> Message:
     reader, other = collision.session.id, collision.other
     who = f"{other.client}, thread {thread.name}" if thread else other.client
-    path = one_line(collision.path.removeprefix(f"{project.root}/"), 500)
+    path = one_line(name_within(project.root, collision.path), 500)
     text = (
         f"Another live session ({who}) has also edited {path} in this worktree. {_ADVICE} "
         f"To reach it: cockpit send 'TEXT' --to {other.id}"

@@ -14,6 +14,7 @@ from msgspec import Struct
 
 from cockpit.base.errors import Refused
 from cockpit.base.folders import is_inside, tilde
+from cockpit.base.system.path_names import name_from
 from cockpit.base.text import listed, plural
 from cockpit.handoff.page import places
 from cockpit.handoff.page.file import read_page_at
@@ -84,7 +85,7 @@ def find_block(
 
 
 def name_of(project: Project, path: Path) -> str:
-    return str(path.relative_to(project.root)) if path.is_relative_to(project.root) else tilde(path)
+    return name_from(project.root, path) if path.is_relative_to(project.root) else tilde(path)
 
 
 def _is_missing(block: ThreadBlock, page: Page, in_use: Page, threads: Threads) -> bool:

@@ -8,6 +8,7 @@ from functools import cached_property
 
 from msgspec import Struct
 
+from cockpit.base.system.path_names import name_from
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.page.store import in_repository, own_files
 from cockpit.lint.claims.branch_names import BRANCH_WORD
@@ -46,7 +47,7 @@ class GitFacts:
         self.root = facts.project.root
         self.git = facts.git
         self.page_name = (
-            os.path.relpath(os.path.realpath(facts.page.path), self.root).replace(os.sep, "/")
+            name_from(self.root, os.path.realpath(facts.page.path))
             if in_repository(facts.project, facts.page)
             else None
         )

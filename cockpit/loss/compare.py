@@ -1,7 +1,6 @@
 """A session's last summary, set against all that happened before it."""
 
 import math
-import os
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 from typing import Literal
@@ -9,6 +8,7 @@ from typing import Literal
 from msgspec import Struct, field
 
 from cockpit.base.ids import id_from
+from cockpit.base.system.path_names import name_within
 from cockpit.base.text import one_line
 from cockpit.clients import events as ev
 from cockpit.handoff.digest_markers import DIGEST_OPENING
@@ -160,7 +160,7 @@ def _lost_messages(compacted: _Compacted, summary: SummaryText) -> Iterator[Miss
 def _lost_work(compacted: _Compacted, summary: SummaryText, folder: Path) -> Iterator[Lost]:
     edited_at = compacted.edited_at
     for path in summary.unnamed(sorted(edited_at, key=edited_at.__getitem__, reverse=True)):
-        yield Lost("file", path.removeprefix(f"{folder}{os.sep}"), edited_at[path])
+        yield Lost("file", name_within(folder, path), edited_at[path])
     for check in compacted.failing:
         if not summary.names(check):
             yield Lost("failure", _brief(check.command), check.at, _brief(check.evidence))

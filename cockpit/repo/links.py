@@ -5,6 +5,7 @@ from pathlib import Path
 
 from cockpit.base.errors import Refused
 from cockpit.base.folders import confined
+from cockpit.base.system.path_names import name_from
 from cockpit.repo.checkout import find_checkout
 from cockpit.repo.git import Git
 
@@ -15,7 +16,7 @@ def repository_file(path: Path, root: Path) -> Path:
     A clone may hold `HANDOFF.md -> .env`, which would have the secrets sent to a model.
     """
     real_root, target = (Path(os.path.realpath(each)) for each in (root, confined(path, root)))
-    if os.path.relpath(target, real_root) == os.path.relpath(path, root):
+    if name_from(Path(real_root), target) == name_from(root, path):
         return path
     if not find_checkout(root):  # With no git to ask, only a file of the same kind will do.
         is_shared = target.suffix == path.suffix and target.name[0] != "."
@@ -25,7 +26,7 @@ def repository_file(path: Path, root: Path) -> Path:
         is_shared = not _is_ignored(target, real_root)
     if not is_shared:
         raise Refused(
-            f"{path} is a link to {os.path.relpath(target, real_root)}, which git does not track. "
+            f"{path} is a link to {name_from(Path(real_root), target)}, which git does not track. "
             "Replace the link with a file, or `git add` what it leads to."
         )
     return path

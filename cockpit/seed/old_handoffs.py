@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cockpit.base.progress import Progress
 from cockpit.base.redact import scrub
+from cockpit.base.system.path_names import name_from
 from cockpit.base.text import one_line
 from cockpit.carry.line import LIST_ITEM
 from cockpit.handoff.page.file import PAGE_LIMIT
@@ -99,7 +100,7 @@ def _places(project: Project) -> Iterator[tuple[Git, list[str]]]:
         yield Git(project.root), _PAGES
     notes = project.notes.resolve()
     if holder := find_checkout(notes):
-        yield Git(holder.root), [f":(literal){notes.relative_to(holder.root) / PAGE_NAME}"]
+        yield Git(holder.root), [f":(literal){name_from(holder.root, notes / PAGE_NAME)}"]
 
 
 def _versions(git: Git, paths: list[str]) -> list[tuple[str, float, str]]:

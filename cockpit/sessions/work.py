@@ -1,5 +1,6 @@
 """Where a session's work stands: its checks, its working set, and the jobs that it started."""
 
+import os
 import re
 from typing import Literal
 
@@ -23,6 +24,7 @@ _REWRITES_FILES = re.compile(
 )
 _SCRATCH = re.compile(
     r"(?:/private)?/(?:tmp|var/folders)/|.*/\.(?:claude/(?:plans|projects)|gemini/tmp)/"
+    r"|.*/AppData/Local/Temp/"
 )
 
 
@@ -134,7 +136,8 @@ class Work(msgspec.Struct):
 
 def _is_scratch(path: str, folder: str) -> bool:
     """Whether this is a temporary file or one of the client's own, which no check reads."""
-    return bool(folder and _SCRATCH.match(path)) and not path.startswith(f"{folder}/")
+    is_inside = path.startswith(f"{folder}{os.sep}")
+    return bool(folder and _SCRATCH.match(path.replace(os.sep, "/"))) and not is_inside
 
 
 def _replaces(later: Check, earlier: Check) -> bool:

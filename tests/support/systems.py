@@ -32,3 +32,7 @@ def behind_a_link(folder):
     link = folder.with_name(f"{folder.name}-link")
     link.symlink_to(folder)
     return link
+
+
+# The line that matters in the batch file which npm writes for a package's script on Windows.
+NPM_LAUNCHER = '@ECHO off\n"%_prog%"  "%dp0%\\node_modules\\client\\cli.js" %*\n'

@@ -37,8 +37,8 @@ def missing_names(project_habits: ProjectHabits) -> Iterator[Fault]:
         elif kind == "hook" and not _runs_by_itself(
             script := file.relative_to(project_habits.root)
         ):
-            message = f"{script} exists, but no client's settings run it."
-            fix = f"Have it run: cockpit behaviour hook {mention.name} --run ./{script}"
+            message = f"{script.as_posix()} exists, but no client's settings run it."
+            fix = f"Have it run: cockpit behaviour hook {mention.name} --run ./{script.as_posix()}"
             yield Fault("unused-hook", "warning", *place, message, fix)
 
 

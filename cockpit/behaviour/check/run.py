@@ -9,6 +9,7 @@ from typing import get_args
 from cockpit.base.errors import Refused
 from cockpit.base.files import locked, read_text, write_text
 from cockpit.base.findings import Finding, Severity
+from cockpit.base.system.path_names import name_from
 from cockpit.base.text import one_line
 from cockpit.behaviour import agreements, ladder
 from cockpit.behaviour.check.faults import Fault, line_of
@@ -129,7 +130,7 @@ def _skipped_instructions(project: Project) -> Iterator[Fault]:
             message = f"{title} skips {name}: {shown_path(project, skip.culprit)} {skip.reason}."
             fix, mend = f"Move what {title} must know into that file, or remove it.", None
             if skip.importer:
-                line = f"@{os.path.relpath(agents, skip.importer.parent)}"
+                line = f"@{name_from(skip.importer.parent, agents)}"
                 fix = f"Add the line {line} to {shown_path(project, skip.importer)}."
                 mend = partial(_append_line, root, skip.importer, line)
             # An override, or the file of one subfolder, is often left out on purpose.

@@ -6,6 +6,7 @@ from pathlib import Path
 
 from cockpit.base.errors import Refused
 from cockpit.base.redact import scrub
+from cockpit.base.system.path_names import without_folder
 from cockpit.base.text import shorten
 from cockpit.behaviour.examples.exchanges import Exchange, read_exchanges
 from cockpit.behaviour.habits_file import name_for
@@ -51,13 +52,13 @@ def save_example(project: Project, name: str, text: str, title: str) -> Path:
         raise Refused(f"An example needs a skill in the project: cockpit behaviour skill {name}")
     if not text.strip():
         raise Refused("The example is empty. Keep at least the request and the reply.")
-    text = scrub(text).replace(f"{project.root}/", "").replace(f"{Path.home()}/", "~/")
+    text = without_folder(Path.home(), without_folder(project.root, scrub(text)), "~/")
     stem = name_for(scrub(title))
     names = (f"{stem}-{number}.md" if number > 1 else f"{stem}.md" for number in count(1))
     paths = (skill.path.parent / "examples" / each for each in names)
     path = create_file(next(p for p in paths if not p.exists()), project.root, f"{text.strip()}\n")
     point_to(project.root, skill, path, "Read the worked example {} and answer in the same way.")
-    name_in_handoff(project, "example", str(path.relative_to(project.root)))
+    name_in_handoff(project, "example", path.relative_to(project.root).as_posix())
     return path
 
 

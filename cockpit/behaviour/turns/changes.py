@@ -14,6 +14,7 @@ from msgspec import Struct
 
 from cockpit.base.files import Stamp, read_bytes, stamp
 from cockpit.base.folders import is_inside
+from cockpit.base.system.path_names import name_from
 from cockpit.behaviour.client_folders import agent_folders
 from cockpit.decisions.adr import read_adrs
 from cockpit.decisions.log import read_decisions
@@ -144,7 +145,7 @@ def _edited_by_others(project: Project, session_id: str, since: float) -> set[st
         edits = read_story(session).edited_at
         paths = (os.path.realpath(path) for path, at in edits.items() if at >= since)
         (own if session.id == session_id else others).update(paths)
-    return {os.path.relpath(path, project.root) for path in others - own}
+    return {name_from(project.root, path) for path in others - own}
 
 
 def _dependencies(root: Path, manifest: str) -> set[str]:

@@ -15,6 +15,7 @@ from cockpit.base.errors import Refused
 from cockpit.base.files import MIB, fingerprint, write_bytes
 from cockpit.base.records import encode, load_cached
 from cockpit.base.redact import scrub
+from cockpit.base.system.path_names import name_from
 from cockpit.base.system.shells import Shell, posix_if_installed
 from cockpit.base.text import one_line
 from cockpit.behaviour.checklists import Checklist, heading_lines
@@ -131,7 +132,7 @@ class _Round:
             return None
         return (
             f"Your reply lacks these headings: {', '.join(missing)}. Work through "
-            f"{checklist.path.relative_to(self._project.root)}, then give the whole reply again "
+            f"{name_from(self._project.root, checklist.path)}, then give the whole reply again "
             f"under: {', '.join(checklist.headings)}."
         )
 

@@ -6,6 +6,7 @@ from pathlib import Path
 from typing import Any
 from uuid import uuid4
 
+from cockpit.base.system.path_names import with_drive
 from cockpit.clients.api.launcher import (
     Failed,
     Invocation,
@@ -58,7 +59,7 @@ def denies_reading(project: Path, file: Path) -> bool:
         tool, _, pattern = rule.removesuffix(")").partition("(")
         # As in a .gitignore, but `//` starts an absolute path and `~/` one in the home.
         if pattern.startswith(("//", "~/")):
-            pattern = pattern.removeprefix("/")
+            pattern = with_drive(project, pattern.removeprefix("/"))
         else:
             pattern = f"**/{pattern.removeprefix('./').strip('/') or '*'}"
         if tool == "Read" and matches_path(pattern, project, file):

@@ -10,6 +10,7 @@ from pathlib import Path
 
 import tomlkit
 
+from cockpit.base.system.path_names import all_names
 from cockpit.clients.gemini.limits import settings
 from cockpit.clients.shared.config_files import read_config, setting
 from cockpit.clients.shared.jsonc import read_jsonc
@@ -58,7 +59,7 @@ def reading_policy(profile: Path, folder: Path) -> str:
 
 def a_rule_denies(profile: Path, project: Path, file: Path) -> bool:
     """Whether one of the user's rules denies `read_file`, however the model spells the path."""
-    paths = (str(file), os.path.relpath(file, project))
+    paths = all_names(project, file)
     calls = [json.dumps({"file_path": path}, separators=(",", ":")) for path in paths]
     for rule in users_rules(profile, project, settings(profile, str(project), os.environ)):
         if rule.get("decision") == "deny" and {"read_file", "*"} & {*strings(rule.get("toolName"))}:

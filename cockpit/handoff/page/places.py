@@ -10,6 +10,7 @@ from pathlib import Path
 from cockpit.base.errors import Refused
 from cockpit.base.folders import is_inside
 from cockpit.base.settings import PROJECT_FILE
+from cockpit.base.system.path_names import name_from
 from cockpit.handoff.page.file import read_page_at
 from cockpit.handoff.page.model import Page
 from cockpit.handoff.page.topics import Topic
@@ -44,7 +45,7 @@ def chosen_page(project: Project) -> Path:
     if path.suffix.lower() not in (".md", ".markdown"):
         raise Refused(f"The `page` setting names {setting}. Name a Markdown file or a folder.")
     # A setting that came with a clone must not have one of the user's private files read out.
-    is_strange = not re.search(_WORD, os.path.relpath(path, project.root).lower()) and path.exists()
+    is_strange = not re.search(_WORD, name_from(project.root, path).lower()) and path.exists()
     if is_strange and is_tracked(project.root / PROJECT_FILE) and not is_tracked(path):
         raise Refused(f"The `page` setting names {setting}, which git does not track. Add it.")
     return path

@@ -11,6 +11,7 @@ from msgspec import Struct
 from cockpit.base import stores
 from cockpit.base.folders import is_inside
 from cockpit.base.records import load_cached, save_cached
+from cockpit.base.system.path_names import name_from
 from cockpit.handoff.page.model import Page, ThreadBlock
 from cockpit.repo.git import Git
 from cockpit.repo.project import Project
@@ -67,7 +68,7 @@ def _committed_at(project: Project, page: Page, repo: RepoState | None) -> float
     """A clone or a checkout gives an old page a new time, so git knows better."""
     if not repo or not repo.head or not is_inside(page.path, project.root):
         return None
-    name = os.path.relpath(os.path.realpath(page.path), project.root)
+    name = name_from(project.root, os.path.realpath(page.path))
     if any(name.startswith(change.path) for change in repo.uncommitted):
         return None
     at = Git(project.root).ask("log", "-1", "--format=%at", "--", f":(literal){name}")

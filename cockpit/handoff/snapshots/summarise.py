@@ -5,7 +5,7 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import cast
 
-from cockpit.base.folders import tilde
+from cockpit.base.system.path_names import name_within, without_folder
 from cockpit.base.text import excerpt, one_line, plural, shorten
 from cockpit.clients.events import Plan, Prompt, ToolCall, TurnEnd, Verdict
 from cockpit.clients.shared.project_commands import check_kind
@@ -26,7 +26,7 @@ _REFERENCES = 10
 _WHOLE_ACCOUNT = 700  # A reply this long says where things stand by itself.
 _TELLING = 60  # A request shorter than this, such as "yes", needs the one before it.
 _STALE_TODOS = 10  # tool calls
-_SCRATCH = ("/tmp/", "/private/", "/var/folders/")
+_SCRATCH = re.compile(r"/tmp/|/private/|/var/folders/|.*\\AppData\\Local\\Temp\\")
 _PLAN_FILE = re.compile(r"(?i)(?<![a-z])(plans?|tasks?|todo|roadmap|spec|design)(?![a-z])")
 _CHECK_LINE = re.compile(r"(passed|failed|unknown): `(.*)`(.*)")
 _TICKET = re.compile(r"(?<![\w/-])([A-Z]{2,8})-\d{1,6}(?![\w.-]\w)|(?i:\b(?:PR|issue) #?\d{1,6})\b")
@@ -165,8 +165,8 @@ def last_test_in(snapshot: Snapshot) -> Check | None:
 
 
 def _check(check: Check, story: Story, root: Path) -> str:
-    folder = _from(root, f"{check.folder}/").removesuffix("/") if check.folder else ""
-    line = f"{check.verdict}: `{one_line(_from(root, check.command), 200)}`"
+    folder = _from(root, check.folder) if check.folder and Path(check.folder) != root else ""
+    line = f"{check.verdict}: `{one_line(_command(root, check.command), 200)}`"
     line += f" in {folder}" if folder else ""
     since = ["files edited"] if check.edited_since else []
     if commits := sum(commit.at > check.at for commit in story.commits):
@@ -221,7 +221,7 @@ def _files(story: Story, kind: UseKind, root: Path) -> list[str]:
         used = [
             each
             for each in used
-            if each.name.startswith(f"{root}/") or not each.name.startswith(_SCRATCH)
+            if name_within(root, each.name) != each.name or not _SCRATCH.match(each.name)
         ]
     # Only an edit's time is wanted, to tell how much work has followed a note.
     times = {each.name: story.edited_at.get(each.name, each.at) * (kind == "edit") for each in used}
@@ -238,7 +238,7 @@ def _commands(story: Story, listed: list[Check], root: Path) -> list[str]:
     latest = {kind(each.command): "" for each in listed}
     for each in story.working_set:
         if each.kind == "command":
-            latest.setdefault(kind(each.name), f"`{one_line(_from(root, each.name), 90)}`")
+            latest.setdefault(kind(each.name), f"`{one_line(_command(root, each.name), 90)}`")
     return [*filter(None, latest.values())][:_COMMANDS]
 
 
@@ -258,9 +258,13 @@ def _references(story: Story, root: Path) -> Iterator[str]:
         yield from (ticket[0] for ticket in tickets if ticket[1] not in _NOT_TRACKERS)
 
 
-def _from(root: Path, text: str) -> str:
-    text = text.replace(f"{root}/", "")
-    return tilde(text) if text.startswith(f"{Path.home()}/") else text
+def _from(root: Path, path: str) -> str:
+    path = name_within(root, path)
+    return path if (at_home := name_within(Path.home(), path)) == path else f"~/{at_home}"
+
+
+def _command(root: Path, line: str) -> str:
+    return _from(root, without_folder(root, line))
 
 
 def _capped(items: list[str], most: int) -> list[str]:

@@ -13,6 +13,7 @@ from cockpit.base.files import stamp
 from cockpit.base.ids import id_from
 from cockpit.base.progress import Progress, unwatched
 from cockpit.base.redact import scrub
+from cockpit.base.system.path_names import name_from
 from cockpit.base.text import one_line, plural
 from cockpit.base.tokens import count_tokens
 from cockpit.memory.code.files import read_source
@@ -81,7 +82,7 @@ def learn(project: Project, progress: Progress = unwatched) -> Learned:
 
 
 def _present_files(project: Project) -> list[str]:
-    notes = os.path.join(os.path.relpath(project.notes, project.root), "")
+    notes = f"{name_from(project.root, project.notes)}/"
     own = (path for path in list_files(project) if not path.startswith(notes))
     return [path for path in own if os.path.isfile(project.root / path)]
 
