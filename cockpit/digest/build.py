@@ -21,6 +21,7 @@ from cockpit.digest.work_state import work_state
 from cockpit.handoff.digest_markers import DIGEST_OPENING, END_MARKER
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.generated import safe_line
+from cockpit.handoff.page.limits import Ledger
 from cockpit.handoff.page.model import Page
 from cockpit.handoff.page.store import PAGE_NAME
 from cockpit.handoff.page.topics import Topic
@@ -28,6 +29,7 @@ from cockpit.handoff.render import FLAG
 from cockpit.handoff.snapshots.store import Snapshot
 from cockpit.repo.project import Project
 from cockpit.repo.state import RepoState
+from cockpit.threads.log import Threads, log_path
 from cockpit.threads.model import Offer
 
 Result = TypeVar("Result")
@@ -139,10 +141,17 @@ class _Builder:
         self.budget, self.missing = budget, list(missing)
         project = facts.project
         self.missing += (f"Settings: {each}" for each in project.settings_problems)
+        # Every section of the page asks these two logs, and can do without them.
+        ledger = self._try("Who set or withdrew each hard limit", lambda: facts.ledger)
+        facts.ledger = ledger or Ledger(project, read=False)
+        threads = self._try("Threads", lambda: facts.threads)
+        facts.threads = threads or Threads(log_path(project), read=False)
         prose = self._try("The page", partial(PageSections, facts, offer))
         if prose is None:
             blank = Page(project.notes / PAGE_NAME, "", exists=False)
-            prose = PageSections(Facts(project, facts.session_id, page=blank), offer)
+            without = Facts(project, facts.session_id, page=blank)
+            without.ledger, without.threads = facts.ledger, facts.threads
+            prose = PageSections(without, offer)
         self.sources = Sources(prose, is_mid_context=is_mid_context)
         self.written_at: float | None = None
         self.is_git_slow = False

@@ -5,6 +5,7 @@ from pathlib import Path
 
 from msgspec.structs import replace
 
+from cockpit.base.errors import Refused
 from cockpit.clients import registry
 from cockpit.clients.api.dialect import Door, HookCall, HookEvent
 from cockpit.clients.events import Plan
@@ -69,7 +70,10 @@ class ContextStarts:
 
     def thread_taken(self, project: Project) -> Thread | None:
         """The thread that the session has made its own, if it lacks that thread's past."""
-        threads = read_threads(project)
+        try:
+            threads = read_threads(project)
+        except (Refused, OSError):  # The digest names a log that cannot be read.
+            return None
         link, thread = threads.link_of(self.session.id), threads.of_session(self.session.id)
         if not (link and link.certain and thread) or thread.id == self.state.thread_given:
             return None

@@ -1,7 +1,7 @@
 """Giving a starting session its digest: the offer, the text within the limit, and the receipt."""
 
 from collections.abc import Callable, Sequence
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from functools import partial
 from pathlib import Path
 from typing import TypeVar
@@ -106,7 +106,9 @@ class Delivery:
             offer = claim_offer(project, context, others)
         except (Refused, OSError) as error:
             log_error("threads", error)
-            offer = preview(project, context, others)
+            offer = Offer(due.door)
+            with suppress(Refused, OSError):  # The digest names a log that cannot be read.
+                offer = preview(project, context, others)
         needed = (session.id, *(offer.thread.sessions if offer.thread else ()))
         self.awaited = self._try("The latest work", partial(capture.recover, project, left, needed))
         if self.awaited:

@@ -8,17 +8,21 @@ import json
 import os
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
+from contextlib import suppress
 from pathlib import Path
 
 from cockpit.base import records, stores
-from cockpit.base.files import locked, write_bytes
+from cockpit.base.errors import Refused
+from cockpit.base.files import fingerprint, locked, write_bytes
 from cockpit.base.folders import cache_dir, state_dir
 from cockpit.base.text import slug
 from cockpit.carry.ledger import ledger_paths
 from cockpit.carry.note import CarryNote
+from cockpit.decisions.adr import FILE_NAME, adr_files
+from cockpit.decisions.files import logs
 from cockpit.handoff.page.blocks import keeping_sums
 from cockpit.handoff.page.store import find_page, page_lock
-from cockpit.memory.quotations import Quotations
+from cockpit.memory.quotations import BLANK, Quotations
 from cockpit.repo.project import Project, find_project
 from cockpit.said.store import Said, said_path
 from cockpit.sessions.forgotten import forgotten_in
@@ -42,9 +46,12 @@ _NOT_CACHES_OF_TEXT = (stores.MODELS, stores.VOCABULARIES)
 
 def sweep(project: Project, quotations: Quotations, requests: Sequence[str]) -> None:
     """Call it once the list has the messages. Threads named after `requests` are renamed."""
-    names = _names_made_from(project, requests)
+    names, checkouts = _names_made_from(project, requests), _checkouts(project)
+    adrs = dict(pair for each in checkouts for pair in _adrs_named_after(each, quotations))
 
     def blanked(text: str) -> str:
+        for old, new in adrs.items():  # which other records link to
+            text = text.replace(old.name, new.name)
         return _renamed(quotations.blanked(text), names)
 
     def rewrite(paths: Iterable[Path]) -> None:
@@ -56,7 +63,10 @@ def sweep(project: Project, quotations: Quotations, requests: Sequence[str]) -> 
     with locked(carry):
         rewrite([carry, *ledger_paths(carry)])
     with page_lock(project):
-        rewrite([*_pages(project), *_under(project.notes), *_state_files(project)])
+        rewrite(dict.fromkeys(path for each in checkouts for path in _written_files(each)))
+        rewrite([*_under(project.notes), *_state_files(project)])
+    for old, new in adrs.items():
+        old.rename(new)
     for path in _cache_files(project):
         text = _plain_text(path)
         if quotations.may_be_in(text) or any(name in text for name in names):
@@ -154,11 +164,33 @@ def _renamed(text: str, names: dict[str, str]) -> str:
     return text
 
 
-def _pages(project: Project) -> list[Path]:
-    """Each worktree may have its own, in which `finish` and the snapshot block quote messages."""
-    others = project.checkout.worktrees if project.checkout else []
-    roots = (each.root for each in others if each.root != project.root)
-    return list(map(find_page, (project, *map(find_project, roots))))
+def _checkouts(project: Project) -> list[Project]:
+    """Its worktrees and clones, each of which may hold a page and decisions of its own."""
+    worktrees = [each.root for each in project.checkout.worktrees] if project.checkout else []
+    found = {project.root: project}
+    for root in filter(Path.is_dir, (*worktrees, *project.known_roots)):
+        with suppress(Refused):
+            if root not in found and (other := find_project(root)).id == project.id:
+                found[root] = other
+    return list(found.values())
+
+
+def _written_files(checkout: Project) -> Iterator[Path]:
+    """What commands write outside the notes folder."""
+    yield from (log.path for log in logs(checkout))
+    yield from (adr.path for adr in adr_files(checkout))
+    with suppress(Refused):  # A link that is not followed was not written through either.
+        yield find_page(checkout)
+
+
+def _adrs_named_after(checkout: Project, quotations: Quotations) -> Iterator[tuple[Path, Path]]:
+    """Each ADR whose title, and so its file's name, quotes a message, with a new name."""
+    for _, path, _ in adr_files(checkout):
+        name, title = re.fullmatch(FILE_NAME, path.name), re.search(r"(?m)^# .*", _read(path))
+        is_quoting = title and BLANK in quotations.blanked(title[0])
+        if is_quoting and name and name["words"] and not name["words"].startswith("forgotten"):
+            number = path.name[: name.start("words")]
+            yield path, path.with_stem(f"{number}forgotten-{fingerprint(path.name, 2)}")
 
 
 def _state_files(project: Project) -> Iterator[Path]:

@@ -21,10 +21,10 @@ _Line = cast(type[ThreadEntry], Named | Worked | Link | Ended)
 class Threads:
     """The log as it was read, with whatever was added through this object."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Path, *, read: bool = True) -> None:
         self._path = path
         # A union merge reorders and repeats lines.
-        unique = {entry.id: entry for entry in records.read_log(self._path, _Line)}
+        unique = {entry.id: entry for entry in (records.read_log(path, _Line) if read else ())}
         self._entries = sorted(unique.values(), key=lambda entry: (entry.at, entry.id))
         self._fold()
 

@@ -19,7 +19,7 @@ from cockpit.handover import delivery
 from cockpit.hooks import handler
 from cockpit.threads.log import log_path
 from tests.support.command import EXECUTABLE
-from tests.support.hooks import send_hook
+from tests.support.hooks import Hooked, send_hook
 
 RECORDINGS = Path(__file__).parents[1] / "recordings"
 
@@ -211,3 +211,23 @@ def test_only_the_client_that_takes_advice_on_its_summary_is_given_it(claude, co
 
     assert "word for word" in advice
     assert codex().prompt("Add VAT").send("PreCompact", trigger="auto").answer == {}
+
+
+@pytest.mark.parametrize("log", ["limits.jsonl", "threads.jsonl"])
+@pytest.mark.parametrize("fault", ["newer", "unreadable"])
+def test_a_log_that_cannot_be_read_costs_neither_the_page_nor_the_carry(repo, cockpit, log, fault):
+    cockpit("handoff", "add", "limits", "Never push")
+    cockpit("carry", "add", "Feed the heron")
+    Hooked.start("claude", repo).prompt("Add VAT").stop()
+    path = repo.project.notes / log
+    if fault == "newer":
+        path.write_text(path.read_text() + '{"format":99}\n')
+    else:
+        path.unlink()
+        path.mkdir()
+
+    digest = Hooked.start("claude", repo).digest
+
+    assert "Never push" in digest
+    assert "Feed the heron" in digest
+    assert log in digest.partition("Could not be read")[2]

@@ -191,6 +191,29 @@ def test_a_generated_block_that_quoted_it_is_still_kept_up_to_date(repo, cockpit
     assert "Feed the heron" in read_page(repo.project).text
 
 
+@pytest.mark.parametrize("adr_folder", ["docs/adr", "elsewhere"])
+def test_decisions_and_another_clones_page_forget_it_too(
+    repo, cockpit, search, holders, home, adr_folder
+):
+    words = "move the walrus ledger to the new cluster before Friday"
+    cockpit("init")
+    repo.commit("Adopt", {f"{adr_folder}/README.md": "Records\n"})
+    clone = repo.clone(repo.root.parent / "second")
+    Hooked.start("codex", repo).prompt(words).stop()
+    cockpit("decide", words, "--why", "It is full", "--adr")
+    cockpit("decide", "Stay", "--why", f"Against: {words}", "--adr", "--supersedes", "1")
+    cockpit("handoff", "add", "blockers", words, cwd=clone.root)
+
+    cockpit("forget", search("walrus", "--kind", "exchange")[0]["id"])
+
+    assert holders("walrus") == []
+    assert [*repo.root.rglob("*walrus*"), *home.rglob("*walrus*")] == []
+    assert "walrus" not in clone.read("HANDOFF.md")
+    repo.git("checkout", "--", ".")
+    assert "walrus" not in cockpit("decisions").stdout
+    assert "It is full" in cockpit("decisions").stdout
+
+
 def test_a_forgotten_reply_leaves_the_proposals_and_the_item_that_was_made_of_it(
     agent, repo, cockpit, search, holders
 ):

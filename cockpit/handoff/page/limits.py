@@ -55,9 +55,10 @@ def limits_of(page: Page) -> dict[str, Limit]:
 class Ledger:
     """The latest entry on each limit. Write to it only under the page's lock."""
 
-    def __init__(self, project: Project) -> None:
+    def __init__(self, project: Project, *, read: bool = True) -> None:
         self._project, self._path = project, project.notes / "limits.jsonl"
-        entries = sorted(records.read_log(self._path, LedgerEntry), key=lambda e: (e.at, e.id))
+        stored = records.read_log(self._path, LedgerEntry) if read else []
+        entries = sorted(stored, key=lambda e: (e.at, e.id))
         self.latest = {entry_key(each.text): each for each in entries}
 
     @property
