@@ -62,10 +62,21 @@ def test_another_buckets_use_is_not_shown_as_the_plans(lab, codex):
 def test_geminis_session_is_listed_when_it_runs_as_in_its_macos_sandbox(lab, gemini):
     lab.env["SANDBOX"] = "sandbox-exec"
     lab.env["GEMINI_CLI_TRUST_WORKSPACE"] = "true"
-    gemini.headless("Add VAT")
+    lab.run("gemini", *gemini.headless_arguments, stdin="Add VAT")
 
     assert list(lab.home.glob(".cache/.gemini/tmp/*/chats/*"))
     assert [each["title"] for each in lab.json("sessions")["sessions"]] == ["Add VAT"]
+
+
+def test_claude_in_a_pid_namespace_of_its_own_is_live_until_it_exits(lab, claude):
+    container = ("unshare", "--pid", "--fork", "--mount-proc")
+    chat = claude.attach(lab.terminal(*container, "claude", *claude.interactive_arguments).pane)
+    session = chat.send("Add VAT").session
+    assert lab.json("session", session)["state"] == "idle"
+
+    chat.quit()
+
+    assert lab.json("session", session)["state"] == "ended"
 
 
 def test_a_teammate_is_live_until_its_lead_exits(lab, claude):
