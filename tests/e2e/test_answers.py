@@ -182,6 +182,38 @@ def test_codexs_edit_is_shown_whole_and_allowed(lab, codex):
     chat.wait(outside.exists)
 
 
+def test_the_request_of_codexs_subagent_is_allowed(lab, codex):
+    codex.install()
+    dashboard, chat, go = lab.terminal("cockpit"), codex.start(), threading.Event()
+    asks = Reply(calls=[asking(codex)("touch audited")], kind="subagent", hold=go)
+    codex.model.script(asks, codex.report("Done"))
+    chat.send("Audit the rates", Reply(calls=[codex.delegate("Audit")]), Reply("Under way."))
+    go.set()
+
+    dashboard.expect("A subagent asks to run a command")
+    answer(dashboard, "A", "✓ allowed once")
+
+    chat.wait((lab.project / "audited").exists)
+
+
+def test_gemini_takes_no_verdict_from_a_hook_so_the_key_goes_to_its_terminal(lab, gemini):
+    gemini.permissions.unlink()
+    allows = {"type": "command", "command": """touch fired; echo '{"decision": "allow"}'"""}
+    gemini.configure({"hooks": {"Notification": [{"hooks": [allows]}]}})
+    gemini.install()
+    dashboard, chat = lab.terminal("cockpit"), gemini.start()
+    gemini.model.script(Reply(calls=[gemini.shell("touch allowed")]))
+    chat.enter("Touch it")
+    dashboard.expect("◆ waiting")
+    chat.wait((lab.project / "fired").exists)
+
+    dashboard.press("A")
+
+    dashboard.expect("This client takes no answer")
+    chat.expect("Allow once")
+    assert not (lab.project / "allowed").exists()
+
+
 def test_codex_without_its_daemon_is_woken_too(lab, codex):
     dashboard, chat = lab.terminal("cockpit"), codex.start("--no-daemon")
     chat.send("Add VAT to shipping", Reply(QUESTION))

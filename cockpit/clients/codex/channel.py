@@ -6,6 +6,7 @@ A hook cannot wait with a permission request: Codex shows its dialog only once t
 import json
 import os
 import subprocess
+from contextlib import suppress
 from pathlib import Path
 
 from cockpit.base.errors import Refused
@@ -27,7 +28,7 @@ from cockpit.clients.codex.launcher import PROGRAM
 from cockpit.clients.shared.jsonl import JsonRecord, string, table, tables
 
 _COMMAND, _CHANGE = "item/commandExecution/requestApproval", "item/fileChange/requestApproval"
-_SECONDS_TO_REPLAY = 1.0
+_SECONDS_TO_REPLAY = 3.0
 _SECONDS_TO_QUEUE = 20
 # These only name the request, repeat its command, or offer answers that last.
 _NOT_SHOWN = (
@@ -40,7 +41,7 @@ _USUAL = (("kind", "command"), ("environmentId", "local"))
 class CodexChannel(Channel):
     NO_VERDICT = (
         "Codex takes an answer only through its daemon, which `--no-daemon` and Windows lack, "
-        "and only for the main agent's commands and edits."
+        "and only for commands and edits."
     )
 
     def pushes(self, profile: Path, session_id: str, *, is_idle: bool) -> bool:
@@ -75,14 +76,26 @@ class CodexChannel(Channel):
 
 
 def _open_request(daemon: Daemon, session_id: str) -> tuple[object, Permission] | None:
+    """That of the main agent, or else of a subagent, which has a thread of its own."""
+    for thread_id in sorted(daemon.loaded_threads(), key=lambda each: each != session_id):
+        with suppress(Refused):  # a thread can be unloaded meanwhile
+            thread = table(daemon.call("thread/read", threadId=thread_id).get("thread"))
+            is_waiting = "waitingOnApproval" in table(thread.get("status")).get("activeFlags", ())
+            if is_waiting and session_id in (thread_id, thread.get("sessionId")):
+                asks = "Asks" if thread_id == session_id else "A subagent asks"
+                return _request_of(daemon, thread_id, asks)
+    return None
+
+
+def _request_of(daemon: Daemon, thread_id: str, asks: str) -> tuple[object, Permission] | None:
     """The daemon repeats a thread's open requests to whoever joins it."""
     latest = {"limit": 1, "itemsView": "full"}
     joined = daemon.call(
-        "thread/resume", threadId=session_id, excludeTurns=True, initialTurnsPage=latest
+        "thread/resume", threadId=thread_id, excludeTurns=True, initialTurnsPage=latest
     )
 
     def is_request(message: JsonRecord) -> bool:
-        is_own = table(message.get("params")).get("threadId") == session_id
+        is_own = table(message.get("params")).get("threadId") == thread_id
         return is_own and message.get("method") in (_COMMAND, _CHANGE)
 
     if not (request := daemon.find(is_request, _SECONDS_TO_REPLAY)):
@@ -95,14 +108,14 @@ def _open_request(daemon: Daemon, session_id: str) -> tuple[object, Permission] 
     }
     if request["method"] == _COMMAND:
         text = spelled_out(facts)
-        return request["id"], permission("Asks to run a command", text, "command", key)
+        return request["id"], permission(f"{asks} to run a command", text, "command", key)
     turns = tables(table(joined.get("initialTurnsPage")).get("data"))
     items = (item for turn in turns for item in tables(turn.get("items")))
     item = next((each for each in items if each.get("id") == params.get("itemId")), {})
     if not (changes := [_diff(each) for each in tables(item.get("changes"))]):
         return None
     text = "\n".join(filter(None, [*changes, spelled_out(facts)]))
-    return request["id"], permission("Asks to change files", text, "edit", key)
+    return request["id"], permission(f"{asks} to change files", text, "edit", key)
 
 
 def _diff(change: JsonRecord) -> str:

@@ -37,6 +37,10 @@ class Daemon:
             raise Refused(f"Codex refused: {string(table(answer['error']).get('message'))}")
         return table(answer.get("result"))
 
+    def loaded_threads(self) -> list[str]:
+        loaded = self.call("thread/loaded/list").get("data")
+        return list(map(string, loaded)) if isinstance(loaded, list) else []
+
     def send(self, message: JsonRecord) -> None:
         self._connection.send(json.dumps(message))
 
@@ -79,7 +83,6 @@ def daemon_of(profile: Path, session_id: str) -> Iterator[Daemon | None]:
             us = {"name": "handoff-cockpit", "version": version("handoff-cockpit")}
             daemon.call("initialize", clientInfo=us, capabilities={"experimentalApi": True})
             daemon.send({"method": "initialized"})
-            loaded = daemon.call("thread/loaded/list").get("data")
-            yield daemon if isinstance(loaded, list) and session_id in loaded else None
+            yield daemon if session_id in daemon.loaded_threads() else None
     except (WebSocketException, json.JSONDecodeError) as error:
         raise Refused(f"The connection to Codex's daemon broke: {error}") from error

@@ -29,7 +29,7 @@ GAPS = (
     Gap(
         Feature.PERMISSION,
         "partly",
-        "It needs the shared daemon, so not `--no-daemon` or Windows, and covers the main agent's"
+        "It needs the shared daemon, so not `--no-daemon` or Windows, and covers only requests for"
         " commands and edits.",
     ),
     Gap(Feature.PANE, "partly", "The shared daemon hides which terminal a session is in."),
