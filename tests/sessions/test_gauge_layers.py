@@ -147,6 +147,17 @@ def test_codexs_profile_and_overrides_beat_its_settings(codex, seen, arguments, 
         assert seen(codex)["context"]["compacts_at"] == point
 
 
+@pytest.mark.parametrize(("name", "point"), [("config", 200_000), ("managed_config", 60_000)])
+def test_of_codexs_system_files_only_the_managed_one_beats_the_users(
+    codex, home, seen, monkeypatch, name, point
+):
+    monkeypatch.setattr("cockpit.clients.codex.limits.SYSTEM_FOLDER", home)
+    (home / f"{name}.toml").write_text(f"{LIMIT} = 60000\n")
+    (codex.profile / "config.toml").write_text(f"{LIMIT} = 200000\n")
+
+    assert seen(codex.reply("Hi"))["context"]["compacts_at"] == point
+
+
 def test_another_buckets_report_does_not_replace_the_plans(codex, seen):
     codex.plan_use(95, 40).reply("Hi")
     other = {"limit_id": "codex_other", "primary": {"used_percent": 1, "window_minutes": 300}}
