@@ -36,7 +36,7 @@ def user_words(sources: Sources) -> Section | None:
     if not sources.continues:
         return None
     in_context = _in_context(sources)
-    messages = [each for each in _worth_quoting(sources.said) if each.id not in in_context]
+    messages = [each for each in _without_repeats(sources.said) if each.id not in in_context]
     if not messages:
         return None
     introduction, own = _INTRODUCTION, sources.facts.session_id
@@ -67,17 +67,20 @@ def _in_context(sources: Sources) -> set[str]:
     return still_in_context(sources.facts.project, own, after_compaction=door is Door.COMPACT)
 
 
-def _worth_quoting(messages: Sequence[Said]) -> list[Said]:
-    """Each wording at its last place, less the bare words that answer no question."""
+def _without_repeats(messages: Sequence[Said]) -> list[Said]:
+    """Each wording at its last place."""
     latest = {each.wording: each for each in messages}
-    last = (each for each in messages if latest[each.wording] is each)
-    return [each for each in last if each.question or not _is_bare(each)]
+    return [each for each in messages if latest[each.wording] is each]
 
 
 def _is_bare(message: Said) -> bool:
-    """One short word, such as "ok" or "继续". Bytes count, as a Chinese letter says more."""
+    """One short word, such as "ok" or "继续", that answers no question.
+
+    Bytes count, as a Chinese letter says more.
+    """
     words = re.findall(r"\w+", message.text[:_LONG])
-    return not message.pasted and len(words) < 2 and len("".join(words).encode()) <= _BARE_BYTES
+    is_short = len(words) < 2 and len("".join(words).encode()) <= _BARE_BYTES
+    return is_short and not (message.pasted or message.question)
 
 
 class _Quote:

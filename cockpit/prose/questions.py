@@ -1,6 +1,10 @@
-"""The question that a text ends on, found by its question mark and its place alone."""
+"""What a short answer refers to: the question that a text ends on, or an entry of its list.
+
+Both are found by punctuation and place alone, in any language.
+"""
 
 import re
+from unicodedata import normalize
 
 from cockpit.prose.markdown import BULLET, outside_fences, without_bullet
 from cockpit.prose.sentences import split_sentences
@@ -8,6 +12,10 @@ from cockpit.prose.sentences import split_sentences
 _CODE = re.compile(r"`[^`\n]*`")
 _ASKS = re.compile(r"[?？؟][*_)）\s]*\Z")  # a closing quotation mark makes it someone else's
 _HIDDEN = "\0"  # stands in for a question mark in code
+_NUMBERS = r"\d{1,2}(?:\W{0,2}(?:\w{1,3} )?(?<!\d)\d{1,2}){0,4}"  # "2", "1, 3" or "1 and 3"
+_PICK = re.compile(
+    rf"#?({_NUMBERS})(?![\d%]|[.:/-]\d|[A-Za-z])|\D{{1,12}}?(?<![\w.-][A-Za-z])({_NUMBERS})\W*$"
+)
 _END = 6000  # characters of a paragraph that are looked at
 
 
@@ -18,6 +26,22 @@ def closing_question(text: str) -> str | None:
         if asked := list(filter(_ASKS.search, split_sentences(prose))):
             return " ".join(asked).replace("**", "").replace(_HIDDEN, "?").strip()
     return None
+
+
+def picked_entries(text: str, answer: str) -> str | None:
+    """The entries of a numbered list or table that an answer such as "2" or "option 2" names."""
+    if not (pick := _PICK.match(normalize("NFKC", answer))):
+        return None
+    lines = [line.replace("**", "").strip(" #|") for _, line in outside_fences(text)]
+    entries = []
+    for number in dict.fromkeys(re.findall(r"\d+", pick[1] or pick[2])):
+        numbered = re.compile(
+            rf"{number}(?:[.)](?!\d)|[、．]| *\|)|[^\W\d]+ ?{number}(?:[:：]| [—–-])"
+        )
+        if len(found := list(filter(numbered.match, lines))) != 1:  # or of two lists, which?
+            return None
+        entries += found
+    return " ".join(entries)
 
 
 def last_passage(text: str) -> list[str]:

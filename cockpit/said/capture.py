@@ -18,7 +18,7 @@ from cockpit.sessions.model import Session
 from cockpit.sessions.signals.write import file_stem
 from cockpit.threads.openings import name_in_opening
 
-_NEEDS_ITS_QUESTION = 60  # characters; a longer message can be understood alone
+_NEEDS_ITS_QUESTION = 80  # characters; a longer message can be understood alone
 _LONGEST_QUESTION = 300
 _KEPT_BY_THE_CLIENT = 40_000  # characters; half of what Codex keeps of the latest prompts
 
@@ -138,14 +138,23 @@ class WordReader:
                 self._follow_context(event)
 
     def _prompt(self, prompt: ev.Prompt) -> None:
-        progress, question = self.progress, None
+        progress, question, picked = self.progress, None, None
         if progress.last_reply and _may_be_an_answer(prompt):
-            from cockpit.prose.questions import closing_question
+            from cockpit.prose.questions import closing_question, picked_entries
 
-            question = closing_question(progress.last_reply)
+            picked = picked_entries(progress.last_reply, prompt.text)
+            question = picked or closing_question(progress.last_reply)
         asked = one_line(question or "", _LONGEST_QUESTION)
         pasted = tuple(text for text, is_pasted in prompt.parts if is_pasted)
-        said = Said(_id(prompt.id), prompt.at, self.session_id, prompt.typed, pasted, asked)
+        said = Said(
+            _id(prompt.id),
+            prompt.at,
+            self.session_id,
+            prompt.typed,
+            pasted,
+            asked,
+            picked=bool(picked),
+        )
         self.new[said.id] = said
         progress.prompts[said.id] = len(prompt.text)
         progress.last_reply, progress.just_compacted = "", False

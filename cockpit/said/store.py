@@ -26,6 +26,9 @@ class Said(Struct, frozen=True, omit_defaults=True):
     pasted: tuple[str, ...] = ()  # what the client marked as pasted into the message
     question: str = ""  # what the agent had just asked, or the tool call that they refused
     refusal: bool = False
+    picked: bool = (
+        False  # `question` holds the entries of the agent's list that they chose by number
+    )
 
     @property
     def whole(self) -> str:
@@ -35,6 +38,8 @@ class Said(Struct, frozen=True, omit_defaults=True):
     @property
     def occasion(self) -> str:
         """The label for `question`."""
+        if self.picked:
+            return "the agent had listed"
         return "on refusing" if self.refusal else "the agent asked"
 
     @property

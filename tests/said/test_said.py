@@ -84,20 +84,46 @@ def test_words_from_before_a_clear_come_after_a_compaction_marked_as_such(claude
     assert "] Rename the tax tables" in words
 
 
-def test_repeats_and_bare_words_go_but_an_answer_keeps_its_question(claude):
-    session = say(claude(), "Run the tests", "ok", "继续", "Use tabs", "run the  tests")
+def test_repeats_go_but_single_words_stay_and_an_answer_keeps_its_question(claude):
+    session = say(
+        claude(), "Run the tests", "ok", "不要", "Postgres", "OK", "Use tabs", "run the  tests"
+    )
     say(session, "Pick a database", reply="Two would do. Postgres or SQLite?")
     say(session, "SQLite").agent.answer("Shall I start the containers?", "no, use devbox")
 
     lines = [each.partition("] ")[2] for each in words_in(session.compact().digest).splitlines()]
 
     assert lines[1:] == [
+        "不要",
+        "Postgres",
+        "OK",
         "Use tabs",
         "run the  tests",
         "Pick a database",
         "SQLite (the agent asked: Postgres or SQLite?)",
         "no, use devbox (the agent asked: Shall I start the containers?)",
     ]
+
+
+@pytest.mark.parametrize(
+    ("reply", "answer", "listed"),
+    [
+        ("1. Redis\n2. **Postgres**\n\nReply with a number.", "2", "2. Postgres"),
+        ("1. Redis\n2. Files\n3. S3\nWhich?", "1 and 3, on this branch", "1. Redis 3. S3"),
+        ("### Option 1: A token\n### Option 2: An app", "go with 2", "Option 2: An app"),
+        ("| 4 | Rename | api |\n| 5 | Fix SMB | fuse |", "5 sounds good", "5 | Fix SMB | fuse"),
+        ("1、缓存\n2、队列", "方案２", "2、队列"),
+        ("1. Redis\n2. Files\n\n1. Now\n2. Later", "2", None),
+        ("1. Redis\n2. Files", "2.5 is the version", None),
+        ("1. Redis\n2. Files", "use EC2", None),
+    ],
+)
+def test_a_number_comes_with_the_entry_that_it_picks(claude, reply, answer, listed):
+    session = say(say(claude(), "What could we use?", reply=reply), answer)
+
+    last = words_in(session.compact().digest).splitlines()[-1].partition("] ")[2]
+
+    assert last == (f"{answer} (the agent had listed: {listed})" if listed else answer)
 
 
 def test_long_messages_give_way_before_short_ones_the_oldest_first(claude, cockpit):

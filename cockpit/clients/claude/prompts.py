@@ -10,6 +10,9 @@ from cockpit.clients.shared.jsonl import JsonRecord, string, table, tables
 WAKE_SUMMARY = "Reply from the dashboard"
 _OUR_WAKE = f"<task-notification>\n<summary>{WAKE_SUMMARY}</summary>"  # a hook brings the reply
 _OWN_COMMANDS = (_OUR_WAKE, "<command-name>", "<local-command-", "<bash-", INTERRUPTED)
+# Built-in commands whose argument is a request. One word, as in `/goal clear`, is a subcommand.
+_REQUEST_COMMANDS = tuple(f"<command-name>/{name}<" for name in ("goal", "plan", "loop", "review"))
+_SUBCOMMAND = re.compile(r"[a-z]*")
 _BARE_COMMAND = re.compile(r"/(?:compact|clear|exit)(?:\s.*)?", re.DOTALL)
 _FROM_CLIENT = (
     "<task-notification>",
@@ -43,6 +46,11 @@ def is_scripted(entrypoint: object) -> bool:
 def message_in(at: float, record: JsonRecord) -> ev.Prompt | ev.Relayed | None:
     """None for a tool's result, a built-in command, a shell line or the client's hidden note."""
     source, text = _source_and_text(record)
+    if text.startswith("<command-message>") or (
+        text.startswith(_REQUEST_COMMANDS)
+        and not _SUBCOMMAND.fullmatch(inside(text, "command-args"))
+    ):
+        text = f"{inside(text, 'command-name')} {inside(text, 'command-args')}".strip()
     if not text or text.startswith(_OWN_COMMANDS) or _BARE_COMMAND.fullmatch(text):
         return None
     key, origin = record.get("uuid") or at, table(source.get("origin")).get("kind")
@@ -62,8 +70,6 @@ def message_in(at: float, record: JsonRecord) -> ev.Prompt | ev.Relayed | None:
         or source.get("commandMode", "prompt") != "prompt"
     ):
         return speakers.relayed(at, key, inside(text, "summary") or text, "client")
-    if text.startswith("<command-message>"):
-        text = f"{inside(text, 'command-name')} {inside(text, 'command-args')}".strip()
     if is_scripted(record.get("entrypoint")):
         return speakers.relayed(at, key, text, "script")
     return speakers.prompt(at, key, _split_at_pastes(text))
