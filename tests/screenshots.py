@@ -37,7 +37,7 @@ SHOTS = {
     "threads": Shot("T G", "Headings are not", (120, 34)),
     "context": Shot("1 z", "A successor would get", (112, 34)),
     "cold-start": Shot("c", "next step", (112, 26)),
-    "finish": Shot("f", "Next step", (112, 26)),
+    "finish": Shot("f", "Next step", (112, 30)),
     "search": Shot("slash c e n t", "root cause", (112, 26)),
     "behaviour": Shot("b", "challenge-claims", (112, 26)),
 }

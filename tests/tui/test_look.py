@@ -19,8 +19,11 @@ from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
 from cockpit.threads.assign import thread_to_write
 from cockpit.tui.app import Cockpit
+from cockpit.tui.kit.base_app import Solo
+from cockpit.tui.screens.finish.sheet import FinishSheet
 from tests.support.repos import Repo
 from tests.support.screens import User
+from tests.support.stand_in import StandIn, good_answer
 from tests.tui.test_threads import leave
 
 NOW = datetime(2024, 3, 5, 14, 30, tzinfo=ZoneInfo("UTC"))
@@ -117,3 +120,22 @@ def test_the_threads_look_as_they_did(scene, snap_compare, home, size):
         await user.settled()
 
     assert snap_compare(Cockpit(), terminal_size=size, run_before=arrive)
+
+
+def test_the_finish_form_looks_as_it_did(scene, snap_compare, home, monkeypatch):
+    site = Repo.create(home / "docs-site")
+    agent = ClaudeAgent(site.root, ago=600).prompt("Add VAT").finish("The rate is in.")
+    StandIn(home / "bin", monkeypatch).answers(agent.id, good_answer(next_step="Keep going"))
+
+    async def arrive(pilot):
+        user = User(pilot)
+        await user.sees("This makes 1 model call")
+        await user.press("enter")
+        await user.sees("names nothing to act on")
+        await user.until(lambda: not sheet.busy)
+        await user.press("enter")
+        sheet.focused.cursor_blink = False
+        await user.settled()
+
+    sheet = FinishSheet(site.project, every_project=False, ask_first=True)
+    assert snap_compare(Solo(sheet), terminal_size=(80, 24), run_before=arrive)
