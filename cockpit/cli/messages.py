@@ -1,5 +1,8 @@
 """`cockpit send` and `cockpit inbox`."""
 
+import time
+from contextlib import nullcontext
+
 import click
 
 from cockpit.base import clock
@@ -38,14 +41,29 @@ def inbox(project: Project, everything: bool, as_json: bool) -> None:
     """Read your new notes, and see which others have arrived."""
     reader = None if everything else current_session_id()
     # An agent whose client names no session must not take the operator's notes.
-    new = (
-        delivery.take_own(project, reader) if not everything and (reader or acts_as_user()) else []
-    )
-    statuses = delivery.statuses_of(reader) if reader else delivery.statuses(project)
+    may_take = not everything and (reader or acts_as_user())
+    with delivery.reading_own(project, reader) if may_take else nullcontext([]) as new:
+        known = delivery.statuses_of(reader) if reader else delivery.statuses(project)
+        by_id = {each.note.id: each for each in known}
+        for note in new:
+            if note.origin != "cockpit":
+                by_id[note.id] = delivery.MessageStatus(note, time.time(), reader or OPERATOR)
+        statuses = sorted(by_id.values(), key=lambda each: each.note.at)
+        _print_inbox(statuses, new, for_agent=bool(reader), everything=everything, as_json=as_json)
+
+
+def _print_inbox(
+    statuses: list[delivery.MessageStatus],
+    new: list[Message],
+    *,
+    for_agent: bool,
+    everything: bool,
+    as_json: bool,
+) -> None:
     if everything:
         text = columns(map(_status_cells, statuses)) or "No notes. Send one with `cockpit send`."
     else:
-        told = map(delivery.as_told if reader else _as_shown, new)
+        told = map(delivery.as_told if for_agent else _as_shown, new)
         earlier = _recent_table([each for each in statuses if each.note not in new])
         text = "\n\n".join([*told] or ["No new notes."]) + f"\n\n{earlier}".rstrip()
     notes = [_status_fields(each) | {"new": each.note in new} for each in statuses]

@@ -129,6 +129,15 @@ def settle(session: Session) -> None:
             records.save_cached(_path(session.id), ledger)
 
 
+def missing_notes(session_id: str, sent_before: float) -> set[str]:
+    """The ids of the notes that the model answered without, as of the last `settle`."""
+    deliveries = ledger.deliveries if (ledger := _load(session_id)) else []
+    latest = {note: each for each in deliveries for note in each.notes}
+    return {
+        note for note, each in latest.items() if each.status == "missing" and each.at < sent_before
+    }
+
+
 def read_receipts(session: Session) -> list[Receipt]:
     """Those of its digests, oldest first."""
     if (ledger := _load(session.id)) is None:

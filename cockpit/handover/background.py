@@ -6,10 +6,11 @@ from pathlib import Path
 
 from cockpit.base import stores
 from cockpit.base.log import log_error
-from cockpit.digest.receipts import settle
+from cockpit.digest.receipts import missing_notes, settle
 from cockpit.handover.capture import snapshot
 from cockpit.handover.hook_state import as_the_hooks_know_it
 from cockpit.memory import update_index
+from cockpit.messages.inbox import changing_inbox
 from cockpit.repo.project import Project, find_project
 from cockpit.said.capture import WordReader, keep_words
 from cockpit.sessions.find import session_at
@@ -33,11 +34,16 @@ def main(folder: str, reason: str, *sessions: str) -> None:
 
 
 def _after_the_turn(project: Project, session: Session) -> None:
+    began = time.time()
     stores.prune()
     words = WordReader(project, session.id)
     read_story(session, words)  # so that the next snapshot has little left to read
     keep_words(project, as_the_hooks_know_it(session), words)
     settle(session)
+    # A note that was printed just now may not be on record yet.
+    if missing := missing_notes(session.id, sent_before=began - _TRANSCRIPT_TRAILS):
+        with changing_inbox(project) as inbox:
+            inbox.mark_lost(missing, session.id)
     update_index.capture(project, session)
 
 

@@ -99,7 +99,8 @@ def _on_claims(evidence: GitFacts, unread: Collection[int] = ()) -> Iterator[Fin
     facts = evidence.facts
     yield from check_conflict(facts.page)
     yield from check_blocks(facts.page)
-    yield from check_secrets(facts.page)
+    if facts.redacted is not facts.page:  # or it has been searched already
+        yield from check_secrets(facts.page)
     # A secret is no claim, and must not come back as a token.
     yield from check_names(read_passages(facts.shown, unread), evidence)
 

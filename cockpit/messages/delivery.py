@@ -131,17 +131,19 @@ def statuses_of(session_id: str) -> list[MessageStatus]:
     return sorted(own, key=lambda each: each.note.at)
 
 
-def take_own(project: Project, session_id: str | None) -> list[Message]:
-    """The unread notes of a session, or with none, of the operator. They are then read."""
+@contextmanager
+def reading_own(project: Project, session_id: str | None) -> Iterator[list[Message]]:
+    """A session's unread notes, or with none, the operator's. Read once the block ends well."""
     if not Inbox(project).notes:
-        return []
+        yield []
+        return
     with changing_inbox(project) as inbox:
         if session_id:
             notes = _due(inbox, read_threads(project), session_id, None)
         else:
             notes = [note for note in inbox.unread if note.is_for_operator]
+        yield notes
         inbox.mark_arrived(notes, session_id or OPERATOR)
-    return notes
 
 
 def as_told(*notes: Message) -> str:

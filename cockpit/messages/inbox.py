@@ -1,12 +1,12 @@
 """A project's inbox: an append-only log of notes between agents and the operator."""
 
 import time
-from collections.abc import Iterator
+from collections.abc import Collection, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import Literal, cast
 
-from msgspec import Struct
+from msgspec import Struct, structs
 
 from cockpit.base import records
 from cockpit.base.errors import Refused
@@ -46,6 +46,7 @@ class MessageArrival(Struct, frozen=True, tag="arrival", tag_field="kind", omit_
     at: float
     reader: str
     unused: bool = False  # the session had had no request yet, and may never have one
+    lost: bool = False  # takes back the line that it repeats: the model never got the note
 
 
 _Line = cast(type[Message | MessageArrival], Message | MessageArrival)
@@ -60,7 +61,11 @@ class Inbox:
         lines = sorted(records.read_log(inbox_path(project), _Line), key=lambda line: line.at)
         notes = {each.id: each for each in lines if isinstance(each, Message)}
         self.notes = [note for note in notes.values() if not _has_lapsed(note)]
-        self.arrivals = {each.note: each for each in lines if isinstance(each, MessageArrival)}
+        arrivals = [each for each in lines if isinstance(each, MessageArrival)]
+        self._lost = {each.note: each.at for each in arrivals if each.lost}
+        self.arrivals = {
+            each.note: each for each in arrivals if self._lost.get(each.note) != each.at
+        }
 
     @property
     def unread(self) -> list[Message]:
@@ -76,6 +81,17 @@ class Inbox:
         if self._project.settings.enabled:
             records.append(inbox_path(self._project), *arrivals)
         self.arrivals |= {each.note: each for each in arrivals}
+
+    def mark_lost(self, note_ids: Collection[str], reader: str) -> None:
+        """Have these wait again. Each does so once, as a client may never record what we print."""
+        lost = [
+            structs.replace(each, lost=True)
+            for each in self.arrivals.values()
+            if each.note in note_ids and each.reader == reader and each.note not in self._lost
+        ]
+        records.append(inbox_path(self._project), *lost)
+        for each in lost:
+            self._lost[each.note] = self.arrivals.pop(each.note).at
 
 
 def _has_lapsed(note: Message) -> bool:

@@ -2,6 +2,7 @@
 
 import pytest
 
+from cockpit.handover import background
 from tests.support.hooks import Hooked
 
 
@@ -54,6 +55,45 @@ def test_a_note_has_a_receipt_of_its_own(start, cockpit, statuses, recorded, sta
 
     assert statuses() == ["whole", status]
     assert [each["receipt"] for each in cockpit.json("inbox", "--all")["notes"]] == [status]
+
+
+@pytest.fixture
+def end_turn(monkeypatch):
+    """With the work that the detached process does after it."""
+    monkeypatch.setattr(background, "_TRANSCRIPT_TRAILS", 0)
+
+    def end(session):
+        path = str(session.stop().agent.path)
+        background.main(str(session.repo.root), "", session.client, session.id, path)
+        return session
+
+    return end
+
+
+def test_a_missing_note_is_handed_over_again_once(start, cockpit, end_turn):
+    session = start().prompt("Add VAT").tool()
+    cockpit("send", "Do not migrate", "--to", session.id)
+    end_turn(session.tool(recorded=False))
+
+    again = session.send("UserPromptSubmit", prompt="Go on", recorded=False).said
+
+    assert "Do not migrate" in again
+    assert end_turn(session).prompt("And then?").said == session.tool().said == ""
+    assert [each["receipt"] for each in cockpit.json("inbox", "--all")["notes"]] == ["missing"]
+
+
+def test_a_note_that_arrived_is_not_repeated(start, cockpit, end_turn):
+    session = start().prompt("Add VAT").tool()
+    cockpit("send", "Do not migrate", "--to", session.id)
+
+    assert end_turn(session.tool()).prompt("Go on").said == ""
+
+
+def test_a_note_that_a_session_missed_goes_to_its_successor(claude, cockpit, end_turn):
+    session = claude().prompt("Add VAT").tool()
+    cockpit("send", "Do not migrate", "--to", session.id)
+
+    assert "Do not migrate" in end_turn(session.tool(recorded=False)).clear().digest
 
 
 def test_an_unknown_session_is_refused(repo, cockpit):

@@ -1,3 +1,4 @@
+import errno
 import json
 import multiprocessing
 from pathlib import Path
@@ -152,6 +153,20 @@ def send_and_take(project, reader, sender):
         send(project, f"<{sender}.{number}>", "checkout")
         taken += take_notes(project, reader)
     return taken
+
+
+def test_a_note_that_could_not_be_printed_stays_unread(repo, cockpit, checkout, monkeypatch):
+    def full_disk(*_, **__):
+        raise OSError(errno.ENOSPC, "No space left on device")
+
+    cockpit("send", "The deploy key has expired", env=checkout.shell)
+    with monkeypatch.context() as patched:
+        patched.setattr("cockpit.cli.messages.emit", full_disk)
+        cockpit("inbox", exits=1)
+
+    [note] = cockpit.json("inbox")["notes"]
+
+    assert (note["new"], note["reader"]) == (True, "operator")
 
 
 def test_nine_senders_at_once_lose_and_repeat_no_note(repo, checkout):

@@ -21,8 +21,8 @@ def words(repo, agent):
 
 
 def test_a_snapshot_parses_each_line_of_the_transcript_once(repo, agent, monkeypatch):
-    parsed, decode = [], tail.decode
-    monkeypatch.setattr(tail, "decode", lambda line: parsed.append(line) or decode(line))
+    parsed, decode = [], tail._decode
+    monkeypatch.setattr(tail, "_decode", lambda line: parsed.append(line) or decode(line))
 
     save_snapshot(repo.project, find_session(agent.id))
     agent.prompt("Deploy on Fridays").finish("Noted.")

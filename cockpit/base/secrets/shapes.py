@@ -179,11 +179,22 @@ _RULES = (
 )
 
 
-_CLUES = [(clue, rule) for rule in _RULES for clue in rule.clues]
+def _clues_by_mark() -> dict[str, list[tuple[str, _Rule]]]:
+    """Most clues hold a mark such as `_`, and a text that lacks it is not searched for them."""
+    marked: dict[str, list[tuple[str, _Rule]]] = {}
+    for rule in _RULES:
+        for clue in rule.clues:
+            mark = next((each for each in "_-:(=." if each in clue), "")
+            marked.setdefault(mark, []).append((clue, rule))
+    return marked
+
+
+_CLUES = _clues_by_mark()
 
 
 def find_shapes(text: str, lowered: str) -> Iterator[tuple[str, int, int]]:
-    for rule in {rule for clue, rule in _CLUES if clue in lowered}:
+    possible = (clues for mark, clues in _CLUES.items() if mark in lowered)
+    for rule in {rule for clues in possible for clue, rule in clues if clue in lowered}:
         for match in re.finditer(rule.pattern, text):
             start, end = match.span(match.lastindex or 0)
             if not rule.least or look_of(text[start:end][:400]) >= rule.least:

@@ -5,6 +5,8 @@ import zlib
 from collections.abc import Callable, Iterable
 from typing import IO
 
+import msgspec
+
 from cockpit.clients.api.reader import Cursor
 from cockpit.clients.events import (
     CheckRun,
@@ -24,6 +26,7 @@ from cockpit.clients.shared.jsonl import LONGEST_RECORD, JsonRecord, count, deco
 Translate = Callable[[JsonRecord], Iterable[Event]]
 
 _FINGERPRINT_BYTES = 512
+_DECODER = msgspec.json.Decoder(dict)
 
 
 def find_place(file: IO[bytes], cursor: Cursor) -> Events:
@@ -59,7 +62,7 @@ def follow(
             yield Damage(0, f"a record of {(file.tell() - offset) >> 20} MB was skipped")
             offset = file.tell()
             continue
-        records, problem = decode(line)
+        records, problem = _decode(line)
         if problem and not finished:
             break
         offset += len(line)
@@ -68,6 +71,14 @@ def follow(
         for record in records:
             yield from translate(record)
     state.update(offset=offset, sum=_fingerprint(file, offset))
+
+
+def _decode(line: bytes) -> tuple[list[JsonRecord], str | None]:
+    """msgspec is twice as quick, and refuses whatever needs the care that `decode` takes."""
+    try:
+        return [_DECODER.decode(line)], None
+    except (ValueError, RecursionError, msgspec.DecodeError):
+        return decode(line)
 
 
 def subagent_state(state: JsonRecord, name: str) -> JsonRecord:

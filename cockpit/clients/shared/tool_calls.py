@@ -9,9 +9,7 @@ from typing import Any
 from cockpit.clients import events as ev
 from cockpit.clients.api.reader import Activity
 from cockpit.clients.shared.clean_text import LONGEST_TOOL_TEXT, file_name, headline, safe
-from cockpit.clients.shared.commits import commits_made
 from cockpit.clients.shared.jsonl import JsonRecord, string, tables
-from cockpit.clients.shared.shell import files_named, steps
 from cockpit.clients.shared.speakers import answer
 
 Tools = Mapping[str, tuple[ev.ToolKind, str]]
@@ -122,7 +120,10 @@ def finish(
 
 
 def command_effects(at: float, call: ev.ToolCall, code: int | None, output: str) -> ev.Events:
-    from cockpit.clients.shared.verdicts import check_runs  # its patterns are slow to compile
+    # Their patterns are slow to compile, and most hooks read no command.
+    from cockpit.clients.shared.commits import commits_made
+    from cockpit.clients.shared.shell import files_named, steps
+    from cockpit.clients.shared.verdicts import check_runs
 
     line = steps(call.target, call.cwd or "/")
     for step in line:

@@ -136,9 +136,11 @@ def _heading_at(lines: Sequence[str], at: int) -> Heading | None:
 def _shouted_heading(lines: Sequence[str], at: int, outline: Outline) -> Heading | None:
     """A line such as "NEXT STEPS", on a page that is plain text below its title."""
     line, above = lines[at].rstrip(), outline.headings[-1:]
+    if not line.isupper():
+        return None
     is_plain = all(heading.level in (1, BOLD_LEVEL) for heading in above)
     stands_alone = at == 0 or not lines[at - 1].strip()
-    is_shouted = line.isupper() and line.replace(" ", "").isalpha() and line[0] != " "
+    is_shouted = line.replace(" ", "").isalpha() and line[0] != " "
     if is_plain and stands_alone and is_shouted and topic_named(line) and line != "TODO":
         return Heading(line, BOLD_LEVEL, at + 1, at + 1)
     return None

@@ -8,7 +8,7 @@ from textual.binding import Binding, BindingType
 from textual.widgets import Static
 
 from cockpit.base import clock
-from cockpit.messages.delivery import MessageStatus, Sent, send, statuses, take_own
+from cockpit.messages.delivery import MessageStatus, Sent, reading_own, send, statuses
 from cockpit.repo.project import Project
 from cockpit.sessions.model import Session
 from cockpit.sessions.signals.write import note_ping
@@ -69,9 +69,11 @@ class MessagesSheet(Sheet[None]):
 
     def _reload(self) -> None:
         def read() -> list[MessageStatus]:
-            if new := {note.id for each in self._projects for note in take_own(each, None)}:
-                self._new |= new
-                note_ping()
+            for project in self._projects:
+                with reading_own(project, None) as new:
+                    self._new |= {note.id for note in new}
+                if new:
+                    note_ping()
             found = (each for project in self._projects for each in statuses(project))
             return sorted(found, key=lambda status: status.note.at)[-_SHOWN:]
 
