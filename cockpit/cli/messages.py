@@ -1,7 +1,7 @@
 """`cockpit send` and `cockpit inbox`."""
 
 import time
-from contextlib import nullcontext
+from contextlib import ExitStack
 
 import click
 
@@ -42,7 +42,8 @@ def inbox(project: Project, everything: bool, as_json: bool) -> None:
     reader = None if everything else current_session_id()
     # An agent whose client names no session must not take the operator's notes.
     may_take = not everything and (reader or acts_as_user())
-    with delivery.reading_own(project, reader) if may_take else nullcontext([]) as new:
+    with ExitStack() as stack:
+        new = stack.enter_context(delivery.reading_own(project, reader)) if may_take else []
         known = delivery.statuses_of(reader) if reader else delivery.statuses(project)
         by_id = {each.note.id: each for each in known}
         for note in new:
