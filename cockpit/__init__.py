@@ -1,0 +1,1 @@
+"""Handoff Cockpit. `docs/architecture.md` maps the packages."""

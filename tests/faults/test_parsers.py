@@ -2,7 +2,6 @@
 
 import ast
 import inspect
-import pkgutil
 import re
 from collections.abc import Iterator
 from contextlib import suppress
@@ -12,18 +11,11 @@ import pytest
 from hypothesis import HealthCheck, given, settings
 from hypothesis import strategies as st
 
-import cockpit
 from cockpit.base.errors import Refused
+from tests.faults.parsers import PARSERS
 from tests.faults.usual_files import FILES
 
-# A public function is a parser if all that it needs is strings with names like these.
-TEXTS = {
-    *("text", "line", "head", "title", "prompt", "reply", "message", "question", "answer"),
-    *("query", "spelling", "typed", "source", "plan", "subject", "retelling", "original", "item"),
-}
 PATHS = ("a.py", "a.ts", "a.rs", "a.md", "package.json", "pyproject.toml", "go.mod", "Cargo.toml")
-NO_PARSERS = ("cockpit.cli", "cockpit.tui", "cockpit.mcp", "cockpit.demo", "cockpit.base.tokens")
-_ALSO_A_REFUSAL = {"parse_jsonc": (ValueError,)}  # as `json.loads`, which it stands in for
 SYNTAX = (
     *"\n \t#`*_-[](){}<>|:;,.'\"\\/=@!?&%^~\0\xa0\u2028\u0130é中²",
     *("\n\n", "\r\n", "---\n", "\n## ", "\n- ", "- [ ] ", "```", "<!--", "-->", "\x1b[1m"),
@@ -60,21 +52,9 @@ READ_BY = {
 }
 
 
-def parsers_in(module):
-    for name, function in inspect.getmembers(module, inspect.isfunction):
-        parameters = inspect.signature(function).parameters.values()
-        needed = [each for each in parameters if each.default is each.empty]
-        names = {each.name for each in needed}
-        is_own = function.__module__ == module.__name__ and not name.startswith("_")
-        takes_text = names & TEXTS and names <= TEXTS | {"path"}
-        if is_own and takes_text and all(each.annotation in (str, "str") for each in needed):
-            yield function, sorted(names)
-
-
-def modules_with_parsers():
-    names = (each.name for each in pkgutil.walk_packages(cockpit.__path__, "cockpit."))
-    modules = (import_module(name) for name in names if not name.startswith(NO_PARSERS))
-    return [module for module in modules if any(parsers_in(module))]
+def needed_by(function):
+    parameters = inspect.signature(function).parameters.values()
+    return [each.name for each in parameters if each.default is each.empty]
 
 
 def texts_for(module):
@@ -86,18 +66,22 @@ def texts_for(module):
 
 
 @pytest.mark.hypothesis
-@pytest.mark.parametrize("module", modules_with_parsers(), ids=lambda module: module.__name__)
-def test_no_text_breaks_a_function_that_reads_text(module):
-    parsers, texts = list(parsers_in(module)), texts_for(module)
+@pytest.mark.parametrize("name", PARSERS)
+def test_no_text_breaks_a_function_that_reads_text(name):
+    module = import_module(f"cockpit.{name}")
+    parsers, texts = [getattr(module, each) for each in PARSERS[name].split()], texts_for(module)
 
     @settings(max_examples=settings().max_examples // 2)
     @given(st.tuples(texts, texts), st.sampled_from(PATHS))
     def parse(two_texts, path):
-        for function, names in parsers:
-            given_texts = zip(sorted(set(names) - {"path"}), two_texts, strict=False)
-            arguments = {name: _fit_for(name, text) for name, text in given_texts}
-            with suppress(Refused, *_ALSO_A_REFUSAL.get(function.__name__, ())):
-                result = function(**arguments, **({"path": path} if "path" in names else {}))
+        for function in parsers:
+            unused = iter(two_texts)
+            arguments = {
+                each: path if each == "path" else _fit_for(each, next(unused))
+                for each in needed_by(function)
+            }
+            with suppress(Refused):
+                result = function(**arguments)
                 if isinstance(result, Iterator):
                     list(result)
 

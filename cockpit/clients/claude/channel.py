@@ -16,7 +16,7 @@ from cockpit.clients.api.channel import (
 from cockpit.clients.api.dialect import HookCall
 from cockpit.clients.claude.dialect import scripted
 from cockpit.clients.claude.home import default_profile
-from cockpit.clients.claude.running import running
+from cockpit.clients.claude.live_sessions import running
 from cockpit.clients.events import ToolKind
 from cockpit.clients.shared.hook_file import HookFile
 from cockpit.clients.shared.jsonl import JsonRecord, string, table, tables

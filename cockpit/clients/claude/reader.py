@@ -9,9 +9,9 @@ from typing import IO
 from cockpit.clients.api.reader import Activity, Cursor, Transcript, TranscriptSummary
 from cockpit.clients.claude.discovery import is_filed_under, locate, touched, transcripts
 from cockpit.clients.claude.limits import LIMIT_VARIABLES, limits
+from cockpit.clients.claude.live_sessions import running
 from cockpit.clients.claude.prompts import is_scripted, message_in
 from cockpit.clients.claude.records import PLAN_OPENING, blocks, branch_of, content, tool_call
-from cockpit.clients.claude.running import running
 from cockpit.clients.claude.usage import last_reply
 from cockpit.clients.events import Events, Prompt, Relayed
 from cockpit.clients.shared import jsonl
