@@ -26,6 +26,7 @@ def bell_path() -> Path:
 
 def ring() -> None:
     """Have each client that watches the bell run our hook, which looks for its own replies."""
+    bell_path().touch(mode=0o600)
     bell_path().write_text(str(time.time()), encoding="ascii")  # in place: a watch follows the file
 
 

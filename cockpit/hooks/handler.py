@@ -88,7 +88,10 @@ class Handler:
         if state := _STATES.get(self.call.event):
             write.note_activity(self.call.session, "working" if self.was_sent_back else state)
         if self.call.event is HookEvent.STOP and not self.was_sent_back and self.replies.exists():
-            ring()  # for a reply that came after the turn's last tool call
+            from cockpit.answers.outbox import waiting
+
+            if waiting(self.call.session):  # it came after the turn's last tool call
+                ring()
 
     def _handle(self, *, has_lock: bool) -> None:
         call = self.call

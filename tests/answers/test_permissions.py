@@ -9,6 +9,7 @@ from cockpit.answers.permissions import decide, open_permission
 from cockpit.base.errors import Refused
 from cockpit.clients.api.channel import Verdict
 from cockpit.clients.claude.home import default_profile
+from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.sessions.find import find_session
 from cockpit.sessions.signals.write import note_activity
 from cockpit.tui.panes.activity import pane
@@ -72,6 +73,23 @@ async def test_a_long_request_is_allowed_only_after_its_last_line_has_shown(ask)
         await user.sees("┃ $ rm -r data")
         await user.press("A")
         await user.until(lambda: hook.poll() is not None)
+
+    assert decision(hook) == {"behavior": "allow"}
+
+
+async def test_in_a_low_strip_the_first_press_shows_the_request_and_the_second_allows(ask, repo):
+    for number in range(5):
+        ClaudeAgent(repo.root).prompt(f"Other work {number}")
+    async with using_dashboard((80, 12)) as user:
+        hook = ask("make migrate")
+        await user.sees("◆ waiting")
+        await user.press("n")
+        await user.sees("A allow")
+        await user.press("A")
+        await user.sees("┃ $ make migrate", "Read all of it first")
+        await user.settled()
+        await user.press("A")
+        await user.sees("✓ allowed once")
 
     assert decision(hook) == {"behavior": "allow"}
 

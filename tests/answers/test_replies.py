@@ -79,6 +79,9 @@ def test_the_bell_wakes_only_the_idle_session_with_a_reply_and_only_once(claude,
 
     assert bell_path().exists()
     assert [fire(claude, "FileChanged").wait(30) for _ in range(2)] == [2, 0]
+    bell_path().unlink()
+    claude.prompt("<task-notification>").stop()
+    assert not bell_path().exists()
 
 
 def test_the_bells_line_wakes_nobody_once_the_program_is_gone(claude, fire):

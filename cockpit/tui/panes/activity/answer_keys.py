@@ -10,8 +10,6 @@ from cockpit.tui.kit.jobs import attempt, toast, warn
 from cockpit.tui.kit.styled_text import GOOD, WARN
 from cockpit.tui.panes.activity.pane import ActivityPane
 
-_UNREAD = "Read all of it first, then press again."
-
 
 def reply(pane: ActivityPane) -> None:
     from cockpit.tui.screens.reply import ReplySheet
@@ -45,11 +43,15 @@ def _give_verdict(pane: ActivityPane, verdict: Verdict) -> None:
     elif verdict.allow and permission.hidden:
         _to_its_terminal(pane, session, permission.hidden)
     elif not pane.has_had_time_to_read or (verdict.allow and not pane.request_was_shown_whole):
-        pane.app.clear_notifications()
-        pane.bring_forward()
-        pane.call_after_refresh(pane.answer_line.say, _UNREAD)
+        _have_it_read(pane)
     else:
         _send(pane, session, permission, verdict)
+
+
+def _have_it_read(pane: ActivityPane) -> None:
+    pane.app.clear_notifications()
+    pane.bring_forward()
+    pane.answer_line.say("Read all of it first, then press again.")
 
 
 def _send(pane: ActivityPane, session: Session, permission: Permission, verdict: Verdict) -> None:
@@ -73,7 +75,7 @@ def _look_once_more(pane: ActivityPane, session: Session) -> None:
     def found(permission: Permission | None) -> None:
         if permission:
             pane.answer_line.look_for_permission()
-            pane.answer_line.say(_UNREAD)
+            _have_it_read(pane)
         else:
             _to_its_terminal(pane, session, registry.channel(session.client).NO_VERDICT)
 

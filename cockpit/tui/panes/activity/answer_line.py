@@ -4,7 +4,6 @@ import time
 from collections.abc import Callable, Sequence
 from contextlib import ExitStack
 
-from textual.widget import Widget
 from textual.widgets import Static
 
 from cockpit.answers.courier import Progress, Tracker
@@ -66,9 +65,6 @@ class AnswerLine(Static):
 
     def say(self, text: str, style: str = WARN) -> None:
         """For a few seconds. A toast would cover the request, or the one that follows it."""
-        if not (isinstance(self.parent, Widget) and self.parent.is_on_screen):
-            toast(self, text)
-            return
         remark = self._remark = (text, style)
 
         def fade() -> None:
