@@ -15,7 +15,7 @@ from cockpit.finish.shift import Shift, with_current_names
 from cockpit.finish.threads import ShiftThread
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.page.model import Page
-from cockpit.handoff.page.topics import BRIEF
+from cockpit.handoff.page.topics import BRIEF, Topic
 from cockpit.lint.run import doubts
 
 
@@ -86,8 +86,11 @@ def _problems(
             yield detail if said else f"no {topic.lower()}"
     if work and (lines := [line for line in false_lines if work.line <= line <= work.end]):
         yield f"has a false claim on line {lines[0]}"
-    is_rewritten = shift.draft.is_changed_in(page, thread.name)
-    if thread.is_behind and not (is_rewritten or thread.name in shift.draft.affirmed):
+    draft = shift.draft
+    is_rewritten = draft.is_changed_in(page, thread.name) or thread.name in draft.affirmed
+    is_answer = draft.field(thread.name, Topic.STATE).from_agent
+    is_old_answer = is_answer and thread.worked_at > draft.answered.get(thread.name, 0)
+    if is_old_answer or (thread.is_behind and not is_rewritten):
         yield "has worked since its handoff was written"
 
 

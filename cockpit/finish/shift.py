@@ -116,7 +116,7 @@ def open_every_shift(
             shifts.append(open_shift(project, progress))
         except (Refused, OSError) as error:
             problems[project.name] = explain(error)
-    worked_on = [each for each in shifts if each.resumed or _todays(each.sessions)]
+    worked_on = list(filter(_has_work, shifts))
     shifts = worked_on or [each for each in shifts if each.project is here]
     for at, shift in enumerate(shifts):
         if any(each.project.id == shift.project.id for each in shifts[:at]):
@@ -160,6 +160,11 @@ def follow_page(draft: Draft, page: Page) -> list[Field]:
 def as_blocker(note: Message) -> str:
     sender = f" (from {note.sender_name})" if note.sender_name else ""
     return one_line(one_line(scrub(note.text), _LONGEST_BLOCKER) + scrub(sender))
+
+
+def _has_work(shift: Shift) -> bool:
+    is_on_page = any(field.base for field in shift.draft.fields if field.thread)
+    return shift.resumed or is_on_page or bool(shift.sessions)
 
 
 def _current_name(facts: Facts, name: str) -> str:

@@ -11,8 +11,11 @@ import pytest
 
 from cockpit.base import clock
 from cockpit.demo.agents.claude import ClaudeAgent
+from cockpit.finish.ask import make_calls, plan_calls
+from cockpit.finish.draft import keep_draft
 from cockpit.finish.save import ask_and_save, plan_handoff
 from cockpit.finish.shift import open_shift
+from cockpit.finish.suggestions import accept_answers, suggest_answer
 from cockpit.handoff.page.store import read_page
 from cockpit.handoff.page.topics import Topic
 from cockpit.messages.delivery import send
@@ -231,3 +234,18 @@ def test_the_last_releases_note_that_the_shift_is_ending_reaches_no_later_sessio
     digest = session.clear().digest
 
     assert ("Mind the rounding" in digest, "shift is ending" in digest) == (True, False)
+
+
+def test_an_answer_kept_in_the_draft_falls_short_once_the_work_has_moved_on(repo, cockpit, agent):
+    shift = open_shift(repo.project)
+    make_calls(plan_calls([shift]), suggest_answer)
+    accept_answers(shift)
+    keep_draft(repo.project, shift.draft)
+    assert "has worked since" not in cockpit("finish", exits=1).stdout
+
+    agent.ago = -1
+    agent.prompt("Now the refunds")
+
+    result = cockpit("finish", "--ask", exits=1)
+    assert "This makes 1 model call" in result.stderr
+    assert "! main: has worked since its handoff was written" in result.stdout

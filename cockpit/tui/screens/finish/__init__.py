@@ -1,5 +1,6 @@
 """Finish the shift.
 
-`sheet.py` holds the keys and the four steps. `form.py` has the boxes of the first three and
-`review.py` the last. `cost.py` is the question that comes before any model call.
+`sheet.py` moves through the four steps, asks the agents and saves. `form.py` has the boxes with
+their keys, `loose_ends.py` the list to tick, and `review.py` the last step. `cost.py` is the
+question that comes before any model call.
 """

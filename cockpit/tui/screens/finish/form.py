@@ -1,7 +1,7 @@
-"""The boxes and lists that "Finish the shift" is filled in with."""
+"""The boxes that "Finish the shift" is filled in with."""
 
 from collections.abc import Iterator
-from typing import ClassVar, Literal, NamedTuple
+from typing import ClassVar, Literal
 
 from textual import on
 from textual.app import ComposeResult
@@ -15,13 +15,11 @@ from textual.widgets.text_area import Selection
 from cockpit.base import clock
 from cockpit.base.text import one_line
 from cockpit.finish.draft import Field
-from cockpit.finish.shift import Shift, as_blocker
-from cockpit.finish.suggestions import put_off_by_agents
-from cockpit.finish.threads import Quote, ShiftThread
+from cockpit.finish.shift import Shift
+from cockpit.finish.threads import ShiftThread
 from cockpit.handoff.page.model import NOW_LIMIT
 from cockpit.handoff.page.topics import BRIEF, Topic
 from cockpit.sessions.labels import state_text
-from cockpit.tui.kit.rows import Rows
 from cockpit.tui.kit.styled_text import (
     ACCENT,
     BAD,
@@ -115,6 +113,11 @@ class FieldRow(Horizontal):
     FieldRow.-active > Static { color: $accent; text-style: bold; }
     FieldRow .remarks { padding-left: 1; }
     """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("enter", "accept", "accept", priority=True),
+        Binding("ctrl+x", "reject", "reject", priority=True),
+        Binding("ctrl+j", "new_line", "new line", priority=True),
+    ]
 
     def __init__(self, shift: Shift, thread: str, topic: Topic) -> None:
         super().__init__()
@@ -148,13 +151,23 @@ class FieldRow(Horizontal):
             self.box.fill()
         self._draw()
 
-    def accept(self) -> None:
+    def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
+        suggested = self.field.suggestion is not None
+        return {"accept": suggested, "reject": suggested, "new_line": not suggested}.get(
+            action, True
+        )
+
+    def action_new_line(self) -> None:
+        self.box.insert("\n")
+
+    def action_accept(self) -> None:
         self.take_text()
         self.field.accept()
         self.show_field()
         self.post_message(Edited())
+        self.post_message(Stepped(1))
 
-    def reject(self) -> None:
+    def action_reject(self) -> None:
         self.field.reject()
         self.show_field()
         self.post_message(Edited())
@@ -205,6 +218,11 @@ class ThreadForm(Vertical):
     ThreadForm > .quote { height: 1; text-wrap: nowrap; text-overflow: ellipsis; }
     ThreadForm.-finished FieldRow { opacity: 45%; }
     """
+    BINDINGS: ClassVar[list[BindingType]] = [
+        Binding("ctrl+g", "toggle_done", "done", priority=True),
+        Binding("ctrl+o", "quote('request')", "quote request", show=False, priority=True),
+        Binding("ctrl+t", "quote('reply')", "quote reply", show=False, priority=True),
+    ]
 
     def __init__(self, shift: Shift, thread: ShiftThread) -> None:
         super().__init__()
@@ -231,11 +249,14 @@ class ThreadForm(Vertical):
     def on_mount(self) -> None:
         self.show_heading()
 
-    def last(self, kind: str) -> Quote | None:
-        return self.thread.request if kind == "request" else self.thread.reply
+    def action_quote(self, kind: str) -> None:
+        quote = self.thread.request if kind == "request" else self.thread.reply
+        if quote and isinstance(box := self.screen.focused, Box):
+            gap = " " if box.selection.is_empty and box.cursor_location[1] else ""
+            box.replace(gap + quote.text, *box.selection, maintain_selection_offset=False)
 
-    def toggle_done(self) -> None:
-        _toggle(self.shift.draft.finished, self.thread.name)
+    def action_toggle_done(self) -> None:
+        toggle(self.shift.draft.finished, self.thread.name)
         self.show_heading()
         self.post_message(Edited())
 
@@ -260,59 +281,7 @@ class ThreadForm(Vertical):
             yield "has worked since this was written", WARN
 
 
-class LooseEnd(NamedTuple):
-    shift: Shift
-    verb: Literal["block", "adopt", "close"]
-    key: str
-    text: str
-
-    @property
-    def ticked(self) -> list[str]:
-        draft = self.shift.draft
-        return {"block": draft.block, "adopt": draft.adopt, "close": draft.close}[self.verb]
-
-
-class LooseEnds(Rows[LooseEnd]):
-    """Unread notes to make blockers, proposals to adopt, and carry items to close."""
-
-    DEFAULT_CSS = "LooseEnds { min-height: 5; margin-top: 1; }"
-    BINDINGS: ClassVar[list[BindingType]] = [Binding("space,x", "tick", "tick")]
-
-    def __init__(self, shifts: list[Shift]) -> None:
-        super().__init__(self._row, empty=" No unread notes, and no items to adopt or close.")
-        self._shifts = shifts
-
-    def on_mount(self) -> None:
-        self.show_ends()
-
-    def show_ends(self) -> None:
-        self.show([end for shift in self._shifts for end in _ends_of(shift)])
-
-    def action_tick(self) -> None:
-        if end := self.current:
-            _toggle(end.ticked, end.key)
-            self.action_move(1)
-            self.post_message(Edited())
-
-    def _row(self, end: LooseEnd, width: int) -> Content:
-        verb = "blocker" if end.verb == "block" else end.verb
-        box = (f"[✓] {verb}", GOOD) if end.key in end.ticked else (f"[ ] {verb}", MUTED)
-        place = (f"{end.shift.title}: ", MUTED) if len(self._shifts) > 1 else None
-        return ink(fit(box, 13), place, one_line(end.text, width))
-
-
-def _ends_of(shift: Shift) -> Iterator[LooseEnd]:
-    answered = put_off_by_agents(shift)
-    for note in shift.notes:
-        yield LooseEnd(shift, "block", note.id, as_blocker(note))
-    for each in shift.proposals:
-        whose = "~ the agent's: " if each.text in answered else ""
-        yield LooseEnd(shift, "adopt", each.text, whose + each.text)
-    for item in shift.items:
-        yield LooseEnd(shift, "close", item.id, item.text)
-
-
-def _toggle(chosen: list[str], key: str) -> None:
+def toggle(chosen: list[str], key: str) -> None:
     if key in chosen:
         chosen.remove(key)
     else:

@@ -40,7 +40,8 @@ from cockpit.tui.kit.scroll import Scroll
 from cockpit.tui.kit.sheet import Sheet
 from cockpit.tui.kit.styled_text import ACCENT, BAD, FAINT, GOOD, MUTED, PRIMARY, STRONG, WARN, ink
 from cockpit.tui.screens.finish.cost import CostDialog
-from cockpit.tui.screens.finish.form import Box, Edited, FieldRow, LooseEnds, Stepped, ThreadForm
+from cockpit.tui.screens.finish.form import Box, Edited, FieldRow, Stepped, ThreadForm
+from cockpit.tui.screens.finish.loose_ends import LooseEnds
 from cockpit.tui.screens.finish.review import ReviewPage
 
 Part = TypeVar("Part", bound=Widget)
@@ -67,18 +68,12 @@ class FinishSheet(Sheet[None]):
     FinishSheet #ticks { max-height: 2; padding-left: 1; }
     """
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("enter", "accept", "accept", priority=True),
         Binding("enter", "next", "next", priority=True),
         Binding("enter", "save", "save"),
         Binding("enter", "leave", "close"),
-        Binding("ctrl+x", "reject", "reject", priority=True),
         Binding("ctrl+y", "accept_all", "accept all", priority=True),
         Binding("ctrl+r", "ask_agents", "ask agents", priority=True),
         Binding("ctrl+s", "review", "review", priority=True),
-        Binding("ctrl+g", "finish_thread", "done", priority=True),
-        Binding("ctrl+j", "new_line", "new line", priority=True),
-        Binding("ctrl+o", "quote('request')", "quote request", show=False, priority=True),
-        Binding("ctrl+t", "quote('reply')", "quote reply", show=False, priority=True),
         Binding("pageup", "turn(-1)", "back", priority=True),
         Binding("pagedown", "turn(1)", "on", show=False, priority=True),
         Binding("c", "copy", "copy"),
@@ -149,22 +144,16 @@ class FinishSheet(Sheet[None]):
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         filling = bool(self._shifts) and self._step < _REVIEW
         reviewing = self._step == _REVIEW and not self._is_saved
-        row, form = self._in_hand(FieldRow), self._in_hand(ThreadForm)
+        row = self._in_hand(FieldRow)
         suggested = bool(row and row.field.suggestion)
         if action == "turn":
             return (filling or reviewing) and 0 <= self._step + cast(int, parameters[0]) <= _REVIEW
-        if action == "quote":
-            return bool(form and form.last(str(parameters[0])))
         fields = (field for shift in self._shifts for field in shift.draft.fields)
         return {
-            "accept": suggested,
-            "reject": suggested,
             "next": filling and not suggested,
             "accept_all": not self._is_saved and any(field.is_answered for field in fields),
             "ask_agents": not self._is_saved and any(each.sessions for each in self._shifts),
             "review": filling,
-            "finish_thread": form is not None,
-            "new_line": row is not None and not suggested,
             "save": reviewing,
             "leave": self._is_saved,
             "copy": self._is_saved,
@@ -196,29 +185,6 @@ class FinishSheet(Sheet[None]):
 
     def action_review(self) -> None:
         self._go_to(_REVIEW)
-
-    def action_new_line(self) -> None:
-        if isinstance(box := self.focused, Box):
-            box.insert("\n")
-
-    def action_quote(self, kind: str) -> None:
-        form, box = self._in_hand(ThreadForm), self.focused
-        if form and isinstance(box, Box) and (quote := form.last(kind)):
-            gap = " " if box.selection.is_empty and box.cursor_location[1] else ""
-            box.replace(gap + quote.text, *box.selection, maintain_selection_offset=False)
-
-    def action_finish_thread(self) -> None:
-        if form := self._in_hand(ThreadForm):
-            form.toggle_done()
-
-    def action_accept(self) -> None:
-        if row := self._in_hand(FieldRow):
-            row.accept()
-            self._move(1)
-
-    def action_reject(self) -> None:
-        if row := self._in_hand(FieldRow):
-            row.reject()
 
     def action_accept_all(self) -> None:
         for shift in self._unsaved():
