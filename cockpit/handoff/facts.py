@@ -2,6 +2,7 @@
 
 import shlex
 import time
+from contextlib import suppress
 from functools import cached_property
 
 from cockpit.base.errors import Refused
@@ -65,6 +66,8 @@ class Facts:
 
     @cached_property
     def ledger(self) -> Ledger:
+        with suppress(Refused, OSError):
+            _ = self.page  # Reading it records the limits that an edit took away or put back.
         return Ledger(self.project)
 
     @cached_property
