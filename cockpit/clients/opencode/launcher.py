@@ -72,7 +72,7 @@ def start(prompt: str | None = None) -> list[str]:
 
 
 def resume(session_id: str, prompt: str | None = None) -> list[str]:
-    return [PROGRAM, "--session", session_id, *start(prompt)[1:]]
+    return [PROGRAM, "--session", session_id]  # with which the client ignores `--prompt`
 
 
 def _environment(question: Question, scratch: Path) -> dict[str, str]:
