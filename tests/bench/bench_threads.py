@@ -44,7 +44,9 @@ def run(bench):
 
 
 def add_project(root):
-    project = Repo.create(root).project
+    repo = Repo.create(root)
+    repo.commit(f"Begin {root.name}", {"tax.py": "RATE = 19\n"})
+    project = repo.project
     for name in (f"task-{number}" for number in range(THREADS_EACH)):
         agent = ClaudeAgent(root, ago=TWO_DAYS).prompt(f"Do {name}").finish("Halfway").exit()
         os.utime(agent.path, (time.time() - TWO_DAYS,) * 2)

@@ -2,9 +2,11 @@
 
 import json
 import threading
+from functools import partial
 from typing import NamedTuple
 
 from tests.e2e.lab.model import Reply
+from tests.e2e.test_resume import reopening
 
 ASKED = "Write the handoff of this session's work"
 
@@ -102,3 +104,24 @@ def test_the_agents_write_the_evenings_handoffs_and_each_thread_comes_back(lab, 
     assert "Ask the accountant about books" in lab.cockpit("carry", "list")
     sessions = lab.json("sessions", "--all")["sessions"]
     assert {each["id"] for each in sessions} == {work.session for work in threads}
+
+    lab.close()  # as a reboot does: the clients, Codex's daemon and tmux
+    morning(lab, {"claude": claude, "codex": codex}, threads)
+
+
+def morning(lab, clients, threads):
+    earlier = {name: len(client.model.seen()) for name, client in clients.items()}
+    dashboard = lab.terminal("cockpit", cwd=lab.home)
+    dashboard.wait(lambda: all(work.next_step in dashboard.screen() for work in threads))
+
+    dashboard.press("R")
+
+    for work in threads:
+        client, since = clients[work.client], earlier[work.client]
+        request = dashboard.wait(partial(reopening, client, work.name, since))
+        assert [each for each in threads if each.next_step in request.text] == [work]
+        assert client.session_of(request) == work.session
+    windows = lab.tmux("list-windows", "-a", "-F", "#{window_name} #{pane_current_path}")
+    assert sorted(windows.splitlines()[1:]) == sorted(f"{w.name} {w.folder}" for w in threads)
+    dashboard.expect("3 live")
+    assert lab.json("resume", "--all", "--dry-run")["threads"] == []

@@ -2,7 +2,9 @@ import sys
 
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
+from tests.support.hooks import Hooked
 from tests.support.screens import using_dashboard
+from tests.support.stand_in import StandIn, good_answer
 from tests.support.terminal import in_terminal
 
 
@@ -105,3 +107,36 @@ def test_two_dashboards_follow_the_same_session_and_each_others_changes(repo):
         for terminal in (one, two):
             for text in ("90k/167k", "○ From the first", "○ From the second"):
                 terminal.shows(text)
+
+
+async def test_continuing_a_full_session_offers_to_ask_it_first_and_states_the_cost(
+    repo, home, monkeypatch, cockpit
+):
+    agent = ClaudeAgent(repo.root).prompt("Add VAT").finish("Halfway", 150_000)
+    client = StandIn(home / "bin", monkeypatch)
+    client.answers(agent.id, good_answer())
+
+    async with using_dashboard(size=(80, 24)) as user:
+        await user.press("o")
+        await user.sees("It is 90% full", "1 model call", "about 15")
+        assert client.calls == []
+        await user.press("a")
+        await user.sees("Its handoff is saved", "Next step: Round VAT per line")
+        await user.press("a", "enter")
+        await user.sees("Run this in another terminal")
+
+    assert client.calls == [agent.id]
+    assert "Round VAT per line" in Hooked.start("claude", repo).digest.partition("Your thread")[2]
+
+
+async def test_a_session_that_fails_to_answer_can_still_be_continued(repo, home, monkeypatch):
+    agent = ClaudeAgent(repo.root).prompt("Add VAT").finish("Halfway", 150_000)
+    StandIn(home / "bin", monkeypatch).does(agent.id, "exit 1")
+
+    async with using_dashboard() as user:
+        await user.press("o")
+        await user.sees("1 model call")
+        await user.press("a")
+        await user.sees("You can still start")
+        await user.press("enter")
+        await user.sees("Run this in another terminal")
