@@ -87,7 +87,7 @@ class Launcher(Protocol):
         """The command line of a new interactive session, which opens with `prompt`."""
 
     def resume(self, session_id: str, prompt: str | None = None) -> list[str]:
-        """The command line that reopens a session from its folder, and if it can, sends `prompt`."""
+        """The command line that reopens a session from its folder, with `prompt` if it can."""
 
 
 def empty_folder(scratch: Path) -> Path:
