@@ -1,10 +1,11 @@
 PYTHON ?= python3
+export UV ?= uv
 BIN := .venv/bin
 PEERS := .scratch/peers
 ON_MACOS := tests/sessions tests/hooks tests/clients/test_gemini.py tests/clients/test_opencode.py \
 	tests/fleet/test_jump.py tests/tui/test_dashboard.py tests/tui/test_fleet.py
 
-.PHONY: run demo test macos lint e2e bench fuzz snapshots screenshots lock
+.PHONY: run demo test macos windows versions lint e2e bench fuzz snapshots screenshots lock
 
 run: .venv/.run
 	@$(BIN)/cockpit
@@ -17,6 +18,13 @@ test: .venv/.dev
 
 macos: .venv/.dev
 	PYTHONPATH=$(CURDIR)/tests/macos/stand_in $(BIN)/pytest -q -n auto --dist worksteal $(ON_MACOS)
+
+windows: .venv/.dev
+	$(BIN)/python -m tests.windows.wine
+	$(BIN)/pytest -q tests/windows $(ARGS)
+
+versions: .venv/.dev
+	$(BIN)/python -m tests.versions $(or $(ARGS),-n auto --dist worksteal)
 
 lint: .venv/.dev
 	$(BIN)/ruff check
@@ -42,7 +50,7 @@ screenshots: .venv/.dev
 	$(BIN)/python -m tests.screenshots
 
 lock:
-	uv pip compile pyproject.toml --quiet --extra dev --universal --python-version 3.11 \
+	$(UV) pip compile pyproject.toml --quiet --extra dev --universal --python-version 3.11 \
 		--no-annotate --custom-compile-command 'make lock' --output-file requirements.lock $(ARGS)
 
 $(BIN)/python:

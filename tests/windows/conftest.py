@@ -23,7 +23,9 @@ class Windows:
         self.on_path = scratch / "bin"
         self.program = make_program(scratch / "Zoë O'Neil & Co" / "cockpit.exe")
         for name in ("git", "node"):
-            make_program(self.on_path / f"{name}.exe", (_STAND_INS / f"{name}.py").read_text())
+            make_program(
+                self.on_path / f"{name}.exe", (_STAND_INS / f"{name}.py").read_text(), "-IS"
+            )
         (self.on_path / "pwsh.exe").touch()
         self.env = wine.environment() | {name: on_windows(os.environ[name]) for name in _FOLDERS}
         self.env |= {
@@ -43,7 +45,8 @@ class Windows:
         return self.run(["wine", wine.PYTHON, "-P", "-c", source, *arguments]).stdout
 
     def in_bash(self, line, payload):
-        return self.run(["wine", wine.BASH, "-c", line], payload)
+        """Linux's bash, since that for Windows cannot fork under Wine."""
+        return self.run(["bash", "-c", line], payload, cwd=self._drive_z().parent)
 
     def in_cmd(self, line, payload):
         """As Node's `exec` starts it, with the line between quotes and not escaped."""
@@ -52,25 +55,29 @@ class Windows:
         return self.run(["wine", wine.PYTHON, "-c", source, command], payload)
 
     def in_powershell(self, line, payload):
-        """Linux's PowerShell, with a drive Z: on which the program is a script that calls Wine."""
-        drive = self.scratch / "drive"
+        line = f"$null = New-PSDrive Z FileSystem '{self._drive_z()}'; {line}"
+        quiet = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
+        quiet["DOTNET_ROOT"] = str(wine.POWERSHELL.parents[1] / "lib/dotnet")
+        command = [wine.POWERSHELL, "-NoProfile", "-NonInteractive", "-Command", line]
+        return self.run(command, payload, env=quiet)
+
+    def _drive_z(self):
+        """For Linux's shells: a folder in which the program is a script that calls Wine."""
+        drive = self.scratch / "Z:"
         script = drive / self.program.relative_to("/")
         script.parent.mkdir(parents=True, exist_ok=True)
         script.unlink(missing_ok=True)
         if self.program.exists():
             script.write_text(f'#!/bin/sh\nexec wine {shlex.quote(str(self.program))} "$@"\n')
             script.chmod(0o700)
-        line = f"$null = New-PSDrive Z FileSystem '{drive}'; {line}"
-        quiet = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
-        quiet["DOTNET_ROOT"] = str(wine.POWERSHELL.parents[1] / "lib/dotnet")
-        command = [wine.POWERSHELL, "-NoProfile", "-NonInteractive", "-Command", line]
-        return self.run(command, payload, env=quiet)
+        return drive
 
-    def run(self, command, payload=None, exits=0, env=None):
+    def run(self, command, payload=None, exits=0, env=None, cwd=None):
         done = subprocess.run(
             command,
             input=json.dumps(payload, ensure_ascii=False).encode() if payload else b"",
             env=self.env | (env or {}),
+            cwd=cwd,
             capture_output=True,
             timeout=300,
         )
@@ -80,7 +87,7 @@ class Windows:
 
     @property
     def errors(self):
-        return "".join(log.read_text() for log in self.own_folder.rglob("*.log"))
+        return "".join(log.read_text() for log in self.own_folder.rglob("cockpit.log"))
 
 
 @pytest.fixture(scope="session")

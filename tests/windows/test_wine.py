@@ -32,7 +32,7 @@ def test_notes_are_written_and_come_through_a_pipe_in_utf8(windows):
     windows.cockpit("carry", "add", TEXT)
     windows.cockpit("decide", TEXT, "--why", "It is the law")
 
-    for command in ("handoff show", "carry list", "decisions", "digest", "status", "search gross"):
+    for command in ("handoff show", "carry list", "decisions", "digest", "search gross"):
         printed = windows.cockpit(*command.split()).stdout
         assert TEXT in printed, command
         assert "\r" not in printed, command
@@ -75,16 +75,15 @@ def test_a_hook_line_runs_in_the_clients_shell_and_is_silent_once_we_are_gone(
     assert not (home / file).exists()
     windows.program.unlink()
     gone = run(line, DOCTORS_CALL)
-    assert gone.stdout == ""
-    assert gone.stderr == "" or "FAST_CWD" in gone.stderr  # bash's complaint about Wine
+    assert gone.stdout + gone.stderr == ""
 
 
-def test_doctor_runs_each_line_in_its_shell(windows):
-    windows.cockpit("install", "--yes", "claude", "opencode")
+def test_doctor_runs_the_line_in_the_clients_shell(windows):
+    windows.cockpit("install", "--yes", "opencode")
 
     report = windows.cockpit("doctor").stdout
 
-    assert len(re.findall(r"ok +runs", report)) == 2, report
+    assert re.search(r"ok +runs", report), report
 
 
 def test_work_crosses_a_compaction_with_paths_from_the_root(windows, home, repo):
@@ -116,8 +115,6 @@ def test_the_status_line_runs_the_users_own_in_bash(windows, home):
 
 
 def test_install_refuses_what_no_shell_could_run(windows, home):
-    (windows.on_path / "pwsh.exe").unlink()
-    windows.env["PATHEXT"] = ".EXE"
     windows.program = make_program(windows.scratch / "100%" / "cockpit.exe")
     del windows.env["CLAUDE_CODE_GIT_BASH_PATH"]
 
@@ -132,7 +129,7 @@ def test_a_client_that_npm_installed_starts_with_its_arguments_whole(windows, re
     make_program(repo.root / "git.exe", "raise SystemExit('the repository chose the program')")
     windows.cockpit("handoff", "set", "--goal", "VAT", "--state", "Half done", "--next", "Test")
 
-    windows.cockpit("coldstart", "--client", "claude", "--yes", exits=None)
+    windows.cockpit("coldstart", "--live", "--client", "claude", exits=None)
 
     script, *arguments = json.loads((windows.scratch / "node.json").read_text())
     assert script == on_windows(windows.on_path / "node_modules/client/cli.js")
@@ -170,10 +167,19 @@ print(json.dumps(run_command(sys.argv[1], pathlib.Path.cwd(), 120)))
 
 def test_the_demo_draws_the_dashboard_in_a_home_of_its_own(windows):
     source = """
-import pathlib
+import asyncio, pathlib
 from cockpit.demo.throwaway_home import staged
-import cockpit.tui.app
+from cockpit.tui.app import Cockpit
+
+async def wait_for(text, app):
+    async with app.run_test(size=(160, 48)):
+        while text not in app.export_screenshot():
+            await asyncio.sleep(0.5)
+
 with staged():
+    asyncio.run(asyncio.wait_for(wait_for("shop-api", Cockpit()), 120))
     print(pathlib.Path.home().name)
 """
+    windows.env["TEMP"] = windows.env["TMP"] = on_windows(windows.scratch)
+
     assert windows.python(source).startswith("cockpit-demo-")

@@ -46,14 +46,16 @@ def on_windows(path):
     return "Z:" + str(path).replace("/", "\\")
 
 
-def make_program(path, source=_ENTRY_POINT):
+def make_program(path, source=_ENTRY_POINT, options=""):
     """An .exe as pip makes one: its launcher, the interpreter's path, and a zip of the script."""
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as script:
         script.writestr("__main__.py", source)
     launcher = files("pip._vendor.distlib").joinpath("t64.exe").read_bytes()
     path.parent.mkdir(parents=True, exist_ok=True)
-    path.write_bytes(launcher + f'#!"{on_windows(PYTHON)}"\n'.encode() + archive.getvalue())
+    path.write_bytes(
+        launcher + f'#!"{on_windows(PYTHON)}" {options}\n'.encode() + archive.getvalue()
+    )
     return path
 
 

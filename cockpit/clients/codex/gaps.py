@@ -22,8 +22,7 @@ GAPS = (
     Gap(
         Feature.REPLY,
         "partly",
-        "With `--no-daemon` an idle agent takes some seconds to wake, and on Windows `codex.exe` "
-        "must be on PATH. "
+        "With `--no-daemon` an idle agent takes some seconds to wake. "
         "A session that you left under a minute ago still takes one, and works with no terminal.",
     ),
     Gap(

@@ -1,39 +1,43 @@
 """git.exe under Wine, where Git for Windows is not to be had: Linux's git, with paths translated.
 
 Wine starts a Linux program but cannot wait for it or give it a pipe, so files carry everything.
+Imports are few, as a hook runs git many times before its deadline.
 """
 
+import _winapi
 import os
-import re
-import shlex
-import subprocess
 import sys
-import tempfile
 import time
-from contextlib import suppress
-from pathlib import Path
 
 SCRATCH = os.environ["LINUX_SCRATCH"]
 
 
 def on_linux(word):
-    if not re.match(r"[A-Za-z]:[\\/]", word):
-        return word
-    drive = "" if word[0] in "Zz" else f"{os.environ['LINUX_DRIVES']}/{word[0].lower()}:"
-    return drive + word[2:].replace("\\", "/")
+    if word[1:3] in (":\\", ":/"):
+        drive = "" if word[0] in "Zz" else f"{os.environ['LINUX_DRIVES']}/{word[0].lower()}:"
+        word = drive + word[2:].replace("\\", "/")
+    return "'" + word.replace("'", "'\\''") + "'"
 
 
-folder = Path(tempfile.mkdtemp(dir=f"Z:{SCRATCH}"))
+def write(name, content):
+    with open(f"Z:{folder}/{name}", "wb") as file:
+        file.write(content)
+
+
+def read(name):
+    with open(f"Z:{folder}/{name}", "rb") as file:
+        return file.read()
+
+
+folder = f"{SCRATCH}/git-{os.urandom(6).hex()}"
+os.mkdir(f"Z:{folder}")
 settings = [f"{name}={value}" for name, value in os.environ.items() if name.startswith("GIT_")]
-git = shlex.join(["env", *settings, "git", *map(on_linux, sys.argv[1:])])
-script = f"cd {shlex.quote(on_linux(str(folder)))}; {git} <in >out 2>err; echo $? >x; mv x code"
-(folder / "in").write_bytes(sys.stdin.buffer.read())
-(folder / "script").write_bytes(script.encode())
-with suppress(OSError):  # there is no handle to return
-    subprocess.Popen(["Z:/bin/sh", on_linux(str(folder / "script"))])
-while not (folder / "code").exists():
+git = " ".join(map(on_linux, ["/usr/bin/env", *settings, "git", *sys.argv[1:]]))
+write("in", sys.stdin.buffer.read())
+write("script", f"cd {on_linux(folder)}; {git} <in >out 2>err; echo $? >x; mv x code".encode())
+_winapi.CreateProcess("Z:/bin/sh", f'sh "{folder}/script"', None, None, 0, 0, None, None, None)
+while not os.path.exists(f"Z:{folder}/code"):
     time.sleep(0.005)
-output = (folder / "out").read_bytes()
-sys.stdout.buffer.write(output.replace(SCRATCH.encode(), f"Z:{SCRATCH}".encode()))
-sys.stderr.buffer.write((folder / "err").read_bytes())
-sys.exit(int((folder / "code").read_bytes()))
+sys.stdout.buffer.write(read("out").replace(SCRATCH.encode(), f"Z:{SCRATCH}".encode()))
+sys.stderr.buffer.write(read("err"))
+sys.exit(int(read("code")))
