@@ -37,6 +37,13 @@ def query_terms(query: str) -> list[str]:
     return terms + [term for month in months for term in _dates(month, numbers)]
 
 
+def query_phrases(query: str, terms: list[str]) -> list[str]:
+    """The terms of several words, such as names and paths, and the pairs that stand together."""
+    words = _WORD.findall(normalize("NFC", query).lower())
+    pairs = (" ".join(pair) for pair in pairwise(words) if set(pair).issubset(terms))
+    return list(dict.fromkeys([*(term for term in terms if " " in term), *pairs]))[: 2 * MOST_TERMS]
+
+
 def any_of(terms: list[str]) -> str:
     """An FTS5 expression, as the next two give."""
     return " OR ".join(map(_quoted, terms))

@@ -13,7 +13,7 @@ from cockpit.memory import queries
 from cockpit.memory.decisions import is_overruled
 from cockpit.memory.filters import Filters
 from cockpit.memory.freshness import changes, describe
-from cockpit.memory.fts_terms import query_terms
+from cockpit.memory.fts_terms import query_phrases, query_terms
 from cockpit.memory.index import Index, cancel_after, with_index
 from cockpit.memory.index_notes import index_decisions, index_observations
 from cockpit.memory.record import FAILED, Memory, Record
@@ -56,7 +56,8 @@ def read_briefly(project: Project, read: Callable[[Index], list[Memory]]) -> lis
 
 def on_topic(index: Index, request: str) -> list[int]:
     """The rows of the observations that match a request or a goal, best first."""
-    terms = query_terms(request[:_CHARACTERS_READ])
+    opening = request[:_CHARACTERS_READ]
+    terms = query_terms(opening)
     scores = queries.by_words(index, terms, _OBSERVATIONS)
     best = sorted(scores, key=lambda row: -scores[row])[:_CANDIDATES]
     weights = queries.weights(index, terms) if best else {}
@@ -67,19 +68,33 @@ def on_topic(index: Index, request: str) -> list[int]:
     found, asked = index.at_rows(best), key_words(" ".join(terms))
 
     def is_match(row: int) -> bool:
-        rare = min(sum(weights[term].is_rare for term in held[row]), max(needed))
+        telling = (term for term in held[row] if not _is_little_word(term, opening))
+        rare = min(sum(weights[term].is_rare for term in telling), max(needed))
         if rare not in needed or queries.share(held[row], weights) < needed[rare]:
             return False
         # It may have matched only by its context, such as a request that the user often makes.
         return row in found and not asked.isdisjoint(key_words(" ".join(_shown(found[row]))))
 
     matches = list(filter(is_match, best))
+    if matches and not is_few:
+        # Among many observations, scattered words meet by chance. A rare name or pair does not.
+        phrases = queries.terms_held(index, matches, query_phrases(opening, terms))
+        matches = [
+            row
+            for row in matches
+            if held[row] == terms or any(queries.is_rare(index, each) for each in phrases[row])
+        ]
     matches = [row for row in matches if scores[row] >= NEAR_THE_BEST * scores[matches[0]]]
     near = affinities(index, request)
     matches += sorted(
         (row for row in near if near[row] >= _CLOSE_IN_MEANING), key=lambda row: -near[row]
     )
     return matches[:MOST_MATCHES]
+
+
+def _is_little_word(term: str, request: str) -> bool:
+    """Such as `der`, `que` or `для`, which a young index takes for rare. `VAT` is none."""
+    return len(term) <= 3 and term.isalpha() and term.upper() not in request
 
 
 def about_files(index: Index, files: Sequence[str]) -> list[int]:

@@ -70,6 +70,17 @@ def test_in_mid_turn_a_bare_yes_comes_with_what_it_agreed_to(session):
     assert "(Just before the last request:) I would count tokens" in state
 
 
+def test_an_overtaken_reply_and_silent_work_are_both_named(repo):
+    session = Hooked.start("claude", repo)
+    session.agent.prompt("Fix CI").finish(f"{'A token or an app would do. ' * 30}Which?")
+    session.agent.prompt("The app").finish("Added.").prompt("Push it").run("git push")
+
+    state = state_of(session)
+
+    assert "(To an earlier request:) A token" in state
+    assert "Added.\n  > (The last request has had no reply, but tool calls followed it.)" in state
+
+
 def test_the_clients_recap_stands_in_for_a_handoff_and_says_what_followed(repo, cockpit):
     session = Hooked.start("claude", repo, ago=630).work("Add VAT")
     session.agent.record("system", subtype="away_summary", content="Goods are taxed. Next: fees.")

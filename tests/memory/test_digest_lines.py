@@ -161,6 +161,22 @@ def test_a_prompt_of_everyday_words_brings_up_nothing(agent, repo):
     assert recall_for_prompt(repo.project, "The invoice total is wrong", "new") == ""
 
 
+def test_among_many_memories_a_match_shares_a_phrase_and_not_scattered_words(repo, remember):
+    for number in range(20):
+        remember(f"Staging note {number}")
+    remember("The refund queue stalls whenever another worker restarts")
+
+    assert "stalls" in recall_for_prompt(repo.project, "Speed up the refund queue", "a")
+    assert recall_for_prompt(repo.project, "Another refund, please", "b") == ""
+
+
+def test_another_languages_little_words_match_nothing(repo, remember):
+    remember("Der Import ist auf die Rechnung von gestern angewiesen")
+
+    assert recall_for_prompt(repo.project, "Wo ist die Farbe von der Kopfzeile", "a") == ""
+    assert "gestern" in recall_for_prompt(repo.project, "Der Import der Rechnung hängt", "b")
+
+
 def test_the_first_digest_knows_the_history_that_was_already_on_disk(agent, cockpit):
     fix_a_bug(agent).exit()
     cockpit("handoff", "set", "--goal", "Stop the totals from drifting")

@@ -116,6 +116,7 @@ def test_repeats_go_but_single_words_stay_and_an_answer_keeps_its_question(claud
         ("1. Redis\n2. Files\n\n1. Now\n2. Later", "2", None),
         ("1. Redis\n2. Files", "2.5 is the version", None),
         ("1. Redis\n2. Files", "use EC2", None),
+        ("1. Redis\n2. Files", "2. An entry of another list", None),
     ],
 )
 def test_a_number_comes_with_the_entry_that_it_picks(claude, reply, answer, listed):

@@ -106,6 +106,8 @@ def _replies(story: Story) -> list[str]:
     # In mid-turn, a request such as "yes, do it" means nothing without what it answered.
     if answered and answered != last and not story.last_turn and len(earlier.text) < _WHOLE_ACCOUNT:
         earlier, label = answered, "(Just before the last request:) "
+    elif any(earlier.at < prompt.at < last.at for prompt in story.prompts):
+        label = "(To an earlier request:) "  # what it proposes may have been settled since
     return [*texts, timed(earlier.at, label + excerpt(earlier.text, 900))]
 
 
@@ -117,6 +119,8 @@ def _ending(story: Story) -> str:
             return f"(The last turn ended in an error: {one_line(error, 200)})"
     replied = max((reply.at for reply in story.replies), default=0)
     asked = max((prompt.at for prompt in story.prompts), default=0)
+    if asked > replied and story.calls and story.calls[-1].at > asked:
+        return "(The last request has had no reply, but tool calls followed it.)"
     if asked > replied:
         return (
             "(The last request came after this, and has had no reply.)"
