@@ -10,10 +10,10 @@ from contextlib import suppress
 from cockpit.base.errors import Refused
 from cockpit.base.progress import Cancelled
 from cockpit.memory import queries
-from cockpit.memory.decisions import is_overruled
+from cockpit.memory.decisions import PLAN, is_overruled
 from cockpit.memory.filters import Filters
 from cockpit.memory.freshness import changes, describe
-from cockpit.memory.fts_terms import query_phrases, query_terms
+from cockpit.memory.fts_terms import indexed_words, query_phrases, query_terms
 from cockpit.memory.index import Index, cancel_after, with_index
 from cockpit.memory.index_notes import index_decisions, index_observations
 from cockpit.memory.record import FAILED, Memory, Record
@@ -72,18 +72,18 @@ def on_topic(index: Index, request: str) -> list[int]:
         rare = min(sum(weights[term].is_rare for term in telling), max(needed))
         if rare not in needed or queries.share(held[row], weights) < needed[rare]:
             return False
+        if row not in found:
+            return False
         # It may have matched only by its context, such as a request that the user often makes.
-        return row in found and not asked.isdisjoint(key_words(" ".join(_shown(found[row]))))
+        own = _own_words(found[row])
+        if is_few:
+            return not asked.isdisjoint(own | key_words(" ".join(found[row].files)))
+        # Among many observations, scattered words meet by chance. A rare name or pair does not.
+        phrases = [each for each in query_phrases(opening, terms) if key_words(each) <= own]
+        shared = queries.terms_held(index, [row], phrases)[row]
+        return bool(asked) and (asked <= own or any(queries.is_rare(index, it) for it in shared))
 
     matches = list(filter(is_match, best))
-    if matches and not is_few:
-        # Among many observations, scattered words meet by chance. A rare name or pair does not.
-        phrases = queries.terms_held(index, matches, query_phrases(opening, terms))
-        matches = [
-            row
-            for row in matches
-            if held[row] == terms or any(queries.is_rare(index, each) for each in phrases[row])
-        ]
     matches = [row for row in matches if scores[row] >= NEAR_THE_BEST * scores[matches[0]]]
     near = affinities(index, request)
     matches += sorted(
@@ -120,9 +120,11 @@ def as_memories(index: Index, rows: Iterable[int]) -> Iterator[Memory]:
             yield Memory(record, describe(changes(index.project, record)), *sizes[row])
 
 
-def _shown(record: Record) -> list[str]:
+def _own_words(record: Record) -> frozenset[str]:
+    """Those of its statement, and of the failure that it explains."""
     failures = (line for line in record.text.split("\n") if line.startswith(FAILED))
-    return [record.statement, *record.files, *failures]
+    text = " ".join([record.statement.removeprefix(PLAN), *failures])
+    return key_words(indexed_words(text, record.at))
 
 
 def _is_mostly_in(files: Collection[str], paths: Collection[str]) -> bool:

@@ -14,7 +14,8 @@ _ASKS = re.compile(r"[?？؟][*_)）\s]*\Z")  # a closing quotation mark makes i
 _HIDDEN = "\0"  # stands in for a question mark in code
 _NUMBERS = r"\d{1,2}(?:\W{0,2}(?:\w{1,3} )?(?<!\d)\d{1,2}){0,4}"  # "2", "1, 3" or "1 and 3"
 _PICK = re.compile(
-    rf"#?({_NUMBERS})(?![\d%]|[.:/-]\d|[A-Za-z]|[.)] \w)|\D{{1,12}}?(?<![\w.-][A-Za-z])(?<!all )({_NUMBERS})\W*$"
+    rf"#?({_NUMBERS})(?![\d%]|[.:/-]\d|[A-Za-z]|[.)] \w)"  # it opens with the number
+    rf"|\D{{1,12}}?(?<![\w.-][A-Za-z])(?<!all )({_NUMBERS})\W*$"  # or is short and ends with it
 )
 _END = 6000  # characters of a paragraph that are looked at
 

@@ -167,7 +167,16 @@ def test_among_many_memories_a_match_shares_a_phrase_and_not_scattered_words(rep
     remember("The refund queue stalls whenever another worker restarts")
 
     assert "stalls" in recall_for_prompt(repo.project, "Speed up the refund queue", "a")
-    assert recall_for_prompt(repo.project, "Another refund, please", "b") == ""
+    assert recall_for_prompt(repo.project, "Can another team refund it?", "b") == ""
+
+
+def test_among_many_memories_a_request_that_the_user_often_makes_brings_none(agent, repo, remember):
+    for number in range(20):
+        remember(f"Staging note {number}")
+    agent.prompt("Push a fresh draft and watch the totals").edit(repo.root / "tax.py")
+    capture(repo.project, find_session(agent.finish(f"Root cause: {CAUSE}").id))
+
+    assert recall_for_prompt(repo.project, "Push a fresh draft of the totals", "a") == ""
 
 
 def test_another_languages_little_words_match_nothing(repo, remember):
