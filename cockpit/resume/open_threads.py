@@ -87,6 +87,7 @@ def list_open_threads(projects: Sequence[Project], *, dormant_too: bool = False)
             threads += reader.read(sessions)
         except (Refused, OSError) as error:
             problems.append(f"{reader.project.name}: {explain(error)}")
+    sessions.save()
     return Listing(sorted(threads, key=lambda each: -each.worked_at), problems)
 
 
@@ -103,7 +104,9 @@ class _Sessions:
     """Sessions by id, from one look at each profile."""
 
     def __init__(self, roots: Sequence[str], places: set[Place]) -> None:
-        profiles = survey(roots, {(p.client, Path(p.profile)) for p in places if p.profile})
+        self._profiles = profiles = survey(
+            roots, {(p.client, Path(p.profile)) for p in places if p.profile}
+        )
         self._running = {key: each for each in profiles for key in each.running}
         self._stored = {key: each for each in profiles for key in each.transcripts}
 
@@ -116,7 +119,11 @@ class _Sessions:
         return None
 
     def stored(self, key: str) -> Session | None:
-        return self._stored[key].session(key) if key in self._stored else None
+        return next(self._stored[key].rows([key]), None) if key in self._stored else None
+
+    def save(self) -> None:
+        for profile in self._profiles:
+            profile.save_summaries()
 
 
 class _ProjectThreads:

@@ -76,7 +76,11 @@ class Profile:
         try:
             yield from self.rows((each.id for each in recent if each.id not in self.running), since)
         finally:
-            self._summaries.save(self.transcripts)
+            self.save_summaries()
+
+    def save_summaries(self) -> None:
+        """Store what `rows` has read of ended sessions, for the next run."""
+        self._summaries.save(self.transcripts)
 
     def rows(self, session_ids: Iterable[str], since: float = -inf) -> Iterator[Session]:
         """Those of these sessions that belong in a list: live, or written to since then."""

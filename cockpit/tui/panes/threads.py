@@ -57,6 +57,7 @@ class ThreadsPane(Frame):
         )
         self._filter = Filter(self.rows, "A project, thread, client, goal or next step")
         self._to_reopen: list[OpenThread] = []
+        self._projects: dict[str, Project] = {}
         self._unread: set[str | None] = set()  # projects by id, or None for all
         self._checked: set[ThreadKey] = set()
         self._problems: set[str] = set()
@@ -109,11 +110,12 @@ class ThreadsPane(Frame):
         if self._is_reading or not self._unread:
             return
         wanted, self._unread, self._is_reading = self._unread, set(), True
-        known = {each.project.id: each.project for each in self.threads}
-        ids = None if wanted - known.keys() else {each for each in wanted if each}
+        ids = None if wanted - self._projects.keys() else {each for each in wanted if each}
 
         def read() -> Listing:
-            return list_open_threads([known[each] for each in ids] if ids else all_projects())
+            if not ids:
+                self._projects = {each.id: each for each in all_projects()}
+            return list_open_threads([self._projects[each] for each in ids or self._projects])
 
         def done(listing: Listing) -> None:
             self._is_reading = False
