@@ -15,6 +15,7 @@ from cockpit.finish.shift import Shift, with_current_names
 from cockpit.finish.threads import ShiftThread
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.page.model import Page
+from cockpit.handoff.page.store import refuse_conflict
 from cockpit.handoff.page.topics import BRIEF, Topic
 from cockpit.lint.run import doubts
 
@@ -39,6 +40,7 @@ class DraftReview(Struct, frozen=True):
 def review_shift(shift: Shift) -> DraftReview:
     """Nothing is written."""
     shift, before = with_current_names(shift), Facts(shift.project)
+    refuse_conflict(before.page)
     after = finished_page(shift, before.page)
     diff = difflib.unified_diff(before.shown.lines, after.shown.lines, n=1, lineterm="")
     open_fields = (each for each in shift.draft.fields if each.thread not in shift.draft.finished)

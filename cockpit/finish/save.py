@@ -79,7 +79,7 @@ def _write(shift: Shift, by: Author | None) -> tuple[Page, dict[str, str]]:
     _log_decisions(project, draft)
     _settle_carry(shift)
     going_on = [thread for thread in shift.threads if thread.name not in draft.finished]
-    for thread in shift.threads:
+    for thread in sorted(shift.threads, key=lambda each: each.worked_at):  # newest snapshot last
         _record_thread(shift, thread, is_named=before.thread(thread.name) is not None)
     page = change_page(
         project, lambda page: finished_page(shift, page).page, by=by, affirms=draft.affirmed

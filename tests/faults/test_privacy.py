@@ -64,7 +64,7 @@ TYPED = (
     "behaviour skill typed --step 'TEXT'",
     "behaviour checklist typed --moment claim --heading 'TEXT'",
     "behaviour hook typed --judge 'TEXT'",
-    *("init", "finish --yes --commit"),
+    *("init", "handoff add verify 'Run pytest. TEXT'", "finish --yes --commit"),
 )
 
 
@@ -72,11 +72,11 @@ def test_no_command_stores_a_secret_that_it_is_given_in_a_file_or_its_name(world
     text, failed, leaked = f"Use {SECRET}", [], {}
     for line in TYPED:
         carry = json.loads(world.do("carry list --json").output)
-        draft = world.repo.write(
-            "typed.md", f"{Path(carry['path']).read_text()}\n- [ ] Also {text}\n"
-        )
+        draft = world.repo.root / "typed.md"
+        if draft.name in line:
+            draft.write_text(f"{Path(carry['path']).read_text()}\n- [ ] Also {text}\n")
         outcome = world.do(line.replace("TEXT", text).replace("BASE", carry["revision"]))
-        draft.unlink()
+        draft.unlink(missing_ok=True)
         failed += [(line, outcome.output)] if outcome.code else []
         stored = [*trees.files(world.store), *trees.files(world.repo.root)]
         for path in stored:

@@ -50,7 +50,7 @@ WRITERS = [
     Writer("handoff merge", "cat HANDOFF.md", "Fridays", before=("write HANDOFF.md '# Notes'",)),
     Writer("handoff write", "cat {notes}/HANDOFF.md", "Mend", before=("carry add Mend",)),
     Writer("init", "cat docs/decisions.log", "Invoices must add up", midway=3),
-    Writer("finish --yes", "cat {notes}/HANDOFF.md", "Next step: Test with"),
+    Writer("finish --yes", "cat {notes}/HANDOFF.md", "Rename the ledger", before=_SAID),
     Writer("snapshot --session {session.id}", "handoff show", "Rename the ledger", before=_SAID),
     Writer("hook PreCompact", "handoff show", "Rename the ledger", before=_SAID),
     Writer(

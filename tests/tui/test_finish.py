@@ -10,6 +10,7 @@ from cockpit.handoff.page.topics import BRIEF, Topic
 from cockpit.messages.inbox import Inbox
 from cockpit.tui.screens.finish.form import Box
 from cockpit.tui.screens.finish.sheet import FinishSheet
+from tests.support.repos import Repo
 from tests.support.screens import using_dashboard, using_sheet
 from tests.support.stand_in import StandIn, good_answer
 
@@ -211,3 +212,18 @@ async def test_escape_keeps_the_draft_and_an_agents_answer_fills_the_form(repo, 
 
     async with using_sheet(FinishSheet(repo.project)) as user:
         await user.sees("your draft", "VAT in the EU", "Checked against git")
+
+
+async def test_a_project_that_cannot_be_saved_holds_up_no_other(repo, agent, tmp_path):
+    broken = Repo.create(tmp_path / "blog")
+    broken.write("HANDOFF.md", "<<<<<<< ours\nGoal: a\n=======\nGoal: b\n>>>>>>> theirs\n")
+    ClaudeAgent(broken.root).prompt("Page the feed")
+    async with using_sheet(FinishSheet(repo.project), size=(120, 40)) as user:
+        await user.sees("━━ shop-api", "━━ blog")
+        await write(user, "VAT is charged", "ctrl+s")
+        await user.sees("blog can't be saved", "+ Goal: VAT is charged")
+        await user.press("enter")
+        await user.sees_no("+ Goal: VAT is charged")
+        await user.sees("blog can't be saved")
+
+    assert "Goal: VAT is charged" in read_page(repo.project).text

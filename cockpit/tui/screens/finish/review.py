@@ -42,11 +42,13 @@ class ReviewPage(Scroll):
         self.query_one(Static).update(text)
         self.scroll_home(animate=False)
 
-    def show_reviews(self, reviews: Sequence[tuple[Shift, DraftReview]]) -> None:
+    def show_reviews(
+        self, reviews: Sequence[tuple[Shift, DraftReview]], problems: list[str], *, titled: bool
+    ) -> None:
         """Every project's verdict comes before any diff."""
-        lines: list[Piece] = []
+        lines: list[Piece] = [(f"× {problem}", BAD) for problem in problems]
         for shift, review in reviews:
-            title = shift.title if len(reviews) > 1 else ""
+            title = shift.title if titled else ""
             lines += _verdict(title, review.cold_start, review.shortfalls)
             if count := review.unaccepted:
                 lines.append(
@@ -57,7 +59,7 @@ class ReviewPage(Scroll):
         if any(review.shortfalls or not review.cold_start.passed for _, review in reviews):
             lines.append((_CHOICE, MUTED))
         for shift, review in reviews:
-            lines += ["", *_diff(shift.title if len(reviews) > 1 else "", review)]
+            lines += ["", *_diff(shift.title if titled else "", review)]
         self.show_text(stacked(*lines))
 
     def show_saved(self, saves: Mapping[Shift, Saved], commits: Mapping[Shift, str]) -> None:

@@ -95,7 +95,7 @@ class FinishSheet(Sheet[None]):
         self._may_ask = as_user or not inside_agent()
         self._shifts: list[Shift] = []
         self._step = 0
-        self._is_reviewed = False
+        self._reviewed: list[Shift] = []
         self._saves: dict[Shift, Saved] = {}
         self._commits: dict[Shift, str] = {}
 
@@ -166,7 +166,8 @@ class FinishSheet(Sheet[None]):
         try:
             for shift in self._unsaved():
                 keep_draft(shift.project, shift.draft)
-            self.outcome = "Nothing was saved. Your draft is kept for next time."
+            saved = self._what_was_saved() or "Nothing was saved."
+            self.outcome = f"{saved} Your draft is kept for next time."
         except (Refused, OSError) as error:
             self.query_one("#ticks", Static).update(ink((explain(error), BAD)))
 
@@ -244,11 +245,11 @@ class FinishSheet(Sheet[None]):
 
     def action_save(self) -> None:
         def save(_: Progress) -> None:
-            for shift in self._unsaved():  # After a failure, Enter goes on with the rest.
+            for shift in [each for each in self._reviewed if each not in self._saves]:
                 self._saves[shift] = save_shift(shift)
                 self.outcome = self._what_was_saved()
 
-        if self._is_reviewed and not self.busy:
+        if self._reviewed and not self.busy:
             self.run_job("Saving", save, lambda _: self._show_saved())
 
     def action_commit(self) -> None:
@@ -303,29 +304,29 @@ class FinishSheet(Sheet[None]):
     def _go_to(self, step: int) -> None:
         if step == _REVIEW and self._being_asked():
             return toast(self, "The agents are still answering. Escape stops that.")
-        self._step, self._is_reviewed = step, False
+        self._step, self._reviewed = step, []
         self.query_one(ContentSwitcher).current = f"step-{step}"
         self._draw_steps()
         self.set_focus(self._stops()[0])
         if step == _REVIEW:
             page = self.query_one(ReviewPage)
             page.show_text(ink(("Refreshing, linting and running the cold start…", MUTED)))
-            self.run_job(
-                "Checking",
-                lambda _: [(shift, review_shift(shift)) for shift in self._unsaved()],
-                self._show_reviews,
-                lambda problem: page.show_text(ink((problem, BAD))),
-            )
+            self.run_job("Checking", lambda _: _review(self._unsaved()), self._show_reviews)
         return None
 
-    def _show_reviews(self, reviews: list[tuple[Shift, DraftReview]]) -> None:
-        self._is_reviewed = self._step == _REVIEW
-        self.query_one(ReviewPage).show_reviews(reviews)
+    def _show_reviews(self, checked: tuple[list[tuple[Shift, DraftReview]], list[str]]) -> None:
+        reviews, problems = checked
+        self._reviewed = [shift for shift, _ in reviews if self._step == _REVIEW]
+        self.query_one(ReviewPage).show_reviews(reviews, problems, titled=len(self._shifts) > 1)
 
     def _show_saved(self) -> None:
         self.outcome = self._what_was_saved()
-        self.query_one(ReviewPage).show_saved(self._saves, self._commits)
-        self._draw_steps()
+        if self._is_saved:
+            self.query_one(ReviewPage).show_saved(self._saves, self._commits)
+            self._draw_steps()
+        else:
+            toast(self, self.outcome)
+            self._go_to(_REVIEW)
 
     def _show_draft(self, shift: Shift) -> None:
         """Call it when something other than typing has changed the draft."""
@@ -392,6 +393,17 @@ class FinishSheet(Sheet[None]):
         ticks = [ink(form.mark, (f"\N{NO-BREAK SPACE}{form.thread.name}", MUTED)) for form in asked]
         line = self.query_one("#ticks", Static)
         line.update(ink("  ").join(ticks) if self._step < _REVIEW else "")
+
+
+def _review(shifts: list[Shift]) -> tuple[list[tuple[Shift, DraftReview]], list[str]]:
+    """The reviews, and why any shift can't be saved. That does not hold up the others."""
+    reviews, problems = [], []
+    for shift in shifts:
+        try:
+            reviews.append((shift, review_shift(shift)))
+        except (Refused, OSError) as error:
+            problems.append(f"{shift.title} can't be saved. {explain(error)}")
+    return reviews, problems
 
 
 def _under_titles(parts: Iterable[tuple[Shift, Iterable[Widget]]]) -> Iterator[Widget]:
