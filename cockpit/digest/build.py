@@ -1,7 +1,7 @@
 """The digest's sections in order, and how they are put together."""
 
 from collections.abc import Callable, Sequence
-from functools import partial
+from functools import lru_cache, partial
 from typing import NamedTuple, TypeVar
 
 from msgspec.structs import replace
@@ -233,7 +233,12 @@ def _made_safe(section: Section, limit: int) -> Section:
     condense = section.condense
     return replace(
         section,
-        entries=[scrub(entry).replace(END_MARKER, END_MARKER.strip("[]")) for entry in reached],
+        entries=[*map(_safe_entry, reached)],
         total=section.total or len(section.entries),
         condense=condense and (lambda room, size: _made_safe(condense(room, size), limit)),
     )
+
+
+@lru_cache(maxsize=1024)  # a section is condensed several times, to much the same entries
+def _safe_entry(entry: str) -> str:
+    return scrub(entry).replace(END_MARKER, END_MARKER.strip("[]"))

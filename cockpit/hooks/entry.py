@@ -17,7 +17,6 @@ from cockpit.hooks.guard import (
     Contained,
     Deadline,
     finish,
-    prepare_slow_path,
     print_answer,
     read_payload,
 )
@@ -67,10 +66,12 @@ def _handle(client: str, *, may_wait: bool) -> None:
 
             wait_for_verdict(client, call, deadline)
         return
-    prepare_slow_path()
-    from cockpit.hooks.handler import respond
+    from cockpit.hooks.code_cache import quick_imports
 
-    respond(client, call, deadline)
+    with quick_imports():
+        from cockpit.hooks.handler import respond
+
+        respond(client, call, deadline)
 
 
 def _dialect(client: str) -> Dialect:

@@ -3,7 +3,6 @@
 from __future__ import annotations
 
 import _thread  # `threading` and `signal` are too slow to import here
-import gc
 import json
 import os
 import sys
@@ -71,18 +70,6 @@ def read_payload() -> Json:
             except ValueError:
                 continue
     return _decode(received)
-
-
-def prepare_slow_path() -> None:
-    """Call it before importing the rest of the package, which is most of a slow run."""
-    gc.disable()  # this process is too short-lived to gain from it
-    if "typing_extensions" not in sys.modules:
-        # msgspec needs none of it, but loads it wherever it is installed, and `inspect` with it.
-        sys.modules["typing_extensions"] = None  # type: ignore[assignment]
-        try:
-            import msgspec  # noqa: F401
-        finally:
-            del sys.modules["typing_extensions"]
 
 
 def print_answer(answer: Json | str) -> None:

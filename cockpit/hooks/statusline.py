@@ -13,7 +13,6 @@ from cockpit.hooks.guard import (
     Contained,
     Deadline,
     finish,
-    prepare_slow_path,
     read_payload,
 )
 from cockpit.hooks.hot_cache import HotCache
@@ -54,11 +53,13 @@ def _our_line(status: StatusLine) -> str:
     if (facts := hot_cache.load()) is None or facts.get("occasion") != occasion:
         facts = {"limit": status.window}
         with Contained("statusline"):
-            prepare_slow_path()
-            from cockpit.hooks.status_facts import gather
+            from cockpit.hooks.code_cache import quick_imports
 
-            facts = gather(status, hot_cache) | {"occasion": occasion}
-            hot_cache.save(facts)
+            with quick_imports():
+                from cockpit.hooks.status_facts import gather
+
+                facts = gather(status, hot_cache) | {"occasion": occasion}
+                hot_cache.save(facts)
     return _fitted([_gauge(status.used, facts), *_rest(status.used, facts)])
 
 

@@ -5,6 +5,7 @@ import os
 
 from cockpit.behaviour import ladder
 from cockpit.behaviour.habits_file import Rule
+from tests.bench.bench_hooks import START_GOAL
 from tests.bench.harness import BARE_PYTHON, COCKPIT, Command, Goal, race
 from tests.support.repos import Repo
 
@@ -24,7 +25,8 @@ def run(bench):
     bare, start, prompt = race(BARE_PYTHON, starting, prompting, runs=7)
     assert "test it by habit-0" in start.stdout
     assert list((repo.project.state / "turns").iterdir()), "no turn was begun"
-    yield Goal(f"start hook, {habits} habits / bare Python", start.cpu_ms / bare.cpu_ms, "×", 20)
+    title = f"start hook, {habits} habits / bare Python"
+    yield Goal(title, start.cpu_ms / bare.cpu_ms, "×", START_GOAL)
     yield Goal(f"prompt hook, {habits + 1} checks / bare Python", prompt.cpu_ms / bare.cpu_ms, "×")
 
 

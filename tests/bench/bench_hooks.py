@@ -20,6 +20,7 @@ PEER_ARGUMENTS = {"ccusage": ("statusline", "--offline", "--no-cache"), "ccstatu
 HOOK = (COCKPIT, "hook", "claude")
 NEW = {"id": "new", "path": "projects/new.jsonl"}
 START_RUNS = 7
+START_GOAL = 10  # times bare Python
 
 
 def run(bench):
@@ -77,7 +78,9 @@ def first_start(bench, profile, folder, sessions):
     bare, first = race_from_scratch(bench, hook, snapshots=3)
     assert first.stdout.count("First request") == 3, first.stdout
     assert "never push" in first.stdout, first.stdout
-    yield against_bare(f"start hook, the first ever, {len(sessions):,} sessions", first, bare, 20)
+    yield against_bare(
+        f"start hook, the first ever, {len(sessions):,} sessions", first, bare, START_GOAL
+    )
     left = [
         part for each in sessions[:3] for part in ("claude", each["id"], profile / each["path"])
     ]
@@ -100,7 +103,7 @@ def first_start_on_a_branch(bench):
     bare, first = race_from_scratch(bench, hook, snapshots=1)
     assert "Last reply" in first.stdout, first.stdout
     assert "never push" in first.stdout, first.stdout
-    yield against_bare("start hook, the first ever, recovering 3 MB", first, bare, 20)
+    yield against_bare("start hook, the first ever, recovering 3 MB", first, bare, START_GOAL)
 
 
 def later_starts(bench, profile, folder, sessions):
@@ -116,7 +119,7 @@ def later_starts(bench, profile, folder, sessions):
     bare, *costs = race(BARE_PYTHON, *hooks.values(), runs=START_RUNS)
     for name, cost in zip(hooks, costs, strict=True):
         assert "never push" in cost.stdout, cost.stdout
-        yield against_bare(f"start hook, {name}", cost, bare, 20)
+        yield against_bare(f"start hook, {name}", cost, bare, START_GOAL)
 
 
 def overgrown(folder):

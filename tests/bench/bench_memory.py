@@ -27,6 +27,7 @@ from cockpit.memory.remember import remember
 from cockpit.repo.project import find_project
 from tests.bench import locomo
 from tests.bench.bench_behaviour import hook
+from tests.bench.bench_hooks import START_GOAL
 from tests.bench.harness import BARE_PYTHON, COCKPIT, Command, Goal, measure, race
 from tests.bench.transcripts import generate, usual_data
 from tests.support.memories import capture_at_once
@@ -103,7 +104,7 @@ def start_hook(repo, words, records):
     bare, cost = race(BARE_PYTHON, starting, runs=7)
     assert "Memories: " in cost.stdout
     name = f"start hook with memories, {records:,} records / bare Python"
-    yield Goal(name, cost.cpu_ms / bare.cpu_ms, "×", 20)
+    yield Goal(name, cost.cpu_ms / bare.cpu_ms, "×", START_GOAL)
 
 
 def fill_with_records(repo):

@@ -42,6 +42,7 @@ _VALUE = (
     r"""(?:\*\*)?(?:[@bfrN]?(?P<quote>\\?["'`“])(?P<quoted>(?:(?!(?P=quote))[^\n”]){1,400}+)(?:(?P=quote)|”)"""
     r"""|\\?["'`]?(?P<bare>[^\s"'`\\]{1,400}+))"""
 )
+_AFTER_STEM = f"({_NAME_END})(?:{_CLOSERS}(?:{_LINK}){_VALUE})?"
 # Where a bare value ends early: at the next field of a connection string or a query, or at markup.
 _BARE_END = r"[;&,](?=[A-Za-z_ ]{2,24}=)|</|[\uff0c\u3002]|(?:\*\*|[.,;:)\]}>|]){1,6}$"
 _EXPRESSION = (  # a call or an index
@@ -58,7 +59,7 @@ def find_named(text: str, lowered: str) -> Iterator[tuple[str, int, int]]:
     """`lowered` is `text` in lower case, with each character in its place."""
     if not (stems := [stem for stem in STEMS if stem in lowered]):
         return
-    after_stem = re.compile(f"({_NAME_END})(?:{_CLOSERS}(?:{_LINK}){_VALUE})?")
+    after_stem = re.compile(_AFTER_STEM)
     done = 0
     for start, end in sorted(_places(stems, lowered)):
         if start < done or not (match := after_stem.match(text, end)):
