@@ -152,15 +152,11 @@ class Extractor:
     def _hear(self, text: str) -> None:
         if rule := decisions.rule_in(text):
             self._decide(decisions.RULE + rule)
-        elif choice := phrases.reasoned_choice(text[:_CHUNK]):
-            self._decide(choice)
 
     def _reply(self, text: str) -> Iterator[Record]:
         yield from (pieces := self._exchange("agent", text))
         if not pieces or _OUR_ID.search(text):
             return
-        if choice := phrases.reasoned_choice(text):
-            self._decide(choice)
         if stated := phrases.stated_cause(text):
             self._suspect(self._observation("bugfix", stated))
 

@@ -1,4 +1,4 @@
-"""Sentences worth keeping: a stated cause, a choice with its reason, a plan's opening."""
+"""Sentences worth keeping: a stated cause, and a plan's opening."""
 
 import re
 from collections.abc import Iterator
@@ -69,14 +69,6 @@ _TIDYING = _any(
     r"\b(?:compil(?:e|ation)|syntax) error",
 )
 
-_CHOICE = _any(
-    r"\b(?:i|we)(?:'ve| have)? (?:chose|chosen|decided|opted|went with|settled on)\b",
-    r"\b(?:(?:i|we)(?:'ll| will)|let'?s) (?:go with|stick with|use|keep|switch to)\b",
-    r"^(?:decision:|decided\b|going with\b|chose\b)",
-)
-_FIRM_CHOICE = _any(r"\b(?:chose|chosen|decided|decision|opted|settled|over|instead|rather)\b")
-_REASON = _any(r"\b(?:because|since)\b")
-
 _LONGEST_LINE = 5000
 _FEWEST_WORDS = 5
 
@@ -103,18 +95,6 @@ def stated_cause(reply: str) -> str | None:
         is_specific = is_plain or _NAMES_CODE.search(passage)
         if is_specific and not is_guess and len(passage.split()) >= _FEWEST_WORDS:
             return None if _TIDYING.search(passage) else passage
-    return None
-
-
-def reasoned_choice(message: str) -> str | None:
-    """A sentence that both settles something and says why."""
-    lowered = message.lower()
-    if "because" not in lowered and "since" not in lowered:
-        return None
-    for sentence in _sentences(message):
-        is_choice = _CHOICE.search(sentence) and _FIRM_CHOICE.search(sentence)
-        if is_choice and _REASON.search(sentence) and not _HEDGE.search(sentence):
-            return sentence
     return None
 
 

@@ -19,6 +19,12 @@ _USES_KEPT = 400
 _JOBS_KEPT = 100
 _LONGEST_COMMAND = 200
 _EVERYTHING = frozenset((".", "./...", "-v", "-q", "-x"))  # words that narrow no run
+# Operands, and options that only pick tests or shape the output. Any other, such as `-race` or
+# `-D warnings`, may be why a run failed.
+_ONLY_NARROWS = re.compile(
+    r"[^-][^=]*|--?(?:[ktgpsxqv]+|run|filter|grep|tests?|lib|lf|tb|count|reporter|nocapture"
+    r"|timeout|verbose|Dtest|testPathPatterns?|)(?:=.*)?"
+)
 _REWRITES_FILES = re.compile(
     r"patch\b|git (?:apply|am|merge|rebase|pull|cherry-pick|revert|restore|reset --hard)(?![\w-])"
 )
@@ -148,4 +154,5 @@ def _replaces(later: Check, earlier: Check) -> bool:
         return True
     if later.verdict != "passed" or earlier.verdict == "passed" or later.kind != earlier.kind:
         return False
-    return set(later.command.split()) - _EVERYTHING <= set(earlier.command.split())
+    wide, narrow = set(later.command.split()), set(earlier.command.split())
+    return wide - _EVERYTHING <= narrow and all(map(_ONLY_NARROWS.fullmatch, narrow - wide))

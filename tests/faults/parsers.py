@@ -33,7 +33,7 @@ PARSERS = {
     "memory.code.outline": "outline",
     "memory.decisions": "may_overrule rule_in settles_something",
     "memory.fts_terms": "as_phrase query_terms",
-    "memory.phrases": "is_narration is_small_commit plan_in_brief reasoned_choice stated_cause",
+    "memory.phrases": "is_narration is_small_commit plan_in_brief stated_cause",
     "messages.inbox": "checked_text",
     "prose.dates": "date_in leading_date read_date readings",
     "prose.front_matter": "parse split",

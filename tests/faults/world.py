@@ -99,7 +99,7 @@ class World:
         """A session with a secret in every place where a transcript has text."""
         session = Hooked.start(client, self.repo).prompt(f"Add VAT to shipping. Use {_LEAK}")
         session.agent.todos({f"Test with {_LEAK}": "pending"})
-        session.agent.reply(f"I decided to use {_LEAK} since it works.")
+        session.agent.reply(f"The root cause was that {_LEAK} is read too late.")
         session.agent.run(f"pytest --key {_LEAK}", f"FAILED test_tax.py: bad {_LEAK}", exit_code=1)
         session.send("PermissionRequest", tool_name="Bash", tool_input={"command": f"rm {_LEAK}"})
         session.edit("tax.py").tool(f"pytest --key {_LEAK}", tokens=150_000)

@@ -142,13 +142,6 @@ def test_a_permission_or_a_one_off_answer_is_no_decision(question, answer, is_ke
     assert decisions.settles_something(question, answer) is is_kept
 
 
-def test_a_choice_needs_its_reason():
-    reasoned = "I chose Postgres over Redis because carts must survive a restart."
-
-    assert phrases.reasoned_choice(f"Done. {reasoned}") == reasoned
-    assert phrases.reasoned_choice("I chose Postgres. I'll use grep since it is here.") is None
-
-
 def test_what_an_agent_remembered_itself_is_not_doubled(agent, repo, texts):
     for remembered in ("tax() rounds each line before the sum", "Staging sleeps at night"):
         agent.prompt("Fix it").run(f"cockpit remember '{remembered}'").edit(repo.root / "tax.py")

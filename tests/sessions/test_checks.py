@@ -168,6 +168,22 @@ def test_a_wider_run_that_passes_settles_a_failure(agent, verdicts, later, is_se
     assert (FAILED not in verdicts(agent).values()) is is_settled
 
 
+@pytest.mark.parametrize(
+    ("failing", "passing", "is_settled"),
+    [
+        ("cargo clippy -- -D warnings", "cargo clippy", False),
+        ("go test -race ./...", "go test ./...", False),
+        ("make test SANITIZE=1", "make test", False),
+        ("cargo test -p tax round -- --nocapture", "cargo test", True),
+        ("pytest -xvs -k round --tb=short", "pytest", True),
+    ],
+)
+def test_a_laxer_run_that_passes_settles_nothing(claude, verdicts, failing, passing, is_settled):
+    claude.run(failing, RED, exit_code=1).run(passing)
+
+    assert (failing not in verdicts(claude)) is is_settled
+
+
 def test_a_refused_command_has_no_verdict(claude, verdicts):
     claude.tool("Bash", {"command": "make lint"}, "This command requires approval", ok=False)
 
