@@ -1,6 +1,5 @@
 """The `cockpit` command."""
 
-import io
 import sys
 
 
@@ -34,6 +33,8 @@ def main() -> None:
 
 def _pipe_in_utf8() -> None:
     """Agents read through pipes, for which Windows would use its code page and CRLF."""
+    import io
+
     for stream in (sys.stdout, sys.stderr):
         if isinstance(stream, io.TextIOWrapper) and not stream.isatty():
             stream.reconfigure(encoding="utf-8", errors=stream.errors, newline="\n")

@@ -6,6 +6,7 @@ import json
 import os
 
 from cockpit.base import stores
+from cockpit.base.system.busy_files import when_free
 from cockpit.sessions.signals.write import file_stem
 
 TYPE_CHECKING = False
@@ -45,7 +46,7 @@ class HotCache:
 
     def clear(self) -> None:
         try:  # noqa: SIM105 - `contextlib` is too slow to import here
-            os.unlink(self._path)
+            when_free(lambda: os.unlink(self._path))
         except (FileNotFoundError, NotADirectoryError):
             pass
 

@@ -105,9 +105,10 @@ def _fitted(parts: list[str]) -> str:
 def _users_lines(command: str, payload: Json) -> list[str]:
     import subprocess
 
+    from cockpit.base.system.shells import Shell
+
     done = subprocess.run(
-        command,
-        shell=True,
+        Shell.POSIX.command(command),
         input=json.dumps(payload),
         stdout=subprocess.PIPE,
         encoding="utf-8",

@@ -9,6 +9,7 @@ from contextlib import suppress
 
 from cockpit.base.errors import Refused
 from cockpit.base.progress import Cancelled
+from cockpit.base.system.path_names import name_within
 from cockpit.memory import queries
 from cockpit.memory.decisions import PLAN, is_overruled
 from cockpit.memory.filters import Filters
@@ -102,7 +103,7 @@ def about_files(index: Index, files: Sequence[str]) -> list[int]:
 
     A file that many sessions have edited says nothing about the topic.
     """
-    paths = [path.removeprefix(f"{index.project.root}/") for path in files[:_MOST_FILES]]
+    paths = [name_within(index.project.root, path) for path in files[:_MOST_FILES]]
     telling = [path for path in paths if queries.sessions_naming(index, path) <= FEW_SESSIONS]
     found = queries.naming_files(index, telling)
     return [row for row, each in found.items() if _is_mostly_in(each.files, paths)][:MOST_MATCHES]

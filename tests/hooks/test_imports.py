@@ -9,10 +9,11 @@ import sys
 import pytest
 
 HOT_PATH = """
-    __future__ _json _sre _thread _collections _functools _operator collections copyreg enum
+    __future__ _json _sre _thread _collections _functools _operator _types collections copyreg enum
     functools gc itertools json json. keyword operator re re. reprlib types encodings.
     cockpit cockpit.__main__
     cockpit.base cockpit.base.figures cockpit.base.log cockpit.base.stores cockpit.base.xdg
+    cockpit.base.system cockpit.base.system.busy_files
     cockpit.clients cockpit.clients.api cockpit.clients.api.dialect
     cockpit.clients.shared cockpit.clients.shared.jsonl
     cockpit.clients.claude cockpit.clients.claude.dialect cockpit.clients.claude.usage

@@ -46,6 +46,8 @@ class Windows:
 
     def in_bash(self, line, payload):
         """Linux's bash, since that for Windows cannot fork under Wine."""
+        if not (link := self.scratch / "Z:").exists():
+            link.symlink_to("drive")
         return self.run(["bash", "-c", line], payload, cwd=self._drive_z().parent)
 
     def in_cmd(self, line, payload):
@@ -63,7 +65,7 @@ class Windows:
 
     def _drive_z(self):
         """For Linux's shells: a folder in which the program is a script that calls Wine."""
-        drive = self.scratch / "Z:"
+        drive = self.scratch / "drive"
         script = drive / self.program.relative_to("/")
         script.parent.mkdir(parents=True, exist_ok=True)
         script.unlink(missing_ok=True)

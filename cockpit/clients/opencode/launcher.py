@@ -9,6 +9,7 @@ from pathlib import Path
 from typing import Any
 
 from cockpit.base.folders import is_inside
+from cockpit.base.system.path_names import all_names
 from cockpit.clients.api.launcher import (
     Failed,
     Invocation,
@@ -48,7 +49,7 @@ def headless(question: Question, scratch: Path) -> list[Invocation]:
 
 
 def denies_reading(project: Path, file: Path) -> bool:
-    paths = (str(file), os.path.relpath(file, project))
+    paths = all_names(project, file)
     rules = reversed(reading_rules(project)["read"].items())
     last = (
         action for pattern, action in rules if fnmatch.filter(paths, os.path.expanduser(pattern))

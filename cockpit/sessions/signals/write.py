@@ -12,6 +12,7 @@ import re
 import time
 
 from cockpit.base import stores
+from cockpit.base.system.busy_files import when_free
 from cockpit.base.xdg import make_private
 
 TYPE_CHECKING = False
@@ -104,7 +105,7 @@ def _write(session_id: str, kind: str, **fields: object) -> None:
         make_private(folder)
         with open(os.open(draft, os.O_WRONLY | os.O_CREAT, 0o600), "w") as file:
             file.write(json.dumps({"at": time.time(), **fields}))
-        os.replace(draft, f"{folder}/{file_stem(session_id)}.{kind}")
+        when_free(lambda: os.replace(draft, f"{folder}/{file_stem(session_id)}.{kind}"))
     except OSError:
         if os.path.exists(draft):
             os.unlink(draft)
