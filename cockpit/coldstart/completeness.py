@@ -9,6 +9,8 @@ from cockpit.handoff.page.model import Page, ThreadBlock
 from cockpit.handoff.page.outline import Line
 from cockpit.handoff.page.parts import PagePart, entry_text, lines_of
 from cockpit.handoff.page.topics import BRIEF, Topic
+from cockpit.lint.claims.passages import read_passages
+from cockpit.lint.claims.path_names import paths_named
 from cockpit.prose.similar import key_words
 
 _CHECK_COMMAND = (
@@ -75,9 +77,12 @@ def _part_on(page: Page, work: ThreadBlock, topic: Topic) -> PagePart | None:
 def check_topic(page: Page, work: ThreadBlock, topic: Topic) -> Check:
     name, whose = topic.lower(), f"{work.name}: " if work.name else ""
     if not (part := _part_on(page, work, topic)):
-        if _may_say_it_otherwise(page, topic):
-            return _not_judged(page, topic, name)
-        return Check(name, False, f"{whose}The page gives no {name}.", _FIXES[topic])
+        if not _may_say_it_otherwise(page, topic):
+            return Check(name, False, f"{whose}The page gives no {name}.", _FIXES[topic])
+        if topic is Topic.NEXT and not _names_a_place_to_start(page):
+            detail = "The page marks no next step, and names no file or command to start from."
+            return Check(name, False, detail, _FIXES[topic])
+        return _not_judged(page, topic, name)
     shown = one_line(part.text, 200)
     if _is_placeholder(part):
         return Check(name, False, f'{whose}"{shown}" is a placeholder.', _FIXES[topic])
@@ -116,6 +121,14 @@ def _not_judged(page: Page, topic: Topic, name: str) -> Check:
             return Check(name, False, one_line(detail, 200), _FIXES[topic])
     detail = "Not judged: the page has a layout of its own. A live run reads it."
     return Check(name, True, detail, judged=False)
+
+
+def _names_a_place_to_start(page: Page) -> bool:
+    """Whether it has code, a path or a command, which can be told in any language and layout."""
+    return bool(_check_named_in_passing(page)) or any(
+        passage.fenced or passage.holds("`") or any(each.extension for each in paths_named(passage))
+        for passage in read_passages(page)
+    )
 
 
 def _topics_missing(page: Page) -> int:

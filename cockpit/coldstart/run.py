@@ -91,6 +91,10 @@ def _checks(facts: Facts) -> Iterator[Check]:
         fix = "Write one: `cockpit handoff set --goal TEXT --state TEXT --next TEXT`."
         yield Check("page", False, "There is no handoff.", fix)
         return
+    if facts.page.journal.retired:  # Lint takes nothing on such a page for a claim.
+        fix = "Remove the banner, or name the page that replaces it in the `page` setting."
+        yield Check("page", False, "A banner on the page calls all of it out of date.", fix)
+        return
     yield Check("page", True, facts.page.path.name)
     yield from check_completeness(facts.shown)
     try:

@@ -35,6 +35,7 @@ _STATED = (
     r"(?im)^[-*+>|_ ]*+(status|title)[*_]{0,2} *+[:|][*_]{0,2} *+(\S.*)"
     r"|^#++ [^a-z\n]*+(status)[^\w\n]*+\n((?:(?!#).*\n?){1,12})"
 )
+_ONE_ROW_TABLE = r"(?m)^(\|.*+)\n\|[-:| ]++\n(\|.*+)(?!\n\|)"
 _SUPERSEDES = r"(?im)^[^\w\n]*+super[sc]edes[^\w\n]++(?:adr\W?)?(\d{1,8})\b(?!-\d\d-)(.*)"
 
 
@@ -81,13 +82,23 @@ def _stated(text: str, name: str) -> str:
     """The value of a field in the front matter, a list or a table, or else of a section."""
     fields = (line for _, line in outside_fences(text[:_HEAD_READ]))
     prose = re.sub(r"(?s)<!--.*?(?:-->|\Z)", "", "\n".join(fields))
-    stated = re.findall(_STATED, prose)
+    stated = re.findall(_STATED, re.sub(_ONE_ROW_TABLE, _as_fields, prose))
     values = (value + text for key, value, title, text in stated if (key + title).lower() == name)
     return next(values, "").strip()
 
 
+def _as_fields(table: re.Match[str]) -> str:
+    """A table whose header names the fields, as `name: value` lines."""
+    names, values = (row.strip("| ").split("|") for row in table.groups())
+    if len(names) == 2 and status_named(names[1]):  # The header is itself a field and its value.
+        return table[0]
+    pairs = zip(names, values, strict=False)
+    fields = "".join(f"{name.strip()}: {value}\n" for name, value in pairs)
+    return fields if re.search(r"(?im)^\W*+status\W*:", fields) else table[0]
+
+
 def _date(text: str, number: int) -> datetime.date | None:
-    dated = re.search(r"(?i)\bdate\b\W{0,9}(.*)", text)
+    dated = re.search(r"(?i)\bdate\b\W{0,9}(.*)", re.sub(_ONE_ROW_TABLE, _as_fields, text))
     day = read_date(leading_date(dated[1])) if dated else None
     return day or (read_date(str(number)) if number >= FIRST_DATE else None)
 

@@ -103,6 +103,25 @@ def test_a_pass_says_which_parts_were_not_judged(cockpit, repo):
     assert standing(Facts(repo.project)) == "partly judged"
 
 
+@pytest.mark.parametrize(
+    "page",
+    [
+        "# Shop\n\nA small storefront that sells coffee beans and ships worldwide.\n\n"
+        "## Features\n- Carts with coupons\n- Tax per country\n- Receipts by mail\n",
+        "Worked on various things today and made good progress overall. Some stuff remains, "
+        "fairly obvious from looking around. Ping me with questions, happy holidays everyone!\n",
+    ],
+)
+def test_free_text_that_names_nothing_to_start_from_fails(failed, page):
+    assert "no file or command" in failed(page)["next step"]
+
+
+def test_a_page_that_calls_itself_superseded_fails(failed):
+    assert set(
+        failed("# Handoff\n\n> Superseded by the wiki.\n\n" + PAGE.replace("# ", "## "))
+    ) == {"page"}
+
+
 def test_now_does_not_stand_in_for_a_threads_state(cockpit, repo, failed):
     cockpit("handoff", "set", "--now", "Tax work", "--goal", "VAT", "--next", "Run `pytest -q`")
 

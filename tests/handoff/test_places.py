@@ -9,6 +9,7 @@ MANUAL = (
     "# Handoff\n\nA handoff passes a call to another agent.\n\n## Usage\nCall `handoff()`.\n\n"
     "## Next steps\n- Read about guardrails\n"
 )
+FEATURE = "# Human handoff\n\nThe bot passes a chat to a person when asked twice.\n\n"
 
 
 def in_use(repo, cockpit, **options):
@@ -55,6 +56,14 @@ def test_of_a_folder_of_dated_handoffs_the_latest_is_the_page(repo, cockpit):
         ("docs/handoff.md", MANUAL),
         ("docs/HANDOFF.md", MANUAL),
         ("handoff.md", MANUAL),
+        (
+            "docs/handoff.md",
+            "# Handoff\nStatus: stable\nDate: 2026-01-02\n\nIt passes a call on.\n",
+        ),
+        ("docs/agent-handoff.md", FEATURE),
+        ("docs/SESSION_HANDOFF.md", MANUAL),
+        ("docs/handoff.md", FEATURE + "## Goal\nNo caller waits.\n\n## Status\nIn beta.\n"),
+        ("docs/handoff.md", MANUAL + "\n## Status\nIn beta.\n"),
         ("docs/HANDOFF.md", "---\nsidebar_position: 3\n---\n" + PAGE),
         ("docs/handoffs.md", PAGE),
         (".claude/commands/handoff.md", PAGE),
@@ -68,6 +77,30 @@ def test_documentation_is_not_written_into(repo, cockpit, name, text):
 
     assert path.read_text() == text
     assert in_use(repo, cockpit) == "notes"
+
+
+def test_a_name_in_capitals_is_documentation_if_the_product_has_such_a_feature(repo, cockpit):
+    repo.commit("Add", {"docs/HANDOFF.md": FEATURE, "scripts/handoff.py": ""})
+    assert in_use(repo, cockpit) == "docs/HANDOFF.md"
+
+    repo.commit("Add the feature", {"bot/handoff/queue.py": ""})
+    assert in_use(repo, cockpit) == "notes"
+
+
+@pytest.mark.parametrize(
+    "text",
+    [
+        "# Session 254: a smaller speech model\n\nSwapped the model.\n",
+        "# Übergabe 20.12.2026\n\nDie Steuer fehlt noch.\n",
+        "# Tax\n\n## Snapshot\n\nThe rates came with `{commit}`.\n",
+        "# {project} handoff\n\n## Snapshot\n\nThe rates are in.\n",
+    ],
+)
+def test_a_handoff_among_the_docs_is_known_by_its_title_or_a_commit(repo, cockpit, text):
+    commit = repo.git("rev-parse", "--short", "HEAD").strip()
+    repo.write("docs/handoff.md", text.format(commit=commit, project=repo.root.name))
+
+    assert in_use(repo, cockpit) == "docs/handoff.md"
 
 
 def test_a_file_that_was_passed_over_is_named_with_the_way_to_choose_it(repo, cockpit):

@@ -36,6 +36,59 @@ def test_what_git_saw_go_is_an_error_and_a_name_never_seen_is_a_warning(repo, fo
     )
 
 
+def test_a_ticked_item_stays_true_when_its_file_goes(repo, found):
+    page = "- [x] Fix the warning in ui/input.py\n- [ ] Fix the colours in ui/layout.py\n"
+    repo.commit("Hand off", {"HANDOFF.md": page, "ui/input.py": "a", "ui/layout.py": "b"})
+    repo.commit("Drop", {"ui/input.py": None, "ui/layout.py": None})
+
+    assert found() == {"ui/input.py": "warning", "ui/layout.py": "error"}
+
+
+def test_a_branch_that_is_named_after_its_merge_may_live_on_elsewhere(repo, found):
+    repo.commit("Hand off", {"HANDOFF.md": "Branch: feat/vat\n"})
+    repo.commit("Merge branch 'feat/vat'", {"a.py": ""})
+    repo.commit("Merge branch 'dev'", {"b.py": ""})
+    repo.commit("Hand off", {"HANDOFF.md": "Branch: feat/vat\n\nBranch: `dev`\n"})
+
+    assert found() == {"feat/vat": "error", "dev": "warning"}
+
+
+@pytest.mark.parametrize(
+    ("files", "severity"),
+    [
+        ({"HANDOFF.md": "- main: `3fa91c2`\n"}, "error"),
+        ({"HANDOFF.md": "- Branch main: `3fa91c2`\n"}, "error"),
+        ({"HANDOFF.md": "- Shaders main: `3fa91c2`\n"}, "warning"),
+        ({"HANDOFF.md": "I reset it to commit `3fa91c2`.\n"}, "error"),
+        ({"HANDOFF.md": "See commit `3fa91c2`.\n\n**Shaders** `main`: `3fa91c2`\n"}, "warning"),
+        ({"HANDOFF.md": "I reset it to commit `3fa91c2`.\n", ".gitmodules": ""}, "warning"),
+        ({"HANDOFF.md": "`3fa91c2` Round tax per line\n"}, "error"),
+        ({"HANDOFF.md": "In ../billing-sdk: `3fa91c2` Round tax per line\n"}, "warning"),
+    ],
+)
+def test_a_hash_that_may_be_another_repositorys_is_no_error(repo, found, files, severity):
+    repo.commit("Round tax per line", files)
+
+    assert found() == {"3fa91c2": severity}
+
+
+@pytest.mark.parametrize(
+    ("line", "severity"),
+    [
+        ("State: all committed.", "error"),
+        ("On `main`, working tree clean.", "error"),
+        ("Shipped VAT and tips (all committed).", "warning"),
+        ("| `feat/vat` | ready, clean tree |", "warning"),
+    ],
+)
+def test_all_is_committed_is_refuted_only_if_it_is_said_of_this_tree(repo, found, line, severity):
+    repo.commit("Hand off", {"HANDOFF.md": f"{line}\n"})
+    repo.git("branch", "feat/vat")
+    repo.write("new.py", "")
+
+    assert list(found().values()) == [severity]
+
+
 def test_a_path_from_the_writers_folder_is_not_taken_for_its_namesake(repo, found):
     repo.commit("Hand off", {"HANDOFF.md": "It reads ./conf.py there.\n", "old/conf.py": ""})
     repo.commit("Drop", {"old/conf.py": None})

@@ -11,10 +11,8 @@ from cockpit.base.errors import Refused
 from cockpit.base.folders import is_inside
 from cockpit.base.settings import PROJECT_FILE
 from cockpit.base.system.path_names import name_from
+from cockpit.handoff.page.documentation import is_documentation
 from cockpit.handoff.page.file import read_page_at
-from cockpit.handoff.page.model import Page
-from cockpit.handoff.page.topics import Topic
-from cockpit.prose.dates import date_in
 from cockpit.repo.links import is_tracked, repository_file
 from cockpit.repo.project import Project
 
@@ -32,8 +30,6 @@ _SERIES = rf"\.?(?:session[-_])?{_WORD}s?"
 _LATEST_IN_A_SERIES = ("latest.md", "current.md", "handoff.md")
 _PACKAGE_FOLDERS = ("packages", "apps", "services", "libs", "crates", "modules")
 _PACKAGES_SEARCHED = 200
-_MANUAL_HEADING = r"(?i)(?:basic )?usage|installation|(?:api )?reference|parameters"
-_SITE_FIELD = r"(?:sidebar\w*|slug|layout|permalink|nav_order|weight|keywords):"
 
 
 def chosen_page(project: Project) -> Path:
@@ -124,31 +120,17 @@ def _latest_first(folder: Path, *, is_series: bool = False) -> list[Path]:
 
 
 def _is_a_handoff(path: Path, root: Path) -> bool:
-    """A bare `handoff.md` outside the agents' folders may be about a feature of the product."""
+    """Outside the agents' folders, a file with a page's name may be about a product's feature."""
     place = path.relative_to(root)
-    is_for_agents = place == Path(_USUAL_NAME) or any(part[0] == "." for part in place.parts)
-    if is_for_agents or not re.fullmatch(rf"{_WORD}\.md", path.name.lower()):
+    is_for_agents = any(part[0] == "." for part in place.parts) or re.search(_DATE, path.name)
+    if is_for_agents or (path.parent == root and path.stem.isupper()):
         return True
     with suppress(Refused, OSError):  # It counts as the page, whose reader then gives the reason.
         page = read_page_at(repository_file(path, root))
-        if any(re.match(_SITE_FIELD, line.text) for line in page.outline.front_matter):
-            return False
-        is_manual = any(re.fullmatch(_MANUAL_HEADING, each.title) for each in page.sections)
-        stands_out = path.stem.isupper() or path.parent == root
-        return _reports_on_work(page) or (stands_out and not is_manual)
+        is_a_note = re.search("session|notes|latest|current", path.stem.lower()) is not None
+        stands_out = is_a_note or path.stem.isupper() or path.parent == root
+        return not is_documentation(page, root, name_stands_out=stands_out)
     return True
-
-
-def _reports_on_work(page: Page) -> bool:
-    """Documentation has a "Next steps" at its end, or a "Status", but seldom more than one."""
-    if page.outline.blocks or page.threads or page.now or not page.text.strip():
-        return True
-    progress = [part for part in (page.work.state, page.work.next_step) if part]
-    support = [page.work.goal, *page.parts(Topic.BLOCKERS), *page.parts(Topic.LIMITS)]
-    opening = [line for line in page.current if line.text.strip()][:3]
-    is_dated = any(date_in(line.text) for line in opening)
-    leads = any(part.line == line.number for part in progress for line in opening[:2])
-    return len(progress) > 1 or (bool(progress) and (any(support) or is_dated or leads))
 
 
 def _packages_around(project: Project) -> list[Path]:

@@ -72,11 +72,20 @@ def _mentions_of(names: set[str], passages: list[Passage]) -> list[Mention]:
 
 def _missing(mention: Mention, evidence: GitFacts, *, was_noted: bool) -> Finding:
     name = mention.token.removeprefix("origin/")
-    if was_noted or name in evidence.merges or name in evidence.branches_left:
+    if was_noted or name in evidence.branches_left or _was_merged_since(name, mention, evidence):
         return _gone(mention, "this repository had it", evidence)
     near = nearest(name, evidence.branches, likeness=0.75)
     fix = f"Did you mean {near}?" if near else "Push or fetch it, or correct the name."
     return _finding(mention, "warning", f"git has no branch {mention.token}, local or remote", fix)
+
+
+def _was_merged_since(name: str, mention: Mention, evidence: GitFacts) -> bool:
+    """A line that is newer than the merge may mean a branch that lives on in its writer's clone."""
+    if not (merge := evidence.merges.get(name)):
+        return False
+    return not evidence.is_committed(mention.line) or merge not in evidence.ancestors(
+        evidence.written_on(mention.line) or ""
+    )
 
 
 def _gone(mention: Mention, proof: str, evidence: GitFacts) -> Finding:

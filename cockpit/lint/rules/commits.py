@@ -7,6 +7,7 @@ from collections.abc import Iterable, Iterator
 from cockpit.base.findings import Finding, Severity
 from cockpit.base.redact import scrub
 from cockpit.base.text import shorten
+from cockpit.lint.claims.branch_names import BRANCH_WORD
 from cockpit.lint.claims.mentions import HEX_WORD, Mention, Passage, find_all
 from cockpit.lint.claims.other_repos import is_elsewhere
 from cockpit.lint.git_facts import HISTORY_LIMIT, GitFacts, KnownCommit
@@ -39,6 +40,7 @@ _HAS_AN_ID = WordList("""
 """)
 _REWRITTEN = WordList("squashed, rebased, amended, rewritten, force-push*, dropped, stash*")
 _UNSHARED = WordList("not pushed, unpushed, not exist, local, locally, lokal*, 本地, 未推送")
+_WHOSE_BRANCH = r"\W*+([A-Za-z][\w.-]*+)[`*]*+ [`*]*+([\w./-]++)[`*]*+:\W*+"
 _EXAMPLES = ("ed25519", "abc1234", "a1b2c3d")
 _TITLE_EDGE = r"""[|"“”«»—–…`]| - |\.\.\.|\s\(|\)[,.]?\s|""" + HEX_WORD
 _KEY_LENGTH, _SHORTEST_PREFIX, _TITLE_KEPT = 5, 12, 200
@@ -132,19 +134,24 @@ def _stale_refs(stale: list[Mention], known: set[str], evidence: GitFacts) -> It
         it for it in stale if not it.token.isdigit() or len(it.token) in lengths or noted.get(it)
     ]
     titles = Titles(evidence.history.values() if stale else ())
+    is_unsure = bool(stale) and _may_be_anothers(stale, evidence)
     for mention in stale:
         token, title = mention.token, noted.get(mention)
         if twins := titles.like(title) if title else titles.beside(mention):
             sha = twins[0].sha[: len(token)]
             message = f"{token} is no commit of any branch; {sha} has that title"
             fix = f'Write {sha} ("{shorten(twins[0].title, 60)}").'
-            safe = sha if len(twins) == 1 else None
-            yield Finding("stale-ref", "error", mention.line, token, message, fix, safe)
+            # Two repositories share titles, through a fork or by chance: "Initial commit".
+            is_ours = bool(title) or token in known or not is_elsewhere(mention, evidence)
+            safe = sha if is_ours and len(twins) == 1 else None
+            certainty: Severity = "error" if is_ours else "warning"
+            yield Finding("stale-ref", certainty, mention.line, token, message, fix, safe)
         elif title and not _REWRITTEN.is_in(mention.sentence):
             message = f'{token} ("{shorten(title, 60)}") is no commit of any branch now'
             fix = "Name the commit that replaced it, or say that it was dropped."
             yield Finding("stale-ref", "error", mention.line, token, message, fix)
         elif token not in known and (severity := _claim_of(mention, lengths, evidence)):
+            severity = "warning" if is_unsure else severity
             message = f"{token} {UNKNOWN}"
             fix = "Find the commit with `git log`, or say which repository it is in."
             yield Finding("stale-ref", severity, mention.line, token, message, fix)
@@ -181,8 +188,22 @@ def _claim_of(mention: Mention, lengths: set[int], evidence: GitFacts) -> Severi
     if is_disowned or is_elsewhere(mention, evidence):
         return None
     is_said_to_be = on_a_branch or _COMMIT.is_in(*links)
-    is_sure = is_said_to_be and not token.isdigit() and evidence.sees_all_branches
-    return "error" if is_sure else "warning"
+    return "error" if is_said_to_be and not token.isdigit() else "warning"
+
+
+def _may_be_anothers(stale: list[Mention], evidence: GitFacts) -> bool:
+    """Whether the page's commits may be some that this clone cannot see.
+
+    People name a submodule's commits as the project's own. And a page that gives the tip of
+    another repository's branch, as in "billing main: 77c01de", follows two histories.
+    """
+    if not evidence.sees_all_branches or ".gitmodules" in evidence.tree:
+        return True
+    tips = filter(None, (re.fullmatch(_WHOSE_BRANCH, each.before) for each in stale))
+    owners = (tip[1].lower() for tip in tips if tip[2] in evidence.branches)
+    return any(
+        not (_is_link(it) or it in evidence.own_names or re.match(BRANCH_WORD, it)) for it in owners
+    )
 
 
 def _is_link(word: str) -> bool:

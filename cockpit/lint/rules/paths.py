@@ -21,6 +21,7 @@ from cockpit.lint.path_history import PathHistory, moves
 from cockpit.repo.git import GitFailed
 
 _NAME_ITS_SUCCESSOR = "Name what took its place, or remove the claim."
+_TICKED = r"[\s>]*+(?:[-*+]|\d++[.)]) ++\[[xX]]"
 _PICTURES = (".png", ".jpg", ".jpeg", ".webp", ".gif")  # more often wanted or made than claimed
 _USUAL_EXTENSIONS = {
     *(".md", ".sql", ".sh", ".html", ".css", ".py", ".js", ".mjs", ".ts", ".tsx", ".jsx", ".go"),
@@ -217,15 +218,19 @@ def _lost_findings(
         token, new_place = loss.named.mention.token, moved[loss.since].get(loss.path)
         commit = history.deleted_in.get(loss.path)
         when = f"in {commit}" if commit else "since this was written"
+        # A ticked item records work on the file, which stays true when the file goes.
+        severity: Severity = (
+            "warning" if re.match(_TICKED, loss.named.mention.passage.text) else "error"
+        )
         if new_place and new_place in evidence.tree and not loss.named.is_pattern:
             new_place += "/" if token.endswith("/") else ""
             new_place = ("./" if token.startswith("./") else "") + new_place
             message = f"{token} was moved to {new_place} {when}"
             safe = new_place if re.fullmatch(r"[\w./@+\[\]-]+", new_place) else None
-            yield _finding(loss.named, "error", message, f"Write {new_place}.", safe)
+            yield _finding(loss.named, severity, message, f"Write {new_place}.", safe)
         elif loss.named.is_pattern or loss.path not in deleted:
             deleted.add(loss.path)
-            yield _finding(loss.named, "error", f"{token} was deleted {when}", _NAME_ITS_SUCCESSOR)
+            yield _finding(loss.named, severity, f"{token} was deleted {when}", _NAME_ITS_SUCCESSOR)
 
 
 def _never_held(named: NamedPath, evidence: GitFacts) -> Finding:

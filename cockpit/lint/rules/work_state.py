@@ -4,9 +4,10 @@ import os
 import re
 from collections.abc import Iterator
 
-from cockpit.base.findings import Finding
+from cockpit.base.findings import Finding, Severity
 from cockpit.base.text import plural
 from cockpit.handoff.page.store import other_changes
+from cockpit.lint.claims.branch_names import NAME
 from cockpit.lint.claims.mentions import Mention, Passage, find_all, holding
 from cockpit.lint.claims.other_repos import is_elsewhere
 from cockpit.lint.git_facts import GitFacts
@@ -72,9 +73,20 @@ def _uncommitted(evidence: GitFacts) -> list[str]:
 
 def _false_clean(claims: list[Mention], evidence: GitFacts) -> Iterator[Finding]:
     if claims and (files := _uncommitted(evidence)):
+        claim = next((each for each in claims if _covers_this_tree(each, evidence)), None)
+        severity: Severity = "error" if claim else "warning"
+        claim = claim or claims[0]
         message = f"not everything is committed: {plural(len(files), 'file')}, such as {files[0]}"
         fix = "Commit them, or say in the page what they are."
-        yield Finding("not-committed", "error", claims[0].line, claims[0].token, message, fix)
+        yield Finding("not-committed", severity, claim.line, claim.token, message, fix)
+
+
+def _covers_this_tree(claim: Mention, evidence: GitFacts) -> bool:
+    """As opposed to another branch's, or to the things just listed: "VAT, tips (all committed)"."""
+    if re.match(rf"(?i)all{_IS} {_COMMITTED}", claim.token) and claim.before.endswith("("):
+        return False
+    named = {word for word in re.findall(NAME, claim.sentence) if word in evidence.branches}
+    return not named or evidence.branch in {name.removeprefix("origin/") for name in named}
 
 
 def _false_pushed(claims: list[Mention], evidence: GitFacts) -> Iterator[Finding]:
