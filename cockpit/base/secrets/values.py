@@ -2,6 +2,7 @@
 
 import re
 from enum import IntEnum
+from functools import lru_cache
 
 from cockpit.base.text import word_set
 
@@ -49,6 +50,7 @@ _STAND_IN_WORDS = word_set(
 _SENTENCE_WORDS = word_set("a an the is are was be to of in on for not no must or and with")
 
 
+@lru_cache(maxsize=4096)
 def look_of(value: str) -> Look:
     if len(value) < 4:
         return Look.HARMLESS

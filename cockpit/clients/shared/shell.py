@@ -61,16 +61,7 @@ class Step(msgspec.Struct):
     @property
     def command(self) -> list[str]:
         """The words from the program that does the work: `pytest -q` of `CI=1 uv run pytest -q`."""
-        words = self.words
-        while words:
-            width = 2 if " ".join(words[:2]) in _LAUNCHERS else 1
-            valued = _LAUNCHERS.get(" ".join(words[:width]))
-            if valued is None and not _VARIABLE.match(words[0]):
-                break
-            words = words[width:]
-            while valued is not None and words and re.match(r"-|\d|\w+@\d", words[0]):
-                words = words[2 if words[0] in valued else 1 :]
-        return words
+        return self.words[_launcher_words(tuple(self.words)) :]
 
     @property
     def program(self) -> str:
@@ -86,6 +77,21 @@ class Step(msgspec.Struct):
 
     def path(self, name: str) -> str:
         return os.path.normpath(os.path.join(self.folder, os.path.expanduser(name)))
+
+
+@lru_cache(maxsize=256)  # every question about a step begins with this one
+def _launcher_words(typed: tuple[str, ...]) -> int:
+    """How many of the first words only set variables, or start the next program."""
+    words = typed
+    while words:
+        width = 2 if " ".join(words[:2]) in _LAUNCHERS else 1
+        valued = _LAUNCHERS.get(" ".join(words[:width]))
+        if valued is None and not _VARIABLE.match(words[0]):
+            break
+        words = words[width:]
+        while valued is not None and words and re.match(r"-|\d|\w+@\d", words[0]):
+            words = words[2 if words[0] in valued else 1 :]
+    return len(typed) - len(words)
 
 
 @lru_cache(maxsize=256)

@@ -91,7 +91,7 @@ class _Output:
     def evidence(self) -> str:
         """The lines that say what failed, or else the last."""
         failures = self._failures()
-        details = [line for line in self._lines if signs.DETAIL.match(line)]
+        details = [*filter(signs.DETAIL.match, self._lines)]
         if len(failures) < _EVIDENCE_LINES:
             failures[-1:-1] = details[: _EVIDENCE_LINES - len(failures)]
         lines = list(dict.fromkeys(failures or [*filter(None, self._lines)][-3:]))
@@ -102,7 +102,7 @@ class _Output:
     @cached_property
     def _successes(self) -> list[str]:
         """The lines that report this check's success."""
-        found = [line for line in self._lines if signs.PASSED[self._kind].match(line)]
+        found = [*filter(signs.PASSED[self._kind].match, self._lines)]
         if self._is_cut_by("head"):  # another suite or task may have followed
             return []
         if self._kind == "test":
@@ -159,12 +159,10 @@ class _Output:
             if not self._successes:
                 patterns += [signs.CODE_FAILED, signs.NOT_INSTALLED]
         tallies = self._tallied("failed")
-        final = set(tallies).intersection(self._after_success()) if tallies else ()
-        found = [
-            line
-            for line in self._lines
-            if line in final or any(each.match(line) for each in patterns)
-        ]
+        failing = set(tallies).intersection(self._after_success()) if tallies else set()
+        distinct = set(self._lines)
+        failing.update(*(filter(each.match, distinct) for each in patterns))
+        found = [line for line in self._lines if line in failing]
         if not found and not self._rivals:
             return self._last_words()
         return [line for line in found if self._is_own(line) or not self._is_a_rivals(line)]
