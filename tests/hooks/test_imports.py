@@ -75,7 +75,9 @@ def test_the_start_hook_imports_only_the_standard_library_and_what_is_listed(sta
     imported = imports_of(cockpit, ["hook", session.client], payload)
 
     assert "cockpit.lint.run" in imported
-    assert imported & set(SLOW_STANDARD.split()) == set()
+    # On Python 3.15 msgspec itself imports `inspect`.
+    unavoidable = {"inspect"} if sys.version_info >= (3, 15) else set()
+    assert imported & set(SLOW_STANDARD.split()) <= unavoidable
     # `copy` looks for Jython's `org`, and msgspec for `typing_extensions`. Neither finds it.
     standard = {*sys.stdlib_module_names, "org", "typing_extensions"}
     assert beyond(START, {each for each in imported if each.split(".")[0] not in standard}) == []

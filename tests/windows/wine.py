@@ -14,7 +14,13 @@ PREFIX = FOLDER / "prefix"
 PYTHON = FOLDER / "python/python.exe"
 BASH = FOLDER / "bash/Library/usr/bin/bash.exe"  # MSYS2's, which Git Bash is built from
 POWERSHELL = FOLDER / "powershell/bin/pwsh"  # Linux's: that for Windows runs nothing under Wine
-_ENTRY_POINT = "from cockpit.__main__ import main\nmain()\n"
+# Each call of git takes Wine a third of a second or more, so hooks get a later deadline.
+_ENTRY_POINT = """
+from cockpit.__main__ import main
+from cockpit.hooks import guard
+guard.PAYLOAD_SECONDS = guard.WORK_SECONDS = 240
+main()
+"""
 
 
 def set_up():
