@@ -47,6 +47,12 @@ class ColdStart(Struct, frozen=True):
         return [check.name for check in self.checks if not check.judged]
 
     @property
+    def tally(self) -> str:
+        """A check that was not judged has not passed."""
+        passed = sum(check.passed and check.judged for check in self.checks)
+        return f"{passed} of {len(self.checks)} checks"
+
+    @property
     def outcome(self) -> str:
         """The verdict in a word or three, for a title."""
         if self.could_not_run:

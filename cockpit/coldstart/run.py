@@ -16,6 +16,7 @@ from cockpit.coldstart.results import Check, ColdStart, Revision, store
 from cockpit.coldstart.stranger import Takeover, briefing
 from cockpit.digest.build import build_digest
 from cockpit.handoff.facts import Facts
+from cockpit.handoff.other_pages import name_of
 from cockpit.handoff.page.model import NOW_LIMIT, Page
 from cockpit.handoff.page.parts import PagePart, entry_text
 from cockpit.handoff.page.topics import BRIEF, Topic
@@ -95,7 +96,7 @@ def _checks(facts: Facts) -> Iterator[Check]:
         fix = "Remove the banner, or name the page that replaces it in the `page` setting."
         yield Check("page", False, "A banner on the page calls all of it out of date.", fix)
         return
-    yield Check("page", True, facts.page.path.name)
+    yield Check("page", True, name_of(facts.project, facts.page.path))
     yield from check_completeness(facts.shown)
     try:
         yield _check_claims(lint_page(facts))

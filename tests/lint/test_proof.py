@@ -44,6 +44,15 @@ def test_a_ticked_item_stays_true_when_its_file_goes(repo, found):
     assert found() == {"ui/input.py": "warning", "ui/layout.py": "error"}
 
 
+def test_a_bare_name_in_passing_may_be_history(repo, found):
+    page = "Cleaned up stale hop.py references.\n\nStart in till.py.\n\n`sums.py` rounds.\n"
+    files = ("src/hop.py", "src/till.py", "src/sums.py")
+    repo.commit("Hand off", {"HANDOFF.md": page} | {name: name for name in files})
+    repo.commit("Drop", dict.fromkeys(files))
+
+    assert found() == {"hop.py": "warning", "till.py": "error", "sums.py": "error"}
+
+
 def test_a_branch_that_is_named_after_its_merge_may_live_on_elsewhere(repo, found):
     repo.commit("Hand off", {"HANDOFF.md": "Branch: feat/vat\n"})
     repo.commit("Merge branch 'feat/vat'", {"a.py": ""})
@@ -77,6 +86,8 @@ def test_a_hash_that_may_be_another_repositorys_is_no_error(repo, found, files, 
     [
         ("State: all committed.", "error"),
         ("On `main`, working tree clean.", "error"),
+        ("VAT is done and **the working tree is clean**.", "error"),
+        ("4. Leave the working tree clean.", "warning"),
         ("Shipped VAT and tips (all committed).", "warning"),
         ("| `feat/vat` | ready, clean tree |", "warning"),
     ],

@@ -218,10 +218,7 @@ def _lost_findings(
         token, new_place = loss.named.mention.token, moved[loss.since].get(loss.path)
         commit = history.deleted_in.get(loss.path)
         when = f"in {commit}" if commit else "since this was written"
-        # A ticked item records work on the file, which stays true when the file goes.
-        severity: Severity = (
-            "warning" if re.match(_TICKED, loss.named.mention.passage.text) else "error"
-        )
+        severity: Severity = "warning" if _may_be_history(loss, evidence) else "error"
         if new_place and new_place in evidence.tree and not loss.named.is_pattern:
             new_place += "/" if token.endswith("/") else ""
             new_place = ("./" if token.startswith("./") else "") + new_place
@@ -231,6 +228,20 @@ def _lost_findings(
         elif loss.named.is_pattern or loss.path not in deleted:
             deleted.add(loss.path)
             yield _finding(loss.named, severity, f"{token} was deleted {when}", _NAME_ITS_SUCCESSOR)
+
+
+def _may_be_history(loss: _Loss, evidence: GitFacts) -> bool:
+    """A ticked item stays true when its file goes. So may prose that drops a file's bare name."""
+    mention = loss.named.mention
+    if re.match(_TICKED, mention.passage.text):
+        return True
+    is_in_passing = not (mention.in_code or "/" in mention.token or is_pointed_to(mention))
+    return (
+        is_in_passing
+        and "/" in loss.path
+        and mention.line not in next_step_lines(evidence.facts.page)
+        and not evidence.noted("path", mention)
+    )
 
 
 def _never_held(named: NamedPath, evidence: GitFacts) -> Finding:

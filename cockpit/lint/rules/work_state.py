@@ -28,6 +28,7 @@ _ALL_PUSHED = (
     r"|\bcommitted (?:and|&|\+) pushed|\b(?:is|fully) pushed|\bnothing (?:to push|unpushed)"
     r"|\b(?:in sync|up[ -]to[ -]date) with `?origin|\bno unpushed \w++|全部已推送|プッシュ済み?"
 )
+_OPENS_CLAUSE = r"(?i)(?:^|[^\w\s*`'’]|\b(?:and|so|with))[\s*`]*+(?:(?:the|an?|git) )?[*`]*+$"
 _CLEAN_CUES = (
     *("committe", "commitea", "commitad", "commité", "eingecheckt"),
     *("clean", "干净", "已提交", "コミット済"),
@@ -82,8 +83,12 @@ def _false_clean(claims: list[Mention], evidence: GitFacts) -> Iterator[Finding]
 
 
 def _covers_this_tree(claim: Mention, evidence: GitFacts) -> bool:
-    """As opposed to another branch's, or to the things just listed: "VAT, tips (all committed)"."""
-    if re.match(rf"(?i)all{_IS} {_COMMITTED}", claim.token) and claim.before.endswith("("):
+    """Whether it is a clause of its own, and about no other branch.
+
+    "Leave the working tree clean" is an order, and "VAT, tips (all committed)" is about those two.
+    """
+    is_an_aside = claim.before.endswith("(") and re.match(r"(?i)all committed", claim.token)
+    if is_an_aside or not re.search(_OPENS_CLAUSE, claim.before[-80:]):
         return False
     named = {word for word in re.findall(NAME, claim.sentence) if word in evidence.branches}
     return not named or evidence.branch in {name.removeprefix("origin/") for name in named}

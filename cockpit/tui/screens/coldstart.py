@@ -98,9 +98,8 @@ class ColdStartSheet(Sheet[None]):
         attempt(self, lambda: len(fix_page(Facts(self._project))), mended)
 
     def _show(self, result: ColdStart, earlier_live: ColdStart | None = None) -> None:
-        passed = sum(check.passed for check in result.checks)
         style = {"passed": GOOD, "failed": BAD}.get(result.outcome, WARN)
-        self.entitle((result.verdict, style), (f"{passed} of {len(result.checks)} checks", MUTED))
+        self.entitle((result.verdict, style), (result.tally, MUTED))
         self._checks.remove_children()
         self._checks.mount_all(_rows(result, earlier_live))
 

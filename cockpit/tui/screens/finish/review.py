@@ -84,7 +84,7 @@ class ReviewPage(Scroll):
 
 def _verdict(title: str, cold_start: ColdStart, shortfalls: list[Shortfall]) -> list[Content]:
     failed = [check for check in cold_start.checks if not check.passed]
-    counted = (f"{len(cold_start.checks) - len(failed)} of {len(cold_start.checks)} checks", MUTED)
+    counted = (cold_start.tally, MUTED)
     if failed:
         verdict = "× A stranger would be stuck", WARN
     elif shortfalls:
