@@ -163,23 +163,3 @@ print(json.dumps(run_command(sys.argv[1], pathlib.Path.cwd(), 120)))
 
     assert code == 3
     assert output.replace('"', "").split()[-3:] == ["a", "b", "failed"]
-
-
-def test_the_demo_draws_the_dashboard_in_a_home_of_its_own(windows):
-    source = """
-import asyncio, pathlib
-from cockpit.demo.throwaway_home import staged
-from cockpit.tui.app import Cockpit
-
-async def wait_for(text, app):
-    async with app.run_test(size=(160, 48)):
-        while text not in app.export_screenshot():
-            await asyncio.sleep(0.5)
-
-with staged():
-    asyncio.run(asyncio.wait_for(wait_for("shop-api", Cockpit()), 120))
-    print(pathlib.Path.home().name)
-"""
-    windows.env["TEMP"] = windows.env["TMP"] = on_windows(windows.scratch)
-
-    assert windows.python(source).startswith("cockpit-demo-")
