@@ -12,6 +12,7 @@ from cockpit.clients.shared.clean_text import safe
 from cockpit.handoff.digest_markers import DIGEST_OPENING
 
 Kind = Literal["person", "relayed", "reply", "call", "notice", "request"]
+Outcome = ev.Outcome | Literal["unknown"]  # of a command whose exit code was not recorded
 Key = tuple[Kind, float, str]
 
 _LONGEST_SUMMARY = 200
@@ -27,7 +28,7 @@ class Entry(Struct, frozen=True):
     text: str  # of a call: its target. Its input and output are too large to keep
     call_id: str = ""
     tool: ev.ToolKind | None = None
-    outcome: ev.Outcome | None = None  # None while a call has no result
+    outcome: Outcome | None = None  # None while a call has no result
     summary: str = ""  # the result in a line
     duration: float | None = None
 
@@ -53,7 +54,7 @@ def entry_of(event: ev.Event) -> Entry | None:
         case ev.ToolResult(call=call):
             begun = Entry("call", call.at, call.name, call.target, call.id, call.kind)
             return structs.replace(
-                begun, outcome=event.outcome, summary=_summary(event), duration=event.duration
+                begun, outcome=_outcome(event), summary=_summary(event), duration=event.duration
             )
         case _:
             return _notice(event)
@@ -85,6 +86,12 @@ def is_summed_up(call: ev.ToolCall, text: str) -> bool:
     return call.kind in ("command", "edit") or (
         call.kind != "read" and len(text) <= _LONGEST_SUMMARY
     )
+
+
+def _outcome(result: ev.ToolResult) -> Outcome:
+    """A client also says "ok" of a command that it only started, or that a script ran."""
+    is_unproven = result.call.kind == "command" and result.exit_code is None
+    return "unknown" if is_unproven and result.outcome == "ok" else result.outcome
 
 
 def _summary(result: ev.ToolResult) -> str:

@@ -5,12 +5,11 @@ import time
 from contextlib import ExitStack
 from functools import partial
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, ClassVar
+from typing import TYPE_CHECKING, ClassVar
 
 from textual import events, on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
-from textual.geometry import Size
 from textual.keys import format_key
 from textual.screen import Screen
 
@@ -22,22 +21,16 @@ from cockpit.tui.banner import Banner
 from cockpit.tui.feed import Feed, ProjectChanged, Troubled, Viewed
 from cockpit.tui.key_line import KeyLine
 from cockpit.tui.kit.jobs import attempt, toast, warn
-from cockpit.tui.kit.pane import Frame, FrameChanged, Hint, NotesChanged, Pane, Selection
+from cockpit.tui.kit.pane import Frame, FrameChanged, Hint, NotesChanged, Selection
 from cockpit.tui.kit.rows import Rows
 from cockpit.tui.lists import Lists, Spot
-from cockpit.tui.panes.session_rows import NARROW
 from cockpit.tui.panes.sessions import SessionsPane
+from cockpit.tui.room import Room
 
 if TYPE_CHECKING:
-    from cockpit.tui.pane_layout import PaneLayout
     from cockpit.tui.panes.activity.pane import ActivityPane
     from cockpit.tui.panes.repo import RepoPane
 
-_TABS_BELOW = Size(100, 30)
-_STRIP_BELOW = 18  # rows
-_BESIDE_FROM = 110  # columns, from which a strip has a pane beside the sessions
-_SESSIONS_SHARE, _THREADS_SHARE = 0.4, 0.55  # of the height, at most
-_SMALLEST_FRAME, _SMALLEST_PANE = 3, 6
 _AGES_MOVE_EVERY = 60
 # Threads share the interpreter, so at the start each step gets some seconds to itself.
 _TIME_TO_DRAW = 0.03  # for a frame to reach the screen
@@ -75,9 +68,7 @@ class Dashboard(Screen[None]):
         self.selection: Selection | None = None
         self._lists, self._spot = Lists(self, self._list_switched), Spot()
         self.sessions, self._banner, self._feed = self._lists.sessions, Banner(), Feed(self)
-        self._pane_layout: PaneLayout | None = None
-        self._key_line = KeyLine()
-        self._in_need: Pane[Any] | None = None  # of room, for something to be seen whole
+        self._room, self._key_line = Room(self, self._lists), KeyLine()
         self._views = 0
         self._warned: set[str] = set()
 
@@ -87,11 +78,7 @@ class Dashboard(Screen[None]):
 
     @property
     def frames(self) -> list[Frame]:
-        return [self._lists.shown, *self._panes]
-
-    @property
-    def _panes(self) -> list[Pane[Any]]:
-        return self._pane_layout.panes if self._pane_layout else []
+        return [self._lists.shown, *self._room.panes]
 
     def compose(self) -> ComposeResult:
         yield self._banner
@@ -116,7 +103,7 @@ class Dashboard(Screen[None]):
         layout = PaneLayout()
         with self.app.batch_update():  # one frame for all of them costs less than one for each
             await self.mount(layout, before=self._key_line)
-            self._pane_layout = layout
+            self._room.pane_layout = layout
             self._lay_out()
             self.look_again()
             deadline = time.monotonic() + _TIME_TO_LOAD
@@ -148,7 +135,7 @@ class Dashboard(Screen[None]):
             self._lists.follow(view.rows)
         if self._lists.shown is not self.sessions:
             self._follow_cursor()
-        for pane in self._panes:
+        for pane in self._room.panes:
             pane.watch_sessions([row.session for row in view.rows])
         self._show_keys()
         for alert in view.alerts:
@@ -168,7 +155,7 @@ class Dashboard(Screen[None]):
             self.look_again()
         elif spot.row:
             self.selection = Selection(before.project, spot.row, spot.thread)
-            for pane in self._panes:
+            for pane in self._room.panes:
                 if pane.FOLLOWS_SESSION:
                     pane.show(self.selection)
 
@@ -192,7 +179,7 @@ class Dashboard(Screen[None]):
     def look_again(self) -> None:
         """Find the project anew, as a setting may have moved its notes, and reload every pane."""
         self._lists.shown.rows.refresh()
-        if not self._pane_layout:
+        if not self._room.pane_layout:
             return
         spot = self._lists.spot
 
@@ -209,7 +196,7 @@ class Dashboard(Screen[None]):
 
         def failed(problem: str) -> None:
             self.selection = None
-            for pane in self._panes:
+            for pane in self._room.panes:
                 pane.selection = None
                 pane.fail(problem)
 
@@ -235,14 +222,14 @@ class Dashboard(Screen[None]):
             )
             self._banner.refresh()
         self.selection = selection
-        for pane in self._panes:
+        for pane in self._room.panes:
             pane.show(selection)
 
     def _ring(self, alert: Alert) -> None:
         from cockpit.fleet.notify import notify_desktop
 
         row = self._lists.spot.row
-        if not (self._is_small and row and row.need and row.session.id == alert.session):
+        if not (self._room.is_small and row and row.need and row.session.id == alert.session):
             toast(self, f"{alert.title}: {alert.text}")  # there it would cover the question itself
         mode = self.selection.project.settings.notify if self.selection else "bell"
         if mode == "desktop":
@@ -277,14 +264,17 @@ class Dashboard(Screen[None]):
         self.sessions.select_next_in_need()
 
     def action_switch_list(self) -> None:
+        if not (top := self._lists.shown).display:  # a zoomed pane, or one in a strip, has its room
+            self._lay_out(top)
+            self.set_focus(top.rows)
         self._lists.switch()
 
     def action_zoom(self) -> None:
-        self.toggle_class("-zoomed")
+        self._room.is_zoomed = not self._room.is_zoomed
         self._lay_out()
 
     def action_unzoom(self) -> None:
-        if self.has_class("-zoomed"):
+        if self._room.is_zoomed:
             self.action_zoom()
         else:
             self.action_front(0)
@@ -306,60 +296,21 @@ class Dashboard(Screen[None]):
     def _lay_out_again(self) -> None:
         self._lay_out()
 
-    @property
-    def _is_small(self) -> bool:
-        return self.size.width < _TABS_BELOW.width or self.size.height < _TABS_BELOW.height
-
     def _focused_frame(self) -> Frame:
         around = self.focused.ancestors if self.focused else []
         return next((frame for frame in self.frames if frame in around), self._lists.shown)
 
     def _lay_out(self, focused: Frame | None = None) -> None:
-        focused, (width, height) = focused or self._focused_frame(), self.size
-        zoomed, is_strip = self.has_class("-zoomed"), height < _STRIP_BELOW
-        beside = is_strip and width >= _BESIDE_FROM and not zoomed
-        single = zoomed or self._is_small
-        self.set_class(beside, "-beside")
-        top = self._lists.shown
-        top.fit_narrow(width < NARROW and not is_strip)
-        in_need = next((pane for pane in self._panes if pane.rows_needed), None)
-        is_news, self._in_need = in_need and not self._in_need, in_need
-        if self._pane_layout and isinstance(focused, Pane):
-            self._pane_layout.front = focused
-        elif self._pane_layout and in_need and is_news:
-            self._pane_layout.front = in_need
-        room = height - 2  # less the banner and the footer
-        if zoomed or beside:
-            listed = room if beside or focused is top else 0
-        else:
-            listed = self._height_of_list(room, focused, is_strip=is_strip)
-        top.display, top.styles.height = listed > 0, listed
-        if self._pane_layout:
-            self._pane_layout.display = beside or listed < room
-            self._pane_layout.lay_out(width, room - listed, single=single)
-        for pane in self._panes:
-            if pane.is_zoomed != (zoomed and pane is focused):
-                pane.is_zoomed = not pane.is_zoomed
-                pane.zoom_changed()
+        self._room.share(focused or self._focused_frame())
         self._show_keys()
-
-    def _height_of_list(self, room: int, focused: Frame, *, is_strip: bool) -> int:
-        top = self._lists.shown
-        wanted, share = top.rows_wanted, _SESSIONS_SHARE if top is self.sessions else _THREADS_SHARE
-        if is_strip and focused is top:  # it comes first, and a pane gets what is left
-            return wanted if room - wanted >= _SMALLEST_PANE else room
-        if is_strip and room - _SMALLEST_FRAME <= _SMALLEST_PANE:
-            return 0
-        needed = max((pane.rows_needed for pane in self._panes), default=0) + 1  # and the tabs
-        return max(min(wanted, round(room * share), room - needed), _SMALLEST_FRAME)
 
     def _show_keys(self) -> None:
         """The focused frame's keys come first, but on the sessions only the first of them does."""
         focused, current = self._focused_frame(), self._lists.spot.row
-        own = list(focused.hints())
+        own = [each for each in focused.hints() if not (each[0] == "z" and self._room.is_zoomed)]
         first = own[:1] if focused is self.sessions else own
-        hints: list[Hint] = [("esc", "back")] if self.has_class("-zoomed") else []
-        answers = (hint for pane in self._panes for hint in pane.answer_hints())
+        hints: list[Hint] = [("esc", "back")] if self._room.is_zoomed else []
+        answers = (hint for pane in self._room.panes for hint in pane.answer_hints())
         hints += [hint for hint in answers if hint[0] not in dict(own)]
         if any(row.need and row != current for row in self.view.rows):
             hints.append(("n", "next"))

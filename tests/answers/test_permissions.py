@@ -45,19 +45,35 @@ def decision(hook):
     return json.loads(printed)["hookSpecificOutput"]["decision"] if printed else None
 
 
-@pytest.mark.parametrize(("key", "behaviour"), [("A", "allow"), ("X", "deny")])
-async def test_a_key_answers_the_request_that_the_hook_holds(ask, claude, key, behaviour):
+@pytest.mark.parametrize(("keys", "behaviour"), [("A enter", "allow"), ("X", "deny")])
+async def test_a_key_answers_the_request_that_the_hook_holds(ask, claude, keys, behaviour):
     async with using_dashboard((80, 24)) as user:
         hook = ask({"command": "make migrate", "dangerouslyDisableSandbox": True})
         await user.sees("┃ $ make migrate", "┃ dangerouslyDisableSandbox: true", "A allow  X deny")
         note_activity(claude.id, "waiting", "Bash ls")  # as an agent in its sandbox could
         await user.settled()
-        await user.press(key)
+        await user.press(*keys.split())
         await user.until(lambda: hook.poll() is not None)
 
     answer = decision(hook)
     assert answer["behavior"] == behaviour
     assert set(answer) <= {"behavior", "message"}
+
+
+async def test_a_stray_key_allows_nothing_and_a_yes_is_not_passed_to_the_next_request(ask, claude):
+    async with using_dashboard((80, 24)) as user:
+        first = ask("make migrate")
+        await user.sees("┃ $ make migrate", "A allow")
+        await user.settled()
+        await user.press("A", "A")
+        await user.sees("Allow it, this once?")
+        claude.agent.complete()  # the person has answered in the terminal
+        assert decision(first) is None
+        second, _ = ask("rm -r data"), shown(claude, "rm -r data")
+        await user.press("enter")
+        await user.sees("no longer open")
+
+    assert decision(second) is None
 
 
 async def test_a_long_request_is_allowed_only_after_its_last_line_has_shown(ask):
@@ -71,7 +87,7 @@ async def test_a_long_request_is_allowed_only_after_its_last_line_has_shown(ask)
             await user.press("pagedown")
             await user.settled()
         await user.sees("┃ $ rm -r data")
-        await user.press("A")
+        await user.press("A", "enter")
         await user.until(lambda: hook.poll() is not None)
 
     assert decision(hook) == {"behavior": "allow"}
@@ -88,7 +104,7 @@ async def test_in_a_low_strip_the_first_press_shows_the_request_and_the_second_a
         await user.press("A")
         await user.sees("┃ $ make migrate", "Read all of it first")
         await user.settled()
-        await user.press("A")
+        await user.press("A", "y")
         await user.sees("✓ allowed once")
 
     assert decision(hook) == {"behavior": "allow"}

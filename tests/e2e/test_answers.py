@@ -31,11 +31,15 @@ def answer(dashboard, key, outcome):
     dashboard.expect("A allow")
     time.sleep(1)
     dashboard.press(key)
-    dashboard.wait(lambda: re.search(f"{outcome}|Read all of it", dashboard.screen()))
-    if outcome not in dashboard.screen():
+    taken = "Allow it, this once" if key == "A" else outcome
+    dashboard.wait(lambda: re.search(f"{taken}|Read all of it", dashboard.screen()))
+    if taken not in dashboard.screen():
         time.sleep(2)
         dashboard.press(key)
-        dashboard.expect(outcome)
+        dashboard.expect(taken)
+    if key == "A":
+        dashboard.press("Enter")
+    dashboard.expect(outcome)
 
 
 def hooks_waiting():

@@ -94,6 +94,37 @@ async def test_a_long_session_scrolls_to_its_start_and_can_be_searched(
         await user.sees("▌✓ make late")
 
 
+async def test_a_new_search_replaces_the_last_and_its_match_stays_in_sight(repo):
+    agent = ClaudeAgent(repo.root).prompt("Go")
+    for step in range(60):
+        agent.run(f"make step-{step:03}")
+
+    async with using_dashboard((80, 40)) as user:
+        await user.sees("make step-059")
+        for name in ("step-020", "step-010"):
+            await user.press("6", "slash")
+            await user.sees("Search this session")
+            await user.press(*name, "enter")
+            await user.sees(f"▌✓ make {name}")
+        await user.pilot.resize_terminal(80, 20)
+        await user.settled()
+        await user.sees("▌✓ make step-010")
+
+
+async def test_a_command_whose_exit_code_was_not_recorded_gets_no_tick(repo):
+    agent = CodexAgent(repo.root).prompt("Test it").run("make lint")
+    script = 'const r = await tools.exec_command({cmd: "pnpm test"}); text(r.output)'
+    printed = ("Script completed\nOutput:\n", "Test failed.")
+    output = [{"type": "input_text", "text": text} for text in printed]
+    agent.record("response_item", type="custom_tool_call", name="exec", call_id="c", input=script)
+    agent.record("response_item", type="custom_tool_call_output", call_id="c", output=output)
+
+    async with using_dashboard() as user:
+        await user.sees("✓ make lint", "· pnpm test  Test failed.")
+        await user.press("6", "enter")
+        await user.sees("── no exit code ──")
+
+
 async def test_a_search_does_not_find_a_secret(repo):
     ClaudeAgent(repo.root).prompt("Look").run("env", "DB_PASSWORD=hunter2hunter2\nok")
 

@@ -142,6 +142,16 @@ async def test_a_bad_answer_is_said_so_and_escape_ends_the_calls_but_keeps_the_a
     assert len(client.calls) == 3
 
 
+async def test_threads_of_one_name_get_ticks_that_differ(repo, agent, client, tmp_path):
+    ClaudeAgent(Repo.create(tmp_path / "blog").root).prompt("Page the feed").edit("feed.py")
+    async with using_sheet(FinishSheet(repo.project), size=(120, 40)) as user:
+        await user.sees("━━ blog")
+        await user.press("ctrl+r")
+        await user.sees("2 model calls")
+        await user.press("enter")
+        await user.sees("\N{NO-BREAK SPACE}shop-api/main", "\N{NO-BREAK SPACE}blog/main")
+
+
 async def test_a_form_that_an_agent_opened_asks_nobody(repo, agent, client, monkeypatch):
     monkeypatch.setenv("CLAUDECODE", "1")
     async with using_sheet(FinishSheet(repo.project)) as user:

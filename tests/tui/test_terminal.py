@@ -1,6 +1,7 @@
 """The dashboard as a guest in a terminal: ending, stopping, pasting and copying."""
 
 import os
+import re
 import select
 import shlex
 import shutil
@@ -14,6 +15,7 @@ import pytest
 from textual.events import Paste
 
 from cockpit.carry.note import CarryNote
+from cockpit.tui.kit.paste import PasteParser
 from tests.support.screens import using_dashboard
 from tests.support.terminal import in_terminal
 
@@ -96,6 +98,25 @@ async def test_a_paste_of_several_lines_is_kept_whole(repo):
 
     (item,) = CarryNote(repo.project).read().open
     assert item.text.split() == "Rotate the key and tell finance by Friday".split()  # noqa: SIM905
+
+
+def test_a_paste_with_escape_codes_presses_no_key(repo):
+    with in_terminal(*COCKPIT, cwd=repo.root) as terminal:
+        terminal.shows("Nothing is open")
+        terminal.press("a")
+        terminal.shows("Add an item")
+        terminal.press("\x1b[200~Fix \x1b[31mtest_vat\x1b[0m\rq [/x]\x1b[201~")
+        terminal.shows(re.escape("Fix test_vat↵q [/x]"))
+
+
+@pytest.mark.parametrize("size", [1, 4, 4096])
+def test_a_paste_is_whole_however_the_terminal_splits_it(size):
+    parser, typed = PasteParser(), "a\x1b[200~one\x1b[1m\r\ntwo\x1b\x1b[201~b"
+    reads = (typed[start : start + size] for start in range(0, len(typed), size))
+
+    before, paste, after = (event for read in reads for event in parser.feed(read))
+
+    assert (before.key, paste.text, after.key) == ("a", "one\ntwo", "b")
 
 
 async def test_y_copies_the_handoff_or_says_that_it_could_not(repo, cockpit, clipboard):

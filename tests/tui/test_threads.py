@@ -90,19 +90,47 @@ async def test_a_merged_thread_is_marked_and_one_key_closes_it(repo, cockpit):
     assert statuses == {"tax": "done", "vat": "open"}
 
 
-async def test_one_key_reopens_the_last_shift_once(repo, clients, monkeypatch):
+async def test_the_last_shift_is_reopened_once_after_a_yes(repo, clients, monkeypatch):
     sessions = {leave(repo, "vat").id, leave(repo, "tax").id}
     leave(repo, "old", days_ago=6)
 
     with inside_tmux(monkeypatch) as tmux:
         async with using_dashboard() as user:
-            await user.sees("R reopen all 2")
-            await user.bursts("R", "R")
+            await user.sees("O reopen all 2")
+            await user.bursts("O", "enter", "O", "enter")
             await user.sees("Opened 2 tmux windows", "starting")
             await user.settled()
 
         assert {each.arguments[1] for each in clients.started(2)} == sessions
         assert len(tmux("list-windows").splitlines()) == 3
+
+
+async def test_no_single_key_starts_an_agent(repo, clients, monkeypatch):
+    leave(repo, "vat"), leave(repo, "tax")
+    opens = {"R": "Reply to claude", "O": "Reopen 2 threads?", "enter": "Reopen 1 thread?"}
+
+    with inside_tmux(monkeypatch) as tmux:
+        async with using_dashboard() as user:
+            await user.sees("O reopen all 2", "Stopped on")
+            for key, title in opens.items():
+                await user.press(key)
+                await user.sees(title)
+                await user.press("escape")
+            await user.settled()
+
+        assert len(tmux("list-windows").splitlines()) == 1
+
+
+async def test_the_threads_come_forward_from_behind_a_zoomed_pane(repo):
+    leave(repo, "vat")
+    ClaudeAgent(repo.root).prompt("Why is the build slow?")
+
+    async with using_dashboard() as user:
+        await user.sees("─ Activity")
+        await user.press("1", "z")
+        await user.sees("esc back")
+        await user.press("T")
+        await user.sees("Threads · 1 open", "⏎ reopen")
 
 
 async def test_outside_tmux_the_command_is_there_to_copy(repo, clients, clipboard):

@@ -12,7 +12,9 @@ from types import FrameType
 from typing import Any
 
 from textual.app import App
-from textual.drivers.linux_driver import LinuxDriver
+from textual.drivers import linux_driver
+
+from cockpit.tui.kit.paste import PasteParser
 
 assert sys.platform != "win32"
 
@@ -35,10 +37,11 @@ class _Output(TextIOBase):
             (sys.__stderr__ or sys.stderr).flush()
 
 
-class TerminalDriver(LinuxDriver):
+class TerminalDriver(linux_driver.LinuxDriver):
     def __init__(self, app: App[Any], **options: Any) -> None:
         super().__init__(app, **options)
         self._file = _Output()  # type: ignore[assignment]
+        vars(linux_driver)["XTermParser"] = PasteParser  # the driver has no hook for its parser
         self._has_terminal = self._is_ending = False
         self._event_loop = asyncio.get_running_loop()
         for number in _ENDING:

@@ -1,5 +1,6 @@
 """The Sessions pane: every session, those that need the user first."""
 
+from collections.abc import Sequence
 from typing import ClassVar
 
 from textual import on
@@ -10,7 +11,7 @@ from textual.message import Message
 from cockpit.fleet.attention import SessionRow, next_in_need
 from cockpit.tui.kit.filter import FILTER_KEYS, NO_MATCH, Filter
 from cockpit.tui.kit.jobs import toast
-from cockpit.tui.kit.pane import Frame, FrameChanged
+from cockpit.tui.kit.pane import Frame, FrameChanged, Hint
 from cockpit.tui.kit.rows import Rows
 from cockpit.tui.kit.styled_text import (
     MUTED,
@@ -24,7 +25,7 @@ _FEW_ROWS = 6  # beyond these, ended sessions scroll and leave the room to the p
 
 class SessionsPane(Frame):
     TITLE: ClassVar[str] = "Sessions"
-    HINTS = (("⏎", "go there"), ("F", "filter"), ("h", "hide ended"), ("r", "rename"))
+    HINTS = (("F", "filter"), ("h", "hide ended"), ("r", "rename"))
     BINDINGS: ClassVar[list[BindingType]] = [
         *FILTER_KEYS,
         Binding("h", "toggle_ended", "Hide or show the sessions that have ended", show=False),
@@ -50,6 +51,10 @@ class SessionsPane(Frame):
     def compose(self) -> ComposeResult:
         yield self.rows
         yield self._filter
+
+    def hints(self) -> Sequence[Hint]:
+        row = self.rows.current
+        return [("⏎", "open" if row and not row.session.live else "go there"), *self.HINTS]
 
     def show(self, rows: list[SessionRow]) -> None:
         self._all = rows

@@ -1,4 +1,4 @@
-"""A row of the Threads pane, at any width. Its first symbol says whether `R` would reopen it."""
+"""A row of the Threads pane, at any width. Its first symbol says whether `O` would reopen it."""
 
 from collections.abc import Collection, Sequence
 

@@ -9,6 +9,7 @@ from textual.binding import Binding, BindingType
 from textual.message import Message
 
 from cockpit.base.text import plural
+from cockpit.fleet import tmux
 from cockpit.fleet.attention import SessionRow
 from cockpit.handoff.thread_commands import close_thread
 from cockpit.repo.project import Project, all_projects
@@ -23,11 +24,13 @@ from cockpit.tui.kit.filter import FILTER_KEYS, NO_MATCH, Filter
 from cockpit.tui.kit.jobs import attempt, toast, warn
 from cockpit.tui.kit.pane import Frame, FrameChanged, Hint, NotesChanged
 from cockpit.tui.kit.rows import Rows
-from cockpit.tui.kit.styled_text import MUTED, keys
+from cockpit.tui.kit.styled_text import MUTED, dotted, keys, stacked
 from cockpit.tui.panes.thread_rows import ThreadDrawer
 from cockpit.tui.screens.commands_to_copy import CommandsSheet
 
 _NO_THREAD = "No thread is open. After `cockpit install`, each session's work begins one."
+_COST = "Each agent gets a tmux window and one request, which is a model call on your account."
+_MOST_NAMED = 8
 
 
 class ThreadsPane(Frame):
@@ -36,7 +39,7 @@ class ThreadsPane(Frame):
     TITLE: ClassVar[str] = "Threads"
     DEFAULT_CSS = "ThreadsPane { display: none; }"
     BINDINGS: ClassVar[list[BindingType]] = [
-        Binding("R", "reopen_shift", "Reopen the last shift's threads", show=False),
+        Binding("O", "reopen_shift", "Reopen the last shift's threads", show=False),
         Binding("x", "close_thread", "Close the thread", show=False),
         *FILTER_KEYS,
     ]
@@ -77,7 +80,7 @@ class ThreadsPane(Frame):
 
     def hints(self) -> Sequence[Hint]:
         thread, count = self.rows.current, len(self._to_reopen)
-        hints = [("R", f"reopen all {count}")] if count > 1 else []
+        hints = [("O", f"reopen all {count}")] if count > 1 else []
         if thread:
             hints += [("⏎", "go there" if thread.is_live else "reopen"), ("x", "close")]
         return hints
@@ -199,7 +202,13 @@ class ThreadsPane(Frame):
             toast(self, "No thread of the last shift is left to reopen.")
 
     def _reopen(self, threads: list[OpenThread]) -> None:
-        attempt(self, lambda: reopen(list(map(plan_reopening, threads))), self._report)
+        def start(_: bool = True) -> None:
+            attempt(self, lambda: reopen(list(map(plan_reopening, threads))), self._report)
+
+        if tmux.inside():
+            ask(self, _reopen_dialog(threads), start)
+        else:  # nothing starts: the commands are only shown
+            start()
 
     def _report(self, done: list[Reopening]) -> None:
         for each in done:
@@ -240,6 +249,15 @@ class ThreadsPane(Frame):
 
     def check_action(self, action: str, parameters: tuple[object, ...]) -> bool:
         return action != "unfilter" or self._filter.display
+
+
+def _reopen_dialog(threads: Sequence[OpenThread]) -> Confirm:
+    named = [
+        dotted(f"{each.project.name}: {each.name}", (each.place.client, MUTED))
+        for each in threads[:_MOST_NAMED]
+    ]
+    more = [f"and {len(threads) - len(named)} more"] if len(threads) > len(named) else []
+    return Confirm(f"Reopen {plural(len(threads), 'thread')}?", stacked(_COST, "", *named, *more))
 
 
 def _words(thread: OpenThread) -> str:

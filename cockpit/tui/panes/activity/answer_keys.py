@@ -6,6 +6,7 @@ from cockpit.clients import registry
 from cockpit.clients.api.channel import Permission, Verdict
 from cockpit.fleet.jump import go_to
 from cockpit.sessions.model import Session
+from cockpit.tui.kit.dialogs import Confirm, ask
 from cockpit.tui.kit.jobs import attempt, toast, warn
 from cockpit.tui.kit.styled_text import GOOD, WARN
 from cockpit.tui.panes.activity.pane import ActivityPane
@@ -44,8 +45,16 @@ def _give_verdict(pane: ActivityPane, verdict: Verdict) -> None:
         _to_its_terminal(pane, session, permission.hidden)
     elif not pane.has_had_time_to_read or (verdict.allow and not pane.request_was_shown_whole):
         _have_it_read(pane)
+    elif verdict.allow and permission.id != pane.decided:
+        # What it allows cannot be taken back, and `A` is only a caps lock away from `a`.
+        dialog = Confirm("Allow it, this once?", _summary(permission))
+        ask(pane, dialog, lambda _: _send(pane, session, permission, verdict))
     else:
         _send(pane, session, permission, verdict)
+
+
+def _summary(permission: Permission) -> str:
+    return one_line(permission.title if permission.tool == "edit" else permission.text, 200)
 
 
 def _have_it_read(pane: ActivityPane) -> None:
@@ -56,9 +65,8 @@ def _have_it_read(pane: ActivityPane) -> None:
 
 def _send(pane: ActivityPane, session: Session, permission: Permission, verdict: Verdict) -> None:
     def done(_: None) -> None:
-        what = one_line(permission.title if permission.tool == "edit" else permission.text, 200)
         said = "✓ allowed once" if verdict.allow else "− denied"
-        pane.answer_line.say(f"{said}: {what}", GOOD if verdict.allow else WARN)
+        pane.answer_line.say(f"{said}: {_summary(permission)}", GOOD if verdict.allow else WARN)
         pane.answer_line.look_for_permission()
 
     def failed(problem: str) -> None:

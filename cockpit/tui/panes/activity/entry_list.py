@@ -163,6 +163,8 @@ class EntryList(Widget, can_focus=True):
 
     def on_resize(self) -> None:
         self._changed()
+        if self._cursor is not None and all(spot.entry != self._cursor for spot in self.window):
+            self._reveal(self._cursor, 1)  # or Enter would open an entry that is out of sight
 
     def on_focus(self) -> None:
         self.refresh()

@@ -30,7 +30,8 @@ from cockpit.tui.kit.text_view import Line, diff_lines, folded, plain_lines
 
 Drawn = list[Content] | list[Strip]
 
-_OUTCOMES = {"ok": ("✓", GOOD), "failed": ("×", BAD), "refused": ("−", WARN), None: ("·", MUTED)}
+_OUTCOMES = {"ok": ("✓", GOOD), "failed": ("×", BAD), "refused": ("−", WARN)}
+_NO_OUTCOME = ("·", MUTED)
 _PERSON_LINES, _RELAYED_LINES, _REPLY_LINES = 10, 3, 200
 _WORTH_TIMING = 0.1  # seconds
 
@@ -85,7 +86,8 @@ def _ending(reply: str) -> str:
 def _call(entry: Entry, width: int, cwd: str | None, *, runs: bool) -> list[Content]:
     target = one_line(entry.text[: 8 * width].replace(f"{cwd}{os.sep}", "") if cwd else entry.text)
     tool = None if entry.tool == "command" and target else (f"{entry.title} ", MUTED)
-    what = ink(("●", GOOD) if runs else _OUTCOMES[entry.outcome], " ", tool, target)
+    mark = ("●", GOOD) if runs else _OUTCOMES.get(entry.outcome or "", _NO_OUTCOME)
+    what = ink(mark, " ", tool, target)
     took: Piece = None
     if runs and entry.at:
         took = (stopwatch(time.time() - entry.at), GOOD)

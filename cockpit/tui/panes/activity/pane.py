@@ -325,7 +325,8 @@ class ActivityPane(Pane[Conversation]):
 
         def open_call(texts: tuple[str, str]) -> None:
             given, output = texts
-            divider = (f"── {entry.outcome or 'no result yet'} ──", MUTED)
+            outcome = "no exit code" if entry.outcome == "unknown" else entry.outcome
+            divider = (f"── {outcome or 'no result yet'} ──", MUTED)
             lines = [*input_lines(entry, given), ("", ""), divider, *plain_lines(output)]
             self.app.push_screen(TextSheet(entry.title, lines))
 

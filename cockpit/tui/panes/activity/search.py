@@ -35,6 +35,7 @@ class SessionSearch(Sheet[Entry]):
         super().__init__()
         self._session = session
         self.input = LineInput(query, hint="Words in a request, a reply, a command or its output")
+        self.input.select_on_focus = True  # typing replaces the last search
         self._rows: Rows[Match] = Rows(self._draw, key=lambda match: match.entry.key, steady=True)
         self._rows.can_focus = False
         self._pause: Timer | None = None

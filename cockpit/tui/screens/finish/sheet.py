@@ -390,7 +390,7 @@ class FinishSheet(Sheet[None]):
         for form in forms:
             form.show_heading()
         asked = sorted((each for each in forms if each.status), key=lambda f: f.status != "failed")
-        ticks = [ink(form.mark, (f"\N{NO-BREAK SPACE}{form.thread.name}", MUTED)) for form in asked]
+        ticks = [_tick(form, forms) for form in asked]
         line = self.query_one("#ticks", Static)
         line.update(ink("  ").join(ticks) if self._step < _REVIEW else "")
 
@@ -413,6 +413,14 @@ def _under_titles(parts: Iterable[tuple[Shift, Iterable[Widget]]]) -> Iterator[W
         if len(every) > 1:
             yield Static(ink((f"━━ {shift.title}", f"{STRONG} {PRIMARY}")), classes="project")
         yield from widgets
+
+
+def _tick(form: ThreadForm, forms: list[ThreadForm]) -> Content:
+    """With its project, where another has a thread of that name."""
+    name = form.thread.name
+    is_shared = sum(each.thread.name == name for each in forms) > 1
+    label = f"{form.shift.title}/{name}" if is_shared else name
+    return ink(form.mark, (f"\N{NO-BREAK SPACE}{label}", MUTED))
 
 
 def _step_mark(name: str, ahead: int) -> Content:
