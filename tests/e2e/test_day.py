@@ -115,7 +115,10 @@ def test_a_whole_day_loses_no_work_and_keeps_no_secret(lab, claude, codex):
     dashboard.shows("2 live")
     dashboard.press("f")
     dashboard.shows("Loose ends", "The script cannot reach the database")
-    dashboard.press("PageDown", "Enter", "Enter", "Enter", "`python3 vat.py` prints nothing", "C-s")
+    for state in ("The tables are split", "VAT is in vat.py"):
+        dashboard.press("Enter", state, "Enter", "Enter")
+    dashboard.press("C-o", "Enter", "C-t", "Enter", "Give refunds.py a local database", "Enter")
+    dashboard.press("Enter", "Enter", "Enter", "`python3 vat.py` prints nothing", "C-s")
     dashboard.shows("A stranger can take over")
     dashboard.press("Enter")
     dashboard.shows("Saved", "⏎ close")
@@ -128,7 +131,9 @@ def test_a_whole_day_loses_no_work_and_keeps_no_secret(lab, claude, codex):
     dashboard.shows(VAT_STEP, TABLES_STEP)
     dashboard.opens("c", "Cold start · passed")
     morning = given(claude.start().send("Where were we?"))
-    assert lacking(morning, (VAT_STEP, TABLES_STEP, "Refund partial", ITEM, DECISION)) == []
+    assert (
+        lacking(morning, (VAT_STEP, TABLES_STEP, "Give refunds.py a local", ITEM, DECISION)) == []
+    )
     assert {status for _, status in receipts(lab)} == {"whole"}
     assert lab.json("doctor")["healthy"]
     assert errors(lab) == ""

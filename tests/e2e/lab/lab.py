@@ -107,12 +107,16 @@ class Lab:
 
     def close(self) -> None:
         """End what was started in this home, daemons included. No other process is visible."""
-        started = [
+        # A hook may start its detached process between our look and its end.
+        while started := self._started_here():
+            for process in started:
+                with suppress(psutil.NoSuchProcess):
+                    process.kill()
+            psutil.wait_procs(started, timeout=5)
+
+    def _started_here(self) -> list[psutil.Process]:
+        return [
             process
             for process in psutil.process_iter(["environ"])
             if (process.info["environ"] or {}).get("HOME") == str(self.home)
         ]
-        for process in started:
-            with suppress(psutil.NoSuchProcess):
-                process.kill()
-        psutil.wait_procs(started, timeout=5)
