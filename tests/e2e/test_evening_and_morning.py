@@ -115,8 +115,6 @@ def morning(lab, clients, threads):
     dashboard.wait(lambda: all(work.next_step in dashboard.screen() for work in threads))
 
     dashboard.press("O")
-    dashboard.expect("Reopen 3 threads?")
-    dashboard.press("Enter")
 
     for work in threads:
         client, since = clients[work.client], earlier[work.client]

@@ -11,6 +11,7 @@ from cockpit.handover.capture import capture
 from cockpit.sessions.find import find_session
 from cockpit.threads.assign import thread_to_write
 from cockpit.tui import lists
+from cockpit.tui.kit.dialogs import Countdown
 from cockpit.tui.panes import threads as threads_pane
 from tests.support.repos import Repo
 from tests.support.screens import using_dashboard
@@ -90,22 +91,26 @@ async def test_a_merged_thread_is_marked_and_one_key_closes_it(repo, cockpit):
     assert statuses == {"tax": "done", "vat": "open"}
 
 
-async def test_the_last_shift_is_reopened_once_after_a_yes(repo, clients, monkeypatch):
+async def test_one_key_reopens_the_last_shift_once(repo, clients, monkeypatch):
+    monkeypatch.setattr(Countdown, "SECONDS", 1)
     sessions = {leave(repo, "vat").id, leave(repo, "tax").id}
     leave(repo, "old", days_ago=6)
 
     with inside_tmux(monkeypatch) as tmux:
         async with using_dashboard() as user:
             await user.sees("O reopen all 2")
-            await user.bursts("O", "enter", "O", "enter")
+            await user.press("O")
             await user.sees("Opened 2 tmux windows", "starting")
+            await user.bursts("O")
+            await user.sees("is left to reopen")
             await user.settled()
 
         assert {each.arguments[1] for each in clients.started(2)} == sessions
         assert len(tmux("list-windows").splitlines()) == 3
 
 
-async def test_no_single_key_starts_an_agent(repo, clients, monkeypatch):
+async def test_a_stray_key_can_be_taken_back_before_an_agent_starts(repo, clients, monkeypatch):
+    monkeypatch.setattr(Countdown, "SECONDS", 3600)
     leave(repo, "vat"), leave(repo, "tax")
     opens = {"R": "Reply to claude", "O": "Reopen 2 threads?", "enter": "Reopen 1 thread?"}
 
@@ -116,9 +121,15 @@ async def test_no_single_key_starts_an_agent(repo, clients, monkeypatch):
                 await user.press(key)
                 await user.sees(title)
                 await user.press("escape")
+            await user.bursts("O", "k")
+            await user.settled()
+            assert "Reopen 2" not in user.screen
+            assert len(tmux("list-windows").splitlines()) == 1
+            await user.bursts("O", "enter", "O", "enter")
+            await user.sees("Opened 2 tmux windows")
             await user.settled()
 
-        assert len(tmux("list-windows").splitlines()) == 1
+        assert len(tmux("list-windows").splitlines()) == 3
 
 
 async def test_the_threads_come_forward_from_behind_a_zoomed_pane(repo):

@@ -6,6 +6,7 @@ from typing import ClassVar, TypeVar
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.events import Key
 from textual.screen import Screen
 from textual.widget import Widget
 from textual.widgets import Static
@@ -15,7 +16,7 @@ from cockpit.tui.kit.markdown_view import MarkdownView
 from cockpit.tui.kit.rows import Rows
 from cockpit.tui.kit.scroll import Scroll
 from cockpit.tui.kit.sheet import Sheet
-from cockpit.tui.kit.styled_text import MUTED, Piece, ink
+from cockpit.tui.kit.styled_text import MUTED, WARN, Piece, ink
 
 Value = TypeVar("Value")
 
@@ -75,6 +76,32 @@ class Confirm(Sheet[bool]):
 
     def body(self) -> ComposeResult:
         yield Static(ink(self._question))
+
+
+class Countdown(Confirm):
+    """A question that answers itself with yes, unless a key that is not a yes comes first."""
+
+    SECONDS = 5
+
+    def on_mount(self) -> None:
+        self._left = self.SECONDS
+        self._show_time()
+        self.set_interval(1, self._count)
+
+    def on_key(self, event: Key) -> None:
+        if event.key not in ("y", "enter"):
+            event.stop()
+            self.dismiss(None)
+
+    def _count(self) -> None:
+        if self.is_active:  # it waits while the palette covers it
+            self._left -= 1
+            self._show_time()
+            if self._left == 0:
+                self.dismiss(True)
+
+    def _show_time(self) -> None:
+        self.entitle((f"yes in {self._left}s", WARN))
 
 
 class Choose(Sheet[Value]):

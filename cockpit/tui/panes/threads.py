@@ -6,6 +6,7 @@ from typing import ClassVar
 from textual import on
 from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
+from textual.content import Content
 from textual.message import Message
 
 from cockpit.base.text import plural
@@ -19,7 +20,7 @@ from cockpit.resume.open_threads import Listing, OpenThread, ThreadKey, list_ope
 from cockpit.resume.reopen import Reopening, plan_reopening, reopen
 from cockpit.sessions.model import Session
 from cockpit.tui.actions import go_there
-from cockpit.tui.kit.dialogs import Confirm, ask
+from cockpit.tui.kit.dialogs import Confirm, Countdown, ask
 from cockpit.tui.kit.filter import FILTER_KEYS, NO_MATCH, Filter
 from cockpit.tui.kit.jobs import attempt, toast, warn
 from cockpit.tui.kit.pane import Frame, FrameChanged, Hint, NotesChanged
@@ -193,20 +194,20 @@ class ThreadsPane(Frame):
         if thread.session and thread.session.live:
             go_there(self.screen, thread.session)
         else:
-            self._reopen([thread])
+            self._reopen([thread], Confirm)
 
     def action_reopen_shift(self) -> None:
         if self._to_reopen:
-            self._reopen(self._to_reopen)
+            self._reopen(self._to_reopen, Countdown)  # one key starts the day
         else:
             toast(self, "No thread of the last shift is left to reopen.")
 
-    def _reopen(self, threads: list[OpenThread]) -> None:
+    def _reopen(self, threads: list[OpenThread], dialog: type[Confirm]) -> None:
         def start(_: bool = True) -> None:
             attempt(self, lambda: reopen(list(map(plan_reopening, threads))), self._report)
 
         if tmux.inside():
-            ask(self, _reopen_dialog(threads), start)
+            ask(self, dialog(f"Reopen {plural(len(threads), 'thread')}?", _plan(threads)), start)
         else:  # nothing starts: the commands are only shown
             start()
 
@@ -251,13 +252,13 @@ class ThreadsPane(Frame):
         return action != "unfilter" or self._filter.display
 
 
-def _reopen_dialog(threads: Sequence[OpenThread]) -> Confirm:
+def _plan(threads: Sequence[OpenThread]) -> Content:
     named = [
         dotted(f"{each.project.name}: {each.name}", (each.place.client, MUTED))
         for each in threads[:_MOST_NAMED]
     ]
     more = [f"and {len(threads) - len(named)} more"] if len(threads) > len(named) else []
-    return Confirm(f"Reopen {plural(len(threads), 'thread')}?", stacked(_COST, "", *named, *more))
+    return stacked(_COST, "", *named, *more)
 
 
 def _words(thread: OpenThread) -> str:
