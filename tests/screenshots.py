@@ -40,13 +40,14 @@ SHOTS = {
     "finish": Shot("f", "Next step", (112, 30)),
     "search": Shot("slash c e n t", "root cause", (112, 26)),
     "behaviour": Shot("b", "challenge-claims", (112, 26)),
+    "reply": Shot("j R M o n t h l y", "Monthly", (100, 24)),
 }
 
 
 async def take(name, shot):
     async with using(Cockpit(), shot.size) as user:
         user.app.theme = shot.theme
-        await user.sees("Asks to run")
+        await user.sees("Asks to run", "A allow")
         await user.press(*shot.keys.split())
         await user.sees(shot.shows)
         await user.settled()
@@ -59,6 +60,6 @@ async def take(name, shot):
 
 
 if __name__ == "__main__":
-    with staged():
+    with staged() as script:  # its request stays open only while it is referred to
         for name in sys.argv[1:] or SHOTS:
             asyncio.run(take(name, SHOTS[name]))

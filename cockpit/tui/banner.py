@@ -10,6 +10,7 @@ from cockpit.tui.kit.styled_text import CODE, MUTED, PRIMARY, STRONG, WARN, dott
 
 _HIGH_USE = 80
 _NAMED_FROM = 70  # columns
+_GAP = 3  # or the limit would read as part of the branch
 
 
 class Banner(Widget):
@@ -30,7 +31,7 @@ class Banner(Widget):
             (f"{plural(notes, 'note')} (m)", f"bold {WARN}") if notes else None,
         )
         with_limit = dotted(self._tightest_limit(), counts)
-        fits = left.cell_length + with_limit.cell_length < self.size.width
+        fits = left.cell_length + with_limit.cell_length + _GAP <= self.size.width
         return spread(left, with_limit if fits else counts, self.size.width)
 
     def _tightest_limit(self) -> Content | None:

@@ -334,3 +334,14 @@ async def test_the_footer_has_the_keys_of_the_focused_pane(repo):
         await user.press("3")
         await user.sees("x done  d drop", "? help  q quit")
         assert "go there" not in user.screen
+
+
+async def test_the_gauge_never_crowds_out_what_a_session_is_doing(repo):
+    agent = ClaudeAgent(repo.root, branch="feat/checkout").prompt("Add VAT")
+    agent.run("pytest -q", "41 passed").finish("Per line, or per order?")
+
+    async with using_dashboard() as user:
+        for width in (80, 100, 110, 120):
+            await user.pilot.resize_terminal(width, 30)
+            await user.settled()
+            await user.until(lambda: "Per line, or per order?" in user.lines[2], width)

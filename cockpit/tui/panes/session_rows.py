@@ -42,7 +42,7 @@ _NEEDS = {
 }
 _IN_SHORT = {"compacting": "handoff stale"}  # the gauge beside it says the rest
 _VERDICTS = {"passed": ("✓", GOOD), "failed": ("×", BAD), "unknown": ("?", MUTED)}
-_ROOMY, _WIDE = 96, 160
+_ROOMY, _WIDE = 114, 160
 _FEW_TURNS = 10
 _LONGEST_TEXT = 300
 
