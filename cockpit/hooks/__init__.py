@@ -5,5 +5,4 @@ nothing has changed. Otherwise `handler.py` does the work with `handover/`, and 
 what an agent is told in mid-task. `statusline.py` is the same fast path for the status line, with
 `status_facts.py` as its slow half. `answers.py` wakes an agent for a reply from the dashboard, and
 waits with a permission request. `guard.py` gives all a deadline, and keeps a failure from showing.
-`code_cache.py` shortens the imports of both slow paths.
 """

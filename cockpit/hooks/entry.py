@@ -17,6 +17,7 @@ from cockpit.hooks.guard import (
     Contained,
     Deadline,
     finish,
+    prepare_slow_path,
     print_answer,
     read_payload,
 )
@@ -66,12 +67,10 @@ def _handle(client: str, *, may_wait: bool) -> None:
 
             wait_for_verdict(client, call, deadline)
         return
-    from cockpit.hooks.code_cache import quick_imports
+    prepare_slow_path()
+    from cockpit.hooks.handler import respond
 
-    with quick_imports():
-        from cockpit.hooks.handler import respond
-
-        respond(client, call, deadline)
+    respond(client, call, deadline)
 
 
 def _dialect(client: str) -> Dialect:

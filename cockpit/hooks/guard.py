@@ -96,3 +96,17 @@ def _decode(received: bytearray) -> Json:
     if not isinstance(payload, dict):
         raise ValueError("the payload is not a JSON object")
     return payload
+
+
+def prepare_slow_path() -> None:
+    """Make the imports that follow cheaper, since they cost a hook more than its work."""
+    import gc
+
+    gc.disable()  # this process is too short-lived to gain from it
+    if "typing_extensions" not in sys.modules:
+        # msgspec does not need it, but loads it wherever it is installed, and `inspect` with it.
+        sys.modules["typing_extensions"] = None  # type: ignore[assignment]
+        try:
+            import msgspec  # noqa: F401
+        finally:
+            del sys.modules["typing_extensions"]

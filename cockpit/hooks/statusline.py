@@ -13,6 +13,7 @@ from cockpit.hooks.guard import (
     Contained,
     Deadline,
     finish,
+    prepare_slow_path,
     read_payload,
 )
 from cockpit.hooks.hot_cache import HotCache
@@ -53,13 +54,11 @@ def _our_line(status: StatusLine) -> str:
     if (facts := hot_cache.load()) is None or facts.get("occasion") != occasion:
         facts = {"limit": status.window}
         with Contained("statusline"):
-            from cockpit.hooks.code_cache import quick_imports
+            prepare_slow_path()
+            from cockpit.hooks.status_facts import gather
 
-            with quick_imports():
-                from cockpit.hooks.status_facts import gather
-
-                facts = gather(status, hot_cache) | {"occasion": occasion}
-                hot_cache.save(facts)
+            facts = gather(status, hot_cache) | {"occasion": occasion}
+            hot_cache.save(facts)
     return _fitted([_gauge(status.used, facts), *_rest(status.used, facts)])
 
 

@@ -37,7 +37,10 @@ def test_a_snapshot_says_what_the_session_was_doing(repo, cockpit, client):
         "Add VAT to shipping, see PAY-358; keep UTF-8"
     ]
     assert sections[SnapshotHeading.REQUESTS] == ["Now test it"]
-    assert sections[SnapshotHeading.REPLIES] == ["One test fails.", "Started."]
+    assert sections[SnapshotHeading.REPLIES] == [
+        "One test fails.",
+        "(To an earlier request:) Started.",
+    ]
     assert sections[SnapshotHeading.CHECKS] == [
         "failed: `pytest tests/test_tax.py`\nFAILED test_vat - 19 != 7",
         "passed: `make lint`",

@@ -56,6 +56,7 @@ def test_under_a_shells_job_control_it_suspends_resumes_and_can_be_killed(repo):
     shell = "import os; os.login_tty(os.dup(0)); os.execvp('bash', ['bash', '--norc', '-i'])"
     with in_terminal(sys.executable, "-c", shell, cwd=repo.root) as terminal:
         for command in (shlex.join(COCKPIT), "bg; fg"):
+            terminal.mark()  # the last frame before a stop must not pass for the next one
             terminal.press(f"{command}\r")
             terminal.shows("Nothing is open")
             terminal.mark()

@@ -22,7 +22,7 @@ from cockpit.memory.record import KINDS, MemoryKind
 from cockpit.memory.search import Found, Query, every_project, search
 from cockpit.repo.project import Project, find_project
 from cockpit.tui.kit.dialogs import Confirm, ask
-from cockpit.tui.kit.jobs import toast
+from cockpit.tui.kit.jobs import attempt, toast
 from cockpit.tui.kit.line_input import LineInput
 from cockpit.tui.kit.rows import Rows
 from cockpit.tui.kit.scroll import Scroll
@@ -85,9 +85,10 @@ class SearchSheet(Sheet[None]):
     @on(Rows.Chosen)
     def action_open(self) -> None:
         if hit := self._rows.current:
-            self.run_job(
-                "Recalling",
-                lambda progress: recall([find_project(hit.root)], hit.id, progress),
+            # Not the sheet's one job, which a search that is still due would cancel.
+            attempt(
+                self,
+                lambda: recall([find_project(hit.root)], hit.id),
                 lambda recalled: self.app.push_screen(RecalledSheet(recalled)),
             )
 
@@ -105,6 +106,8 @@ class SearchSheet(Sheet[None]):
         ask(self, Confirm("Forget this for good?", hit.text), confirmed)
 
     def _search(self) -> None:
+        if self._pause:
+            self._pause.stop()
         indexed, everywhere = self._indexed, self._everywhere
         filters = Filters(kinds=(self._kind,) if self._kind else ())
         # The first search waits for the index, and need not also wait for the embedding model.
