@@ -100,9 +100,11 @@ class Dashboard(Screen[None]):
         """The panes bring most of the cockpit's code with them, so the sessions show first."""
         from cockpit.tui.pane_layout import PaneLayout
 
+        if not self.is_attached:  # the user has quit already
+            return
         layout = PaneLayout()
         with self.app.batch_update():  # one frame for all of them costs less than one for each
-            await self.mount(layout, before=self._key_line)
+            await self.mount_all([layout], before=self._key_line)
             self._room.pane_layout = layout
             self._lay_out()
             self.look_again()

@@ -109,5 +109,6 @@ class Lists:
 
         if not self._threads:
             self._threads = ThreadsPane()
-            self._screen.mount(self._threads, after=self.sessions)
+            # Unlike `mount`, this does nothing once the user has quit.
+            self._screen.mount_all([self._threads], after=self.sessions)
         return self._threads

@@ -44,6 +44,13 @@ class Terminal:
         with self._grew:
             assert self._grew.wait_for(lambda: code.encode() in self._output, timeout), code
 
+    def draws_again(self, text, timeout=60):
+        """Wait for a frame with the text, after the program has taken the terminal back."""
+        with self._grew:
+            assert self._grew.wait_for(
+                lambda: text.encode() in self._output.partition(b"\x1b[?1049h")[2], timeout
+            ), text
+
     def press(self, keys):
         os.write(self._master, keys.encode())
 

@@ -244,3 +244,19 @@ def test_closing_waits_for_a_read_that_is_under_way(repo, monkeypatch):
     asyncio.run(open_and_close())
 
     assert finished.is_set()
+
+
+async def test_quitting_while_a_pane_is_still_to_be_added_is_no_failure(repo):
+    ClaudeAgent(repo.root).prompt("Add VAT")
+    async with using_dashboard() as user:
+        await user.sees("Add VAT", "Nothing is open")
+        dashboard = user.app.screen
+
+        def quit_and_show_threads():
+            user.app.exit()
+            dashboard.action_switch_list()
+
+        dashboard.call_later(quit_and_show_threads)
+        await user.until(lambda: not user.app.is_running)
+
+    assert user.app.return_code == 0

@@ -46,7 +46,7 @@ def test_after_a_stop_it_is_drawn_again_and_still_ends_cleanly(repo, stop):
 
         terminal.mark()
         terminal.process.send_signal(signal.SIGCONT)
-        terminal.shows("Nothing is open")
+        terminal.draws_again("Nothing is open")
         terminal.press("\x03")
         assert terminal.process.wait(60) == 0
         assert terminal.modes() == terminal.modes_at_start
@@ -56,9 +56,8 @@ def test_under_a_shells_job_control_it_suspends_resumes_and_can_be_killed(repo):
     shell = "import os; os.login_tty(os.dup(0)); os.execvp('bash', ['bash', '--norc', '-i'])"
     with in_terminal(sys.executable, "-c", shell, cwd=repo.root) as terminal:
         for command in (shlex.join(COCKPIT), "bg; fg"):
-            terminal.mark()  # the last frame before a stop must not pass for the next one
             terminal.press(f"{command}\r")
-            terminal.shows("Nothing is open")
+            terminal.draws_again("Nothing is open")
             terminal.mark()
             terminal.press("\x1a")
             terminal.shows("Stopped")

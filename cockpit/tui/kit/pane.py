@@ -105,7 +105,7 @@ class Pane(Frame, Generic[Data]):
         """Called with every project's sessions, whenever one changes."""
 
     def on_mount(self) -> None:
-        self.mount(Static(classes="problem"), before=0)
+        self.mount_all([Static(classes="problem")], before=0)
 
     def show(self, selection: Selection) -> None:
         self.selection = selection
