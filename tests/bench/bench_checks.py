@@ -17,14 +17,14 @@ def project(folder, lines, files):
         for n in numbers
     )
     repo.commit("Hand off", {"HANDOFF.md": page, **tree})
-    return Command((COCKPIT, "lint"), cwd=repo.root)
+    return Command((COCKPIT, "lint"), cwd=repo.root, exits=1)
 
 
 def run(bench):
     files = 1000 * bench.scale
     pages = [project(bench.folder / str(lines), lines, files) for lines in (60, 500, 2000)]
     bare, usual, long, longest = race(BARE_PYTHON, *pages, runs=5)
-    assert "1,100 warnings" in longest.stdout
+    assert "1,000 errors, 100 warnings" in longest.stdout, longest.stdout[-200:]
     yield Goal(
         f"lint, 60 lines, {files:,} files: CPU / bare Python", usual.cpu_ms / bare.cpu_ms, "×"
     )

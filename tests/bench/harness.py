@@ -46,6 +46,7 @@ class Command:
     stdin: str = ""
     cwd: Path | None = None
     env: dict | None = None
+    exits: int = 0
 
 
 @dataclass(frozen=True)
@@ -74,14 +75,14 @@ class Bench:
 def measure(command):
     environment = os.environ | {name: str(value) for name, value in (command.env or {}).items()}
     with tempfile.TemporaryFile("w+") as stdout:  # not a pipe, which a detached child holds open
-        subprocess.run(
+        done = subprocess.run(
             [sys.executable, "-IS", _METER, *command.argv],
             input=command.stdin.encode(),
             stdout=stdout,
             cwd=command.cwd,
             env=environment,
-            check=True,
         )
+        assert done.returncode == command.exits, (command.argv, done.returncode)
         stdout.seek(0)
         output, _, costs = stdout.read().rstrip("\n").rpartition("\n")
     return Cost(*map(float, costs.split()), output)
