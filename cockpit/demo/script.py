@@ -74,7 +74,7 @@ class DemoScript:
         stopped = Event()
 
         def act() -> None:
-            for _ in self._beats():
+            for _ in self.beats():
                 if stopped.wait(_BEAT):
                     return
 
@@ -86,7 +86,8 @@ class DemoScript:
             stopped.set()
             actor.join()
 
-    def _beats(self) -> Iterator[None]:
+    def beats(self) -> Iterator[None]:
+        """Each step moves every agent on a little."""
         for beat, _ in zip(cycle(range(40)), self._checkout_beats(), strict=False):
             yield
             if beat % 4 == 3:
