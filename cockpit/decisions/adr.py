@@ -94,7 +94,7 @@ def _as_fields(table: re.Match[str]) -> str:
         return table[0]
     pairs = zip(names, values, strict=False)
     fields = "".join(f"{name.strip()}: {value}\n" for name, value in pairs)
-    return fields if re.search(r"(?im)^\W*+status\W*:", fields) else table[0]
+    return fields if re.search(r"(?im)^[^\w\n]*+status\W*:", fields) else table[0]
 
 
 def _date(text: str, number: int) -> datetime.date | None:

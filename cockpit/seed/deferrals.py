@@ -21,7 +21,7 @@ _PHRASE = re.compile(
     r"|\b(?:deferred|postponed) (?:to|until) (?:a |the )?(?:later|next|phase|v\d)"
 )
 _TITLE = re.compile(r"(?i)\W*(?:out of scope|deferred|follow-?ups?)\W*")
-_QUOTED = re.compile(r"`[^`]*+`|\"[^\"]*+\"|“[^”]*+”")
+_QUOTED = re.compile(r"`[^`]*+`|\"[^\"]*+\"|“[^“”]*+”")
 _POINTER = re.compile(r"(?i)\b(?:that|this(?! (?:PR|change|branch|task))|it|these|those|them)\b")
 _TICKET = re.compile(r"\b(?!UTF|SHA|ISO|RFC|AES)[A-Z]{2,8}-\d{1,6}\b|/issues/\d|(?<!PR )#\d{2,6}\b")
 _MANNER = key_words("leave left belongs PR change here now but not pre existing issue actually let")

@@ -113,7 +113,7 @@ def _with_absolute_references(file: Path) -> JsonRecord:
     def absolute(found: re.Match[str]) -> str:
         return "{file:" + json.dumps(str(file.parent))[1:-1] + f"/{found[1]}}}"
 
-    text = re.sub(r"\{file:(?![/~]|\w:)([^}]+)}", absolute, json.dumps(read_jsonc(file)))
+    text = re.sub(r"\{file:(?![/~]|\w:)([^{}]+)}", absolute, json.dumps(read_jsonc(file)))
     return table(json.loads(text))
 
 

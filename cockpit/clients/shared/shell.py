@@ -10,7 +10,7 @@ from itertools import pairwise
 import msgspec
 
 _HEREDOC = re.compile(
-    r"""(?<!<)<<-?[ \t]*\\?(['"]?)(\w+)\1([^\n]*+)\n(.*?)(?:^[ \t]*\2\b|\Z)""",
+    r"""(?<!<)<<-?[ \t]*\\?(['"]?)(\w+)\1([^\n]{0,1000}+)\n(.*?)(?:^[ \t]*\2\b|\Z)""",
     re.DOTALL | re.MULTILINE,
 )
 _TOKEN = re.compile(
