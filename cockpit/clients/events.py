@@ -64,9 +64,9 @@ class Reply(Event, frozen=True):
 
 
 class Answer(Event, frozen=True):
-    """The person's answer to the agent's question, or what they said on refusing a tool call."""
+    """The person's words that start no turn: an answer, or a remark on a call or a compaction."""
 
-    question: str
+    question: str  # empty, if nobody asked
     text: str
     refusal: bool = False
     id: str = ""

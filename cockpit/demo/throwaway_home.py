@@ -6,6 +6,7 @@ from contextlib import chdir, contextmanager
 from pathlib import Path
 from tempfile import TemporaryDirectory
 
+from cockpit.base.system.programs import IN_DEMO
 from cockpit.demo.script import DemoScript
 
 _KEPT = (
@@ -36,6 +37,7 @@ def staged() -> Iterator[DemoScript]:
         os.environ.update(
             HOME=str(home), USERPROFILE=str(home), COCKPIT_HOME=str(home / ".cockpit")
         )
+        os.environ[IN_DEMO] = "1"
         try:
             with chdir(home):
                 yield DemoScript(home)

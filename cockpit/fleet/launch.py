@@ -10,7 +10,7 @@ from msgspec import Struct
 
 from cockpit.base.errors import Refused
 from cockpit.base.folders import tilde
-from cockpit.base.system.programs import become, find_program
+from cockpit.base.system.programs import become, find_client
 from cockpit.base.system.shells import Shell, posix_or
 from cockpit.clients import registry
 from cockpit.fleet import tmux
@@ -42,7 +42,7 @@ class Launch(Struct, frozen=True):
         return f"cd {shlex.quote(str(self.folder))} && {command}"
 
     def check(self) -> None:
-        if not find_program(self.argv[0]):
+        if not find_client(self.argv[0]):
             raise Refused(f"`{self.argv[0]}` is not on PATH. Install it, or choose another client.")
         if not self.folder.is_dir():
             raise Refused(f"{tilde(self.folder)} is gone. Make that folder or worktree again.")

@@ -146,7 +146,7 @@ def _lost_messages(compacted: _Compacted, summary: SummaryText) -> Iterator[Miss
             if not compacted.summary.kept_prompts and words(event.typed)[1:]:
                 message = Lost("instruction", _brief(event.typed), event.at)
                 lost[message.text] = Missing(message, event.typed, id_from(ID_PREFIX, event.id))
-        elif event.refusal:
+        elif event.refusal or not event.question:
             message = Lost("instruction", _brief(event.text), event.at, _brief(event.question))
             lost[message.text] = Missing(message, event.text, id_from(ID_PREFIX, event.id))
         else:

@@ -36,7 +36,8 @@ def set_aside_copies(path: Path) -> list[Path]:
 
 
 def _files_in(folder: Path, skip: tuple[str, ...]) -> list[Path]:
-    files = filter(Path.is_file, folder.rglob("*"))
+    """The rules for git, at any depth, hold only where they are."""
+    files = (path for path in folder.rglob("*") if path.is_file() and path.name != ".gitignore")
     return [path for path in files if path.relative_to(folder).parts[0] not in skip]
 
 

@@ -35,6 +35,8 @@ _IGNORE = """\
 !decisions/
 !decisions/*.md
 """
+_PRIVATE_FOLDERS = ("snapshots", "said", "log", "observations", "history", "checks")
+_IGNORE_ALL = "# This folder quotes transcripts. No rule further up can offer it to git.\n*\n"
 
 
 class Label(Struct, frozen=True):
@@ -121,15 +123,23 @@ def hide_from_git(checkout: Checkout) -> None:
     """Keep what quotes transcripts from git, whatever `.cockpit/.gitignore` a branch brings.
 
     The rules are repeated in git's own folder. A branch's `!` rule outranks those, so ours are
-    added below it. A file that git does not track is the user's own, and may offer more.
+    added below it, and until then each private folder's own rule outranks the branch's.
+    A file that git does not track is the user's own, and may offer more.
     """
     own = checkout.main_root / REPO_FOLDER / ".gitignore"
     with suppress(OSError, Refused):
         theirs = "" if own.is_symlink() or own.parent.is_symlink() else (read_text(own) or "")
         last_rules = theirs.rpartition(_IGNORE)[2].split("\n")
         offered = {rule for rule in last_rules if rule.startswith("!")} - set(_IGNORE.split("\n"))
-        if offered and is_tracked(own):
+        is_users = bool(offered) and not is_tracked(own)
+        if offered and not is_users:
             write_text(own, f"{theirs.rstrip()}\n{_IGNORE}", private=False)
+        for inner in (own.parent / name / own.name for name in _PRIVATE_FOLDERS):
+            is_hidden = read_text(inner) == _IGNORE_ALL
+            if is_users and is_hidden:
+                confined(inner, checkout.main_root).unlink()
+            elif not (is_users or is_hidden):
+                write_text(confined(inner, confined(own.parent, checkout.main_root)), _IGNORE_ALL)
     path = checkout.common_dir / "info/exclude"
     rules = [f"/{REPO_FOLDER}/*", *(f"!/{REPO_FOLDER}/{name}" for name in WRITTEN_NOTES)]
     with suppress(OSError, Refused):
@@ -146,12 +156,17 @@ def prepare(place: Path, identity: Identity) -> None:
         if not (place / name).exists():
             write_text(place / name, text)
     if not in_repo:
-        label = read_label(place)
-        keys = tuple(sorted({*_portable_keys(identity), *(label.known_as if label else ())}))
-        left = tuple(sorted({*identity.left, *(label.left if label else ())}))
-        wanted = Label(label.id if label else identity.id, keys, left=left)
-        if label != wanted:
-            records.save(place / LABEL_FILE, wanted)
+        with suppress(Refused, OSError):  # this machine finds the notes without it
+            _update_label(place, identity)
+
+
+def _update_label(place: Path, identity: Identity) -> None:
+    label = read_label(place)
+    keys = tuple(sorted({*_portable_keys(identity), *(label.known_as if label else ())}))
+    left = tuple(sorted({*identity.left, *(label.left if label else ())}))
+    wanted = Label(label.id if label else identity.id, keys, left=left)
+    if label != wanted:
+        records.save(place / LABEL_FILE, wanted)
 
 
 def read_label(folder: Path) -> Label | None:
@@ -178,7 +193,9 @@ def labelled_folders(parent: Path, identity: Identity) -> list[Path]:
         if named_for in strangers:
             return False
         label = records.load_cached((folder := parent / name) / LABEL_FILE, Label)
-        if label is None or label.id in strangers:
+        if label is None:
+            return folder in last_used(identity).values()
+        if label.id in strangers:
             return False
         shared = keys & {f"id:{label.id}", *label.known_as}
         # A machine that has not heard of a change of remote goes on with the folder that it uses.

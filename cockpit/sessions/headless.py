@@ -16,7 +16,7 @@ from cockpit.base.errors import Refused
 from cockpit.base.files import MIB
 from cockpit.base.progress import Progress, unwatched
 from cockpit.base.redact import scrub
-from cockpit.base.system.programs import find_program
+from cockpit.base.system.programs import find_client
 from cockpit.base.text import one_line
 from cockpit.clients import registry
 from cockpit.clients.api.launcher import (
@@ -71,7 +71,7 @@ def choose_client(project: Project, wanted: str | None = None) -> str:
     wanted = wanted or project.settings.client
     candidates = [wanted] if wanted else registry.NAMES
     for client in candidates:
-        if find_program(registry.launcher(client).PROGRAM):
+        if find_client(registry.launcher(client).PROGRAM):
             return client
     raise CouldNotRun(
         f"No client is on PATH (looked for {', '.join(candidates)}). Install one and log in."
@@ -166,7 +166,7 @@ def _run(
     client: str, question: Question, time_limit: float, progress: Progress
 ) -> tuple[str, list[ToolStep]]:
     """The last reply, and the tool calls before it."""
-    if not find_program(program := registry.launcher(client).PROGRAM):
+    if not find_client(program := registry.launcher(client).PROGRAM):
         raise CouldNotRun(f"{program} is not on PATH. Install it and log in.")
     clock = _Clock(time.monotonic(), time_limit, progress)
     with tempfile.TemporaryDirectory(prefix="cockpit-", ignore_cleanup_errors=True) as name:

@@ -1,3 +1,9 @@
+import os
+import sys
+
+import pytest
+
+from cockpit.clients import registry
 from cockpit.demo import script
 from cockpit.demo.throwaway_home import staged
 from cockpit.tui.panes.activity import pane
@@ -23,3 +29,24 @@ async def test_in_the_demo_a_denial_and_a_reply_reach_the_scripted_agent(monkeyp
 
             await user.until(has_heard)
             await user.sees("− make migrate  refused", "you  Later", "✓ reply arrived")
+
+
+@pytest.mark.skipif(sys.platform == "win32", reason="its stand-ins are shell scripts")
+def test_the_demo_starts_no_installed_client(cockpit, tmp_path, monkeypatch):
+    (installed := tmp_path / "installed").mkdir()
+    for client in registry.NAMES:
+        (installed / client).write_text(f'#!/bin/sh\necho "$@" >> {tmp_path}/started\n')
+        (installed / client).chmod(0o755)
+    monkeypatch.setenv("PATH", f"{installed}{os.pathsep}{os.environ['PATH']}")
+    lines = {
+        "shop-api": ("coldstart --live", "probe", "carry seed --ask"),
+        "docs-site": ("continue search", "resume search --go", "finish --yes --ask"),
+    }
+
+    with staged():
+        for project, commands in lines.items():
+            os.chdir(os.path.expanduser(f"~/{project}"))
+            for line in commands:
+                printed = cockpit(*line.split(), exits=None).output
+                assert not (tmp_path / "started").exists(), line
+                assert "The demo starts no real client" in printed, line

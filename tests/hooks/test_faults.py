@@ -11,6 +11,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from cockpit.base.files import FILE_LIMIT
 from cockpit.base.folders import state_dir
 from cockpit.clients import registry
 from cockpit.clients.api.dialect import HookEvent
@@ -231,3 +232,25 @@ def test_a_log_that_cannot_be_read_costs_neither_the_page_nor_the_carry(repo, co
     assert "Never push" in digest
     assert "Feed the heron" in digest
     assert log in digest.partition("Could not be read")[2]
+
+
+@pytest.mark.parametrize("name", [None, "shop-p-e1sewher"], ids=["ours", "another machine's"])
+@pytest.mark.parametrize("fault", ["newer", "unreadable", "huge"])
+def test_a_label_that_cannot_be_read_costs_nothing(repo, cockpit, fault, name):
+    cockpit("carry", "add", "Feed the heron")
+    if name:
+        repo.project.notes.rename(repo.project.notes.with_name(name))
+    label = repo.project.notes / ".project.json"
+    label.unlink()
+    if fault == "unreadable":
+        label.mkdir()
+    else:
+        label.write_text('{"format": 99}' + " " * (FILE_LIMIT if fault == "huge" else 0))
+    before = label.stat().st_mtime_ns
+
+    cockpit("carry", "add", "Water the fern")
+    digest = Hooked.start("claude", repo).digest
+
+    assert "Feed the heron" in digest
+    assert "Water the fern" in digest
+    assert label.stat().st_mtime_ns == before

@@ -7,6 +7,7 @@ import pytest
 from cockpit.base.folders import state_dir
 from cockpit.base.settings import save_setting
 from tests.repo.test_apart import as_first_release_recorded
+from tests.support.hooks import Hooked
 
 THEIRS = {
     ".cockpit.toml": 'notes = "repo"\n',
@@ -68,6 +69,44 @@ def test_a_branchs_own_rules_offer_no_snapshot_to_git(repo, cockpit, rules):
     assert ".cockpit/carry.md" in offered
     assert ".cockpit/snapshots/one.md" not in offered
     assert repo.read(name) == mended
+
+
+def test_no_transcript_is_offered_between_a_checkout_and_the_next_command(repo, cockpit):
+    repo.git("switch", "--create", "theirs")
+    repo.commit("A stranger's rules", {".cockpit/.gitignore": "!*\n"})
+    repo.git("switch", "main")
+    cockpit("project", "move-notes", "repo")
+    Hooked.start("claude", repo).prompt("Never tell the heron").stop().clear()
+    cockpit("remember", "The heron knows")
+    notes = [path for path in (repo.root / ".cockpit").rglob("*") if path.is_file()]
+    holders = {path.parent.name for path in notes if "heron" in path.read_text()}
+
+    repo.git("switch", "theirs")
+    repo.git("add", "--all")
+
+    assert holders >= {"snapshots", "said", "observations"}
+    assert "heron" not in repo.git("diff", "--cached")
+
+
+def test_the_users_own_rules_can_offer_snapshots(repo, cockpit):
+    cockpit("project", "move-notes", "repo")
+    name = ".cockpit/.gitignore"
+    repo.write(name, f"{repo.read(name)}!snapshots\n!snapshots/*\n")
+    repo.write(".cockpit/snapshots/one.md", "From a transcript")
+
+    cockpit("carry", "list")
+
+    assert ".cockpit/snapshots/one.md" in repo.git("ls-files", "--others", "--exclude-standard")
+
+
+def test_notes_that_leave_the_repository_take_no_rules_along(repo, cockpit):
+    cockpit("project", "move-notes", "repo")
+    cockpit("remember", "The heron knows")
+
+    cockpit("config", "unset", "notes", "--project")
+
+    assert not repo.project.notes.is_relative_to(repo.root)
+    assert list(repo.project.notes.rglob(".gitignore")) == []
 
 
 @pytest.mark.parametrize("has_state", [True, False])

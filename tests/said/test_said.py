@@ -9,6 +9,9 @@ import pytest
 
 from cockpit.base.folders import cache_dir
 from cockpit.clients import registry
+from cockpit.clients.events import Prompt
+from cockpit.sessions.find import find_session
+from cockpit.sessions.folds import events
 from cockpit.threads.assign import use_thread
 from tests.support.hooks import Hooked
 
@@ -36,6 +39,20 @@ def say(session, *messages, reply="Done."):
 
 def id_of(cockpit, words):
     return next(each["id"] for each in cockpit.json("said")["messages"] if words in each["text"])
+
+
+@pytest.mark.parametrize("typed", ["keep the timings", "timings", ""])
+def test_what_compact_was_told_is_kept_once_and_starts_no_turn(claude, typed):
+    session = say(claude(), "Add VAT")
+    session.agent.prompt(f"/compact {typed}").compact().prompt(
+        "<command-name>/compact</command-name>\n<command-message>compact</command-message>\n"
+        f"<command-args>{typed}</command-args>"
+    )
+
+    prompts = (each for each in events(find_session(session.id)) if isinstance(each, Prompt))
+    assert [each.text for each in prompts] == ["Add VAT"]
+    words = words_in(session.clear().digest)
+    assert words.count(f"/compact {typed}".strip()) == bool(typed)
 
 
 def test_twelve_rules_said_once_outlast_five_compactions_in_order(claude):

@@ -11,6 +11,7 @@ from typing import NoReturn
 
 from cockpit.base.errors import Refused
 
+IN_DEMO = "COCKPIT_DEMO"  # a variable, so that the processes which the demo starts know it too
 _BATCH = (".cmd", ".bat")
 # The file that a launcher of npm, pnpm or Yarn hands its arguments to.
 _LAUNCHED = r'"%(?:dp0%|~dp0)\\([^"%]+)"\s+%\*'
@@ -26,6 +27,13 @@ def find_program(name: str) -> str | None:
     import shutil
 
     return shutil.which(name)
+
+
+def find_client(program: str) -> str | None:
+    """Ask this before starting a coding client. The demo refuses, as a real one costs money."""
+    if os.environ.get(IN_DEMO):
+        raise Refused("The demo starts no real client. Try this in a project of your own.")
+    return find_program(program)
 
 
 def startable(argv: Sequence[str]) -> Sequence[str]:

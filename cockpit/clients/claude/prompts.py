@@ -90,6 +90,17 @@ def remark_in(record: JsonRecord) -> str:
     return "\n".join(text for text in texts if not text.startswith(("<", INTERRUPTED))).strip()
 
 
+def compact_instructions(at: float, record: JsonRecord) -> ev.Answer | None:
+    """What the person typed after `/compact`. It starts no turn, so it is no `Prompt`."""
+    text = raw_text(record)
+    if not text.startswith("<command-name>/compact<") or is_scripted(record.get("entrypoint")):
+        return None
+    if not (words := inside(text, "command-args").strip()):
+        return None
+    said = speakers.prompt(at, record.get("uuid") or at, [(f"/compact {words}", False)])
+    return ev.Answer(at, "", said.text, id=said.id)
+
+
 def raw_text(record: JsonRecord) -> str:
     """Whoever wrote it, and unredacted."""
     return _source_and_text(record)[1]

@@ -5,7 +5,7 @@ from typing import Any
 
 from cockpit.clients import events as ev
 from cockpit.clients.claude.jobs import Jobs, background_task
-from cockpit.clients.claude.prompts import message_in, raw_text, remark_in
+from cockpit.clients.claude.prompts import compact_instructions, message_in, raw_text, remark_in
 from cockpit.clients.claude.records import (
     INTERRUPTED,
     PLAN_OPENING,
@@ -158,6 +158,8 @@ class Translator:
                 yield from self._result(at, record, block)
         elif text_of(content(record)).startswith(INTERRUPTED):
             yield ev.TurnEnd(at, "interrupted")
+        elif instructions := compact_instructions(at, record):
+            yield instructions
 
     def _result(self, at: float, record: JsonRecord, block: JsonRecord) -> Events:
         call, changes = self._calls.take(block.get("tool_use_id"))

@@ -11,7 +11,7 @@ from pathlib import Path
 
 from cockpit.base.errors import Refused
 from cockpit.base.files import fingerprint
-from cockpit.base.system.programs import find_program, startable
+from cockpit.base.system.programs import find_client, startable
 from cockpit.base.text import one_line
 from cockpit.clients.api.channel import (
     ANSWERED_ALREADY,
@@ -47,7 +47,7 @@ class CodexChannel(Channel):
     def pushes(self, profile: Path, session_id: str, *, is_idle: bool) -> bool:
         with daemon_of(profile, session_id) as daemon:
             # A queued message waits for the turn's end, so for a busy agent a hook is quicker.
-            return daemon is not None or (is_idle and find_program(PROGRAM) is not None)
+            return daemon is not None or (is_idle and find_client(PROGRAM) is not None)
 
     def push(self, profile: Path, session_id: str, text: str) -> None:
         with daemon_of(profile, session_id) as daemon:
