@@ -57,6 +57,12 @@ def listed(things: Sequence[str], most: int) -> str:
     return ", ".join(things[:most]) + more
 
 
+def shared_start(first: Sequence[str], second: Sequence[str]) -> int:
+    """How many characters or lines the two have in common before they differ."""
+    pairs = enumerate(zip(first, second, strict=False))
+    return next((at for at, (one, other) in pairs if one != other), min(len(first), len(second)))
+
+
 def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 

@@ -11,7 +11,7 @@ from cockpit.base.errors import Refused
 from cockpit.base.redact import scrub
 from cockpit.base.text import excerpt, one_line
 from cockpit.clients import events as ev
-from cockpit.clients.shared.shell import steps
+from cockpit.clients.shared.shell import steps_of
 from cockpit.handoff.digest_markers import without_digest
 from cockpit.handoff.facts import Facts
 from cockpit.handoff.page.store import find_page
@@ -110,7 +110,7 @@ def _worked_at(facts: Facts, story: Story) -> float:
 def _is_work(call: ev.ToolCall) -> bool:
     if call.kind != "command":
         return call.kind == "agent"
-    return any(step.program not in ("cockpit", "cd") for step in steps(call.target, call.cwd))
+    return any(step.program not in ("cockpit", "cd") for step in steps_of(call))
 
 
 def _written_at(facts: Facts, name: str) -> float:

@@ -1,13 +1,12 @@
 """How a session's facts are put into words, the same in every front end."""
 
-import os
 import time
 from collections.abc import Iterable
 from itertools import pairwise
 
 from cockpit.base import clock
 from cockpit.base.figures import duration, thousands
-from cockpit.base.text import one_line
+from cockpit.base.text import one_line, shared_start
 from cockpit.clients.api.reader import PlanLimit
 from cockpit.clients.events import ToolCall
 from cockpit.sessions.model import Context, Session
@@ -64,7 +63,7 @@ def short_ids(sessions: Iterable[Session]) -> dict[str, str]:
     """Each id cut to what tells it from the others: some clients start theirs with a clock."""
     lengths = dict.fromkeys(sorted(each.id for each in sessions), _SHORTEST_ID)
     for first, second in pairwise(lengths):
-        shared = len(os.path.commonprefix([first, second]))  # noqa: RUF071 - not paths
+        shared = shared_start(first, second)
         for key in (first, second):
             lengths[key] = max(lengths[key], shared + 1)
     return {key: key[:length] for key, length in lengths.items()}

@@ -10,7 +10,7 @@ from msgspec import structs
 from cockpit.base.text import one_line
 from cockpit.clients import events as ev
 from cockpit.clients.shared.project_commands import is_project_command
-from cockpit.clients.shared.shell import steps
+from cockpit.clients.shared.shell import steps_of
 
 UseKind = Literal["read", "edit", "command"]
 
@@ -106,7 +106,7 @@ class Work(msgspec.Struct):
                 self.jobs[job.id] = structs.replace(job, state=state, ended_at=event.at)
 
     def _command(self, call: ev.ToolCall, at: float) -> None:
-        for step in steps(call.target, call.cwd or "/"):
+        for step in steps_of(call):
             if is_project_command(step):
                 self._use("command", one_line(step.text, _LONGEST_COMMAND), at)
             elif _REWRITES_FILES.match(" ".join(step.command[:3])):

@@ -35,6 +35,7 @@ FALSE = [
     ("See **docs/alerts.md**.", "missing-path", WARNING, "docs/alerts.md", "not exist"),
     ("Read docs/rota.md before you write code", "missing-path", WARNING, "docs/rota.md", "not ex"),
     ("The new importer lives in api/load.py", "missing-path", WARNING, "api/load.py", "not exist"),
+    (r"See `api\_fees.py`", "missing-path", WARNING, r"api\_fees.py", "not exist"),
     ("Rates: api/rates.json", "missing-path", WARNING, "api/rates.json", "not exist"),
     ("Next: fix rounding in api/round.py", "missing-path", WARNING, "api/round.py", "not exist"),
     ("Start in api/early.py", "missing-path", WARNING, "api/early.py", "deleted"),

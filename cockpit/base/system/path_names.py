@@ -2,8 +2,26 @@
 
 import ntpath
 import os
+import posixpath
 import re
 from pathlib import PurePath, PureWindowsPath
+
+
+def is_windows_path(path: str) -> bool:
+    """Whether it starts at a drive or a network share."""
+    return path[1:3] in (":\\", ":/") or path.startswith("\\\\")
+
+
+def whole_path(folder: str, path: str) -> str:
+    """`path` as seen from `folder`, in one spelling. Each may come from another system."""
+    if is_windows_path(folder) and path.startswith("/"):
+        if not re.match("/[A-Za-z](?:/|$)", path):  # one of Git Bash's own, such as /tmp
+            return posixpath.normpath(path)
+        path = f"{path[1]}:/{path[3:]}"
+    elif not (is_windows_path(folder) or is_windows_path(path)):
+        return os.path.normpath(os.path.join(folder, path))
+    whole = re.sub(r"^\\\\\?\\(?=.:)", "", ntpath.normpath(ntpath.join(folder, path)))
+    return whole[0].upper() + whole[1:]
 
 
 def name_from(folder: PurePath, path: PurePath | str) -> str:

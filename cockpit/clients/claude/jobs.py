@@ -6,7 +6,7 @@ from cockpit.clients import events as ev
 from cockpit.clients.claude.records import inside
 from cockpit.clients.shared.clean_text import safe
 from cockpit.clients.shared.jsonl import JsonRecord, count, string, table
-from cockpit.clients.shared.shell import steps
+from cockpit.clients.shared.shell import sound_exit_code, steps_of
 from cockpit.clients.shared.tool_calls import OpenCalls
 
 _STOPPERS = ("TaskStop", "KillShell", "KillBash")
@@ -61,7 +61,7 @@ class Jobs:
         if call.kind == "command" and isinstance(code, int) and status != "killed":
             from cockpit.clients.shared.verdicts import check_runs
 
-            yield from check_runs(at, steps(call.target, call.cwd), code, output or None)
+            yield from check_runs(at, steps_of(call), sound_exit_code(call, code), output or None)
 
 
 def background_task(call: ev.ToolCall, details: JsonRecord, output: str) -> str:

@@ -30,6 +30,7 @@ _LITERAL = r"""("(?:[^"\\]|\\.)*+"|'(?:[^'\\]|\\.)*+'|`(?:[^`\\]|\\.)*+`)"""
 _SCRIPT_FIELD = re.compile(
     rf"""\b(cmd|command|workdir|session_id)["']?\s*:\s*(?:{_LITERAL}|(\d+))""", re.DOTALL
 )
+_POWERSHELL_OPENING = "try { [Console]::OutputEncoding=[System.Text.Encoding]::UTF8 } catch {}\n"
 _MOST_POLLED = 50
 
 
@@ -137,13 +138,31 @@ def command_call(
 ) -> ev.ToolCall:
     command = fields.get("cmd") or fields.get("command")
     if isinstance(command, list):
-        words = list(map(string, command))
-        command = words[2] if len(words) == 3 and words[1] in ("-c", "-lc") else shlex.join(words)
+        command = _line_of(list(map(string, command)))
     call = ev.ToolCall(
         at, name, "command", safe(command, LONGEST_TOOL_TEXT), call_id, detail=string(command)
     )
     folder = file_name(fields.get("workdir") or fields.get("cwd")) or ""
-    return structs.replace(call, cwd=in_folder(cwd, folder.removeprefix("file://")))
+    return structs.replace(call, cwd=in_folder(cwd, _as_path(folder)))
+
+
+def _line_of(words: list[str]) -> str:
+    """The line that a shell was given, or else one that runs these words."""
+    if " ".join(words[1:-1]) in ("-c", "-lc", "-Command", "-NoProfile -Command", "/c"):
+        return words[-1].removeprefix(_POWERSHELL_OPENING)
+    return shlex.join(words)
+
+
+def _as_path(folder: str) -> str:
+    """Newer clients give a URL: `file:///home/me/my%20shop`, or `file:///C:/shop`."""
+    if not folder.startswith("file://"):
+        return folder
+    path = re.sub("^file://(?:/(?=[A-Za-z]:))?", "", folder)
+    if "%" in path:
+        from urllib.parse import unquote
+
+        return unquote(path).replace("\0", "")
+    return path
 
 
 def outcome_of(status: object, code: int | None) -> ev.Outcome:

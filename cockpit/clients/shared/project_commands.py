@@ -64,7 +64,7 @@ def check_kind(step: Step) -> CheckKind | None:
     if program in _RUNNERS and operands and [program, operands[0]] != ["npm", "ci"]:
         at = command.index(operands[0])
         return _tool_kind(command[at:]) or _task_kind(operands[0])
-    if program.endswith(".sh") or step.command[0].startswith(("./", "bin/", "scripts/")):
+    if program.endswith(".sh") or step.program_path.startswith(("./", "bin/", "scripts/")):
         return _script_kind(program) or ("test" if operands[:1] == ["test"] else None)
     if program in ("manage.py", "artisan"):
         return "test" if operands[:1] == ["test"] else None
@@ -77,7 +77,7 @@ def is_project_command(step: Step) -> bool:
         return False
     if _INTERPRETERS.fullmatch(command[0]):  # with code on the line, and no script
         return False
-    is_script = step.command[0].startswith("./") or _INTERPRETERS.fullmatch(step.program)
+    is_script = step.program_path.startswith("./") or _INTERPRETERS.fullmatch(step.program)
     is_launched = any(word in ("npx", "bunx", "uv", "uvx", "corepack") for word in step.words[:2])
     is_known = step.program in _CONTAINERS or command[0] in _RUNNERS
     is_known = is_known or command[0] == "gh" or command[0].endswith(".sh")
@@ -115,7 +115,7 @@ def _inner_command(command: list[str]) -> list[str]:
 
 
 def _bare_name(program: str) -> str:
-    return re.sub(r"\.(?:exe|cmd|bat)$", "", program.rpartition("/")[2])
+    return re.sub(r"\.(?:exe|cmd|bat)$", "", program.replace("\\", "/").rpartition("/")[2])
 
 
 def _operands(command: list[str]) -> list[str]:

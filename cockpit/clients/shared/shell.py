@@ -9,6 +9,9 @@ from itertools import pairwise
 
 import msgspec
 
+from cockpit.base.system.path_names import is_windows_path, whole_path
+from cockpit.clients.events import ToolCall
+
 _HEREDOC = re.compile(
     r"""(?<!<)<<-?[ \t]*\\?(['"]?)(\w+)\1([^\n]{0,1000}+)\n(.*?)(?:^[ \t]*\2\b|\Z)""",
     re.DOTALL | re.MULTILINE,
@@ -23,6 +26,7 @@ _TOKEN = re.compile(
 _QUOTED = re.compile(r"""'([^']*+)'|"((?:[^"\\]|\\.)*+)"|\\(\W)""", re.DOTALL)
 _BODY = re.compile(r"\0(\d+)\0")
 _VARIABLE = re.compile(r"[A-Za-z_]\w*=")
+_MOVES = ("cd", "pushd", "popd")
 _KEYWORDS = frozenset(("do", "then", "else", "if", "!", "{", "}", "done", "fi"))
 # Programs that only start another, with their options that take a value.
 _LAUNCHERS = {
@@ -40,10 +44,10 @@ _LAUNCHERS = {
     "uv run": ("--with", "--extra", "--group", "--python", "--project", "--directory", "--package"),
     "fnm exec": ("--using",),
 }
-_READERS = frozenset(("cat", "head", "tail", "nl", "wc", "less", "bat", "diff", "Get-Content"))
+_READERS = frozenset(("cat", "head", "tail", "nl", "wc", "less", "bat", "diff"))
 _PATTERN_FIRST = frozenset(("sed", "grep", "rg", "awk", "jq", "yq", "perl"))
 _TAKES_A_VALUE = ("-g", "--glob", "--include", "--exclude", "-A", "-B", "-C", "-m", "-t")
-_FILE = re.compile(r"[^\s*?$`{}<>|:=\\^]*\w\.[A-Za-z]\w{0,9}|\S*(?:Makefile|Dockerfile|Justfile)")
+_FILE = re.compile(r"[^\s*?$`{}<>|:=\\^,]*\w\.[A-Za-z]\w{0,9}|\S*(?:Makefile|Dockerfile|Justfile)")
 
 
 class Step(msgspec.Struct):
@@ -64,8 +68,13 @@ class Step(msgspec.Struct):
         return self.words[_launcher_words(tuple(self.words)) :]
 
     @property
+    def program_path(self) -> str:
+        """With forward slashes."""
+        return command[0].replace("\\", "/") if (command := self.command) else ""
+
+    @property
     def program(self) -> str:
-        return os.path.basename(command[0]) if (command := self.command) else ""
+        return self.program_path.rpartition("/")[2]
 
     @property
     def text(self) -> str:
@@ -76,7 +85,7 @@ class Step(msgspec.Struct):
         )
 
     def path(self, name: str) -> str:
-        return os.path.normpath(os.path.join(self.folder, os.path.expanduser(name)))
+        return whole_path(self.folder, os.path.expanduser(name))
 
 
 @lru_cache(maxsize=256)  # every question about a step begins with this one
@@ -96,15 +105,50 @@ def _launcher_words(typed: tuple[str, ...]) -> int:
 
 @lru_cache(maxsize=256)
 def steps(line: str, cwd: str) -> list[Step]:
-    """The steps in order. A `cd` is no step, and moves the folder of those after it."""
-    found = []
+    """The steps in order. A `cd` moves the folder of those after it.
+
+    It is a step itself only where it breaks a chain, and so hides the exit code before it.
+    """
+    found: list[Step] = []
+    pushed = []
     for step in _split(line):
-        step.folder = cwd
-        if step.words[0] in ("cd", "pushd"):
+        step.folder, first = cwd, step.words[0]
+        if first == "pushd":
+            pushed.append(cwd)
+        if first in ("cd", "pushd"):
             cwd = step.path(step.words[-1])
-        else:
+        elif first == "popd" and pushed:
+            cwd = pushed.pop()
+        if first not in _MOVES or (found and step.after != "&&"):
             found.append(step)
     return found
+
+
+def steps_of(call: ToolCall) -> list[Step]:
+    """The steps of a command, read as its own shell reads it."""
+    if not _is_powershell(call):
+        return steps(call.target, call.cwd or "/")
+    from cockpit.clients.shared.powershell import as_posix
+
+    return steps(as_posix(call.target), call.cwd or "/")
+
+
+def sound_exit_code(call: ToolCall, code: int | None) -> int | None:
+    """The line's exit code, unless it may mean something else than in a POSIX shell.
+
+    In PowerShell, which program sets it depends on the client. The PowerShell that comes with
+    Windows also fails on `&&`, and on a program whose errors are redirected if it prints any.
+    """
+    if not _is_powershell(call):
+        return code
+    *before, last = steps_of(call) or [Step()]
+    is_alone = not last.filters and all(step.program in ("export", *_MOVES) for step in before)
+    return code if is_alone and not (code and re.search(r"&&|[2*]>", call.target)) else None
+
+
+def _is_powershell(call: ToolCall) -> bool:
+    """Only Claude Code names its shell. A plain line of bash or cmd.exe reads the same."""
+    return call.name == "PowerShell" or (call.name != "Bash" and is_windows_path(call.cwd))
 
 
 def files_named(step: Step) -> Iterator[tuple[str, bool]]:
@@ -129,7 +173,8 @@ def files_named(step: Step) -> Iterator[tuple[str, bool]]:
         )
         names = [(name, changes) for name in opened]
     for name, changed in names:
-        if len(name) < 300 and _FILE.fullmatch(name):
+        plain = re.sub(r"^.:|\\", "/", name) if is_windows_path(step.folder) else name
+        if len(name) < 300 and _FILE.fullmatch(plain):
             yield step.path(name), changed
 
 

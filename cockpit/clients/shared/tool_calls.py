@@ -1,11 +1,12 @@
 """Tool calls and their results as events, in the ways that all clients share."""
 
 import json
-import os
 import re
 from collections.abc import Iterable, Mapping
 from typing import Any
 
+from cockpit.base.system.path_names import whole_path
+from cockpit.base.text import shared_start
 from cockpit.clients import events as ev
 from cockpit.clients.api.reader import Activity
 from cockpit.clients.shared.clean_text import LONGEST_TOOL_TEXT, file_name, headline, safe
@@ -61,8 +62,8 @@ def _edit_detail(arguments: JsonRecord) -> str:
 
     old, new = lines_of("old_string", "oldString"), lines_of("new_string", "newString", "content")
     parts = tables(rest.pop("edits")) if tables(rest.get("edits")) else []
-    start = len(os.path.commonprefix([old, new]))  # noqa: RUF071 - not paths
-    end = len(os.path.commonprefix([old[start:][::-1], new[start:][::-1]]))  # noqa: RUF071
+    start = shared_start(old, new)
+    end = shared_start(old[start:][::-1], new[start:][::-1])
     signed = (
         (" ", old[:start]),
         ("-", old[start : len(old) - end]),
@@ -122,10 +123,10 @@ def finish(
 def command_effects(at: float, call: ev.ToolCall, code: int | None, output: str) -> ev.Events:
     # Their patterns are slow to compile, and most hooks read no command.
     from cockpit.clients.shared.commits import commits_made
-    from cockpit.clients.shared.shell import files_named, steps
+    from cockpit.clients.shared.shell import files_named, sound_exit_code, steps_of
     from cockpit.clients.shared.verdicts import check_runs
 
-    line = steps(call.target, call.cwd or "/")
+    line, code = steps_of(call), sound_exit_code(call, code)
     for step in line:
         yield from (ev.FileUse(at, path, changed) for path, changed in files_named(step))
     yield from check_runs(at, line, code, output)
@@ -143,7 +144,7 @@ def edit(at: float, cwd: object, path: object) -> ev.Edit:
 
 
 def in_folder(cwd: object, path: object) -> str:
-    return os.path.normpath(os.path.join(file_name(cwd) or "/", safe(path)))
+    return whole_path(file_name(cwd) or "/", safe(path))
 
 
 def todos(at: float, items: Iterable[JsonRecord], text_field: str) -> ev.Todos:

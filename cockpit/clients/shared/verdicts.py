@@ -26,7 +26,9 @@ _COLOUR = re.compile(r"\x1b\[[\d;?]*[A-Za-z]")
 _TASK_PREFIX = re.compile(
     r"^(?:\[(?!(?i:error))[\w:-]+\] |[\w@/.-]+[: ](?:test|build|lint|typecheck)\S*: )"
 )
-_CANNOT_FAIL = frozenset(("echo", "printf", "export", "set", "source", ".", "sleep", "true", ""))
+_CANNOT_FAIL = frozenset(
+    ("echo", "printf", "export", "set", "source", ".", "sleep", "true", "cd", "")
+)
 _PLAIN_FILTERS = frozenset(("head", "tail", "tee", "cat"))
 # These end each failed task with a line of their own. npm does not.
 _LOUD_RUNNER = re.compile(

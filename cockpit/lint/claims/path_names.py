@@ -114,7 +114,9 @@ def _widened(passage: Passage, word: re.Match[str]) -> Mention:
 def _named(mention: Mention) -> NamedPath | None:
     token = _without_markup(mention)
     start = mention.start + mention.token.find(token)
-    path = token.replace("\\_", "_").replace("\\", "/")
+    # `\_` is Markdown's escape, unless backslashes are what divides this path.
+    is_divided = "/" not in token and (mention.in_code or re.search(r"\\[^_]|(?<!\\)_", token))
+    path = (token if is_divided else token.replace("\\_", "_")).replace("\\", "/")
     could_be_path = "/" in path or re.search(_HAS_EXTENSION, path)
     if not could_be_path or path.startswith(("/", "-")) or re.search(_PLACEHOLDER, path):
         return None
