@@ -19,7 +19,7 @@ def last_exchange(
     `snapshot` is the latest of the `sessions`.
     """
     wanted = dict.fromkeys([*sessions[: 1 if first_too else 0], *sessions[-_SESSIONS_READ:]])
-    said = read_said(project, wanted)
+    said = [each for each in read_said(project, wanted) if not each.text.startswith("/compact ")]
     if any(each.session == snapshot.session for each in said):
         kept = without_struck(project, said)
         requests = [aged(each.at, each.with_occasion or "(a paste)") for each in kept]

@@ -51,7 +51,9 @@ def test_what_compact_was_told_is_kept_once_and_starts_no_turn(claude, typed):
 
     prompts = (each for each in events(find_session(session.id)) if isinstance(each, Prompt))
     assert [each.text for each in prompts] == ["Add VAT"]
-    words = words_in(session.clear().digest)
+    session = session.clear()
+    assert "/compact" not in session.digest  # which offers the thread by its last request
+    words = words_in(session.work("Now the refunds").compact().digest)
     assert words.count(f"/compact {typed}".strip()) == bool(typed)
 
 
