@@ -17,7 +17,6 @@ from cockpit.messages.inbox import Inbox
 from cockpit.sessions.find import in_project, live_sessions
 from cockpit.sessions.model import Session
 from cockpit.sessions.signals.write import file_stem
-from cockpit.sessions.story import read_story
 
 _MOST_ENTRIES = 300  # More than any client's limit has room for.
 _LONGEST_ENTRY = 400
@@ -109,6 +108,8 @@ def _latest_edits(session: Session) -> list[str]:
     is_short = session.transcript and session.transcript.size < _QUICK_TO_READ
     if not (is_short or stores.STORIES.path(f"{session.client}-{file_stem(session.id)}").exists()):
         return []
+    from cockpit.sessions.story import read_story
+
     edited = read_story(session).edited_at
     return sorted(edited, key=lambda path: -edited[path])[:_FILES_OF_EACH]
 

@@ -17,10 +17,8 @@ from cockpit.clients.api.dialect import Door
 from cockpit.clients.api.reader import Cursor
 from cockpit.repo.project import Project
 from cockpit.sessions.find import session_at
-from cockpit.sessions.folds import events
 from cockpit.sessions.model import Session
 from cockpit.sessions.signals.write import file_stem
-from cockpit.sessions.story import read_story
 
 ReceiptStatus = Literal["whole", "cut", "missing", "pending"]
 
@@ -73,9 +71,13 @@ class _Ledger(Struct):
     def catch_up(self, session: Session) -> None:
         """Read on from the cursor, no further than is needed to find every delivery."""
         sought = [each for each in self.deliveries if not each.found]
+        if not (sought and session.transcript):
+            return
+        from cockpit.sessions.folds import events
+
         # A cursor is sound only at the end of the events, which may not be reached.
         cursor = msgspec.json.decode(msgspec.json.encode(self.cursor), type=Cursor)
-        for event in events(session, cursor) if sought else ():
+        for event in events(session, cursor):
             for delivery in sought:
                 delivery.note(event)
             if not (sought := [each for each in sought if not each.found]):
@@ -106,8 +108,7 @@ def expect_receipt(
     notes: Sequence[str] = (),
 ) -> None:
     """Note that `text`, which begins with a stamp, is on its way to the transcript at `path`."""
-    is_quick = not session.transcript or session.transcript.size < _QUICK_TO_READ
-    cursor = read_story(session).cursor if is_quick else None
+    cursor = _cursor_at_end(session)
     stamp = text.partition("\n")[0]
     new = _Delivery(stamp, time.time(), door, len(text), fingerprint(text), notes=tuple(notes))
     with locked(_path(session.id)):
@@ -118,6 +119,15 @@ def expect_receipt(
         ledger.transcript = session.transcript.path if session.transcript else path
         ledger.deliveries = [*ledger.deliveries, new][-_DELIVERIES_KEPT:]
         records.save_cached(_path(session.id), ledger)
+
+
+def _cursor_at_end(session: Session) -> Cursor | None:
+    """None if it would take too long to get there."""
+    if not session.transcript:
+        return Cursor()
+    from cockpit.sessions.story import read_story
+
+    return read_story(session).cursor if session.transcript.size < _QUICK_TO_READ else None
 
 
 def settle(session: Session) -> None:

@@ -2,6 +2,7 @@
 
 import time
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from msgspec.structs import replace
 
@@ -15,11 +16,13 @@ from cockpit.handover.capture import is_quick_to_read
 from cockpit.handover.hook_state import Due, HookState
 from cockpit.repo.project import Project
 from cockpit.sessions.model import Session
-from cockpit.sessions.story import read_story
 from cockpit.threads.claims import Claims
 from cockpit.threads.log import read_threads
 from cockpit.threads.model import Thread
 from cockpit.threads.openings import take_opened_thread
+
+if TYPE_CHECKING:
+    from cockpit.sessions.story import Story
 
 
 class ContextStarts:
@@ -129,7 +132,7 @@ class ContextStarts:
 
     def _through(self, door: Door) -> Due:
         if self.dialect.TRAITS.compacts_after_hooks:
-            self.state.compactions = read_story(self.session).compactions
+            self.state.compactions = self._story().compactions
         if door in (Door.COMPACT, Door.RESUME):
             return Due(door)
         forked_from = self.session.forked_from
@@ -167,10 +170,15 @@ class ContextStarts:
         """One that is about to happen counts, since what is said now outlives it."""
         context = self.session.context
         is_full = bool(context.compacts_at and (context.used or 0) >= context.compacts_at)
-        compactions = read_story(self.session).compactions + is_full
+        compactions = self._story().compactions + is_full
         is_new = compactions > self.state.compactions and self.state.last is not None
         self.state.compactions = max(compactions, self.state.compactions)
         return is_new
+
+    def _story(self) -> "Story":
+        from cockpit.sessions.story import read_story
+
+        return read_story(self.session)
 
     def _progress(self) -> str:
         """Changes whenever the model answers or the context is compacted."""
@@ -179,6 +187,6 @@ class ContextStarts:
             return ""  # nothing will ask
         if not is_quick_to_read(self.session):
             return str(self.session.context.used)
-        story = read_story(self.session)
+        story = self._story()
         last = [*story.replies[-1:], *story.calls[-1:]]
         return str([story.compactions, len(story.history), *(each.at for each in last)])

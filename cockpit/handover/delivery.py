@@ -24,7 +24,6 @@ from cockpit.memory.digest_lines import recall_for_prompt
 from cockpit.messages.delivery import as_told, handing_over
 from cockpit.messages.inbox import Message
 from cockpit.repo.project import Project
-from cockpit.said.capture import keep_words
 from cockpit.sessions.find import session_at
 from cockpit.sessions.model import Session
 from cockpit.threads.assign import branch_of
@@ -117,6 +116,8 @@ class Delivery:
                 "be behind. `cockpit said` and `cockpit handoff show` will have it in a minute."
             )
         elif due.door is Door.COMPACT:  # to learn which prompts the client has kept itself
+            from cockpit.said.capture import keep_words
+
             self._try("The user's words", partial(keep_words, project, session))
         return offer
 
