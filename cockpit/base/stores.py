@@ -54,6 +54,7 @@ TABLE: list[Store] = []
 # What hooks and the status line know of a session, a terminal or a client
 SIGNALS = Store("state/signals/*", days=_TRANSCRIPT_DAYS)
 HIDDEN_SESSIONS = Store("state/signals/*.hidden", days=None)
+PID_SPACES = Store("state/spaces/*", days=2)
 HOOK_STATES = Store("state/visits/*.json", days=30)
 CAPTURED = Store("state/captured/*.json", days=30)
 TERMINALS = Store("state/terminals/*.json", days=30)

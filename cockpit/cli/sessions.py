@@ -106,7 +106,13 @@ def session_fields(session: Session) -> dict[str, object]:
 
 def plan_limit_fields(limit: PlanLimit) -> dict[str, object]:
     resets_at = clock.iso(limit.resets_at) if limit.resets_at else None
-    return {"minutes": limit.minutes, "used_percent": limit.used_percent, "resets_at": resets_at}
+    return {
+        "name": limit.name,
+        "minutes": limit.minutes,
+        "used_percent": limit.used_percent,
+        "resets_at": resets_at,
+        "reported_at": _time(limit.reported_at),
+    }
 
 
 def _activity_fields(call: ToolCall) -> dict[str, object]:

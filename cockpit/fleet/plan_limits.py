@@ -4,54 +4,55 @@ import time
 from collections.abc import Iterable
 from pathlib import Path
 
-from cockpit.clients.api.reader import PlanLimit
+from cockpit.clients.api.reader import NEARLY_SPENT, PlanLimit
 from cockpit.repo.project import Project
 from cockpit.sessions.model import Session
 from cockpit.sessions.signals.write import first_time
 
-NEARLY_SPENT = 90
-
 
 def current_limits(sessions: Iterable[Session]) -> list[tuple[str, PlanLimit]]:
-    """Each client's limits by its latest report. Two profiles are two accounts, so both show."""
-    latest = {
-        (each.client, each.transcript.profile): each
-        for each in sorted(sessions, key=lambda each: each.active_at)
-        if each.plan_limits and each.transcript
-    }
-    clients = [client for client, _ in latest]
+    """Each limit by its latest report. Two profiles are two accounts, so both show."""
+    reports = [
+        ((session.client, session.transcript.profile), limit)
+        for session in sessions
+        if session.transcript
+        for limit in session.plan_limits
+    ]
+    # The session that spoke last may hold an older figure than another does.
+    reports.sort(key=lambda report: report[1].reported_at)
+    latest = {(account, each.name or "", each.minutes): each for account, each in reports}
+    clients = [client for client, _ in {account for account, _ in reports}]
     return [
         (client if clients.count(client) == 1 else f"{client} ({Path(profile).name})", limit)
-        for (client, profile), session in sorted(latest.items())
-        for limit in _in_force(session)
+        for ((client, profile), _, _), limit in sorted(latest.items())
+        if _is_in_force(limit)
     ]
 
 
-def nearly_spent(session: Session) -> PlanLimit | None:
-    return next((each for each in _in_force(session) if each.used_percent >= NEARLY_SPENT), None)
+def nearly_spent(session: Session) -> list[PlanLimit]:
+    in_force = filter(_is_in_force, session.plan_limits)
+    return [each for each in in_force if each.used_percent >= NEARLY_SPENT]
 
 
 def snapshot_if_nearly_spent(project: Project, session: Session) -> Path | None:
-    """Once for each session and period, whether a hook or a dashboard notices first."""
-    if not (limit := nearly_spent(session)):
-        return None
-    period = round((limit.resets_at or session.active_at) / (limit.minutes * 60 or 1))
-    if not first_time(session.id, f"plan-{limit.minutes}-{period}"):
+    """Once for each session, limit and period, whether a hook or a dashboard notices first."""
+    new = [each for each in nearly_spent(session) if first_time(session.id, _occasion(each))]
+    if not new:
         return None
     from cockpit.handoff.snapshots.take import NothingToSave, save_snapshot
     from cockpit.sessions.labels import plan_limit_text
 
     try:
-        return save_snapshot(project, session, plan_limit_text(limit))
+        return save_snapshot(project, session, plan_limit_text(new[0]))
     except NothingToSave:
         return None
 
 
-def _in_force(session: Session) -> list[PlanLimit]:
+def _occasion(limit: PlanLimit) -> str:
+    period = round((limit.resets_at or limit.reported_at) / (limit.minutes * 60 or 1))
+    return f"plan-{limit.minutes}-{period}{limit.name or ''}"
+
+
+def _is_in_force(limit: PlanLimit) -> bool:
     """A report says nothing about the time after its reset."""
-    now = time.time()
-    return [
-        each
-        for each in session.plan_limits
-        if (each.resets_at or session.active_at + each.minutes * 60) > now
-    ]
+    return (limit.resets_at or limit.reported_at + limit.minutes * 60) > time.time()

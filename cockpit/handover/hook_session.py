@@ -3,8 +3,10 @@
 import os
 from functools import partial
 
+from cockpit.base.system.processes import command_line
 from cockpit.clients import registry
 from cockpit.clients.api.dialect import HookCall, HookEvent
+from cockpit.clients.shared.command_options import only_options
 from cockpit.handover.capture import is_used
 from cockpit.sessions.find import session_at
 from cockpit.sessions.model import Session
@@ -12,11 +14,13 @@ from cockpit.sessions.signals import write
 
 
 def note_host(client: str, call: HookCall, host: int | None) -> None:
-    """The process that runs the session, with its pane and the variables that move its limit."""
-    names = registry.reader(client).LIMIT_VARIABLES
-    limits = {name: os.environ[name] for name in names if name in os.environ}
+    """The process that runs the session, with its pane and what moves its limit."""
+    reader = registry.reader(client)
+    variables = {name: os.environ[name] for name in reader.LIMIT_VARIABLES if name in os.environ}
+    flags = only_options(command_line(host), reader.LIMIT_FLAGS) if host else []
     pane = os.environ.get("TMUX_PANE") if host else None
-    write.note_host(call.session, host, pane, limits)
+    write.note_pid_space(client, call.session)
+    write.note_host(call.session, host, pane, variables, flags)
 
 
 def session_of(client: str, call: HookCall) -> Session:

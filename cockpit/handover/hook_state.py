@@ -147,7 +147,8 @@ def captured_path(session_id: str) -> Path:
 
 
 def _terminal_path(client: str, place: int | Path) -> Path:
-    return stores.TERMINALS.path(f"{client}-{fingerprint(str(place))}")
+    """Containers that share this folder often give their clients the same pid."""
+    return stores.TERMINALS.path(f"{client}-{fingerprint(f'{processes.pid_space()} {place}')}")
 
 
 def _fired_path(client: str) -> Path:

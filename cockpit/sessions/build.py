@@ -103,7 +103,6 @@ class SessionBuilder:
             else CurrentState("ended", active_at)
         )
         host = signals.host if running and not process.shared else None
-        reported = signals.status.limits if signals.status else ()
         limit = self._limit(summary, signals, status, process.pid)
         return Session(
             id=session_id,
@@ -125,7 +124,7 @@ class SessionBuilder:
             forked_from=summary.forked_from,
             pid=None if process.shared else process.pid,
             pane=process.pane or (host.pane if host else None),
-            plan_limits=summary.plan_limits or tuple(PlanLimit(*each) for each in reported),
+            plan_limits=summary.plan_limits or _plan_limits(signals.status, active_at),
             problem=summary.problem or _folder_problem(summary.cwd),
             transcript=transcript,
         )
@@ -138,7 +137,8 @@ class SessionBuilder:
         pid: int | None,
     ) -> Limit:
         environment = signals.host.environment if signals.host else self._environment
-        arguments = tuple(command_line(pid)[1:]) if pid else ()
+        noted = signals.host.flags if signals.host else ()
+        arguments = tuple(command_line(pid)[1:] if pid else ()) or noted
         key = summary.cwd, arguments, *environment.items()
         if key not in self._limits:
             launch = Launch(summary.cwd, environment, arguments)
@@ -167,6 +167,13 @@ def _with_status(
     if summary.model and status.at < active_at:
         return summary, None
     return structs.replace(summary, model=scrub(name), requested_model=status.model), status
+
+
+def _plan_limits(status: StatusSignal | None, active_at: float) -> tuple[PlanLimit, ...]:
+    """The figures came with a reply, and an idle session's status line only repeats them."""
+    if status is None:
+        return ()
+    return tuple(PlanLimit(*each, min(status.at, active_at)) for each in status.limits)
 
 
 def _plain_name(model: str) -> str:

@@ -13,6 +13,7 @@ from cockpit.sessions.model import Context, Session
 from cockpit.sessions.work import Check, Job
 
 _SHORTEST_ID = 8
+_CURRENT_FOR = 300  # seconds, after which a plan's figure is given with its age
 
 
 def state_text(session: Session) -> str:
@@ -30,12 +31,15 @@ def gauge_text(context: Context) -> str:
 
 
 def plan_limit_text(limit: PlanLimit) -> str:
-    """`5h limit 92% used, resets in 40m`."""
+    """`5h limit 92% used, resets in 40m`, or for an older figure `92% used 20m ago`."""
     period = "weekly" if limit.minutes == 7 * 24 * 60 else duration(limit.minutes * 60)
+    period = f"{limit.name} {period}" if limit.name else period
     if limit.resets_at and limit.resets_at <= time.time():
         return f"{period} limit has reset"
     reset = f", resets in {duration(limit.resets_at - time.time())}" if limit.resets_at else ""
-    return f"{period} limit {limit.used_percent:.0f}% used{reset}"
+    is_old = time.time() - limit.reported_at >= _CURRENT_FOR
+    age = _since(" {} ago", limit.reported_at) if is_old else ""
+    return f"{period} limit {limit.used_percent:.0f}% used{age}{reset}"
 
 
 def call_text(call: ToolCall) -> str:

@@ -13,7 +13,7 @@ from cockpit.clients.api.reader import LONGEST_SILENCE, RunningClient, Transcrip
 from cockpit.sessions.build import SessionBuilder
 from cockpit.sessions.match_process import match_processes
 from cockpit.sessions.model import Session
-from cockpit.sessions.signals.read import Signals, read_signals
+from cockpit.sessions.signals.read import Signals, hooked_elsewhere, read_signals
 from cockpit.sessions.summary_cache import SummaryCache
 
 
@@ -62,6 +62,9 @@ class Profile:
             if not self._knows_all:
                 self.find_transcripts([each.cwd or "/" for each in unnamed])
             self.running |= match_processes(unnamed, self.transcripts.values(), self._summaries)
+        for session_id in hooked_elsewhere(self.client) - self.running.keys():
+            if running := self._running_unseen(session_id):
+                self.running[session_id] = running
 
     def live_sessions(self) -> Iterator[Session]:
         if not self._knows_all:
@@ -109,6 +112,15 @@ class Profile:
         running = running or _by_transcript(session_id, summary, signals)
         return builder.session(session_id, transcript, summary, running, signals)
 
+    def _running_unseen(self, session_id: str) -> RunningClient | None:
+        if _was_left(signals := read_signals(session_id)):
+            return None
+        if not (self._knows_all or session_id in self.transcripts):
+            self.find_transcript(session_id)
+        transcript = self.transcripts.get(session_id)
+        summary = transcript and self._summaries.of(transcript)
+        return _by_transcript(session_id, summary, signals) if summary else None
+
     def _has_moved(self, transcript: Transcript) -> bool:
         return self.transcripts.get(transcript.id, transcript).path != transcript.path
 
@@ -122,9 +134,13 @@ def _by_transcript(
     if not ((folder or is_elsewhere) and summary.active_at):
         return None
     was_removed = os.path.isdir(os.path.dirname(folder)) and not os.path.isdir(folder)
-    was_left = signals.activity is not None and signals.activity.state == "ended"
     is_silent = abs(time.time() - summary.active_at) >= LONGEST_SILENCE
-    return None if was_removed or was_left or is_silent else RunningClient(session_id, shared=True)
+    has_ended = was_removed or is_silent or _was_left(signals)
+    return None if has_ended else RunningClient(session_id, shared=True)
+
+
+def _was_left(signals: Signals) -> bool:
+    return signals.activity is not None and signals.activity.state == "ended"
 
 
 def _is_worth_a_row(

@@ -161,6 +161,38 @@ def test_a_limit_that_is_nearly_spent_brings_one_snapshot(repo):
     assert "5h limit 93% used" in path.read_text()
 
 
+def report_extra_bucket(agent, percent):
+    bucket = {"limit_id": "codex_other", "limit_name": "Spark"}
+    bucket["primary"] = {"used_percent": percent, "window_minutes": 300, "resets_in_seconds": 630}
+    return agent.record("event_msg", type="token_count", rate_limits=bucket)
+
+
+def test_an_old_figure_is_given_with_its_age_and_yields_to_a_newer_one(repo, cockpit):
+    busy = CodexAgent(repo.root, ago=1230).plan_use(35, 60).prompt("Work").run("ls")
+    busy.ago = 0
+    report_extra_bucket(busy.prompt("Go on"), 1)
+    assert "codex: 5h limit 35% used 20m ago, resets in 19m" in cockpit("attention").stdout
+
+    CodexAgent(repo.root, ago=60).plan_use(70, 61).prompt("Review").run("ls").exit()
+
+    assert "codex: 5h limit 70% used, resets in" in cockpit("attention").stdout
+    assert len(cockpit.json("attention")["plan_limits"]) == 2
+
+
+def test_an_extra_bucket_that_is_nearly_spent_is_named_and_brings_a_snapshot(repo, cockpit):
+    session = Hooked.start("codex", repo)
+    session.agent.plan_use(93, 60)
+    session.work("Add VAT")
+
+    report_extra_bucket(session.agent.prompt("Round it").run("ls"), 96)
+    session.send("Stop")
+
+    assert "codex: Spark 5h limit 96% used, resets in 10m" in cockpit("attention").stdout
+    limits = cockpit.json("attention")["plan_limits"]
+    assert [each["name"] for each in limits] == [None, None, "Spark"]
+    assert any("Spark 5h limit 96%" in each.read_text() for each in snapshot_paths(repo.project))
+
+
 def test_a_collision_shows_and_each_agent_is_told_once(repo, cockpit):
     first = Hooked.start("claude", repo).prompt("Add VAT").edit("tax.py").edit("cart.py")
     second = Hooked.start("codex", repo).prompt("Rename the rate")

@@ -5,6 +5,7 @@ import os
 
 import pytest
 
+from cockpit.base import stores
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
 from tests.support.hooks import Hooked
@@ -165,3 +166,26 @@ def test_another_buckets_report_does_not_replace_the_plans(codex, seen):
         codex.record("event_msg", type="token_count", rate_limits=other)
 
     assert [each["used_percent"] for each in seen(codex)["plan_limits"]] == [95, 40]
+
+
+def test_flags_still_count_once_the_process_is_gone_and_no_other_argument_is_kept(repo, seen):
+    inline = json.dumps({"env": {"GATEWAY": "private words"}})
+    flags = ["--autocompact", "300k", "--settings", inline, "private words"]
+    with process_named("claude", *flags) as client:
+        session = Hooked.start("claude", repo, terminal=client.pid, model=OPUS).work("Add VAT")
+
+    assert seen(session.end())["context"]["compacts_at"] == 267_000
+    assert not [path for path in stores.SIGNALS.files() if "private" in path.read_text()]
+
+
+def test_codexs_overrides_still_count_once_its_process_is_gone(repo, seen):
+    session = Hooked("codex", repo)
+    session.agent.prompt("Add VAT").reply("Hi").crash()
+    lock = os.open(session.agent.profile / f"thread-writer-locks/{session.id}.lock", os.O_RDONLY)
+    with process_named("codex", "-c", f"{LIMIT}=90000", "-c", "key=private", stdin=lock):
+        os.close(lock)
+        session.stop()
+
+    assert seen(session)["state"] == "ended"
+    assert seen(session)["context"]["compacts_at"] == 90_000
+    assert not [path for path in stores.SIGNALS.files() if "private" in path.read_text()]

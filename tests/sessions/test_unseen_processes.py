@@ -10,8 +10,9 @@ from cockpit.base.system import processes
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.sessions.find import live_session_ids
 from cockpit.sessions.monitor import Monitor
-from cockpit.sessions.signals.write import note_activity
-from tests.support.hooks import Hooked
+from cockpit.sessions.signals.write import note_activity, note_host, note_pid_space
+from tests.support.hooks import Hooked, write_next
+from tests.support.recordings import Recording
 from tests.support.systems import ON_STAND_IN, STAND_IN, process_named
 
 HOUR = 3600
@@ -112,3 +113,55 @@ def test_any_clients_session_is_judged_by_its_transcript_if_its_hooks_ran_elsewh
     cockpit.process("hook", "codex", stdin=payload, env=system)
 
     assert seen(session)["state"] == state
+
+
+def hook_elsewhere(cockpit, session, event, **fields):
+    system = {"PYTHONPATH": "" if ON_STAND_IN else STAND_IN}
+    payload = json.dumps(session.payload(event, **fields))
+    cockpit.process("hook", session.client, stdin=payload, env=system)
+
+
+def test_a_session_elsewhere_keeps_its_thread_and_collides_until_it_ends(repo, cockpit):
+    repo.git("switch", "-c", "vat")
+    inside = Hooked("codex", repo)
+    inside.agent.prompt("Add VAT").edit("tax.py").crash()
+    hook_elsewhere(cockpit, inside, "PostToolUse", tool_name="Bash")
+    write_next(cockpit, inside, "Round each line")
+
+    outside = Hooked.start("claude", repo)
+
+    assert "Round each line" not in outside.digest
+    assert "also edited tax.py" in outside.prompt("Rename the rate").edit("tax.py").said
+    hook_elsewhere(cockpit, inside, "SessionEnd")
+    assert live_session_ids() == {outside.id}
+
+
+@pytest.mark.parametrize("client", ["codex", "gemini", "opencode"])
+def test_a_session_elsewhere_leaves_the_dashboard_once_it_is_silent(home, monkeypatch, client):
+    session = Recording(f"{client}/basic", home).id
+    [ended] = Monitor(everything=True).refresh()
+    monkeypatch.setattr(time, "time", lambda: ended.active_at + 60)
+    with monkeypatch.context() as container:
+        container.setattr(processes, "pid_space", lambda: "a-container")
+        note_pid_space(client, session)
+        note_host(session, 7, None, {})
+    monitor = Monitor(everything=True)
+    assert live_session_ids() == {each.id for each in monitor.refresh() if each.live} == {session}
+
+    monkeypatch.setattr(time, "time", lambda: ended.active_at + HOUR)
+
+    assert [each.state for each in monitor.refresh([])] == ["ended"]
+
+
+def test_a_clear_finds_its_own_terminal_though_a_container_has_the_same_pid(repo, monkeypatch):
+    sessions = []
+    for space, request in (("first", "Add VAT"), ("second", "Rename the tables")):
+        monkeypatch.setattr(processes, "pid_space", lambda space=space: space)
+        sessions.append(Hooked.start("claude", repo, terminal=4_194_000).work(request))
+        sessions[-1].end("clear")
+
+    monkeypatch.setattr(processes, "pid_space", lambda: "first")
+    digest = Hooked.start("claude", repo, "clear", terminal=4_194_000).digest
+
+    assert "Add VAT" in digest
+    assert "Rename the tables" not in digest

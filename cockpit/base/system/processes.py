@@ -54,8 +54,10 @@ def is_alive(pid: int, mark: str = "") -> bool:
     """A `mark` in another form than this system's can refute nothing."""
     if (found := start_mark(pid)) is None:
         return False
+    if mark in (found, ""):
+        return True
     if found.isdecimal() and mark.isdecimal():
-        return found == mark
+        return False
     from datetime import UTC, datetime
 
     try:
@@ -83,9 +85,11 @@ def pid_namespace() -> str | None:
     return None
 
 
+@cache
 def pid_space() -> str:
-    """Equal for two processes that mean the same by a pid."""
-    return pid_namespace() or sys.platform
+    """Equal for two processes that mean the same by a pid. It can be part of a file's name."""
+    namespace = "".join(filter(str.isdecimal, pid_namespace() or ""))
+    return f"{machine_id() or 'linux'}-{namespace}" if namespace else sys.platform
 
 
 def machine_id() -> str | None:

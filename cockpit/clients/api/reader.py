@@ -13,7 +13,8 @@ from cockpit.clients.events import Events
 
 LONGEST_SILENCE = 30 * 60  # after which a session with no process to check counts as ended
 OVERSHOOT = 20_000  # tokens: a context further past its point of compaction refutes that point
-EDITION = 10  # of every cached reading: raise it when a reader or a fold changes
+NEARLY_SPENT = 90  # percent of a plan's limit
+EDITION = 11  # of every cached reading: raise it when a reader or a fold changes
 
 Activity = Literal["working", "waiting", "idle"]
 LimitSource = Literal[
@@ -45,6 +46,8 @@ class PlanLimit(msgspec.Struct, frozen=True):
     minutes: int
     used_percent: float
     resets_at: float | None = None
+    reported_at: float = 0
+    name: str | None = None  # of an allowance beside the plan's, such as one model's own
 
 
 class TranscriptSummary(msgspec.Struct, frozen=True, omit_defaults=True):
@@ -91,7 +94,7 @@ class Launch(msgspec.Struct, frozen=True):
 
     cwd: str | None = None
     environment: Mapping[str, str] = {}  # the reader's `LIMIT_VARIABLES`
-    arguments: Sequence[str] = ()  # known only while it runs
+    arguments: Sequence[str] = ()  # if its process cannot be read, only the `LIMIT_FLAGS`
 
 
 class LimitEvidence(msgspec.Struct, frozen=True):
@@ -133,6 +136,10 @@ class Reader(Protocol):
     @property
     def LIMIT_VARIABLES(self) -> Sequence[str]:  # noqa: N802 - a module's constant
         """The variables that `limits` wants in its environment."""
+
+    @property
+    def LIMIT_FLAGS(self) -> Mapping[tuple[str, ...], str]:  # noqa: N802 - a module's constant
+        """The options that `limits` reads, by their names. A hook stores the values that match."""
 
     def transcripts(self, profile: Path, roots: Sequence[str] = ()) -> Iterable[Transcript]:
         """One for each session. Given `roots`, it may leave out those of all other folders."""

@@ -18,6 +18,12 @@ from cockpit.clients.claude.settings_layers import launch_layers
 from cockpit.clients.shared.command_options import option_value
 from cockpit.clients.shared.jsonl import JsonRecord, string, table
 
+LIMIT_FLAGS: dict[tuple[str, ...], str] = {
+    ("--autocompact",): ".*",
+    ("--model",): ".*",
+    ("--setting-sources",): ".*",
+    ("--settings",): "[^{]*",  # a file's name; JSON can hold API keys
+}
 LIMIT_VARIABLES = (
     "ANTHROPIC_DEFAULT_HAIKU_MODEL",
     "ANTHROPIC_DEFAULT_OPUS_MODEL",

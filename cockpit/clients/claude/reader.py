@@ -8,7 +8,7 @@ from typing import IO
 
 from cockpit.clients.api.reader import Activity, Cursor, Transcript, TranscriptSummary
 from cockpit.clients.claude.discovery import is_filed_under, locate, touched, transcripts
-from cockpit.clients.claude.limits import LIMIT_VARIABLES, limits
+from cockpit.clients.claude.limits import LIMIT_FLAGS, LIMIT_VARIABLES, limits
 from cockpit.clients.claude.live_sessions import running
 from cockpit.clients.claude.prompts import is_scripted, message_in
 from cockpit.clients.claude.records import PLAN_OPENING, blocks, branch_of, content, tool_call
@@ -30,6 +30,7 @@ from cockpit.clients.shared.tail import (
 from cockpit.clients.shared.tool_calls import activity_during
 
 __all__ = [
+    "LIMIT_FLAGS",
     "LIMIT_VARIABLES",
     "limits",
     "locate",

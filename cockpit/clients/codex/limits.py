@@ -7,6 +7,7 @@ from pathlib import Path
 from typing import IO
 
 from cockpit.clients.api.reader import (
+    NEARLY_SPENT,
     OVERSHOOT,
     Launch,
     Limit,
@@ -17,7 +18,7 @@ from cockpit.clients.api.reader import (
 )
 from cockpit.clients.codex.home import SYSTEM_FOLDER
 from cockpit.clients.shared import jsonl
-from cockpit.clients.shared.clean_text import moment
+from cockpit.clients.shared.clean_text import headline, moment
 from cockpit.clients.shared.command_options import option_value, option_values
 from cockpit.clients.shared.config_files import (
     project_folders,
@@ -27,6 +28,10 @@ from cockpit.clients.shared.config_files import (
 )
 from cockpit.clients.shared.jsonl import JsonRecord, count, epoch, number, table
 
+LIMIT_FLAGS: dict[tuple[str, ...], str] = {
+    ("--profile", "-p"): ".*",
+    ("--config", "-c"): " *model_auto_compact.*",  # others can hold API keys
+}
 LIMIT_VARIABLES = ()
 _RECENT_REPORTS, _REPORTS_OF_ANY_BUCKET = 5, 100
 _PLANS_BUCKET = "codex"
@@ -78,35 +83,39 @@ def _limit(layers: list[JsonRecord], summary: TranscriptSummary, evidence: Limit
 
 
 def plan_limits(file: IO[bytes]) -> tuple[PlanLimit, ...]:
-    """Not every report has them, and with an API key none does.
+    """The plan's latest figures, and those of any other bucket that is nearly spent.
 
-    Some reports are about another bucket than the plan's, such as one model's own allowance.
+    A report is about one bucket. Not every report has figures, and with an API key none does.
     """
+    latest: dict[str | None, list[PlanLimit]] = {}
     reports = islice(jsonl.backwards(file, b'"token_count"'), _REPORTS_OF_ANY_BUCKET)
-    for record in islice(filter(_is_of_the_plan, reports), _RECENT_REPORTS):
-        reported = _rate_limits(record)
-        found = tuple(
-            _plan_limit(period, minutes, moment(record.get("timestamp")))
-            for name, minutes in (("primary", 5 * 60), ("secondary", 7 * 24 * 60))
-            if (period := table(reported.get(name)))
-        )
-        if found:
-            return found
-    return ()
+    for read, record in enumerate(reports, 1):
+        if found := _reported(record):
+            latest.setdefault(found[0].name, found)
+        if read >= _RECENT_REPORTS and (None in latest or not latest):
+            break
+    plans = latest.pop(None, [])
+    others = (each for found in latest.values() for each in found)
+    return (*plans, *(each for each in others if each.used_percent >= NEARLY_SPENT))
 
 
-def _rate_limits(record: JsonRecord) -> JsonRecord:
-    return table(table(record.get("payload")).get("rate_limits"))
+def _reported(record: JsonRecord) -> list[PlanLimit]:
+    bucket = table(table(record.get("payload")).get("rate_limits"))
+    is_the_plans = bucket.get("limit_id") in (None, _PLANS_BUCKET)
+    name = None if is_the_plans else headline(bucket.get("limit_name") or bucket["limit_id"]) or "?"
+    return [
+        _plan_limit(period, minutes, moment(record.get("timestamp")), name)
+        for key, minutes in (("primary", 5 * 60), ("secondary", 7 * 24 * 60))
+        if (period := table(bucket.get(key)))
+    ]
 
 
-def _is_of_the_plan(record: JsonRecord) -> bool:
-    return _rate_limits(record).get("limit_id") in (None, _PLANS_BUCKET)
-
-
-def _plan_limit(period: JsonRecord, usual_minutes: int, at: float) -> PlanLimit:
+def _plan_limit(period: JsonRecord, usual_minutes: int, at: float, name: str | None) -> PlanLimit:
     wait = number(period.get("resets_in_seconds"))
     return PlanLimit(
         minutes=count(period.get("window_minutes")) or usual_minutes,
         used_percent=number(period.get("used_percent")),
         resets_at=epoch(period.get("resets_at") or (wait and at + wait)),
+        reported_at=at,
+        name=name,
     )

@@ -17,7 +17,7 @@ from cockpit.clients.api.reader import (
 )
 from cockpit.clients.codex import rollouts, usage
 from cockpit.clients.codex.home import LOCKS
-from cockpit.clients.codex.limits import LIMIT_VARIABLES, limits, plan_limits
+from cockpit.clients.codex.limits import LIMIT_FLAGS, LIMIT_VARIABLES, limits, plan_limits
 from cockpit.clients.codex.rollouts import Meta, meta_of, open_rollout
 from cockpit.clients.codex.translator import Translator, tool_call
 from cockpit.clients.events import Damage, Events, Plan, Prompt, Relayed, Restart
@@ -37,6 +37,7 @@ from cockpit.clients.shared.tail import (
 from cockpit.clients.shared.tool_calls import activity_during
 
 __all__ = [
+    "LIMIT_FLAGS",
     "LIMIT_VARIABLES",
     "limits",
     "locate",

@@ -22,6 +22,7 @@ _SYSTEM_FILES = {
     "GEMINI_CLI_SYSTEM_DEFAULTS_PATH": str(_SYSTEM / "system-defaults.json"),
     "GEMINI_CLI_SYSTEM_SETTINGS_PATH": str(_SYSTEM / "settings.json"),
 }
+LIMIT_FLAGS: dict[tuple[str, ...], str] = {}
 LIMIT_VARIABLES = tuple(_SYSTEM_FILES)
 _USUAL_WINDOW = 1_048_576
 _WINDOWS = {"gemma-4-31b-it": 256_000, "gemma-4-26b-a4b-it": 256_000}

@@ -15,7 +15,7 @@ from cockpit.clients.gemini.discovery import (
     transcripts,
     was_scripted,
 )
-from cockpit.clients.gemini.limits import LIMIT_VARIABLES, limits
+from cockpit.clients.gemini.limits import LIMIT_FLAGS, LIMIT_VARIABLES, limits
 from cockpit.clients.gemini.messages import prompt_text, responses, tool_call
 from cockpit.clients.gemini.translator import Translator
 from cockpit.clients.shared import jsonl
@@ -33,6 +33,7 @@ from cockpit.clients.shared.tail import (
 from cockpit.clients.shared.tool_calls import activity_during
 
 __all__ = [
+    "LIMIT_FLAGS",
     "LIMIT_VARIABLES",
     "limits",
     "locate",

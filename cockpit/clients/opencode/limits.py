@@ -26,6 +26,7 @@ from cockpit.clients.shared.config_files import (
 from cockpit.clients.shared.jsonc import parse_jsonc, read_jsonc
 from cockpit.clients.shared.jsonl import JsonRecord, count, table
 
+LIMIT_FLAGS: dict[tuple[str, ...], str] = {}
 # Not OPENCODE_CONFIG_CONTENT: a hook would store it, and it can hold API keys.
 LIMIT_VARIABLES = (
     "OPENCODE_CONFIG",

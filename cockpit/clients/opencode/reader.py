@@ -6,7 +6,7 @@ from cockpit.clients.api.reader import Activity, Cursor, Transcript, TranscriptS
 from cockpit.clients.events import Events, Restart
 from cockpit.clients.opencode.database import Database
 from cockpit.clients.opencode.discovery import locate, running, touched, transcripts
-from cockpit.clients.opencode.limits import LIMIT_VARIABLES, limits
+from cockpit.clients.opencode.limits import LIMIT_FLAGS, LIMIT_VARIABLES, limits
 from cockpit.clients.opencode.translator import (
     Translator,
     ends_turn,
@@ -22,6 +22,7 @@ from cockpit.clients.shared.tail import for_parent
 from cockpit.clients.shared.tool_calls import activity_during
 
 __all__ = [
+    "LIMIT_FLAGS",
     "LIMIT_VARIABLES",
     "limits",
     "locate",

@@ -1,6 +1,7 @@
 """Reading options from the command line of a running client."""
 
-from collections.abc import Sequence
+import re
+from collections.abc import Mapping, Sequence
 from itertools import takewhile, zip_longest
 
 
@@ -22,3 +23,13 @@ def option_values(arguments: Sequence[str], *names: str) -> list[str]:
 def option_value(arguments: Sequence[str], *names: str) -> str | None:
     """The last one given, which is the one that counts."""
     return next(reversed(option_values(arguments, *names)), None)
+
+
+def only_options(arguments: Sequence[str], wanted: Mapping[tuple[str, ...], str]) -> list[str]:
+    """The options of these names whose values match their patterns, each as `--name=VALUE`."""
+    return [
+        f"{names[0]}={value}"
+        for names, pattern in wanted.items()
+        for value in option_values(arguments, *names)
+        if re.fullmatch(pattern, value)
+    ]

@@ -7,6 +7,7 @@ from typing import Annotated
 import msgspec
 
 from cockpit.base import records, stores
+from cockpit.base.system.processes import pid_space
 from cockpit.sessions.model import SessionState
 from cockpit.sessions.signals.write import file_stem
 
@@ -27,6 +28,7 @@ class HostSignal(Signal, frozen=True):
     space: str | None = None  # where `pid` is valid: a container has pids of its own
     pane: str | None = None
     environment: dict[str, str] = {}
+    flags: tuple[str, ...] = ()
 
 
 class StatusSignal(Signal, frozen=True):
@@ -67,3 +69,12 @@ def read_signals(session_id: str) -> Signals:
         if os.access(path := f"{stem}.{kind}", os.F_OK)  # most are absent, and this is quickest
     }
     return Signals(**found)
+
+
+def hooked_elsewhere(client: str) -> set[str]:
+    """The client's sessions whose hooks lately ran where pids mean something else than here."""
+    try:
+        names = [name.split(".", 2) for name in os.listdir(stores.PID_SPACES.folder)]
+    except OSError:
+        return set()
+    return {name[1] for name in names if name[0] == client and name[2:] not in ([], [pid_space()])}

@@ -34,12 +34,28 @@ def note_activity(session_id: str, state: SessionState, asking: str | None = Non
 
 
 def note_host(
-    session_id: str, pid: int | None, pane: str | None, environment: Mapping[str, str]
+    session_id: str,
+    pid: int | None,
+    pane: str | None,
+    environment: Mapping[str, str],
+    flags: Iterable[str] = (),
 ) -> None:
-    """The session's own process and tmux pane, and the values of its `LIMIT_VARIABLES`."""
+    """The session's own process and tmux pane, and its `LIMIT_VARIABLES` and `LIMIT_FLAGS`."""
     from cockpit.base.system.processes import pid_space
 
-    _write(session_id, "host", pid=pid, space=pid_space(), pane=pane, environment=dict(environment))
+    launch = {"environment": dict(environment), "flags": list(flags)}
+    _write(session_id, "host", pid=pid, space=pid_space(), pane=pane, **launch)
+
+
+def note_pid_space(client: str, session_id: str) -> None:
+    """List the session for those who cannot see its process, as from outside its container."""
+    from contextlib import suppress
+
+    from cockpit.base.system.processes import pid_space
+
+    with suppress(OSError):
+        make_private(stores.PID_SPACES.folder)
+        stores.PID_SPACES.path(f"{client}.{file_stem(session_id)}.{pid_space()}").touch(0o600)
 
 
 def note_status(
