@@ -22,7 +22,7 @@ from cockpit.repo.project import Project
 # Compiled at their first use: every session's start imports this, and few projects have records.
 # log4brains numbers a record with its date.
 FILE_NAME = (
-    r"(?i)(?P<prefix>[a-z]{0,12}[-_ ]?)(?P<number>20\d\d-?[01]\d-?[0-3]\d|\d{1,6})"
+    r"(?i)\A(?P<prefix>[a-z]{0,12}[-_ ]?)(?P<number>20\d\d-?[01]\d-?[0-3]\d|\d{1,6})"
     r"(?:(?P<joint>[-_ .]{1,3})(?P<words>.+))?\.(?:md|markdown)"
 )
 FIRST_DATE = 20_000_101

@@ -10,6 +10,7 @@ from re import _parser as parser
 from typing import NamedTuple
 
 import cockpit
+from cockpit.clients.shared import output_signs
 
 _ROOT = Path(cockpit.__file__).parent
 _RUNS = ("match", "fullmatch", "search", "finditer", "findall", "sub", "subn", "split")
@@ -25,8 +26,17 @@ class Use(NamedTuple):
 def uses():
     """A compiled pattern whose use we cannot follow counts as searched for."""
     found = [use for path in sorted(_ROOT.rglob("*.py")) for use in _uses_in(path)]
+    found += _signs()
     run = {use.pattern for use in found if use.method != "compile"}
     return [use for use in found if use.method != "compile" or use.pattern not in run]
+
+
+def _signs():
+    """These are put together at run time."""
+    tables = (vars(output_signs), output_signs.PASSED, output_signs.OWN_LINES)
+    for each in (value for table in tables for value in table.values()):
+        for sign in each.patterns if isinstance(each, output_signs.Signs) else ():
+            yield Use(f"output_signs.py {sign}", output_signs.compiled(sign), "match")
 
 
 def _uses_in(path):

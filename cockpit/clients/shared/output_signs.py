@@ -1,112 +1,193 @@
 """The lines by which test runners, compilers, linters and task runners report a result.
 
-Each pattern is matched at the start of a stripped line. They are formats of programs, never prose.
-A format that is only a row of counts needs no pattern: `tallies` reads it.
+They are formats of programs, never prose. A format that is only a row of counts needs no sign:
+`tallies` reads it.
 """
 
 import re
+from collections.abc import Sequence
+from functools import cache
 
 from cockpit.clients.events import CheckKind
 
-TESTS_FAILED = re.compile(
-    r"""(?:---\ )?FAIL(?:ED)?(?:[:\s]|$) | ERROR\ \S+\.py | not\ ok\ \d | panic:\ | Failed!\ +-
-    | (?:=+\ |Tests?:?\ +|Test\ (?:Files|Suites):?\ +)?(?:\d+\ \w+,\ )*[1-9]\d*\ fail(?:ed|ing|)\b
-    | (?:=+\ )?(?:\d+\ \w+,\ )*[1-9]\d*\ errors?\ in\ \d | Errors\ +[1-9]\d*\ error
-    | test\ result:\ FAILED | [\#ℹ]\ fail\ [1-9]
-    | (?:FAILURES|ERRORS)! | \*\*\ TEST\ FAILED | Result:\ FAIL | The\ following\ tests\ FAILED
-    | \d+\)\ \[\w+\]\ › | ✘\ +(?:\d+\s|Test\ ) | .*:\ Some\ tests\ failed\. | rspec\ \./\S+\ \#
-    | Test\ Suite\ '.*'\ failed | error:\ (?:test|\d+\ targets?)\ failed | \[\ +FAILED\ +\]
-    | DONE\ \d+\ tests.*\ (?:failure|error) | No\ tests?\ (?:files\ )?found,\ exiting\ with\ code\ 1
-    """,
-    re.VERBOSE,
+
+class Signs:
+    """Ways in which a stripped line can start.
+
+    A sign is plain text, or a regular expression with the text that it needs between backticks.
+    Only an output that holds that text pays for compiling it, as a hook has no time for all.
+    """
+
+    def __init__(self, *signs: str) -> None:
+        self._starts = tuple(sign for sign in signs if "`" not in sign)
+        self.patterns = {sign: sign.split("`")[1] for sign in signs if "`" in sign}
+
+    def among(self, lines: Sequence[str]) -> list[str]:
+        """The lines that show a sign, in their order."""
+        text = "\n".join(lines)
+        found = {line for line in lines if line.startswith(self._starts)}
+        for sign, needed in self.patterns.items():
+            if needed in text:
+                found.update(filter(compiled(sign).match, lines))
+        return [line for line in lines if line in found]
+
+    def match(self, line: str) -> bool:
+        return bool(self.among([line]))
+
+
+@cache
+def compiled(sign: str) -> re.Pattern[str]:
+    before, needed, after = sign.split("`")
+    return re.compile(before + re.escape(needed) + after)
+
+
+_TALLY = r"(?:=+ |Tests?:? +|Test (?:Files|Suites):? +)?"
+TESTS_FAILED = Signs(
+    *("panic: ", "test result: FAILED", "FAILURES!", "ERRORS!", "** TEST FAILED", "Result: FAIL"),
+    "The following tests FAILED",
+    r"(?:--- )?`FAIL`(?:ED)?(?:[:\s]|$)",
+    r"`ERROR `\S+\.py",
+    r"`not ok `\d",
+    r"`Failed! ` *-",
+    rf"{_TALLY}(?:\d+ \w+, )*[1-9]\d*` fail`(?:ed|ing|)\b",
+    r"(?:=+ )?(?:\d+ \w+, )*[1-9]\d*` error`s? in \d",
+    r"`Errors ` *[1-9]\d* error",
+    r"[#ℹ]` fail `[1-9]",
+    r"\d+\) \[\w+`] ›`",
+    r"`✘ ` *(?:\d+\s|Test )",
+    r".*`: Some tests failed.`",
+    r"`rspec ./`\S+ #",
+    r"`Test Suite '`.*' failed",
+    r"`error: `(?:test|\d+ targets?) failed",
+    r"\[ *` FAILED ` *\]",
+    r"`DONE `\d+ tests.* (?:failure|error)",
+    r"No tests? (?:files )?`found, exiting with code 1`",
 )
-CODE_FAILED = re.compile(
-    r"""\S+[:(]\d+[:,]\d+\)?:?\ (?:-\ )?(?:fatal\ )?error\b | \S+:\d+:\ error\b | error\ TS\d+
-    | error(?:\[E\d+\]|:\ could\ not\ compile) | (?:vet:\ )?\S+\.go:\d+:\d+:\  | \d+:\d+\ +error\s
-    | \S+\.py:\d+:\d+:\ [A-Z]+\d+ | Found\ [1-9]\d*\ errors?(?!.*\b0\ remaining)
-    | [1-9]\d*\ (?:errors?(?:,|$)|Error\(s\)|issues?\ found|files?\ would\ be\ reformatted)
-    | \d+\ files?\ inspected,\ [1-9](?!.*corrected) | \S.*\.{3}Failed$ | Diff\ in\ \S+:
-    | ✖\ \d+\ problems?\ \([1-9] | [1-9]\d*\ issues: | Failed\ to\ compile | Would\ reformat
-    | Code\ style\ issues | (?:\*\*\ )?BUILD\ FAIL | Build\ (?:FAILED|failed|error)
-    | error\ during\ build | Type\ error: | Format\ issues\ found | \S+\.md:\d+.*\ MD\d+/
-    """,
-    re.VERBOSE,
+CODE_FAILED = Signs(
+    *("error: could not compile", "Failed to compile", "Would reformat", "Code style issues"),
+    *("BUILD FAIL", "** BUILD FAIL", "Build FAILED", "Build failed", "Build error"),
+    *("error during build", "Type error:", "Format issues found"),
+    r"\S+[:(]\d+[:,]\d+\)?:?(?: -)?(?: fatal)?` error`\b",
+    r"\S+:\d+`: error`\b",
+    r"`error TS`\d",
+    r"`error[E`\d+\]",
+    r"(?:vet: )?\S+`.go:`\d+:\d+: ",
+    r"\d+:\d+ *` error`\s",
+    r"\S+`.py:`\d+:\d+: [A-Z]+\d",
+    r"`Found `[1-9]\d* errors?(?!.*\b0 remaining)",
+    r"[1-9]\d*` error`s?(?:,|$)",
+    r"[1-9]\d*` Error(s)`",
+    r"[1-9]\d*` issue`(?:s? found|s:)",
+    r"[1-9]\d* files?` would be reformatted`",
+    r"\d+ files?` inspected, `[1-9](?!.*corrected)",
+    r"\S.*`...Failed`$",
+    r"`Diff in `\S+:",
+    r"`✖ `\d+ problems? \([1-9]",
+    r"(?>\S+?\.md:\d).*` MD`\d+/",
 )
-RUNNER_FAILED = re.compile(
-    r"""g?make(?:\[\d+\])?:\ \*\*\* | ELIFECYCLE | ERR_PNPM_ | npm\ (?:ERR!|error)
-    | ERROR\ task\ failed
-    | error\ Command\ failed | error:\ (?:script|Recipe)\ .*(?:exited|failed) | ERROR\ +run\ failed
-    | mise\ ERROR
-    | Exit\ status\ [1-9] | Node\.js\ v\d | at\ .*/pnpm\.[mc]js: | go:\ (?:updates|cannot)
-    | task:\ Failed | .*\[ELIFECYCLE\] | ninja:\ build\ stopped | BUILD\ FAIL | \S+:\ FAIL\ code\ \d
-    """,
-    re.VERBOSE,
+RUNNER_FAILED = Signs(
+    *("ELIFECYCLE", "ERR_PNPM_", "npm ERR!", "npm error", "ERROR task failed", "mise ERROR"),
+    *("error Command failed", "go: updates", "go: cannot", "task: Failed", "BUILD FAIL"),
+    "ninja: build stopped",
+    r"g?make(?:\[\d+\])?`: ***`",
+    r"`error: `(?:script|Recipe) .*(?:exited|failed)",
+    r"ERROR +`run failed`",
+    r"`Exit status `[1-9]",
+    r"`Node.js v`\d",
+    r"at .*`/pnpm.`[mc]js:",
+    r".*`[ELIFECYCLE]`",
+    r"\S+`: FAIL code `\d",
 )
-PASSED: dict[CheckKind, re.Pattern[str]] = {
-    "test": re.compile(
-        r"""(?:=+\ |Tests?:?\ +|Test\ (?:Files|Suites):?\ +)?(?:\d+\ (?:skipped|todo),\ )*
-            [1-9]\d*\ pass(?:ed|ing|)\b
-        | test\ result:\ ok | OK(?:\ \(.*\))?$ | [\#ℹ]\ fail\ 0 | Passed!\ +- | DONE\ \d+\ tests
-        | \*\*\ TEST\ SUCCEEDED | BUILD\ SUCCESS | (?:.*:\ )?All\ tests\ passed | Result:\ PASS
-        | 100%\ tests\ passed | ✔\ Test\ run\ with\ [1-9] | \[\ +PASSED\ +\]\ [1-9]
-        """,
-        re.VERBOSE,
+PASSED: dict[CheckKind, Signs] = {
+    "test": Signs(
+        *("test result: ok", "# fail 0", "ℹ fail 0", "** TEST SUCCEEDED", "BUILD SUCCESS"),
+        *("Result: PASS", "100% tests passed"),
+        rf"{_TALLY}(?:\d+ (?:skipped|todo), )*[1-9]\d*` pass`(?:ed|ing|)\b",
+        r"`OK`(?: \(.*\))?$",
+        r"`Passed! ` *-",
+        r"`DONE `\d+ tests",
+        r"(?:.*: )?`All tests passed`",
+        r"`✔ Test run with `[1-9]",
+        r"\[ *` PASSED ` *\] [1-9]",
     ),
-    "lint": re.compile(
-        r"""All\ checks\ passed | Success:\ no\ issues | 0\ (?:issues|errors|problems)\b
-        | ✖\ \d+\ problems?\ \(0\ errors | ✔\ No\ ESLint | All\ matched\ files\ use
-        | \d+\ files?\ (?:already\ formatted|would\ be\ left)
-        | Found\ \d+\ warnings?\ and\ 0\ errors
-        | Finished\ .*target | No\ issues\ found | Summary:\ 0\ error | .*\ found\ 0\ errors
-        | BUILD\ SUCCESS | \d+\ files?\ inspected,\ no\ offenses | (?:\[OK\]\ )?No\ errors$
-        """,
-        re.VERBOSE,
+    "lint": Signs(
+        *("All checks passed", "Success: no issues", "✔ No ESLint", "All matched files use"),
+        *("No issues found", "Summary: 0 error", "BUILD SUCCESS"),
+        r"`0 `(?:issues|errors|problems)\b",
+        r"`✖ `\d+ problems? \(0 errors",
+        r"\d+` file`s? (?:already formatted|would be left|inspected, no offenses)",
+        r"Found \d+ warnings?` and 0 errors`",
+        r"`Finished `.*target",
+        r".*` found 0 errors`",
+        r"(?:\[OK\] )?`No errors`$",
     ),
-    "build": re.compile(
-        r"""✓\ (?:built\ in|Compiled\ successfully) | Finished\ .*target | Successfully\ built
-        | (?:\*\*\ )?BUILD\ SUCCE | Build\ (?:succeeded|complete) | .*⚡️\ Build\ success
-        | webpack\ .*compiled\ successfully | [○ƒ]\ +\((?:Static|Dynamic)\)
-        """,
-        re.VERBOSE,
+    "build": Signs(
+        *("✓ built in", "✓ Compiled successfully", "Successfully built", "BUILD SUCCE"),
+        *("** BUILD SUCCE", "Build succeeded", "Build complete"),
+        r"`Finished `.*target",
+        r".*`⚡️ Build success`",
+        r"webpack .*`compiled successfully`",
+        r"[○ƒ] +`(Static)`",
+        r"[○ƒ] +`(Dynamic)`",
     ),
 }
 # Go reports each package and no total, so these count only if no failure can have been cut off.
-PACKAGE_PASSED = re.compile(r"ok\s+\S+\s+(?:\(cached\)|[\d.]+s)|PASS$")
+PACKAGE_PASSED = Signs(r"`ok`\s+\S+\s+(?:\(cached\)|[\d.]+s)", r"`PASS`$")
 # A count on a line of its own, as in Playwright, whose failures stand above it with their tests.
-LONE_COUNT = re.compile(r"\d+ pass(?:ed|ing|)(?: \(.*\))?$")
+LONE_COUNT = Signs(r"\d+` pass`(?:ed|ing|)(?: \(.*\))?$")
 # How a program's last words begin when it gives up. Further up, they may be a test's log.
-GAVE_UP = re.compile(
-    r"(?:[\w.-]+: )?(?:error|ERROR|fatal)(?: ?\[\w+\])?: |\[(?i:error)\]"
-    r"|[\w.]*(?:Error|Exception)(?:: |$)|Tests? failed|.*(?<!\b0 )\bFAILED\b"
+GAVE_UP = Signs(
+    *("[error]", "[Error]", "[ERROR]", "Test failed", "Tests failed"),
+    r"(?:[\w.-]+: )?(?:error|ERROR|fatal)(?: ?\[\w+\])?`: `",
+    r"[\w.]*`Error`(?:: |$)",
+    r"[\w.]*`Exception`(?:: |$)",
+    r".*(?<!\b0 )\b`FAILED`\b",
 )
-# This proves nothing, but after a line of success it leaves a doubt.
-COMPLAINT = re.compile(
-    r"(?i)(?<!\b0 )(?<!\bno )(?<![\w/.-])(?:fail(?:s|ed|ing|ures?)?|errors?)(?![\w/-]|\.\w|:? +0\b)"
-)
-NOT_INSTALLED = re.compile(r"(?:\S+: ){1,3}(?:command )?not found|\S+: No module named")
-NO_SUCH_FOLDER = re.compile(r"(?i)\S*:(?: line \d+:)? ?cd:.*no such file")
+# This proves nothing, but after a line of success it leaves a doubt. For lines in lower case.
+_APART = r".*(?<!\b0 )(?<!\bno )(?<![\w/.-]){}(?![\w/-]|\.\w|:? +0\b)"
+COMPLAINT = Signs(_APART.format("`fail`(?:s|ed|ing|ures?)?"), _APART.format("`error`s?"))
+NOT_INSTALLED = Signs(r"(?:\S+: ){1,3}(?:command )?`not found`", r"\S+`: No module named`")
+# For lines in lower case.
+NO_SUCH_FOLDER = Signs(r"(?>\S*?:(?: line \d+:)? ?cd:).*`no such file`")
 # These prove no failure, but say what it was.
-DETAIL = re.compile(
-    r"\[\w+\] › |\S+\.spec\.\w+:\d+:\d+ › |[●×] .* [›>] |\w*Error: |\S+_test\.go:\d+: "
+DETAIL = Signs(
+    r"\[\w+`] › `",
+    r"\S+`.spec.`\w+:\d+:\d+ › ",
+    r"`● `.* [›>] ",
+    r"`× `.* [›>] ",
+    r"\w*`Error: `",
+    r"\S+`_test.go:`\d+: ",
 )
-RUNNER_BANNER = re.compile(r"[>$] |\(Bash completed with no output\)|Shell cwd was reset|\(empty\)")
+RUNNER_BANNER = Signs(
+    "> ", "$ ", "(Bash completed with no output)", "Shell cwd was reset", "(empty)"
+)
 
-# Where two linters print into one output: the commands, and the lines that only they print.
-_OWN_LINES = (
-    (
-        r"tsc|tsgo|type-?check",
-        r".*\berror TS\d+|Found \d+ errors? in (?:the same|\d+ files\.|\S+:)",
+# Where two linters print into one output: words of a command, and the lines that only it prints.
+OWN_LINES = {
+    ("tsc", "tsgo", "typecheck", "type-check"): Signs(
+        r".*\b`error TS`\d", r"`Found `\d+ errors? in (?:the same|\d+ files\.|\S+:)"
     ),
-    (r"mypy", r"\S+:\d+(?::\d+)?: error: |Found \d+ errors? in \d+ files? \(|Success: no issues"),
-    (r"pyright", r"\S+:\d+:\d+ - error|\d+ errors?, \d+ warning"),
-    (r"ruff check", r"\S+:\d+:\d+: [A-Z]+\d+|Found \d+ errors?(?:\.| \()|All checks passed"),
-    (r"ruff format|black", r"Would reformat|\d+ files? (?:already formatted|would be)"),
-    (r"eslint|run lint|pnpm lint", r"\d+:\d+ +error\s|✖ \d+ problem|✔ No ESLint"),
-    (r"prettier|oxfmt", r"Code style|Format issues found|All matched files use"),
-    (r"golangci", r"\d+ issues[.:]"),
-)
-_OWNERS = [(re.compile(command), re.compile(line)) for command, line in _OWN_LINES]
+    ("mypy",): Signs(
+        "Success: no issues",
+        r"\S+:\d+(?::\d+)?`: error: `",
+        r"`Found `\d+ errors? in \d+ files? \(",
+    ),
+    ("pyright",): Signs(r"\S+:\d+:\d+` - error`", r"\d+ errors?, \d+` warning`"),
+    ("ruff check",): Signs(
+        "All checks passed", r"\S+:\d+:\d+`: `[A-Z]+\d", r"`Found `\d+ errors?(?:\.| \()"
+    ),
+    ("ruff format", "black"): Signs(
+        "Would reformat", r"\d+` file`s? (?:already formatted|would be)"
+    ),
+    ("eslint", "run lint", "pnpm lint"): Signs(
+        "✔ No ESLint", r"\d+:\d+ *` error`\s", r"`✖ `\d+ problem"
+    ),
+    ("prettier", "oxfmt"): Signs("Code style", "Format issues found", "All matched files use"),
+    ("golangci",): Signs(r"\d+` issues`[.:]"),
+}
 
 
 def is_printed_by(command: str, line: str) -> bool:
-    return any(tool.search(command) and own.match(line) for tool, own in _OWNERS)
+    return any(
+        own.match(line) for words, own in OWN_LINES.items() for word in words if word in command
+    )

@@ -42,9 +42,7 @@ def check_runs(
 ) -> Iterator[CheckRun]:
     """`code` is the whole line's exit code, if known. A check that was never reached has no run."""
     kinds = {index: kind for index, step in enumerate(line) if (kind := check_kind(step))}
-    if not kinds or (
-        code and any(map(signs.NO_SUCH_FOLDER.match, (output or "")[:500].split("\n")))
-    ):
+    if not kinds or (code and signs.NO_SUCH_FOLDER.among((output or "")[:500].lower().split("\n"))):
         return
     if len(kinds) > _MOST_CHECKS or (output or "").startswith(_PREVIEW):
         output = None
@@ -93,7 +91,7 @@ class _Output:
     def evidence(self) -> str:
         """The lines that say what failed, or else the last."""
         failures = self._failures()
-        details = [*filter(signs.DETAIL.match, self._lines)]
+        details = signs.DETAIL.among(self._lines)
         if len(failures) < _EVIDENCE_LINES:
             failures[-1:-1] = details[: _EVIDENCE_LINES - len(failures)]
         lines = list(dict.fromkeys(failures or [*filter(None, self._lines)][-3:]))
@@ -104,7 +102,7 @@ class _Output:
     @cached_property
     def _successes(self) -> list[str]:
         """The lines that report this check's success."""
-        found = [*filter(signs.PASSED[self._kind].match, self._lines)]
+        found = signs.PASSED[self._kind].among(self._lines)
         if self._is_cut_by("head"):  # another suite or task may have followed
             return []
         if self._kind == "test":
@@ -114,11 +112,11 @@ class _Output:
             if not self._shows_failures() or self._may_follow_failed_tests():
                 found = [line for line in found if not signs.LONE_COUNT.match(line)]
             if not found and self._shows_failures():
-                found = [line for line in self._lines if signs.PACKAGE_PASSED.match(line)]
+                found = signs.PACKAGE_PASSED.among(self._lines)
         elif not self._shows_failures():  # a task's later parts may have failed
             return []
         elif not self._rivals:  # a task such as `check` may end with the tests
-            found += [line for line in self._lines if signs.PASSED["test"].match(line)]
+            found += signs.PASSED["test"].among(self._lines)
         same_kind = sum(kind == self._kind for _, kind in self._rivals)
         return found if len(found) > same_kind or any(map(self._is_own, found)) else []
 
@@ -139,7 +137,7 @@ class _Output:
     def _is_in_doubt(self) -> bool:
         """Whether it went on to complain, in a format that is not known."""
         rest = self._after_success() if self._is_last and not self._rivals else []
-        return any(signs.COMPLAINT.search(each) and not tally_verdict(each) for each in rest)
+        return any(signs.COMPLAINT.match(each.lower()) and not tally_verdict(each) for each in rest)
 
     def _may_follow_failed_tests(self) -> bool:
         """Whether `tail` left only the end of a list of tests, and cut off its heading."""
@@ -151,7 +149,7 @@ class _Output:
         if not self._is_last or self._is_cut_by("head") or self._successes:
             return []
         ending = [*filter(None, self._lines)][-2:] if self._is_filtered_by(*_PLAIN_FILTERS) else []
-        return [line for line in ending if signs.GAVE_UP.match(line)]
+        return signs.GAVE_UP.among(ending)
 
     def _failures(self) -> list[str]:
         is_test = self._kind == "test"
@@ -162,8 +160,7 @@ class _Output:
                 patterns += [signs.CODE_FAILED, signs.NOT_INSTALLED]
         tallies = self._tallied("failed")
         failing = set(tallies).intersection(self._after_success()) if tallies else set()
-        distinct = set(self._lines)
-        failing.update(*(filter(each.match, distinct) for each in patterns))
+        failing.update(*(each.among(self._lines) for each in patterns))
         found = [line for line in self._lines if line in failing]
         if not found and not self._rivals:
             return self._last_words()
@@ -180,9 +177,7 @@ class _Output:
         step, command = self._step, " ".join(self._step.command)
         if step.writes or step.hides_errors or not self._shows_failures():
             return False
-        if any(map(signs.RUNNER_FAILED.match, self._lines)) or any(
-            map(signs.NOT_INSTALLED.match, self._lines)
-        ):
+        if signs.RUNNER_FAILED.among(self._lines) or signs.NOT_INSTALLED.among(self._lines):
             return False
         if _LOUD_RUNNER.match(f"{command} ") and self._is_filtered_by("tail", "tee", "cat"):
             return True
