@@ -29,7 +29,7 @@ def by_words(index: Index, terms: list[str], filters: Filters) -> dict[int, floa
     if not terms:
         return {}
     scores: dict[int, float] = {}
-    table = "observed_words" if filters.only_observations else "words"
+    table = _table(filters)
     if len(terms) > 1 and _has_more(index, table, any_of(terms), MOST_READ):
         # Only the latest matches are scored below, so look further back for the telling ones.
         if rare := [term for term in terms if is_rare(index, term)]:
@@ -187,10 +187,13 @@ def share(held: list[str], weights: dict[str, Weight]) -> float:
     return sum(weights[term].value for term in held) / sum(it.value for it in weights.values())
 
 
-def terms_held(index: Index, rows: list[int], terms: list[str]) -> dict[int, list[str]]:
+def terms_held(
+    index: Index, rows: list[int], terms: list[str], filters: Filters
+) -> dict[int, list[str]]:
     """The terms that each row holds, in any form of each word."""
     held: dict[int, list[str]] = {row: [] for row in rows}
-    query = f"SELECT rowid FROM words WHERE words MATCH ? AND rowid IN ({listed(rows)})"
+    table = _table(filters)
+    query = f"SELECT rowid FROM {table} WHERE {table} MATCH ? AND rowid IN ({listed(rows)})"
     for term in terms if rows else ():
         for (row,) in index.db.execute(query, [any_of([term])]):
             held[row].append(term)
@@ -201,6 +204,10 @@ def is_rare(index: Index, term: str) -> bool:
     """Whether at most one record in a hundred holds it, or in a young index a handful."""
     most = max(_HANDFUL, _count_records(index) // 100)
     return not _has_more(index, "words", any_of([term]), most)
+
+
+def _table(filters: Filters) -> str:
+    return "observed_words" if filters.only_observations else "words"
 
 
 def _count_records(index: Index) -> int:

@@ -62,7 +62,7 @@ def on_topic(index: Index, request: str) -> list[int]:
     scores = queries.by_words(index, terms, _OBSERVATIONS)
     best = sorted(scores, key=lambda row: -scores[row])[:_CANDIDATES]
     weights = queries.weights(index, terms) if best else {}
-    held = queries.terms_held(index, best, terms)
+    held = queries.terms_held(index, best, terms, _OBSERVATIONS)
 
     is_few = queries.count_observations(index, FEW_OBSERVATIONS) < FEW_OBSERVATIONS
     needed = SHARE_AMONG_FEW if is_few else SHARE_BY_RARE_TERMS
@@ -81,7 +81,7 @@ def on_topic(index: Index, request: str) -> list[int]:
             return not asked.isdisjoint(own | key_words(" ".join(found[row].files)))
         # Among many observations, scattered words meet by chance. A rare name or pair does not.
         phrases = [each for each in query_phrases(opening, terms) if key_words(each) <= own]
-        shared = queries.terms_held(index, [row], phrases)[row]
+        shared = queries.terms_held(index, [row], phrases, _OBSERVATIONS)[row]
         return bool(asked) and (asked <= own or any(queries.is_rare(index, it) for it in shared))
 
     matches = list(filter(is_match, best))

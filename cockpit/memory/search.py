@@ -133,7 +133,7 @@ def _holds_most(index: Index, rows: list[int], terms: list[str]) -> bool:
     if not (rows and terms):
         return False
     weights = queries.weights(index, terms)
-    held = queries.terms_held(index, rows, terms).values()
+    held = queries.terms_held(index, rows, terms, Filters()).values()
     return any(queries.share(each, weights) >= _GOOD_SHARE for each in held)
 
 
