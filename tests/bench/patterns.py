@@ -25,8 +25,8 @@ class Use(NamedTuple):
 
 def uses():
     """A compiled pattern whose use we cannot follow counts as searched for."""
-    found = [use for path in sorted(_ROOT.rglob("*.py")) for use in _uses_in(path)]
-    found += _signs()
+    paths = sorted(set(_ROOT.rglob("*.py")) - {Path(output_signs.__file__)})
+    found = [*(use for path in paths for use in _uses_in(path)), *_signs()]
     run = {use.pattern for use in found if use.method != "compile"}
     return [use for use in found if use.method != "compile" or use.pattern not in run]
 

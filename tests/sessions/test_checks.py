@@ -75,6 +75,14 @@ def verdicts(cockpit):
             {"pytest a": UNKNOWN, "pytest b": UNKNOWN},
         ),
         ("pytest | grep passed", 0, "2 passed (4.1s)", {"pytest": UNKNOWN}),
+        ("pytest --cov | grep passed", 0, GREEN, {"pytest --cov": UNKNOWN}),
+        ("pytest | grep passed", 0, "1 failed, 40 passed in 2.1s", {"pytest": FAILED}),
+        ("set -o pipefail; pytest | grep passed", 0, GREEN, {"pytest": PASSED}),
+        ("pytest | tail | cut -c1-80", 0, GREEN, {"pytest": PASSED}),
+        ("npx tsc | grep error; true", 0, "", {"npx tsc": UNKNOWN}),
+        ("mvn test | grep BUILD", 0, "[INFO] BUILD SUCCESS", {"mvn test": PASSED}),
+        ("./gradlew build | grep BUILD", 0, "BUILD SUCCESSFUL in 2s", {"./gradlew build": PASSED}),
+        ("make test | grep BUILD", 0, "BUILD SUCCESSFUL in 2s", {"make test": UNKNOWN}),
         ("pytest | tail; git push", 1, "error: failed to push", {"pytest": UNKNOWN}),
         ("./test.sh | tail", 0, "3 passed, 0 failed\nthe upload failed", {"./test.sh": UNKNOWN}),
         (
@@ -110,6 +118,10 @@ def outputs():
             yield command, int(code), output.splitlines()
 
 
+def keeping(pattern):
+    return lambda lines: [each for each in lines if re.search(pattern, each)]
+
+
 @pytest.mark.parametrize(
     ("pipe", "lets_through", "is_enough"),
     [
@@ -117,11 +129,11 @@ def outputs():
         ("| tail -30", lambda lines: lines[-30:], True),
         ("| tail -3", lambda lines: lines[-3:], False),
         ("| head -8", lambda lines: lines[:8], False),
-        (
-            "| grep -iE 'error|fail|pass'",
-            lambda lines: [each for each in lines if re.search("(?i)error|fail|pass", each)],
-            False,
-        ),
+        ("| grep -iE 'error|fail|pass'", keeping("(?i)error|fail|pass"), False),
+        ("| grep -E 'passed|failed'", keeping("passed|failed"), False),
+        ("| grep -v FAIL", keeping("^(?!.*FAIL)"), False),
+        ("| awk '/ok|OK|SUCCE/'", keeping("ok|OK|SUCCE"), False),
+        ("| sed -n /Tests/p | tail", keeping("Tests"), False),
     ],
 )
 def test_no_ecosystems_run_is_misjudged(claude, pipe, lets_through, is_enough):

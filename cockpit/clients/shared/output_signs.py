@@ -131,6 +131,7 @@ PASSED: dict[CheckKind, Signs] = {
         r"[○ƒ] +`(Dynamic)`",
     ),
 }
+RUN_SUCCEEDED = Signs("BUILD SUCCESS", "** BUILD SUCCEEDED", "** TEST SUCCEEDED")
 # Go reports each package and no total, so these count only if no failure can have been cut off.
 PACKAGE_PASSED = Signs(r"`ok`\s+\S+\s+(?:\(cached\)|[\d.]+s)", r"`PASS`$")
 # A count on a line of its own, as in Playwright, whose failures stand above it with their tests.

@@ -30,6 +30,8 @@ _CANNOT_FAIL = frozenset(
     ("echo", "printf", "export", "set", "source", ".", "sleep", "true", "cd", "")
 )
 _PLAIN_FILTERS = frozenset(("head", "tail", "tee", "cat"))
+_RESHAPING_FILTERS = ("cut", "tr", "sort", "uniq")  # Any other may drop a line for its words.
+_BUILD_TOOLS = ("mvn", "gradle", "xcodebuild")
 # These end each failed task with a line of their own. npm does not.
 _LOUD_RUNNER = re.compile(
     r"(?:g?make|cmake|ninja|just|mise|task|(?:pnpm|bun)(?: --filter \S+)? run) "
@@ -85,7 +87,7 @@ class _Output:
         if self._tallied("failed"):  # followed by a success, so perhaps only a test's log
             return None
         if self._successes:
-            return None if self._is_in_doubt() else "passed"
+            return None if self._is_in_doubt() or self._may_hide_a_failure() else "passed"
         return "passed" if has_ended and self._is_clean() else None
 
     def evidence(self) -> str:
@@ -114,7 +116,7 @@ class _Output:
             if not found and self._shows_failures():
                 found = signs.PACKAGE_PASSED.among(self._lines)
         elif not self._shows_failures():  # a task's later parts may have failed
-            return []
+            found = self._outcome()
         elif not self._rivals:  # a task such as `check` may end with the tests
             found += signs.PASSED["test"].among(self._lines)
         same_kind = sum(kind == self._kind for _, kind in self._rivals)
@@ -138,6 +140,15 @@ class _Output:
         """Whether it went on to complain, in a format that is not known."""
         rest = self._after_success() if self._is_last and not self._rivals else []
         return any(signs.COMPLAINT.match(each.lower()) and not tally_verdict(each) for each in rest)
+
+    def _may_hide_a_failure(self) -> bool:
+        """Whether a filter chose the lines. Every test can pass, and a coverage limit be missed."""
+        return not (self._is_filtered_by(*_PLAIN_FILTERS, *_RESHAPING_FILTERS) or self._outcome())
+
+    def _outcome(self) -> list[str]:
+        """The line in which a build tool says that its whole run succeeded."""
+        is_builder = any(name in self._step.program for name in _BUILD_TOOLS)
+        return signs.RUN_SUCCEEDED.among(self._lines) if is_builder else []
 
     def _may_follow_failed_tests(self) -> bool:
         """Whether `tail` left only the end of a list of tests, and cut off its heading."""
@@ -185,7 +196,7 @@ class _Output:
             return not any(re.search(r"(?i)\berror\b|assignable", line) for line in self._lines)
         is_silent = all(not line or signs.RUNNER_BANNER.match(line) for line in self._lines)
         is_silent &= self._limit_of("tail") not in (1, 2)  # a report may end with empty lines
-        return is_silent and self._kind != "test" and self._is_filtered_by(*_PLAIN_FILTERS)
+        return is_silent and self._kind != "test"
 
     def _limit_of(self, program: str) -> int | None:
         """How many lines the step's `head` or `tail` lets through."""
@@ -205,15 +216,7 @@ class _Output:
 
     def _shows_failures(self) -> bool:
         """Whether a failure's lines would have come through the step's filters."""
-        for program, *arguments in filter(None, self._step.filters):
-            options = " ".join(arguments).lower()
-            if program in ("grep", "rg", "egrep"):
-                sought = "fail" if self._kind == "test" else "error"
-                if ("-v" in options) == (sought in options) or "-c" in arguments:
-                    return False
-            elif program not in _PLAIN_FILTERS:
-                return False
-        return not self._is_cut_by("head")
+        return self._is_filtered_by(*_PLAIN_FILTERS) and not self._is_cut_by("head")
 
 
 class _Line:
