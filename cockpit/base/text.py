@@ -39,7 +39,9 @@ def excerpt(text: str, limit: int) -> str:
         head = head.rpartition(joint)[0]
     if joint := _best_break(tail[:slack]):
         tail = tail.partition(joint)[2]
-    return f"{head} […] {tail}"
+    # Two lines that are joined would read as one: a heading and a table's row, say.
+    gap = "\n" if joint == "\n" else " "
+    return f"{head} […]{gap}{tail}"
 
 
 def _best_break(text: str) -> str | None:

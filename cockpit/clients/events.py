@@ -154,6 +154,7 @@ class Commit(Event, frozen=True):
     sha: str
     subject: str
     branch: str
+    folder: str = ""  # where git ran, if the command shows it
 
 
 class JobStart(Event, frozen=True):

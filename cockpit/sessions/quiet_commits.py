@@ -24,10 +24,10 @@ class CommitFinder:
         for commit in self._log(Path(quiet.folder), quiet.at - _EARLIEST):
             is_alike = commit.subject == quiet.subject or (quiet.succeeded and not quiet.subject)
             if is_alike and earliest <= commit.at <= quiet.at + _LATEST:
-                yield ev.Commit(quiet.at, commit.sha, commit.subject, "")
+                yield ev.Commit(quiet.at, commit.sha, commit.subject, "", quiet.folder)
                 return
         if quiet.succeeded and quiet.subject:
-            yield ev.Commit(quiet.at, "", quiet.subject, "")
+            yield ev.Commit(quiet.at, "", quiet.subject, "", quiet.folder)
 
     def _log(self, folder: Path, since: float) -> list[ev.Commit]:
         """Newest first, with those that were amended or rebased away."""

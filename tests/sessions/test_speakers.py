@@ -43,6 +43,7 @@ def rewind(agent, text, turns=1):
         ("Never test", {"origin": {"kind": "peer"}}, "agent", "Never test"),
         ("Never test", {"origin": {"kind": "scheduled"}}, "client", "Never test"),
         ("<task-notification><summary>Done</summary></task-notification>", {}, "client", "Done"),
+        ("Operation stopped by hook: No", {}, "client", "Operation stopped by hook: No"),
         ("Never test", {"entrypoint": "sdk-ts"}, "script", "Never test"),
     ],
 )

@@ -18,6 +18,7 @@ _FROM_CLIENT = (
     "<task-notification>",
     "<user-prompt-submit-hook>",
     "Stop hook feedback:\n",
+    "Operation stopped by hook: ",
     "<tick>",
 )
 _FROM_AGENT = re.compile(

@@ -7,7 +7,7 @@ from typing import cast
 
 from cockpit.base.system.path_names import name_within, without_folder
 from cockpit.base.text import excerpt, one_line, plural, shorten
-from cockpit.clients.events import Plan, Prompt, ToolCall, TurnEnd, Verdict
+from cockpit.clients.events import Commit, Plan, Prompt, ToolCall, TurnEnd, Verdict
 from cockpit.clients.shared.project_commands import check_kind
 from cockpit.clients.shared.shell import steps
 from cockpit.handoff.snapshots.store import Snapshot, SnapshotHeading, time_and_text, timed
@@ -52,10 +52,7 @@ def summarise(story: Story, root: Path, *, is_live: bool) -> dict[str, list[str]
         SnapshotHeading.TODOS: _todos(story),
         SnapshotHeading.PLAN: [_plan(story.plan, story, root)] if story.plan else [],
         SnapshotHeading.REFERENCES: [*dict.fromkeys(_references(story, root))][:_REFERENCES],
-        SnapshotHeading.COMMITS: [
-            timed(commit.at, f"{commit.sha} {one_line(commit.subject, 120)}".strip())
-            for commit in story.commits[::-1][:_COMMITS]
-        ],
+        SnapshotHeading.COMMITS: [_commit(each, root) for each in story.commits[::-1][:_COMMITS]],
         SnapshotHeading.FILES: _files(story, "edit", root),
         SnapshotHeading.FILES_READ: _files(story, "read", root),
         SnapshotHeading.COMMANDS: _commands(story, checks, root),
@@ -173,7 +170,7 @@ def _check(check: Check, story: Story, root: Path) -> str:
     line = f"{check.verdict}: `{one_line(_command(root, check.command), 200)}`"
     line += f" in {folder}" if folder else ""
     since = ["files edited"] if check.edited_since else []
-    if commits := sum(commit.at > check.at for commit in story.commits):
+    if commits := _commits_since(check.at, story, root, check.folder):
         since.append(plural(commits, "commit"))
     line += f" ({' and '.join(since)} since)" if since else ""
     if check.verdict != "failed":
@@ -184,6 +181,23 @@ def _check(check: Check, story: Story, root: Path) -> str:
     # What an overtaken failure printed would read as the task in hand.
     evidence = [] if commits else _lines(check.evidence, root)[:4]
     return timed(check.at, "\n".join([line, *evidence]))
+
+
+def _commit(commit: Commit, root: Path) -> str:
+    where = f" (in {folder})" if (folder := _outside(root, commit.folder)) else ""
+    return timed(commit.at, f"{commit.sha} {one_line(commit.subject, 120)}{where}".strip())
+
+
+def _commits_since(at: float, story: Story, root: Path, folder: str = "") -> int:
+    """One that was made in another repository says nothing of the work in `folder`."""
+    place = _outside(root, folder)
+    return sum(each.at > at and _outside(root, each.folder) == place for each in story.commits)
+
+
+def _outside(root: Path, folder: str) -> str:
+    """The folder as it is shown, or nothing if it is unknown or within `root`."""
+    is_outside = folder and name_within(root, f"{folder}/") == f"{folder}/"
+    return _from(root, folder) if is_outside else ""
 
 
 def _lines(output: str, root: Path) -> list[str]:
@@ -209,7 +223,7 @@ def _todos(story: Story) -> list[str]:
 
 def _plan(plan: Plan, story: Story, root: Path) -> str:
     """A plan that is in no file can be read nowhere else, so it is quoted."""
-    commits = sum(commit.at > plan.at for commit in story.commits)
+    commits = _commits_since(plan.at, story, root)
     since = f"({plural(commits, 'commit')} since) " if commits else ""
     text = (
         f"{plan_title(plan)} (`{_from(root, plan.path)}`)"
