@@ -32,5 +32,6 @@ _WAYS_OUT = {
     errno.ELOOP: "Replace the link with a file.",
     errno.EACCES: "Check its owner and permissions."
     + (" Close any program that has it open." if sys.platform == "win32" else ""),
-    errno.EROFS: "In an agent's sandbox, run `cockpit install` outside it to open this folder.",
+    errno.EROFS: "An agent's sandbox lets it write only notes, and those only after "
+    "`cockpit install`. Ask the user to run what is needed in their own terminal.",
 }

@@ -15,6 +15,7 @@ from cockpit.base import stores
 from cockpit.base.errors import Refused
 from cockpit.base.system.busy_files import when_free
 from cockpit.base.system.file_lock import exclusive
+from cockpit.base.system.placeholders import is_placeholder
 from cockpit.base.xdg import make_private
 
 Stamp = tuple[int, int, int] | None
@@ -30,6 +31,8 @@ def read_bytes(path: Path, *, limit: int = FILE_LIMIT) -> bytes | None:
     try:
         status = path.stat()
         if not stat.S_ISREG(status.st_mode):
+            if is_placeholder(path):
+                return None
             raise Refused(f"{path} is not a regular file. Move it out of the way.")
         if status.st_size > limit:
             raise Refused(f"{path} is over the limit of {limit / MIB:g} MiB. Shorten or split it.")

@@ -122,7 +122,7 @@ def continue_(
 @json_option
 @pass_project
 def show_timeline(project: Project, thread_name: str | None, as_json: bool) -> None:
-    """Show a thread's sessions, doors, snapshots and receipts."""
+    """Show a thread's starts, resets, snapshots and receipts."""
     thread = thread_to_show(project, thread_name, current_session_id())
     found = timeline(project, thread)
     fields = ("kind", "session", "text", "path")

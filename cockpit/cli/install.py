@@ -2,15 +2,18 @@
 
 import os
 import sys
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 
 import click
 
 from cockpit.base.errors import Refused
 from cockpit.base.folders import tilde
+from cockpit.base.text import plural
 from cockpit.cli.output import columns, emit, is_interactive, progress_bar, show, tell
 from cockpit.cli.params import json_option
 from cockpit.clients import registry
+from cockpit.clients.api.gaps import Feature
+from cockpit.clients.api.installer import Diagnosis
 from cockpit.install.changes import (
     ConfigChange,
     apply,
@@ -26,7 +29,8 @@ clients_argument = click.argument(
 )
 yes_option = click.option("--yes", "-y", is_flag=True, help="Make the change without asking.")
 dry_run_option = click.option("--dry-run", is_flag=True, help="Only show the change.")
-_INSTALLING = "This adds hooks and a skill, and lets agents write notes without asking you."
+_INSTALLING = """This adds hooks and a skill to {clients}.
+Agents may then write the cockpit's notes without asking you, even from a sandbox."""
 _DIFF_COLOURS = {"+": "green", "-": "red"}
 
 
@@ -48,11 +52,12 @@ def install(clients: tuple[str, ...], yes: bool, dry_run: bool, statusline: bool
     changes = [change for plan in plans.values() for change in plan]
     if not changes:
         return tell("Already installed; nothing to change. `cockpit doctor` checks that it works.")
-    if not _agreed(changes, _INSTALLING, yes=yes, dry_run=dry_run):
+    installers = [registry.installer(client) for client, plan in plans.items() if plan]
+    gist = _INSTALLING.format(clients=", ".join(each.TITLE for each in installers))
+    if not _agreed(changes, gist, yes=yes, dry_run=dry_run):
         return None
     apply(changes, setup)
-    for client in filter(plans.get, plans):
-        installer = registry.installer(client)
+    for installer in installers:
         tell(f"Installed for {installer.TITLE}. {installer.AFTERWARDS}".strip())
     for backup in (change.backup for change in changes if change.backup.exists()):
         tell(f"Backup: {tilde(backup)}")
@@ -74,6 +79,8 @@ def uninstall(clients: tuple[str, ...], yes: bool, dry_run: bool) -> None:
     elif _agreed(changes, "This takes out the hooks and the skill.", yes=yes, dry_run=dry_run):
         apply(changes, setup)
         tell("Uninstalled. Your notes are untouched.")
+        for change in (each for each in changes if each.backup.exists()):
+            tell(f"You have changed {tilde(change.path)} since, so {change.backup.name} is left.")
 
 
 @click.command()
@@ -83,14 +90,31 @@ def doctor(as_json: bool) -> None:
     from cockpit.install.doctor import examine
 
     checks = examine()
+    problems = sum(each.status == "problem" for found in checks.values() for each in found)
+    verdict = f"{plural(problems, 'problem')} found." if problems else "No problem found."
+    text = "\n\n".join(filter(None, (_limits_table(checks), _checks_table(checks), verdict)))
+    emit({"healthy": not problems, "checks": checks}, text, as_json=as_json)
+    sys.exit(1 if problems else 0)
+
+
+def _limits_table(checks: Mapping[str, Sequence[Diagnosis]]) -> str:
+    """It is long and never changes, so it goes above what must stay on the screen."""
+    rows = [
+        (client, each.name, each.detail)
+        for client, found in checks.items()
+        for each in found
+        if isinstance(each.name, Feature)
+    ]
+    return f"What your clients cannot do, or only partly:\n{columns(rows)}" if rows else ""
+
+
+def _checks_table(checks: Mapping[str, Sequence[Diagnosis]]) -> str:
     rows: list[Sequence[str]] = []
     for subject, found in checks.items():
-        for index, each in enumerate(found):
+        for index, each in enumerate(it for it in found if not isinstance(it.name, Feature)):
             rows.append(("" if index else subject, each.status, each.name, each.detail))
             rows += [("", "", "", f"Fix: {each.fix}")] if each.fix else []
-    healthy = all(each.status != "problem" for found in checks.values() for each in found)
-    emit({"healthy": healthy, "checks": checks}, columns(rows), as_json=as_json)
-    sys.exit(0 if healthy else 1)
+    return columns(rows)
 
 
 def _offer_models() -> None:

@@ -10,8 +10,10 @@ from typing import TYPE_CHECKING, NamedTuple
 from msgspec import Struct
 
 from cockpit.base import stores
+from cockpit.base.figures import NEARLY_FULL
 from cockpit.base.redact import scrub
 from cockpit.base.text import one_line
+from cockpit.clients.api.dialect import Door
 from cockpit.clients.api.reader import PlanLimit
 from cockpit.fleet.attention import Need, SessionRow, in_order, need_of
 from cockpit.fleet.collisions import find_collisions
@@ -24,6 +26,9 @@ from cockpit.sessions.monitor import Monitor
 
 if TYPE_CHECKING:
     from cockpit.fleet.project_cache import ProjectCache
+    from cockpit.threads.model import Thread
+
+_RESETS = (Door.CLEAR, Door.PLAN)
 
 
 class Alert(Struct, frozen=True):
@@ -103,6 +108,8 @@ class Fleet:
                 stale_handoff=notes.compacts_unprepared(session, self._monitor.settings.warn_at),
                 receipt=notes.last_receipt(session),
             )
+            if need and need.kind == "finished" and _was_cleared(session, thread):
+                need = None
             links = (link for link in thread.links if link.session == session.id) if thread else ()
             yield SessionRow(
                 session,
@@ -123,7 +130,7 @@ class Fleet:
         current = {
             self._occasion(row.session, row.need): Alert(row.place, row.need.words, row.session.id)
             for row in rows
-            if row.need
+            if row.need and not _is_being_mended(row.session, row.need)
         }
         for project, note in self._notes.mail:
             title = f"Note from {note.sender_name or project.name}"
@@ -139,7 +146,7 @@ class Fleet:
         return [alert for occasion, alert in current.items() if occasion not in before]
 
     def _occasion(self, session: Session, need: Need) -> _Occasion:
-        """Each question and each finished turn is news; a full context is so only once.
+        """Each question and each finished turn is news; any other need is so once, while it lasts.
 
         The transcript trails the state, so the time of its last record would ring twice.
         """
@@ -159,6 +166,23 @@ class Fleet:
     def _last_result_at(self, session: Session) -> float:
         calls = self._monitor.story(session).calls
         return calls[-1].at if calls else 0
+
+
+def _is_being_mended(session: Session, need: Need) -> bool:
+    """A working agent has just been told to write its handoff, so it is too early to call."""
+    has_room = (session.context.fill or 0) < NEARLY_FULL
+    return need.kind == "compacting" and session.state == "working" and has_room
+
+
+def _was_cleared(session: Session, thread: "Thread | None") -> bool:
+    """Codex keeps a cleared session loaded for a while, with its last turn as it ended."""
+    resets = (link for link in thread.links if link.door in _RESETS) if thread else ()
+    return any(
+        link.predecessor in (None, session.id)
+        and link.session != session.id
+        and link.at >= session.active_at
+        for link in resets
+    )
 
 
 @lru_cache(maxsize=1024)

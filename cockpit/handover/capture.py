@@ -7,7 +7,7 @@ from contextlib import suppress
 
 from cockpit.base.files import MIB
 from cockpit.base.system.programs import detached_flags
-from cockpit.clients.api.dialect import HookEvent
+from cockpit.clients.api.dialect import Door, HookEvent
 from cockpit.fleet.plan_limits import snapshot_if_nearly_spent
 from cockpit.handover import hook_state
 from cockpit.repo.project import Project
@@ -20,7 +20,6 @@ _QUICK_TO_READ_ANEW = 16 * MIB
 _READ_UNNOTICED = MIB // 2
 _WAIT_FOR_A_LONG_ONE = 2
 _UNHOOKED_RECOVERED, _MOST_RECOVERED = 3, 5
-_LEFT = "after it was left"
 
 
 def capture(project: Project, session: Session, reason: str, stage: Stage = "working") -> None:
@@ -61,20 +60,23 @@ def put_on_threads(project: Project, left: Sequence[Session]) -> None:
         take_thread(project, hook_state.as_the_hooks_know_it(session), "gone")
 
 
-def recover(project: Project, left: Sequence[Session], needed: Collection[str]) -> str | None:
+def recover(
+    project: Project, left: Sequence[Session], needed: Collection[str], door: Door
+) -> str | None:
     """Snapshot sessions that were left, and return the id of any that was not done in time.
 
     A start waits only for those `needed` and for short ones.
     """
+    reason = "at compaction" if door is Door.COMPACT else "after it was left"
     later, unfinished = [], None
     for session in reversed(left):
         if session.id in needed or _size(session) < _READ_UNNOTICED:
-            if not _snapshot_in_time(project, session, _LEFT):
+            if not _snapshot_in_time(project, session, reason):
                 unfinished = session.id
         else:
             later.append(session)
     if later:
-        in_background(project, later, _LEFT)
+        in_background(project, later, reason)
     return unfinished
 
 

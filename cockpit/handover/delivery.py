@@ -109,7 +109,8 @@ class Delivery:
             with suppress(Refused, OSError):  # The digest names a log that cannot be read.
                 offer = preview(project, context, others)
         needed = (session.id, *(offer.thread.sessions if offer.thread else ()))
-        self.awaited = self._try("The latest work", partial(capture.recover, project, left, needed))
+        recover = partial(capture.recover, project, left, needed, due.door)
+        self.awaited = self._try("The latest work", recover)
         if self.awaited:
             self.missing.append(
                 "The latest work: its long transcript is still being read, so what follows may "

@@ -8,12 +8,13 @@ import re
 from collections.abc import Iterator
 
 from cockpit.base.text import one_line
+from cockpit.memory.record import RULE
 from cockpit.prose.markdown import outside_fences, without_bullet
 from cockpit.prose.sentences import split_sentences
 from cockpit.prose.similar import key_words
 from cockpit.prose.words import STOP_WORDS
 
-RULE, ANSWER = "The user said: ", " The user: "  # how a statement marks the user's words
+ANSWER = " The user: "  # between a question and the user's answer
 PLAN, SUPERSEDED = "Accepted plan: ", "Superseded: "
 LONGEST_MESSAGE = 600  # a longer one is a task or a log
 

@@ -19,12 +19,14 @@ from cockpit.memory.record import (
     EXCHANGE,
     FAILED,
     OBSERVATION,
+    RULE,
     MemoryKind,
     Record,
     Speaker,
 )
 from cockpit.prose.similar import key_words
 from cockpit.repo.project import Project
+from cockpit.threads.openings import name_in_opening
 
 _CHUNK = 1500
 _MOST_FILES = 12
@@ -85,6 +87,8 @@ class Extractor:
             yield from self.end_turn()
         now.at = event.at or now.at
         match event:
+            case events.Prompt() if name_in_opening(event.text):  # which the cockpit wrote
+                now.is_scripted, now.turn = False, Turn()
             case events.Prompt():
                 now.is_scripted = False
                 if pieces := self._request("user", event.text):
@@ -151,7 +155,7 @@ class Extractor:
 
     def _hear(self, text: str) -> None:
         if rule := decisions.rule_in(text):
-            self._decide(decisions.RULE + rule)
+            self._decide(RULE + rule)
 
     def _reply(self, text: str) -> Iterator[Record]:
         yield from (pieces := self._exchange("agent", text))

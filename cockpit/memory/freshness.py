@@ -50,7 +50,7 @@ def content_fingerprint(content: bytes) -> str:
 def changes(project: Project, record: Record) -> dict[str, FileChange]:
     """The files of an observation that are not, in this worktree, what they were."""
     found: dict[str, FileChange] = {}
-    for path, then in record.files.items() if record.is_observation else ():
+    for path, then in record.subjects.items() if record.is_observation else ():
         if not os.path.lexists(project.root / path):
             if not _is_on_another_branch(project, path):
                 found[path] = "gone"

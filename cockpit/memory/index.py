@@ -255,7 +255,7 @@ def _delivery(record: Record) -> str | None:
         return "always"  # someone wrote it down on purpose
     if record.kind == "decision" and not decisions.still_counts(record.statement):
         return None
-    return "always" if record.statement.startswith(decisions.RULE) else "on topic"
+    return "always" if record.is_rule else "on topic"
 
 
 def _overrules(record: Record) -> bool:

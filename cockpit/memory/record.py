@@ -19,6 +19,7 @@ FOLDER = "observations"  # among the notes
 OBSERVATION, EXCHANGE = "o", "x"  # how their ids begin
 # How an observation's lines of context begin
 ASKED, ANSWERING, FAILED = "Asked: ", "In answer to: ", "Failed: "
+RULE = "The user said: "  # how a rule's statement begins
 _FILE_NAMES = 200
 _FILES_IN_A_LINE = 2
 _PATH = 30  # of a longer one, a line gives the file's name alone
@@ -51,10 +52,19 @@ class Record(msgspec.Struct, frozen=True, omit_defaults=True):
         return self.text.partition("\n\n")[0]
 
     @property
+    def is_rule(self) -> bool:
+        return self.text.startswith(RULE)
+
+    @property
+    def subjects(self) -> dict[str, str]:
+        """The files that it is about. A rule is not about those that its turn happened to edit."""
+        return {} if self.is_rule else self.files
+
+    @property
     def line(self) -> str:
         """The bullet that an agent is given, with the whole statement."""
         headline = one_line(self.statement)
-        names = (path if len(path) <= _PATH else path.rpartition("/")[2] for path in self.files)
+        names = (path if len(path) <= _PATH else path.rpartition("/")[2] for path in self.subjects)
         unnamed = [name for name in names if name not in headline][:_FILES_IN_A_LINE]
         files = f" ({one_line(', '.join(unnamed), _FILE_NAMES)})" if unnamed else ""
         return f"- {self.id} {self.kind}, {clock.local(self.at):%Y-%m-%d}: {headline}{files}"

@@ -1,17 +1,21 @@
 """Where a repository stands now, from three git calls."""
 
+import os
 from collections.abc import Iterator
+from itertools import islice
 from pathlib import Path
 
 from msgspec import Struct
 
 from cockpit.base.redact import scrub
+from cockpit.base.system.placeholders import is_placeholder
 from cockpit.base.text import clean, one_line
 from cockpit.repo.checkout import Checkout
 from cockpit.repo.git import Git, GitFailed
 from cockpit.repo.project import Project
 
 RECENT_COMMITS = 6
+_SAMPLED = 20  # entries of an untracked folder, in which a sandbox's placeholders would show
 _OPERATIONS = {
     "rebase-merge": "rebase",
     "rebase-apply": "rebase",
@@ -89,7 +93,11 @@ def read_repo_state(project: Project, git: Git | None = None) -> RepoState | Non
             behind=behind,
             operation=_operation(git, checkout),
             commits=() if unborn else read_commits(git, f"-{RECENT_COMMITS}"),
-            uncommitted=tuple(_changes(iter(fields))),
+            uncommitted=tuple(
+                each
+                for each in _changes(iter(fields))
+                if not _is_sandboxes(git, checkout.root, each)
+            ),
             worktrees=tuple(_worktrees(checkout)),
         )
     except GitFailed as error:
@@ -129,6 +137,23 @@ def _changes(fields: Iterator[str]) -> Iterator[Change]:
         letter = "D" if "D" in field[2:4] else field[2:4].strip(".")[:1]
         kind = {"?": "untracked", "u": "conflicted"}.get(record) or _CHANGES.get(letter, "modified")
         yield Change(path, kind)
+
+
+def _is_sandboxes(git: Git, root: Path, change: Change) -> bool:
+    """Whether it is a sandbox's placeholder, or a folder that git lists only for those."""
+    if change.kind != "untracked":
+        return False
+    if not change.path.endswith("/"):
+        return is_placeholder(root / change.path)
+    try:
+        with os.scandir(root / change.path) as entries:
+            if not any(map(is_placeholder, islice(entries, _SAMPLED))):
+                return False
+    except OSError:
+        return False
+    others = ("--others", "--exclude-standard", "--", f":(literal){change.path}")
+    names = git.run("ls-files", "-z", *others).split("\0")
+    return all(is_placeholder(root / name) for name in names if name)
 
 
 def _worktrees(checkout: Checkout) -> Iterator[Worktree]:

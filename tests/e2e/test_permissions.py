@@ -1,5 +1,7 @@
 """What an agent can and cannot do with only the permissions that `install` gives it."""
 
+from pathlib import Path
+
 import pytest
 
 from cockpit.clients import registry
@@ -73,6 +75,24 @@ def test_claude_codes_sandbox_opens_to_the_notes_and_nothing_else(lab, claude):
     assert not (lab.home / "cockpit/config/meddled").exists()
     assert "needs the user's permission" in read
     assert lab.json("doctor")["healthy"]
+
+
+def test_what_claude_codes_sandbox_hides_is_not_taken_for_the_users_files(lab, claude):
+    sandbox = {"enabled": True, "failIfUnavailable": True, "enableWeakerNestedSandbox": True}
+    claude.configure({"sandbox": sandbox})
+    claude.install()
+    lab.write("vat.py", "VAT = 0.2\n")
+    setting = "cockpit handoff set --goal 'Charge VAT' --state 'See vat.py' --next 'Edit tax.py'"
+
+    read = run_each(
+        claude, "git status --short", setting, "cockpit handoff write", "cockpit coldstart"
+    )
+
+    assert "?? .bashrc" in read
+    assert "not a regular file" not in read
+    page = Path(lab.json("handoff", "write")["path"])
+    assert "The page accounts for 1 uncommitted file" in read
+    assert ".bashrc" not in page.read_text()
 
 
 def test_doctor_and_claude_code_agree_that_a_local_setting_stops_the_hooks(lab, claude):

@@ -112,7 +112,7 @@ def test_each_change_is_announced_once_in_each_dashboard(repo, cockpit):
         return first
 
     assert alerts() == []
-    agent.run("ls", tokens=150_000)
+    agent.run("ls", tokens=155_000)
     assert (len(alerts()), alerts()) == (1, [])
     agent.ask_permission("git push")
     assert (alerts(), alerts()) == (["Bash git push"], [])
@@ -236,3 +236,24 @@ def test_an_ended_sessions_edits_and_a_forks_inheritance_are_no_collision(repo, 
 
     assert cockpit.json("session", second.id)["files_edited"] == [f"{repo.root}/tax.py"]
     assert not any(row["collisions"] for row in cockpit.json("attention")["sessions"])
+
+
+def test_nobody_is_called_while_an_agent_has_time_to_write_its_handoff(repo):
+    agent, fleet = ClaudeAgent(repo.root).prompt("Work"), Fleet()
+    fleet.refresh()
+
+    agent.run("ls", tokens=125_000)
+    view = fleet.refresh()
+    assert (view.rows[0].need.kind, view.alerts) == ("compacting", [])
+
+    agent.finish("Done", tokens=126_000)
+    assert [each.text for each in fleet.refresh().alerts] == [view.rows[0].need.words]
+
+
+def test_a_session_that_codex_keeps_loaded_after_a_clear_needs_nobody(repo, cockpit):
+    old = Hooked.start("codex", repo).prompt("Add VAT").stop()
+    assert needs(cockpit) == [(old.id, "finished")]
+
+    new = old.clear().prompt("Go on").stop()
+
+    assert dict(needs(cockpit)) == {new.id: "finished", old.id: None}

@@ -129,3 +129,13 @@ def test_work_that_took_too_long_to_read_arrives_in_a_second_digest(claude, monk
 
     assert "Never push to main" in session.tool().said
     assert "Never push" not in session.tool().said
+
+
+def test_a_session_that_only_compacts_is_not_said_to_have_been_left(start, repo):
+    session = start().prompt("Add VAT to shipping").stop()
+    session.agent.prompt("And to books").finish("Done.").compact()
+
+    session.door("compact")
+
+    [snapshot] = snapshot_paths(repo.project, session.id)
+    assert 'reason: "at compaction"' in snapshot.read_text()

@@ -93,3 +93,12 @@ def test_an_earlier_releases_install_must_be_run_again_for_the_sandbox(cockpit, 
 
     assert "is closed to" in problems(*earlier)
     assert "must be run again" in problems(*earlier, "note")
+
+
+def test_the_last_screenful_holds_the_problem_and_the_verdict(cockpit, repo):
+    cockpit("install", "claude", "codex", "gemini", "opencode", "--yes")
+
+    last_screenful = cockpit("doctor", exits=1).stdout.splitlines()[-24:]
+
+    assert any("Hooks need review" in line for line in last_screenful)
+    assert last_screenful[-1] == "1 problem found."

@@ -352,3 +352,18 @@ def test_an_empty_status_line_gives_way_to_ours(cockpit, settings):
     cockpit("install", "claude", "--yes", "--statusline")
 
     assert "cockpit statusline" in json.loads(settings.read_text())["statusLine"]["command"]
+
+
+def test_below_the_long_change_it_says_which_clients_it_is_for(cockpit):
+    shown = cockpit("install", "claude", "codex", "--dry-run").stdout
+
+    assert "Claude Code, Codex" in shown.splitlines()[-2]
+
+
+def test_uninstall_names_a_backup_that_it_leaves(cockpit, home):
+    (home / ".claude").mkdir(exist_ok=True)
+    (settings := home / ".claude/settings.json").write_text('{"model": "opus"}')
+    cockpit("install", "claude", "--yes")
+    settings.write_text(settings.read_text().replace("opus", "sonnet"))
+
+    assert "settings.json.before-cockpit is left" in cockpit("uninstall", "--yes").stderr

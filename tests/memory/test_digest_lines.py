@@ -236,3 +236,11 @@ def test_a_rule_that_the_user_struck_does_not_come_back_as_a_memory(repo, cockpi
     cockpit("said", "strike", read_said(repo.project, [agent.id])[0].id)
 
     assert lines() == ""
+
+
+def test_a_rule_does_not_go_stale_with_the_files_that_its_turn_edited(agent, repo, lines):
+    agent.prompt("Add VAT. Commit locally, never push").edit(repo.root / "tax.py").finish("Added.")
+    lines()
+    repo.write("tax.py", "RATE = 7\n")
+
+    assert lines().endswith("The user said: Commit locally, never push")

@@ -5,6 +5,7 @@ import pytest
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
 from cockpit.memory import decisions, phrases
+from cockpit.threads.openings import opening
 from tests.support.memories import CAUSE, fix_a_bug
 
 
@@ -183,3 +184,9 @@ def test_a_script_or_a_paste_sets_no_rule_but_can_be_found(repo, search):
 
     assert search() == []
     assert {hit["speaker"] for hit in search("okapi")} == {"script", "user"}
+
+
+def test_the_request_that_reopens_a_thread_is_not_found_as_the_users(agent, texts):
+    agent.prompt(opening("okapis", go_on=False)).finish("The okapis are counted.")
+
+    assert texts("okapis") == ["The okapis are counted."]

@@ -82,3 +82,20 @@ def test_a_commit_title_loses_its_escapes(repo):
     repo.commit("Paint it \x1b[31mred [/b]")
 
     assert read_repo_state(repo.project).head.subject == "Paint it red [/b]"
+
+
+def test_a_sandboxs_placeholders_are_not_uncommitted_work(repo, cockpit):
+    """As they look from outside, while Claude Code runs a command in its sandbox."""
+    repo.commit("Ignore local settings", {".gitignore": "*.local.json\n"})
+    for name in (".bashrc", ".mcp.json", ".claude/agents", "notes/hooks"):
+        repo.write(name, "")
+        (repo.root / name).chmod(0o444)
+    repo.write(".claude/settings.local.json", "{}")
+    repo.write("notes/todo.md", "Round per line\n")
+    repo.write("empty.py", "")
+
+    assert [each.path for each in read_repo_state(repo.project).uncommitted] == [
+        "empty.py",
+        "notes/",
+    ]
+    assert ".bashrc" not in cockpit("digest").stdout

@@ -15,6 +15,7 @@ from msgspec import Struct
 from cockpit.base.files import Stamp, read_bytes, stamp
 from cockpit.base.folders import is_inside
 from cockpit.base.system.path_names import name_from
+from cockpit.base.system.placeholders import is_placeholder
 from cockpit.behaviour.client_folders import agent_folders
 from cockpit.decisions.adr import read_adrs
 from cockpit.decisions.log import read_decisions
@@ -129,7 +130,10 @@ def _committed(root: Path, old: str | None, new: str) -> list[str]:
 
 def _uncommitted(root: Path) -> list[str]:
     status = Git(root).run("status", "--porcelain", "-z", "--no-renames", "--untracked-files=all")
-    return [entry[3:] for entry in status.split("\0") if entry]
+    entries = (entry for entry in status.split("\0") if entry)
+    return [
+        each[3:] for each in entries if not (each[0] == "?" and is_placeholder(root / each[3:]))
+    ]
 
 
 def _edited_by_others(project: Project, session_id: str, since: float) -> set[str]:

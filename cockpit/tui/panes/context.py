@@ -70,7 +70,7 @@ class Dial(Widget, can_focus=True):
     def render(self) -> Content:
         facts, (width, height) = self.facts, self.size
         if not (session := facts.session):
-            return ink(("The gauge of the selected session shows here.", MUTED))
+            return ink(("A session's gauge shows here.", MUTED))
         context = session.context
         above = [_headline(facts, context, width), bar(context.fill, facts.warn_at, width)]
         below = _lines_below(facts, session, width)[: max(height - 3, 0)]
