@@ -12,7 +12,6 @@ from cockpit.base.folders import tilde
 from cockpit.base.log import log_path, recent_errors
 from cockpit.base.program import is_temporary
 from cockpit.base.settings import load_settings, settings_problems
-from cockpit.base.system.shells import Shell
 from cockpit.base.text import one_line
 from cockpit.clients import registry
 from cockpit.clients.api.dialect import DOCTORS_ANSWER, DOCTORS_CALL, is_switched_off
@@ -31,9 +30,8 @@ _RECEIPT_FIXES = {
 
 def examine() -> dict[str, list[Diagnosis]]:
     """What was found for each client, and under `cockpit` for the cockpit itself."""
-    checkout = find_checkout(Path.cwd())
     try:
-        own = list(_switches(checkout.root if checkout else Path.cwd()))
+        own = list(_switches(_root()))
         setup = current_setup()
     except Refused as refusal:
         return {"cockpit": [Diagnosis("settings", "problem", str(refusal))]}
@@ -41,6 +39,11 @@ def examine() -> dict[str, list[Diagnosis]]:
     if not any(each.name == "runs" for found in clients.values() for each in found):
         own.append(Diagnosis("hooks", "problem", "No client has them.", "Run `cockpit install`."))
     return clients | {"cockpit": [*own, *_folders(setup), *_errors()]}
+
+
+def _root() -> Path:
+    checkout = find_checkout(Path.cwd())
+    return checkout.root if checkout else Path.cwd()
 
 
 def _examine_client(client: str, setup: Setup) -> list[Diagnosis]:
@@ -59,7 +62,7 @@ def _examine_client(client: str, setup: Setup) -> list[Diagnosis]:
         installed = Diagnosis("installed", "note", detail, install)
     return [
         installed,
-        _runs(line, installer.hook_shell(), install),
+        _runs(client, line, install),
         *particular,
         _fires(client, setup),
         *_last_receipt(client),
@@ -67,13 +70,16 @@ def _examine_client(client: str, setup: Setup) -> list[Diagnosis]:
     ]
 
 
-def _runs(line: str, shell: Shell, install: str) -> Diagnosis:
+def _runs(client: str, line: str, install: str) -> Diagnosis:
     if is_only_ours(line) and os.path.isabs(path := program_in(line)) and is_temporary(path):
         fix = f"Install the cockpit with `uv tool install` or `pipx install`. {install}"
         return Diagnosis("runs", "problem", f"It is in a cache, which may be cleared: {path}", fix)
+    # A portable line may use the variable in which its client names the project's folder.
+    env = {f"{client.upper()}_PROJECT_DIR": str(_root()), **os.environ}
     try:
         done = subprocess.run(
-            shell.command(line),
+            registry.installer(client).hook_shell().command(line),
+            env=env,
             input=json.dumps(DOCTORS_CALL),
             capture_output=True,
             encoding="utf-8",

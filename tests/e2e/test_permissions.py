@@ -102,3 +102,26 @@ def test_doctor_and_claude_code_agree_that_a_local_setting_stops_the_hooks(lab, 
 
     assert "Check the rounding" not in claude.headless("Hello").text
     assert "settings.local.json" in lab.run("cockpit", "doctor", check=False).stdout
+
+
+def assert_both_agree_that_no_note_is_written(lab, client, named):
+    run_each(client, "cockpit carry add 'Check the rounding'")
+
+    assert lab.json("carry", "list")["items"] == []
+    assert named in lab.run("cockpit", "doctor", check=False).stdout
+
+
+def test_doctor_names_the_rule_by_which_codex_refuses_a_note(lab, codex):
+    codex.install()
+    rule = 'prefix_rule(pattern=["cockpit", ["carry", "lint"]], decision="forbidden")\n'
+    lab.write(".codex/rules/team.rules", rule)
+
+    assert_both_agree_that_no_note_is_written(lab, codex, "team.rules")
+
+
+def test_doctor_names_the_list_by_which_gemini_refuses_a_note(lab, gemini):
+    gemini.permissions.unlink()
+    gemini.configure({"tools": {"core": ["run_shell_command(git)"]}})
+    gemini.install()
+
+    assert_both_agree_that_no_note_is_written(lab, gemini, "tools.core")

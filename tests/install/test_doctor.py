@@ -5,8 +5,10 @@ import json
 import pytest
 
 from cockpit.base.folders import data_dir
+from tests.support.command import EXECUTABLE
 
 POLICY = '[[rule]]\ntoolName = "run_shell_command"\ndecision = "deny"\npriority = {}\n'
+RULE = 'prefix_rule(\n  pattern = {},  # mine\n  decision = "{}",\n)\n'
 
 
 @pytest.fixture
@@ -43,6 +45,11 @@ def problems(cockpit, repo, home, monkeypatch):
             {"sandbox": {"enabled": True, "filesystem": {"denyWrite": ["~/cockpit"]}}},
             "denyWrite",
         ),
+        (
+            ".claude/settings.json",
+            {"sandbox": {"enabled": True}, "permissions": {"deny": ["Edit(~/**)"]}},
+            "Edit(~/**)",
+        ),
     ],
 )
 def test_each_layer_of_claude_codes_settings_counts(problems, path, content, named):
@@ -56,6 +63,19 @@ def test_each_layer_of_claude_codes_settings_counts(problems, path, content, nam
         ("codex", ".codex/config.toml", "sandbox_workspace_write.writable_roots = []", "closed to"),
         ("gemini", ".gemini/settings.json", {"hooksConfig": {"enabled": False}}, "hooksConfig"),
         ("gemini", "~/.gemini/policies/mine.toml", POLICY.format(500), "priority 500"),
+        ("codex", ".codex/config.toml", "features.codex_hooks = false", "codex_hooks"),
+        ("codex", ".codex/config.toml", "features.shell_tool = false", "shell_tool"),
+        ("codex", ".codex/config.toml", "shell_environment_policy.inherit = 'none'", "no PATH"),
+        ("codex", "~/.codex/rules/a.rules", RULE.format(["cockpit"], "forbidden"), "a.rules"),
+        (
+            "codex",
+            ".codex/rules/a.rules",
+            RULE.format(["cockpit", ["lint", "decide"]], "forbidden"),
+            "`cockpit decide`",
+        ),
+        ("gemini", ".gemini/settings.json", {"tools": {"exclude": ["ShellTool"]}}, "tools.exclude"),
+        ("gemini", ".gemini/settings.json", {"tools": {"core": ["ShellTool(git)"]}}, "tools.core"),
+        ("opencode", "opencode.json", {"permission": {"bash": {"* carry *": "deny"}}}, "carry add"),
         ("opencode", "opencode.json", {"permission": {"bash": "deny"}}, "permission.bash"),
     ],
 )
@@ -69,7 +89,9 @@ def test_the_other_clients_obstacles_are_named(problems, client, path, content, 
         ("claude", ".claude/settings.local.json", {"sandbox": {"enabled": True}}),
         ("claude", ".claude/settings.json", {"permissions": {"deny": ["Bash(rm:*)", "Read"]}}),
         ("claude", ".claude/settings.json", {"allowManagedHooksOnly": True}),
+        ("claude", ".claude/settings.json", {"permissions": {"deny": ["Edit(~/**)"]}}),
         ("gemini", "~/.gemini/policies/mine.toml", POLICY.format(50)),
+        ("gemini", ".gemini/settings.json", {"tools": {"core": ["run_shell_command(cockpit)"]}}),
         (
             "opencode",
             "opencode.json",
@@ -79,6 +101,44 @@ def test_the_other_clients_obstacles_are_named(problems, client, path, content, 
 )
 def test_a_setting_that_is_no_obstacle_is_no_problem(problems, client, path, content):
     assert problems(client, path, content) == ""
+
+
+@pytest.mark.parametrize(
+    "rules",
+    [
+        RULE.format(["cockpit"], "allow"),
+        RULE.format(["cockpit", "lint"], "forbidden"),
+        RULE.format("COMPUTED", "forbidden"),
+        "prefix_rule(",
+    ],
+)
+def test_codexs_other_rules_are_no_problem(problems, rules):
+    assert "a.rules" not in problems("codex", "~/.codex/rules/a.rules", rules)
+
+
+@pytest.mark.parametrize(
+    ("client", "file"),
+    [("claude", "settings.json"), ("codex", "hooks.json"), ("gemini", "settings.json")],
+)
+def test_a_matcher_that_narrows_our_hook_is_named(cockpit, home, problems, client, file):
+    cockpit("install", client, "--yes")
+    settings = json.loads((home / f".{client}/{file}").read_text())
+    settings["hooks"]["SessionStart"][0]["matcher"] = "startup"
+
+    notes = problems(client, f"~/.{client}/{file}", settings, "note")
+
+    assert notes.count("fires only for") == notes.count("fires only for `startup`") == 1
+
+
+def test_a_line_that_starts_from_the_projects_folder_is_tried_there(cockpit, repo, home, problems):
+    (repo.root / "cockpit").write_text(f'#!/bin/sh\nexec "{EXECUTABLE}" "$@"\n')
+    (repo.root / "cockpit").chmod(0o755)
+    cockpit("install", "claude", "--yes")
+    settings = json.loads((home / ".claude/settings.json").read_text())
+    [ours] = settings["hooks"]["SessionStart"][0]["hooks"]
+    ours["command"] = '"$CLAUDE_PROJECT_DIR"/cockpit hook claude'
+
+    assert problems("claude", "~/.claude/settings.json", settings) == ""
 
 
 def test_a_folder_that_gemini_does_not_trust_is_named(problems):

@@ -56,9 +56,15 @@ def _sandbox_obstacles(layers: Layers, setup: Setup) -> Iterator[Diagnosis]:
     allowed, denied = (
         entries(layers, "sandbox", "filesystem", key) for key in ("allowWrite", "denyWrite")
     )
-    for path, source in denied.items():
+    barred = [(f"`denyWrite` of {path}", path, source) for path, source in denied.items()]
+    barred += [  # the sandbox heeds these too; in a rule, one leading slash is the project's root
+        (f"The deny rule `{rule}`", rule[len("Edit(") : -1], source)
+        for rule, source in entries(layers, "permissions", "deny").items()
+        if rule.startswith(("Edit(~/", "Edit(//"))
+    ]
+    for name, path, source in barred:
         if any(covers(path, folder) for folder in setup.folders):
-            detail = f"`denyWrite` keeps agents from writing notes in {path}."
+            detail = f"{name} keeps sandboxed agents from writing notes."
             yield Diagnosis("sandbox", "problem", detail, f"Narrow it in {source}.")
     if closed := [
         tilde(at) for at in setup.folders if not any(covers(each, at) for each in allowed)

@@ -69,7 +69,8 @@ def installed_line() -> str | None:
 
 
 def diagnose(setup: Setup) -> list[Diagnosis]:
-    return list(obstacles(config_folder(), setup))
+    unmatched = (event for event in _EVENTS if event != "FileChanged")
+    return [*obstacles(config_folder(), setup), *_settings().narrowed(unmatched)]
 
 
 def _settings() -> HookFile:

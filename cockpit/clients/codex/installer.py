@@ -9,11 +9,12 @@ from cockpit.base.folders import tilde
 from cockpit.base.system.shells import Shell, posix_or
 from cockpit.clients.api import installer
 from cockpit.clients.api.installer import HOOK_SECONDS, STOP_SECONDS, Diagnosis, FileEdit, Setup
-from cockpit.clients.codex.home import default_profile
-from cockpit.clients.codex.permissions import REQUIREMENTS, Config, requirements
+from cockpit.clients.codex.command_rules import rules_against
+from cockpit.clients.codex.home import SYSTEM_FOLDER, default_profile
+from cockpit.clients.codex.permissions import REQUIREMENTS, Config, managed_config, requirements
 from cockpit.clients.codex.sandbox import SANDBOX, close_folders, open_folders, parse
 from cockpit.clients.codex.trust import is_trusted
-from cockpit.clients.shared.config_files import setting
+from cockpit.clients.shared.config_files import project_folders, setting
 from cockpit.clients.shared.hook_file import HookFile, our_hooks
 from cockpit.clients.shared.jsonl import JsonRecord
 
@@ -64,12 +65,14 @@ def installed_line() -> str | None:
 
 
 def diagnose(setup: Setup) -> list[Diagnosis]:
-    layers = Config.read(config_folder(), Path.cwd()).in_force
-    found = [_trust(), *_sandbox_obstacles(layers, setup)]
-    managed = requirements()
-    if setting([*layers, managed], "features", "hooks") is False:
-        fix = "Remove `hooks = false` under [features] in your config.toml or the project's."
-        found.append(installer.switched_off(fix))
+    config, managed = Config.read(config_folder(), Path.cwd()), requirements()
+    layers = [*config.in_force, managed_config()]
+    found = [_trust(), *_hooks().narrowed(_EVENTS), *_sandbox_obstacles(layers, setup)]
+    found += [*_shell_obstacles([*layers, managed], setup), *_rule_obstacles(config, setup)]
+    for name in ("hooks", "codex_hooks"):  # its earlier name still works
+        if setting([*layers, managed], "features", name) is False:
+            fix = f"Remove `{name} = false` under [features] in your config.toml or the project's."
+            found.append(installer.switched_off(fix))
     if managed.get("allow_managed_hooks_only") is True:
         detail = f"`allow_managed_hooks_only` is set in {REQUIREMENTS}."
         found.append(installer.switched_off("Ask whoever manages this machine.", detail))
@@ -78,6 +81,27 @@ def diagnose(setup: Setup) -> list[Diagnosis]:
 
 def _hooks() -> HookFile:
     return HookFile(config_folder() / "hooks.json", shell=hook_shell())
+
+
+def _shell_obstacles(layers: list[JsonRecord], setup: Setup) -> Iterator[Diagnosis]:
+    if setting(layers, "features", "shell_tool") is False:
+        yield installer.cannot_write("`features.shell_tool`", setup.commands[0], asks=False)
+    policy = "shell_environment_policy"
+    if setting(layers, policy, "inherit") == "none" and not setting(layers, policy, "set", "PATH"):
+        detail = f"`{policy}` leaves agents no PATH on which to find `cockpit`."
+        yield Diagnosis("permissions", "problem", detail, "Add PATH to its `set` table.")
+
+
+def _rule_obstacles(config: Config, setup: Setup) -> Iterator[Diagnosis]:
+    project = project_folders(str(Path.cwd())) if config.trusted else []
+    folders = [SYSTEM_FOLDER, config_folder(), *(Path(each, ".codex") for each in project)]
+    barred: dict[tuple[Path, str], str] = {}
+    for command in setup.commands:
+        for rule in rules_against(command, folders):
+            barred.setdefault(rule, command)
+    for (file, decision), command in barred.items():
+        named = f"A `{decision}` rule in {tilde(file)}"
+        yield installer.cannot_write(named, command, asks=decision == "prompt")
 
 
 def _sandbox_obstacles(layers: list[JsonRecord], setup: Setup) -> Iterator[Diagnosis]:

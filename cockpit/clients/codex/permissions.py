@@ -41,6 +41,11 @@ def requirements() -> JsonRecord:
     return read_config(str(REQUIREMENTS), tomllib.loads)
 
 
+def managed_config() -> JsonRecord:
+    """An administrator's settings, which beat the user's and the project's."""
+    return read_config(str(SYSTEM_FOLDER / "managed_config.toml"), tomllib.loads)
+
+
 def may_choose_profile() -> bool:
     """If not, Codex would put a profile that may write in the place of ours."""
     return requirements().keys().isdisjoint(("allowed_permission_profiles", "default_permissions"))

@@ -20,6 +20,7 @@ TITLE = "Gemini CLI"
 AFTERWARDS = "Gemini CLI loads hooks when it starts, and runs them only in folders that you trust."
 
 _SHELL = "run_shell_command"
+_SHELL_NAMES = (_SHELL, "ShellTool")
 _HOOK_NAME = "cockpit"
 _EVENTS = {  # and the seconds that the client is to wait for each
     "SessionStart": HOOK_SECONDS,
@@ -62,7 +63,8 @@ def diagnose(setup: Setup) -> list[Diagnosis]:
     profile, folder = config_folder(), Path.cwd()
     trusted = is_trusted(profile, folder)
     layers = settings_in_force(profile, str(folder) if trusted else None, os.environ)
-    found = list(_rule_obstacles(layers, setup))
+    found = [*_settings().narrowed(_EVENTS), *_list_obstacles(layers, setup)]
+    found += _rule_obstacles(layers, setup)
     if not trusted:
         fix = "In Gemini CLI, trust the folder with /permissions."
         found.append(Diagnosis("trusted", "note", f"No hook runs in {tilde(folder)}.", fix))
@@ -80,9 +82,19 @@ def diagnose(setup: Setup) -> list[Diagnosis]:
     return found
 
 
+def _list_obstacles(layers: list[JsonRecord], setup: Setup) -> Iterator[Diagnosis]:
+    for key, asks in (("exclude", False), ("confirmationRequired", True)):
+        if any({*_SHELL_NAMES} & {*strings(setting([each], "tools", key))} for each in layers):
+            yield installer.cannot_write(f"`tools.{key}`", setup.commands[0], asks=asks)
+    if (core := setting(layers, "tools", "core")) is not None:
+        entries = (each.removesuffix(")").partition("(") for each in strings(core))
+        prefixes = tuple(prefix for tool, _, prefix in entries if tool in _SHELL_NAMES)
+        by_name = (each for each in setup.commands if each.startswith("cockpit "))
+        if command := next((each for each in by_name if not each.startswith(prefixes)), None):
+            yield installer.cannot_write("`tools.core`", command, asks=False)
+
+
 def _rule_obstacles(layers: list[JsonRecord], setup: Setup) -> Iterator[Diagnosis]:
-    if any(_SHELL in strings(setting([each], "tools", "exclude")) for each in layers):
-        yield installer.cannot_write("`tools.exclude`", setup.commands[0], asks=False)
     rules = list(users_rules(config_folder(), Path.cwd(), layers))
     for command in setup.commands:
         matching = (rule for rule in rules if _matches(rule, command))

@@ -11,6 +11,7 @@ from pathlib import Path
 import tomlkit
 
 from cockpit.base.system.path_names import all_names
+from cockpit.base.system.paths import real_path
 from cockpit.clients.gemini.limits import settings
 from cockpit.clients.shared.config_files import read_config, setting
 from cockpit.clients.shared.jsonc import read_jsonc
@@ -36,7 +37,7 @@ def is_trusted(profile: Path, folder: Path) -> bool:
     file = os.environ.get("GEMINI_CLI_TRUSTED_FOLDERS_PATH") or profile / "trustedFolders.json"
     for path, level in sorted(read_jsonc(file).items(), key=lambda rule: -len(rule[0])):
         covered = Path(path).parent if level == "TRUST_PARENT" else Path(path)
-        if folder.resolve().is_relative_to(covered.resolve()):
+        if real_path(folder).is_relative_to(real_path(covered)):
             return level in ("TRUST_FOLDER", "TRUST_PARENT")
     return False
 

@@ -52,9 +52,11 @@ def diagnose(setup: Setup) -> list[Diagnosis]:
     found = []
     if os.environ.get("OPENCODE_PURE", "").lower() in ("1", "true"):
         found.append(installer.switched_off("Unset OPENCODE_PURE.", "Every plugin is disabled."))
-    if (action := shell_action(Path.cwd(), f"{setup.commands[0]} TEXT")) != "allow":
+    by_name = (each for each in reversed(setup.commands) if each.startswith("cockpit "))
+    actions = {str(shell_action(Path.cwd(), f"{each} TEXT")): each for each in by_name}
+    for action in sorted(actions.keys() - {"allow"}):
         rule = "`permission.bash` in its settings"
-        found.append(installer.cannot_write(rule, setup.commands[0], asks=action == "ask"))
+        found.append(installer.cannot_write(rule, actions[action], asks=action == "ask"))
     for path in database_paths(data_folder()):
         try:
             with Database(path) as database:

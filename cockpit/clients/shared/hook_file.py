@@ -1,6 +1,6 @@
 """Our entries in a JSON file of hooks, in the layout that the clients with command hooks share."""
 
-from collections.abc import Mapping
+from collections.abc import Iterable, Iterator, Mapping
 from functools import partial
 from pathlib import Path
 from typing import NamedTuple
@@ -8,11 +8,13 @@ from typing import NamedTuple
 from msgspec import Struct
 
 from cockpit.base.files import read_text
+from cockpit.base.folders import tilde
 from cockpit.base.system.shells import Shell
 from cockpit.clients.api.dialect import WAIT_FLAG
 from cockpit.clients.api.installer import (
     WAITING,
     WAKING,
+    Diagnosis,
     FileEdit,
     is_only_ours,
     is_ours,
@@ -35,6 +37,17 @@ class HookFile(Struct, frozen=True):
         settings = self.read()
         ours = our_hooks(settings, event)
         return str(settings.get((*ours[0].place, "command"))) if ours else None
+
+    def narrowed(self, events: Iterable[str]) -> Iterator[Diagnosis]:
+        """Our hooks for these events that the user has put under a matcher."""
+        settings = self.read()
+        for event in events:
+            groups = (ours.place[:3] for ours in our_hooks(settings, event))
+            matchers = [settings.get((*group, "matcher")) for group in groups]
+            if matchers and not any(each in (None, "", "*", ".*") for each in matchers):
+                detail = f"The {event} hook fires only for `{matchers[0]}`."
+                fix = f"Remove its `matcher` in {tilde(self.path)}."
+                yield Diagnosis("matcher", "note", detail, fix)
 
     def edit(self, handlers: Mapping[str, JsonRecord]) -> FileEdit:
         return FileEdit(
