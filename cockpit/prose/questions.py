@@ -17,6 +17,8 @@ _PICK = re.compile(
     rf"#?({_NUMBERS})(?![\d%]|[.:/-]\d|[A-Za-z]|[.)] \w)"  # it opens with the number
     rf"|\D{{1,12}}?(?<![\w.-][A-Za-z])(?<!all )({_NUMBERS})\W*$"  # or is short and ends with it
 )
+# A capital that stands alone, but not the article, or a small letter that is the whole answer.
+_LETTER = re.compile(r"(?<![\w./#+-])(?:[B-H]|A(?! [^\W\d]))(?![\w#+'’/-]|\.\w)|^[a-h](?=\W?$)")
 _END = 6000  # characters of a paragraph that are looked at
 
 
@@ -30,19 +32,27 @@ def closing_question(text: str) -> str | None:
 
 
 def picked_entries(text: str, answer: str) -> str | None:
-    """The entries of a numbered list or table that an answer such as "2" or "option 2" names."""
-    if not (pick := _PICK.match(normalize("NFKC", answer))):
+    """The entries of a list or table that an answer such as "2", "option 2" or "B" names."""
+    if not (labels := _labels_in(normalize("NFKC", answer))):
         return None
     lines = [line.replace("**", "").strip(" #|") for _, line in outside_fences(text)]
     entries = []
-    for number in dict.fromkeys(re.findall(r"\d+", pick[1] or pick[2])):
-        numbered = re.compile(
-            rf"{number}(?:[.)](?!\d)|[、．]| *\|)|[^\W\d]+ ?{number}(?:[:：]| [—–-])"
+    for label in dict.fromkeys(labels):
+        gap = " ?" if label.isdecimal() else " "
+        labelled = re.compile(
+            rf"(?:[-*] )?\(?{label}(?:[.)](?!\d)|[、．]| *\|)"
+            rf"|(?:[-*] )?[^\W\d]+{gap}{label}(?:[:：]| [—–-])"
         )
-        if len(found := list(filter(numbered.match, lines))) != 1:  # or of two lists, which?
+        if len(found := list(filter(labelled.match, lines))) != 1:  # or of two lists, which?
             return None
         entries += found
-    return " ".join(entries)
+    return " ".join(entry.lstrip("-* ") for entry in entries)
+
+
+def _labels_in(answer: str) -> list[str]:
+    if pick := _PICK.match(answer):
+        return re.findall(r"\d+", pick[1] or pick[2])
+    return [letter.upper() for letter in _LETTER.findall(answer)]
 
 
 def last_passage(text: str) -> list[str]:

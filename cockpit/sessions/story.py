@@ -121,6 +121,10 @@ class Story(folds.Fold, msgspec.Struct):
             case ev.Compaction():
                 self.compactions += 1
                 self.history.append(COMPACTED)
+                # A result that brought it on may be in no record, so its call would stay open.
+                self.open_calls = {
+                    it.id: it for it in self.open_calls.values() if it.kind == "agent"
+                }
             case ev.TurnEnd():
                 self._end_turn(event)
             case ev.Recap():

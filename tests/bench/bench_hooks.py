@@ -96,7 +96,7 @@ def first_start_on_a_branch(bench):
     repo.commit("Add the cart on a branch", {"cart.py": "def total(items): ...\n"})
     write_notes(repo.root, 126 * bench.scale)
     repo.git("checkout", "-qb", "vat")
-    [session] = generate(profile, repo.root, megabytes=3)
+    [session] = generate(profile, repo.root, megabytes=3, seed=1)  # an id that no cache holds
     path = profile / session["path"]
     path.write_bytes(path.read_bytes().replace(b'"gitBranch":"main"', b'"gitBranch":"vat"'))
     hook = start_hook(profile, repo.root, NEW, "startup")

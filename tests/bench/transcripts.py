@@ -387,11 +387,11 @@ def write_session(root: Path, plan: Plan, rng: random.Random, filler: Filler) ->
     }
 
 
-def generate(profile, cwd, sessions=1, megabytes=1):
+def generate(profile, cwd, sessions=1, megabytes=1, seed=0):
     """Fill a config folder, once. Returns each session's facts, newest first, 2 minutes apart."""
     answers = profile / "expected.json"
     if not answers.exists():
-        rng, now, written = random.Random(0), time.time(), []
+        rng, now, written = random.Random(seed), time.time(), []
         filler = Filler(rng)
         for age in range(sessions):
             ends_at, quirk = now - age * SECONDS_BETWEEN_SESSIONS, QUIRK_BY_LAST_DIGIT.get(age % 10)

@@ -132,13 +132,18 @@ def test_repeats_go_but_single_words_stay_and_an_answer_keeps_its_question(claud
         ("### Option 1: A token\n### Option 2: An app", "go with 2", "Option 2: An app"),
         ("| 4 | Rename | api |\n| 5 | Fix SMB | fuse |", "5 sounds good", "5 | Fix SMB | fuse"),
         ("1、缓存\n2、队列", "方案２", "2、队列"),
+        ("**A) At once**\n**B) Later**", "A. is fine, but log it", "A) At once"),
+        ("- **Option A:** Flat\n- **Option B:** Nested", "I think B, nested", "Option B: Nested"),
+        ("(A) Redis\n(B) Files", "b", "(B) Files"),
+        ("A. Redis\nB. Files", "A cache would do", None),
+        ("A. Redis\nB. Files\nC. S3", "write it in C++", None),
         ("1. Redis\n2. Files\n\n1. Now\n2. Later", "2", None),
         ("1. Redis\n2. Files", "2.5 is the version", None),
         ("1. Redis\n2. Files", "use EC2", None),
         ("1. Redis\n2. Files", "2. An entry of another list", None),
     ],
 )
-def test_a_number_comes_with_the_entry_that_it_picks(claude, reply, answer, listed):
+def test_a_number_or_letter_comes_with_the_entry_that_it_picks(claude, reply, answer, listed):
     session = say(say(claude(), "What could we use?", reply=reply), answer)
 
     last = words_in(session.compact().digest).splitlines()[-1].partition("] ")[2]

@@ -34,6 +34,26 @@ def test_the_working_set_holds_files_and_project_commands_latest_first(agent, fo
 @pytest.mark.parametrize(
     "command",
     [
+        "go vet $(go list ./... | grep -v '(mock)')",
+        "npm run deploy -- --tag \"$TAG build\" --note 'costs $5'",
+    ],
+)
+def test_a_command_that_the_shell_expands_is_kept_as_typed(agent, command):
+    agent.run("""name=$(gh repo view -q '"\\(.name)"')""").run(command)
+
+    assert [each.name for each in story_of(agent).working_set] == [command]
+
+
+def test_a_call_whose_result_a_compaction_swallowed_is_not_left_open(claude):
+    claude.start("make migrate")
+    assert story_of(claude).activity.target == "make migrate"
+
+    assert story_of(claude.compact()).activity is None
+
+
+@pytest.mark.parametrize(
+    "command",
+    [
         "git commit -qam 'Round per line' 2>&1 | tail -1",
         'git commit --quiet -m "$(cat <<\'EOF\'\nRound per line\n\nIt\'s "the law".\nEOF\n)"',
         "git commit -q -F - <<EOF\nRound per line\nEOF",

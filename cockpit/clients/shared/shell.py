@@ -16,11 +16,13 @@ _HEREDOC = re.compile(
     r"""(?<!<)<<-?[ \t]*\\?(['"]?)(\w+)\1([^\n]{0,1000}+)\n(.*?)(?:^[ \t]*\2\b|\Z)""",
     re.DOTALL | re.MULTILINE,
 )
+_QUOTE = r"""'[^']*+'|"(?:[^"\\]|\\.)*+\""""
+_SUBSTITUTION = rf"""\$\((?:{_QUOTE}|\([^()]*+\)|[^()'"]){{0,2000}}+\)"""
 _TOKEN = re.compile(
-    r"""\#[^\n]*+
+    rf"""\#[^\n]*+
     | (?P<redirect>[\d&]?(?:>>?|<+)(?:&[\d-])?)
     | (?P<joiner>&&|\|\||\|&?|[;&\n()])
-    | (?P<word>(?:'[^']*+'|"(?:[^"\\]|\\.)*+"|\$\([^()]*+\)|\\.|[^\s'"\\;&|<>()])++)""",
+    | (?P<word>(?:{_QUOTE}|{_SUBSTITUTION}|\\.|[^\s'"\\;&|<>()])++)""",
     re.VERBOSE | re.DOTALL,
 )
 _QUOTED = re.compile(r"""'([^']*+)'|"((?:[^"\\]|\\.)*+)"|\\(\W)""", re.DOTALL)
@@ -61,6 +63,9 @@ class Step(msgspec.Struct):
     stdin: str = ""  # the text of a here-document
     hides_errors: bool = False
     detached: bool = False
+    expansions: dict[
+        str, str
+    ] = {}  # each word with a `$` as it was typed, which quotes would change
 
     @property
     def command(self) -> list[str]:
@@ -79,10 +84,7 @@ class Step(msgspec.Struct):
     @property
     def text(self) -> str:
         """The step as it can be run again."""
-        return " ".join(
-            shlex.quote(word) if re.search(r"[\s|&;()<>'\"]|^$", word) else word
-            for word in self.words
-        )
+        return " ".join(self.expansions.get(word) or _quoted(word) for word in self.words)
 
     def path(self, name: str) -> str:
         return whole_path(self.folder, os.path.expanduser(name))
@@ -190,6 +192,8 @@ def _split(line: str) -> Iterator[Step]:
             if body := _BODY.search(text):
                 step.stdin = bodies[int(body[1])]
             word = _QUOTED.sub(_unquoted, _BODY.sub("", text))
+            if "$" in text and not body:
+                step.expansions[word] = text
             if redirect.startswith("2>"):
                 step.hides_errors = True
             elif ">" in redirect:
@@ -205,6 +209,10 @@ def _split(line: str) -> Iterator[Step]:
                 yield step
             step = Step(after=text if text in ("&&", "||") else ";")
             words = step.words
+
+
+def _quoted(word: str) -> str:
+    return shlex.quote(word) if re.search(r"[\s|&;()<>'\"]|^$", word) else word
 
 
 def _unquoted(quoted: re.Match[str]) -> str:
