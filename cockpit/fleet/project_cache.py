@@ -6,9 +6,11 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar
 
+from cockpit.base import stores
 from cockpit.base.errors import Refused
 from cockpit.base.files import Stamp, stamp
 from cockpit.base.redact import scrub
+from cockpit.base.settings import PROJECT_FILE, user_file
 from cockpit.digest.receipts import read_receipts
 from cockpit.fleet.plan_limits import nearly_spent, snapshot_if_nearly_spent
 from cockpit.messages.inbox import Inbox, Message, inbox_path
@@ -31,8 +33,9 @@ class ProjectCache:
     def __init__(self) -> None:
         self.threads: dict[str, Thread] = {}
         self.mail: list[tuple[Project, Message]] = []
-        self._projects: list[Project] = []
+        self._projects: list[tuple[Project, Path, Path]] = []  # with its thread log and its inbox
         self._by_folder: dict[str, Project | None] = {}
+        self._checked_for: object = None
         self._found_for: object = None
         self._logs: dict[Path, tuple[Stamp, Any]] = {}
         self._stale: dict[str, bool] = {}
@@ -43,12 +46,10 @@ class ProjectCache:
         self._goals = {}
         self._stale, self._receipts, self.threads, self.mail = {}, {}, {}, []
         with suppress(Refused, OSError):
-            now = known_projects(), time.monotonic() // _PROJECTS_KEPT_SECONDS
-            if now != self._found_for:
-                self._projects, self._by_folder, self._found_for = all_projects(), {}, now
-        for project in self._projects:
-            self.threads |= self._log(log_path(project), _threads_by_session, project) or {}
-            unread = self._log(inbox_path(project), _operators_mail, project) or []
+            self._follow_projects()
+        for project, threads, inbox in self._projects:
+            self.threads |= self._log(threads, _threads_by_session, project) or {}
+            unread = self._log(inbox, _operators_mail, project) or []
             self.mail += [(project, note) for note in unread]
 
     def compacts_unprepared(self, session: Session, warn_at: float) -> bool:
@@ -82,6 +83,18 @@ class ProjectCache:
         if nearly_spent(session) and (project := self._project_of(session)):
             with suppress(Refused, OSError):
                 snapshot_if_nearly_spent(project, session)
+
+    def _follow_projects(self) -> None:
+        """Finding a project takes a millisecond, so do it only when its notes may have moved."""
+        now = known_projects(), time.monotonic() // _PROJECTS_KEPT_SECONDS
+        if now == self._checked_for:
+            return
+        files = [user_file()]
+        for each in now[0]:
+            files += [stores.NOTES_PLACES.path(each.id), *(r / PROJECT_FILE for r in each.roots)]
+        if (grounds := (now[0], [*map(stamp, files)])) != self._found_for:
+            self._projects = [(each, log_path(each), inbox_path(each)) for each in all_projects()]
+        self._by_folder, self._checked_for, self._found_for = {}, now, grounds
 
     def _written_at(self, session: Session) -> float:
         from cockpit.handoff.page.store import read_page

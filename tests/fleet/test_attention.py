@@ -5,6 +5,7 @@ import pytest
 
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
+from cockpit.fleet import project_cache
 from cockpit.fleet.attention import next_in_need
 from cockpit.fleet.notify import notify_desktop
 from cockpit.fleet.view import Alert, Fleet
@@ -257,3 +258,17 @@ def test_a_session_that_codex_keeps_loaded_after_a_clear_needs_nobody(repo, cock
     new = old.clear().prompt("Go on").stop()
 
     assert dict(needs(cockpit)) == {new.id: "finished", old.id: None}
+
+
+def test_projects_are_found_again_only_when_their_notes_may_have_moved(repo, cockpit, monkeypatch):
+    searches, search = [], project_cache.all_projects
+    monkeypatch.setattr(project_cache, "all_projects", lambda: searches.append(1) or search())
+    monkeypatch.setattr(project_cache, "_PROJECTS_KEPT_SECONDS", 1e-9)
+    cockpit("send", "The printer is jammed", "--to", "operator")
+    fleet = Fleet()
+
+    assert [len(fleet.refresh().notes) for _ in range(3)] == [1, 1, 1]
+    assert len(searches) == 1
+    cockpit("project", "move-notes", "repo")
+    cockpit("send", "So is the scanner", "--to", "operator")
+    assert len(fleet.refresh().notes) == 2
