@@ -1,8 +1,7 @@
 """Taking secrets out of text. Redact before cutting to length, or half a secret stays."""
 
 from collections.abc import Iterator
-from itertools import groupby
-from typing import NamedTuple
+from itertools import groupby, starmap
 
 from cockpit.base.secrets.named import find_named
 from cockpit.base.secrets.private_tags import find_private
@@ -12,23 +11,22 @@ from cockpit.base.text import clean
 MASK = "[redacted]"
 
 
-class Secret(NamedTuple):
-    kind: str
-    start: int
-    end: int
+class Secret:  # no `NamedTuple`: the after-tool hook redacts todos, and `typing` is slow to import
+    def __init__(self, kind: str, start: int, end: int) -> None:
+        self.kind, self.start, self.end = kind, start, end
 
 
 def find_secrets(text: str) -> Iterator[Secret]:
     """Each secret in `text`, in order. Two that overlap count as one."""
     lowered = text.replace("İ", "I").lower()  # the one letter whose lower case is longer
     private = find_private(text) if "<private>" in lowered else ()
-    found = map(Secret._make, (*private, *find_shapes(text, lowered), *find_named(text, lowered)))
+    found = starmap(Secret, (*private, *find_shapes(text, lowered), *find_named(text, lowered)))
     current: Secret | None = None
     for secret in sorted(
         found, key=lambda each: (each.start, each.kind.startswith("secret "), each.kind)
     ):
         if current and secret.start < current.end:
-            current = current._replace(end=max(current.end, secret.end))
+            current.end = max(current.end, secret.end)
             continue
         if current:
             yield current

@@ -68,6 +68,8 @@ def _in_tables(table):
         if isinstance(value, str) and re.search(r"\\[bdsw]|\(\?", value):
             with suppress(re.error):
                 yield re.compile(value)
+        elif isinstance(getattr(value, "pattern", None), str):
+            yield re.compile(value.pattern, getattr(value, "flags", 0))
         elif isinstance(value, dict | list | tuple) and value is not vars(builtins):
             yield from _in_tables(value)
 

@@ -66,6 +66,17 @@ def test_the_hot_path_imports_only_what_is_listed(start, cockpit, command):
     assert beyond(HOT_PATH, imported) == []
 
 
+def test_noting_a_list_of_todos_does_not_import_typing(codex, cockpit):
+    session = codex().prompt("Add VAT").tool()
+    plan = {"plan": [{"step": "Round per line", "status": "pending"}]}
+    payload = session.payload("PostToolUse", tool_name="update_plan", tool_input=plan)
+
+    imported = imports_of(cockpit, ["hook", "codex"], payload)
+
+    assert "cockpit.base.redact" in imported
+    assert "typing" not in imported
+
+
 def test_the_start_hook_imports_only_the_standard_library_and_what_is_listed(start, cockpit):
     cockpit("handoff", "set", "--next", "Round per line in `tax.py`")
     cockpit("carry", "add", "Rotate the password")

@@ -2,18 +2,18 @@
 
 import re
 from collections.abc import Iterator
-from typing import NamedTuple
 
 from cockpit.base.secrets.values import Look, look_of
 
 
-class _Rule(NamedTuple):
+class _Rule:
     """`pattern` runs only on text that holds one of the `clues`. Its last group is the secret."""
 
-    kind: str
-    clues: tuple[str, ...]
-    pattern: str
-    least: Look = Look.HARMLESS  # how much like a secret the match must look
+    def __init__(
+        self, kind: str, clues: tuple[str, ...], pattern: str, least: Look = Look.HARMLESS
+    ) -> None:
+        self.kind, self.clues, self.pattern = kind, clues, pattern
+        self.least = least  # how much like a secret the match must look
 
 
 def _token(kind: str, prefixes: str, rest: str, least: Look = Look.HARMLESS) -> _Rule:
