@@ -5,6 +5,8 @@ import shlex
 import sys
 from pathlib import Path
 
+from cockpit.base.errors import Refused
+from cockpit.base.folders import tilde
 from cockpit.base.system.programs import find_program
 
 _SCRIPT = "cockpit.exe" if sys.platform == "win32" else "cockpit"
@@ -32,6 +34,16 @@ def is_temporary(executable: str) -> bool:
         folder in caches or folder.name == ".cache" or (folder / "CACHEDIR.TAG").exists()
         for folder in environment.parents
     )
+
+
+def refuse_temporary(executable: str) -> None:
+    """For whoever is about to write the program's path into a hook."""
+    if is_temporary(executable):
+        raise Refused(
+            f"This cockpit runs from a cache ({tilde(executable)}), and hooks that name it would "
+            "stop when that is cleared. Install it with `uv tool install` or `pipx install`, and "
+            "run that one."
+        )
 
 
 def as_typed() -> str:

@@ -8,6 +8,7 @@ from pathlib import Path
 
 from cockpit.base.errors import Refused
 from cockpit.base.files import locked, read_bytes, write_bytes
+from cockpit.base.program import program, refuse_temporary
 from cockpit.repo.checkout import find_checkout
 from cockpit.repo.git import Git
 from cockpit.repo.project import Project
@@ -22,6 +23,7 @@ _SHELL_SCRIPT = re.compile(rb"#!(?=[^\n]*+\n)[^\n]*[/ ](?:ba|da|z|k)?sh\b")
 
 
 def install_hook(project: Project) -> Path:
+    refuse_temporary(program()[0])
     hook = _hook_path(project)
     with locked(hook):
         script = _without_check(read_bytes(hook) or b"")

@@ -21,7 +21,7 @@ from cockpit.sessions.find import find_session
 from cockpit.sessions.model import Session
 from cockpit.sessions.projects import project_of
 from cockpit.sessions.story import Story, read_story
-from cockpit.threads.assign import branch_of
+from cockpit.threads.assign import branch_left_by, branch_of
 from cockpit.threads.merged import merged_threads
 from cockpit.threads.names import default_names
 
@@ -154,7 +154,7 @@ def _name_for(facts: Facts, session: Session, story: Story, taken: Collection[st
         return thread.name
     closed = {each.name.casefold() for each in facts.threads.all if each.ended}
     about = session.title or story.first_prompt or ""
-    names = default_names(session.branch or _branch(facts), about)
+    names = default_names(branch_left_by(facts.project, session) or facts.project.name, about)
     known = (facts.threads.named(name) or ShiftThread(name) for name in names)
     return next(each.name for each in known if each.name.casefold() not in {*taken, *closed})
 

@@ -2,6 +2,6 @@
 
 `view.py` joins the session monitor with each project's notes (`project_cache.py`) into one
 immutable `View`, using `attention.py` for needs and order, `collisions.py` and `plan_limits.py`.
-`notify.py` announces a new need. `jump.py` goes to a session's terminal, and `continue_thread.py`
-and `launch.py` start its successor, all through `tmux.py`. `timeline.py` lists a thread's history.
+`jump.py` goes to a session's terminal, and `continue_thread.py` and `launch.py` start its
+successor, all through `tmux.py`. `timeline.py` lists a thread's history.
 """

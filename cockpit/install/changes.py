@@ -12,7 +12,7 @@ from cockpit.answers.folder import bell_path
 from cockpit.base.errors import Refused
 from cockpit.base.files import locked, read_bytes, read_text, write_bytes, write_text
 from cockpit.base.folders import cache_dir, data_dir, state_dir, tilde
-from cockpit.base.program import is_temporary, program
+from cockpit.base.program import program, refuse_temporary
 from cockpit.base.redact import scrub
 from cockpit.base.settings import NOTES_IN_REPO, load_settings
 from cockpit.base.system.programs import find_program
@@ -89,12 +89,7 @@ def refuse_unworkable(clients: Sequence[str], setup: Setup) -> None:
             installer.hook_shell().command(installer.hook_shell().join(setup.program))
         except Refused as reason:
             raise Refused(f"{installer.TITLE} could not run the hooks. {reason}") from None
-    if is_temporary(setup.program[0]):
-        raise Refused(
-            f"This cockpit runs from a cache ({tilde(setup.program[0])}), and hooks that name it "
-            "would stop when that is cleared. Install it with `uv tool install` or `pipx install`, "
-            "and run that one's `cockpit install`."
-        )
+    refuse_temporary(setup.program[0])
 
 
 def plan_install(client: str, setup: Setup) -> list[ConfigChange]:

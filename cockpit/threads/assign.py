@@ -1,5 +1,6 @@
 """Linking sessions to threads, when they work, write a handoff or choose one."""
 
+import os
 import time
 from collections.abc import Mapping
 from contextlib import suppress
@@ -18,6 +19,7 @@ from cockpit.repo.branches import worked_tip
 from cockpit.repo.project import Project
 from cockpit.sessions.find import find_session
 from cockpit.sessions.model import Session
+from cockpit.sessions.projects import project_of
 from cockpit.threads.claims import WEEK, Claim, Claims
 from cockpit.threads.log import Threads, changing_threads, read_threads
 from cockpit.threads.model import Ended, Link, Named, Thread, Worked
@@ -47,6 +49,13 @@ def branch_of(project: Project) -> str | None:
     return scrub(branch) if branch else None
 
 
+def branch_left_by(project: Project, session: Session) -> str | None:
+    """If its client recorded none, that of its own worktree, which may not be the caller's."""
+    if session.branch or not session.cwd:
+        return session.branch or branch_of(project)
+    return branch_of(project_of(session, session.cwd)) if os.path.isdir(session.cwd) else None
+
+
 def take_thread(project: Project, session: Session, stage: Stage = "working") -> Thread | None:
     """Record that `session` is in use, on the thread that it has or was offered, or on a new one.
 
@@ -58,7 +67,7 @@ def take_thread(project: Project, session: Session, stage: Stage = "working") ->
     thread = read_threads(project).of_session(session.id)
     branch, when = branch_of(project), None
     if stage == "gone":
-        branch, when = session.branch or branch, session.active_at
+        branch, when = branch_left_by(project, session), session.active_at
     if thread and stage != "working":
         branch = thread.branch
     if thread is None and session.scripted:
@@ -125,8 +134,8 @@ def record_finish(
             return
         thread = threads.named(name) or _begin(threads, checked_name(name), provisional=provisional)
         _choose(project, threads, thread, session.id)
-        left_on = None if session.live else thread.branch or session.branch
-        worked = _worked(project, threads, thread, left_on or branch_of(project))
+        left_on = thread.branch or branch_left_by(project, session)
+        worked = _worked(project, threads, thread, branch_of(project) if session.live else left_on)
         threads.add(replace(worked, written=written, when=session.active_at))
 
 

@@ -228,7 +228,7 @@ class Dashboard(Screen[None]):
             pane.show(selection)
 
     def _ring(self, alert: Alert) -> None:
-        from cockpit.fleet.notify import notify_desktop
+        from cockpit.base.system.notifications import notify_desktop
 
         row = self._lists.spot.row
         if not (self._room.is_small and row and row.need and row.session.id == alert.session):
@@ -237,7 +237,7 @@ class Dashboard(Screen[None]):
         if mode == "desktop":
             attempt(
                 self,
-                lambda: notify_desktop(alert),
+                lambda: notify_desktop(alert.title, alert.text),
                 lambda shown: None if shown else self.app.bell(),
             )
         elif mode == "bell":

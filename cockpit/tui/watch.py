@@ -2,16 +2,19 @@
 
 import os
 import time
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator, Mapping
 from pathlib import Path
 from threading import Event
 
-from cockpit.base.system.paths import file_systems
+from cockpit.base.system.paths import file_systems, real_path
 
 _REST = 10  # after each change, rest this many times the CPU that dealing with it took
 _LONGEST_REST = 2.0
 # File systems on which a write by another machine, or by a container's host, raises no event.
-_SILENT_MOUNTS = ("nfs", "cifs", "smb", "afpfs", "9p", "drvfs", "vboxsf", "virtiofs", "fuse.")
+_SILENT_MOUNTS = (
+    *("nfs", "cifs", "smb", "afpfs", "afs", "webdav", "ceph", "lustre", "gpfs", "beegfs"),
+    *("9p", "drvfs", "vboxsf", "virtiofs", "prl_fs", "fakeowner", "fuse.", "macfuse", "osxfuse"),
+)
 
 
 class Watch:
@@ -60,8 +63,10 @@ class Watch:
         from watchfiles import watch
 
         folders = self._existing()
+        # macOS reports a change by its real path, and Linux under one name of a folder with two.
+        real = {str(folder): str(real_path(folder)) for folder in folders}
         batches = watch(
-            *folders,
+            *set(real.values()),
             watch_filter=None,
             debounce=150,
             step=self._step_ms,
@@ -78,7 +83,7 @@ class Watch:
         due = time.monotonic() + self._tick
         for batch in batches:
             if batch:
-                yield {path for _, path in batch}
+                yield {name for _, path in batch for name in _as_watched(path, real)}
             if time.monotonic() >= due:
                 if self._existing() != folders:
                     return
@@ -88,6 +93,15 @@ class Watch:
     def _existing(self) -> dict[Path, int]:
         """With inodes, since the watch on a folder that was deleted and made again is dead."""
         return {path: path.stat().st_ino for path in self._folders() if os.path.exists(path)}
+
+
+def _as_watched(path: str, real: Mapping[str, str]) -> list[str]:
+    """A real path, by way of each watched folder that leads to it."""
+    return [
+        folder + path.removeprefix(target)
+        for folder, target in real.items()
+        if f"{path}{os.sep}".startswith(f"{target}{os.sep}")
+    ] or [path]
 
 
 def _on_silent_mount(folders: Iterable[Path]) -> bool:

@@ -3,12 +3,12 @@ import os
 
 import pytest
 
+from cockpit.base.system.notifications import notify_desktop
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
 from cockpit.fleet import project_cache
 from cockpit.fleet.attention import next_in_need
-from cockpit.fleet.notify import notify_desktop
-from cockpit.fleet.view import Alert, Fleet
+from cockpit.fleet.view import Fleet
 from cockpit.handoff.snapshots.store import snapshot_paths
 from cockpit.sessions.signals.write import note_seen, note_status
 from tests.support.hooks import Hooked
@@ -125,12 +125,12 @@ def test_each_change_is_announced_once_in_each_dashboard(repo, cockpit):
 def test_a_desktop_notification_gets_the_text_as_text(home, monkeypatch):
     monkeypatch.setattr("sys.platform", "linux")
     monkeypatch.setenv("PATH", str(home))
-    assert not notify_desktop(Alert("shop", "waits"))
+    assert not notify_desktop("shop", "waits")
 
     (home / "notify-send").write_text(f'#!/bin/sh\nprintf "%s\\n" "$@" > "{home}/shown"\n')
     os.chmod(home / "notify-send", 0o755)
 
-    assert notify_desktop(Alert("-u", "$(rm x) <b>"))
+    assert notify_desktop("-u", "$(rm x) <b>")
     assert (home / "shown").read_text().splitlines()[1:] == ["--", "-u", "$(rm x) &lt;b&gt;"]
 
 

@@ -344,6 +344,7 @@ def test_hooks_never_point_into_a_cache(
 
     assert ("uv tool install" in told) == is_refused
     assert (str(program) in settings.read_text()) != is_refused
+    assert ("uv tool install" in cockpit("carry", "git-hook", exits=None).stderr) == is_refused
 
 
 def test_an_empty_status_line_gives_way_to_ours(cockpit, settings):

@@ -11,6 +11,7 @@ import pytest
 
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
+from cockpit.tui.watch import Watch
 from tests.support.hooks import Hooked
 from tests.support.recordings import Recording
 from tests.support.systems import STAND_IN, behind_a_link, process_named
@@ -116,3 +117,14 @@ def test_geminis_chats_are_found_where_its_sandbox_puts_them(home, on_macos):
     shutil.move(home / ".gemini", home / ".cache/.gemini")
 
     assert [each["id"] for each in on_macos("sessions", "--all")["sessions"]] == [recording.id]
+
+
+def test_a_change_is_reported_under_each_name_that_its_folder_is_watched_by(home):
+    (folder := home / "projects").mkdir()
+    names = [folder, behind_a_link(folder)]
+    changes = iter(Watch(lambda: names, recursive=True, step_ms=10, tick=60))
+    assert next(changes) is None
+
+    (folder / "new.jsonl").touch()
+
+    assert next(changes) == {str(name / "new.jsonl") for name in names}

@@ -8,6 +8,8 @@ import pytest
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.repo.branches import last_tip, worked_tip
 from cockpit.repo.state import read_repo_state
+from cockpit.threads.log import read_threads
+from tests.support.hooks import Hooked
 from tests.support.repos import Repo
 
 
@@ -83,6 +85,22 @@ def test_a_client_that_read_the_decoy_branch_shows_no_branch(repo, cockpit):
     assert (
         ".invalid" not in cockpit("handoff", "show").stdout + cockpit("sessions", "--json").stdout
     )
+
+
+@pytest.mark.parametrize("is_removed", [False, True], ids=["still there", "removed"])
+def test_a_session_with_no_branch_gets_no_other_worktrees(repo, cockpit, is_removed):
+    repo.git("switch", "-qc", "vat")
+    other = repo.worktree("refunds")
+    cockpit("carry", "add", "Tidy up", cwd=other.root)
+    ClaudeAgent(other.root, branch=".invalid").prompt("Refund by card").edit("tax.py").exit()
+    if is_removed:
+        repo.git("worktree", "remove", "--force", other.root)
+
+    cockpit("finish", "--yes", exits=None)
+
+    [thread] = (each for each in read_threads(repo.project).all if each.sessions)
+    assert "Refund by card" not in Hooked.start("claude", repo).digest
+    assert thread.branch == (None if is_removed else "refunds")
 
 
 def test_a_sha_256_repository_is_recognised_and_linted(tmp_path, monkeypatch, cockpit, add, texts):

@@ -6,5 +6,6 @@ locks a file. No question about a process raises: one that is gone or cannot be 
 answer.
 
 `programs.py` finds and starts a program, `shells.py` quotes and runs a command line, and
-`busy_files.py` waits for a file that another process has open.
+`busy_files.py` waits for a file that another process has open. `notifications.py` shows an alert
+on the desktop.
 """

@@ -5,8 +5,6 @@ import subprocess
 import sys
 from html import escape
 
-from cockpit.fleet.view import Alert
-
 _SECONDS = 5
 _APPLESCRIPT = (
     "on run argv",
@@ -15,14 +13,14 @@ _APPLESCRIPT = (
 )
 
 
-def notify_desktop(alert: Alert) -> bool:
+def notify_desktop(title: str, text: str) -> bool:
     """False if this machine has no way to, and then the bell has to do."""
     if sys.platform == "darwin":
         script = (part for line in _APPLESCRIPT for part in ("-e", line))
-        command = ["osascript", *script, "--", alert.title, alert.text]
+        command = ["osascript", *script, "--", title, text]
     else:  # notification servers read the body as markup
-        body = escape(alert.text, quote=False).replace("\\", "\\\\")
-        command = ["notify-send", "--app-name=Handoff Cockpit", "--", alert.title, body]
+        body = escape(text, quote=False).replace("\\", "\\\\")
+        command = ["notify-send", "--app-name=Handoff Cockpit", "--", title, body]
     if not shutil.which(command[0]):
         return False
     try:
