@@ -9,6 +9,7 @@ from pathlib import Path
 
 from cockpit.base.files import read_text, write_bytes
 from cockpit.base.folders import answers_dir
+from cockpit.base.system.busy_files import when_free
 from cockpit.base.system.processes import is_alive, start_mark
 from cockpit.sessions.signals.write import file_stem
 
@@ -40,7 +41,7 @@ def put(path: Path, content: bytes) -> None:
 def remove(path: Path) -> bool:
     """True for just one of all who try."""
     try:
-        path.unlink()
+        when_free(path.unlink)
     except FileNotFoundError:
         return False
     return True

@@ -15,6 +15,7 @@ from cockpit.answers.folder import put, remove, session_folder
 from cockpit.base import records
 from cockpit.base.errors import Refused
 from cockpit.base.ids import new_id
+from cockpit.base.system.busy_files import when_free
 from cockpit.base.text import clean, one_line
 from cockpit.sessions.dashboard_replies import envelope, record_reply
 
@@ -62,7 +63,7 @@ def waiting(session_id: str) -> list[Reply]:
 def move(reply: Reply, old: Stage, new: Stage) -> bool:
     """False if another process has moved it first."""
     try:
-        _path(reply, old).rename(_path(reply, new))
+        when_free(lambda: _path(reply, old).replace(_path(reply, new)))
     except FileNotFoundError:
         return False
     return True

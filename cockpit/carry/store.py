@@ -109,4 +109,4 @@ class Store:
             state = CarryState(self.path)
             if new := list(filter(state.lacks, CarryText(with_ids, path).entries.values())):
                 self.save(state, new, "restored")
-            path.rename(path.with_suffix(".merged"))
+            path.replace(path.with_suffix(".merged"))

@@ -40,7 +40,11 @@ def staged() -> Iterator[DemoScript]:
         os.environ[IN_DEMO] = "1"
         try:
             with chdir(home):
-                yield DemoScript(home)
+                script = DemoScript(home)
+                try:
+                    yield script
+                finally:
+                    script.tax.exit()  # it has a file open, which Windows would not delete
         finally:
             os.environ.clear()
             os.environ.update(outside)

@@ -125,7 +125,7 @@ def _remove_observations(index: Index, doomed: dict[int, Record], quotations: Qu
             if row in doomed or not any(map(str.isalnum, left.replace(BLANK, ""))):
                 path.unlink(missing_ok=True)
             elif record.id in path.name:
-                path.rename(path.with_name(f"{record.id}.md"))
+                path.replace(path.with_name(f"{record.id}.md"))
 
 
 def _ids_to_hide(records: Iterable[Record]) -> list[str]:

@@ -1,6 +1,7 @@
 import json
 import os
 import subprocess
+from contextlib import suppress
 
 import pytest
 
@@ -34,8 +35,8 @@ def fire():
         pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE}
         env = os.environ | {"CLAUDE_CODE_ENTRYPOINT": "cli"}
         hook = subprocess.Popen(["sh", "-c", line], text=True, env=env, **pipes)
-        hook.stdin.write(json.dumps(session.payload(event, **fields)))
-        hook.stdin.close()
+        with suppress(BrokenPipeError), hook.stdin:  # a line may end without reading
+            hook.stdin.write(json.dumps(session.payload(event, **fields)))
         started.append((session, hook))
         return hook
 

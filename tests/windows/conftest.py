@@ -33,8 +33,6 @@ class Windows:
             "WINEPATH": on_windows(self.on_path),
             "CLAUDE_CODE_GIT_BASH_PATH": on_windows(wine.BASH),
             "GIT_CONFIG_GLOBAL": str(Path.home() / ".gitconfig"),
-            "LINUX_SCRATCH": str(scratch),
-            "LINUX_DRIVES": str(wine.PREFIX / "dosdevices"),
             "NODE_RECORD": on_windows(scratch / "node.json"),
         }
 
@@ -58,10 +56,8 @@ class Windows:
 
     def in_powershell(self, line, payload):
         line = f"$null = New-PSDrive Z FileSystem '{self._drive_z()}'; {line}"
-        quiet = {"POWERSHELL_TELEMETRY_OPTOUT": "1", "POWERSHELL_UPDATECHECK": "Off"}
-        quiet["DOTNET_ROOT"] = str(wine.POWERSHELL.parents[1] / "lib/dotnet")
         command = [wine.POWERSHELL, "-NoProfile", "-NonInteractive", "-Command", line]
-        return self.run(command, payload, env=quiet)
+        return self.run(command, payload, env=wine.FOR_POWERSHELL)
 
     def _drive_z(self):
         """For Linux's shells: a folder in which the program is a script that calls Wine."""

@@ -14,6 +14,11 @@ PREFIX = FOLDER / "prefix"
 PYTHON = FOLDER / "python/python.exe"
 BASH = FOLDER / "bash/Library/usr/bin/bash.exe"  # MSYS2's, which Git Bash is built from
 POWERSHELL = FOLDER / "powershell/bin/pwsh"  # Linux's: that for Windows runs nothing under Wine
+FOR_POWERSHELL = {
+    "POWERSHELL_TELEMETRY_OPTOUT": "1",
+    "POWERSHELL_UPDATECHECK": "Off",
+    "DOTNET_ROOT": str(FOLDER / "powershell/lib/dotnet"),
+}
 # Each call of git takes Wine a third of a second or more, so hooks get a later deadline.
 _ENTRY_POINT = """
 from cockpit.__main__ import main
@@ -35,6 +40,17 @@ def set_up():
     if not PREFIX.exists():
         (FOLDER / "home").mkdir(exist_ok=True)
         subprocess.run(["wine", "winecfg", "-v", "win10"], env=environment(), check=True)
+    _add_random_source()
+
+
+def _add_random_source():
+    """Wine 8 lacks a DLL that Rust's libraries load, watchfiles among them. Ours only forwards."""
+    if not (library := PREFIX / "drive_c/windows/system32/bcryptprimitives.dll").exists():
+        _from_conda("linker", "linux-64", "binutils_impl_win-64")
+        exports = FOLDER / "bcryptprimitives.def"
+        exports.write_text("EXPORTS\nProcessPrng = advapi32.SystemFunction036\n")
+        linker = FOLDER / "linker/bin/x86_64-w64-mingw32-ld"
+        subprocess.run([linker, "--shared", "--entry=0", "--output", library, exports], check=True)
 
 
 def environment():

@@ -179,7 +179,8 @@ def run_command(command: str, folder: Path, seconds: float) -> tuple[int | None,
     from cockpit.base.children import supervised  # psutil is slow to import
 
     deadline = time.monotonic() + seconds
-    with tempfile.TemporaryDirectory(prefix="cockpit-") as scratch:
+    # On Windows, a daemon that the command left behind keeps its output from being deleted.
+    with tempfile.TemporaryDirectory(prefix="cockpit-", ignore_cleanup_errors=True) as scratch:
         output, nothing = Path(scratch, "output"), Path(os.devnull)
         argv = posix_if_installed(Shell.CMD).command(command)
         with supervised(argv, folder, os.environ, (nothing, output, output)) as child:

@@ -149,8 +149,9 @@ class CodexAgent(Agent):
         return self.record("event_msg", type="task_complete", last_agent_message=text or None)
 
     def exit(self) -> Self:
+        self.crash()  # Windows deletes no open file
         self._lock.unlink(missing_ok=True)
-        return self.crash()
+        return self
 
     def crash(self) -> Self:
         """End as a killed client does, leaving the lock file behind."""

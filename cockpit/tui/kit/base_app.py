@@ -1,7 +1,9 @@
 """The application under any of our screens: themes, and the look that they all share."""
 
+import asyncio
 import sys
 import time
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import nullcontext
 from typing import Any, ClassVar
 
@@ -55,6 +57,12 @@ class BaseApp(App[None]):
         async def run_async(self, **options: Any) -> None:
             with nullcontext() if options.get("headless") else guarding(self):
                 return await super().run_async(**options)
+
+    else:
+
+        def on_load(self) -> None:
+            """Here each of Textual's timers sleeps in a thread, and a few would take them all."""
+            asyncio.get_running_loop().set_default_executor(ThreadPoolExecutor(max_workers=1000))
 
     def copy_to_clipboard(self, text: str) -> None:
         """Every copy comes here, Textual's own too, and is answered with a toast."""

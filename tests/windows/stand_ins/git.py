@@ -9,12 +9,14 @@ import os
 import sys
 import time
 
-SCRATCH = os.environ["LINUX_SCRATCH"]
+# Found from this program's place and from Python's, as the demo empties the environment.
+SCRATCH = os.path.dirname(os.path.dirname(sys.argv[0]))[2:].replace("\\", "/")
+DRIVE_C = os.path.dirname(sys.prefix)[2:].replace("\\", "/") + "/prefix/drive_c"
 
 
 def on_linux(word):
     if word[1:3] in (":\\", ":/"):
-        drive = "" if word[0] in "Zz" else f"{os.environ['LINUX_DRIVES']}/{word[0].lower()}:"
+        drive = "" if word[0] in "Zz" else DRIVE_C
         word = drive + word[2:].replace("\\", "/")
     return "'" + word.replace("'", "'\\''") + "'"
 
@@ -32,12 +34,14 @@ def read(name):
 folder = f"{SCRATCH}/git-{os.urandom(6).hex()}"
 os.mkdir(f"Z:{folder}")
 settings = [f"{name}={value}" for name, value in os.environ.items() if name.startswith("GIT_")]
-git = " ".join(map(on_linux, ["/usr/bin/env", *settings, "git", *sys.argv[1:]]))
+git = " ".join(map(on_linux, [*settings, "git", *sys.argv[1:]]))
+git = f"/usr/bin/env HOME={on_linux(os.environ['USERPROFILE'])} {git}"
 write("in", sys.stdin.buffer.read())
 write("script", f"cd {on_linux(folder)}; {git} <in >out 2>err; echo $? >x; mv x code".encode())
 _winapi.CreateProcess("Z:/bin/sh", f'sh "{folder}/script"', None, None, 0, 0, None, None, None)
 while not os.path.exists(f"Z:{folder}/code"):
     time.sleep(0.005)
-sys.stdout.buffer.write(read("out").replace(SCRATCH.encode(), f"Z:{SCRATCH}".encode()))
+printed = read("out").replace(DRIVE_C.encode(), b"C:")
+sys.stdout.buffer.write(printed.replace(SCRATCH.encode(), f"Z:{SCRATCH}".encode()))
 sys.stderr.buffer.write(read("err"))
 sys.exit(int(read("code")))
