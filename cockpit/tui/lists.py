@@ -68,9 +68,12 @@ class Lists:
             self._threads_pane().reload()
 
     def threads_loaded(self) -> None:
-        is_due, self._threads_are_due = self._threads_are_due, False
-        if is_due and self._threads and self._threads.threads and self._is_left_alone:
+        if not (self._threads_are_due and self._threads and self._threads.threads):
+            self._threads_are_due = False
+        elif self._is_left_alone:
             self._show(self._threads)
+        else:
+            self._screen.set_timer(_HANDS_OFF, self.threads_loaded)
 
     def reload(self, project: Project) -> None:
         if self._threads and self.shown is self._threads:

@@ -237,3 +237,16 @@ async def test_a_project_that_cannot_be_saved_holds_up_no_other(repo, agent, tmp
         await user.sees("blog can't be saved")
 
     assert "Goal: VAT is charged" in read_page(repo.project).text
+
+
+async def test_at_45_columns_no_step_or_key_is_cut_and_wrapped_lines_keep_their_indent(repo, agent):
+    async with using_sheet(FinishSheet(repo.project), size=(45, 40)) as user:
+        await user.sees("● Threads ─── ○ ─── ○ ─── ○", "^r ask agents", "^s review", "^g done")
+        await user.sees("│  What done means")
+        await write(user, "Charge VAT on shipping in every single region", "pagedown")
+        await user.sees("half a minute")
+        await user.press("ctrl+s")
+        await user.sees("✓ ─── ✓ ─── ✓ ─── ● Review", "+ Goal: Charge VAT")
+
+        at = next(at for at, line in enumerate(user.lines) if "+ Goal: Charge VAT" in line)
+        assert user.lines[at + 1].index("every single") == user.lines[at].index("Goal")

@@ -49,6 +49,22 @@ async def test_sessions_can_be_filtered_hidden_and_named(repo):
         await user.sees("shop-api › checkout")
 
 
+async def test_a_wide_row_keeps_its_project_and_cuts_a_long_branch(repo):
+    ClaudeAgent(repo.root, branch="alex/ent-221-type-consolidation").prompt("Merge the types")
+
+    async with using_dashboard(size=(150, 40)) as user:
+        await user.sees("shop-api (alex/", "…", "consolidation)")
+
+
+async def test_a_thread_with_no_goal_shows_as_its_first_request(repo, cockpit):
+    session = Hooked.start("claude", repo).prompt("Fix the links").stop().prompt("Go on").stop()
+
+    async with using_dashboard() as user:
+        await user.sees("shop-api › Fix the links")
+        cockpit("handoff", "set", "--goal", "Guides link well", env=session.shell)
+        await user.sees("shop-api › guides-link-well")
+
+
 async def test_enter_on_an_ended_session_shows_its_end_and_how_to_resume(repo):
     agent = ClaudeAgent(repo.root).prompt("Add VAT").finish("Shipping is next.").exit()
 

@@ -169,6 +169,22 @@ async def test_the_sessions_show_while_one_runs_and_the_threads_when_none_does(r
         await user.sees("Threads · 1 open")
 
 
+async def test_the_threads_wait_for_the_users_hands_to_rest(repo, monkeypatch):
+    monkeypatch.setattr(lists, "_HANDS_OFF", 0.01)
+    leave(repo, "vat")
+    agent = ClaudeAgent(repo.root).prompt("Why is the build slow?")
+
+    async with using_dashboard() as user:
+        await user.sees("Why is the build slow?")
+        user.app.last_input_at = time.time() + 3600
+        agent.exit()
+        await user.until(lambda: any(pane.threads for pane in user.app.query("ThreadsPane")))
+        await user.settled()
+        assert "Threads ·" not in user.screen
+        user.app.last_input_at = 0
+        await user.sees("Threads · 1 open")
+
+
 async def test_threads_cost_nothing_until_shown_and_only_those_on_screen_are_checked(
     repo, monkeypatch
 ):

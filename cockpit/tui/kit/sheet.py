@@ -9,10 +9,11 @@ from textual.app import ComposeResult
 from textual.binding import Binding, BindingType
 from textual.containers import Vertical
 from textual.screen import ModalScreen
-from textual.widgets import Footer, Static
+from textual.widgets import Static
 
 from cockpit.base.progress import Progress
 from cockpit.tui.kit.jobs import Job, attempt, toast, warn
+from cockpit.tui.kit.sheet_keys import SheetKeys
 from cockpit.tui.kit.styled_text import (
     FAINT,
     MUTED,
@@ -55,7 +56,6 @@ class Sheet(ModalScreen[Answer | None]):
         &.-compact > #sheet { width: 76; max-width: 100%; height: auto; padding: 1 2 0 2; }
         &.-compact #body { height: auto; max-height: 70vh; margin-bottom: 1; }
         & #progress { display: none; height: 1; }
-        & Footer { dock: none; background: transparent; }
     }
     """
     BINDINGS: ClassVar[list[BindingType]] = [Binding("escape", "close", "close", show=False)]
@@ -72,7 +72,7 @@ class Sheet(ModalScreen[Answer | None]):
             with Vertical(id="body"):
                 yield from self.body()
             yield Static(id="progress")
-            yield Footer(show_command_palette=False)
+            yield SheetKeys()
 
     def entitle(self, *facts: Piece) -> None:
         self.query_one("#sheet").border_title = dotted((self.title or "", STRONG), *facts)

@@ -44,6 +44,8 @@ _IN_SHORT = {"compacting": "handoff stale"}  # the gauge beside it says the rest
 _VERDICTS = {"passed": ("✓", GOOD), "failed": ("×", BAD), "unknown": ("?", MUTED)}
 _ROOMY, _WIDE = 114, 160
 _FEW_TURNS = 10
+_BESIDE_A_PROJECT = 16  # columns, in which a name can lose its middle and still be known
+_REQUEST_WIDTHS = (26, 18, 12)
 _LONGEST_TEXT = 300
 
 
@@ -103,17 +105,29 @@ class RowDrawer:
         if not own and must_differ:
             own = [one_line(row.session.title or row.session.id)]
         own = own or labels[:1]
-        label = next((each for each in own if cell_len(each) <= width), None)
-        return label or _without_middle(
-            min(own, key=len), width
-        ), STRONG if row.session.live else MUTED
+        project, room = "", width - cell_len(row.project)
+        tails = [each.removeprefix(row.project) for each in own if each.startswith(row.project)]
+        if any(tails) and room >= _BESIDE_A_PROJECT and not must_differ:
+            project, own, width = row.project, [*filter(None, tails)], room
+        fitting = (each for each in own if cell_len(each) <= width)
+        label = next(fitting, None) or _without_middle(min(own, key=len), width)
+        return project + label, STRONG if row.session.live else MUTED
 
 
 def _labels(row: SessionRow) -> list[str]:
     if row.name:
         return [f"{row.project}: {row.name}", row.name]
+    if request := _telling_request(row):
+        cuts = [one_line(request, width) for width in _REQUEST_WIDTHS]
+        return [*(f"{row.project} › {cut}" for cut in cuts), *cuts, row.project]
     work = row.thread or (row.session.branch and f"({row.session.branch})")
     return [row.place, work, row.project] if work and row.place != row.project else [row.place]
+
+
+def _telling_request(row: SessionRow) -> str | None:
+    """The first request of a thread that has only its branch for a name, for want of a goal."""
+    is_nameless = row.thread and row.thread == row.session.branch and not row.goal
+    return row.session.title if is_nameless and row.story and not row.predecessor else None
 
 
 def _line_of_work(row: SessionRow) -> object:

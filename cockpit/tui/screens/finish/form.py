@@ -32,6 +32,7 @@ from cockpit.tui.kit.styled_text import (
     fit,
     ink,
     stacked,
+    wrapped,
 )
 
 _HINTS = {
@@ -112,7 +113,9 @@ class FieldRow(Horizontal):
     FieldRow > Static { width: 15; padding-left: 1; color: $text-muted; }
     FieldRow.-active > Static { color: $accent; text-style: bold; }
     FieldRow .remarks { padding-left: 1; }
+    .-narrow FieldRow { layout: vertical; }
     """
+    SCOPED_CSS = False
     BINDINGS: ClassVar[list[BindingType]] = [
         Binding("enter", "accept", "accept", priority=True),
         Binding("ctrl+x", "reject", "reject", priority=True),
@@ -189,6 +192,8 @@ class FieldRow(Horizontal):
         count = (f"{length}/{NOW_LIMIT}", BAD if length > NOW_LIMIT else MUTED)
         self._label.update(stacked(field.topic.value, count if field.topic is Topic.NOW else None))
         self.box.set_class(field.suggestion is not None, "-suggested")
+        hint = wrapped(_HINTS[field.topic], self.box.size.width or 80)
+        self.box.styles.min_height = 1 if self.box.text else len(hint)
         origin = self._origin()
         lines = [*([origin] if origin else []), *(ink((f"! {each}", BAD)) for each in self._doubts)]
         self._remarks.update(stacked(*lines))
@@ -206,7 +211,7 @@ class FieldRow(Horizontal):
             (f"~ {whose}{added}, {clock.age(suggestion.at)} old", MUTED),
             (f"replaces: {one_line(replaced)}", MUTED) if replaced else None,
         )
-        return line.truncate(max(self.box.size.width, 40), ellipsis=True)
+        return line.truncate(max(self.box.size.width, 30), ellipsis=True)
 
 
 class ThreadForm(Vertical):

@@ -28,18 +28,37 @@ from cockpit.tui.kit.styled_text import (
 )
 
 _CHOICE = "Go back to mend it, or save it as it is."
+_MARKS = " ✓×!?~+-"
 _DIFF_LINES = 600
 _DIFF_STYLES = {"+": GOOD, "-": BAD}
 
 
+class _Lines(Static):
+    """What is wrapped stands under the line's words, clear of the marks before them."""
+
+    lines: Sequence[Content] = ()
+
+    def on_resize(self) -> None:
+        self.update(stacked(*(part for line in self.lines for part in self._wrapped(line))))
+
+    def _wrapped(self, line: Content) -> list[Content]:
+        indent = len(line.plain) - len(line.plain.lstrip(_MARKS))
+        if line.cell_length <= self.size.width or indent > self.size.width // 2 or not self.size:
+            return [line]
+        first, *rest = line[indent:].wrap(self.size.width - indent)
+        return [line[:indent] + first, *(part.pad_left(indent) for part in rest)]
+
+
 class ReviewPage(Scroll):
-    DEFAULT_CSS = "ReviewPage { padding: 0 1; }"
+    DEFAULT_CSS = "ReviewPage { padding: 0 1; scrollbar-gutter: stable; }"
 
     def compose(self) -> ComposeResult:
-        yield Static()
+        yield _Lines()
 
-    def show_text(self, text: Content) -> None:
-        self.query_one(Static).update(text)
+    def show_text(self, *lines: Piece) -> None:
+        shown = self.query_one(_Lines)
+        shown.lines = stacked(*lines).split(allow_blank=True)
+        shown.on_resize()
         self.scroll_home(animate=False)
 
     def show_reviews(
@@ -60,7 +79,7 @@ class ReviewPage(Scroll):
             lines.append((_CHOICE, MUTED))
         for shift, review in reviews:
             lines += ["", *_diff(shift.title if titled else "", review)]
-        self.show_text(stacked(*lines))
+        self.show_text(*lines)
 
     def show_saved(self, saves: Mapping[Shift, Saved], commits: Mapping[Shift, str]) -> None:
         lines: list[Piece] = []
@@ -79,7 +98,7 @@ class ReviewPage(Scroll):
         offer = (
             keys(("m", f"commit {'; '.join(to_commit)}, and nothing else")) if to_commit else None
         )
-        self.show_text(stacked(*lines, keys(("c", "copy the handoff")), offer))
+        self.show_text(*lines, keys(("c", "copy the handoff")), offer)
 
 
 def _verdict(title: str, cold_start: ColdStart, shortfalls: list[Shortfall]) -> list[Content]:
