@@ -92,6 +92,8 @@ def doctor(as_json: bool) -> None:
     checks = examine()
     problems = sum(each.status == "problem" for found in checks.values() for each in found)
     verdict = f"{plural(problems, 'problem')} found." if problems else "No problem found."
+    if any(each.status == "note" and each.fix for found in checks.values() for each in found):
+        verdict += " See also the notes that name a fix."
     text = "\n\n".join(filter(None, (_limits_table(checks), _checks_table(checks), verdict)))
     emit({"healthy": not problems, "checks": checks}, text, as_json=as_json)
     sys.exit(1 if problems else 0)

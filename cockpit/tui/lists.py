@@ -99,6 +99,8 @@ class Lists:
 
     def _give_way_to_sessions(self) -> None:
         if self._sessions_are_due and (self._is_left_alone or self.shown is self.sessions):
+            if self.shown is not self.sessions:
+                self.sessions.rows.action_jump(0)  # from an ended one, to the one that has begun
             self.show_sessions()
         elif self._sessions_are_due:
             self._screen.set_timer(_HANDS_OFF, self._give_way_to_sessions)

@@ -161,4 +161,4 @@ def test_the_last_screenful_holds_the_problem_and_the_verdict(cockpit, repo):
     last_screenful = cockpit("doctor", exits=1).stdout.splitlines()[-24:]
 
     assert any("Hooks need review" in line for line in last_screenful)
-    assert last_screenful[-1] == "1 problem found."
+    assert last_screenful[-1].startswith("1 problem found.")

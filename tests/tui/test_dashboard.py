@@ -12,6 +12,7 @@ from cockpit.base.settings import load_settings, user_file
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
 from cockpit.fleet.view import Fleet
+from cockpit.tui import lists
 from cockpit.tui.actions import ACTIONS
 from cockpit.tui.app import Cockpit
 from tests.support.repos import Repo
@@ -260,3 +261,17 @@ async def test_quitting_while_a_pane_is_still_to_be_added_is_no_failure(repo):
         await user.until(lambda: not user.app.is_running)
 
     assert user.app.return_code == 0
+
+
+async def test_the_first_agent_of_the_day_is_in_sight_and_selected(repo, cockpit, monkeypatch):
+    monkeypatch.setattr(lists, "_HANDS_OFF", 0)
+    cockpit("handoff", "set", "--thread", "vat", "--goal", "Charge VAT", "--next", "Edit tax.py")
+    for number in range(8):
+        ClaudeAgent(repo.root, ago=600).prompt(f"Old task {number}").finish("Old reply.").exit()
+
+    async with using_dashboard() as user:
+        await user.sees("Threads · 1 open")
+        ClaudeAgent(repo.root).prompt("Add refunds").finish("Refunds are in.")
+        await user.sees("─ Sessions ─", "Refunds are in.")
+
+        assert "Add refunds" in user.lines[2]

@@ -11,6 +11,7 @@ from textual.message import Message
 from textual.scroll_view import ScrollView
 from textual.strip import Strip
 
+from cockpit.tui.kit.scroll import scroll_at_once
 from cockpit.tui.kit.styled_text import ACCENT, MUTED, Piece, ink, to_strip
 
 Item = TypeVar("Item")
@@ -68,7 +69,8 @@ class Rows(ScrollView, Generic[Item], can_focus=True):
             self.show(self.items)
 
     def on_resize(self) -> None:
-        if self.index and self.has_class("-steady"):  # what others follow must stay in sight
+        if self.has_class("-steady"):  # what others follow stays in sight, and the top if it can
+            scroll_at_once(self, 0)
             self._reveal()
 
     def show(self, items: Sequence[Item]) -> None:
