@@ -62,7 +62,7 @@ def _examine_client(client: str, setup: Setup) -> list[Diagnosis]:
         installed = Diagnosis("installed", "note", detail, install)
     return [
         installed,
-        _runs(client, line, install),
+        _runs(client, line, install if changes else f"Correct or delete that line. {install}"),
         *particular,
         _fires(client, setup),
         *_last_receipt(client),

@@ -79,6 +79,15 @@ def test_claude_in_a_pid_namespace_of_its_own_is_live_until_it_exits(lab, claude
     assert lab.json("session", session)["state"] == "ended"
 
 
+def test_a_hooked_client_in_a_pid_namespace_of_its_own_counts_as_live(lab, client):
+    client.install()
+    container = ("unshare", "--pid", "--fork", "--mount-proc")
+    chat = client.attach(lab.terminal(*container, client.name, *client.interactive_arguments).pane)
+    session = chat.send("Add VAT").session
+
+    assert "next tool call" in lab.cockpit("send", "Round it", "--to", session)
+
+
 def test_a_teammate_is_live_until_its_lead_exits(lab, claude):
     def teammates_state():
         sessions = lab.json("sessions")["sessions"]

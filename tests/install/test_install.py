@@ -368,3 +368,27 @@ def test_uninstall_names_a_backup_that_it_leaves(cockpit, home):
     settings.write_text(settings.read_text().replace("opus", "sonnet"))
 
     assert "settings.json.before-cockpit is left" in cockpit("uninstall", "--yes").stderr
+
+
+@pytest.mark.parametrize(
+    ("program", "fix"),
+    [
+        ("$(command -v cockpit)", ""),
+        ('"$(which cockpit)"', ""),
+        ("${MY_COCKPIT:-cockpit}", ""),
+        ("$UNSET/cockpit", "Correct or delete that line"),
+    ],
+)
+def test_a_line_that_computes_our_path_is_kept_and_tried(
+    cockpit, settings, monkeypatch, program, fix
+):
+    monkeypatch.setenv("PATH", os.path.dirname(EXECUTABLE), prepend=os.pathsep)
+    cockpit("install", "claude", "--yes")
+    theirs = settings.read_text().replace(f"{EXECUTABLE} hook", json.dumps(f"{program} hook")[1:-1])
+    settings.write_text(theirs)
+
+    cockpit("install", "claude", "--yes")
+
+    assert f"{EXECUTABLE} hook" not in settings.read_text() == theirs
+    checks = cockpit.json("doctor", exits=None)["checks"]["claude"]
+    assert [each["fix"].partition(".")[0] for each in checks if each["name"] == "runs"] == [fix]

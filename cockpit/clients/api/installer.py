@@ -17,7 +17,7 @@ from cockpit.base.system.shells import Shell
 from cockpit.clients.api.dialect import WAIT_FLAG, WAKE_EXIT_CODE
 
 # Any release's line, wherever that release was installed.
-_CALLS_US = r"(?<![\w.-])cockpit(?:\.exe)?['\"]? (?:hook [a-z]|statusline\b)"
+_CALLS_US = r"(?:(?<![\w.-])|(?<=:-))cockpit(?:\.exe)?['\")`}]{0,3} (?:hook [a-z]|statusline\b)"
 _LONGEST_LINE = 100_000  # splitting one into words takes more than linear time
 
 MARK = "Written by `cockpit install`, and removed by `cockpit uninstall`."
