@@ -6,12 +6,12 @@ import pytest
 from cockpit.clients import registry
 from cockpit.demo import script
 from cockpit.demo.throwaway_home import staged
-from cockpit.tui.panes.activity import pane
+from cockpit.tui.panes.activity import seen
 from tests.support.screens import using_dashboard
 
 
 async def test_in_the_demo_a_denial_and_a_reply_reach_the_scripted_agent(monkeypatch):
-    monkeypatch.setattr(pane, "_TIME_TO_READ", 0)
+    monkeypatch.setattr(seen, "_TIME_TO_READ", 0)
     monkeypatch.setattr(script, "_BEATS_TO_ANSWER", 1000)
 
     with staged() as play:

@@ -12,14 +12,14 @@ from cockpit.clients.claude.home import default_profile
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.sessions.find import find_session
 from cockpit.sessions.signals.write import note_activity
-from cockpit.tui.panes.activity import pane
+from cockpit.tui.panes.activity import seen
 from tests.e2e.lab.terminal import wait_for
 from tests.support.screens import using_dashboard
 
 
 @pytest.fixture(autouse=True)
 def quick_reader(monkeypatch):
-    monkeypatch.setattr(pane, "_TIME_TO_READ", 0)
+    monkeypatch.setattr(seen, "_TIME_TO_READ", 0)
 
 
 @pytest.fixture
@@ -124,7 +124,7 @@ async def test_a_line_that_a_toast_covers_has_not_been_seen(ask):
 
 
 async def test_a_key_that_comes_with_the_request_does_not_answer_it(ask, monkeypatch):
-    monkeypatch.setattr(pane, "_TIME_TO_READ", 3600)
+    monkeypatch.setattr(seen, "_TIME_TO_READ", 3600)
     async with using_dashboard() as user:
         hook = ask("make migrate")
         await user.sees("┃ $ make migrate", "A allow")

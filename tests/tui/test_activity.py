@@ -7,7 +7,7 @@ import pytest
 from cockpit.activity import log
 from cockpit.demo.agents.claude import ClaudeAgent
 from cockpit.demo.agents.codex import CodexAgent
-from cockpit.tui.panes.activity import pane
+from cockpit.tui.panes.activity import pane, seen
 from tests.support.screens import using_dashboard
 
 both_agents = pytest.mark.parametrize("agent_type", [ClaudeAgent, CodexAgent])
@@ -175,9 +175,9 @@ async def test_a_permission_too_tall_for_the_screen_starts_at_its_top(repo, agen
         await user.press("6", "G")
         await user.sees("┃ rm -r build/part-39")
         await user.settled()
-        assert not activity.request_was_shown_whole  # its middle was skipped
+        assert not activity.seen.whole_request  # its middle was skipped
         await user.press("pageup")
-        await user.until(lambda: activity.request_was_shown_whole)
+        await user.until(lambda: activity.seen.whole_request)
 
 
 async def test_a_question_brings_activity_to_the_front(repo):
@@ -194,7 +194,7 @@ async def test_a_question_brings_activity_to_the_front(repo):
 async def test_a_closing_question_needs_the_user_until_it_has_been_on_screen(
     repo, cockpit, agent_type, monkeypatch
 ):
-    monkeypatch.setattr(pane, "_READ_AFTER", 0)
+    monkeypatch.setattr(seen, "_READ_AFTER", 0)
     ClaudeAgent(repo.root).prompt("Other work").reply("On it")
     agent_type(repo.root).prompt("Add VAT").finish("Goods are taxed.\n\nPer line, or per order?")
 
@@ -214,7 +214,7 @@ async def test_a_closing_question_needs_the_user_until_it_has_been_on_screen(
 
 
 async def test_passing_over_a_question_or_being_away_does_not_read_it(repo, cockpit, monkeypatch):
-    monkeypatch.setattr(pane, "_READ_AFTER", 0)
+    monkeypatch.setattr(seen, "_READ_AFTER", 0)
     monkeypatch.setattr(pane, "_TICK", 0.05)
     ClaudeAgent(repo.root).prompt("Other work").reply("On it")
     ClaudeAgent(repo.root).prompt("Add VAT").finish("Goods are taxed.\n\nPer line, or per order?")
@@ -224,7 +224,7 @@ async def test_passing_over_a_question_or_being_away_does_not_read_it(repo, cock
         await user.settled()
         assert needs(cockpit) == ["question", None]
 
-    monkeypatch.setattr(pane, "_READ_AFTER", 3600)
+    monkeypatch.setattr(seen, "_READ_AFTER", 3600)
     async with using_dashboard() as user:
         await user.sees("Goods are taxed.")
         await user.press("j")
@@ -233,7 +233,7 @@ async def test_passing_over_a_question_or_being_away_does_not_read_it(repo, cock
 
 
 async def test_a_row_that_was_just_read_stays_put_so_that_j_reaches_the_next(repo, monkeypatch):
-    monkeypatch.setattr(pane, "_READ_AFTER", 0)
+    monkeypatch.setattr(seen, "_READ_AFTER", 0)
     for ago, word in ((30, "First"), (20, "Second"), (10, "Third")):
         ClaudeAgent(repo.root, ago=ago).prompt("Work").finish(f"Done.\n\n{word} question?")
 

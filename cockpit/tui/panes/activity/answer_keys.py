@@ -43,7 +43,7 @@ def _give_verdict(pane: ActivityPane, verdict: Verdict) -> None:
         _look_once_more(pane, session)
     elif verdict.allow and permission.hidden:
         _to_its_terminal(pane, session, permission.hidden)
-    elif not pane.has_had_time_to_read or (verdict.allow and not pane.request_was_shown_whole):
+    elif not pane.seen.long_enough_to_answer or (verdict.allow and not pane.seen.whole_request):
         _have_it_read(pane)
     elif verdict.allow and permission.id != pane.decided:
         # What it allows cannot be taken back, and `A` is only a caps lock away from `a`.
