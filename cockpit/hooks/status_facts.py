@@ -34,8 +34,8 @@ def gather(status: StatusLine, hot_cache: HotCache) -> dict[str, Any]:
         handoff = Facts(project)
         hot_cache.watch([handoff.page.path])
         facts["written_at"] = handoff.written_at if handoff.page.exists else None
-    if is_quick_to_read(session) and (growth := list(filter(None, read_story(session).growth))):
-        facts["per_turn"] = sum(growth) / len(growth)
+    if is_quick_to_read(session):
+        facts["per_turn"] = read_story(session).tokens_per_turn
     if project.settings.enabled and not is_switched_off():
         with Contained("statusline, plan limit"):
             snapshot_if_nearly_spent(project, session)

@@ -43,7 +43,9 @@ def current_state(
 ) -> CurrentState:
     """The state of a live session. `noted` is what a hook saw, if that still holds."""
     question = noted if noted and noted.state == "waiting" else None
-    asking = (question and question.asking) or summary.asking
+    # Of a question put through a tool, a hook tells only the tool's name.
+    heard = question.asking if question and summary.activity != "waiting" else None
+    asking = heard or summary.asking
     since = running.since or active_at
     match running.activity:
         case "waiting":

@@ -101,12 +101,17 @@ class Story(folds.Fold, msgspec.Struct):
         last = self.last_turn or self.last_reply
         return last.at if last else None
 
-    def turns_left(self, context: Context) -> int | None:
-        """Whole turns before the limit, at the rate of the last few. One turn makes no rate."""
+    @property
+    def tokens_per_turn(self) -> float | None:
+        """The growth of the last few turns. One turn makes no rate."""
         growth = [tokens for tokens in self.growth if tokens]
-        if context.used is None or context.limit is None or self.turns < 3 or len(growth) < 2:
+        return sum(growth) / len(growth) if self.turns >= 3 and len(growth) >= 2 else None
+
+    def turns_left(self, context: Context) -> int | None:
+        """Whole turns before the limit."""
+        if context.used is None or context.limit is None or not (rate := self.tokens_per_turn):
             return None
-        return max(0, context.limit - context.used) * len(growth) // sum(growth)
+        return int(max(0, context.limit - context.used) // rate)
 
     def add(self, event: ev.Event) -> None:
         match event:

@@ -272,3 +272,11 @@ def test_projects_are_found_again_only_when_their_notes_may_have_moved(repo, coc
     cockpit("project", "move-notes", "repo")
     cockpit("send", "So is the scanner", "--to", "operator")
     assert len(fleet.refresh().notes) == 2
+
+
+def test_a_question_with_options_is_told_by_its_words_and_not_by_its_tool(repo, cockpit):
+    session = Hooked.start("claude", repo).prompt("Add VAT")
+    session.agent.ask("Round per line?", {"Yes": "", "No": ""})
+    session.send("PermissionRequest", tool_name="AskUserQuestion", tool_input={"questions": []})
+
+    assert cockpit("attention").stdout.rstrip().endswith("Round per line?")

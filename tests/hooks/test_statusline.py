@@ -64,3 +64,10 @@ def test_a_nearly_spent_plan_brings_a_snapshot(claude, repo, line):
 @pytest.mark.parametrize("stdin", ["", "[", '{"context_window": 7, "model": []}'])
 def test_garbage_gives_one_line_and_exit_0(cockpit, log, stdin):
     assert cockpit.process("statusline", "--no", stdin=stdin).stdout.startswith("context unknown")
+
+
+def test_one_long_first_turn_is_no_rate(claude, line):
+    session = claude()
+    session.agent.prompt("Add VAT").run("ls", tokens=20_000).finish("Done.", 100_000)
+
+    assert line(session) == "██████░░░░ 60% 100k/167k · no handoff · 0 open\n"
