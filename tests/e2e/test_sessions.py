@@ -58,6 +58,11 @@ def test_another_buckets_use_is_not_shown_as_the_plans(lab, codex):
         95
     ]
 
+    named = {"x-codex-other-limit-name": "Spark"}
+    chat.send("And on", Reply("Done.", headers=report("codex-other", 97) | named))
+
+    assert "Spark 5h limit 97% used" in lab.cockpit("attention")
+
 
 def test_geminis_session_is_listed_when_it_runs_as_in_its_macos_sandbox(lab, gemini):
     lab.env["SANDBOX"] = "sandbox-exec"

@@ -189,3 +189,12 @@ def test_codexs_overrides_still_count_once_its_process_is_gone(repo, seen):
     assert seen(session)["state"] == "ended"
     assert seen(session)["context"]["compacts_at"] == 90_000
     assert not [path for path in stores.SIGNALS.files() if "private" in path.read_text()]
+
+
+@pytest.mark.parametrize(("level", "point"), [("trusted", 70_000), ("untrusted", 244_800)])
+def test_codex_ignores_the_settings_of_a_project_that_it_distrusts(codex, seen, level, point):
+    (codex.cwd / ".codex").mkdir()
+    (codex.cwd / ".codex/config.toml").write_text(f"{LIMIT} = 70000\n")
+    (codex.profile / "config.toml").write_text(f'projects."{codex.cwd}".trust_level = "{level}"')
+
+    assert seen(codex.reply("Hi"))["context"]["compacts_at"] == point

@@ -44,7 +44,11 @@ def limits(profile: Path, launch: Launch) -> Limits:
 def layers(profile: Path, launch: Launch) -> list[JsonRecord]:
     """The client's settings, the weakest first."""
     named = option_value(launch.arguments, "--profile", "-p")
-    project = (f"{folder}/.codex/config.toml" for folder in reversed(project_folders(launch.cwd)))
+    folders, own = project_folders(launch.cwd), read_config(f"{profile}/config.toml", tomllib.loads)
+    levels = (setting([own], "projects", folder, "trust_level") for folder in folders)
+    # With no entry it may still be trusted, as a worktree of a trusted project is.
+    heeded = [] if next(filter(None, levels), None) == "untrusted" else folders
+    project = (f"{folder}/.codex/config.toml" for folder in reversed(heeded))
     paths = (
         f"{SYSTEM_FOLDER}/config.toml",
         f"{profile}/config.toml",
