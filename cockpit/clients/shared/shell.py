@@ -63,9 +63,7 @@ class Step(msgspec.Struct):
     stdin: str = ""  # the text of a here-document
     hides_errors: bool = False
     detached: bool = False
-    expansions: dict[
-        str, str
-    ] = {}  # each word with a `$` as it was typed, which quotes would change
+    expansions: dict[str, str] = {}  # how each word with a `$` was typed, as quotes change it
 
     @property
     def command(self) -> list[str]:
