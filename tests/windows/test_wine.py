@@ -16,6 +16,9 @@ from cockpit.demo.agents.claude import ClaudeAgent
 agent = ClaudeAgent(pathlib.Path.cwd(), branch="main")
 agent.prompt("Add VAT to shipping, and round once")
 agent.edit("src/shipping.py")
+agent.run("cd /" + agent.cwd.as_posix().replace(":", "").lower() + " && cat docs/rates.md")
+line = r"Set-Location api; .\\gradlew.bat test"
+agent.tool("PowerShell", {"command": line}, "Exit code 1", ok=False)
 agent.finish("Shipping has VAT now.")
 print(json.dumps({"session_id": agent.id, "transcript_path": str(agent.path)}))
 """
@@ -40,7 +43,7 @@ def test_notes_are_written_and_come_through_a_pipe_in_utf8(windows):
 
 def test_a_repository_on_another_drive_than_the_notes_is_checked_and_learned(windows, repo):
     repo.commit("Add rates", {"src/rates.py": "def reduced_rate(): ...\n"})
-    windows.cockpit("handoff", "set", "--goal", "VAT", "--state", "See `src/rates.py`")
+    windows.cockpit("handoff", "set", "--goal", "VAT", "--state", r"See `src\rates.py`")
     windows.cockpit("learn")
 
     assert "src/rates.py" in windows.cockpit("search", "reduced_rate").stdout
@@ -99,6 +102,8 @@ def test_work_crosses_a_compaction_with_paths_from_the_root(windows, home, repo)
     digest = answer["hookSpecificOutput"]["additionalContext"]
     assert TEXT in digest
     assert "`src/shipping.py`" in digest
+    assert "`docs/rates.md`" in digest
+    assert r"failed: `.\gradlew.bat test` in api" in digest
     (listed,) = json.loads(windows.cockpit("sessions", "--json").stdout)["sessions"]
     assert listed["id"] == session["session_id"]
 

@@ -20,7 +20,7 @@ FOR_POWERSHELL = {
     "DOTNET_ROOT": str(FOLDER / "powershell/lib/dotnet"),
 }
 # Each call of git takes Wine a third of a second or more, so hooks get a later deadline.
-_ENTRY_POINT = """
+ENTRY_POINT = """
 from cockpit.__main__ import main
 from cockpit.hooks import guard
 guard.PAYLOAD_SECONDS = guard.WORK_SECONDS = 240
@@ -68,7 +68,7 @@ def on_windows(path):
     return "Z:" + str(path).replace("/", "\\")
 
 
-def make_program(path, source=_ENTRY_POINT, options=""):
+def make_program(path, source=ENTRY_POINT, options=""):
     """An .exe as pip makes one: its launcher, the interpreter's path, and a zip of the script."""
     archive = io.BytesIO()
     with zipfile.ZipFile(archive, "w") as script:
