@@ -30,7 +30,6 @@ class Story(folds.Fold, msgspec.Struct):
     replies: list[ev.Reply] = []
     reply_before_prompt: ev.Reply | None = None  # what the last prompt answered
     calls: list[ev.ToolResult] = []
-    call_count: int = 0
     open_calls: dict[str, ev.ToolCall] = {}
     work: Work = msgspec.field(default_factory=Work)
     recap: ev.Recap | None = None
@@ -167,7 +166,6 @@ class Story(folds.Fold, msgspec.Struct):
             case ev.ToolResult():
                 self.open_calls.pop(event.call.id, None)
                 self.calls = [*self.calls, event][-_RECENT_CALLS:]
-                self.call_count += 1
                 self.calls_since_todos += event.call.at > self.todos_at
 
     def _add_effect(self, event: ev.Event) -> None:

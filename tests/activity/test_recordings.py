@@ -6,7 +6,9 @@ from cockpit.activity import log
 from cockpit.activity.breakdown import Breakdown
 from cockpit.activity.log import Log, whole_call
 from cockpit.activity.search import search_session
+from cockpit.clients.events import ToolResult
 from cockpit.sessions.find import find_session
+from cockpit.sessions.folds import events
 from cockpit.sessions.story import read_story
 from tests.support.recordings import SCENARIOS, Recording
 
@@ -33,7 +35,8 @@ def test_the_end_of_a_transcript_gives_the_end_of_the_whole(sessions, monkeypatc
         assert len({each.key for each in whole}) == len(whole)
         replies = [each.text for each in whole if each.kind == "reply"]
         assert replies[-1:] == [each.text for each in story.replies[-1:]]
-        assert sum(each.outcome is not None for each in whole) == story.call_count
+        results = sum(isinstance(each, ToolResult) for each in events(session))
+        assert sum(each.outcome is not None for each in whole) == results
 
 
 def test_every_call_can_be_found_and_opened(sessions):

@@ -22,7 +22,7 @@ _FROM_CLIENT = (
     "<tick>",
 )
 _FROM_AGENT = re.compile(
-    r"(?:Another Claude session sent a message[^\n]*\n\s*)?"
+    r"\A(?:Another Claude session sent a message[^\n]*\n\s*)?"
     r"<(teammate-message|cross-session-message|agent-message|channel)\b([^>]*)>"
 )
 _SENDER = re.compile(r'\b(?:teammate_id|from|source)="([^"]*)"')
