@@ -177,7 +177,7 @@ def restore(project: Project, version_id: str, as_json: bool) -> None:
 @json_option
 @pass_project
 def merge(project: Project, as_json: bool) -> None:
-    """Copy in the hard limits and threads that only the project's other pages hold."""
+    """Copy in the hard limits and threads that only another page holds."""
     copied = merge_pages(project, by=author())
     said = "\n".join(f"Copied {each}" for each in copied) or "The page lacks nothing."
     emit({"path": find_page(project), "copied": copied}, said, as_json=as_json)

@@ -41,7 +41,8 @@ def resume(
     ready = [each for each in plans if not each.problem]
     failures = [f"{each.thread.name}: {each.problem}" for each in plans if each.problem]
     text = "\n".join(line for each in ready for line in _lines(each))
-    emit({"threads": list(map(_fields, ready))}, text or "Nothing to reopen.", as_json=as_json)
+    nothing = "Nothing was reopened." if failures else "Nothing to reopen."
+    emit({"threads": list(map(_fields, ready))}, text or nothing, as_json=as_json)
     left_out = () if names else _left_out(listing.threads, wanted)
     for message in (*_already_open(wanted), *left_out, *listing.problems, *failures):
         tell(message)

@@ -1,5 +1,6 @@
 """The commands on threads that change both the thread log and the page."""
 
+from contextlib import suppress
 from typing import Literal
 
 from msgspec import Struct
@@ -12,7 +13,7 @@ from cockpit.handoff.page.history import Author
 from cockpit.handoff.page.model import ThreadBlock
 from cockpit.handoff.page.store import change_page, page_lock, read_page, refuse_conflict
 from cockpit.handoff.page.topics import Topic
-from cockpit.repo.project import Project
+from cockpit.repo.project import Project, find_project
 from cockpit.sessions.find import live_session_ids
 from cockpit.sessions.model import Session
 from cockpit.sessions.signals.write import note_ping
@@ -51,7 +52,7 @@ def list_threads(project: Project) -> list[ThreadRow]:
             each.active or None,
             each.sessions,
             not live.isdisjoint(each.sessions),
-            *_goal_and_next(blocks.pop(each.name.casefold(), None)),
+            *_goal_and_next(blocks.pop(each.name.casefold(), None) or _in_worktree(project, each)),
             "done" if each.ended else "merged" if each.id in merged else "open",
             merged.get(each.id),
         )
@@ -61,6 +62,17 @@ def list_threads(project: Project) -> list[ThreadRow]:
         goal, next_step = _goal_and_next(block)
         rows.append(ThreadRow(scrub(block.name), goal=goal, next_step=next_step))
     return sorted(rows, key=lambda row: row.status == "done")
+
+
+def _in_worktree(project: Project, thread: Thread) -> ThreadBlock | None:
+    """Its block on the page of the worktree that has its branch, if that is another."""
+    if thread.ended or not (thread.written and project.checkout):
+        return None
+    for each in project.checkout.worktrees:
+        if each.branch == thread.work_branch and each.root != project.root:
+            with suppress(Refused, OSError):
+                return read_page(find_project(each.root)).thread(thread.name)
+    return None
 
 
 def close_thread(project: Project, name: str, *, by: Author | None = None) -> Thread:

@@ -74,3 +74,13 @@ def test_sessions_that_write_at_once_each_keep_their_thread(repo, cockpit):
     threads = listed(cockpit)
     assert set(threads) == {"main", "task", "task-2"}
     assert all(each["sessions"] == [each["next_step"]] for each in threads.values())
+
+
+def test_the_list_gives_the_next_step_of_a_thread_on_another_worktrees_page(repo, cockpit):
+    cockpit("init")
+    repo.git("add", "-A"), repo.git("commit", "-qm", "Add the page")
+    tables = repo.worktree("feat/tables")
+    cockpit("handoff", "set", "--thread", "tables", "--next", "Split the EU", cwd=tables.root)
+
+    assert "Split the EU" not in (repo.root / "HANDOFF.md").read_text()
+    assert listed(cockpit)["tables"]["next_step"] == "Split the EU"
