@@ -18,6 +18,13 @@ def story_of(agent):
     return read_story(find_session(agent.id))
 
 
+def test_a_cd_in_brackets_or_before_a_popd_moves_nothing_after_it(agent, folder):
+    agent.run("(cd web && cat a.py); (cat b.py); pushd api; cat c.py; popd; cat d.py")
+
+    read = sorted(each.name for each in story_of(agent).working_set)
+    assert read == [f"{folder}/{name}" for name in ("api/c.py", "b.py", "d.py", "web/a.py")]
+
+
 def test_the_working_set_holds_files_and_project_commands_latest_first(agent, folder):
     agent.edit("cart.py").run("cd src && sed -n 1,9p tax.py | grep vat.rate; ls; git status")
     agent.run("cat > notes.md <<'EOF'\ncat secret.py\nEOF").run("npm run migrate 2>&1 | tail")

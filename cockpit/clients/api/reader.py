@@ -14,7 +14,7 @@ from cockpit.clients.events import Events
 LONGEST_SILENCE = 30 * 60  # after which a session with no process to check counts as ended
 OVERSHOOT = 20_000  # tokens: a context further past its point of compaction refutes that point
 NEARLY_SPENT = 90  # percent of a plan's limit
-EDITION = 14  # of every cached reading: raise it when a reader or a fold changes
+EDITION = 15  # of every cached reading: raise it when a reader or a fold changes
 
 Activity = Literal["working", "waiting", "idle"]
 LimitSource = Literal[

@@ -28,6 +28,8 @@ _TOKEN = re.compile(
 _QUOTED = re.compile(r"""'([^']*+)'|"((?:[^"\\]|\\.)*+)"|\\(\W)""", re.DOTALL)
 _BODY = re.compile(r"\0(\d+)\0")
 _VARIABLE = re.compile(r"[A-Za-z_]\w*=")
+_BLOCKS = dict.fromkeys(("if", "for", "while", "until", "case"), 1)
+_BLOCKS |= dict.fromkeys(("fi", "done", "esac"), -1)
 _MOVES = ("cd", "pushd", "popd")
 _KEYWORDS = frozenset(("do", "then", "else", "if", "!", "{", "}", "done", "fi"))
 # Programs that only start another, with their options that take a value.
@@ -63,6 +65,8 @@ class Step(msgspec.Struct):
     stdin: str = ""  # the text of a here-document
     hides_errors: bool = False
     detached: bool = False
+    in_block: bool = False  # of an `if` or a loop, so it ran any number of times
+    subshell: int = 0  # tells one pair of outermost brackets from another
     expansions: dict[str, str] = {}  # how each word with a `$` was typed, as quotes change it
 
     @property
@@ -110,15 +114,15 @@ def steps(line: str, cwd: str) -> list[Step]:
     It is a step itself only where it breaks a chain, and so hides the exit code before it.
     """
     found: list[Step] = []
-    pushed = []
+    folders, pushed = {0: cwd}, []
     for step in _split(line):
-        step.folder, first = cwd, step.words[0]
+        step.folder, first = folders.get(step.subshell, folders[0]), step.words[0]
         if first == "pushd":
-            pushed.append(cwd)
+            pushed.append(step.folder)
         if first in ("cd", "pushd"):
-            cwd = step.path(step.words[-1])
+            folders[step.subshell] = step.path(step.words[-1])
         elif first == "popd" and pushed:
-            cwd = pushed.pop()
+            folders[step.subshell] = pushed.pop()
         if first not in _MOVES or (found and step.after != "&&"):
             found.append(step)
     return found
@@ -178,12 +182,31 @@ def files_named(step: Step) -> Iterator[tuple[str, bool]]:
             yield step.path(name), changed
 
 
+class _Nesting:
+    """The blocks and brackets that are open at a place in a line."""
+
+    def __init__(self) -> None:
+        self._blocks = 0
+        self._brackets: list[int] = []
+
+    def follow(self, token: re.Match[str], step: Step) -> None:
+        """Take in a token, and mark the step if this may be its first word."""
+        if token[0] == "(":
+            self._brackets.append(token.end())
+        elif token[0] == ")":
+            del self._brackets[-1:]
+        elif not step.words:
+            self._blocks = max(0, self._blocks + _BLOCKS.get(token[0], 0))
+            step.in_block, step.subshell = bool(self._blocks), next(iter(self._brackets), 0)
+
+
 def _split(line: str) -> Iterator[Step]:
     line, bodies = _without_heredocs(line.replace("\\\n", " ").replace("\0", ""))
     step, redirect = Step(), ""
-    words = step.words
+    words, nesting = step.words, _Nesting()
     for token in _TOKEN.finditer(f"{line}\n"):
         text = token[0]
+        nesting.follow(token, step)
         if token.lastgroup == "redirect":
             redirect = "" if "&" in text[1:] else text
         elif token.lastgroup == "word":

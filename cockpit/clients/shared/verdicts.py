@@ -250,7 +250,7 @@ class _Line:
         if not self.shows_status(index) or self._steps[index].after == "||":
             return None
         last = len(self._steps) - 1
-        if self._code == 0 and self.is_chain(index, last):
+        if self._code == 0 and self.is_chain(index, last) and not self._steps[index].in_block:
             return "passed"
         if self._code and self._suspects() == [index]:
             return "failed"
@@ -264,7 +264,7 @@ class _Line:
         has_ended = (
             self._has_ended
             and not (may_be_cut and self.shows_status(index))
-            and not follows_another
+            and not (follows_another or self._steps[index].in_block)
         )
         return self.output_of(index).verdict(has_ended=has_ended)
 
