@@ -4,6 +4,7 @@ import time
 from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from functools import cached_property, lru_cache
+from itertools import takewhile
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
@@ -110,7 +111,6 @@ class Fleet:
             )
             if need and need.kind == "finished" and _was_cleared(session, thread):
                 need = None
-            links = (link for link in thread.links if link.session == session.id) if thread else ()
             yield SessionRow(
                 session,
                 name,
@@ -120,7 +120,7 @@ class Fleet:
                 tuple(collisions[session.id]),
                 story,
                 notes.goal(session),
-                next(filter(None, (link.predecessor for link in links)), None),
+                _predecessor(session, thread) if thread else None,
             )
 
     def _alerts(self, rows: list[SessionRow]) -> list[Alert]:
@@ -172,6 +172,15 @@ def _is_being_mended(session: Session, need: Need) -> bool:
     """A working agent has just been told to write its handoff, so it is too early to call."""
     has_room = (session.context.fill or 0) < NEARLY_FULL
     return need.kind == "compacting" and session.state == "working" and has_room
+
+
+def _predecessor(session: Session, thread: "Thread") -> str | None:
+    """Codex may not say in time what was cleared, and then it is the thread's session before."""
+    links = [link for link in thread.links if link.session == session.id]
+    if named := next(filter(None, (link.predecessor for link in links)), None):
+        return named
+    before = list(takewhile(session.id.__ne__, thread.sessions))
+    return before[-1] if before and any(link.door in _RESETS for link in links) else None
 
 
 def _was_cleared(session: Session, thread: "Thread | None") -> bool:

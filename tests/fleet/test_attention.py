@@ -258,6 +258,8 @@ def test_a_session_that_codex_keeps_loaded_after_a_clear_needs_nobody(repo, cock
     new = old.clear().prompt("Go on").stop()
 
     assert dict(needs(cockpit)) == {new.id: "finished", old.id: None}
+    successor, cleared = Fleet().refresh().rows
+    assert successor.succeeds(cleared, None)
 
 
 def test_projects_are_found_again_only_when_their_notes_may_have_moved(repo, cockpit, monkeypatch):
