@@ -9,9 +9,8 @@ from cockpit.repo.project import Project
 
 def behaviour_lines(project: Project, page: Page) -> list[str]:
     """A bullet for each habit that the project asks for. It never holds the probe's answer."""
-    is_asked = any(
-        part.text for part in page.parts(Topic.BEHAVIOUR)
-    )  # the template has the heading
+    # The heading alone says nothing, as the template has it.
+    is_asked = any(part.text for part in page.parts(Topic.BEHAVIOUR))
     if not (is_asked or (project.root / FILE).exists()):
         return []
     from cockpit.behaviour.agreements import agreement_lines, loading_lines

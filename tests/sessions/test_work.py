@@ -41,6 +41,8 @@ def test_the_working_set_holds_files_and_project_commands_latest_first(agent, fo
 @pytest.mark.parametrize(
     "command",
     [
+        "gh pr view 13 --jq '{state,url}'",
+        "npx prettier --write 'src/**/*.ts' docs/*.md",
         "go vet $(go list ./... | grep -v '(mock)')",
         "npm run deploy -- --tag \"$TAG build\" --note 'costs $5'",
     ],

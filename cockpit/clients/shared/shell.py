@@ -30,6 +30,7 @@ _BODY = re.compile(r"\0(\d+)\0")
 _VARIABLE = re.compile(r"[A-Za-z_]\w*=")
 _BLOCKS = dict.fromkeys(("if", "for", "while", "until", "case"), 1)
 _BLOCKS |= dict.fromkeys(("fi", "done", "esac"), -1)
+_EXPANDED = frozenset("$`*?[{~#")
 _MOVES = ("cd", "pushd", "popd")
 _KEYWORDS = frozenset(("do", "then", "else", "if", "!", "{", "}", "done", "fi"))
 # Programs that only start another, with their options that take a value.
@@ -67,7 +68,7 @@ class Step(msgspec.Struct):
     detached: bool = False
     in_block: bool = False  # of an `if` or a loop, so it ran any number of times
     subshell: int = 0  # tells one pair of outermost brackets from another
-    expansions: dict[str, str] = {}  # how each word with a `$` was typed, as quotes change it
+    as_typed: dict[str, str] = {}  # the words whose meaning depends on their quotes
 
     @property
     def command(self) -> list[str]:
@@ -86,7 +87,7 @@ class Step(msgspec.Struct):
     @property
     def text(self) -> str:
         """The step as it can be run again."""
-        return " ".join(self.expansions.get(word) or _quoted(word) for word in self.words)
+        return " ".join(self.as_typed.get(word) or _quoted(word) for word in self.words)
 
     def path(self, name: str) -> str:
         return whole_path(self.folder, os.path.expanduser(name))
@@ -213,8 +214,8 @@ def _split(line: str) -> Iterator[Step]:
             if body := _BODY.search(text):
                 step.stdin = bodies[int(body[1])]
             word = _QUOTED.sub(_unquoted, _BODY.sub("", text))
-            if "$" in text and not body:
-                step.expansions[word] = text
+            if not (body or _EXPANDED.isdisjoint(text)):
+                step.as_typed[word] = text
             if redirect.startswith("2>"):
                 step.hides_errors = True
             elif ">" in redirect:
