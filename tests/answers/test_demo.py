@@ -31,6 +31,21 @@ async def test_in_the_demo_a_denial_and_a_reply_reach_the_scripted_agent(monkeyp
             await user.sees("− make migrate  refused", "you  Later", "✓ reply arrived")
 
 
+async def test_a_toast_does_not_cover_the_reply_box_of_a_small_terminal(monkeypatch):
+    monkeypatch.setattr(seen, "_TIME_TO_READ", 0)
+
+    with staged():
+        async with using_dashboard(size=(80, 24)) as user:
+            await user.sees("X deny")
+            await user.settled()
+            await user.bursts("R", *"Later")
+            user.app.notify("Another agent has finished", timeout=60)
+            await user.sees("Another agent has finished")
+
+            box, toasts = user.app.screen.query_one("TextArea"), user.app.screen.query("Toast")
+            assert not any(box.region.overlaps(each.region) for each in toasts)
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="its stand-ins are shell scripts")
 def test_the_demo_starts_no_installed_client(cockpit, tmp_path, monkeypatch):
     (installed := tmp_path / "installed").mkdir()

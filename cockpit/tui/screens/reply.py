@@ -36,6 +36,7 @@ class ReplySheet(Sheet[None]):
         background: $background 25%;
         &.-compact > #sheet { width: 112; padding: 0 1; }
         &.-compact #body { margin-bottom: 0; }
+        & ToastRack { dock: top; align: right top; }
         & #about { max-height: 8; }
         & #outlook { display: none; }
         & TextArea { height: auto; min-height: 2; max-height: 7; }
