@@ -36,6 +36,8 @@ _BUILD_TOOLS = ("mvn", "gradle", "xcodebuild")
 _LOUD_RUNNER = re.compile(
     r"(?:g?make|cmake|ninja|just|mise|task|(?:pnpm|bun)(?: --filter \S+)? run) "
 )
+_COVERAGE = re.compile(r"\bcov(?:erage)?\b")
+_LONGEST_SUMMARY = 7  # Jest's, with its empty lines. A missed coverage limit is reported above it.
 _TYPE_CHECKER = re.compile(r"\btsc\b|type-?check")
 
 
@@ -143,6 +145,9 @@ class _Output:
 
     def _may_hide_a_failure(self) -> bool:
         """Whether a filter chose the lines. Every test can pass, and a coverage limit be missed."""
+        kept = self._limit_of("tail")
+        if kept and kept <= _LONGEST_SUMMARY and _COVERAGE.search(self._step.text):
+            return True
         return not (self._is_filtered_by(*_PLAIN_FILTERS, *_RESHAPING_FILTERS) or self._outcome())
 
     def _outcome(self) -> list[str]:
