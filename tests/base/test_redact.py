@@ -33,6 +33,12 @@ SECRETS = [
     ("password: {}", "hunter22"),
     ("aws_secret_access_key = {}", RANDOM),
     ("login --token {}", RANDOM),
+    # A secret may begin like a word of its sentence, or look in part like words or a mask.
+    *[("the password is {}", word) for word in ("tomato99", "assassin77!", "settle4less")],
+    ("the password for root is {}", "isotope235"),
+    ("My personal access token is {}", "be538bfab0968af57d3134068cc7da38"),
+    ("DB_PASS: {}", "buPxthwLEhejWZUKrXGseyKyfTsvKJUU"),
+    ("ngrok config add-authtoken {}", "MpkGgghJ49UykGSEBSfj5OpSbXXxxGwB"),
     ("curl -u admin:{} https://example.com", "swordfish"),
     ("mysql -u root -p{} shop", "swordfish"),
 ]
@@ -51,6 +57,8 @@ HARMLESS = [
     "https://example.com:8080/users/@me",
     "git@github.com:acme/shop.git",
     "Bearer authentication is supported",
+    "--- PASS: TestGetGitDirInPath_Worktree (0.06s)",
+    "API_KEY=XXXXXXXX",
 ]
 
 

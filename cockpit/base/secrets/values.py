@@ -19,7 +19,7 @@ class Look(IntEnum):
 
 _PIECE = r"[A-Z]?[a-z]++|[A-Z]++|\d++"
 _STANDS_IN = (
-    r"(?i)\[redacted|\.\.\.|…|\*\*\*|xxxx|•"  # cut or masked
+    r"(?i)\[redacted|\.\.\.|…|\*\*\*|(?-i:xxxx|XXXX)|•"  # cut or masked
     r"|\$[{(]|\{\{|#\{|\{[\w.]*+\}|<[\w -]++>|^<|^%\(?\w++[%)]|^%\w$"  # a template
     r"|^[\[{(]\W|^\\|^[a-z_.]++\([A-Z_\d]++\)$|\]\("  # a structure, `env(NAME)`, a link
 )
@@ -123,7 +123,9 @@ def _is_random(value: str, pieces: list[str]) -> bool:
         return True
     in_words = sum(len(each) for each in pieces if re.fullmatch(_WORD, each))
     run = length / len(pieces)
-    if length >= 20 and run < 2.7:
+    # By chance, much of a long random string can be pronounced.
+    is_partly_words = len(parts) == 1 and run < 4 and in_words < 0.8 * length
+    if length >= 20 and (run < 2.7 or is_partly_words):
         return True
     return in_words < 0.5 * length and (run < 3.2 or length >= 16)
 
