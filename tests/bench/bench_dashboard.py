@@ -28,6 +28,7 @@ Empty().run()
 """
 FLEET, RECORDS_A_SECOND = 50, 5
 FASTER, SPELLS, TURNS_IN_A_SPELL = 4, 6, 3
+WRITING = threading.Lock()  # a late reply would leave a deleted transcript among the shared ones
 AT_REST = 5  # percent of a core
 EVERY_PANE = (
     "compacts at",
@@ -151,7 +152,8 @@ def long_run(terminal, agents, repo):
 
 def change_everything(agents, repo, number):
     """A session gives way to a new one, and there is a new item and a new commit."""
-    ended, agents[number] = agents[number], ClaudeAgent(repo.root).prompt(f"Next task {number}")
+    with WRITING:
+        ended, agents[number] = agents[number], ClaudeAgent(repo.root).prompt(f"Next task {number}")
     ended.exit().path.unlink()
     CarryNote(repo.project).add(f"Item {number}")
     repo.commit(f"Change {number}", {"cart.py": f"CHANGE = {number}\n"})
@@ -174,8 +176,9 @@ def all_writing(agents, records_a_second):
     def write():
         due = time.monotonic()
         while not stopped.wait(max((due := due + 1 / records_a_second) - time.monotonic(), 0)):
-            for agent in agents:
-                agent.reply("Working on it. " * 40, tokens=agent.tokens % 100_000 + 300)
+            with WRITING:
+                for agent in agents:
+                    agent.reply("Working on it. " * 40, tokens=agent.tokens % 100_000 + 300)
 
     writer = threading.Thread(target=write)
     writer.start()

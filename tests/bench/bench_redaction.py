@@ -1,6 +1,7 @@
 """Redaction: what it masks and spares of the invented lines, and how its time grows."""
 
 import time
+import timeit
 
 from cockpit.base.redact import redact
 from tests.bench.harness import Goal
@@ -24,7 +25,5 @@ def run(bench):
 
 
 def _seconds(piece, length):
-    redact(piece)  # compiles the patterns
-    text, began = (piece * (length // len(piece) + 1))[:length], time.process_time()
-    redact(text)
-    return time.process_time() - began
+    text = (piece * (length // len(piece) + 1))[:length]
+    return min(timeit.repeat(lambda: redact(text), timer=time.process_time, repeat=3, number=1))
