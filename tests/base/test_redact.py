@@ -35,6 +35,7 @@ SECRETS = [
     ("login --token {}", RANDOM),
     # A secret may begin like a word of its sentence, or look in part like words or a mask.
     *[("the password is {}", word) for word in ("tomato99", "assassin77!", "settle4less")],
+    ("the password is {}", "a1b2c3d4"),
     ("the password for root is {}", "isotope235"),
     ("My personal access token is {}", "be538bfab0968af57d3134068cc7da38"),
     ("DB_PASS: {}", "buPxthwLEhejWZUKrXGseyKyfTsvKJUU"),

@@ -120,7 +120,8 @@ def _is_something_else(match: re.Match[str], name: str, sign: Sign, value: str) 
         return True
     is_loose = match["said"] or (match["spaced"] and not name.startswith("-"))
     is_unsure = sign is Sign.MAYBE or (is_loose and (sign < Sign.SURE or len(value) < 16))
-    if is_unsure and may_be_an_id(value):
+    is_stated = match["said"] == " is " and name.lower().endswith("password")
+    if is_unsure and not is_stated and may_be_an_id(value):
         return True
     if is_loose and match["bare"] and not re.search(r"\d", value):  # a word with its punctuation
         return look_of(value) < Look.RANDOM
