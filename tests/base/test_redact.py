@@ -3,7 +3,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from cockpit.base.redact import MASK, redact, scrub
-from tests.support.redaction import is_masked, read_lines
+from tests.support.redaction import is_masked, percent_of_generated_masked, read_lines
 
 RANDOM = "q7Zp4Lm9Xc2Vb8Nw5Kd3Rt6Yh1Gs0FjA"
 
@@ -40,6 +40,12 @@ SECRETS = [
     ("My personal access token is {}", "be538bfab0968af57d3134068cc7da38"),
     ("DB_PASS: {}", "buPxthwLEhejWZUKrXGseyKyfTsvKJUU"),
     ("ngrok config add-authtoken {}", "MpkGgghJ49UykGSEBSfj5OpSbXXxxGwB"),
+    # A generated password's marks may resemble a placeholder, a path, a variable or code.
+    ("DB_PASSWORD='{}'", "<:ABiRa*kE,e}CE1FVSj"),
+    ("DB_PASSWORD={}", "%v7%06HtH4$#"),
+    ('"password": "{}"', "/M-nI.(b0=k-"),
+    ("password: {}", "lC8{j*BQ^:dw1P7b;w:o"),
+    ("the password is {}", "hHWh$z#AIT!qgJPNASMy"),
     ("curl -u admin:{} https://example.com", "swordfish"),
     ("mysql -u root -p{} shop", "swordfish"),
 ]
@@ -60,6 +66,9 @@ HARMLESS = [
     "Bearer authentication is supported",
     "--- PASS: TestGetGitDirInPath_Worktree (0.06s)",
     "API_KEY=XXXXXXXX",
+    "password: ${cfg.dbPwd}",
+    "password = cfg.GetPwd(ctx)",
+    r"password: /^(?=.*[A-Z])(?=.*\d).{8,}$/",
 ]
 
 
@@ -81,6 +90,10 @@ def test_what_only_looks_like_a_secret_stays(text):
 def test_named_secrets_are_masked_as_people_write_them_and_their_lookalikes_stay(part):
     assert [line for line in read_lines(f"{part}-secrets") if not is_masked(line)] == []
     assert [line for line in read_lines(f"{part}-harmless") if redact(line) != line] == []
+
+
+def test_generated_passwords_are_masked_whatever_marks_they_hold():
+    assert percent_of_generated_masked(1000) >= 97
 
 
 def test_masking_twice_is_masking_once():

@@ -5,7 +5,7 @@ import timeit
 
 from cockpit.base.redact import redact
 from tests.bench.harness import Goal
-from tests.support.redaction import is_masked, read_lines
+from tests.support.redaction import is_masked, percent_of_generated_masked, read_lines
 
 _TAXING = ("password=", "password for a ", "<private>a ", "-----BEGIN PRIVATE KEY-----", "curl -u ")
 
@@ -16,6 +16,7 @@ def run(bench):
     secrets = read_lines("tuned-secrets") + read_lines("later-secrets")
     masked = sum(is_masked(line, seed) for line in secrets for seed in range(20)) / 20
     yield Goal("Secrets masked", 100 * masked / len(secrets), "%", at_least=95)
+    yield Goal("Generated passwords masked", percent_of_generated_masked(20_000), "%", at_least=95)
     harmless = read_lines("tuned-harmless") + read_lines("later-harmless")
     changed = sum(redact(line) != line for line in harmless)
     yield Goal("Harmless lines changed", 100 * changed / len(harmless), "%", at_most=1)

@@ -12,6 +12,8 @@ from pathlib import Path
 from cockpit.base.redact import redact
 
 FOLDER = Path(__file__).parents[1] / "base/redaction"
+_FORMS = ("DB_PASSWORD={}", '"password": "{}"', "password: {}", "the password is {}")
+_GENERATED = string.ascii_letters + string.digits + "!#$%&()*+,-./:;<=>?@[]^_{|}~"
 
 
 def read_lines(name):
@@ -31,3 +33,13 @@ def is_masked(line, seed=0, redact=redact):
     masked, around = redact(re.sub("«(.*?)»", fill, line)), re.sub("«.*?»", "", line)
     parts = (each[at : at + 6] for each in secrets for at in range(max(len(each) - 5, 1)))
     return not any(masked.count(part) > around.count(part) for part in parts)
+
+
+def percent_of_generated_masked(count):
+    """Of passwords as a password manager makes them, 12 to 20 characters long."""
+    chance, masked = random.Random(0), 0
+    for _ in range(count):
+        password = "".join(chance.choices(_GENERATED, k=chance.randint(12, 20)))
+        shown = redact(chance.choice(_FORMS).format(password))
+        masked += not any(password[at : at + 6] in shown for at in range(len(password) - 5))
+    return 100 * masked / count

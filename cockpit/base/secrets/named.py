@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterator
 
 from cockpit.base.secrets.names import STEMS, Sign, sign_of
-from cockpit.base.secrets.values import Look, look_of, may_be_an_id
+from cockpit.base.secrets.values import Look, is_jumble, look_of, may_be_an_id
 
 _NAME_END = r"[A-Za-z0-9_ñ]{0,60}+(?:[.-][A-Za-z]\w{0,30}+){0,4}+"
 _NAME_CHARACTERS = "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_.-"
@@ -123,6 +123,8 @@ def _is_something_else(match: re.Match[str], name: str, sign: Sign, value: str) 
     is_stated = match["said"] == " is " and name.lower().endswith("password")
     if is_unsure and not is_stated and may_be_an_id(value):
         return True
+    if is_jumble(value):
+        return False
     if is_loose and match["bare"] and not re.search(r"\d", value):  # a word with its punctuation
         return look_of(value) < Look.RANDOM
     if not match["bare"] or (_is_variable(name, match) and match["bare"][-1] not in "([)],;"):

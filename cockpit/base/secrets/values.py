@@ -37,6 +37,7 @@ _TERM = (  # a remark in brackets, a ticket, or an algorithm
     r"[(\[][A-Za-z-]++[)\]]?|#\d++"
     r"|(?i:(?:base|sha|md|argon|utf|oauth|pbkdf)-?\d{1,3}+[a-z]{0,2}+(?:-[a-z]++)?)"
 )
+_NO_JUMBLE = r"[^!-~]|^[^a-z]*+$|\.\.\.|\*\*\*|a-z|A-Z"  # spaced, one case, cut, or a pattern
 _UUID = r"(?i)[\da-f]{8}(?:-[\da-f]{4}){3}-[\da-f]{12}"
 _BIT_SIZES = ("16", "32", "64", "256", "512", "25519")
 _NO_VALUE = word_set(
@@ -52,6 +53,19 @@ _SENTENCE_WORDS = word_set("a an the is are was be to of in on for not no must o
 
 @lru_cache(maxsize=4096)
 def look_of(value: str) -> Look:
+    look = _look_by_form(value)
+    return Look.MIXED if look < Look.MIXED and is_jumble(value) else look
+
+
+def is_jumble(value: str) -> bool:
+    """Whether it has no words, as a password manager's. Its marks then only resemble syntax."""
+    if len(value) < 10 or value.islower() or re.search(_NO_JUMBLE, value):
+        return False
+    pieces = re.findall(_PIECE, value)
+    return len(pieces) >= 4 and sum(map(len, pieces)) < 2.5 * len(pieces)
+
+
+def _look_by_form(value: str) -> Look:
     if len(value) < 4:
         return Look.HARMLESS
     if len(value) < 20 and value.isascii() and value.isalpha() and value.islower():
