@@ -49,6 +49,12 @@ _RULES = (
         r"""://[^\s:/?#"']{0,128}+:(?!\d{1,5}[?#,;"']|PASS(?:WORD)?@)([^\s/"]{1,256})@[\w\[$<{]""",
         Look.IDENTIFIER,
     ),
+    _Rule(  # A `/` that nobody escaped, as base64 has. After a port, it starts the path.
+        "password in a URL",
+        ("://",),
+        r"://[\w.%+-]{0,128}+:(?!\d{1,5}[/?#,;\"'])([^\s\"]{1,256})@\w",
+        Look.RANDOM,
+    ),
     _Rule("token in a URL", ("://",), r"://([\w.~%-]{16,256}+)(?::[\w-]{0,16}+)?@", Look.RANDOM),
     _Rule("password in a URL", ("@tcp(",), r"\w:([^\s:]{1,128})@tcp\(", Look.IDENTIFIER),
     _Rule("webhook", ("hooks.slack.com",), r"hooks\.slack\.com/\w{1,12}/([\w/]{20,})"),
